@@ -1,0 +1,40 @@
+//! The generated bindings: one module for each world, sharing the first one's types.
+
+pub mod refiner {
+    wit_bindgen::generate!({
+        world: "refiner-plugin",
+        pub_export_macro: true,
+        export_macro_name: "export_refiner",
+        default_bindings_module: "testwright_plugin::bindings::refiner",
+        additional_derives: [PartialEq, Eq],
+        generate_unused_types: true,
+    });
+}
+
+pub mod template {
+    wit_bindgen::generate!({
+        world: "template-plugin",
+        pub_export_macro: true,
+        export_macro_name: "export_template",
+        default_bindings_module: "testwright_plugin::bindings::template",
+        with: {
+            "testwright:plugin/host@0.1.0": crate::bindings::host,
+            "testwright:plugin/types@0.1.0": crate::bindings::types,
+        },
+    });
+}
+
+pub mod collector {
+    wit_bindgen::generate!({
+        world: "collector-plugin",
+        pub_export_macro: true,
+        export_macro_name: "export_collector",
+        default_bindings_module: "testwright_plugin::bindings::collector",
+        with: {
+            "testwright:plugin/host@0.1.0": crate::bindings::host,
+            "testwright:plugin/types@0.1.0": crate::bindings::types,
+        },
+    });
+}
+
+pub use refiner::testwright::plugin::{host, types};
