@@ -1,0 +1,52 @@
+//! A function that a user of the package can reach.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Function {
+    /// Such as `tiny-stack.Stack.prototype.push`.
+    pub path: String,
+    /// What a test imports to reach it.
+    pub module: String,
+    /// Its name and parameters.
+    pub signature: String,
+    pub doc: Option<String>,
+    pub body: Option<String>,
+    pub location: Option<Span>,
+    pub usages: Vec<String>,
+    /// The path under which the same function was listed first.
+    pub alias_of: Option<String>,
+    /// What only one language has, such as `js/kind`.
+    pub facts: BTreeMap<String, String>,
+    /// The title of its group of tests.
+    #[serde(skip)]
+    pub title: String,
+    /// The signature as a test would call it.
+    #[serde(skip)]
+    pub call: String,
+    /// The imports of a test of it, and a first case left open.
+    #[serde(skip)]
+    pub opening: String,
+}
+
+/// Whole lines of a file, which is named relative to the package.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Span {
+    pub path: String,
+    pub first_line: u32,
+    pub last_line: u32,
+}
+
+/// What plugins are told about the tests that are wanted.
+#[derive(Clone, Debug)]
+pub struct Dialect {
+    pub language: &'static str,
+    pub framework: &'static str,
+    pub rules: &'static [&'static str],
+    /// Finds the test code in a model's answer.
+    pub find_code: fn(&str) -> Vec<String>,
+}

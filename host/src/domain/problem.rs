@@ -1,0 +1,38 @@
+//! An error that the user can do something about.
+
+use std::fmt;
+
+/// Decides the exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    /// The flags, the config or the package.
+    Input,
+    /// The machine or the model.
+    Environment,
+}
+
+/// Stands anywhere in an error's chain, as its root or as context.
+#[derive(Debug)]
+pub struct Problem {
+    pub blame: Blame,
+    pub message: String,
+    pub hint: String,
+}
+
+impl Problem {
+    pub fn input(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { blame: Blame::Input, message: message.into(), hint: hint.into() }
+    }
+
+    pub fn environment(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { blame: Blame::Environment, message: message.into(), hint: hint.into() }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {}

@@ -1,0 +1,219 @@
+//! Answers the guest's watched system calls, and notes those that a kept test must not make.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use super::calls::{self, Call, Name};
+use super::files::{Files, Use};
+use super::network::{self, Address};
+use super::processes;
+use crate::sandbox::{Breach, Policy, Report};
+
+/// A guest looks for this path when its runtime has started and untrusted code is next.
+/// What the runtime was refused before that is not held against the test.
+const ARM: &str = "/.testwright-arm";
+
+/// Lets the kernel switch straight between the guest and the helper, on one core.
+const SET_FLAGS: u64 = 0x4008_2104;
+const SYNC_WAKE_UP: u64 = 1;
+
+const NEW_NAMESPACES: i32 = libc::CLONE_NEWUSER | libc::CLONE_NEWNS | libc::CLONE_NEWNET;
+
+/// Why a call does not go ahead.
+pub struct Refusal {
+    pub errno: i32,
+    /// None when the guest would have been told the same outside the sandbox.
+    pub what: Option<String>,
+}
+
+impl Refusal {
+    pub fn new(errno: i32, what: String) -> Self {
+        Self { errno, what: Some(what) }
+    }
+
+    pub fn quiet(errno: i32) -> Self {
+        Self { errno, what: None }
+    }
+}
+
+pub struct Watcher {
+    listener: OwnedFd,
+    pub files: Files,
+    pub armed: bool,
+    network: bool,
+    processes: usize,
+}
+
+impl AsFd for Watcher {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.listener.as_fd()
+    }
+}
+
+impl Watcher {
+    pub fn new(listener: OwnedFd, files: Files, policy: &Policy) -> Self {
+        // SAFETY: takes a number. Kernels before 6.6 refuse it, and are only slower for that.
+        unsafe { libc::ioctl(listener.as_raw_fd(), SET_FLAGS as _, SYNC_WAKE_UP) };
+        let (network, processes) = (policy.network, policy.limits.processes);
+        Self { listener, files, armed: false, network, processes }
+    }
+
+    pub fn answer(&mut self, report: &mut Report) {
+        let fd = self.listener.as_raw_fd();
+        // SAFETY: the structure is plain numbers, and is what this request fills in.
+        let call = unsafe {
+            let mut call = std::mem::zeroed::<libc::seccomp_notif>();
+            if libc::ioctl(fd, libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) < 0 {
+                return;
+            }
+            call
+        };
+        let caller = Caller { pid: call.pid, arguments: call.data.args };
+        let kind = calls::watched().find(|(number, _)| *number == call.data.nr.into());
+        let decision = kind.map_or(Ok(()), |&(_, kind)| self.decide(kind, &caller, report));
+        let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
+        match decision {
+            Ok(()) => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            Err(Refusal { errno, what }) => {
+                reply.error = -errno;
+                report.denied = report.denied.take().or(what);
+            }
+        }
+        // SAFETY: the structure is what this request reads. It fails if the caller has died.
+        unsafe { libc::ioctl(fd, libc::SECCOMP_IOCTL_NOTIF_SEND, &reply) };
+    }
+
+    fn decide(&mut self, call: Call, caller: &Caller, report: &mut Report) -> Result<(), Refusal> {
+        let argument = |index: usize| caller.arguments[index];
+        match call {
+            Call::Open(name, flags) => {
+                let changing = libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC;
+                let purpose = if argument(flags) as i32 & changing == 0 { Use::Read } else { Use::Change };
+                self.named(name, purpose, caller, report)
+            }
+            Call::Look(name) => self.named(name, Use::Look, caller, report),
+            Call::Change(name) => self.named(name, Use::Change, caller, report),
+            Call::ChangeBoth(from, to) => {
+                self.named(from, Use::Change, caller, report)?;
+                self.named(to, Use::Change, caller, report)
+            }
+            Call::ChangeOpen => match caller.open_path(argument(0) as i32) {
+                Ok(path) => self.files.check(&path, false, Use::Change, report),
+                Err(_) => Ok(()),
+            },
+            Call::MakeFolder(name, mode) => {
+                let purpose = Use::MakeFolder { private: argument(mode) & 0o777 == 0o700 };
+                self.named(name, purpose, caller, report)
+            }
+            Call::Bind => match caller.address(argument(1), argument(2))? {
+                Address::Path(path) => {
+                    let path = caller.open_path(libc::AT_FDCWD)?.join(path);
+                    self.files.check(&path, false, Use::Change, report)
+                }
+                _ => Ok(()),
+            },
+            Call::Reach(at) => self.reach(caller.address(argument(at), argument(at + 1))?, caller, report),
+            Call::SendMessage => {
+                let header = caller.read(argument(1), 12)?;
+                let (pointer, length) = header.split_at(8);
+                let pointer = u64::from_ne_bytes(pointer.try_into().unwrap_or_default());
+                let length = u32::from_ne_bytes(length.try_into().unwrap_or_default());
+                self.reach(caller.address(pointer, length.into())?, caller, report)
+            }
+            Call::Signal if argument(1) == 0 || processes::may_signal(argument(0) as i32) => Ok(()),
+            Call::Signal => Err(Refusal::new(libc::EPERM, "signal a process that it did not start".into())),
+            Call::Fork if processes::descendants().len() > self.processes => {
+                report.breach = Some(Breach::Processes(self.processes));
+                Err(Refusal::quiet(libc::EAGAIN))
+            }
+            Call::Clone if argument(0) as i32 & NEW_NAMESPACES != 0 => Err(Refusal::quiet(libc::EPERM)),
+            Call::Clone => self.decide(Call::Fork, caller, report),
+            Call::Fork => Ok(()),
+            Call::Socket => match argument(0) as i32 {
+                libc::AF_UNIX | libc::AF_INET | libc::AF_INET6 | libc::AF_NETLINK => Ok(()),
+                _ => Err(Refusal::new(libc::EAFNOSUPPORT, "open an unusual kind of socket".into())),
+            },
+        }
+    }
+
+    fn named(&mut self, name: Name, purpose: Use, caller: &Caller, report: &mut Report) -> Result<(), Refusal> {
+        let mut path = caller.path(caller.arguments[name.path])?;
+        if !self.armed && path == Path::new(ARM) {
+            self.armed = true;
+            *report = Report { scratch: report.scratch.clone(), ..Report::default() };
+            return Err(Refusal::quiet(libc::ENOENT));
+        }
+        if path.is_relative() {
+            let folder = name.folder.map_or(libc::AT_FDCWD, |index| caller.arguments[index] as i32);
+            // An empty path means the descriptor itself, or else is an error of the kernel's.
+            if path.as_os_str().is_empty() && folder == libc::AT_FDCWD {
+                return Ok(());
+            }
+            path = caller.open_path(folder)?.join(path);
+        }
+        self.files.check(&path, name.follow, purpose, report)
+    }
+
+    fn reach(&mut self, address: Address, caller: &Caller, report: &mut Report) -> Result<(), Refusal> {
+        match address {
+            Address::Path(path) => {
+                let path = caller.open_path(libc::AT_FDCWD)?.join(path);
+                self.files.check(&path, true, Use::Connect, report)
+            }
+            Address::Abstract => Err(Refusal::new(libc::EPERM, "connect to an abstract socket".into())),
+            Address::Internet(to) if !self.network && !network::is_own(to, caller.pid) => {
+                Err(Refusal::new(libc::ENETUNREACH, format!("connect to {to}")))
+            }
+            Address::Internet(_) | Address::Other => Ok(()),
+        }
+    }
+}
+
+/// A thread of the guest, stopped in a system call.
+struct Caller {
+    pid: u32,
+    arguments: [u64; 6],
+}
+
+impl Caller {
+    /// A call whose arguments cannot be read does not go ahead.
+    fn read(&self, address: u64, length: usize) -> Result<Vec<u8>, Refusal> {
+        let mut bytes = vec![0_u8; length];
+        let local = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: length };
+        let remote = libc::iovec { iov_base: address as *mut _, iov_len: length };
+        // SAFETY: `local` describes `bytes`, and the kernel checks `remote`.
+        let read = unsafe { libc::process_vm_readv(self.pid as i32, &local, 1, &remote, 1, 0) };
+        if read == length as isize { Ok(bytes) } else { Err(Refusal::quiet(libc::EFAULT)) }
+    }
+
+    fn path(&self, address: u64) -> Result<PathBuf, Refusal> {
+        // Small aligned pieces never run from a mapped page into one that is not.
+        const PIECE: u64 = 256;
+        let mut bytes = Vec::new();
+        while address != 0 && !bytes.contains(&0) {
+            if bytes.len() > libc::PATH_MAX as usize {
+                return Err(Refusal::quiet(libc::ENAMETOOLONG));
+            }
+            let next = address.wrapping_add(bytes.len() as u64);
+            bytes.extend(self.read(next, (PIECE - next % PIECE) as usize)?);
+        }
+        Ok(OsStr::from_bytes(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into())
+    }
+
+    fn address(&self, pointer: u64, length: u64) -> Result<Address, Refusal> {
+        if pointer == 0 {
+            return Ok(Address::Other);
+        }
+        Ok(Address::parse(&self.read(pointer, (length as u32).min(128) as usize)?))
+    }
+
+    /// The file behind a descriptor, or the working folder. Pipes and sockets have none.
+    fn open_path(&self, fd: i32) -> Result<PathBuf, Refusal> {
+        let link = if fd == libc::AT_FDCWD { "cwd".to_owned() } else { format!("fd/{fd}") };
+        let path = fs::read_link(format!("/proc/{}/{link}", self.pid));
+        path.ok().filter(|path| path.is_absolute()).ok_or(Refusal::quiet(libc::EBADF))
+    }
+}
