@@ -1,0 +1,82 @@
+// Gives a file nyc's counters, and turns TypeScript into JavaScript.
+'use strict';
+
+const babel = require('@babel/core');
+const { programVisitor } = require('istanbul-lib-instrument');
+const { readSourceMap } = require('../source-map.js');
+const { describeCounters } = require('./shapes.js');
+
+/** @type {babel.TransformOptions} */
+const PLAIN = { configFile: false, babelrc: false, browserslistConfigFile: false, highlightCode: false };
+
+/**
+ * @typedef {object} Request
+ * @property {string} file
+ * @property {string} source
+ * @property {boolean} typescript
+ * @property {boolean | null} esm Null where neither its name nor its package says.
+ * @property {boolean} cover
+ */
+
+/** @param {Request} request */
+async function compile({ file, source, typescript, esm, cover }) {
+  /** @type {any} */
+  let counters = null;
+  /** @type {babel.PluginItem} */
+  const instrument = () => {
+    const visitor = programVisitor(babel.types, file, { coverageVariable: '__coverage__' });
+    return {
+      visitor: {
+        /** @param {babel.NodePath<babel.types.Program>} program */
+        Program(program) {
+          const before = program.node.body[0];
+          visitor.enter(program);
+          counters = visitor.exit(program)?.fileCoverage;
+          if (program.node.body[0] === before) counters = null;
+          else shortenPreamble(program.node, file, counters);
+        },
+      },
+    };
+  };
+
+  /** @type {babel.ParserOptions['plugins']} */
+  const syntax = typescript ? ['typescript', 'decorators-legacy'] : [];
+  if (file.endsWith('x')) syntax.push('jsx');
+  const parserOpts = { allowReturnOutsideFunction: true, plugins: syntax };
+  /** @type {babel.TransformOptions} */
+  const options = { ...PLAIN, filename: file, parserOpts, retainLines: true, inputSourceMap: /** @type {any} */ (false) };
+  let code = source;
+  if (cover) {
+    const sourceType = esm ? 'module' : 'unambiguous';
+    const result = babel.transformSync(code, { ...options, sourceType, plugins: [instrument], ast: true, compact: true, comments: false });
+    code = result?.code ?? code;
+    if (!typescript) esm ??= result?.ast?.program.sourceType === 'module';
+  }
+  if (typescript) {
+    const presets = [[require('@babel/preset-typescript'), { allowDeclareFields: true }]];
+    const plugins = esm ? [] : [require('@babel/plugin-transform-modules-commonjs')];
+    const sourceMaps = cover ? false : 'inline';
+    code = babel.transformSync(code, { ...options, presets, plugins, sourceMaps })?.code ?? code;
+  }
+  const sources = counters ? await describeCounters(counters, readSourceMap(file, source)) : [];
+  return { code, esm: esm ?? false, sources };
+}
+
+/**
+ * Istanbul's preamble holds the place of every counter, and is most of what a test would parse.
+ * The host has those, so the file needs only the counters.
+ * @param {babel.types.Program} program
+ * @param {string} file
+ * @param {{s: object, f: object, b: Record<string, number[]>}} counters
+ */
+function shortenPreamble(program, file, { s, f, b }) {
+  const { name } = /** @type {any} */ (program.body[0]).id;
+  const sizes = [Object.keys(s).length, Object.keys(f).length, Object.values(b).map((arms) => arms.length)];
+  program.body[0] = babel.template.statement.ast(`function ${name}() {
+    const counters = __testwright.counters(...${JSON.stringify([file, ...sizes])});
+    ${name} = () => counters;
+    return counters;
+  }`);
+}
+
+module.exports = { compile };

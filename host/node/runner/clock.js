@@ -1,0 +1,124 @@
+// Notes the use of the clock, the time zone and the locale, and disturbs the clock on request.
+'use strict';
+
+const { wrap } = require('./wrap.js');
+
+const UNITS = ['FullYear', 'Month', 'Date', 'Hours', 'Minutes'];
+const IN_LOCALE = ['toLocaleString', 'toLocaleDateString', 'toLocaleTimeString'];
+const IN_ZONE = [
+  ...UNITS.flatMap((unit) => [`get${unit}`, `set${unit}`]),
+  ...['getDay', 'getYear', 'getTimezoneOffset', 'toString', 'toDateString', 'toTimeString'],
+];
+const FORMATTERS = ['Collator', 'DateTimeFormat', 'ListFormat', 'NumberFormat', 'PluralRules'];
+
+/** A date with no time, or a time with its zone, means the same everywhere. */
+const ABSOLUTE = /^\d{4}-\d\d-\d\d$|(Z|GMT|UTC|:\d\d(\.\d+)? ?[+-]\d\d:?\d\d)$/;
+
+/**
+ * @typedef {object} Plan
+ * @property {number} shift Milliseconds added to the date.
+ * @property {number} step Milliseconds that each reading takes.
+ * @property {number} hold Milliseconds for which a reading stays the same.
+ */
+
+/**
+ * @param {Plan} plan
+ * @param {(source: string) => void} touch
+ * @returns {(milliseconds: number) => void} Moves the clock on.
+ */
+function watchClock({ shift, step, hold }, touch) {
+  const realNow = Date.now;
+  let ahead = 0;
+  let held = -Infinity;
+
+  function lead() {
+    touch('clock');
+    return (ahead += step);
+  }
+
+  function now() {
+    const real = realNow();
+    if (real - held >= hold) held = real;
+    return held + lead() + shift;
+  }
+
+  /** @param {unknown[]} given */
+  function noteZone(given) {
+    const local = given.length > 1 || (typeof given[0] === 'string' && !ABSOLUTE.test(given[0]));
+    if (local) touch('zone');
+  }
+
+  wrap(Date, 'now', now);
+  wrap(Date, 'parse', (original, given) => (noteZone(given), original(...given)));
+  globalThis.Date = Date.prototype.constructor = new Proxy(Date, {
+    apply: (RealDate) => new RealDate(now()).toString(),
+    construct(RealDate, given, target) {
+      noteZone(given);
+      return Reflect.construct(RealDate, given.length > 0 ? given : [now()], target);
+    },
+  });
+  for (const name of [...IN_ZONE, ...IN_LOCALE]) {
+    wrap(Date.prototype, name, (original, given) => (touch('zone'), original(...given)));
+  }
+
+  wrap(process.hrtime, 'bigint', (original) => original() + BigInt(Math.round(lead() * 1e6)));
+  wrap(process, 'hrtime', (_, [since = [0, 0]]) => {
+    const time = process.hrtime.bigint() - BigInt(since[0]) * 10n ** 9n - BigInt(since[1]);
+    return [Number(time / 10n ** 9n), Number(time % 10n ** 9n)];
+  });
+  wrap(process, 'uptime', (original) => original() + lead() / 1000);
+  watchPerformance(lead);
+  watchLocale(touch);
+  return (milliseconds) => void (ahead += milliseconds);
+}
+
+/**
+ * The global loads on first use, which is slow, so it is left alone until then.
+ * @param {() => number} lead
+ */
+function watchPerformance(lead) {
+  const global = Object.getOwnPropertyDescriptor(globalThis, 'performance') ?? {};
+  Object.defineProperty(globalThis, 'performance', {
+    configurable: true,
+    set: global.set,
+    get() {
+      Object.defineProperty(globalThis, 'performance', global);
+      wrap(Object.getPrototypeOf(performance), 'now', (original) => original() + lead());
+      return performance;
+    },
+  });
+}
+
+/** @param {(source: string) => void} touch */
+function watchLocale(touch) {
+  /** @type {[object, string[], number][]} With the place of the argument that names a locale. */
+  const methods = [
+    [Date.prototype, IN_LOCALE, 0],
+    [Number.prototype, ['toLocaleString'], 0],
+    [String.prototype, ['toLocaleLowerCase', 'toLocaleUpperCase'], 0],
+    [String.prototype, ['localeCompare'], 1],
+  ];
+  for (const [owner, names, place] of methods) {
+    for (const name of names) {
+      wrap(owner, name, (original, given) => {
+        if (given[place] === undefined) touch('locale');
+        return original(...given);
+      });
+    }
+  }
+  for (const name of globalThis.Intl ? FORMATTERS : []) {
+    /** @param {unknown[]} given */
+    const note = (given) => {
+      if (given[0] === undefined) touch('locale');
+      if (name === 'DateTimeFormat') touch('zone');
+      return given;
+    };
+    const watched = new Proxy(Reflect.get(Intl, name), {
+      apply: (target, self, given) => Reflect.apply(target, self, note(given)),
+      construct: (target, given, derived) => Reflect.construct(target, note(given), derived),
+    });
+    Reflect.set(Intl, name, watched);
+  }
+}
+
+module.exports = { watchClock };

@@ -1,0 +1,41 @@
+// Describes whatever a test threw.
+'use strict';
+
+const { inspect } = require('node:util');
+const { clip } = require('../channel.js');
+
+/**
+ * @typedef {object} Failure
+ * @property {'assertion' | 'timeout' | 'syntax' | 'error'} kind
+ * @property {string} message
+ * @property {number} [line] In the test file.
+ */
+
+/**
+ * @param {any} error
+ * @param {string} file The test file.
+ * @returns {Failure}
+ */
+function describeFailure(error, file) {
+  if (typeof error?.message !== 'string') {
+    return { kind: 'error', message: clip(`it threw ${inspect(error)}`, 600) };
+  }
+  if (error.code === 'ERR_MOCHA_TIMEOUT') {
+    const message = `it did not end within ${error.timeout} ms: call done(), or settle the promise that it returns`;
+    return { kind: 'timeout', message };
+  }
+  if (error.code === 'ERR_MOCHA_MULTIPLE_DONE') {
+    return { kind: 'error', message: 'it called done() more than once' };
+  }
+  const assertion = error.name === 'AssertionError';
+  let message = `${error.name}: ${error.message.split('\nRequire stack:')[0].trim()}`;
+  if (assertion && error.generatedMessage === false && /equal/i.test(error.operator)) {
+    message += `\nactual: ${inspect(error.actual)}\nexpected: ${inspect(error.expected)}`;
+  }
+  const name = file.slice(file.lastIndexOf('/'));
+  const frame = String(error.stack).split(`${name}:`)[1];
+  const line = Number.parseInt(frame) || undefined;
+  return { kind: assertion ? 'assertion' : 'error', message: clip(message, 600), line };
+}
+
+module.exports = { describeFailure };

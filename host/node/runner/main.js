@@ -1,0 +1,180 @@
+// Runs one job's tests under mocha, and tells the host what happened. The host gives the verdict.
+'use strict';
+
+const assert = require('node:assert');
+const { send, takeJob, clip } = require('../channel.js');
+const loader = require('../loader.js');
+const { watchChance } = require('./chance.js');
+const { watchClock } = require('./clock.js');
+const counters = require('./counters.js');
+const { describeFailure } = require('./failure.js');
+const { watchLeftovers } = require('./leftovers.js');
+const { Runner, createRoot, mochaModule, casesOf, rearrange, reorder } = require('./mocha.js');
+const { wrap } = require('./wrap.js');
+
+/** @type {any} */
+const Module = require('node:module');
+
+/**
+ * @typedef {object} Job
+ * @property {import('../hooks.js').Setup} setup
+ * @property {number | null} only The one case to run.
+ * @property {number} order 0 for the order as written.
+ * @property {boolean} sabotage Whether every assertion is made to fail.
+ * @property {Parameters<typeof watchChance>[0]} chance
+ * @property {import('./clock.js').Plan} clock
+ * @property {string | null} zone
+ * @property {string | null} folder
+ */
+
+/** What one case did, or what the file did outside its cases. */
+class Part {
+  /** @type {'passed' | 'failed' | 'pending' | null} */
+  state = null;
+  /** @type {import('./failure.js').Failure | null} */
+  failure = null;
+  /** @type {number[]} The assertions that held. */
+  sites = [];
+  called = false;
+  /** @type {[string, number[]][]} */
+  counts = [];
+}
+
+/** @param {import('../loader.js').Surroundings} surroundings */
+async function main(surroundings) {
+  const root = createRoot();
+  /** @type {Job} */
+  const job = takeJob();
+  const files = Object.keys(job.setup.tests);
+  if (job.zone) process.env.TZ = job.zone;
+  if (job.folder) process.chdir(job.folder);
+
+  const shared = new Part();
+  /** @type {Map<any, Part>} */
+  const parts = new Map();
+  /** @type {Set<string>} */
+  const touched = new Set();
+  /** @type {{stray: Part['failure'], uncaught: boolean, open: string | null, only: boolean}} */
+  const whole = { stray: null, uncaught: false, open: null, only: false };
+  let current = shared;
+  let calls = 0;
+
+  /** @param {Part} next */
+  function enter(next) {
+    current.counts.push(...counters.take());
+    current.called ||= counters.calls() > calls;
+    calls = counters.calls();
+    current = next;
+  }
+
+  /** @param {unknown} error */
+  function stray(error) {
+    whole.stray ??= describeFailure(error, files[0]);
+  }
+
+  function finish() {
+    send({ done: { ...whole, shared, cases: [...parts.values()], touched: [...touched] } });
+    // The host ends this process, once the sandbox has had its last look.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+  }
+
+  const chance = watchChance(job.chance, () => touched.add('chance'));
+  const advanceClock = watchClock(job.clock, (source) => touched.add(source));
+  const leftovers = watchLeftovers(counters.isLoading, advanceClock);
+  wrap(process, 'cwd', (original) => (touched.add('folder'), original()));
+  wrap(process, 'exit', (_, [code]) => {
+    const error = new Error(`process.exit(${code ?? ''}) was called, which would end the suite`);
+    stray(error);
+    throw error;
+  });
+
+  let imported = false;
+  const marks = {
+    counters: counters.of,
+    /** Marks the start of an ES module's body. */
+    loaded() {
+      if (!imported) [counters, leftovers].forEach((watcher) => watcher.loaded());
+      imported = true;
+    },
+    /** @type {<T>(site: number, value: T) => T} Wraps each assertion that can tell something. */
+    site(site, value) {
+      if (job.sabotage) assert.fail('made to fail');
+      if (!current.sites.includes(site)) current.sites.push(site);
+      return value;
+    },
+    mocha: mochaModule(() => Module.createRequire(`${surroundings.folder}/`)('./node_modules/mocha')),
+  };
+  Object.defineProperty(globalThis, '__testwright', { value: marks });
+  wrap(Module, '_load', (original, given) => {
+    if (given[0] === 'crypto' || given[0] === 'node:crypto') chance.watchCrypto();
+    if (given[0] === 'perf_hooks' || given[0] === 'node:perf_hooks') void performance;
+    return given[0] === 'mocha' ? marks.mocha : original(...given);
+  });
+
+  /** @type {any} */
+  let runner = null;
+  process.on('uncaughtException', (error) => {
+    whole.uncaught = true;
+    if (runner?.state !== 'running') stray(error);
+  });
+  process.on('unhandledRejection', (reason) => {
+    if (whole.stray) return;
+    stray(reason);
+    if (runner?.state === 'running') runner.uncaught(reason);
+  });
+
+  const loadTest = loader.install(job.setup, surroundings, counters.whileLoading);
+  try {
+    for (const file of files) {
+      if (job.setup.tests[file].esm) {
+        chance.watchCrypto();
+        void performance;
+        await loadTest(file);
+      } else {
+        loadTest(file);
+      }
+    }
+  } catch (error) {
+    shared.failure = describeFailure(error, files[0]);
+    return finish();
+  }
+
+  const cases = casesOf(root);
+  for (const test of cases) parts.set(test, new Part());
+  send({ titles: cases.map((test) => test.titlePath().map((/** @type {string} */ title) => clip(title, 400))) });
+  whole.only = root.hasOnly();
+  root.filterOnly = () => {};
+  if (job.only !== null) {
+    const only = cases[job.only];
+    rearrange(root, (tests, suites) => [tests.filter((test) => test === only), suites]);
+  } else if (job.order > 0) {
+    rearrange(root, (tests, suites) => [reorder(tests, job.order), reorder(suites, job.order)]);
+  }
+
+  /** @param {any} test */
+  const partOf = (test) => parts.get(test.retriedTest?.() ?? test);
+  runner = new Runner(root);
+  runner.on('test', (/** @type {any} */ test) => {
+    enter(partOf(test) ?? shared);
+    chance.beginCase();
+    send({ begin: cases.indexOf(test) });
+  });
+  runner.on('hook', (/** @type {any} */ hook) => {
+    if (/^"(before|after) all"/.test(hook.title)) enter(shared);
+  });
+  runner.on('pass', (/** @type {any} */ test) => ((partOf(test) ?? shared).state ??= 'passed'));
+  runner.on('pending', (/** @type {any} */ test) => ((partOf(test) ?? shared).state = 'pending'));
+  runner.on('fail', (/** @type {any} */ runnable, /** @type {unknown} */ error) => {
+    const part = partOf(runnable) ?? current;
+    part.state = 'failed';
+    part.failure ??= describeFailure(error, files[0]);
+  });
+  // Mocha can report a second done() after the run, by throwing.
+  await new Promise((resolve) => runner.run(resolve));
+  runner.dispose();
+  enter(new Part());
+  whole.open = await leftovers.drain(stray);
+  finish();
+}
+
+module.exports = { main };

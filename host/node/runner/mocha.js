@@ -1,0 +1,60 @@
+// Mocha's own suites, runner and interface, without its command line and reporters.
+'use strict';
+
+const Context = require('mocha/lib/context.js');
+const bdd = require('mocha/lib/interfaces/bdd.js');
+const Runner = require('mocha/lib/runner.js');
+const Suite = require('mocha/lib/suite.js');
+
+const NAMES = ['describe', 'it', 'before', 'after', 'beforeEach', 'afterEach', 'xit', 'xdescribe'];
+
+/** Defines mocha's globals, and gives the suite that they add to. */
+function createRoot() {
+  const root = new Suite('', new Context(), true);
+  bdd(root);
+  root.emit('pre-require', globalThis, '', { options: {} });
+  return root;
+}
+
+/**
+ * What `require('mocha')` gives: the running interface, and the rest of mocha on demand.
+ * @param {() => any} loadWhole
+ */
+function mochaModule(loadWhole) {
+  const running = Object.fromEntries(NAMES.map((name) => [name, Reflect.get(globalThis, name)]));
+  Object.assign(running, { suite: running.describe, test: running.it });
+  return new Proxy(running, {
+    get: (_, name) => Reflect.get(name in running ? running : loadWhole(), name),
+  });
+}
+
+/**
+ * The cases under a suite, in the order in which mocha runs them.
+ * @param {any} suite
+ * @returns {any[]}
+ */
+function casesOf(suite) {
+  return [...suite.tests, ...suite.suites.flatMap(casesOf)];
+}
+
+/**
+ * @param {any} suite
+ * @param {(tests: any[], suites: any[]) => [any[], any[]]} change Called for every suite.
+ */
+function rearrange(suite, change) {
+  [suite.tests, suite.suites] = change(suite.tests, suite.suites);
+  for (const inner of suite.suites) rearrange(inner, change);
+}
+
+/**
+ * @template T
+ * @param {T[]} items
+ * @param {number} seed 1 reverses, which swaps every pair. Others shuffle.
+ */
+function reorder(items, seed) {
+  const rank = (/** @type {number} */ place) => (seed === 1 ? -place : Math.sin(seed * ++place * 1e3));
+  const ranked = items.map((item, place) => ({ item, rank: rank(place) }));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
+}
+
+module.exports = { Runner, createRoot, mochaModule, casesOf, rearrange, reorder };
