@@ -22,7 +22,9 @@ function createRoot() {
  */
 function mochaModule(loadWhole) {
   const running = Object.fromEntries(NAMES.map((name) => [name, Reflect.get(globalThis, name)]));
-  Object.assign(running, { suite: running.describe, test: running.it });
+  // The other names are for a suite that is written for another runner, while it is measured.
+  const { describe, it, before, after } = running;
+  Object.assign(running, { suite: describe, test: it, beforeAll: before, afterAll: after });
   return new Proxy(running, {
     get: (_, name) => Reflect.get(name in running ? running : loadWhole(), name),
   });

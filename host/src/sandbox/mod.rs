@@ -25,7 +25,8 @@ use tokio::process::{Child, Command};
 
 use crate::domain::Problem;
 pub use policy::{Grants, Limits, Policy};
-pub use report::{Breach, Report};
+use report::Breach;
+pub use report::Report;
 
 /// The first argument that makes this binary a helper.
 pub const HELPER_ARGUMENT: &str = "__sandbox";
@@ -140,11 +141,9 @@ fn socket_pair() -> Result<(UnixStream, OwnedFd)> {
 }
 
 impl Guest {
-    /// Sends a line of JSON. That the guest has died shows at the next `receive`.
-    pub async fn send(&mut self, message: &impl Serialize) -> Result<()> {
-        let line = format!("{}\n", serde_json::to_string(message)?);
-        let _ = self.channel.write_all(line.as_bytes()).await;
-        Ok(())
+    /// Sends a line. That the guest has died shows at the next `receive`.
+    pub async fn send(&mut self, line: &str) {
+        let _ = self.channel.write_all(format!("{line}\n").as_bytes()).await;
     }
 
     /// The guest's next line, or None once it has ended or has sent too long a one.

@@ -1,0 +1,151 @@
+//! Has each of the package's files instrumented once, and maps its counters back to the source.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use super::JavaScript;
+use super::package::{is_typescript, read_source};
+use crate::domain::text::digest;
+use crate::domain::{Coverage, FileCoverage, Shape};
+use crate::sandbox::Limits;
+use crate::tools::write_atomically;
+
+const PATIENCE: Duration = Duration::from_secs(180);
+
+pub type Slot = Rc<OnceCell<Rc<Compiled>>>;
+
+/// For each file that ran, pairs of a counter's place and its rise.
+pub type Counts = Vec<(PathBuf, Vec<u64>)>;
+
+pub struct Compiled {
+    /// The line that answers a guest's request for the file.
+    pub reply: String,
+    sources: Vec<(String, Arc<Shape>)>,
+    /// For each counter of the file, the source and the counter in it that it adds to.
+    targets: Vec<Option<(usize, usize)>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Output {
+    pub code: String,
+    esm: bool,
+    sources: Vec<Source>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Source {
+    path: PathBuf,
+    shape: Shape,
+    /// For each counter of the source, those of the compiled file that add up to it.
+    counters: Vec<Vec<usize>>,
+}
+
+impl JavaScript {
+    /// The inner error is about the code that was sent.
+    pub(super) async fn ask_compiler<T: DeserializeOwned>(&self, mut request: Value) -> Result<Result<T, String>> {
+        let mut slot = self.compiler.lock().await;
+        // Taken out, so that a request that is given up cannot leave its answer for the next.
+        let mut guest = match slot.take() {
+            Some(guest) => guest,
+            None => self.mode.spawn(&self.tool_policy(), &self.toolbox.command("compiler/main.js")).await?,
+        };
+        request["nonce"] = "".into();
+        guest.send(&request.to_string()).await;
+        let Ok(Some(line)) = tokio::time::timeout(PATIENCE, guest.receive()).await else {
+            bail!("the compiler stopped: {}", guest.stop().await?.output.trim());
+        };
+        *slot = Some(guest);
+        serde_json::from_slice(&line).context("the compiler's answer makes no sense")
+    }
+
+    pub(super) fn tool_policy(&self) -> crate::sandbox::Policy {
+        crate::sandbox::Policy { limits: Limits::TOOL, ..self.policy.clone() }
+    }
+
+    pub(super) async fn compile_text(&self, file: &Path, source: &str, cover: bool) -> Result<Result<Output, String>> {
+        let (typescript, esm) = (is_typescript(file), self.package.is_esm(file));
+        let request = json!({ "file": file, "source": source, "typescript": typescript, "esm": esm, "cover": cover });
+        self.ask_compiler(json!({ "compile": request })).await
+    }
+
+    /// `file` is a guest's word, so nothing is read that the guest could not read itself.
+    pub(super) async fn compile_file(&self, file: &Path, cover: bool) -> Result<Rc<Compiled>> {
+        let plain = |reply: Value| Rc::new(Compiled { reply: reply.to_string(), sources: Vec::new(), targets: Vec::new() });
+        if cover && let Some(known) = self.compiled.borrow().get(file).and_then(|slot| slot.get()) {
+            return Ok(known.clone());
+        }
+        let cover = cover && self.package.covered(file).is_some();
+        let real = file.canonicalize().is_ok_and(|real| real == file && real.is_file());
+        if !(cover || is_typescript(file)) || !real || !self.policy.readable(file) {
+            return Ok(plain(Value::Null));
+        }
+        let slot = if cover { self.compiled.borrow_mut().entry(file.to_owned()).or_default().clone() } else { Slot::default() };
+        let compile = async || {
+            anyhow::Ok(match self.compile_through_cache(file, cover).await? {
+                Ok(output) => Rc::new(self.index(output)),
+                Err(error) if is_typescript(file) => plain(json!({ "error": error })),
+                // As under nyc, a file that cannot be instrumented runs as it is.
+                Err(_) => plain(Value::Null),
+            })
+        };
+        slot.get_or_try_init(compile).await.cloned()
+    }
+
+    async fn compile_through_cache(&self, file: &Path, cover: bool) -> Result<Result<Output, String>> {
+        let source = read_source(file)?;
+        let map = fs::metadata(file.with_added_extension("map")).and_then(|map| map.modified()).ok();
+        let key = digest([&source, &format!("{:?}", (file, cover, self.package.is_esm(file), map))]);
+        let stored = self.toolbox.compiled.join(&key[..32]);
+        if let Some(output) = fs::read(&stored).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+            return Ok(Ok(output));
+        }
+        let output = self.compile_text(file, &source, cover).await?;
+        if let Ok(output) = &output {
+            write_atomically(&stored, &serde_json::to_vec(output)?)?;
+        }
+        Ok(output)
+    }
+
+    fn index(&self, Output { code, esm, sources }: Output) -> Compiled {
+        let reply = json!({ "code": code, "esm": esm }).to_string();
+        let mut compiled = Compiled { reply, sources: Vec::new(), targets: Vec::new() };
+        for Source { path, shape, counters } in sources {
+            let Some(name) = self.package.covered(&path) else { continue };
+            for (target, parts) in counters.iter().enumerate() {
+                for &part in parts {
+                    compiled.targets.resize(compiled.targets.len().max(part + 1), None);
+                    compiled.targets[part] = Some((compiled.sources.len(), target));
+                }
+            }
+            compiled.sources.push((name, Arc::new(shape)));
+        }
+        compiled
+    }
+
+    pub(super) fn coverage<'a>(&self, counts: impl IntoIterator<Item = &'a Counts>) -> Coverage {
+        let mut coverage = Coverage::default();
+        let known = self.compiled.borrow();
+        for (file, rises) in counts.into_iter().flatten() {
+            let Some(compiled) = known.get(file).and_then(|slot| slot.get()) else { continue };
+            let mut files: Vec<_> = compiled.sources.iter().map(|(_, shape)| FileCoverage::untouched(shape.clone())).collect();
+            for &[place, rise] in rises.as_chunks().0 {
+                if let Some(&Some((source, counter))) = compiled.targets.get(place as usize)
+                    && let Some(count) = files[source].counts.get_mut(counter)
+                {
+                    *count = count.saturating_add(rise);
+                }
+            }
+            compiled.sources.iter().zip(&files).for_each(|((name, _), file)| coverage.add_file(name, file));
+        }
+        coverage
+    }
+}

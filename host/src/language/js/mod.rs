@@ -1,0 +1,95 @@
+//! JavaScript and TypeScript, on Node.
+
+mod compiler;
+mod explore;
+mod fences;
+mod imports;
+mod package;
+mod print;
+mod repair;
+mod session;
+mod syntax;
+mod toolbox;
+mod validate;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use anyhow::Result;
+
+use super::{Candidate, Tester};
+use crate::domain::{Dialect, Function, Outcome};
+use crate::sandbox::{Grants, Guest, Mode, Policy};
+pub use package::{Framework, Package};
+pub use toolbox::Toolbox;
+
+const RULES: &[&str] = &[
+    "Every test calls the function and checks the result with `assert`.",
+    "Tests import only the package and Node's own modules.",
+    "No file exists until a test writes it, in a folder from `fs.mkdtempSync`.",
+];
+
+/// One package, and the means to run code against it.
+pub struct JavaScript {
+    pub package: Package,
+    toolbox: Toolbox,
+    mode: Mode,
+    policy: Policy,
+    compiler: tokio::sync::Mutex<Option<Guest>>,
+    compiled: RefCell<HashMap<std::path::PathBuf, compiler::Slot>>,
+    /// A runner that has started and waits for its job.
+    spare: RefCell<Option<Guest>>,
+    /// Known once the package has been explored.
+    surface: OnceCell<Rc<explore::Surface>>,
+}
+
+impl JavaScript {
+    pub fn new(package: Package, toolbox: Toolbox, mode: Mode, grants: &Grants) -> Self {
+        let readable = package.readable().chain(toolbox.files());
+        let mut policy = Policy::new(readable, package.tree.secrets.clone());
+        policy.grant(grants);
+        Self {
+            package,
+            toolbox,
+            mode,
+            policy,
+            compiler: None.into(),
+            compiled: RefCell::default(),
+            spare: None.into(),
+            surface: OnceCell::new(),
+        }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        Dialect {
+            language: if self.package.style.typescript { "typescript" } else { "javascript" },
+            // Models write for mocha whatever the package uses, and the printer translates.
+            framework: "mocha",
+            rules: RULES,
+            find_code: fences::find_code,
+        }
+    }
+
+    /// Changes whenever a stored verdict might no longer hold.
+    pub fn fingerprint(&self) -> Result<String> {
+        let policy = serde_json::to_string(&(self.mode, &self.policy))?;
+        Ok(crate::domain::text::digest([&self.package.tree.fingerprint, &policy, env!("CARGO_PKG_VERSION")]))
+    }
+
+    fn surface(&self) -> Rc<explore::Surface> {
+        self.surface.get().cloned().unwrap_or_default()
+    }
+}
+
+impl Tester for JavaScript {
+    fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
+        let surface = self.surface();
+        let context = repair::Context { modules: &surface.modules, style: self.package.style, function };
+        repair::repair(code, &context)
+    }
+
+    async fn validate(&self, source: &str) -> Result<Outcome> {
+        self.validate_candidate(source).await
+    }
+}

@@ -1,0 +1,184 @@
+//! The package under test, as its files describe it. None of its code runs here.
+
+mod dependencies;
+mod entries;
+mod resolve;
+mod style;
+mod tree;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, bail, ensure};
+use globset::{GlobBuilder, GlobSet};
+use serde_json::Value;
+
+use crate::domain::Problem;
+use crate::domain::text::decode;
+pub use entries::Entry;
+pub use style::{Framework, Style};
+
+/// Where the suite goes, inside the package.
+pub const SUITE_FOLDER: &str = "test/generated";
+
+const SIZE_LIMIT_MIB: u64 = 16;
+
+/// What nyc leaves out of coverage unless it is told otherwise.
+static NOT_COVERED: LazyLock<GlobSet> = LazyLock::new(|| {
+    let patterns = [
+        "{coverage,test,tests}/**",
+        "packages/*/{test,tests}/**",
+        "**/{node_modules,__tests__}/**",
+        "**/*.d.{ts,cts,mts}",
+        "{test,test-*}.*",
+        "**/*[.-]test.*",
+        "**/{ava,babel,nyc,jest,karma,rollup,webpack}.config.*",
+    ];
+    let globs = patterns.map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
+    GlobSet::new(globs.into_iter().flatten()).unwrap_or_default()
+});
+
+pub struct Package {
+    pub root: PathBuf,
+    pub name: String,
+    pub(super) manifest: Value,
+    pub(super) tree: tree::Tree,
+    pub(super) dependencies: dependencies::Dependencies,
+    pub(super) entries: Vec<Entry>,
+    pub(super) style: Style,
+    resolvers: resolve::Resolvers,
+}
+
+impl Package {
+    /// `path` is a package's folder, or one of its files.
+    pub fn open(path: &Path, framework: Option<Framework>) -> Result<Self> {
+        let root = Self::root_of(path)?;
+        let manifest = read_manifest(&root)?.unwrap_or_default();
+        let folder = root.file_name().unwrap_or_default().to_string_lossy();
+        let name = manifest["name"].as_str().filter(|name| !name.is_empty()).unwrap_or(&folder).to_owned();
+        let dependencies = dependencies::Dependencies::find(&root, &manifest)?;
+        let tree = tree::Tree::walk(&root, dependencies.local.values())?;
+        let resolvers = resolve::Resolvers::new();
+        let mut package = Self { root, name, manifest, tree, dependencies, entries: Vec::new(), style: Style::default(), resolvers };
+        package.entries = package.find_entries(path.is_file().then(|| path.canonicalize()).transpose()?)?;
+        package.style = Style::of(&package, framework);
+        Ok(package)
+    }
+
+    /// The folder that holds `testwright.toml` and gets the suite.
+    pub fn root_of(path: &Path) -> Result<PathBuf> {
+        let hint = "name the folder that holds the package's package.json, or one source file";
+        let real = path.canonicalize().with_context(|| Problem::input(format!("cannot open {}", path.display()), hint))?;
+        ensure!(real.to_str().is_some(), Problem::input(format!("the path {} is not Unicode", real.display()), "Node cannot load it; rename the folder"));
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let too_wide = |folder: &Path| folder.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(folder));
+        let mut above = real.ancestors().skip(1);
+        let root = match above.clone().next() {
+            Some(parent) if real.is_file() => above.find(|folder| !too_wide(folder) && folder.join("package.json").is_file()).unwrap_or(parent),
+            _ => &real,
+        };
+        if too_wide(root) {
+            bail!(Problem::input(format!("{} holds your home folder, which tests must not read", root.display()), "move the code into a folder of its own"));
+        }
+        Ok(root.to_owned())
+    }
+
+    pub fn framework(&self) -> Framework {
+        self.style.framework
+    }
+
+    pub fn suite_folder(&self) -> PathBuf {
+        self.root.join(SUITE_FOLDER)
+    }
+
+    /// What its code needs to read.
+    pub(super) fn readable(&self) -> impl Iterator<Item = PathBuf> {
+        // Node, TypeScript and Prettier look for these in every folder above a file.
+        let looked_for = |name: &str| {
+            matches!(name, "node_modules" | "package.json" | ".editorconfig")
+                || name.starts_with("tsconfig") && name.ends_with(".json")
+                || name.starts_with(".prettierrc")
+                || name.starts_with("prettier.config.")
+        };
+        let folders = || std::iter::once(&self.root).chain(self.dependencies.local.values());
+        let above: std::collections::BTreeSet<_> = folders().flat_map(|folder| folder.ancestors()).collect();
+        let entries = above.into_iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+        let found = entries.filter(move |entry| entry.file_name().to_str().is_some_and(looked_for));
+        // A link by one of the other names could lead to any file of the user's.
+        let found = found.filter(|entry| entry.file_name() == "node_modules" && entry.path().canonicalize().is_ok_and(|real| real.ends_with("node_modules")) || !entry.path().is_symlink());
+        folders().cloned().chain(found.map(|entry| entry.path()))
+    }
+
+    pub(super) fn relative(&self, file: &Path) -> Option<String> {
+        Some(file.strip_prefix(&self.root).ok()?.to_str()?.to_owned())
+    }
+
+    /// Its name in coverage, if it counts.
+    pub(super) fn covered(&self, file: &Path) -> Option<String> {
+        self.relative(file).filter(|name| is_source(file) && !NOT_COVERED.is_match(name))
+    }
+
+    /// None where neither the file's name nor its package says.
+    pub(super) fn is_esm(&self, file: &Path) -> Option<bool> {
+        match extension(file).as_str() {
+            "mjs" | "mts" => Some(true),
+            "cjs" | "cts" => Some(false),
+            _ => {
+                let manifest = file.ancestors().skip(1).find_map(|folder| read_manifest(folder).ok()?)?;
+                Some(manifest["type"].as_str()? == "module")
+            }
+        }
+    }
+
+    /// Whether it lists a package among its dependencies of any kind.
+    pub(super) fn depends_on(&self, name: &str) -> bool {
+        dependencies::declared(&self.manifest, true).any(|(declared, _)| declared == name)
+    }
+
+    /// The packages that the host finds for a guest, with their folders.
+    fn linked(&self) -> BTreeMap<&str, &Path> {
+        let siblings = self.dependencies.unlinked.iter().filter_map(|name| Some((name.as_str(), self.dependencies.local.get(name)?.as_path())));
+        siblings.chain([(self.name.as_str(), self.root.as_path())]).collect()
+    }
+
+    pub(super) fn linked_names(&self) -> Vec<&str> {
+        self.linked().into_keys().collect()
+    }
+}
+
+fn extension(file: &Path) -> String {
+    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn is_typescript(file: &Path) -> bool {
+    matches!(extension(file).as_str(), "ts" | "mts" | "cts" | "tsx")
+}
+
+pub fn is_declaration(file: &Path) -> bool {
+    is_typescript(file) && extension(&file.with_extension("")) == "d"
+}
+
+pub fn is_source(file: &Path) -> bool {
+    matches!(extension(file).as_str(), "js" | "cjs" | "mjs" | "jsx") || is_typescript(file) && !is_declaration(file)
+}
+
+/// A file's text, unless it is too large to parse.
+pub fn read_source(file: &Path) -> Result<String> {
+    let unreadable = || Problem::input(format!("cannot read {}", file.display()), "check that it is a file, and that you may read it");
+    if fs::metadata(file).with_context(unreadable)?.len() > SIZE_LIMIT_MIB << 20 {
+        bail!(Problem::input(format!("{} is larger than the limit of {SIZE_LIMIT_MIB} MiB", file.display()), "name a smaller source file in place of the package's folder"));
+    }
+    Ok(decode(&fs::read(file).with_context(unreadable)?))
+}
+
+fn read_manifest(folder: &Path) -> Result<Option<Value>> {
+    let file = folder.join("package.json");
+    if !file.is_file() {
+        return Ok(None);
+    }
+    let parsed = serde_json::from_str::<serde_json::Map<_, _>>(&read_source(&file)?);
+    let problem = || Problem::input(format!("cannot read {}", file.display()), "it must be one JSON object, saved as UTF-8");
+    Ok(Some(parsed.with_context(problem)?.into()))
+}

@@ -1,0 +1,75 @@
+//! How the package's tests are written: runner, module system and language.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Package, is_typescript, read_manifest};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Framework {
+    #[default]
+    Mocha,
+    #[serde(rename = "node:test", alias = "node")]
+    Node,
+    Vitest,
+    Jest,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    pub framework: Framework,
+    /// Whether tests are written with `import`.
+    pub esm: bool,
+    pub typescript: bool,
+    pub extension: &'static str,
+}
+
+impl Framework {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mocha => "mocha",
+            Self::Node => "node:test",
+            Self::Vitest => "vitest",
+            Self::Jest => "jest",
+        }
+    }
+
+    fn is_run_by(self, script: &str) -> bool {
+        let word = if self == Self::Node { "--test" } else { self.name() };
+        script.split([' ', '/', '"', ';', '&']).any(|part| part.trim_start_matches('_').trim_end_matches(".js") == word)
+    }
+
+    /// By the `test` script, then the other scripts, then the dependencies, then the workspace's.
+    fn of(package: &Package) -> Self {
+        let all = [Self::Vitest, Self::Jest, Self::Mocha, Self::Node];
+        let above = package.root.ancestors().skip(1).filter_map(|folder| Some((folder, read_manifest(folder).ok()??)));
+        let mut workspace = above.filter(|(folder, manifest)| !manifest["workspaces"].is_null() || folder.join("pnpm-workspace.yaml").is_file());
+        let manifests = std::iter::once(package.manifest.clone()).chain(workspace.next().map(|(_, manifest)| manifest));
+        let mut found = manifests.filter_map(|manifest| {
+            let scripts = manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.values());
+            let scripts = std::iter::once(&manifest["scripts"]["test"]).chain(scripts).filter_map(|script| script.as_str());
+            let scripted = scripts.flat_map(|script| all.into_iter().filter(move |framework| framework.is_run_by(script))).next();
+            scripted.or_else(|| all.into_iter().find(|framework| super::dependencies::declared(&manifest, true).any(|(name, _)| name == framework.name())))
+        });
+        found.next().unwrap_or_default()
+    }
+}
+
+impl Style {
+    pub(super) fn of(package: &Package, chosen: Option<Framework>) -> Self {
+        let framework = chosen.unwrap_or_else(|| Framework::of(package));
+        let typescript = package.entries.iter().any(|entry| is_typescript(&entry.file));
+        let here = package.is_esm(&package.suite_folder().join("test.js")) == Some(true);
+        let module = package.manifest["type"] == "module" || package.entries.first().is_some_and(|entry| !entry.requirable);
+        // Vitest cannot be required.
+        let runs_as_esm = module || framework == Framework::Vitest && !typescript;
+        let extension = match (typescript, runs_as_esm, here) {
+            (true, true, false) => "mts",
+            (true, ..) => "ts",
+            (false, true, false) => "mjs",
+            (false, false, true) => "cjs",
+            (false, ..) => "js",
+        };
+        Self { framework, esm: runs_as_esm || typescript, typescript, extension }
+    }
+}

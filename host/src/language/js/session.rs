@@ -1,0 +1,128 @@
+//! Sees one job through with a confined Node process, answering its requests for modules.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use tokio::time::{Instant, timeout_at};
+
+use super::JavaScript;
+use crate::sandbox::{Guest, Report};
+
+/// How long one case may block. Mocha's own limit cannot interrupt a loop.
+pub const CASE_LIMIT: Duration = Duration::from_secs(5);
+
+/// A test file as a guest loads it. It need not exist on disk.
+#[derive(Clone, Serialize)]
+pub struct Script {
+    #[serde(skip)]
+    pub path: PathBuf,
+    pub source: String,
+    pub esm: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Said<Done> {
+    Load(PathBuf),
+    Resolve { specifier: String, from: PathBuf, esm: bool },
+    /// For each case, the titles of its groups and then its own.
+    Titles(Vec<Vec<String>>),
+    Begin(i64),
+    Done(Done),
+}
+
+pub struct Session<Done> {
+    /// None if the guest died, or was stopped.
+    pub done: Option<Done>,
+    pub titles: Vec<Vec<String>>,
+    /// The case that began last.
+    pub current: Option<usize>,
+    pub timed_out: bool,
+    /// How long the guest was kept waiting by the host once its cases had begun.
+    pub waited: Duration,
+    pub report: Report,
+}
+
+pub struct Job<'a> {
+    pub scripts: &'a [Script],
+    pub cover: bool,
+    /// For all that comes before the first case.
+    pub load_limit: Duration,
+    /// The rest of what this kind of guest is told.
+    pub details: Value,
+}
+
+impl JavaScript {
+    /// What a guest can run, from what a user would save at `path`.
+    pub(super) async fn script(&self, path: &Path, source: String, esm: bool) -> Result<Result<Script, String>> {
+        let source = if super::package::is_typescript(path) {
+            self.compile_text(path, &source, false).await?.map(|output| output.code)
+        } else {
+            Ok(source)
+        };
+        Ok(source.map(|source| Script { path: path.to_owned(), source, esm }))
+    }
+
+    pub(super) async fn converse<Done: DeserializeOwned>(&self, mut guest: Guest, job: Job<'_>) -> Result<Session<Done>> {
+        let nonce = format!("{:016x}", RandomState::new().hash_one(0));
+        let tests: Map<_, _> = job.scripts.iter().map(|script| (script.path.display().to_string(), json!(script))).collect();
+        let package = &self.package;
+        let mut message = job.details;
+        message["nonce"] = nonce.as_str().into();
+        message["setup"] = json!({ "linked": package.linked_names(), "typescript": package.tree.has_typescript, "cover": job.cover, "tests": tests });
+        guest.send(&message.to_string()).await;
+
+        let (mut done, mut titles, mut current, mut waited) = (None, Vec::new(), None, Duration::ZERO);
+        let mut deadline = Instant::now() + job.load_limit;
+        let timed_out = loop {
+            let line = match timeout_at(deadline, guest.receive()).await {
+                Ok(Some(line)) if Instant::now() < deadline || line.starts_with(nonce.as_bytes()) => line,
+                Ok(None) => break false,
+                _ => break true,
+            };
+            let said = line.strip_prefix(nonce.as_bytes()).and_then(|json| serde_json::from_slice(json).ok());
+            match said {
+                Some(Said::Load(file)) => {
+                    let started = Instant::now();
+                    guest.send(&self.compile_file(&file, job.cover).await?.reply).await;
+                    deadline += started.elapsed();
+                    waited += started.elapsed() * u32::from(current.is_some());
+                }
+                Some(Said::Resolve { specifier, from, esm }) => {
+                    guest.send(&json!(package.resolve(&specifier, &from, esm)).to_string()).await;
+                }
+                Some(Said::Titles(listed)) => titles = listed,
+                Some(Said::Begin(case)) => {
+                    current = usize::try_from(case).ok().or(current);
+                    deadline = Instant::now() + CASE_LIMIT;
+                }
+                Some(Said::Done(said)) => {
+                    done = Some(said);
+                    break false;
+                }
+                None => {}
+            }
+        };
+        Ok(Session { done, titles, current, timed_out, waited, report: guest.stop().await? })
+    }
+
+    /// A message with the paths of this machine and this run taken out.
+    pub(super) fn without_paths(&self, message: &str, report: &Report) -> String {
+        let (root, scratch) = (self.package.root.display(), report.scratch.display());
+        let replacements = [
+            (format!("{scratch}/work/"), "./"),
+            (format!("{scratch}/work"), "."),
+            (format!("{scratch}/home"), "~"),
+            (format!("{scratch}/tmp"), "$TMPDIR"),
+            (scratch.to_string(), ".."),
+            (format!("file://{root}/"), ""),
+            (format!("{root}/"), ""),
+        ];
+        replacements.iter().fold(message.to_owned(), |message, (path, short)| message.replace(path, short))
+    }
+}

@@ -1,0 +1,33 @@
+//! What differs between languages: finding functions, and repairing, running and printing tests.
+
+pub mod js;
+
+use anyhow::Result;
+
+use crate::domain::{Function, Outcome};
+
+/// One test made from an answer.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    pub source: String,
+    /// Set when it fails without being run.
+    pub refusal: Option<Outcome>,
+}
+
+/// All that the generator loop needs of a language.
+pub trait Tester {
+    /// The tests in a piece of a model's code, each one whole and alone. Never empty.
+    fn repair(&self, function: &Function, code: &str) -> Vec<Candidate>;
+
+    /// An error is the machine's fault, never the test's.
+    async fn validate(&self, source: &str) -> Result<Outcome>;
+}
+
+/// One test of a suite.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Placed {
+    /// The title of its function's group.
+    pub group: String,
+    /// As a file of its own.
+    pub source: String,
+}
