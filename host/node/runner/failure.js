@@ -6,7 +6,7 @@ const { clip } = require('../channel.js');
 
 /**
  * @typedef {object} Failure
- * @property {'assertion' | 'timeout' | 'syntax' | 'error'} kind
+ * @property {'assertion' | 'timeout' | 'error'} kind
  * @property {string} message
  * @property {number} [line] In the test file.
  */

@@ -44,7 +44,8 @@ pub struct Failure {
 /// The result of one `it`.
 #[derive(Clone, Debug)]
 pub struct Case {
-    pub title: String,
+    /// Those of its groups, then its own.
+    pub titles: Vec<String>,
     pub verdict: Verdict,
     pub failure: Option<Failure>,
     /// What this case reaches when it runs alone, loading included.
@@ -61,6 +62,12 @@ pub struct Outcome {
     pub coverage: Coverage,
     /// How many times it was run.
     pub runs: u32,
+}
+
+impl Case {
+    pub fn reject(&mut self, verdict: Verdict, kind: Option<FailureKind>, message: impl Into<String>) {
+        (self.verdict, self.failure) = (verdict, Some(Failure { kind, message: message.into() }));
+    }
 }
 
 impl Outcome {

@@ -1,0 +1,42 @@
+//! Translates tests that are written for mocha to the package's own runner.
+
+use std::collections::BTreeSet;
+
+use crate::language::js::imports::{Import, What};
+use crate::language::js::package::{Framework, Style};
+use crate::language::js::syntax::{self, Callback, Edit, Tree, calls_one_of};
+
+const INTERFACE: &[&str] = &["describe", "it", "before", "after", "beforeEach", "afterEach", "beforeAll", "afterAll"];
+
+pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> String {
+    let module = match style.framework {
+        Framework::Mocha => return body.to_owned(),
+        Framework::Node => "node:test",
+        Framework::Vitest => "vitest",
+        Framework::Jest => "@jest/globals",
+    };
+    let mut edits = Vec::new();
+    syntax::parse(body, style.typescript, |tree| {
+        for name in tree.globals().filter(|name| INTERFACE.contains(&name.name.as_str())) {
+            let theirs = match name.name.as_str() {
+                ours @ ("before" | "after") if style.framework != Framework::Node => format!("{ours}All"),
+                same => same.to_owned(),
+            };
+            imports.insert(Import::new(module, What::Named(theirs.clone()), &theirs));
+            edits.push(Edit::replace(name, theirs));
+        }
+        // Only mocha and Jest pass a `done` first.
+        if style.framework != Framework::Jest {
+            let callbacks = tree.calls().filter(|call| calls_one_of(call, &INTERFACE[1..])).filter_map(Callback::last_of);
+            edits.extend(callbacks.filter_map(|callback| with_promise(tree, callback, style.typescript)));
+        }
+    });
+    syntax::apply(body, edits)
+}
+
+fn with_promise(tree: &Tree, callback: Callback, typescript: bool) -> Option<Edit> {
+    let done = callback.parameters.items.first()?.pattern.get_identifier_name()?;
+    let (result, parameter) = if typescript { ("<void>", "error?: unknown") } else { ("", "error") };
+    let settle = format!("const {done} = ({parameter}) => (error ? reject(error) : resolve());");
+    Some(Edit::replace(&callback.span, format!("() => new Promise{result}((resolve, reject) => {{\n{settle}\n{}\n}})", callback.inner_text(tree).trim())))
+}

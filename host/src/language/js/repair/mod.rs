@@ -1,0 +1,83 @@
+//! Makes whole, single tests out of a model's code. No rule changes what an assertion claims.
+
+mod brackets;
+mod declarations;
+mod done;
+mod links;
+mod matchers;
+mod missing_async;
+mod noise;
+mod split;
+mod title;
+mod unawaited;
+mod unused;
+
+pub use title::describe;
+
+use super::explore::Module;
+use super::package::Style;
+use super::syntax::{self, Edit, Tree};
+use crate::domain::{FailureKind, Function, Outcome};
+use crate::language::Candidate;
+
+/// The most code that one answer may hold, in bytes.
+const SIZE_LIMIT: usize = 64 << 10;
+
+const MOST_CASES: usize = 64;
+
+/// How often a rule is applied, since one edit can uncover the next.
+const MOST_PASSES: usize = 8;
+
+pub struct Context<'a> {
+    pub modules: &'a [Module],
+    pub style: Style,
+    pub function: &'a Function,
+}
+
+type Rule = for<'a> fn(&Tree<'a>, &Context) -> Vec<Edit>;
+
+/// For the answer as a whole, in order.
+const WHOLE: &[Rule] = &[missing_async::edits, noise::edits, matchers::edits, links::edits];
+
+/// For each case, once it stands alone.
+const EACH: &[Rule] = &[done::edits, unawaited::edits, unused::edits, declarations::edits, title::edits, links::edits];
+
+pub fn repair(code: &str, context: &Context) -> Vec<Candidate> {
+    let refuse = |kind, message: String| vec![Candidate { source: code.to_owned(), refusal: Some(Outcome::refused(kind, message)) }];
+    if code.trim().is_empty() {
+        return refuse(FailureKind::Empty, "the answer holds no code".into());
+    } else if code.len() > SIZE_LIMIT {
+        return refuse(FailureKind::Limit, "the code is longer than the limit of 64 KiB".into());
+    }
+    let typescript = context.style.typescript;
+    let whole = match brackets::mend(code, typescript) {
+        Ok(mended) => follow(WHOLE, mended, context),
+        Err(message) => return refuse(FailureKind::Syntax, message),
+    };
+    let cases = syntax::parse(&whole, typescript, split::cases).into_iter().take(MOST_CASES).map(|case| {
+        let source = follow(EACH, case, context);
+        let error = syntax::parse(&source, typescript, |tree| tree.error.clone());
+        let refusal = error.map(|error| Outcome::refused(FailureKind::Syntax, error.describe(&source)));
+        Candidate { source, refusal }
+    });
+    let cases: Vec<_> = cases.collect();
+    if cases.is_empty() { refuse(FailureKind::Empty, "the code holds no complete test".into()) } else { cases }
+}
+
+fn follow(rules: &[Rule], mut source: String, context: &Context) -> String {
+    let typescript = context.style.typescript;
+    for rule in rules {
+        for _ in 0..MOST_PASSES {
+            let edited = syntax::apply(&source, syntax::parse(&source, typescript, |tree| rule(tree, context)));
+            let broken = || syntax::parse(&edited, typescript, |tree| tree.error.as_ref().is_some_and(|error| error.fatal));
+            if edited == source || broken() {
+                break;
+            }
+            source = edited;
+        }
+    }
+    source
+}
+
+#[cfg(test)]
+mod tests;

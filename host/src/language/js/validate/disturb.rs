@@ -1,0 +1,100 @@
+//! Plans the reruns that show whether a result depends on something that the test touched.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::run::{Run, Source};
+
+const HOUR: i64 = 3_600_000;
+
+/// The ranges that the first draws of each case are held to: both ends, then the parts between.
+const DRAWS: [(f64, f64); 8] = [(0.0, 1e-4), (0.9999, 1.0), (0.0, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 1.0), (0.0, 1.0), (0.0, 1.0)];
+
+/// A slow machine in another year, a fast one on another day, and one in between.
+const CLOCKS: [Clock; 3] = [
+    Clock { shift: (400 * 24 + 13) * HOUR + 2_222_222, step: 7, hold: 0 },
+    Clock { shift: (-131 * 24 - 6) * HOUR - 1_111_111, step: 0, hold: 5 },
+    Clock { shift: (3 * 24 + 8) * HOUR + 777_777, step: 1, hold: 0 },
+];
+
+/// The furthest ahead, the furthest behind, and one with half hours and summer time.
+const ZONES: [&str; 3] = ["Pacific/Kiritimati", "Pacific/Pago_Pago", "America/St_Johns"];
+
+const LOCALES: [&str; 1] = ["de_DE.UTF-8"];
+
+/// How one run is made. The default is the first, undisturbed one.
+#[derive(Clone, Default, Serialize)]
+pub struct Conditions {
+    pub only: Option<usize>,
+    pub order: u32,
+    pub sabotage: bool,
+    pub chance: Chance,
+    pub clock: Clock,
+    pub zone: Option<&'static str>,
+    pub folder: Option<PathBuf>,
+    #[serde(skip)]
+    pub locale: Option<&'static str>,
+    #[serde(skip)]
+    pub decoys: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Chance {
+    seed: usize,
+    low: f64,
+    high: f64,
+}
+
+/// All in milliseconds.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Clock {
+    shift: i64,
+    step: u32,
+    hold: u32,
+}
+
+impl Default for Chance {
+    fn default() -> Self {
+        Self { seed: 0, low: 0.0, high: 1.0 }
+    }
+}
+
+/// The sources in words, and the reruns. Each rerun disturbs every source that has a variant left.
+pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
+    let report = &first.report;
+    let mut sources: BTreeSet<_> = first.done.iter().flat_map(|done| done.touched.iter().copied()).collect();
+    sources.extend(report.used_work.then_some(Source::Folder));
+    // It is refused already, and in the package's folder it could only be denied.
+    if report.stray_write.is_some() {
+        sources.remove(&Source::Folder);
+    }
+    let describe = |source: &Source| match source {
+        Source::Chance => ("chance", DRAWS.len()),
+        Source::Clock => ("the clock", CLOCKS.len()),
+        Source::Zone => ("the time zone", ZONES.len()),
+        Source::Locale => ("the locale", LOCALES.len()),
+        Source::Folder => ("the folder that it runs in", 1),
+    };
+    let (names, counts): (Vec<_>, Vec<_>) = sources.iter().map(describe).unzip();
+    let variant = |round: usize| {
+        let mut conditions = Conditions::default();
+        for source in sources.iter().filter(|source| round < describe(source).1) {
+            match source {
+                Source::Chance => conditions.chance = Chance { seed: (round + 1) * 7919, low: DRAWS[round].0, high: DRAWS[round].1 },
+                Source::Clock => conditions.clock = CLOCKS[round],
+                Source::Zone => conditions.zone = Some(ZONES[round]),
+                Source::Locale => conditions.locale = Some(LOCALES[round]),
+                Source::Folder => conditions.folder = Some(root.to_owned()),
+            }
+        }
+        conditions
+    };
+    let mut plans: Vec<_> = (0..counts.into_iter().max().unwrap_or(0)).map(variant).collect();
+    // `remove('build')` does nothing in an empty folder. With the file there, it shows its hand.
+    if !report.missing.is_empty() && report.stray_write.is_none() {
+        plans.push(Conditions { decoys: report.missing.iter().cloned().collect(), ..Conditions::default() });
+    }
+    (names.join(" or "), plans)
+}

@@ -1,0 +1,158 @@
+//! Runs a test file and gives each of its cases a verdict.
+
+mod assertions;
+mod disturb;
+mod independent;
+mod judge;
+mod marks;
+mod run;
+mod stock;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::JavaScript;
+use super::package::{is_typescript, read_source};
+use crate::domain::{Case, Failure, FailureKind, Outcome, Verdict};
+use disturb::Conditions;
+use run::{Prepared, Run};
+
+/// The largest test file, in bytes.
+const SIZE_LIMIT: usize = 4 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// A failure may be chance, and the user wants to know.
+    Report,
+    /// A test that fails is not kept, whatever the reason.
+    Keep,
+}
+
+impl JavaScript {
+    /// Where a test that has no file of its own is taken to be.
+    pub(super) fn candidate_path(&self) -> PathBuf {
+        self.package.suite_folder().join(format!("candidate.{}", self.package.style.extension))
+    }
+
+    pub(super) async fn validate_candidate(&self, source: &str) -> Result<Outcome> {
+        let mut outcome = self.validate_at(&self.candidate_path(), source, Purpose::Keep).await?;
+        if outcome.keepable() && let Some(warning) = outcome.warnings.first() {
+            outcome.failure = Some(Failure { kind: Some(FailureKind::Hazard), message: warning.clone() });
+        }
+        Ok(outcome)
+    }
+
+    /// A file from outside the package runs as if it were in the suite's folder.
+    pub async fn validate_file(&self, file: &Path) -> Result<Outcome> {
+        let source = read_source(file)?;
+        let real = file.canonicalize()?;
+        let name = real.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let path = if self.package.relative(&real).is_some() { real } else { self.package.suite_folder().join(name) };
+        self.validate_at(&path, &source, Purpose::Report).await
+    }
+
+    /// Runs files together, once, as a user's runner would. `order` 0 is the order as written.
+    pub async fn validate_together(&self, files: &[(PathBuf, String)], order: u32) -> Result<Outcome> {
+        let mut tests = Vec::new();
+        for (path, source) in files {
+            match self.prepare(path, source).await? {
+                Ok(test) => tests.push(test),
+                Err(refusal) => return Ok(refusal),
+            }
+        }
+        let run = self.run(&tests, &Conditions { order, ..Conditions::default() }).await?;
+        Ok(self.judge(&run, &tests[0], None))
+    }
+
+    async fn prepare(&self, path: &Path, source: &str) -> Result<Result<Prepared, Outcome>> {
+        if source.len() > SIZE_LIMIT {
+            return Ok(Err(Outcome::refused(FailureKind::Limit, "the file is larger than the limit of 4 MiB")));
+        }
+        let typescript = is_typescript(path);
+        let compiled_as = typescript.then(|| self.package.is_esm(path) == Some(true));
+        let by_name = path.extension().is_some_and(|ending| ending == "mjs").then_some(true);
+        let marked = match marks::mark(source, typescript, compiled_as.or(by_name)) {
+            Ok(marked) => marked,
+            Err(message) => return Ok(Err(Outcome::refused(FailureKind::Syntax, message))),
+        };
+        let script = self.script(path, marked.source, marked.esm).await?;
+        let script = script.map_err(|message| Outcome::refused(FailureKind::Syntax, message));
+        Ok(script.map(|script| Prepared { script, source: source.to_owned(), facts: marked.facts }))
+    }
+
+    async fn validate_at(&self, path: &Path, source: &str, purpose: Purpose) -> Result<Outcome> {
+        let test = match self.prepare(path, source).await? {
+            Ok(test) => test,
+            Err(refusal) => return Ok(refusal),
+        };
+        let first = self.run(std::slice::from_ref(&test), &Conditions::default()).await?;
+        let mut outcome = self.judge(&first, &test, None);
+        if first.titles.len() < 2 || !first.is_tangled() {
+            self.cross_examine(&mut outcome, &first, &test, None, purpose).await?;
+            return Ok(outcome);
+        }
+        // Something went wrong that cannot be put down to one case, so each runs alone.
+        let together = std::mem::take(&mut outcome.cases);
+        for only in 0..first.titles.len() {
+            let conditions = Conditions { only: Some(only), ..Conditions::default() };
+            let run = self.run(std::slice::from_ref(&test), &conditions).await?;
+            let mut alone = self.judge(&run, &test, Some(only));
+            self.cross_examine(&mut alone, &run, &test, Some(only), purpose).await?;
+            if first.done.is_none() {
+                outcome.coverage.add(&alone.coverage);
+            }
+            outcome.runs += alone.runs;
+            outcome.cases.extend(alone.cases.pop().or_else(|| together.get(only).cloned()));
+        }
+        if outcome.cases.iter().any(|case| case.verdict >= Verdict::Flaky) || outcome.verdict == Verdict::Passed {
+            judge::conclude(&mut outcome);
+        }
+        Ok(outcome)
+    }
+
+    /// Runs a test again for each doubt that its first run raised.
+    async fn cross_examine(&self, outcome: &mut Outcome, first: &Run, test: &Prepared, only: Option<usize>, purpose: Purpose) -> Result<()> {
+        let Some(done) = &first.done else { return Ok(()) };
+        if outcome.cases.is_empty() || done.only {
+            return Ok(());
+        }
+        let place = |case: usize| only.unwrap_or(case);
+        let rerun = async |conditions: Conditions| self.run(std::slice::from_ref(test), &Conditions { only, ..conditions }).await;
+        let passes = |case: &Case| case.verdict == Verdict::Passed;
+        let in_doubt = |case: &Case| {
+            let kind = case.failure.as_ref().and_then(|failure| failure.kind);
+            passes(case) || purpose == Purpose::Report && matches!(kind, Some(FailureKind::Assertion | FailureKind::Error))
+        };
+
+        if test.facts.catches && outcome.cases.iter().any(passes) {
+            let run = rerun(Conditions { sabotage: true, ..Conditions::default() }).await?;
+            outcome.runs += 1;
+            for (index, case) in outcome.cases.iter_mut().enumerate() {
+                if passes(case) && run.is_green(place(index)) {
+                    case.reject(Verdict::Trivial, None, judge::SWALLOWED);
+                }
+            }
+        }
+        let (sources, plans) = disturb::plan(first, &self.package.root);
+        for conditions in plans {
+            if !outcome.cases.iter().any(in_doubt) {
+                break;
+            }
+            let decoyed = !conditions.decoys.is_empty();
+            let run = rerun(conditions).await?;
+            outcome.runs += 1;
+            let harm = run.report.denied.is_some() || run.report.stray_write.is_some();
+            for (index, case) in outcome.cases.iter_mut().enumerate().filter(|(_, case)| in_doubt(case)) {
+                if !decoyed && run.is_green(place(index)) != first.is_green(place(index)) {
+                    case.reject(Verdict::Flaky, None, format!("its result depends on {sources}: check only what holds whatever that is"));
+                } else if harm && case.failure.is_none() {
+                    let message = "it would touch files that it did not make, if they existed: work in a folder from fs.mkdtempSync";
+                    case.reject(Verdict::Passed, Some(FailureKind::Hazard), message);
+                }
+            }
+        }
+        judge::conclude(outcome);
+        Ok(())
+    }
+}
