@@ -1,3 +1,3 @@
 #![allow(dead_code)]
-mod domain; mod language; mod sandbox; mod tools;
-fn main(){}
+mod config; mod domain; mod language; mod model; mod plugin; mod sandbox; mod store; mod tools;
+fn main() {}

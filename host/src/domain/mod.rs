@@ -3,6 +3,7 @@
 mod answer;
 mod coverage;
 mod event;
+mod framework;
 mod function;
 mod outcome;
 mod problem;
@@ -12,6 +13,7 @@ pub mod text;
 pub use answer::{Answer, Request};
 pub use coverage::{Coverage, FileCoverage, Range, Shape, Share};
 pub use event::{Event, Progress};
+pub use framework::Framework;
 pub use function::{Dialect, Function, Span};
 pub use outcome::{Case, Failure, FailureKind, Outcome, Verdict};
 pub use problem::{Blame, Problem};

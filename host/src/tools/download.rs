@@ -22,6 +22,7 @@ pub struct Expected<'a> {
 /// The start of every HTTP client: the system's certificates and proxies, and our name.
 pub fn client() -> ClientBuilder {
     // Fails only when it has been done already.
+    #[allow(deprecated, reason = "the provider with post-quantum keys is a long C build for every install")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder()
         .user_agent(concat!("testwright/", env!("CARGO_PKG_VERSION")))

@@ -33,7 +33,8 @@ impl Pinned {
 
     /// The folder that holds their `node_modules`.
     pub async fn install(&self, cache: &Cache, progress: &Progress) -> Result<PathBuf> {
-        let installed = cache.folder(&self.folder(), async |folder| {
+        let name = self.folder();
+        let installed = cache.folder(&name, async |folder| {
             progress(Event::Note(format!("Installing {}, once", self.description)));
             fs::write(folder.join("package.json"), self.manifest)?;
             fs::write(folder.join("package-lock.json"), self.lockfile)?;

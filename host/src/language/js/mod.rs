@@ -21,7 +21,7 @@ use anyhow::Result;
 use super::{Candidate, Tester};
 use crate::domain::{Dialect, Function, Outcome};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
-pub use package::{Framework, Package};
+pub use package::Package;
 pub use toolbox::Toolbox;
 
 const RULES: &[&str] = &[

@@ -72,7 +72,7 @@ impl Watcher {
             call
         };
         let caller = Caller { pid: call.pid, arguments: call.data.args };
-        let kind = calls::watched().find(|(number, _)| *number == call.data.nr.into());
+        let kind = calls::watched().find(|(number, _)| *number == libc::c_long::from(call.data.nr));
         let decision = kind.map_or(Ok(()), |&(_, kind)| self.decide(kind, &caller, report));
         let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         match decision {

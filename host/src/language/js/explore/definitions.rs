@@ -112,7 +112,7 @@ fn read<'a>(tree: &Tree<'a>, docs: &Docs, node: &AstNode<'a>) -> Option<Written>
     let own = node.kind().span();
     let span = match tree.parent(node.id()) {
         AstKind::MethodDefinition(method) => method.span,
-        AstKind::ObjectProperty(property) if property.method || !property.kind.is_init() => property.span,
+        AstKind::ObjectProperty(property) if property.method || property.kind != oxc::ast::ast::PropertyKind::Init => property.span,
         _ => own,
     };
     let mut holders = vec![span];

@@ -15,10 +15,10 @@ use anyhow::{Context, Result, bail, ensure};
 use globset::{GlobBuilder, GlobSet};
 use serde_json::Value;
 
-use crate::domain::Problem;
+use crate::domain::{Framework, Problem};
 use crate::domain::text::decode;
 pub use entries::Entry;
-pub use style::{Framework, Style};
+pub use style::Style;
 
 /// Where the suite goes, inside the package.
 pub const SUITE_FOLDER: &str = "test/generated";

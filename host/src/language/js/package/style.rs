@@ -1,19 +1,7 @@
 //! How the package's tests are written: runner, module system and language.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Package, is_typescript, read_manifest};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Framework {
-    #[default]
-    Mocha,
-    #[serde(rename = "node:test", alias = "node")]
-    Node,
-    Vitest,
-    Jest,
-}
+use crate::domain::Framework;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
@@ -25,15 +13,6 @@ pub struct Style {
 }
 
 impl Framework {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Mocha => "mocha",
-            Self::Node => "node:test",
-            Self::Vitest => "vitest",
-            Self::Jest => "jest",
-        }
-    }
-
     fn is_run_by(self, script: &str) -> bool {
         let word = if self == Self::Node { "--test" } else { self.name() };
         script.split([' ', '/', '"', ';', '&']).any(|part| part.trim_start_matches('_').trim_end_matches(".js") == word)

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::language::js::imports::{Import, What};
-use crate::language::js::package::{Framework, Style};
+use crate::domain::Framework;
+use crate::language::js::package::Style;
 use crate::language::js::syntax::{self, Callback, Edit, Tree, calls_one_of};
 
 const INTERFACE: &[&str] = &["describe", "it", "before", "after", "beforeEach", "afterEach", "beforeAll", "afterAll"];

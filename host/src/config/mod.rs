@@ -1,0 +1,98 @@
+//! Settings, from flags and `testwright.toml`, and strategies.
+
+mod document;
+mod strategy;
+
+use std::collections::BTreeMap;
+use std::num::{NonZeroU16, NonZeroU32};
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Deserializer};
+
+use crate::domain::{Framework, Problem};
+pub use strategy::Strategy;
+
+const FILE: &str = "testwright.toml";
+
+/// By plugin, then by setting.
+pub type PluginSettings = BTreeMap<String, BTreeMap<String, serde_json::Value>>;
+
+/// What one source of settings says. Nothing here can widen the sandbox, since a package's
+/// own file is one of the sources.
+#[derive(Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    pub version: u32,
+    pub model: Option<String>,
+    pub base_url: Option<String>,
+    pub strategy: Option<String>,
+    pub plugins: Vec<String>,
+    pub functions: Vec<String>,
+    pub exclude: Vec<String>,
+    pub framework: Option<Framework>,
+    #[serde(deserialize_with = "written_duration")]
+    pub time_limit: Option<Duration>,
+    pub max_requests: Option<usize>,
+    pub max_executions: Option<usize>,
+    pub max_answer_tokens: Option<NonZeroU32>,
+    pub seed: Option<u64>,
+    pub jobs: Option<NonZeroU16>,
+    pub concurrency: Option<NonZeroU16>,
+    pub settings: PluginSettings,
+}
+
+impl Settings {
+    /// Those of the package's `testwright.toml`, if it has one.
+    pub fn of_package(root: &Path) -> Result<Self> {
+        let entries = root.read_dir().into_iter().flatten().flatten();
+        let files: Vec<_> = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(FILE)).map(|entry| entry.path()).collect();
+        let mut settings: Self = match &files[..] {
+            [] => return Ok(Self::default()),
+            [file] => document::read(file)?,
+            _ => bail!(Problem::input(format!("{} has more than one {FILE}, in different letter case", root.display()), "keep one of them")),
+        };
+        settings.strategy.iter_mut().chain(&mut settings.plugins).for_each(|reference| document::beside(root, reference));
+        Ok(settings)
+    }
+
+    /// These, and `weaker` where these say nothing. Plugins add up.
+    pub fn or(self, weaker: Self) -> Self {
+        let either = |ours: Vec<String>, theirs| if ours.is_empty() { theirs } else { ours };
+        Self {
+            version: weaker.version,
+            model: self.model.or(weaker.model),
+            base_url: self.base_url.or(weaker.base_url),
+            strategy: self.strategy.or(weaker.strategy),
+            plugins: [weaker.plugins, self.plugins].concat(),
+            functions: either(self.functions, weaker.functions),
+            exclude: either(self.exclude, weaker.exclude),
+            framework: self.framework.or(weaker.framework),
+            time_limit: self.time_limit.or(weaker.time_limit),
+            max_requests: self.max_requests.or(weaker.max_requests),
+            max_executions: self.max_executions.or(weaker.max_executions),
+            max_answer_tokens: self.max_answer_tokens.or(weaker.max_answer_tokens),
+            seed: self.seed.or(weaker.seed),
+            jobs: self.jobs.or(weaker.jobs),
+            concurrency: self.concurrency.or(weaker.concurrency),
+            settings: overlay(weaker.settings, self.settings),
+        }
+    }
+}
+
+pub fn overlay(mut under: PluginSettings, over: PluginSettings) -> PluginSettings {
+    over.into_iter().for_each(|(plugin, values)| under.entry(plugin).or_default().extend(values));
+    under
+}
+
+/// Such as `90s` or `1h 30m`, of at most a year.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = humantime::parse_duration(text).ok().filter(|duration| duration.as_secs() <= 366 * 24 * 3600);
+    parsed.ok_or_else(|| "write a time with its unit, such as 30s, 10m or 2h, of at most a year".to_owned())
+}
+
+fn written_duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    let value = toml::Value::deserialize(deserializer)?;
+    duration(value.as_str().unwrap_or("")).map(Some).map_err(serde::de::Error::custom)
+}

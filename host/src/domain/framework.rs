@@ -1,0 +1,25 @@
+//! The test runner that a suite is written for.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Framework {
+    #[default]
+    Mocha,
+    #[serde(rename = "node:test", alias = "node")]
+    Node,
+    Vitest,
+    Jest,
+}
+
+impl Framework {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mocha => "mocha",
+            Self::Node => "node:test",
+            Self::Vitest => "vitest",
+            Self::Jest => "jest",
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Gets a GGUF file for a model: the user's own, a published one, or one that we convert.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::convert;
+use super::hub::Repository;
+use crate::domain::{Event, Problem};
+use crate::model::Means;
+use crate::model::spec::Weights;
+
+/// The best trades of size for quality on a CPU, the fastest first.
+const PREFERRED: [&str; 4] = ["q4_0", "q4_k_m", "q8_0", ""];
+
+const CONVERTED: &str = "model.gguf";
+
+pub async fn obtain(weights: &Weights, means: &Means<'_>) -> Result<PathBuf> {
+    let (name, wanted) = match weights {
+        Weights::File(file) => return Ok(file.clone()),
+        Weights::Hub { repository, file } => (repository, file.as_deref()),
+    };
+    let converted = format!("models/{}-v{}", name.replace('/', "--"), convert::VERSION);
+    if wanted.is_none() && means.cache.path(&converted).exists() {
+        return Ok(means.cache.path(&converted).join(CONVERTED));
+    }
+    let (folder, files) = fetch(name, wanted, means).await.with_context(|| {
+        Problem::environment(format!("cannot get the model {name}"), "check its name and your connection; HF_ENDPOINT names a mirror, and HF_TOKEN opens a gated model")
+    })?;
+    if let [published] = &files[..] {
+        return Ok(folder.join(published));
+    }
+    let made = means.cache.folder(&converted, async |target| {
+        let (target, progress) = (target.join(CONVERTED), means.progress.clone());
+        tokio::task::spawn_blocking(move || convert::convert(&folder, &target, &progress)).await?
+    });
+    let problem = || Problem::environment(format!("cannot convert the model {name}"), "check the free space on the disk, or name a repository of GGUF files");
+    Ok(made.await.with_context(problem)?.join(CONVERTED))
+}
+
+async fn fetch(name: &str, wanted: Option<&str>, means: &Means<'_>) -> Result<(PathBuf, Vec<String>)> {
+    let repository = Repository::new(name)?;
+    if let Some((folder, held)) = repository.cached()
+        && let Some(files) = choose(&held, wanted)
+    {
+        return Ok((folder, files));
+    }
+    let revision = repository.list().await?;
+    let names: Vec<_> = revision.files.iter().map(|file| file.path.clone()).collect();
+    let files = choose(&names, wanted).with_context(|| match wanted {
+        Some(file) => format!("it has no file {file}"),
+        None => "it has neither a whole GGUF file nor a single model.safetensors".to_owned(),
+    })?;
+    let entries: Vec<_> = revision.files.iter().filter(|entry| files.contains(&entry.path)).collect();
+    let megabytes = entries.iter().map(|entry| repository.remaining(entry)).sum::<u64>().div_ceil(1_000_000);
+    (means.progress)(Event::Note(format!("Fetching the model {name}, once: {megabytes} MB to download")));
+    if files.len() > 1 {
+        // So that a model which cannot be converted costs no long download.
+        let small: Vec<_> = entries.iter().copied().filter(|entry| entry.path != convert::TENSORS).collect();
+        convert::check(&repository.fetch(&revision, &small, means.progress).await?)?;
+    }
+    Ok((repository.fetch(&revision, &entries, means.progress).await?, files))
+}
+
+/// One GGUF file, or else all that a conversion reads.
+fn choose(names: &[String], wanted: Option<&str>) -> Option<Vec<String>> {
+    if let Some(wanted) = wanted {
+        return names.iter().find(|name| name.eq_ignore_ascii_case(wanted)).map(|name| vec![name.clone()]);
+    }
+    let suits = |name: &str, kind: &str| name.ends_with(&format!("{kind}.gguf")) && !name.contains("-of-") && !name.contains("mmproj");
+    let published = PREFERRED.iter().find_map(|kind| names.iter().find(|name| suits(&name.to_lowercase(), kind)));
+    let sources = convert::SOURCES.map(String::from);
+    published.map(|name| vec![name.clone()]).or_else(|| sources.iter().all(|source| names.contains(source)).then(|| sources.to_vec()))
+}

@@ -1,0 +1,110 @@
+//! What a component says about itself, read without compiling it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use anyhow::{Context, Result, bail, ensure};
+use semver::Version;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use wasmparser::{Parser, Payload};
+
+use crate::domain::Problem;
+use crate::domain::text::nearest;
+
+/// The version of `wit/plugin.wit`.
+pub const API: Version = Version::new(0, 1, 0);
+
+const SECTION: &str = "testwright-manifest";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Refiner,
+    Template,
+    Collector,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Manifest {
+    pub name: String,
+    pub version: Version,
+    pub kind: Kind,
+    api: Version,
+    #[serde(default = "after_failure")]
+    pub stages: Vec<String>,
+    #[serde(default)]
+    settings: BTreeMap<String, Setting>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Setting {
+    default: Value,
+}
+
+fn after_failure() -> Vec<String> {
+    vec!["failed".to_owned()]
+}
+
+impl Manifest {
+    pub fn of(bytes: &[u8]) -> Result<Self> {
+        ensure!(!Parser::is_core_wasm(bytes), "it is a core WebAssembly module, not a component");
+        ensure!(Parser::is_component(bytes), "it is not a WebAssembly component");
+        for payload in Parser::new(0).parse_all(bytes) {
+            if let Payload::CustomSection(section) = payload.context("it is damaged or cut short")?
+                && section.name() == SECTION
+            {
+                let manifest: Self = toml::from_slice(section.data()).context("its manifest cannot be read")?;
+                return manifest.checked();
+            }
+        }
+        bail!("it has no `{SECTION}` section")
+    }
+
+    fn checked(self) -> Result<Self> {
+        // The name becomes a folder and a key in config files.
+        let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '_';
+        ensure!(
+            (1..=64).contains(&self.name.len()) && self.name.chars().all(plain),
+            "its name must be 1 to 64 lower-case letters, digits, `-` and `_`"
+        );
+        ensure!(
+            (self.api.major, self.api.minor) == (API.major, API.minor) && self.api <= API,
+            "it was built for plugin API {}, and this Testwright has {API}",
+            self.api
+        );
+        Ok(self)
+    }
+
+    /// Every setting's value: the chosen one, or else its default.
+    pub fn settle(&self, chosen: Option<&BTreeMap<String, Value>>) -> Result<BTreeMap<String, Value>> {
+        let defaults = self.settings.iter().map(|(name, setting)| (name.clone(), setting.default.clone()));
+        let mut values: BTreeMap<_, _> = defaults.collect();
+        for (name, value) in chosen.into_iter().flatten() {
+            let Some(slot) = values.get_mut(name) else {
+                let known: Vec<_> = self.settings.keys().map(String::as_str).collect();
+                let hint = match nearest(name, known.iter().copied()) {
+                    Some(meant) => format!("did you mean `{meant}`?"),
+                    None if known.is_empty() => "it has no settings".to_owned(),
+                    None => format!("its settings are: {}", known.join(", ")),
+                };
+                bail!(Problem::input(format!("plugin `{}` has no setting `{name}`", self.name), hint));
+            };
+            ensure!(
+                std::mem::discriminant(slot) == std::mem::discriminant(value),
+                Problem::input(
+                    format!("setting `{name}` of plugin `{}` cannot be {value}", self.name),
+                    format!("give it a value of the same type as its default, {slot}"),
+                )
+            );
+            *slot = value.clone();
+        }
+        Ok(values)
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}
