@@ -16,10 +16,11 @@ const PLAIN = { configFile: false, babelrc: false, browserslistConfigFile: false
  * @property {boolean} typescript
  * @property {boolean | null} esm Null where neither its name nor its package says.
  * @property {boolean} cover
+ * @property {boolean} [keepTypes]
  */
 
 /** @param {Request} request */
-async function compile({ file, source, typescript, esm, cover }) {
+async function compile({ file, source, typescript, esm, cover, keepTypes }) {
   /** @type {any} */
   let counters = null;
   /** @type {babel.PluginItem} */
@@ -52,7 +53,7 @@ async function compile({ file, source, typescript, esm, cover }) {
     code = result?.code ?? code;
     if (!typescript) esm ??= result?.ast?.program.sourceType === 'module';
   }
-  if (typescript) {
+  if (typescript && !keepTypes) {
     const presets = [[require('@babel/preset-typescript'), { allowDeclareFields: true }]];
     const plugins = esm ? [] : [require('@babel/plugin-transform-modules-commonjs')];
     const sourceMaps = cover ? false : 'inline';

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::Span;
+
 /// First line and column, then last line and column.
 pub type Range = [u32; 4];
 
@@ -73,11 +75,6 @@ impl FileCoverage {
         self.shape.branches.iter().filter_map(move |arms| rest.split_off(..arms.len()))
     }
 
-    /// Whether a function that starts on this line was called.
-    pub fn calls(&self, line: u32) -> bool {
-        self.shape.functions.iter().zip(self.functions()).any(|(at, &n)| at[0] == line && n > 0)
-    }
-
     fn add(&mut self, other: &Self) {
         if Arc::ptr_eq(&self.shape, &other.shape) || self.shape == other.shape {
             add_counts(&mut self.counts, &other.counts);
@@ -133,6 +130,18 @@ impl Coverage {
 
     pub fn branches(&self) -> Share {
         Share::of(self.0.values().flat_map(FileCoverage::arms))
+    }
+
+    /// Whether a function that starts within these lines was called.
+    pub fn enters(&self, span: &Span) -> bool {
+        let Some(file) = self.0.get(&span.path) else { return false };
+        let mut functions = file.shape.functions.iter().zip(file.functions());
+        functions.any(|(at, &calls)| calls > 0 && (span.first_line..=span.last_line).contains(&at[0]))
+    }
+
+    /// The same files with every counter at zero.
+    pub fn blank(&self) -> Self {
+        Self(self.0.iter().map(|(path, file)| (path.clone(), FileCoverage::untouched(file.shape.clone()))).collect())
     }
 
     /// How many counters are above zero.

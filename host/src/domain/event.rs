@@ -1,6 +1,7 @@
 //! What a run tells whoever is watching it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 #[derive(Clone, Debug)]
 pub enum Event {
@@ -12,7 +13,7 @@ pub enum Event {
     /// A download or conversion has got this far, in bytes.
     Transfer { name: String, done: u64, total: u64 },
     /// The loop begins.
-    Started { functions: usize },
+    Started { functions: usize, time_left: Option<Duration>, max_requests: Option<usize> },
     /// An answer about a function has been run.
     Answered { function: String, passed: usize, tried: usize },
     /// A function needs no more requests, or can have none.

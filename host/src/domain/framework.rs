@@ -14,6 +14,9 @@ pub enum Framework {
 }
 
 impl Framework {
+    /// A package that has two is taken to use the earlier.
+    pub const ALL: [Self; 4] = [Self::Vitest, Self::Jest, Self::Mocha, Self::Node];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Mocha => "mocha",

@@ -5,8 +5,7 @@ use std::cell::{Cell, RefCell};
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 
-use super::Means;
-use super::http::{Http, Reply};
+use super::http::{Endpoint, Http, Reply};
 use crate::domain::text::clip;
 use crate::domain::{Answer, Event, Problem, Progress, Request};
 
@@ -39,21 +38,25 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(protocol: Protocol, name: &str, means: &Means) -> Result<Self> {
+    pub fn new(protocol: Protocol, name: &str, endpoint: &Endpoint, progress: &Progress) -> Result<Self> {
         let path = match protocol {
             Protocol::Chat => "chat/completions",
             Protocol::Completions => "completions",
         };
-        let http = Http::new(means.endpoint, USUAL_URL, path, "OPENAI_API_KEY", means.progress)?;
+        let http = Http::new(endpoint, USUAL_URL, path, "OPENAI_API_KEY", progress)?;
         let identity = format!("{} {name}", http.address());
-        Ok(Self { identity, http, protocol, name: name.to_owned(), unwanted: RefCell::default(), rejections: Some(0).into(), progress: means.progress.clone() })
+        Ok(Self { identity, http, protocol, name: name.to_owned(), unwanted: RefCell::default(), rejections: Some(0).into(), progress: progress.clone() })
     }
 
-    pub async fn ask(&self, request: &Request) -> Result<Answer> {
+    pub fn address(&self) -> String {
+        self.http.address()
+    }
+
+    pub async fn ask(&self, request: &Request) -> Result<Option<Answer>> {
         loop {
             let body = self.body(request);
             let (message, parameter) = match self.http.post(&body).await? {
-                Reply::Accepted(reply) => return self.read(&reply),
+                Reply::Accepted(reply) => return self.read(&reply).map(Some),
                 Reply::Rejected { message, parameter } => (message, parameter),
             };
             let blamed = |name: &&str| body.get(name).is_some() && parameter.as_deref().map_or(message.contains(&format!("\"{name}\"")), |parameter| parameter == *name);
@@ -66,7 +69,7 @@ impl Client {
                 return Err(anyhow!(message).context(self.misfit("rejects every request")));
             }
             (self.progress)(Event::Warning(format!("the model rejected a request: {message}")));
-            return Ok(Answer::default());
+            return Ok(None);
         }
     }
 

@@ -16,6 +16,7 @@ mod report;
 
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
@@ -156,6 +157,14 @@ impl Guest {
     /// Ends the guest and all that it started.
     pub async fn stop(mut self) -> Result<Report> {
         let _ = self.control.shutdown().await;
+        self.wait().await
+    }
+
+    /// Waits for the guest to end by itself, and stops it at the limit.
+    pub async fn finish(mut self, limit: Duration) -> Result<Report> {
+        if tokio::time::timeout(limit, self.control.readable()).await.is_err() {
+            let _ = self.control.shutdown().await;
+        }
         self.wait().await
     }
 

@@ -100,6 +100,18 @@ impl JavaScript {
         slot.get_or_try_init(compile).await.cloned()
     }
 
+    /// A file with counters, and with its types left for the package's own tools to strip.
+    pub(super) async fn instrumented(&self, file: &Path, source: &str) -> Result<Option<String>> {
+        let compiled = self.compile_file(file, true).await?;
+        if compiled.sources.is_empty() {
+            return Ok(None);
+        } else if !is_typescript(file) {
+            return Ok(serde_json::from_str::<Value>(&compiled.reply)?["code"].as_str().map(String::from));
+        }
+        let request = json!({ "file": file, "source": source, "typescript": true, "keepTypes": true, "esm": true, "cover": true });
+        Ok(self.ask_compiler::<Output>(json!({ "compile": request })).await?.ok().map(|output| output.code))
+    }
+
     async fn compile_through_cache(&self, file: &Path, cover: bool) -> Result<Result<Output, String>> {
         let source = read_source(file)?;
         let map = fs::metadata(file.with_added_extension("map")).and_then(|map| map.modified()).ok();

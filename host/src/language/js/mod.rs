@@ -4,6 +4,7 @@ mod compiler;
 mod explore;
 mod fences;
 mod imports;
+mod native;
 mod package;
 mod print;
 mod repair;
@@ -21,6 +22,7 @@ use anyhow::Result;
 use super::{Candidate, Tester};
 use crate::domain::{Dialect, Function, Outcome};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
+pub use native::{Rehearsal, Survey};
 pub use package::Package;
 pub use toolbox::Toolbox;
 

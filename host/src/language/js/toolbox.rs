@@ -19,6 +19,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "channel.js", "hooks.js", "hooks-thread.mjs", "loader.js", "source-map.js",
     "compiler/compile.js", "compiler/format.js", "compiler/main.js", "compiler/shapes.js",
     "explorer/locate.js", "explorer/main.js", "explorer/walk.js",
+    "native/reporter.js",
     "runner/bundle.js", "runner/chance.js", "runner/clock.js", "runner/counters.js", "runner/failure.js",
     "runner/leftovers.js", "runner/main.js", "runner/mocha.js", "runner/start.js", "runner/wrap.js",
 ];

@@ -19,7 +19,7 @@ use super::spec::Weights;
 use crate::domain::text::digest;
 use crate::domain::{Answer, Problem, Request};
 use crate::tools::npm::Pinned;
-use crate::tools::write_atomically;
+use crate::tools::{Cache, write_atomically};
 use worker::Worker;
 
 const SCRIPT: &str = include_str!("../../../node/llama.mjs");
@@ -64,6 +64,11 @@ impl Embedded {
         *slot = Some(worker);
         Ok(answer)
     }
+}
+
+/// Whether a run would download nothing.
+pub fn is_ready(weights: &Weights, cache: &Cache) -> Result<bool> {
+    Ok(runtime()?.is_installed(cache) && weights::is_at_hand(weights, cache)?)
 }
 
 fn runtime() -> Result<Pinned> {

@@ -9,18 +9,29 @@ use super::hub::Repository;
 use crate::domain::{Event, Problem};
 use crate::model::Means;
 use crate::model::spec::Weights;
+use crate::tools::Cache;
 
 /// The best trades of size for quality on a CPU, the fastest first.
 const PREFERRED: [&str; 4] = ["q4_0", "q4_k_m", "q8_0", ""];
 
 const CONVERTED: &str = "model.gguf";
 
+fn converted(repository: &str) -> String {
+    format!("models/{}-v{}", repository.replace('/', "--"), convert::VERSION)
+}
+
+pub fn is_at_hand(weights: &Weights, cache: &Cache) -> Result<bool> {
+    let Weights::Hub { repository, file } = weights else { return Ok(true) };
+    let fetched = Repository::new(repository)?.cached().is_some_and(|(_, held)| choose(&held, file.as_deref()).is_some());
+    Ok(fetched || file.is_none() && cache.path(&converted(repository)).exists())
+}
+
 pub async fn obtain(weights: &Weights, means: &Means<'_>) -> Result<PathBuf> {
     let (name, wanted) = match weights {
         Weights::File(file) => return Ok(file.clone()),
         Weights::Hub { repository, file } => (repository, file.as_deref()),
     };
-    let converted = format!("models/{}-v{}", name.replace('/', "--"), convert::VERSION);
+    let converted = converted(name);
     if wanted.is_none() && means.cache.path(&converted).exists() {
         return Ok(means.cache.path(&converted).join(CONVERTED));
     }

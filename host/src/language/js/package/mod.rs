@@ -111,7 +111,7 @@ impl Package {
         folders().cloned().chain(found.map(|entry| entry.path()))
     }
 
-    pub(super) fn relative(&self, file: &Path) -> Option<String> {
+    pub fn relative(&self, file: &Path) -> Option<String> {
         Some(file.strip_prefix(&self.root).ok()?.to_str()?.to_owned())
     }
 

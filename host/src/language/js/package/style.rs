@@ -13,14 +13,14 @@ pub struct Style {
 }
 
 impl Framework {
-    fn is_run_by(self, script: &str) -> bool {
+    pub(in crate::language::js) fn is_run_by(self, script: &str) -> bool {
         let word = if self == Self::Node { "--test" } else { self.name() };
         script.split([' ', '/', '"', ';', '&']).any(|part| part.trim_start_matches('_').trim_end_matches(".js") == word)
     }
 
     /// By the `test` script, then the other scripts, then the dependencies, then the workspace's.
     fn of(package: &Package) -> Self {
-        let all = [Self::Vitest, Self::Jest, Self::Mocha, Self::Node];
+        let all = Self::ALL;
         let above = package.root.ancestors().skip(1).filter_map(|folder| Some((folder, read_manifest(folder).ok()??)));
         let mut workspace = above.filter(|(folder, manifest)| !manifest["workspaces"].is_null() || folder.join("pnpm-workspace.yaml").is_file());
         let manifests = std::iter::once(package.manifest.clone()).chain(workspace.next().map(|(_, manifest)| manifest));

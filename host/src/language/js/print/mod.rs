@@ -17,8 +17,8 @@ use crate::language::Placed;
 
 pub struct Printed {
     pub text: String,
-    /// The titles of each test's group and of its outermost call, in the order that they were given.
-    pub titles: Vec<[String; 2]>,
+    /// For each test as given, the titles of its group and of its outermost call, joined by a space.
+    pub titles: Vec<String>,
 }
 
 impl JavaScript {
@@ -29,15 +29,19 @@ impl JavaScript {
         (stem.trim_start_matches(['.', '-']).to_owned(), format!(".test.{}", self.package.style.extension))
     }
 
+    pub fn is_test_file(&self, file: &Path) -> bool {
+        super::package::is_source(file) && file.is_file()
+    }
+
     /// The tests of a group stay together, and groups stand in the order of their first tests.
-    pub async fn print(&self, file: &Path, tests: &[Placed]) -> Result<Printed> {
+    pub fn draft(&self, tests: &[Placed]) -> Printed {
         let style = self.package.style;
         let (mut imports, blocks) = merge::merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
-        let (mut groups, mut titles): (Vec<(&str, Vec<String>)>, Vec<[String; 2]>) = Default::default();
+        let (mut groups, mut titles): (Vec<(&str, Vec<String>)>, Vec<String>) = Default::default();
         let mut taken = BTreeMap::<&str, BTreeSet<String>>::new();
         for (test, block) in tests.iter().zip(blocks) {
             let (title, block) = entitle(&block, taken.entry(&test.group).or_default(), style.typescript);
-            titles.push([test.group.clone(), title]);
+            titles.push(format!("{} {title}", test.group));
             match groups.iter_mut().find(|(group, _)| *group == test.group) {
                 Some((_, blocks)) => blocks.push(block),
                 None => groups.push((&test.group, vec![block])),
@@ -47,11 +51,15 @@ impl JavaScript {
         let body = framework::translate(&groups.collect::<Vec<_>>().join("\n"), style, &mut imports);
         let rewrite = |specifier: &str| self.package.written_specifier(specifier);
         let imports = imports.into_iter().map(|import| imports::Import { module: rewrite(&import.module).unwrap_or(import.module), ..import });
-        let source = format!("{}\n{}", imports::print(&imports.collect(), style.esm), read::respecify(&body, style.typescript, rewrite));
+        let text = format!("{}\n{}", imports::print(&imports.collect(), style.esm), read::respecify(&body, style.typescript, rewrite));
+        Printed { text, titles }
+    }
+
+    /// With the package's Prettier settings for that file.
+    pub async fn format(&self, file: &Path, source: &str) -> Result<String> {
         let formatted = self.ask_compiler(json!({ "format": { "file": file, "source": source } })).await?;
         let problem = || crate::domain::Problem::input(format!("cannot format {}", file.display()), "check that `npx prettier --check .` can read the package's settings");
-        let text = formatted.map_err(|error| anyhow::anyhow!(error).context(problem()))?;
-        Ok(Printed { text, titles })
+        formatted.map_err(|error| anyhow::anyhow!(error).context(problem()))
     }
 
     /// What two tests share if they differ only in title, comments and layout.

@@ -71,9 +71,8 @@ impl JavaScript {
         command.extend(self.toolbox.command(tools.join("mocha/bin/mocha.js")));
         command.extend(["--no-config", "--no-package", "--exit", "--reporter=json", "--reporter-option"].map(String::from));
         command.extend([format!("output={at}/mocha.json"), test.display().to_string()]);
-        let mut guest = self.mode.spawn(&policy, &command).await?;
-        let timed_out = tokio::time::timeout(LIMIT, async { while guest.receive().await.is_some() {} }).await.is_err();
-        let report = guest.stop().await?;
+        let report = self.mode.spawn(&policy, &command).await?.finish(LIMIT).await?;
+        let timed_out = report.exit.is_none() && report.breach.is_none();
 
         let clean = |message: &str| self.without_paths(&clip(message.trim(), 600), &report).replace(&format!("{at}/"), "");
         let mut outcome = match read_json::<MochaReport>(&work.join("mocha.json")) {

@@ -1,0 +1,49 @@
+//! The record of all that was asked and tried for one function.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::domain::{Answer, Function, Message, Outcome};
+
+pub struct Trail {
+    pub function: Arc<Function>,
+    pub prompts: Vec<Asked>,
+    pub tests: Vec<Tried>,
+    pub ending: Ending,
+}
+
+pub struct Asked {
+    pub temperature: f64,
+    pub messages: Vec<Message>,
+    /// Every way in which this text was reached, the first one first.
+    pub origins: Vec<Origin>,
+    /// Each with its lead-in.
+    pub answers: Vec<Answer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
+    /// The places in the trail of the prompt and the test that failed. None for a first prompt.
+    pub parent: Option<(usize, usize)>,
+    /// The refiners that led here, oldest first.
+    pub lineage: Vec<String>,
+}
+
+pub struct Tried {
+    pub source: String,
+    pub outcome: Rc<Outcome>,
+    /// The places in the trail of the prompts whose answers held it.
+    pub prompts: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// A test passed, or every temperature was tried.
+    Complete,
+    OutOfRequests,
+    OutOfExecutions,
+    /// Every template had been stopped.
+    Unrendered,
+    /// The whole run was stopped first.
+    Stopped,
+}

@@ -1,0 +1,73 @@
+//! The suite's files while their tests are still being chosen.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::generate::select::Chosen;
+use crate::language::Placed;
+use crate::language::js::JavaScript;
+use crate::suite::Suite;
+
+#[derive(Clone)]
+pub struct Draft {
+    pub path: PathBuf,
+    pub tests: Vec<Entry>,
+    /// Its text on disk, and how many tests that holds.
+    was: Option<(String, usize)>,
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub test: Placed,
+    pub is_new: bool,
+}
+
+impl Draft {
+    pub fn of_file(path: &Path, body: &str, count: usize, tests: Vec<Placed>) -> Self {
+        let tests = tests.into_iter().map(|test| Entry { test, is_new: false }).collect();
+        Self { path: path.to_owned(), tests, was: Some((body.to_owned(), count)) }
+    }
+
+    /// Its text on disk, if that is still right.
+    fn unchanged(&self) -> Option<&str> {
+        let (body, count) = self.was.as_ref()?;
+        (self.tests.len() == *count && !self.tests.iter().any(|entry| entry.is_new)).then_some(body)
+    }
+
+    pub fn placed(&self) -> Vec<Placed> {
+        self.tests.iter().map(|entry| entry.test.clone()).collect()
+    }
+
+    pub async fn text(&self, js: &JavaScript) -> Result<String> {
+        match self.unchanged() {
+            Some(body) => Ok(body.to_owned()),
+            None => js.format(&self.path, &js.draft(&self.placed()).text).await,
+        }
+    }
+
+    pub async fn save(&self, js: &JavaScript, suite: &Suite) -> Result<()> {
+        match (self.unchanged(), self.tests.is_empty()) {
+            (Some(_), _) => Ok(()),
+            (_, true) => self.was.as_ref().map_or(Ok(()), |_| suite.write(&self.path, None)),
+            (_, false) => suite.write(&self.path, Some(&self.text(js).await?)),
+        }
+    }
+}
+
+/// Each test goes after the others in the file for its function's source.
+pub fn place(js: &JavaScript, suite: &Suite, drafts: &mut Vec<Draft>, frozen: &[PathBuf], chosen: &[Chosen]) {
+    for Chosen { function, source } in chosen {
+        let (stem, ending) = js.suite_file(function.location.as_ref().map_or("index", |span| &span.path));
+        let path = suite.place(&stem, &ending);
+        if frozen.contains(&path) {
+            continue;
+        }
+        let entry = Entry { test: Placed { group: function.title.clone(), source: (*source).to_owned() }, is_new: true };
+        match drafts.iter_mut().find(|draft| draft.path.as_os_str().eq_ignore_ascii_case(&path)) {
+            Some(draft) => draft.tests.push(entry),
+            None => drafts.push(Draft { path, tests: vec![entry], was: None }),
+        }
+    }
+    drafts.sort_by(|one, other| one.path.cmp(&other.path));
+}

@@ -1,0 +1,93 @@
+//! Finds out how the suite that an earlier run left is faring.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use futures_util::future::try_join_all;
+use serde::Serialize;
+use tokio::sync::Semaphore;
+
+use super::drafts::Draft;
+use crate::domain::{Coverage, Outcome, Verdict};
+use crate::generate::select::Known;
+use crate::language::Tester;
+use crate::language::js::JavaScript;
+use crate::suite::{File, Suite};
+
+/// A generated test that no longer passes.
+#[derive(Serialize)]
+pub struct Regression {
+    pub file: String,
+    pub title: String,
+    pub message: String,
+    /// Whether `--update` took it out of the suite.
+    pub removed: bool,
+}
+
+#[derive(Default)]
+pub struct Earlier {
+    /// The files that are ours to add to, with the tests that still pass.
+    pub drafts: Vec<Draft>,
+    /// Files with a regression. They get no new tests, which might record the bug.
+    pub frozen: Vec<PathBuf>,
+    /// The passing tests in frozen and edited files, and what they reach.
+    pub left_alone: (usize, Coverage),
+    pub regressions: Vec<Regression>,
+    pub known: Known,
+    pub warnings: Vec<String>,
+}
+
+impl Earlier {
+    pub async fn examine(js: &JavaScript, suite: &Suite, update: bool, cores: &Semaphore) -> Result<Self> {
+        let mut earlier = Self::default();
+        for File { path, generated } in suite.files.iter().filter(|file| js.is_test_file(&file.path)) {
+            let name = js.package.relative(path).unwrap_or_default();
+            let Some(body) = generated else {
+                let _core = cores.acquire().await?;
+                earlier.note_edited(js, path, &name, js.validate_file(path).await?);
+                continue;
+            };
+            let tests = js.read_printed(body);
+            let outcomes = try_join_all(tests.iter().map(async |test| {
+                let _core = cores.acquire().await?;
+                js.validate(&test.source).await
+            }));
+            let outcomes = outcomes.await?;
+            let (mut passing, mut reached) = (Vec::new(), Coverage::default());
+            for (test, outcome) in tests.iter().zip(outcomes) {
+                if outcome.keepable() {
+                    reached.add(&outcome.coverage);
+                    earlier.known.essences.insert(js.essence(&test.source));
+                    passing.push(test.clone());
+                } else {
+                    let title = js.draft(std::slice::from_ref(test)).titles.concat();
+                    let message = outcome.failure.map_or(outcome.verdict.to_string(), |failure| failure.message);
+                    earlier.regressions.push(Regression { file: name.clone(), title, message, removed: update });
+                }
+            }
+            let lost = |group: &String| tests.iter().any(|test| test.group == *group && !passing.contains(test));
+            earlier.known.groups.extend(passing.iter().map(|test| test.group.clone()).filter(|group| !lost(group)));
+            earlier.known.coverage.add(&reached);
+            if passing.len() == tests.len() || update {
+                earlier.drafts.push(Draft::of_file(path, body, tests.len(), passing));
+            } else {
+                earlier.frozen.push(path.clone());
+                earlier.left_alone.0 += passing.len();
+                earlier.left_alone.1.add(&reached);
+            }
+        }
+        Ok(earlier)
+    }
+
+    fn note_edited(&mut self, js: &JavaScript, path: &std::path::Path, name: &str, outcome: Outcome) {
+        if let (Verdict::Failed | Verdict::Timeout, Some(failure)) = (outcome.verdict, &outcome.failure) {
+            self.warnings.push(format!("{name} is yours and is left alone, but it fails: {}", failure.message));
+        }
+        let text = std::fs::read(path).map(|bytes| crate::domain::text::decode(&bytes)).unwrap_or_default();
+        self.known.essences.extend(js.read_printed(&text).iter().map(|test| js.essence(&test.source)));
+        self.known.groups.extend(outcome.cases.iter().filter_map(|case| case.titles.first().cloned()));
+        self.known.coverage.add(&outcome.coverage);
+        self.left_alone.0 += outcome.cases.iter().filter(|case| case.verdict == Verdict::Passed).count();
+        self.left_alone.1.add(&outcome.coverage);
+    }
+}

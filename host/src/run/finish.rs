@@ -1,0 +1,83 @@
+//! What follows the loop: choose the tests, write the suite, and report.
+
+use anyhow::Result;
+use tokio::sync::Semaphore;
+
+use super::drafts;
+use super::earlier::Earlier;
+use super::ensemble::Ensemble;
+use super::results::{self, Existing, Ledger, ModelUse, Percentages, Stop, Summary, Tests};
+use super::setup::Setup;
+use crate::domain::{Event, Progress};
+use crate::generate::select::select;
+use crate::generate::{Ending, Trail};
+use crate::language::js::Survey;
+use crate::suite::Suite;
+
+/// All that the loop and the work beside it found.
+pub struct Harvest {
+    pub trails: Vec<Trail>,
+    pub earlier: Earlier,
+    pub survey: Survey,
+    pub model: ModelUse,
+    pub stop: Option<Stop>,
+}
+
+pub async fn finish(setup: &Setup, harvest: Harvest, cores: &Semaphore, progress: &Progress) -> Result<Summary> {
+    let Harvest { trails, mut earlier, survey, model, stop } = harvest;
+    let (js, package) = (&setup.workbench.js, &setup.workbench.js.package);
+    // The user may have been editing while the loop ran.
+    let suite = Suite::read(&package.root, &package.suite_folder())?;
+    if suite != setup.suite {
+        earlier = Earlier::examine(js, &suite, setup.update, cores).await?;
+    }
+    let Earlier { mut drafts, frozen, left_alone: (others, mut coverage), regressions, mut known, warnings } = earlier;
+    warnings.into_iter().chain(survey.trouble.clone()).for_each(|warning| progress(Event::Warning(warning)));
+    if let Some(own) = &survey.coverage {
+        known.coverage.add(own);
+        known.hand_written = true;
+    }
+    let tested = known.groups.clone();
+    let chosen = select(&trails, known, |source| js.essence(source));
+    drafts::place(js, &suite, &mut drafts, &frozen, &chosen);
+    coverage.add(&Ensemble { js, survey: &survey, progress }.settle(&mut drafts).await?);
+    for draft in &drafts {
+        draft.save(js, &suite).await?;
+    }
+
+    let ledger = Ledger::new(&trails, &chosen, &drafts, tested, setup.provider.is_some());
+    let entries = || drafts.iter().flat_map(|draft| &draft.tests);
+    let tried = || trails.iter().flat_map(|trail| &trail.tests);
+    let ended = |ending| trails.iter().any(|trail| trail.ending == ending) && setup.provider.is_some();
+    let cut_short = stop.filter(|&stop| stop != Stop::TimeLimit || ended(Ending::Stopped));
+    let advice = js.advise(&survey);
+    let mut summary = Summary {
+        version: results::VERSION,
+        package: package.name.clone(),
+        framework: package.framework(),
+        functions: trails.len(),
+        tests: Tests {
+            kept: entries().count() + others,
+            new: entries().filter(|entry| entry.is_new).count(),
+            tried: tried().count(),
+            passed: tried().filter(|test| test.outcome.keepable()).count(),
+        },
+        coverage: Percentages::of(&coverage),
+        existing_tests: survey.coverage.as_ref().map(|own| Existing::compare(own, &coverage)),
+        model,
+        plugins: setup.team.standings(),
+        files: drafts.iter().filter(|draft| !draft.tests.is_empty()).filter_map(|draft| package.relative(&draft.path)).collect(),
+        reports: Vec::new(),
+        untested: ledger.untested(),
+        regressions,
+        stopped: cut_short.or(ended(Ending::OutOfRequests).then_some(Stop::MaxRequests)).or(ended(Ending::OutOfExecutions).then_some(Stop::MaxExecutions)),
+        command: advice.command,
+        script_to_add: advice.script,
+        seconds: (setup.began.elapsed().as_secs_f64() * 10.0).round() / 10.0,
+    };
+    let document = serde_json::to_string_pretty(&ledger.document(&summary, &coverage))?;
+    let reports = setup.team.collect(document.into(), &setup.store.reports()?).await?;
+    summary.reports = reports.iter().filter_map(|path| package.relative(path)).collect();
+    summary.plugins = setup.team.standings();
+    Ok(summary)
+}

@@ -1,0 +1,91 @@
+//! Assembles one run from its settings. This is the only room that knows all those below it.
+
+mod clock;
+pub mod doctor;
+mod drafts;
+mod earlier;
+mod ensemble;
+mod finish;
+mod remembered;
+mod results;
+mod setup;
+mod targets;
+mod workbench;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Settings;
+use crate::domain::{Event, Function};
+use crate::generate::{Brake, Generator};
+use crate::language::js::{Package, Survey};
+use crate::model::Spec;
+use earlier::Earlier;
+use finish::Harvest;
+use remembered::{RememberedModel, RememberedTester};
+use results::ModelUse;
+pub use results::{Percentages, Stop, Summary};
+pub use setup::Order;
+use setup::Setup;
+pub use targets::Shard;
+pub use workbench::{Machine, Workbench, jobs};
+
+/// The most that the package's own tests may take.
+const SURVEY_LIMIT: Duration = Duration::from_secs(180);
+
+pub struct Ended {
+    /// None if the run was stopped or failed before it had any answer.
+    pub summary: Option<Summary>,
+    pub error: Option<anyhow::Error>,
+}
+
+pub async fn explore(path: &Path, given: Settings, machine: &Machine) -> Result<Vec<Function>> {
+    let settings = given.or(Settings::of_package(&Package::root_of(path)?)?);
+    let filter = targets::Filter::new(&settings.functions, &settings.exclude)?;
+    filter.apply(Workbench::open(path, settings.framework, machine).await?.js.explore(&machine.progress).await?)
+}
+
+pub async fn generate(order: Order, machine: &Machine, interrupt: &CancellationToken) -> Result<Ended> {
+    let Some(setup) = interrupt.run_until_cancelled(Setup::new(order, machine)).await.transpose()? else {
+        return Ok(Ended { summary: None, error: None });
+    };
+    let Setup { workbench: Workbench { js, .. }, choices, functions, store, plan, clock, .. } = &setup;
+    let (progress, cores, brake) = (&machine.progress, &Semaphore::new(setup.jobs), &Brake::default());
+    let model = RememberedModel {
+        provider: setup.provider.as_ref(),
+        continues: choices.spec.continues(),
+        store,
+        cores,
+        cores_needed: if matches!(choices.spec, Spec::Local(_)) { setup.jobs as u32 } else { 0 },
+        usage: Default::default(),
+    };
+    let tester = RememberedTester { js, fingerprint: js.fingerprint()?, store, cores };
+    let generator = Generator { plugins: &setup.team, model: &model, tester: &tester, plan, brake, progress };
+
+    let survey = async {
+        let _core = cores.acquire().await?;
+        let survey = js.survey(clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2)));
+        brake.testing.run_until_cancelled(survey).await.unwrap_or(Ok(Survey::default()))
+    };
+    progress(Event::Started { functions: functions.len(), time_left: clock.left(), max_requests: plan.max_requests });
+    let work = async { tokio::join!(generator.run(functions), survey, Earlier::examine(js, &setup.suite, setup.update, cores)) };
+    let ((trails, error), survey, earlier) = tokio::select! {
+        found = work => found,
+        never = clock.watch(brake, interrupt) => match never {},
+    };
+    progress(Event::Ended);
+
+    let stop = error.as_ref().map(|_| Stop::Error).or(clock.stop.get());
+    let answered = trails.iter().flat_map(|trail| &trail.prompts).flat_map(|asked| &asked.answers).any(|answer| !answer.text.is_empty());
+    if !answered && matches!(stop, Some(Stop::Error | Stop::Interrupted)) {
+        return Ok(Ended { summary: None, error });
+    }
+    let survey = survey.unwrap_or_else(|error| Survey { trouble: Some(format!("cannot run the package's own tests: {error:#}")), ..Survey::default() });
+    let model = ModelUse { name: choices.model.clone(), usage: model.usage.get() };
+    let harvest = Harvest { trails, earlier: earlier?, survey, model, stop };
+    Ok(Ended { summary: Some(finish::finish(&setup, harvest, cores, progress).await?), error })
+}

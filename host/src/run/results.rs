@@ -1,0 +1,180 @@
+//! The summary of a run, and the whole results document that collectors get.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::drafts::Draft;
+use super::earlier::Regression;
+use super::remembered::Usage;
+use crate::domain::text::clip;
+use crate::domain::{Coverage, Framework};
+use crate::generate::select::Chosen;
+use crate::generate::{Ending, Trail};
+use crate::plugin::Standing;
+
+/// Of the summary and the document. Within one version, fields are only ever added.
+pub const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub version: u32,
+    pub package: String,
+    pub framework: Framework,
+    pub functions: usize,
+    pub tests: Tests,
+    pub coverage: Percentages,
+    pub existing_tests: Option<Existing>,
+    pub model: ModelUse,
+    pub plugins: Vec<Standing>,
+    /// Relative to the package, as are the reports.
+    pub files: Vec<String>,
+    pub reports: Vec<String>,
+    pub untested: Vec<Untested>,
+    pub regressions: Vec<Regression>,
+    pub stopped: Option<Stop>,
+    /// Runs the suite, from the package's folder.
+    pub command: String,
+    pub script_to_add: Option<String>,
+    pub seconds: f64,
+}
+
+#[derive(Serialize)]
+pub struct Tests {
+    /// All that pass in the suite as written.
+    pub kept: usize,
+    pub new: usize,
+    pub tried: usize,
+    pub passed: usize,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Percentages {
+    pub statements: f64,
+    pub branches: f64,
+}
+
+/// The coverage of the package's own tests alone, and with the generated ones.
+#[derive(Serialize)]
+pub struct Existing {
+    pub before: Percentages,
+    pub after: Percentages,
+}
+
+#[derive(Serialize)]
+pub struct ModelUse {
+    pub name: String,
+    #[serde(flatten)]
+    pub usage: Usage,
+}
+
+#[derive(Serialize)]
+pub struct Untested {
+    pub path: String,
+    pub reason: String,
+}
+
+/// What ended the loop while there was still more to try.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Stop {
+    TimeLimit,
+    MaxRequests,
+    MaxExecutions,
+    Interrupted,
+    Error,
+}
+
+impl Percentages {
+    pub fn of(coverage: &Coverage) -> Self {
+        if coverage.0.is_empty() { Self::default() } else { Self { statements: coverage.statements().percent(), branches: coverage.branches().percent() } }
+    }
+}
+
+impl Existing {
+    /// Both figures are of the same files.
+    pub fn compare(own: &Coverage, generated: &Coverage) -> Self {
+        let with_own = |mut coverage: Coverage| {
+            coverage.add(own);
+            Percentages::of(&coverage)
+        };
+        Self { before: with_own(generated.blank()), after: with_own(generated.clone()) }
+    }
+}
+
+/// What became of each function and each test.
+pub struct Ledger<'a> {
+    trails: &'a [Trail],
+    written: HashSet<&'a str>,
+    /// By function title: its tests in the files that are ours.
+    counts: HashMap<&'a str, usize>,
+    /// The titles of the functions that any file of the suite has tests for.
+    tested: HashSet<String>,
+    has_model: bool,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(trails: &'a [Trail], chosen: &[Chosen<'a>], drafts: &'a [Draft], tested: HashSet<String>, has_model: bool) -> Self {
+        let (mut counts, mut sources) = (HashMap::new(), HashSet::new());
+        for entry in drafts.iter().flat_map(|draft| &draft.tests) {
+            *counts.entry(entry.test.group.as_str()).or_default() += 1;
+            sources.insert(entry.test.source.as_str());
+        }
+        let written = chosen.iter().map(|chosen| chosen.source).filter(|source| sources.contains(source)).collect();
+        Self { trails, written, counts, tested, has_model }
+    }
+
+    pub fn untested(&self) -> Vec<Untested> {
+        self.trails.iter().filter_map(|trail| Some(Untested { path: trail.function.path.clone(), reason: self.why_untested(trail)? })).collect()
+    }
+
+    fn why_untested(&self, trail: &Trail) -> Option<String> {
+        let title = &trail.function.title;
+        if self.counts.contains_key(title.as_str()) || self.tested.contains(title) {
+            return None;
+        }
+        let failure = trail.tests.iter().rev().filter_map(|test| Some((test.outcome.runs, test.outcome.failure.as_ref()?))).min_by_key(|(runs, _)| *runs == 0);
+        Some(match (failure, trail.ending) {
+            _ if !self.has_model => "there is no model to ask".to_owned(),
+            _ if trail.tests.iter().any(|test| test.outcome.keepable()) => "its passing tests add nothing to the suite".to_owned(),
+            (Some((_, failure)), _) => format!("no test passed; the last: {}", clip(&failure.message.split_whitespace().collect::<Vec<_>>().join(" "), 160)),
+            (_, Ending::OutOfRequests) => "the request budget ran out first".to_owned(),
+            (_, Ending::OutOfExecutions) => "the execution budget ran out first".to_owned(),
+            (_, Ending::Unrendered) => "the template was stopped".to_owned(),
+            (_, Ending::Stopped | Ending::Complete) => "the run stopped first".to_owned(),
+        })
+    }
+
+    /// Prompts and tests are numbered from 0 through the whole document.
+    pub fn document(&self, summary: &Summary, coverage: &Coverage) -> Value {
+        let (mut functions, mut prompts, mut tests) = (Vec::new(), Vec::new(), Vec::new());
+        for trail in self.trails {
+            let (first_prompt, first_test, path) = (prompts.len(), tests.len(), &trail.function.path);
+            let mut function = json!(trail.function);
+            function["kept"] = json!(self.counts.get(trail.function.title.as_str()).unwrap_or(&0));
+            function["untested"] = json!(self.why_untested(trail));
+            functions.push(function);
+            for asked in &trail.prompts {
+                let provenance = asked.origins.iter().map(|origin| {
+                    let (prompt, test) = origin.parent.map(|(prompt, test)| (first_prompt + prompt, first_test + test)).unzip();
+                    json!({ "prompt": prompt, "test": test, "refiner": origin.lineage.last(), "lineage": origin.lineage })
+                });
+                prompts.push(json!({
+                    "id": prompts.len(), "function": path, "temperature": asked.temperature, "messages": asked.messages,
+                    "provenance": provenance.collect::<Vec<_>>(), "completions": asked.answers,
+                }));
+            }
+            for test in &trail.tests {
+                let outcome = &test.outcome;
+                tests.push(json!({
+                    "id": tests.len(), "function": path, "prompts": test.prompts.iter().map(|prompt| first_prompt + prompt).collect::<Vec<_>>(),
+                    "source": test.source, "verdict": outcome.verdict, "failure": outcome.failure,
+                    "coverage": outcome.keepable().then(|| Percentages::of(&outcome.coverage)), "added": self.written.contains(test.source.as_str()),
+                }));
+            }
+        }
+        json!({ "version": VERSION, "summary": summary, "functions": functions, "prompts": prompts, "tests": tests, "coverage": coverage })
+    }
+}
