@@ -37,11 +37,11 @@ pub trait Plugins {
 /// How a plugin fared in a run.
 #[derive(Serialize)]
 pub struct Standing {
-    name: String,
+    pub name: String,
     version: semver::Version,
     kind: Kind,
     /// Why it was stopped.
-    stopped: Option<String>,
+    pub stopped: Option<String>,
 }
 
 struct Plugin {

@@ -54,6 +54,7 @@ pub async fn finish(setup: &Setup, harvest: Harvest, cores: &Semaphore, progress
     let mut summary = Summary {
         version: results::VERSION,
         package: package.name.clone(),
+        root: package.root.clone(),
         framework: package.framework(),
         functions: trails.len(),
         tests: Tests {

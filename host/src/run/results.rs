@@ -22,6 +22,8 @@ pub const VERSION: u32 = 1;
 pub struct Summary {
     pub version: u32,
     pub package: String,
+    #[serde(skip)]
+    pub root: std::path::PathBuf,
     pub framework: Framework,
     pub functions: usize,
     pub tests: Tests,

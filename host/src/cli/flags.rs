@@ -1,0 +1,323 @@
+//! The command line, as clap reads it and `--help` shows it.
+
+use std::num::{NonZeroU16, NonZeroU32};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::config::{self, Settings};
+use crate::domain::{Framework, Progress};
+use crate::run::{Machine, Shard};
+use crate::sandbox::{Grants, Mode};
+
+/// Writes unit tests for an npm package, runs each in a sandbox, and keeps those that prove something
+#[derive(Parser)]
+#[command(version, after_help = "\
+Examples:
+  testwright generate            Write tests for the package in this folder
+  testwright doctor              Check the machine and the package first
+
+Exit codes: 0 done; 1 a gate was not met; 2 bad usage, config or input;
+3 the environment or the model failed; 130 interrupted.")]
+pub struct Flags {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// Show plugin logs, retries and dropped tests
+    #[arg(short, long, global = true, env = "TESTWRIGHT_VERBOSE", value_parser = BoolishValueParser::new())]
+    pub verbose: bool,
+
+    /// Show no progress, only warnings and errors
+    #[arg(short, long, global = true, env = "TESTWRIGHT_QUIET", value_parser = BoolishValueParser::new())]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write tests for a package into its test/generated folder
+    #[command(after_help = "\
+Examples:
+  testwright generate                          The embedded model, for five minutes
+  testwright generate --time-limit 30m         Go on from there; nothing is asked twice
+  testwright generate --function 'Stack.*'     Only some functions
+  testwright generate --since main             Only those that changed
+  testwright generate --model openai:qwen3-coder --base-url http://localhost:11434/v1")]
+    Generate(Box<Generate>),
+
+    /// List the functions that a user of the package can reach
+    #[command(after_help = "Examples:\n  testwright explore\n  testwright explore src/parse.ts --json")]
+    Explore(Explore),
+
+    /// Run test files in the sandbox, and give each a verdict
+    #[command(after_help = "\
+Verdicts: passed, failed, pending, timeout, trivial, flaky.
+
+Examples:
+  testwright validate test/*.js
+  testwright validate --package ../lib first.test.js --json")]
+    Validate(Validate),
+
+    /// Check the machine and the package, and say what the sandbox guarantees here
+    #[command(after_help = "Examples:\n  testwright doctor\n  testwright doctor ../lib --json")]
+    Doctor(Doctor),
+
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Example:\n  source <(testwright completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Generate {
+    /// The package's folder, or one source file
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+
+    /// Print the summary as JSON
+    #[arg(long)]
+    pub json: bool,
+
+    /// Replace generated tests that no longer pass
+    #[arg(long)]
+    pub update: bool,
+
+    /// The runner to write for [default: the package's own, or else mocha]
+    #[arg(long, env = "TESTWRIGHT_FRAMEWORK", ignore_case = true, value_parser = frameworks())]
+    framework: Option<Framework>,
+
+    /// Take tests from the model alone
+    #[arg(long = "no-probe")]
+    _no_probe: bool,
+
+    /// Never replace a model's expected value with the observed one
+    #[arg(long = "no-pin")]
+    _no_pin: bool,
+
+    #[command(flatten)]
+    targets: Targets,
+
+    /// Only functions that changed since this branch, tag or commit
+    #[arg(long, value_name = "GIT_REF", env = "TESTWRIGHT_SINCE", help_heading = "Functions")]
+    pub since: Option<String>,
+
+    /// Only the Ith of N even shares of the functions
+    #[arg(long, value_name = "I/N", env = "TESTWRIGHT_SHARD", help_heading = "Functions")]
+    pub shard: Option<Shard>,
+
+    #[command(flatten)]
+    asking: Asking,
+
+    #[command(flatten)]
+    budgets: Budgets,
+
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub struct Explore {
+    /// The package's folder, or one source file
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+
+    /// Print each function's signature, doc comment, source and usages as JSON
+    #[arg(long)]
+    pub json: bool,
+
+    #[command(flatten)]
+    pub targets: Targets,
+
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub struct Validate {
+    /// Test files, written for mocha
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+
+    /// The package that they test
+    #[arg(long, default_value = ".", value_name = "PATH")]
+    pub package: PathBuf,
+
+    /// Print each file's verdict, cases and coverage as JSON
+    #[arg(long)]
+    pub json: bool,
+
+    #[arg(long, value_enum, default_value = "fast", env = "TESTWRIGHT_RUNNER")]
+    pub runner: Runner,
+
+    /// How many files run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N", env = "TESTWRIGHT_JOBS")]
+    pub jobs: Option<NonZeroU16>,
+
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Runner {
+    /// Testwright's validator, which also finds late failures and trivial or flaky tests
+    Fast,
+    /// Plain `nyc mocha` for each file, as a reference
+    Stock,
+}
+
+#[derive(Args)]
+pub struct Doctor {
+    /// The package's folder, or one source file [default: this folder, if it holds a package]
+    pub path: Option<PathBuf>,
+
+    /// Print the checks as JSON
+    #[arg(long)]
+    pub json: bool,
+
+    #[command(flatten)]
+    pub asking: Asking,
+
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Functions")]
+pub struct Targets {
+    /// Only functions whose path, the end of it, or file matches; may be repeated
+    #[arg(long = "function", value_name = "GLOB", env = "TESTWRIGHT_FUNCTION")]
+    functions: Vec<String>,
+
+    /// Leave out functions that match; may be repeated
+    #[arg(long, value_name = "GLOB", env = "TESTWRIGHT_EXCLUDE")]
+    exclude: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Model and plugins")]
+pub struct Asking {
+    /// local, local:FILE.gguf, local:OWNER/REPO[/FILE], openai:NAME, completions:NAME or none [default: local]
+    #[arg(long, value_name = "SPEC", env = "TESTWRIGHT_MODEL")]
+    model: Option<String>,
+
+    /// The model's server; its key, if it needs one, is read from OPENAI_API_KEY
+    #[arg(long, value_name = "URL", env = "TESTWRIGHT_BASE_URL", hide_env_values = true)]
+    base_url: Option<String>,
+
+    /// default, classic or a TOML file
+    #[arg(long, value_name = "NAME|FILE", env = "TESTWRIGHT_STRATEGY")]
+    strategy: Option<String>,
+
+    /// Add a refiner, template or collector; may be repeated
+    #[arg(long = "plugin", value_name = "FILE", env = "TESTWRIGHT_PLUGIN")]
+    plugins: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Budgets")]
+struct Budgets {
+    /// Finish within this time, such as 30s or 2h [default: 5m, if there is no other budget]
+    #[arg(long, value_name = "TIME", env = "TESTWRIGHT_TIME_LIMIT", value_parser = config::duration)]
+    time_limit: Option<Duration>,
+
+    /// Use at most this many answers, stored ones included
+    #[arg(long, value_name = "N", env = "TESTWRIGHT_MAX_REQUESTS")]
+    max_requests: Option<usize>,
+
+    /// Validate at most this many new tests, shared evenly among the functions
+    #[arg(long, value_name = "N", env = "TESTWRIGHT_MAX_EXECUTIONS")]
+    max_executions: Option<usize>,
+
+    /// The longest that one answer may be
+    #[arg(long, value_name = "N", env = "TESTWRIGHT_MAX_ANSWER_TOKENS")]
+    max_answer_tokens: Option<NonZeroU32>,
+
+    /// Seeds the model's sampling [default: 0]
+    #[arg(long, value_name = "N", env = "TESTWRIGHT_SEED")]
+    seed: Option<u64>,
+
+    /// How many cores to use [default: all]
+    #[arg(short, long, value_name = "N", env = "TESTWRIGHT_JOBS")]
+    jobs: Option<NonZeroU16>,
+
+    /// How many requests a model server gets at once [default: --jobs if it is given, or else 8]
+    #[arg(long, value_name = "N", env = "TESTWRIGHT_CONCURRENCY")]
+    concurrency: Option<NonZeroU16>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Sandbox and cache")]
+pub struct MachineFlags {
+    /// Let the package and its tests read this path; may be repeated
+    #[arg(long, value_name = "PATH", env = "TESTWRIGHT_ALLOW_READ")]
+    allow_read: Vec<PathBuf>,
+
+    /// Let them write under this path; may be repeated
+    #[arg(long, value_name = "PATH", env = "TESTWRIGHT_ALLOW_WRITE")]
+    allow_write: Vec<PathBuf>,
+
+    /// Pass them this variable; may be repeated
+    #[arg(long, value_name = "NAME", env = "TESTWRIGHT_ALLOW_ENV", value_delimiter = ',')]
+    allow_env: Vec<String>,
+
+    /// Let them use the network
+    #[arg(long, env = "TESTWRIGHT_ALLOW_NET", value_parser = BoolishValueParser::new())]
+    allow_net: bool,
+
+    /// Use this kind of confinement [default: the strongest that works]
+    #[arg(long, value_name = "KIND", env = "TESTWRIGHT_SANDBOX")]
+    sandbox: Option<Confinement>,
+
+    /// Run the package and its tests with all of your own rights
+    #[arg(long, env = "TESTWRIGHT_NO_SANDBOX", value_parser = BoolishValueParser::new())]
+    no_sandbox: bool,
+
+    /// Where tools and converted models are kept
+    #[arg(long, value_name = "PATH", env = "TESTWRIGHT_CACHE_DIR")]
+    cache_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Confinement {
+    Namespaces,
+    Landlock,
+    Seatbelt,
+}
+
+fn frameworks() -> impl TypedValueParser<Value = Framework> {
+    let named = |name: String| Framework::ALL.into_iter().find(|framework| name.eq_ignore_ascii_case(framework.name())).unwrap_or_default();
+    PossibleValuesParser::new(Framework::ALL.map(Framework::name)).map(named)
+}
+
+impl Generate {
+    pub fn settings(&self) -> Settings {
+        let Budgets { time_limit, max_requests, max_executions, max_answer_tokens, seed, jobs, concurrency } = self.budgets;
+        let rest = self.asking.settings().or(self.targets.settings());
+        Settings { framework: self.framework, time_limit, max_requests, max_executions, max_answer_tokens, seed, jobs, concurrency, ..rest }
+    }
+}
+
+impl Targets {
+    pub fn settings(&self) -> Settings {
+        Settings { functions: self.functions.clone(), exclude: self.exclude.clone(), ..Settings::default() }
+    }
+}
+
+impl Asking {
+    pub fn settings(&self) -> Settings {
+        let Self { model, base_url, strategy, plugins } = self;
+        Settings { model: model.clone(), base_url: base_url.clone(), strategy: strategy.clone(), plugins: plugins.clone(), ..Settings::default() }
+    }
+}
+
+impl MachineFlags {
+    pub fn machine(&self, progress: Progress) -> Machine {
+        let chosen = self.sandbox.map(|kind| match kind {
+            Confinement::Namespaces => Mode::Namespaces,
+            Confinement::Landlock => Mode::Landlock,
+            Confinement::Seatbelt => Mode::Seatbelt,
+        });
+        let grants = Grants { read: self.allow_read.clone(), write: self.allow_write.clone(), env: self.allow_env.clone(), network: self.allow_net };
+        Machine { cache: self.cache_dir.clone(), sandbox: self.no_sandbox.then_some(Mode::None).or(chosen), grants, progress }
+    }
+}
