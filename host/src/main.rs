@@ -24,7 +24,7 @@ const STACK_SIZE: usize = 1 << 30;
 fn main() -> ExitCode {
     // The helper forks, so it must come before any thread.
     if std::env::args_os().nth(1).is_some_and(|first| first == sandbox::HELPER_ARGUMENT) {
-        return sandbox::helper::main();
+        return sandbox::helper::main().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
     match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(cli::main) {
         Ok(thread) => thread.join().unwrap_or(ExitCode::from(101)),

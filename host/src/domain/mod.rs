@@ -11,7 +11,7 @@ mod prompt;
 pub mod text;
 
 pub use answer::{Answer, Request};
-pub use coverage::{Coverage, FileCoverage, Range, Shape, Share};
+pub use coverage::{Coverage, FileCoverage, Shape};
 pub use event::{Event, Progress};
 pub use framework::Framework;
 pub use function::{Dialect, Function, Span};

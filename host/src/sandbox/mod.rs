@@ -74,7 +74,7 @@ impl Mode {
         };
         let mut reasons = Vec::new();
         for mode in modes {
-            match mode.spawn(&Policy::new([], Vec::new()), &[]).await?.wait().await {
+            match mode.spawn(&Policy::new([], Vec::new()), &[]).await?.finish(Duration::from_secs(30)).await {
                 Ok(_) => return Ok(mode),
                 Err(error) => reasons.push(format!("{mode:?}: {error:#}")),
             }
@@ -155,21 +155,16 @@ impl Guest {
     }
 
     /// Ends the guest and all that it started.
-    pub async fn stop(mut self) -> Result<Report> {
-        let _ = self.control.shutdown().await;
-        self.wait().await
+    pub async fn stop(self) -> Result<Report> {
+        self.finish(Duration::ZERO).await
     }
 
     /// Waits for the guest to end by itself, and stops it at the limit.
     pub async fn finish(mut self, limit: Duration) -> Result<Report> {
-        if tokio::time::timeout(limit, self.control.readable()).await.is_err() {
+        let mut reply = Vec::new();
+        if limit.is_zero() || tokio::time::timeout(limit, self.control.read_to_end(&mut reply)).await.is_err() {
             let _ = self.control.shutdown().await;
         }
-        self.wait().await
-    }
-
-    async fn wait(mut self) -> Result<Report> {
-        let mut reply = Vec::new();
         self.control.read_to_end(&mut reply).await?;
         let status = self.helper.wait().await?;
         match serde_json::from_slice::<Result<Report, String>>(&reply) {

@@ -77,8 +77,8 @@ impl Repository {
         revision.files = api("tree/main?recursive=true").await?.json().await?;
         // All of these become paths.
         let hashes = revision.files.iter().map(Entry::blob).chain([revision.sha.as_str()]);
-        let mut paths = revision.files.iter().map(|file| file.path.as_str()).chain(hashes);
-        ensure!(paths.all(|path| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))), "its list of files is malformed");
+        let paths: Vec<_> = revision.files.iter().map(|file| file.path.as_str()).chain(hashes).collect();
+        ensure!(paths.iter().all(|path| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)))), "its list of files is malformed");
         Ok(revision)
     }
 
