@@ -1,0 +1,196 @@
+//! A package in a temporary folder, and the binary to run on it.
+
+mod server;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+pub use server::{Asked, Reply, Server};
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures").join(name).canonicalize().expect(name)
+}
+
+pub fn read_json(file: impl AsRef<Path>) -> Value {
+    serde_json::from_slice(&fs::read(file).unwrap()).unwrap()
+}
+
+/// Shared by all tests, and kept between runs.
+pub fn cache() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
+}
+
+pub struct Project {
+    pub top: TempDir,
+    pub root: PathBuf,
+}
+
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Project {
+    /// Every package is tested under a path with a space and an accent.
+    pub fn empty() -> Self {
+        let top = tempfile::tempdir().unwrap();
+        let root = top.path().canonicalize().unwrap().join("my café");
+        fs::create_dir(&root).unwrap();
+        Self { top, root }
+    }
+
+    pub fn copy(name: &str) -> Self {
+        Self::copy_of(&fixture(name))
+    }
+
+    pub fn copy_of(source: &Path) -> Self {
+        let project = Self::empty();
+        for entry in WalkDir::new(source).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
+            project.write(entry.path().strip_prefix(source).unwrap(), fs::read(entry.path()).unwrap());
+        }
+        project
+    }
+
+    /// A package named `lib` with this as its `index.js`.
+    pub fn with_source(source: &str) -> Self {
+        let project = Self::empty();
+        project.write("package.json", r#"{"name": "lib"}"#).write("index.js", source);
+        project
+    }
+
+    /// Gives it mocha, Jest, Vitest, tsx, TypeScript and ESLint.
+    pub fn with_runners(self) -> Self {
+        std::os::unix::fs::symlink(fixture("runners/node_modules"), self.root.join("node_modules")).unwrap();
+        self
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> &Self {
+        let path = self.root.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.root.join(name)).expect(name)
+    }
+
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        assert!(self.read(name).contains(old), "{name} lacks {old}");
+        self.write(name, self.read(name).replace(old, new));
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_testwright"));
+        command.args(arguments).current_dir(&self.root).env("TESTWRIGHT_CACHE_DIR", cache()).env_remove("OPENAI_API_KEY");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        Ran::of(&mut self.command(arguments))
+    }
+
+    pub fn generation(&self, server: &Server, arguments: &[&str]) -> Command {
+        self.command(&[&["generate", "--model", "openai:scripted", "--base-url", &server.url], arguments].concat())
+    }
+
+    pub fn generate(&self, server: &Server, arguments: &[&str]) -> Ran {
+        Ran::of(self.generation(server, arguments).arg("--json"))
+    }
+
+    /// The results of `validate` for these test files, in order.
+    pub fn validate(&self, tests: &[impl AsRef<str>], arguments: &[&str]) -> Vec<Value> {
+        Ran::of(&mut self.validation(tests, arguments)).json()["results"].as_array().unwrap().clone()
+    }
+
+    pub fn validation(&self, tests: &[impl AsRef<str>], arguments: &[&str]) -> Command {
+        let mut command = self.command(&[&["validate", "--json"], arguments].concat());
+        for (number, test) in tests.iter().enumerate() {
+            let file = self.top.path().join(format!("{number}.js"));
+            fs::write(&file, test.as_ref()).unwrap();
+            command.arg(file);
+        }
+        command
+    }
+
+    /// Runs a command as the user would, with no sandbox.
+    pub fn shell(&self, command: &str) -> Ran {
+        let path = format!("{}:{}", fixture("runners/node_modules/.bin").display(), std::env::var("PATH").unwrap());
+        let command = command.replace("npx ", "");
+        Ran::of(Command::new("sh").args(["-c", &command]).env("PATH", path).env("CI", "1").env("NO_COLOR", "1").current_dir(&self.root))
+    }
+
+    pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let entries = WalkDir::new(&self.root).into_iter().map(Result::unwrap);
+        entries.map(|entry| (entry.path().strip_prefix(&self.root).unwrap().to_owned(), fs::read(entry.path()).unwrap_or_default())).collect()
+    }
+
+    /// The text of all generated files.
+    pub fn suite(&self) -> String {
+        self.files().into_iter().filter(|(path, _)| path.starts_with("test/generated")).map(|(_, bytes)| String::from_utf8(bytes).unwrap()).collect()
+    }
+
+    pub fn report(&self) -> Value {
+        read_json(self.root.join(".testwright/reports/json-report/report.json"))
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {}\n{}", self.stdout, self.stderr))
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+pub fn signal(child: &Child, signal: rustix::process::Signal) {
+    rustix::process::kill_process(rustix::process::Pid::from_child(child), signal).unwrap();
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: impl ToString, part: &str) {
+    assert!(text.to_string().contains(part), "`{part}` is not in:\n{}", text.to_string());
+}
+
+#[track_caller]
+pub fn assert_lacks(text: impl ToString, part: &str) {
+    assert!(!text.to_string().contains(part), "`{part}` is in:\n{}", text.to_string());
+}
+
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> + Clone {
+    list.as_array().into_iter().flatten()
+}

@@ -1,0 +1,108 @@
+//! A model server that answers from a script, for faults and exact sequences.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::{Value, json};
+use tiny_http::{Header, Request, Response};
+
+pub struct Server {
+    pub url: String,
+    http: Arc<tiny_http::Server>,
+    asked: Arc<Mutex<Vec<Asked>>>,
+}
+
+#[derive(Clone)]
+pub struct Asked {
+    /// Counted from 0.
+    pub number: usize,
+    pub path: String,
+    pub headers: String,
+    pub body: Value,
+}
+
+pub enum Reply {
+    Text(String),
+    Raw { status: u16, headers: Vec<&'static str>, body: Vec<u8> },
+    Never,
+}
+
+impl Reply {
+    /// Bare statements are given a case, and any imports are left to repair.
+    pub fn code(code: &str) -> Self {
+        let code = if code.contains("it(") { code.to_owned() } else { format!("it('works', async () => {{ {code} }});") };
+        Self::Text(format!("```js\n{code}\n```"))
+    }
+
+    pub fn json(status: u16, body: Value) -> Self {
+        Self::Raw { status, headers: Vec::new(), body: body.to_string().into() }
+    }
+}
+
+impl Asked {
+    pub fn prompt(&self) -> String {
+        super::items(&self.body["messages"]).map(|message| &message["content"]).chain([&self.body["prompt"]]).filter_map(Value::as_str).collect()
+    }
+
+    /// The name of the function that the chat template asks about.
+    pub fn function(&self) -> String {
+        let prompt = self.prompt();
+        let call = prompt.split("test `").nth(1).and_then(|rest| rest.split('`').next()).unwrap_or("");
+        let call = call.rsplit_once(").").map_or(call, |(_, method)| method);
+        call.split('(').next().unwrap().rsplit(['.', ' ']).next().unwrap().to_owned()
+    }
+}
+
+impl Server {
+    pub fn new(script: impl Fn(&Asked) -> Reply + Send + Sync + 'static) -> Self {
+        let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
+        let server = Self { url: format!("http://{}/v1", http.server_addr()), http: http.clone(), asked: Arc::default() };
+        let (script, log) = (Arc::new(script), server.asked.clone());
+        std::thread::spawn(move || {
+            for request in http.incoming_requests() {
+                let (script, log) = (script.clone(), log.clone());
+                std::thread::spawn(move || serve(request, &*script, &log));
+            }
+        });
+        server
+    }
+
+    /// Answers with the code for the function that is asked about, and with prose for any other.
+    pub fn knowing(tests: &[(&str, &str)]) -> Self {
+        let tests: Vec<_> = tests.iter().map(|&(name, code)| (name.to_owned(), code.to_owned())).collect();
+        Self::new(move |asked| match tests.iter().find(|(name, _)| *name == asked.function()) {
+            Some((_, code)) => Reply::code(code),
+            None => Reply::Text("I would rather not.".into()),
+        })
+    }
+
+    pub fn asked(&self) -> Vec<Asked> {
+        self.asked.lock().unwrap().clone()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.http.unblock();
+    }
+}
+
+fn serve(mut request: Request, script: &impl Fn(&Asked) -> Reply, log: &Mutex<Vec<Asked>>) {
+    let body = serde_json::from_reader(request.as_reader()).unwrap_or_default();
+    let headers = request.headers().iter().map(|header| format!("{header}\n").to_lowercase()).collect();
+    let asked = {
+        let mut log = log.lock().unwrap();
+        let asked = Asked { number: log.len(), path: request.url().to_owned(), headers, body };
+        log.push(asked.clone());
+        asked
+    };
+    let reply = match script(&asked) {
+        Reply::Text(text) => {
+            let choice = if asked.body["prompt"].is_null() { json!({ "message": { "content": text } }) } else { json!({ "text": text }) };
+            Reply::json(200, json!({ "choices": [choice], "usage": { "prompt_tokens": 10, "completion_tokens": 5 } }))
+        }
+        other => other,
+    };
+    let Reply::Raw { status, headers, body } = reply else { return std::mem::forget(request) };
+    let headers = headers.into_iter().map(|header| header.parse::<Header>().unwrap());
+    let _ = request.respond(headers.fold(Response::from_data(body).with_status_code(status), Response::with_header));
+}
