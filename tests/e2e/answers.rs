@@ -20,10 +20,10 @@ fn each_answer_yields_its_tests_with_no_second_request() {
 #[test]
 fn a_completion_model_goes_on_from_the_opening() {
     let project = Project::copy("tiny-calc");
-    let server = Server::new(|_| Reply::Text("halves', () => {\n assert.equal(divide(7, 2), 3.5);\n  });\n  it('is cut".into()));
+    let server = Server::new(|_| Reply::Text("halves', () => {\n assert.equal(tinyCalc.divide(7, 2), 3.5);\n  });\n  it('is cut".into()));
     project.run(&["generate", "--model", "completions:m", "--base-url", &server.url, "--function", "divide"]).exits(0);
     let asked = &server.asked()[0];
     assert_eq!(asked.path, "/v1/completions");
-    assert!(asked.prompt().starts_with("// Unit tests of divide(a, b)"), "{}", asked.prompt());
+    assert!(asked.prompt().starts_with("// Unit tests of tinyCalc.divide(a, b)"), "{}", asked.prompt());
     assert_has(project.suite(), "divide(7, 2), 3.5");
 }

@@ -47,8 +47,7 @@ fn bad_settings() {
 fn a_file_that_is_no_plugin() {
     let (project, good) = (Project::copy("tiny-calc"), std::fs::read(fixture("plugins/unruly-refiner.wasm")).unwrap());
     let mut newer = good.clone();
-    let api = good.windows(11).position(|bytes| bytes == b"api = \"0.1.").unwrap();
-    newer[api + 11] = b'9';
+    (0..good.len()).filter(|&at| good[at..].starts_with(b"api = \"0.1.")).for_each(|at| newer[at + 11] = b'9');
     project.write("core.wasm", b"\0asm\x01\0\0\0").write("bare.wasm", b"\0asm\x0d\0\x01\0").write("cut.wasm", &good[..900]).write("newer.wasm", newer);
     let files = ["index.js", "gone.wasm", "core.wasm", "bare.wasm", "cut.wasm", "newer.wasm"];
     insta::assert_snapshot!(files.map(|file| generate(&project, &["--plugin", file])).concat());

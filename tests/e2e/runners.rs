@@ -93,7 +93,7 @@ fn a_test_that_fails_only_under_the_package_s_runner_is_dropped() {
 #[test]
 fn the_suite_passes_eslint_and_the_package_s_tsc() {
     let messy = "const fs = require('fs'); let spare;\nit('is', async function (done) { var a = sign(-9), b = 2; let c = sign(1); try { assert.equal(a, -1); done(); } catch (e) { done(e); } });
-        it('refuses text', () => { assert.equal(sign('text'), 1); });";
+        it('refuses text', () => { assert.equal(sign('te\\yt'.concat([1, , 2].hasOwnProperty(1))), 1); });";
     let server = Server::knowing(&[("sign", messy), ("later", "it('calls back', (done) => { later(2, (m, extra) => { assert.equal(m, 2); done(); }); });")]);
     let project = package("exit 0", "index.js", ["docs/a.txt", ""]);
     project.write("eslint.config.js", "const { node, mocha } = require('globals');\nmodule.exports = [require('@eslint/js').configs.recommended, { languageOptions: { globals: { ...node, ...mocha } } }];");

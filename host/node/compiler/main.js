@@ -1,15 +1,21 @@
-// Answers the host's requests to instrument, strip and format code. It runs none of that code.
+// Answers the host's requests to instrument, strip, lint and format code. It runs none of that code.
 'use strict';
 
 const { receive, send, takeJob, clip } = require('../channel.js');
 
+/** @type {Record<string, (request: any) => unknown>} Each loads its own tools, which are slow to load. */
+const TASKS = {
+  compile: (request) => require('./compile.js').compile(request),
+  format: (request) => require('./format.js').format(request),
+  tidy: (request) => require('./lint.js').tidy(request),
+  offences: (request) => require('./lint.js').offences(request),
+};
+
 async function serve() {
   for (let request = takeJob(); request; request = receive()) {
     try {
-      const answer = request.format
-        ? await require('./format.js').format(request.format)
-        : await require('./compile.js').compile(request.compile);
-      send({ Ok: answer });
+      const [task] = Object.keys(request);
+      send({ Ok: await TASKS[task](request[task]) });
     } catch (error) {
       send({ Err: clip(error instanceof Error ? error.message : String(error), 600) });
     }

@@ -39,6 +39,7 @@ async function main() {
       modules: modules.map(({ error }, index) => ({ ...shapes[index], error })),
       functions,
       truncated,
+      globals: Object.getOwnPropertyNames(globalThis),
       sources: locator.sources,
       listens: active.some((kind) => kind.includes('Server') || kind === 'GetAddrInfoReqWrap'),
       lingers: active.includes('Timeout'),

@@ -16,7 +16,7 @@ const ABSOLUTE = /^\d{4}-\d\d-\d\d$|(Z|GMT|UTC|:\d\d(\.\d+)? ?[+-]\d\d:?\d\d)$/;
 
 /**
  * @typedef {object} Plan
- * @property {number} shift Milliseconds added to the date.
+ * @property {string | null} date When the run is taken to start.
  * @property {number} step Milliseconds that each reading takes.
  * @property {number} hold Milliseconds for which a reading stays the same.
  */
@@ -26,8 +26,9 @@ const ABSOLUTE = /^\d{4}-\d\d-\d\d$|(Z|GMT|UTC|:\d\d(\.\d+)? ?[+-]\d\d:?\d\d)$/;
  * @param {(source: string) => void} touch
  * @returns {(milliseconds: number) => void} Moves the clock on.
  */
-function watchClock({ shift, step, hold }, touch) {
+function watchClock({ date, step, hold }, touch) {
   const realNow = Date.now;
+  const shift = date ? Date.parse(date) - realNow() : 0;
   let ahead = 0;
   let held = -Infinity;
 

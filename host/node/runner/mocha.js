@@ -6,6 +6,10 @@ const bdd = require('mocha/lib/interfaces/bdd.js');
 const Runner = require('mocha/lib/runner.js');
 const Suite = require('mocha/lib/suite.js');
 
+// Its own draws random numbers, which would make every test look as if it did.
+let ids = 0;
+require('mocha/lib/utils.js').uniqueID = () => String(ids++);
+
 const NAMES = ['describe', 'it', 'before', 'after', 'beforeEach', 'afterEach', 'xit', 'xdescribe'];
 
 /** Defines mocha's globals, and gives the suite that they add to. */
@@ -13,6 +17,8 @@ function createRoot() {
   const root = new Suite('', new Context(), true);
   bdd(root);
   root.emit('pre-require', globalThis, '', { options: {} });
+  // For a test that is read back from a file for Jest or Vitest.
+  Object.assign(globalThis, { beforeAll: Reflect.get(globalThis, 'before'), afterAll: Reflect.get(globalThis, 'after') });
   return root;
 }
 

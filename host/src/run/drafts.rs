@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::domain::{Event, Progress};
 use crate::generate::select::Chosen;
 use crate::language::Placed;
 use crate::language::js::JavaScript;
@@ -45,14 +46,23 @@ impl Draft {
             None => js.format(&self.path, &js.draft(&self.placed()).text).await,
         }
     }
+}
 
-    pub async fn save(&self, js: &JavaScript, suite: &Suite) -> Result<()> {
-        match (self.unchanged(), self.tests.is_empty()) {
-            (Some(_), _) => Ok(()),
-            (_, true) => self.was.as_ref().map_or(Ok(()), |_| suite.write(&self.path, None)),
-            (_, false) => suite.write(&self.path, Some(&self.text(js).await?)),
+/// Writes the files that have changed, and removes those that have lost their last test.
+pub async fn save(js: &JavaScript, suite: &Suite, drafts: &[Draft], progress: &Progress) -> Result<()> {
+    let (mut files, mut emptied) = (Vec::new(), Vec::new());
+    for draft in drafts.iter().filter(|draft| draft.unchanged().is_none()) {
+        if !draft.tests.is_empty() {
+            files.push((draft.path.clone(), draft.text(js).await?));
+        } else if draft.was.is_some() {
+            emptied.push(&draft.path);
         }
     }
+    if let Some(error) = js.check_types(&mut files).await? {
+        progress(Event::Warning(format!("the suite does not pass the package's tsc: {error}")));
+    }
+    files.iter().try_for_each(|(path, text)| suite.write(path, Some(text)))?;
+    emptied.into_iter().try_for_each(|path| suite.write(path, None))
 }
 
 /// Each test goes after the others in the file for its function's source.

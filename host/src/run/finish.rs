@@ -41,9 +41,7 @@ pub async fn finish(setup: &Setup, harvest: Harvest, cores: &Semaphore, progress
     let chosen = select(&trails, known, |source| js.essence(source));
     drafts::place(js, &suite, &mut drafts, &frozen, &chosen);
     coverage.add(&Ensemble { js, survey: &survey, progress }.settle(&mut drafts).await?);
-    for draft in &drafts {
-        draft.save(js, &suite).await?;
-    }
+    drafts::save(js, &suite, &drafts, progress).await?;
 
     let ledger = Ledger::new(&trails, &chosen, &drafts, tested, setup.provider.is_some());
     let entries = || drafts.iter().flat_map(|draft| &draft.tests);

@@ -140,7 +140,7 @@ impl<'a> Ledger<'a> {
         let failure = trail.tests.iter().rev().filter_map(|test| Some((test.outcome.runs, test.outcome.failure.as_ref()?))).min_by_key(|(runs, _)| *runs == 0);
         Some(match (failure, trail.ending) {
             _ if !self.has_model => "there is no model to ask".to_owned(),
-            _ if trail.tests.iter().any(|test| test.outcome.keepable()) => "its passing tests add nothing to the suite".to_owned(),
+            _ if trail.tests.iter().any(|test| test.outcome.keepable()) => "its passing tests add nothing, or are about other functions".to_owned(),
             (Some((_, failure)), _) => format!("no test passed; the last: {}", clip(&failure.message.split_whitespace().collect::<Vec<_>>().join(" "), 160)),
             (_, Ending::OutOfRequests) => "the request budget ran out first".to_owned(),
             (_, Ending::OutOfExecutions) => "the execution budget ran out first".to_owned(),

@@ -1,13 +1,13 @@
 //! A model server that answers from a script, for faults and exact sequences.
 
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use tiny_http::{Header, Request, Response};
 
 pub struct Server {
     pub url: String,
-    http: Arc<tiny_http::Server>,
     asked: Arc<Mutex<Vec<Asked>>>,
 }
 
@@ -54,13 +54,13 @@ impl Asked {
 
 impl Server {
     pub fn new(script: impl Fn(&Asked) -> Reply + Send + Sync + 'static) -> Self {
-        let http = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
-        let server = Self { url: format!("http://{}/v1", http.server_addr()), http: http.clone(), asked: Arc::default() };
+        let http = TcpListener::bind("127.0.0.1:0").unwrap();
+        let server = Self { url: format!("http://{}/v1", http.local_addr().unwrap()), asked: Arc::default() };
         let (script, log) = (Arc::new(script), server.asked.clone());
         std::thread::spawn(move || {
-            for request in http.incoming_requests() {
+            for stream in http.incoming().flatten() {
                 let (script, log) = (script.clone(), log.clone());
-                std::thread::spawn(move || serve(request, &*script, &log));
+                std::thread::spawn(move || serve(stream, &*script, &log));
             }
         });
         server
@@ -80,18 +80,15 @@ impl Server {
     }
 }
 
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.http.unblock();
-    }
-}
-
-fn serve(mut request: Request, script: &impl Fn(&Asked) -> Reply, log: &Mutex<Vec<Asked>>) {
-    let body = serde_json::from_reader(request.as_reader()).unwrap_or_default();
-    let headers = request.headers().iter().map(|header| format!("{header}\n").to_lowercase()).collect();
+fn serve(mut stream: TcpStream, script: &impl Fn(&Asked) -> Reply, log: &Mutex<Vec<Asked>>) -> Option<()> {
+    let (mut reader, mut head) = (BufReader::new(&stream), String::new());
+    while reader.read_line(&mut head).ok()? > 2 {}
+    let (path, headers) = (head.split(' ').nth(1)?.to_owned(), head.to_lowercase());
+    let length = headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let body = serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default();
     let asked = {
         let mut log = log.lock().unwrap();
-        let asked = Asked { number: log.len(), path: request.url().to_owned(), headers, body };
+        let asked = Asked { number: log.len(), path, headers, body };
         log.push(asked.clone());
         asked
     };
@@ -102,7 +99,8 @@ fn serve(mut request: Request, script: &impl Fn(&Asked) -> Reply, log: &Mutex<Ve
         }
         other => other,
     };
-    let Reply::Raw { status, headers, body } = reply else { return std::mem::forget(request) };
-    let headers = headers.into_iter().map(|header| header.parse::<Header>().unwrap());
-    let _ = request.respond(headers.fold(Response::from_data(body).with_status_code(status), Response::with_header));
+    let Reply::Raw { status, headers, body } = reply else { return stream.read_to_end(&mut Vec::new()).ok().map(drop) };
+    let headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
+    let head = format!("HTTP/1.1 {status} Scripted\r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+    stream.write_all(&[head.into_bytes(), body].concat()).ok()
 }

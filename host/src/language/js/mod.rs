@@ -87,7 +87,7 @@ impl JavaScript {
 impl Tester for JavaScript {
     fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
         let surface = self.surface();
-        let context = repair::Context { modules: &surface.modules, style: self.package.style, function };
+        let context = repair::Context { modules: &surface.modules, globals: &surface.globals, style: self.package.style, function };
         repair::repair(code, &context)
     }
 

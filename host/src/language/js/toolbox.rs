@@ -17,7 +17,7 @@ macro_rules! helpers {
 
 const HELPERS: &[(&str, &str)] = helpers![
     "channel.js", "hooks.js", "hooks-thread.mjs", "loader.js", "source-map.js",
-    "compiler/compile.js", "compiler/format.js", "compiler/main.js", "compiler/shapes.js",
+    "compiler/compile.js", "compiler/format.js", "compiler/lint.js", "compiler/main.js", "compiler/shapes.js",
     "explorer/locate.js", "explorer/main.js", "explorer/walk.js",
     "native/reporter.js",
     "runner/bundle.js", "runner/chance.js", "runner/clock.js", "runner/counters.js", "runner/failure.js",
@@ -26,7 +26,7 @@ const HELPERS: &[(&str, &str)] = helpers![
 
 const PACKAGES: Pinned = Pinned {
     name: "runner",
-    description: "mocha, nyc and Prettier",
+    description: "mocha, nyc, ESLint and Prettier",
     manifest: include_str!("../../../node/packages/runner/package.json"),
     lockfile: include_str!("../../../node/packages/runner/package-lock.json"),
     native: None,

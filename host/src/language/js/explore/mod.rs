@@ -30,6 +30,8 @@ pub struct Surface {
     pub modules: Vec<Module>,
     /// Whether it starts a timer that keeps Node running.
     pub lingers: bool,
+    /// Node's own, and any that it adds.
+    pub globals: HashSet<String>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -54,6 +56,7 @@ struct Found {
     sources: HashMap<PathBuf, String>,
     listens: bool,
     lingers: bool,
+    globals: HashSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -101,7 +104,7 @@ impl JavaScript {
         naming::bind(&mut found.modules, &found.functions);
         let functions = self.describe(&found)?;
         found.modules.retain(|module| module.error.is_none());
-        let _ = self.surface.set(Rc::new(Surface { modules: found.modules, lingers: found.lingers }));
+        let _ = self.surface.set(Rc::new(Surface { modules: found.modules, lingers: found.lingers, globals: found.globals }));
         Ok(functions)
     }
 

@@ -1,8 +1,8 @@
 //! The shell commands that run the package's own tests, and the generated ones.
 
-use super::super::package::SUITE_FOLDER;
 use crate::domain::Framework;
 use crate::language::js::JavaScript;
+use crate::language::js::package::{SUITE_FOLDER, read_source};
 
 /// Wrappers that would instrument the code a second time.
 const COVERAGE_TOOLS: [&str; 3] = ["nyc", "c8", "istanbul"];
@@ -58,8 +58,9 @@ impl JavaScript {
         let lingers = self.surface().lingers;
         match style.framework {
             Framework::Mocha => {
-                let has_file = ["js", "cjs", "yaml", "yml", "json", "jsonc"].iter().any(|ending| self.package.root.join(format!(".mocharc.{ending}")).exists());
-                let unconfigured = if has_file || self.package.manifest["mocha"].is_object() { " --no-config --no-package" } else { "" };
+                // Mocha looks for settings in package.json, and gives up on one with a byte order mark.
+                let marked = std::fs::read(self.package.root.join("package.json")).is_ok_and(|bytes| bytes.starts_with("\u{feff}".as_bytes()));
+                let unconfigured = if marked || !self.settings_of("mocha", &[".mocharc"]).is_empty() { " --no-config --no-package" } else { "" };
                 let extension = if style.typescript { format!(" --extension {}", style.extension) } else { String::new() };
                 format!("mocha{unconfigured}{loader}{extension}{} --recursive {SUITE_FOLDER}", if lingers { " --exit" } else { "" })
             }
@@ -67,12 +68,24 @@ impl JavaScript {
                 let options = option(&["--import", "--require", "--loader"]) + if lingers { " --test-force-exit" } else { "" };
                 format!("{}{options} {SUITE_FOLDER}/*.test.{}", start(&format!("node{loader} --test")), style.extension)
             }
-            Framework::Vitest if reached => format!("{} run{} {SUITE_FOLDER}", start("vitest"), option(&["--config", "-c"])),
-            Framework::Vitest => format!("{} run --no-config {SUITE_FOLDER}", start("vitest")),
+            Framework::Vitest => {
+                let hidden = !reached && !self.settings_of("vitest", &["vitest.config", "vite.config"]).is_empty();
+                // It has no flag for `include`, nor for doing without settings, but any JSON object will serve.
+                let options = if hidden { " --config package.json".to_owned() } else { option(&["--config", "-c"]) };
+                format!("{} run{options} {SUITE_FOLDER}", start("vitest"))
+            }
             Framework::Jest => {
                 let usual = if style.esm && !style.typescript { "NODE_OPTIONS=--experimental-vm-modules jest" } else { "jest" };
                 let options = option(&["--config", "-c"]) + if lingers { " --forceExit" } else { "" };
-                let wanted = if reached { SUITE_FOLDER.to_owned() } else { format!("--rootDir . --roots . --testRegex --testMatch '**/{SUITE_FOLDER}/*.test.*'") };
+                let settings = self.settings_of("jest", &["jest.config"]);
+                // It refuses to have both kinds of pattern.
+                let wanted = if reached || settings.is_empty() && options.is_empty() && style.extension.len() == 2 {
+                    SUITE_FOLDER.to_owned()
+                } else if settings.contains("testRegex") {
+                    format!("--rootDir . --roots {SUITE_FOLDER} --testRegex '[.]test[.]'")
+                } else {
+                    format!("--rootDir . --roots {SUITE_FOLDER} --testMatch '**/*.test.*'")
+                };
                 format!("{}{options} --coverage=false {wanted}", start(usual))
             }
         }
@@ -80,8 +93,19 @@ impl JavaScript {
 
     /// What must be installed before [`Self::suite_command`] can run.
     pub(super) fn missing_tools(&self, command: &str) -> Vec<&'static str> {
-        let installed = |name: &&str| self.package.root.ancestors().any(|folder| folder.join("node_modules").join(name).exists());
-        ["mocha", "vitest", "jest", "tsx"].into_iter().filter(|tool| command.split(' ').any(|word| word == *tool) && !installed(tool)).collect()
+        ["mocha", "vitest", "jest", "tsx"].into_iter().filter(|tool| command.split(' ').any(|word| word == *tool) && !self.is_installed(tool)).collect()
+    }
+
+    pub(super) fn is_installed(&self, name: &str) -> bool {
+        self.package.root.ancestors().any(|folder| folder.join("node_modules").join(name).exists())
+    }
+
+    /// The text of the package's settings for a tool, whose files are named by one of these stems.
+    fn settings_of(&self, tool: &str, stems: &[&str]) -> String {
+        let is_named = |entry: &std::fs::DirEntry| stems.iter().any(|stem| entry.file_name().to_string_lossy().starts_with(&format!("{stem}.")));
+        let files = self.package.root.read_dir().into_iter().flatten().flatten().filter(is_named);
+        let texts = files.map(|file| read_source(&file.path()).unwrap_or_default() + "\n");
+        texts.chain(self.package.manifest.get(tool).map(ToString::to_string)).collect()
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod commands;
 mod copy;
+mod types;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -10,7 +10,9 @@ use crate::language::js::syntax::{self, Callback, Edit, Tree, calls_one_of};
 const INTERFACE: &[&str] = &["describe", "it", "before", "after", "beforeEach", "afterEach", "beforeAll", "afterAll"];
 
 pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> String {
+    // TypeScript knows of no global that its settings do not list.
     let module = match style.framework {
+        Framework::Mocha if style.typescript => "mocha",
         Framework::Mocha => return body.to_owned(),
         Framework::Node => "node:test",
         Framework::Vitest => "vitest",
@@ -20,14 +22,14 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
     syntax::parse(body, style.typescript, |tree| {
         for name in tree.globals().filter(|name| INTERFACE.contains(&name.name.as_str())) {
             let theirs = match name.name.as_str() {
-                ours @ ("before" | "after") if style.framework != Framework::Node => format!("{ours}All"),
+                ours @ ("before" | "after") if matches!(style.framework, Framework::Jest | Framework::Vitest) => format!("{ours}All"),
                 same => same.to_owned(),
             };
             imports.insert(Import::new(module, What::Named(theirs.clone()), &theirs));
             edits.push(Edit::replace(name, theirs));
         }
         // Only mocha and Jest pass a `done` first.
-        if style.framework != Framework::Jest {
+        if matches!(style.framework, Framework::Node | Framework::Vitest) {
             let callbacks = tree.calls().filter(|call| calls_one_of(call, &INTERFACE[1..])).filter_map(Callback::last_of);
             edits.extend(callbacks.filter_map(|callback| with_promise(tree, callback, style.typescript)));
         }

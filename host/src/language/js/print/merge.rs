@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use oxc::ast::AstKind;
+use oxc::semantic::NodeId;
 
-use crate::language::js::imports::{self, Import};
+use crate::language::js::imports::{self, Import, What};
 use crate::language::js::syntax::{self, Edit, Tree};
 
 /// The imports, and each test without its own.
@@ -12,8 +13,28 @@ pub fn merge<'a>(sources: impl Iterator<Item = &'a str> + Clone, typescript: boo
     let globals = |source| syntax::parse(source, typescript, |tree| tree.globals().map(|name| name.name.to_string()).collect::<Vec<_>>());
     let mut taken: HashSet<_> = sources.clone().flat_map(globals).collect();
     let mut merged = BTreeSet::new();
-    let blocks = sources.map(|source| syntax::parse(source, typescript, |tree| block(tree, &mut merged, &mut taken))).collect();
+    let blocks: Vec<_> = sources.map(|source| syntax::parse(source, typescript, |tree| block(tree, &mut merged, &mut taken))).collect();
+    let blocks = blocks.into_iter().map(|block| syntax::parse(&block, typescript, |tree| through_whole(tree, &merged))).collect::<Vec<_>>();
+    let used: HashSet<_> = blocks.iter().flat_map(|block| syntax::parse(block, typescript, |tree| tree.globals().map(|name| name.name.to_string()).collect::<Vec<_>>())).collect();
+    merged.retain(|import| used.contains(&import.local));
     (merged, blocks)
+}
+
+/// Where a whole module is imported, its members are reached through it, so that it is imported once.
+fn through_whole(tree: &Tree, merged: &BTreeSet<Import>) -> String {
+    let edits = tree.globals().filter_map(|name| {
+        let import = merged.iter().find(|import| import.local == name.name.as_str())?;
+        let What::Named(member) = &import.what else { return None };
+        let whole = merged.iter().find(|whole| whole.module == import.module && whole.what == What::Whole)?;
+        let shadowed = tree.semantic.scoping().symbol_names().any(|own| own == whole.local);
+        (!shadowed).then(|| rename(tree, name.node_id(), &format!("{}{}", whole.local, syntax::member(member))))
+    });
+    syntax::apply(tree.source, edits.collect())
+}
+
+fn rename(tree: &Tree, at: NodeId, to: &str) -> Edit {
+    let (span, shorthand) = (tree.span(at), matches!(tree.parent(at), AstKind::ObjectProperty(property) if property.shorthand));
+    Edit::replace(&span, if shorthand { format!("{}: {to}", tree.text(&span)) } else { to.to_owned() })
 }
 
 fn block(tree: &Tree, merged: &mut BTreeSet<Import>, taken: &mut HashSet<String>) -> String {
@@ -28,10 +49,7 @@ fn block(tree: &Tree, merged: &mut BTreeSet<Import>, taken: &mut HashSet<String>
                 let mut names = [import.local.clone()].into_iter().chain((2..).map(|number| format!("{}{number}", import.local)));
                 names.find(|name| usable(name) && taken.insert(name.clone())).unwrap_or_default()
             });
-            for at in tree.references(symbol).filter(|_| local != import.local) {
-                let shorthand = matches!(tree.parent(at), AstKind::ObjectProperty(property) if property.shorthand);
-                edits.push(Edit::replace(&tree.span(at), if shorthand { format!("{}: {local}", import.local) } else { local.clone() }));
-            }
+            edits.extend(tree.references(symbol).filter(|_| local != import.local).map(|at| rename(tree, at, &local)));
             merged.insert(Import { local, ..import });
         }
     }

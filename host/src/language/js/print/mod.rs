@@ -2,13 +2,12 @@
 
 mod framework;
 mod merge;
+mod polish;
 mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::Result;
-use serde_json::json;
 
 use super::syntax::{self, Edit, quote};
 use super::{JavaScript, imports};
@@ -53,13 +52,6 @@ impl JavaScript {
         let imports = imports.into_iter().map(|import| imports::Import { module: rewrite(&import.module).unwrap_or(import.module), ..import });
         let text = format!("{}\n{}", imports::print(&imports.collect(), style.esm), read::respecify(&body, style.typescript, rewrite));
         Printed { text, titles }
-    }
-
-    /// With the package's Prettier settings for that file.
-    pub async fn format(&self, file: &Path, source: &str) -> Result<String> {
-        let formatted = self.ask_compiler(json!({ "format": { "file": file, "source": source } })).await?;
-        let problem = || crate::domain::Problem::input(format!("cannot format {}", file.display()), "check that `npx prettier --check .` can read the package's settings");
-        formatted.map_err(|error| anyhow::anyhow!(error).context(problem()))
     }
 
     /// What two tests share if they differ only in title, comments and layout.

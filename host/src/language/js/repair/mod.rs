@@ -10,9 +10,12 @@ mod noise;
 mod split;
 mod title;
 mod unawaited;
+mod undeclared;
 mod unused;
 
 pub use title::describe;
+
+use std::collections::HashSet;
 
 use super::explore::Module;
 use super::package::Style;
@@ -30,8 +33,17 @@ const MOST_PASSES: usize = 8;
 
 pub struct Context<'a> {
     pub modules: &'a [Module],
+    pub globals: &'a HashSet<String>,
     pub style: Style,
     pub function: &'a Function,
+}
+
+impl Context<'_> {
+    fn is_global(&self, name: &str) -> bool {
+        let of_mocha = ["describe", "it", "before", "after", "beforeEach", "afterEach", "arguments"];
+        let of_commonjs = ["require", "module", "exports", "__dirname", "__filename"];
+        self.globals.contains(name) || of_mocha.contains(&name) || !self.style.esm && of_commonjs.contains(&name)
+    }
 }
 
 type Rule = for<'a> fn(&Tree<'a>, &Context) -> Vec<Edit>;
@@ -40,7 +52,7 @@ type Rule = for<'a> fn(&Tree<'a>, &Context) -> Vec<Edit>;
 const WHOLE: &[Rule] = &[missing_async::edits, noise::edits, matchers::edits, links::edits];
 
 /// For each case, once it stands alone.
-const EACH: &[Rule] = &[done::edits, unawaited::edits, unused::edits, declarations::edits, title::edits, links::edits];
+const EACH: &[Rule] = &[done::edits, unawaited::edits, undeclared::edits, unused::edits, declarations::edits, title::edits, links::edits];
 
 pub fn repair(code: &str, context: &Context) -> Vec<Candidate> {
     let refuse = |kind, message: String| vec![Candidate { source: code.to_owned(), refusal: Some(Outcome::refused(kind, message)) }];
@@ -56,8 +68,10 @@ pub fn repair(code: &str, context: &Context) -> Vec<Candidate> {
     };
     let cases = syntax::parse(&whole, typescript, split::cases).into_iter().take(MOST_CASES).map(|case| {
         let source = follow(EACH, case, context);
-        let error = syntax::parse(&source, typescript, |tree| tree.error.clone());
-        let refusal = error.map(|error| Outcome::refused(FailureKind::Syntax, error.describe(&source)));
+        let refusal = syntax::parse(&source, typescript, |tree| match &tree.error {
+            Some(error) => Some(Outcome::refused(FailureKind::Syntax, error.describe(&source))),
+            None => undeclared::unknown_name(tree, context).map(|message| Outcome::refused(FailureKind::Error, message)),
+        });
         Candidate { source, refusal }
     });
     let cases: Vec<_> = cases.collect();

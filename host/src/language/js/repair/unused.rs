@@ -14,7 +14,15 @@ pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
         !names.is_empty() && names.iter().all(|name| tree.references(name.symbol_id()).next().is_none())
     };
     let edit = |kind: AstKind| match kind {
-        AstKind::VariableDeclaration(declaration) if tree.parent(kind.node_id()).is_iteration_statement() || declaration.declarations.len() > 1 => None,
+        AstKind::VariableDeclaration(declaration) if !matches!(tree.parent(kind.node_id()), AstKind::Program(_) | AstKind::FunctionBody(_) | AstKind::BlockStatement(_)) => None,
+        AstKind::VariableDeclaration(declaration) if declaration.declarations.len() > 1 => {
+            let each = declaration.declarations.iter().map(|declarator| format!("{} {};\n", declaration.kind.as_str(), tree.text(declarator)));
+            Some(Edit::replace(declaration, each.collect::<String>().trim_end()))
+        }
+        AstKind::ObjectPattern(pattern) if pattern.rest.is_none() => {
+            let used: Vec<_> = pattern.properties.iter().filter(|property| !unused(&property.value)).map(|property| tree.text(property)).collect();
+            (1..pattern.properties.len()).contains(&used.len()).then(|| Edit::replace(pattern, format!("{{ {} }}", used.join(", "))))
+        }
         AstKind::VariableDeclaration(declaration) => {
             let declarator = declaration.declarations.first().filter(|declarator| unused(&declarator.id))?;
             let acts = |value: &&Expression| matches!(value, Expression::CallExpression(_) | Expression::NewExpression(_) | Expression::AwaitExpression(_)) && required_module(value).is_none();

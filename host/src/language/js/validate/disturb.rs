@@ -7,16 +7,18 @@ use serde::Serialize;
 
 use super::run::{Run, Source};
 
-const HOUR: i64 = 3_600_000;
-
 /// The ranges that the first draws of each case are held to: both ends, then the parts between.
 const DRAWS: [(f64, f64); 8] = [(0.0, 1e-4), (0.9999, 1.0), (0.0, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 1.0), (0.0, 1.0), (0.0, 1.0)];
 
-/// A slow machine in another year, a fast one on another day, and one in between.
-const CLOCKS: [Clock; 3] = [
-    Clock { shift: (400 * 24 + 13) * HOUR + 2_222_222, step: 7, hold: 0 },
-    Clock { shift: (-131 * 24 - 6) * HOUR - 1_111_111, step: 0, hold: 5 },
-    Clock { shift: (3 * 24 + 8) * HOUR + 777_777, step: 1, hold: 0 },
+/// Far ahead, on each day of the week and around the clock and the year, on machines of any speed.
+const CLOCKS: [Clock; 7] = [
+    Clock { date: Some("2040-02-29T12:37:02Z"), step: 7, hold: 0 },
+    Clock { date: Some("2041-12-31T23:30:41Z"), step: 0, hold: 5 },
+    Clock { date: Some("2043-01-01T00:04:10Z"), step: 1, hold: 0 },
+    Clock { date: Some("2044-07-15T06:15:29Z"), step: 0, hold: 0 },
+    Clock { date: Some("2045-04-08T18:52:33Z"), step: 0, hold: 0 },
+    Clock { date: Some("2046-10-21T09:21:07Z"), step: 0, hold: 0 },
+    Clock { date: Some("2047-06-03T15:46:18Z"), step: 0, hold: 0 },
 ];
 
 /// The furthest ahead, the furthest behind, and one with half hours and summer time.
@@ -47,10 +49,10 @@ pub struct Chance {
     high: f64,
 }
 
-/// All in milliseconds.
+/// `step` and `hold` are in milliseconds.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Clock {
-    shift: i64,
+    date: Option<&'static str>,
     step: u32,
     hold: u32,
 }
