@@ -8,7 +8,13 @@ use crate::harness::*;
 
 /// Answers about `add`, and keeps every other request waiting.
 fn stalling() -> Server {
-    Server::new(|asked| if asked.function() == "add" { Reply::code("assert.equal(add(1, 2), 3);") } else { Reply::Never })
+    Server::new(|asked| {
+        if asked.function() == "add" {
+            Reply::code("assert.equal(add(1, 2), 3);")
+        } else {
+            Reply::Never
+        }
+    })
 }
 
 #[test]
@@ -25,10 +31,19 @@ fn the_time_limit_writes_what_has_passed() {
 fn ctrl_c_writes_what_has_passed() {
     let (project, server) = (Project::copy("tiny-calc"), stalling());
     let log = project.top.path().join("log");
-    let child = project.generation(&server, &["--json"]).stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
-    wait_until("a test has passed", || std::fs::read_to_string(&log).unwrap().contains("1 of 1 passed"));
+    let child = project
+        .generation(&server, &["--json"])
+        .stderr(std::fs::File::create(&log).unwrap())
+        .spawn()
+        .unwrap();
+    wait_until("a test has passed", || {
+        std::fs::read_to_string(&log).unwrap().contains("1 of 1 passed")
+    });
     signal(&child, Signal::INT);
-    assert_eq!(Ran::from(child.wait_with_output().unwrap()).exits(130).json()["stopped"], "interrupted");
+    assert_eq!(
+        Ran::from(child.wait_with_output().unwrap()).exits(130).json()["stopped"],
+        "interrupted"
+    );
     assert_has(project.suite(), "add(1, 2)");
 }
 
@@ -42,16 +57,22 @@ fn slow_learner() -> Server {
 }
 
 fn numbered() -> Project {
-    Project::with_source(&(0..6).map(|n| format!("exports.f{n} = () => {n};\n")).collect::<String>())
+    Project::with_source(
+        &(0..6).map(|n| format!("exports.f{n} = () => {n};\n")).collect::<String>(),
+    )
 }
 
 #[test]
 fn a_request_budget_buys_the_same_suite_with_any_number_of_jobs() {
     let suites = ["1", "5"].map(|jobs| {
         let (project, server) = (numbered(), slow_learner());
-        let summary = project.generate(&server, &["--max-requests", "9", "--jobs", jobs]).exits(0).json();
+        let summary =
+            project.generate(&server, &["--max-requests", "9", "--jobs", jobs]).exits(0).json();
         assert_eq!((server.asked().len(), &summary["model"]["requests"]), (9, &9.into()));
-        assert_eq!((&summary["tests"]["kept"], &summary["stopped"]), (&3.into(), &"max-requests".into()));
+        assert_eq!(
+            (&summary["tests"]["kept"], &summary["stopped"]),
+            (&3.into(), &"max-requests".into())
+        );
         project.suite()
     });
     assert_eq!(suites[0], suites[1]);
@@ -62,7 +83,10 @@ fn a_repeated_run_asks_nothing_twice() {
     let (project, server) = (numbered(), slow_learner());
     project.generate(&server, &["--max-requests", "9"]).exits(0);
     let model = project.generate(&server, &[]).exits(0).json()["model"].clone();
-    assert_eq!((&model["cached"], &model["requests"], server.asked().len()), (&9.into(), &3.into(), 12));
+    assert_eq!(
+        (&model["cached"], &model["requests"], server.asked().len()),
+        (&9.into(), &3.into(), 12)
+    );
     assert_eq!(project.read(".testwright/.gitignore"), "*\n");
 }
 
@@ -71,7 +95,13 @@ fn shards_and_patterns_choose_the_functions() {
     let asked = |arguments: &[&str]| {
         let server = Server::knowing(&[]);
         numbered().generate(&server, arguments).exits(1);
-        server.asked().iter().map(Asked::function).collect::<std::collections::BTreeSet<_>>().into_iter().collect::<String>()
+        server
+            .asked()
+            .iter()
+            .map(Asked::function)
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect::<String>()
     };
     assert_eq!(asked(&["--shard", "2/3"]), "f1f4");
     assert_eq!(asked(&["--function", "lib.f[0-2]", "--exclude", "f1"]), "f0f2");
@@ -83,8 +113,20 @@ fn a_flag_beats_a_variable_which_beats_the_file() {
     let requests = |variable: Option<&str>, arguments: &[&str]| {
         let (project, server) = (numbered(), Server::knowing(&[]));
         project.write("testwright.toml", "max-requests = 1");
-        Ran::of(project.generation(&server, arguments).envs(variable.map(|value| ("TESTWRIGHT_MAX_REQUESTS", value)))).exits(1);
+        Ran::of(
+            project
+                .generation(&server, arguments)
+                .envs(variable.map(|value| ("TESTWRIGHT_MAX_REQUESTS", value))),
+        )
+        .exits(1);
         server.asked().len()
     };
-    assert_eq!([requests(None, &[]), requests(Some("2"), &[]), requests(Some("2"), &["--max-requests", "3"])], [1, 2, 3]);
+    assert_eq!(
+        [
+            requests(None, &[]),
+            requests(Some("2"), &[]),
+            requests(Some("2"), &["--max-requests", "3"])
+        ],
+        [1, 2, 3]
+    );
 }

@@ -5,24 +5,43 @@ use serde_json::Value;
 use crate::harness::*;
 
 fn server() -> Server {
-    Server::knowing(&[("add", "assert.equal(add(1, 2), 3);"), ("divide", "assert.equal(divide(1, 2), 7);"), ("range", "assert.deepEqual(range(1), [0]);")])
+    Server::knowing(&[
+        ("add", "assert.equal(add(1, 2), 3);"),
+        ("divide", "assert.equal(divide(1, 2), 7);"),
+        ("range", "assert.deepEqual(range(1), [0]);"),
+    ])
 }
 
 /// Gives the plugin's standing, once the run has been seen to finish.
 fn run_with(project: &Project, kind: &str, settings: &str, server: &Server) -> (Value, Ran) {
-    project.write("testwright.toml", format!("functions = ['add', 'divide', 'range']\n[settings.unruly-{kind}]\n{settings}"));
+    project.write(
+        "testwright.toml",
+        format!("functions = ['add', 'divide', 'range']\n[settings.unruly-{kind}]\n{settings}"),
+    );
     let plugin = fixture(&format!("plugins/unruly-{kind}.wasm"));
-    let ran = project.generate(server, &["--plugin", plugin.to_str().unwrap(), "--verbose"]).exits(0);
+    let ran =
+        project.generate(server, &["--plugin", plugin.to_str().unwrap(), "--verbose"]).exits(0);
     assert_eq!(project.report()["summary"]["tests"]["kept"], 2);
     assert_has(project.suite(), "add(1, 2)");
-    (items(&ran.json()["plugins"]).find(|plugin| plugin["name"] == format!("unruly-{kind}")).unwrap().clone(), ran)
+    (
+        items(&ran.json()["plugins"])
+            .find(|plugin| plugin["name"] == format!("unruly-{kind}"))
+            .unwrap()
+            .clone(),
+        ran,
+    )
 }
 
 fn check_stopped(kind: &str, settings: &str, why: &str) -> Project {
     let project = Project::copy("tiny-calc");
     let (standing, ran) = run_with(&project, kind, settings, &server());
     assert_has(&standing["stopped"], why);
-    assert_eq!(ran.stderr.matches(&format!("warning: stopped {kind} `unruly-{kind}`")).count(), 1, "{}", ran.stderr);
+    assert_eq!(
+        ran.stderr.matches(&format!("warning: stopped {kind} `unruly-{kind}`")).count(),
+        1,
+        "{}",
+        ran.stderr
+    );
     assert_lacks(ran.stderr, "\u{1b}");
     project
 }
@@ -48,10 +67,13 @@ fn a_refiner_with_any_vice_is_stopped() {
 #[test]
 fn a_third_party_refiner_adds_its_own_kind_of_section() {
     let server = server();
-    let (standing, ran) = run_with(&Project::copy("tiny-calc"), "refiner", "vice = 'none'", &server);
+    let (standing, ran) =
+        run_with(&Project::copy("tiny-calc"), "refiner", "vice = 'none'", &server);
     assert!(standing["stopped"].is_null());
     assert_has(ran.stderr, "unruly-refiner: adding a note");
-    assert!(server.asked().iter().any(|asked| asked.prompt().contains("A note:\nfrom a third party")));
+    assert!(
+        server.asked().iter().any(|asked| asked.prompt().contains("A note:\nfrom a third party"))
+    );
 }
 
 #[test]
@@ -65,12 +87,20 @@ fn the_strategy_s_template_stands_in_for_one_that_is_stopped() {
 #[test]
 fn a_collector_writes_only_inside_its_own_folder() {
     let project = Project::copy("tiny-calc");
-    assert!(run_with(&project, "collector", "path = 'a/size.txt'", &server()).0["stopped"].is_null());
-    assert!(project.read(".testwright/reports/unruly-collector/a/size.txt").parse::<usize>().unwrap() > 1000);
+    assert!(
+        run_with(&project, "collector", "path = 'a/size.txt'", &server()).0["stopped"].is_null()
+    );
+    assert!(
+        project.read(".testwright/reports/unruly-collector/a/size.txt").parse::<usize>().unwrap()
+            > 1000
+    );
 
     let outside = tempfile::tempdir().unwrap();
-    for path in ["../../../escaped", "a/../../escaped", outside.path().join("escaped").to_str().unwrap()] {
-        let project = check_stopped("collector", &format!("path = '{path}'"), "no path inside its folder");
+    for path in
+        ["../../../escaped", "a/../../escaped", outside.path().join("escaped").to_str().unwrap()]
+    {
+        let project =
+            check_stopped("collector", &format!("path = '{path}'"), "no path inside its folder");
         assert!(project.files().keys().all(|file| !file.ends_with("escaped")));
     }
     assert_eq!(outside.path().read_dir().unwrap().count(), 0);
@@ -79,7 +109,8 @@ fn a_collector_writes_only_inside_its_own_folder() {
 
 #[test]
 fn the_markdown_summary_keeps_names_as_text() {
-    let project = Project::with_source("exports.add = (a, b) => a + b; exports['<b>|\\u001b[2J'] = () => 1;");
+    let project =
+        Project::with_source("exports.add = (a, b) => a + b; exports['<b>|\\u001b[2J'] = () => 1;");
     let ran = Ran::of(&mut project.generation(&server(), &[])).exits(0);
     assert_lacks(ran.stdout + &ran.stderr, "\u{1b}");
     let page = project.read(".testwright/reports/markdown-summary/summary.md");
@@ -90,6 +121,7 @@ fn the_markdown_summary_keeps_names_as_text() {
 #[test]
 fn the_committed_components_are_built_from_today_s_sources() {
     let plugins = fixture("../../plugins");
-    let hash = Ran::of(&mut std::process::Command::new(plugins.join("source-hash"))).exits(0).stdout;
+    let hash =
+        Ran::of(&mut std::process::Command::new(plugins.join("source-hash"))).exits(0).stdout;
     assert_eq!(hash, include_str!("../../host/builtin/sources.sha256"), "run plugins/build");
 }

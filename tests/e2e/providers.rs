@@ -12,7 +12,11 @@ fn good() -> Reply {
 }
 
 fn generate(project: &Project, server: &Server) -> Ran {
-    Ran::of(project.generation(server, &["--function", "add", "--json", "-v"]).env("OPENAI_API_KEY", KEY))
+    Ran::of(
+        project
+            .generation(server, &["--function", "add", "--json", "-v"])
+            .env("OPENAI_API_KEY", KEY),
+    )
 }
 
 #[test]
@@ -22,14 +26,20 @@ fn temporary_faults_are_tried_again() {
         1 => Reply::json(200, json!({ "error": { "code": 503, "message": "busy" } })),
         _ => good(),
     });
-    assert_eq!(generate(&Project::copy("tiny-calc"), &server).exits(0).json()["model"]["requests"], 1);
+    assert_eq!(
+        generate(&Project::copy("tiny-calc"), &server).exits(0).json()["model"]["requests"],
+        1
+    );
     assert_eq!(server.asked().len(), 3);
 }
 
 #[test]
 fn a_parameter_that_the_model_refuses_is_left_out() {
     let server = Server::new(|asked| match asked.body.get("temperature") {
-        Some(_) => Reply::json(400, json!({ "error": { "param": "temperature", "message": "unsupported" } })),
+        Some(_) => Reply::json(
+            400,
+            json!({ "error": { "param": "temperature", "message": "unsupported" } }),
+        ),
         None => good(),
     });
     generate(&Project::copy("tiny-calc"), &server).exits(0);
@@ -37,7 +47,13 @@ fn a_parameter_that_the_model_refuses_is_left_out() {
 
 #[test]
 fn a_null_answer_is_a_failed_attempt() {
-    let server = Server::new(|asked| if asked.number == 0 { Reply::json(200, json!({ "choices": [{ "message": { "content": null } }] })) } else { good() });
+    let server = Server::new(|asked| {
+        if asked.number == 0 {
+            Reply::json(200, json!({ "choices": [{ "message": { "content": null } }] }))
+        } else {
+            good()
+        }
+    });
     let project = Project::copy("tiny-calc");
     generate(&project, &server).exits(0);
     assert_eq!(project.report()["tests"][0]["failure"]["kind"], "empty");
@@ -46,7 +62,9 @@ fn a_null_answer_is_a_failed_attempt() {
 #[test]
 fn a_bad_key_ends_the_run_keeps_what_passed_and_is_never_shown() {
     let server = Server::new(|asked| match asked.number {
-        0 => Reply::code(&format!("it('a', () => assert.equal(add(1, 2), 3)); it('{KEY}', () => assert.equal(add(1, 2), 4));")),
+        0 => Reply::code(&format!(
+            "it('a', () => assert.equal(add(1, 2), 3)); it('{KEY}', () => assert.equal(add(1, 2), 4));"
+        )),
         _ => Reply::json(401, json!({ "error": { "message": format!("{KEY} is wrong") } })),
     });
     let project = Project::copy("tiny-calc");
@@ -55,13 +73,21 @@ fn a_bad_key_ends_the_run_keeps_what_passed_and_is_never_shown() {
     assert_has(&server.asked()[0].headers, KEY);
     assert_has(&ran.stderr, "401 Unauthorized: [key] is wrong");
     assert_has(project.suite(), "add(1, 2), 3");
-    assert_lacks(ran.stdout + &ran.stderr + &String::from_utf8_lossy(&project.files().into_values().collect::<Vec<_>>().concat()), KEY);
+    assert_lacks(
+        ran.stdout
+            + &ran.stderr
+            + &String::from_utf8_lossy(&project.files().into_values().collect::<Vec<_>>().concat()),
+        KEY,
+    );
 }
 
 #[test]
 fn a_server_that_the_package_names_gets_no_key() {
     let (project, server) = (Project::copy("tiny-calc"), Server::new(|_| good()));
-    project.write("testwright.toml", format!("model = 'openai:m'\nbase-url = '{}'\nfunctions = ['add']", server.url));
+    project.write(
+        "testwright.toml",
+        format!("model = 'openai:m'\nbase-url = '{}'\nfunctions = ['add']", server.url),
+    );
     Ran::of(project.command(&["generate"]).env("OPENAI_API_KEY", KEY)).exits(0);
     assert_lacks(&server.asked()[0].headers, KEY);
 }
@@ -73,11 +99,20 @@ fn a_download_goes_on_where_it_ended_and_is_checked() {
     let tree = json!([{ "path": "m-Q4_0.gguf", "size": WEIGHTS.len(), "oid": "1", "lfs": { "oid": hash } }, { "path": "m-f16.gguf", "size": 1, "oid": "2" }]);
     let hub = Server::new(move |asked| match asked.path.as_str() {
         "/v1/api/models/a/b/revision/main" => Reply::json(200, json!({ "sha": "c0ffee" })),
-        "/v1/a/b/resolve/main/m-Q4_0.gguf" if asked.headers.contains("range: bytes=5-") => Reply::Raw { status: 206, headers: Vec::new(), body: WEIGHTS[5..].into() },
+        "/v1/a/b/resolve/main/m-Q4_0.gguf" if asked.headers.contains("range: bytes=5-") => {
+            Reply::Raw { status: 206, headers: Vec::new(), body: WEIGHTS[5..].into() }
+        }
         _ => Reply::json(200, tree.clone()),
     });
     let project = Project::copy("tiny-calc");
-    let run = || Ran::of(project.command(&["generate", "--model", "local:a/b"]).env("HF_ENDPOINT", &hub.url).env("HF_HUB_CACHE", "hub"));
+    let run = || {
+        Ran::of(
+            project
+                .command(&["generate", "--model", "local:a/b"])
+                .env("HF_ENDPOINT", &hub.url)
+                .env("HF_HUB_CACHE", "hub"),
+        )
+    };
     let partial = format!("hub/models--a--b/blobs/{hash}.incomplete");
 
     project.write(&partial, "THESE");

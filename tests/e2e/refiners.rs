@@ -7,7 +7,10 @@ use crate::harness::*;
 /// Each prompt that was sent at temperature 0 about a function whose tests all fail.
 fn prompts(project: &Project, strategy: &str, answer: fn(&Asked) -> Reply) -> Vec<Value> {
     project.generate(&Server::new(answer), &["--strategy", strategy]).exits(1);
-    items(&project.report()["prompts"]).filter(|prompt| prompt["temperature"] == 0.0).cloned().collect()
+    items(&project.report()["prompts"])
+        .filter(|prompt| prompt["temperature"] == 0.0)
+        .cloned()
+        .collect()
 }
 
 fn wrong(_: &Asked) -> Reply {
@@ -17,7 +20,11 @@ fn wrong(_: &Asked) -> Reply {
 /// A letter for each section: body, doc, the failed test to retry, usage.
 fn sections(prompt: &Value) -> String {
     let text = prompt["messages"].to_string();
-    [('b', "n * 2"), ('d', "Doubles."), ('r', "was rejected"), ('u', "twice(21)")].iter().filter(|(_, part)| text.contains(part)).map(|(letter, _)| letter).collect()
+    [('b', "n * 2"), ('d', "Doubles."), ('r', "was rejected"), ('u', "twice(21)")]
+        .iter()
+        .filter(|(_, part)| text.contains(part))
+        .map(|(letter, _)| letter)
+        .collect()
 }
 
 fn documented() -> Project {
@@ -30,10 +37,17 @@ fn documented() -> Project {
 fn classic_tries_every_mix_of_context_once_with_and_without_a_retry() {
     let prompts = prompts(&documented(), "classic", wrong);
     let sent: Vec<_> = prompts.iter().map(sections).collect();
-    assert_eq!(sent, ["", "b", "bd", "bdr", "bdu", "bdru", "br", "bu", "bru", "d", "dr", "du", "dru", "r", "u", "ru"]);
+    assert_eq!(
+        sent,
+        [
+            "", "b", "bd", "bdr", "bdu", "bdru", "br", "bu", "bru", "d", "dr", "du", "dru", "r",
+            "u", "ru"
+        ]
+    );
     for prompt in &prompts {
         for origin in items(&prompt["provenance"]).filter(|origin| !origin["prompt"].is_null()) {
-            let (parent, child) = (&sent[origin["prompt"].as_u64().unwrap() as usize], sections(prompt));
+            let (parent, child) =
+                (&sent[origin["prompt"].as_u64().unwrap() as usize], sections(prompt));
             let added = match origin["refiner"].as_str().unwrap() {
                 "function-body" => 'b',
                 "doc-comment" => 'd',
@@ -50,14 +64,18 @@ fn classic_tries_every_mix_of_context_once_with_and_without_a_retry() {
 #[test]
 fn a_refiner_with_nothing_to_add_proposes_nothing() {
     let bare = || Project::with_source("exports.twice = (n) => n * 2;");
-    let sent = |answer| prompts(&bare(), "classic", answer).iter().map(sections).collect::<Vec<_>>();
+    let sent =
+        |answer| prompts(&bare(), "classic", answer).iter().map(sections).collect::<Vec<_>>();
     assert_eq!(sent(wrong), ["", "b", "br", "r"]);
     assert_eq!(sent(|_| Reply::Text(String::new())), ["", "b"]);
 }
 
 #[test]
 fn default_says_everything_in_its_first_prompt() {
-    assert_eq!(prompts(&documented(), "default", wrong).iter().map(sections).collect::<Vec<_>>(), ["bdu", "bdru"]);
+    assert_eq!(
+        prompts(&documented(), "default", wrong).iter().map(sections).collect::<Vec<_>>(),
+        ["bdu", "bdru"]
+    );
 }
 
 #[test]

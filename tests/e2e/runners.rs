@@ -8,8 +8,14 @@ const SOURCE: &str = "function sign(n) {\n  if (n < 0) return -1;\n  return 1;\n
 
 fn server() -> Server {
     Server::knowing(&[
-        ("sign", "it('is 1', () => assert.equal(sign(9), 1)); it('is -1', () => assert.equal(sign(-9), -1));"),
-        ("later", "describe('x', () => { let n; before(() => { n = 2; }); it('calls back', (done) => { later(n, (m) => { assert.equal(m, 2); done(); }); }); });"),
+        (
+            "sign",
+            "it('is 1', () => assert.equal(sign(9), 1)); it('is -1', () => assert.equal(sign(-9), -1));",
+        ),
+        (
+            "later",
+            "describe('x', () => { let n; before(() => { n = 2; }); it('calls back', (done) => { later(n, (m) => { assert.equal(m, 2); done(); }); }); });",
+        ),
     ])
 }
 
@@ -18,9 +24,23 @@ fn package(script: &str, source: &str, own: [&str; 2]) -> Project {
     let project = Project::empty().with_runners();
     let esm = source != "index.js";
     let manifest = json!({ "name": "lib", "main": source, "type": if esm { "module" } else { "commonjs" }, "scripts": { "lint": "exit 0", "test": script } });
-    let text = if source.ends_with(".ts") { SOURCE.replace("(n)", "(n: number)").replace("done(n: number)", "done(n)").replace("(n, done)", "(n: number, done: (n: number) => void)") } else { SOURCE.to_owned() };
-    project.write("package.json", manifest.to_string()).write(source, text + if esm { "export { sign, later };" } else { "module.exports = { sign, later };" });
-    let import = if esm { format!("import {{ sign }} from '../{source}';") } else { "const { sign } = require('..');".to_owned() };
+    let text = if source.ends_with(".ts") {
+        SOURCE
+            .replace("(n)", "(n: number)")
+            .replace("done(n: number)", "done(n)")
+            .replace("(n, done)", "(n: number, done: (n: number) => void)")
+    } else {
+        SOURCE.to_owned()
+    };
+    project.write("package.json", manifest.to_string()).write(
+        source,
+        text + if esm { "export { sign, later };" } else { "module.exports = { sign, later };" },
+    );
+    let import = if esm {
+        format!("import {{ sign }} from '../{source}';")
+    } else {
+        "const { sign } = require('..');".to_owned()
+    };
     project.write(own[0], format!("{}\n{import}\nit('is positive', () => {{ if (sign(12345) !== 1) throw new Error('no'); }});\n", own[1]));
     project
 }
@@ -32,21 +52,35 @@ fn check(project: &Project, framework: &str, reached: bool) {
     assert_lacks(&ran.stderr, "warning");
     assert_eq!(summary["framework"], framework);
     assert_eq!(summary["existingTests"]["before"]["branches"], 50.0);
-    assert_eq!(summary["existingTests"]["after"], json!({ "statements": 100.0, "branches": 100.0 }));
+    assert_eq!(
+        summary["existingTests"]["after"],
+        json!({ "statements": 100.0, "branches": 100.0 })
+    );
     assert!(server.asked().iter().any(|asked| asked.prompt().contains("sign(12345)")));
-    assert!(suite.contains("sign(-9)") && suite.contains("later(") && !suite.contains("sign(9)"), "{suite}");
+    assert!(
+        suite.contains("sign(-9)") && suite.contains("later(") && !suite.contains("sign(9)"),
+        "{suite}"
+    );
     project.shell(summary["command"].as_str().unwrap()).exits(0);
 
     assert_eq!(summary["scriptToAdd"].is_null(), reached, "{summary}");
     if let Some(line) = summary["scriptToAdd"].as_str() {
         let mut manifest = read_json(project.root.join("package.json"));
-        manifest["scripts"]["test"] = serde_json::from_str(line.strip_prefix("\"test\": ").unwrap()).unwrap();
+        manifest["scripts"]["test"] =
+            serde_json::from_str(line.strip_prefix("\"test\": ").unwrap()).unwrap();
         project.write("package.json", manifest.to_string());
     }
     project.shell("npm test").exits(0);
     let again = project.generate(&server, &[]).exits(0).json();
-    assert!(project.suite() == suite && again["scriptToAdd"].is_null() && again["tests"]["kept"] == 2, "{again}");
-    project.edit(read_json(project.root.join("package.json"))["main"].as_str().unwrap(), "return -1", "return -2");
+    assert!(
+        project.suite() == suite && again["scriptToAdd"].is_null() && again["tests"]["kept"] == 2,
+        "{again}"
+    );
+    project.edit(
+        read_json(project.root.join("package.json"))["main"].as_str().unwrap(),
+        "return -1",
+        "return -2",
+    );
     assert_ne!(project.shell("npm test").code, 0, "npm test does not run the suite");
 }
 
@@ -58,32 +92,60 @@ fn mocha() {
 
 #[test]
 fn node_test() {
-    check(&package("node --test", "index.js", ["test/own.test.js", "const { it } = require('node:test');"]), "node:test", true);
-    check(&package("tsx --test test/*.test.ts", "index.ts", ["test/own.test.ts", "import { it } from 'node:test';"]), "node:test", false);
+    check(
+        &package(
+            "node --test",
+            "index.js",
+            ["test/own.test.js", "const { it } = require('node:test');"],
+        ),
+        "node:test",
+        true,
+    );
+    check(
+        &package(
+            "tsx --test test/*.test.ts",
+            "index.ts",
+            ["test/own.test.ts", "import { it } from 'node:test';"],
+        ),
+        "node:test",
+        false,
+    );
 }
 
 #[test]
 fn jest() {
     check(&package("jest", "index.js", ["test/own.test.js", ""]), "jest", true);
     let project = package("jest", "index.js", ["spec/own.js", ""]);
-    project.write("jest.config.js", "module.exports = { testRegex: 'spec/.*js', roots: ['spec'] };");
-    std::fs::rename(project.root.join("spec/own.js"), project.root.join("spec/own.spec.js")).unwrap();
+    project
+        .write("jest.config.js", "module.exports = { testRegex: 'spec/.*js', roots: ['spec'] };");
+    std::fs::rename(project.root.join("spec/own.js"), project.root.join("spec/own.spec.js"))
+        .unwrap();
     check(&project, "jest", false);
 }
 
 #[test]
 fn vitest() {
-    check(&package("vitest", "index.ts", ["test/own.test.ts", "import { it } from 'vitest';"]), "vitest", true);
-    let project = package("vitest run", "index.mjs", ["src/own.test.js", "import { it } from 'vitest';"]);
+    check(
+        &package("vitest", "index.ts", ["test/own.test.ts", "import { it } from 'vitest';"]),
+        "vitest",
+        true,
+    );
+    let project =
+        package("vitest run", "index.mjs", ["src/own.test.js", "import { it } from 'vitest';"]);
     project.write("vitest.config.js", "export default { test: { include: ['src/*.test.js'] } };");
     check(&project, "vitest", false);
 }
 
 #[test]
 fn a_test_that_fails_only_under_the_package_s_runner_is_dropped() {
-    let project = Project::with_source("exports.list = () => structuredClone([1]); exports.one = () => 1;").with_runners();
+    let project =
+        Project::with_source("exports.list = () => structuredClone([1]); exports.one = () => 1;")
+            .with_runners();
     // Jest gives tests an Array of their own, which is not the one that Node's functions use.
-    let server = Server::knowing(&[("list", "assert.ok(list() instanceof Array);"), ("one", "assert.equal(one(), 1);")]);
+    let server = Server::knowing(&[
+        ("list", "assert.ok(list() instanceof Array);"),
+        ("one", "assert.equal(one(), 1);"),
+    ]);
     let ran = project.generate(&server, &["--framework", "jest", "-v"]).exits(0);
     assert_has(&ran.stderr, "it fails under jest");
     assert_eq!(ran.json()["tests"]["kept"], 1);
@@ -94,7 +156,13 @@ fn a_test_that_fails_only_under_the_package_s_runner_is_dropped() {
 fn the_suite_passes_eslint_and_the_package_s_tsc() {
     let messy = "const fs = require('fs'); let spare;\nit('is', async function (done) { var a = sign(-9), b = 2; let c = sign(1); try { assert.equal(a, -1); done(); } catch (e) { done(e); } });
         it('refuses text', () => { assert.equal(sign('te\\yt'.concat([1, , 2].hasOwnProperty(1))), 1); });";
-    let server = Server::knowing(&[("sign", messy), ("later", "it('calls back', (done) => { later(2, (m, extra) => { assert.equal(m, 2); done(); }); });")]);
+    let server = Server::knowing(&[
+        ("sign", messy),
+        (
+            "later",
+            "it('calls back', (done) => { later(2, (m, extra) => { assert.equal(m, 2); done(); }); });",
+        ),
+    ]);
     let project = package("exit 0", "index.js", ["docs/a.txt", ""]);
     project.write("eslint.config.js", "const { node, mocha } = require('globals');\nmodule.exports = [require('@eslint/js').configs.recommended, { languageOptions: { globals: { ...node, ...mocha } } }];");
     assert_eq!(project.generate(&server, &[]).exits(0).json()["tests"]["kept"], 3);

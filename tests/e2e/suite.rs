@@ -6,8 +6,14 @@ const FILE: &str = "test/generated/index.test.js";
 
 fn server() -> Server {
     Server::knowing(&[
-        ("add", "const calc = require('tiny-calc'), fs = require('fs');\nit('test case', function (done) { const unused = 1; assert.strictEqual(calc.add(1,2), 3); done() });\nit('again', function (done) { assert.strictEqual(calc.add(1, 2), 3); done() })"),
-        ("divide", "it('works', () => { expect(divide(7, 2)).toBe(3.5); });\nit('works', () => { expect(() => divide(1, 0)).toThrow(RangeError); });"),
+        (
+            "add",
+            "const calc = require('tiny-calc'), fs = require('fs');\nit('test case', function (done) { const unused = 1; assert.strictEqual(calc.add(1,2), 3); done() });\nit('again', function (done) { assert.strictEqual(calc.add(1, 2), 3); done() })",
+        ),
+        (
+            "divide",
+            "it('works', () => { expect(divide(7, 2)).toBe(3.5); });\nit('works', () => { expect(() => divide(1, 0)).toThrow(RangeError); });",
+        ),
         ("range", "it('adds later', async () => { assert.equal(await addAsync(1, 2), 3); });"),
     ])
 }
@@ -23,7 +29,8 @@ fn the_suite_reads_well_and_nothing_else_is_touched() {
     let (project, server) = (Project::copy("tiny-calc"), server());
     let before = project.files();
     let summary = Ran::of(&mut project.generation(&server, &[])).exits(0).stdout;
-    let timeless: Vec<_> = summary.lines().map(|line| line.split(", in ").next().unwrap()).collect();
+    let timeless: Vec<_> =
+        summary.lines().map(|line| line.split(", in ").next().unwrap()).collect();
     insta::assert_snapshot!(project.suite() + "\n" + &timeless.join("\n"));
     let mut after = project.files();
     after.retain(|path, _| !path.starts_with("test") && !path.starts_with(".testwright"));
@@ -37,15 +44,23 @@ fn a_second_run_changes_nothing_even_in_a_fresh_clone_with_other_answers() {
     assert_eq!(project.generate(&server, &[]).exits(0).json()["tests"]["new"], 0);
     std::fs::remove_dir_all(project.root.join(".testwright")).unwrap();
     project.write(FILE, first.replace('\n', "\r\n"));
-    let summary = project.generate(&Server::knowing(&[("add", "assert.equal(add(5, 5), 10);")]), &[]).exits(0).json();
-    assert_eq!((project.suite(), &summary["tests"]["kept"]), (first.replace('\n', "\r\n"), &4.into()));
+    let summary = project
+        .generate(&Server::knowing(&[("add", "assert.equal(add(5, 5), 10);")]), &[])
+        .exits(0)
+        .json();
+    assert_eq!(
+        (project.suite(), &summary["tests"]["kept"]),
+        (first.replace('\n', "\r\n"), &4.into())
+    );
 }
 
 #[test]
 fn new_tests_only_add_lines() {
     let (project, _) = generated();
     let first = project.suite();
-    project.generate(&Server::knowing(&[("range", "assert.deepEqual(range(2), [0, 1]);")]), &[]).exits(0);
+    project
+        .generate(&Server::knowing(&[("range", "assert.deepEqual(range(2), [0, 1]);")]), &[])
+        .exits(0);
     assert_has(project.suite(), &first[first.find("describe(").unwrap()..]);
     assert_has(project.suite(), "range(2)");
 }
@@ -56,7 +71,12 @@ fn an_edited_file_is_never_overwritten() {
     project.edit(FILE, "describe('add'", "// Mine now.\ndescribe('add'");
     let edited = project.read(FILE);
     assert_eq!(project.generate(&server, &["--update"]).exits(0).json()["tests"]["new"], 0);
-    project.generate(&Server::knowing(&[("range", "assert.deepEqual(range(2), [0, 1]);")]), &["--update"]).exits(0);
+    project
+        .generate(
+            &Server::knowing(&[("range", "assert.deepEqual(range(2), [0, 1]);")]),
+            &["--update"],
+        )
+        .exits(0);
     assert_eq!(project.read(FILE), edited);
     assert_has(project.read("test/generated/index.2.test.js"), "range(2)");
 }
@@ -77,14 +97,27 @@ fn a_test_that_now_fails_is_a_regression_until_update() {
 
 #[test]
 fn tests_that_pass_only_alone_or_in_one_order_are_dropped() {
-    let project = Project::with_source("let n = 0, unit = 'm';\nexports.next = () => ++n;\nexports.use = (u) => (unit = u);\nexports.show = (x) => x + unit;");
+    let project = Project::with_source(
+        "let n = 0, unit = 'm';\nexports.next = () => ++n;\nexports.use = (u) => (unit = u);\nexports.show = (x) => x + unit;",
+    );
     let server = Server::knowing(&[
-        ("next", "it('a', () => assert.equal(next(), 1)); it('b', () => { next(); assert.equal(next(), 2); });"),
+        (
+            "next",
+            "it('a', () => assert.equal(next(), 1)); it('b', () => { next(); assert.equal(next(), 2); });",
+        ),
         ("use", "assert.equal(use('km'), 'km');"),
-        ("show", "it('a', () => assert.equal(show(1), '1m')); it('b', () => assert.equal(show(2), '2m'));"),
+        (
+            "show",
+            "it('a', () => assert.equal(show(1), '1m')); it('b', () => assert.equal(show(2), '2m'));",
+        ),
     ]);
     let summary = project.generate(&server, &[]).exits(0).json();
-    assert_eq!((&summary["tests"]["passed"], &summary["tests"]["kept"]), (&5.into(), &3.into()), "{}", project.suite());
+    assert_eq!(
+        (&summary["tests"]["passed"], &summary["tests"]["kept"]),
+        (&5.into(), &3.into()),
+        "{}",
+        project.suite()
+    );
     assert_lacks(project.suite(), "km");
     assert!(summary["coverage"]["statements"].as_f64() < Some(100.0));
     project.shell("npx mocha --recursive test/generated").exits(0);
@@ -98,6 +131,12 @@ fn since_aims_at_the_functions_that_changed() {
     project.edit("index.js", "a / b", "a / b + 0");
     project.edit("index.js", "  for (let i = 0; i < n; i++) out.push(i);\n", "");
     project.generate(&server, &["--since", "HEAD"]).exits(0);
-    assert_eq!(items(&project.report()["functions"]).map(|function| &function["path"]).collect::<Vec<_>>(), ["tiny-calc.divide", "tiny-calc.range"]);
-    assert_has(project.generate(&server, &["--since", "nowhere"]).exits(2).stderr, "cannot find what changed since `nowhere`");
+    assert_eq!(
+        items(&project.report()["functions"]).map(|function| &function["path"]).collect::<Vec<_>>(),
+        ["tiny-calc.divide", "tiny-calc.range"]
+    );
+    assert_has(
+        project.generate(&server, &["--since", "nowhere"]).exits(2).stderr,
+        "cannot find what changed since `nowhere`",
+    );
 }

@@ -9,7 +9,12 @@ use crate::domain::Progress;
 use crate::run::doctor::{self, Check, UNSUPPORTED};
 
 pub async fn doctor(flags: &Doctor, progress: Progress) -> Result<Exit> {
-    let checks = doctor::doctor(flags.path.as_deref(), flags.asking.settings(), &flags.machine.machine(progress)).await;
+    let checks = doctor::doctor(
+        flags.path.as_deref(),
+        flags.asking.settings(),
+        &flags.machine.machine(progress),
+    )
+    .await;
     if flags.json {
         let checks = checks.iter().map(|Check { name, found }| match found {
             Ok(lines) => json!({ "name": name, "ok": true, "message": lines[0], "details": lines[1..] }),
@@ -20,7 +25,13 @@ pub async fn doctor(flags: &Doctor, progress: Progress) -> Result<Exit> {
         for Check { name, found } in &checks {
             let (state, text) = match found {
                 Ok(lines) => ("ok", lines.join("\n- ")),
-                Err(error) => ("error", format!("{error:#}\n{}", hint(error).map(|hint| format!("hint: {hint}")).unwrap_or_default())),
+                Err(error) => (
+                    "error",
+                    format!(
+                        "{error:#}\n{}",
+                        hint(error).map(|hint| format!("hint: {hint}")).unwrap_or_default()
+                    ),
+                ),
             };
             print(&format!("{state:6}{name:9}{}\n", paragraph(&text, 15)))?;
         }

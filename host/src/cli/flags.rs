@@ -14,13 +14,16 @@ use crate::sandbox::{Grants, Mode};
 
 /// Writes unit tests for an npm package, runs each in a sandbox, and keeps those that prove something
 #[derive(Parser)]
-#[command(version, after_help = "\
+#[command(
+    version,
+    after_help = "\
 Examples:
   testwright generate            Write tests for the package in this folder
   testwright doctor              Check the machine and the package first
 
 Exit codes: 0 done; 1 a gate was not met; 2 bad usage, config or input;
-3 the environment or the model failed; 130 interrupted.")]
+3 the environment or the model failed; 130 interrupted."
+)]
 pub struct Flags {
     #[command(subcommand)]
     pub command: Command,
@@ -47,7 +50,9 @@ Examples:
     Generate(Box<Generate>),
 
     /// List the functions that a user of the package can reach
-    #[command(after_help = "Examples:\n  testwright explore\n  testwright explore src/parse.ts --json")]
+    #[command(
+        after_help = "Examples:\n  testwright explore\n  testwright explore src/parse.ts --json"
+    )]
     Explore(Explore),
 
     /// Run test files in the sandbox, and give each a verdict
@@ -285,28 +290,61 @@ enum Confinement {
 }
 
 fn frameworks() -> impl TypedValueParser<Value = Framework> {
-    let named = |name: String| Framework::ALL.into_iter().find(|framework| name.eq_ignore_ascii_case(framework.name())).unwrap_or_default();
+    let named = |name: String| {
+        Framework::ALL
+            .into_iter()
+            .find(|framework| name.eq_ignore_ascii_case(framework.name()))
+            .unwrap_or_default()
+    };
     PossibleValuesParser::new(Framework::ALL.map(Framework::name)).map(named)
 }
 
 impl Generate {
     pub fn settings(&self) -> Settings {
-        let Budgets { time_limit, max_requests, max_executions, max_answer_tokens, seed, jobs, concurrency } = self.budgets;
+        let Budgets {
+            time_limit,
+            max_requests,
+            max_executions,
+            max_answer_tokens,
+            seed,
+            jobs,
+            concurrency,
+        } = self.budgets;
         let rest = self.asking.settings().or(self.targets.settings());
-        Settings { framework: self.framework, time_limit, max_requests, max_executions, max_answer_tokens, seed, jobs, concurrency, ..rest }
+        Settings {
+            framework: self.framework,
+            time_limit,
+            max_requests,
+            max_executions,
+            max_answer_tokens,
+            seed,
+            jobs,
+            concurrency,
+            ..rest
+        }
     }
 }
 
 impl Targets {
     pub fn settings(&self) -> Settings {
-        Settings { functions: self.functions.clone(), exclude: self.exclude.clone(), ..Settings::default() }
+        Settings {
+            functions: self.functions.clone(),
+            exclude: self.exclude.clone(),
+            ..Settings::default()
+        }
     }
 }
 
 impl Asking {
     pub fn settings(&self) -> Settings {
         let Self { model, base_url, strategy, plugins } = self;
-        Settings { model: model.clone(), base_url: base_url.clone(), strategy: strategy.clone(), plugins: plugins.clone(), ..Settings::default() }
+        Settings {
+            model: model.clone(),
+            base_url: base_url.clone(),
+            strategy: strategy.clone(),
+            plugins: plugins.clone(),
+            ..Settings::default()
+        }
     }
 }
 
@@ -317,7 +355,17 @@ impl MachineFlags {
             Confinement::Landlock => Mode::Landlock,
             Confinement::Seatbelt => Mode::Seatbelt,
         });
-        let grants = Grants { read: self.allow_read.clone(), write: self.allow_write.clone(), env: self.allow_env.clone(), network: self.allow_net };
-        Machine { cache: self.cache_dir.clone(), sandbox: self.no_sandbox.then_some(Mode::None).or(chosen), grants, progress }
+        let grants = Grants {
+            read: self.allow_read.clone(),
+            write: self.allow_write.clone(),
+            env: self.allow_env.clone(),
+            network: self.allow_net,
+        };
+        Machine {
+            cache: self.cache_dir.clone(),
+            sandbox: self.no_sandbox.then_some(Mode::None).or(chosen),
+            grants,
+            progress,
+        }
     }
 }

@@ -23,11 +23,16 @@ pub fn main() -> ExitCode {
     let flags = Flags::parse();
     let progress = progress::progress(flags.verbose, flags.quiet);
     // The run is one task on this thread. The workers are for plugins, sockets and signals.
-    let result = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map_err(Into::into).and_then(|runtime| {
-        let result = runtime.block_on(dispatch(flags.command, progress.clone()));
-        runtime.shutdown_background();
-        result
-    });
+    let result = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(2)
+        .enable_all()
+        .build()
+        .map_err(Into::into)
+        .and_then(|runtime| {
+            let result = runtime.block_on(dispatch(flags.command, progress.clone()));
+            runtime.shutdown_background();
+            result
+        });
     progress(Event::Ended);
     ExitCode::from(result.unwrap_or_else(|error| output::report(&error)) as u8)
 }
@@ -37,8 +42,12 @@ async fn dispatch(command: Command, progress: Progress) -> Result<Exit> {
     let finished = match command {
         Command::Generate(flags) => Some(generate(&flags, progress, &interrupt).await),
         Command::Explore(flags) => interrupt.run_until_cancelled(explore(&flags, progress)).await,
-        Command::Validate(flags) => interrupt.run_until_cancelled(validate::validate(&flags, progress)).await,
-        Command::Doctor(flags) => interrupt.run_until_cancelled(doctor::doctor(&flags, progress)).await,
+        Command::Validate(flags) => {
+            interrupt.run_until_cancelled(validate::validate(&flags, progress)).await
+        }
+        Command::Doctor(flags) => {
+            interrupt.run_until_cancelled(doctor::doctor(&flags, progress)).await
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Flags::command(), "testwright", &mut script);
@@ -51,29 +60,50 @@ async fn dispatch(command: Command, progress: Progress) -> Result<Exit> {
 
 /// The first signal asks for a clean stop, and the second ends the process.
 fn watch_signals() -> Result<CancellationToken> {
-    let (mut interrupts, mut terminations) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupts, mut terminations) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let interrupt = CancellationToken::new();
     let token = interrupt.clone();
     tokio::spawn(async move {
-        let mut next = async || tokio::select! { _ = interrupts.recv() => (), _ = terminations.recv() => () };
+        let mut next =
+            async || tokio::select! { _ = interrupts.recv() => (), _ = terminations.recv() => () };
         next().await;
         token.cancel();
         // `timeout` and npx pass one signal on twice.
-        let _ = tokio::time::timeout(std::time::Duration::from_millis(300), async { loop { next().await } }).await;
+        let _ = tokio::time::timeout(std::time::Duration::from_millis(300), async {
+            loop {
+                next().await
+            }
+        })
+        .await;
         next().await;
         std::process::exit(Exit::Interrupted as i32);
     });
     Ok(interrupt)
 }
 
-async fn generate(flags: &Generate, progress: Progress, interrupt: &CancellationToken) -> Result<Exit> {
-    let order = Order { path: flags.path.clone(), settings: flags.settings(), shard: flags.shard, since: flags.since.clone(), update: flags.update };
-    let Ended { summary, error } = run::generate(order, &flags.machine.machine(progress), interrupt).await?;
+async fn generate(
+    flags: &Generate,
+    progress: Progress,
+    interrupt: &CancellationToken,
+) -> Result<Exit> {
+    let order = Order {
+        path: flags.path.clone(),
+        settings: flags.settings(),
+        shard: flags.shard,
+        since: flags.since.clone(),
+        update: flags.update,
+    };
+    let Ended { summary, error } =
+        run::generate(order, &flags.machine.machine(progress), interrupt).await?;
     match &summary {
         Some(summary) if flags.json => print_json(summary)?,
         Some(summary) => {
             let here = std::env::current_dir().unwrap_or_default();
-            print(&summary::describe(summary, summary.root.strip_prefix(here).unwrap_or(&summary.root)))?;
+            print(&summary::describe(
+                summary,
+                summary.root.strip_prefix(here).unwrap_or(&summary.root),
+            ))?;
         }
         None => {}
     }
@@ -81,20 +111,27 @@ async fn generate(flags: &Generate, progress: Progress, interrupt: &Cancellation
         (Some(error), _) => return Err(error),
         (_, Some(summary)) if !interrupt.is_cancelled() => {
             let regressed = summary.regressions.iter().any(|regression| !regression.removed);
-            if regressed || summary.tests.kept == 0 && summary.functions > 0 { Exit::GateNotMet } else { Exit::Done }
+            if regressed || summary.tests.kept == 0 && summary.functions > 0 {
+                Exit::GateNotMet
+            } else {
+                Exit::Done
+            }
         }
         _ => Exit::Interrupted,
     })
 }
 
 async fn explore(flags: &Explore, progress: Progress) -> Result<Exit> {
-    let functions = run::explore(&flags.path, flags.targets.settings(), &flags.machine.machine(progress)).await?;
+    let functions =
+        run::explore(&flags.path, flags.targets.settings(), &flags.machine.machine(progress))
+            .await?;
     if flags.json {
         print_json(&serde_json::json!({ "functions": functions }))?;
         return Ok(Exit::Done);
     }
     let lines = functions.iter().map(|function| {
-        let parameters = function.signature.find(['(', '<']).map_or("", |start| &function.signature[start..]);
+        let parameters =
+            function.signature.find(['(', '<']).map_or("", |start| &function.signature[start..]);
         let place = match (&function.alias_of, &function.location) {
             (Some(first), _) => format!("  same as {first}"),
             (_, Some(span)) => format!("  {}:{}", span.path, span.first_line),

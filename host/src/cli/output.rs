@@ -17,13 +17,19 @@ pub enum Exit {
 
 /// On one line, with control characters and those that reorder text spelled out.
 pub fn plain(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }
 
 /// Later lines are indented, so that none can pass for one of ours.
 pub fn paragraph(text: &str, indent: usize) -> String {
-    let lines = text.lines().filter(|line| !line.trim().is_empty()).map(|line| plain(&line.replace('\t', "  ")));
+    let lines = text
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .map(|line| plain(&line.replace('\t', "  ")));
     lines.collect::<Vec<_>>().join(&format!("\n{}", " ".repeat(indent)))
 }
 
@@ -56,7 +62,11 @@ pub fn blame(error: &anyhow::Error) -> Exit {
 }
 
 pub fn report(error: &anyhow::Error) -> Exit {
-    say(&format!("{} {}", style("error:").for_stderr().red().bold(), paragraph(&error.to_string(), 4)));
+    say(&format!(
+        "{} {}",
+        style("error:").for_stderr().red().bold(),
+        paragraph(&error.to_string(), 4)
+    ));
     for cause in error.chain().skip(1) {
         say(&format!("  Caused by: {}", paragraph(&cause.to_string(), 4)));
     }

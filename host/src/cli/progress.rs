@@ -38,7 +38,11 @@ pub fn progress(verbose: bool, quiet: bool) -> Progress {
 impl Display {
     fn show(&mut self, event: Event) {
         match event {
-            Event::Warning(text) => self.line(&format!("{} {}", style("warning:").for_stderr().yellow().bold(), paragraph(&text, 4))),
+            Event::Warning(text) => self.line(&format!(
+                "{} {}",
+                style("warning:").for_stderr().yellow().bold(),
+                paragraph(&text, 4)
+            )),
             Event::Detail(text) if self.verbose => self.line(&paragraph(&text, 4)),
             Event::Detail(_) => {}
             _ if self.quiet => {}
@@ -46,16 +50,32 @@ impl Display {
             Event::Transfer { name, done, total } => self.transfer(plain(&name), done, total),
             Event::Started { functions, time_left, max_requests } => {
                 self.line(&format!("Writing tests for {}", count(functions, "function")));
-                self.run = Some(Run { began: Instant::now(), functions, finished: 0, answers: 0, passed: 0, time_left, max_requests });
-                self.open_bar("{spinner} {bar:24} {pos}/{len} functions done  {wide_msg}", functions as u64);
+                self.run = Some(Run {
+                    began: Instant::now(),
+                    functions,
+                    finished: 0,
+                    answers: 0,
+                    passed: 0,
+                    time_left,
+                    max_requests,
+                });
+                self.open_bar(
+                    "{spinner} {bar:24} {pos}/{len} functions done  {wide_msg}",
+                    functions as u64,
+                );
             }
             Event::Answered { function, passed, tried } => {
                 let Some(run) = &mut self.run else { return };
                 (run.answers, run.passed) = (run.answers + 1, run.passed + passed);
-                let (line, left) = (format!("{}: {passed} of {tried} passed", plain(&function)), run.estimate());
+                let (line, left) =
+                    (format!("{}: {passed} of {tried} passed", plain(&function)), run.estimate());
                 match &self.bar {
-                    Some(bar) => bar.set_message(format!("{} passed, {left}", count(run.passed, "test"))),
-                    None => return say(&format!("[{}/{}] {line}; {left}", run.finished, run.functions)),
+                    Some(bar) => {
+                        bar.set_message(format!("{} passed, {left}", count(run.passed, "test")))
+                    }
+                    None => {
+                        return say(&format!("[{}/{}] {line}; {left}", run.finished, run.functions));
+                    }
                 }
                 self.line(&format!("  {line}"));
             }
@@ -69,7 +89,10 @@ impl Display {
 
     fn transfer(&mut self, name: String, done: u64, total: u64) {
         if self.transfer.as_ref().is_none_or(|(last, _)| *last != name) {
-            self.open_bar("{msg} {bar:24} {decimal_bytes} of {decimal_total_bytes}, {eta} left", total);
+            self.open_bar(
+                "{msg} {bar:24} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
+                total,
+            );
             self.bar.iter().for_each(|bar| bar.set_message(name.clone()));
         }
         let tenths = done * 10 / total.max(1);
@@ -77,14 +100,17 @@ impl Display {
         match &self.bar {
             Some(_) if done >= total => self.close_bar(),
             Some(bar) => bar.set_position(done),
-            None if total > 20_000_000 && reported != self.transfer => say(&format!("{name}: {}% of {} MB", tenths * 10, total / 1_000_000)),
+            None if total > 20_000_000 && reported != self.transfer => {
+                say(&format!("{name}: {}% of {} MB", tenths * 10, total / 1_000_000))
+            }
             None => {}
         }
     }
 
     fn open_bar(&mut self, template: &str, length: u64) {
         self.close_bar();
-        let look = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let look =
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         self.bar = Some(ProgressBar::new(length).with_style(look)).filter(|bar| !bar.is_hidden());
         self.bar.iter().for_each(|bar| bar.enable_steady_tick(Duration::from_millis(250)));
     }
@@ -106,10 +132,15 @@ impl Run {
         // Until some have finished, a function is taken to need three answers.
         let each = if self.finished == 0 { 3 } else { (self.answers / self.finished).clamp(1, 6) };
         let wanted = (self.functions - self.finished) * each;
-        let answers = self.max_requests.map_or(wanted, |most| wanted.min(most.saturating_sub(self.answers)));
+        let answers =
+            self.max_requests.map_or(wanted, |most| wanted.min(most.saturating_sub(self.answers)));
         let elapsed = self.began.elapsed();
         let needed = elapsed.mul_f64(answers as f64 / self.answers as f64);
-        match self.time_left.map_or(needed, |limit| needed.min(limit.saturating_sub(elapsed))).as_secs() {
+        match self
+            .time_left
+            .map_or(needed, |limit| needed.min(limit.saturating_sub(elapsed)))
+            .as_secs()
+        {
             seconds @ 0..90 => format!("about {seconds} s left"),
             seconds => format!("about {} min left", (seconds + 30) / 60),
         }

@@ -13,36 +13,86 @@ const MOST_LISTED: usize = 12;
 pub fn describe(summary: &Summary, root: &Path) -> String {
     let Summary { tests, model, .. } = summary;
     let shown = |path: &String| plain(&root.join(path).display().to_string());
-    let shares = |of: Percentages| format!("{}% of statements, {}% of branches", of.statements, of.branches);
-    let mut lines = vec![format!("Kept {} for {} ({} new; {} of {} tried passed)", count(tests.kept, "test"), plain(&summary.package), tests.new, tests.passed, tests.tried)];
+    let shares =
+        |of: Percentages| format!("{}% of statements, {}% of branches", of.statements, of.branches);
+    let mut lines = vec![format!(
+        "Kept {} for {} ({} new; {} of {} tried passed)",
+        count(tests.kept, "test"),
+        plain(&summary.package),
+        tests.new,
+        tests.passed,
+        tests.tried
+    )];
     lines.extend(summary.files.iter().map(|file| format!("  {}", shown(file))));
     lines.push(format!("Coverage: {}", shares(summary.coverage)));
     if let Some(existing) = &summary.existing_tests {
         lines.push(format!("  the package's own tests: {}", shares(existing.before)));
         lines.push(format!("  both together: {}", shares(existing.after)));
     }
-    let (requests, cached) = (count(model.usage.requests as usize, "request"), count(model.usage.cached as usize, "stored answer"));
-    lines.push(format!("Model: {}, {requests} and {cached}, in {} s", plain(&model.name), summary.seconds));
+    let (requests, cached) = (
+        count(model.usage.requests as usize, "request"),
+        count(model.usage.cached as usize, "stored answer"),
+    );
+    lines.push(format!(
+        "Model: {}, {requests} and {cached}, in {} s",
+        plain(&model.name),
+        summary.seconds
+    ));
     for plugin in &summary.plugins {
-        lines.extend(plugin.stopped.iter().map(|why| format!("Stopped plugin {}: {}", plugin.name, paragraph(why, 4))));
+        lines.extend(
+            plugin
+                .stopped
+                .iter()
+                .map(|why| format!("Stopped plugin {}: {}", plugin.name, paragraph(why, 4))),
+        );
     }
-    lines.extend(summary.reports.iter().take(MOST_LISTED).map(|report| format!("Report: {}", shown(report))));
+    lines.extend(
+        summary.reports.iter().take(MOST_LISTED).map(|report| format!("Report: {}", shown(report))),
+    );
 
     if !summary.untested.is_empty() {
-        lines.push(format!("\nUntested: {} of {}", summary.untested.len(), count(summary.functions, "function")));
-        lines.extend(summary.untested.iter().take(MOST_LISTED).map(|function| format!("  {}: {}", plain(&function.path), plain(&function.reason))));
-        lines.extend(summary.untested.len().checked_sub(MOST_LISTED + 1).map(|more| format!("  and {} more", more + 1)));
+        lines.push(format!(
+            "\nUntested: {} of {}",
+            summary.untested.len(),
+            count(summary.functions, "function")
+        ));
+        lines.extend(
+            summary.untested.iter().take(MOST_LISTED).map(|function| {
+                format!("  {}: {}", plain(&function.path), plain(&function.reason))
+            }),
+        );
+        lines.extend(
+            summary
+                .untested
+                .len()
+                .checked_sub(MOST_LISTED + 1)
+                .map(|more| format!("  and {} more", more + 1)),
+        );
     }
     if let [first, ..] = &summary.regressions[..] {
         let failing = count(summary.regressions.len(), "generated test");
-        lines.push(if first.removed { format!("\nRemoved {failing} that no longer passed:") } else { format!("\nPossible regressions, in {failing}:") });
+        lines.push(if first.removed {
+            format!("\nRemoved {failing} that no longer passed:")
+        } else {
+            format!("\nPossible regressions, in {failing}:")
+        });
         for regression in &summary.regressions {
-            lines.push(format!("  {}: {}\n    {}", shown(&regression.file), plain(&regression.title), paragraph(&regression.message, 4)));
+            lines.push(format!(
+                "  {}: {}\n    {}",
+                shown(&regression.file),
+                plain(&regression.title),
+                paragraph(&regression.message, 4)
+            ));
         }
-        lines.extend((!first.removed).then(|| "If the new behaviour is right, run again with --update.".to_owned()));
+        lines.extend(
+            (!first.removed)
+                .then(|| "If the new behaviour is right, run again with --update.".to_owned()),
+        );
     }
 
-    let go_on = |what: &str, how: &str| format!("\n{what}. To go on from here, run again{how}; nothing is asked twice.");
+    let go_on = |what: &str, how: &str| {
+        format!("\n{what}. To go on from here, run again{how}; nothing is asked twice.")
+    };
     lines.extend(summary.stopped.map(|stop| match stop {
         Stop::TimeLimit => go_on("The time ran out", ", or give a longer --time-limit"),
         Stop::MaxRequests => go_on("The requests ran out", " with a higher --max-requests"),
@@ -51,9 +101,18 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         Stop::Error => go_on("An error ended the run", ""),
     }));
     if tests.kept > 0 {
-        let enter = if root.as_os_str().is_empty() { String::new() } else { format!("cd {} && ", shell_word(&root.display().to_string())) };
+        let enter = if root.as_os_str().is_empty() {
+            String::new()
+        } else {
+            format!("cd {} && ", shell_word(&root.display().to_string()))
+        };
         lines.push(format!("\nRun them:\n  {}", plain(&(enter + &summary.command))));
-        lines.extend(summary.script_to_add.iter().map(|script| format!("For `npm test` to run them, put this in the scripts of package.json:\n  {}", plain(script))));
+        lines.extend(summary.script_to_add.iter().map(|script| {
+            format!(
+                "For `npm test` to run them, put this in the scripts of package.json:\n  {}",
+                plain(script)
+            )
+        }));
     }
     lines.join("\n") + "\n"
 }

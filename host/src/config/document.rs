@@ -16,7 +16,12 @@ const SIZE_LIMIT_MIB: u64 = 1;
 
 pub fn read<T: DeserializeOwned>(file: &Path) -> Result<T> {
     let name = file.display().to_string();
-    let problem = || Problem::input(format!("cannot read {name}"), format!("it must be a TOML file of at most {SIZE_LIMIT_MIB} MiB, saved as UTF-8"));
+    let problem = || {
+        Problem::input(
+            format!("cannot read {name}"),
+            format!("it must be a TOML file of at most {SIZE_LIMIT_MIB} MiB, saved as UTF-8"),
+        )
+    };
     let metadata = fs::metadata(file).with_context(problem)?;
     ensure!(metadata.is_file() && metadata.len() <= SIZE_LIMIT_MIB << 20, problem());
     parse(&fs::read_to_string(file).with_context(problem)?, &name)
@@ -27,18 +32,34 @@ pub fn parse<T: DeserializeOwned>(text: &str, name: &str) -> Result<T> {
         let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
         // Serde quotes the unknown word first, and then each one that it knows.
         let mut quoted = error.message().split('`').skip(1).step_by(2);
-        let (cause, hint) = match quoted.next().filter(|_| error.message().starts_with("unknown field")) {
-            Some(key) => {
-                let all = || format!("the keys are: {}", quoted.clone().collect::<Vec<_>>().join(", "));
-                (format!("there is no key `{key}`"), nearest(key, quoted.clone()).map_or_else(all, |meant| format!("did you mean `{meant}`?")))
-            }
-            None => (error.message().trim().to_owned(), "docs/configuration.md describes each key".to_owned()),
-        };
+        let (cause, hint) =
+            match quoted.next().filter(|_| error.message().starts_with("unknown field")) {
+                Some(key) => {
+                    let all = || {
+                        format!("the keys are: {}", quoted.clone().collect::<Vec<_>>().join(", "))
+                    };
+                    (
+                        format!("there is no key `{key}`"),
+                        nearest(key, quoted.clone())
+                            .map_or_else(all, |meant| format!("did you mean `{meant}`?")),
+                    )
+                }
+                None => (
+                    error.message().trim().to_owned(),
+                    "docs/configuration.md describes each key".to_owned(),
+                ),
+            };
         anyhow!("line {line}: {cause}").context(Problem::input(format!("cannot read {name}"), hint))
     };
     let table: toml::Table = toml::from_str(text).map_err(explain)?;
     let version = table.get("version").and_then(toml::Value::as_integer).unwrap_or(VERSION);
-    ensure!(version == VERSION, Problem::input(format!("{name} is of version {version}, and this Testwright reads version {VERSION}"), "upgrade Testwright"));
+    ensure!(
+        version == VERSION,
+        Problem::input(
+            format!("{name} is of version {version}, and this Testwright reads version {VERSION}"),
+            "upgrade Testwright"
+        )
+    );
     toml::from_str(text).map_err(explain)
 }
 

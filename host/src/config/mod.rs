@@ -47,13 +47,23 @@ impl Settings {
     /// Those of the package's `testwright.toml`, if it has one.
     pub fn of_package(root: &Path) -> Result<Self> {
         let entries = root.read_dir().into_iter().flatten().flatten();
-        let files: Vec<_> = entries.filter(|entry| entry.file_name().eq_ignore_ascii_case(FILE)).map(|entry| entry.path()).collect();
+        let files: Vec<_> = entries
+            .filter(|entry| entry.file_name().eq_ignore_ascii_case(FILE))
+            .map(|entry| entry.path())
+            .collect();
         let mut settings: Self = match &files[..] {
             [] => return Ok(Self::default()),
             [file] => document::read(file)?,
-            _ => bail!(Problem::input(format!("{} has more than one {FILE}, in different letter case", root.display()), "keep one of them")),
+            _ => bail!(Problem::input(
+                format!("{} has more than one {FILE}, in different letter case", root.display()),
+                "keep one of them"
+            )),
         };
-        settings.strategy.iter_mut().chain(&mut settings.plugins).for_each(|reference| document::beside(root, reference));
+        settings
+            .strategy
+            .iter_mut()
+            .chain(&mut settings.plugins)
+            .for_each(|reference| document::beside(root, reference));
         Ok(settings)
     }
 
@@ -88,11 +98,17 @@ pub fn overlay(mut under: PluginSettings, over: PluginSettings) -> PluginSetting
 
 /// Such as `90s` or `1h 30m`, of at most a year.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let parsed = humantime::parse_duration(text).ok().filter(|duration| duration.as_secs() <= 366 * 24 * 3600);
-    parsed.ok_or_else(|| "write a time with its unit, such as 30s, 10m or 2h, of at most a year".to_owned())
+    let parsed = humantime::parse_duration(text)
+        .ok()
+        .filter(|duration| duration.as_secs() <= 366 * 24 * 3600);
+    parsed.ok_or_else(|| {
+        "write a time with its unit, such as 30s, 10m or 2h, of at most a year".to_owned()
+    })
 }
 
-fn written_duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+fn written_duration<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Duration>, D::Error> {
     let value = toml::Value::deserialize(deserializer)?;
     duration(value.as_str().unwrap_or("")).map(Some).map_err(serde::de::Error::custom)
 }

@@ -9,7 +9,10 @@ use serde::Deserialize;
 use super::{PluginSettings, document};
 use crate::domain::Problem;
 
-const BUILT_IN: [(&str, &str); 2] = [("classic", include_str!("../../strategies/classic.toml")), ("default", include_str!("../../strategies/default.toml"))];
+const BUILT_IN: [(&str, &str); 2] = [
+    ("classic", include_str!("../../strategies/classic.toml")),
+    ("default", include_str!("../../strategies/default.toml")),
+];
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -41,17 +44,26 @@ impl Default for Strategy {
 
 impl Strategy {
     pub fn load(reference: &str) -> Result<Self> {
-        if let Some((name, text)) = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(reference)) {
+        if let Some((name, text)) =
+            BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(reference))
+        {
             return document::parse(text, name);
         }
         let file = Path::new(reference);
         if !file.exists() {
-            bail!(Problem::input(format!("there is no strategy `{reference}`"), "name `default`, `classic` or a TOML file"));
+            bail!(Problem::input(
+                format!("there is no strategy `{reference}`"),
+                "name `default`, `classic` or a TOML file"
+            ));
         }
         let mut strategy: Self = document::read(file)?;
         ensure!(
-            !strategy.temperatures.is_empty() && strategy.temperatures.iter().all(|degrees| (0.0..=2.0).contains(degrees)),
-            Problem::input(format!("cannot use the temperatures in {reference}"), "list one or more numbers from 0 to 2")
+            !strategy.temperatures.is_empty()
+                && strategy.temperatures.iter().all(|degrees| (0.0..=2.0).contains(degrees)),
+            Problem::input(
+                format!("cannot use the temperatures in {reference}"),
+                "list one or more numbers from 0 to 2"
+            )
         );
         let templates = strategy.template.iter_mut().chain(&mut strategy.completion_template);
         for plugin in templates.chain(&mut strategy.refiners).chain(&mut strategy.collectors) {
@@ -62,6 +74,10 @@ impl Strategy {
 
     pub fn template(&self, for_completions: bool) -> &str {
         let special = self.completion_template.as_deref().filter(|_| for_completions);
-        special.or(self.template.as_deref()).unwrap_or(if for_completions { "completion" } else { "chat" })
+        special.or(self.template.as_deref()).unwrap_or(if for_completions {
+            "completion"
+        } else {
+            "chat"
+        })
     }
 }

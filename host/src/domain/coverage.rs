@@ -136,12 +136,18 @@ impl Coverage {
     pub fn enters(&self, span: &Span) -> bool {
         let Some(file) = self.0.get(&span.path) else { return false };
         let mut functions = file.shape.functions.iter().zip(file.functions());
-        functions.any(|(at, &calls)| calls > 0 && (span.first_line..=span.last_line).contains(&at[0]))
+        functions
+            .any(|(at, &calls)| calls > 0 && (span.first_line..=span.last_line).contains(&at[0]))
     }
 
     /// The same files with every counter at zero.
     pub fn blank(&self) -> Self {
-        Self(self.0.iter().map(|(path, file)| (path.clone(), FileCoverage::untouched(file.shape.clone()))).collect())
+        Self(
+            self.0
+                .iter()
+                .map(|(path, file)| (path.clone(), FileCoverage::untouched(file.shape.clone())))
+                .collect(),
+        )
     }
 
     /// How many counters are above zero.

@@ -11,11 +11,23 @@ pub enum Event {
     /// For `--verbose`.
     Detail(String),
     /// A download or conversion has got this far, in bytes.
-    Transfer { name: String, done: u64, total: u64 },
+    Transfer {
+        name: String,
+        done: u64,
+        total: u64,
+    },
     /// The loop begins.
-    Started { functions: usize, time_left: Option<Duration>, max_requests: Option<usize> },
+    Started {
+        functions: usize,
+        time_left: Option<Duration>,
+        max_requests: Option<usize>,
+    },
     /// An answer about a function has been run.
-    Answered { function: String, passed: usize, tried: usize },
+    Answered {
+        function: String,
+        passed: usize,
+        tried: usize,
+    },
     /// A function needs no more requests, or can have none.
     Finished,
     /// The loop is over.

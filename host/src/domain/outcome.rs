@@ -65,7 +65,12 @@ pub struct Outcome {
 }
 
 impl Case {
-    pub fn reject(&mut self, verdict: Verdict, kind: Option<FailureKind>, message: impl Into<String>) {
+    pub fn reject(
+        &mut self,
+        verdict: Verdict,
+        kind: Option<FailureKind>,
+        message: impl Into<String>,
+    ) {
         (self.verdict, self.failure) = (verdict, Some(Failure { kind, message: message.into() }));
     }
 }

@@ -72,8 +72,15 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
         let turns = Turns::new(functions.len(), self.plan.concurrency, self.plan.max_requests);
         let shared = Shared { turns, outcomes: RefCell::default(), error: RefCell::default() };
         let pursuits = functions.iter().enumerate().map(|(number, function)| {
-            let share = |total: usize| total / functions.len() + usize::from(number < total % functions.len());
-            Box::pin(self.pursue(&shared, number, function.clone(), self.plan.max_executions.map(share)))
+            let share = |total: usize| {
+                total / functions.len() + usize::from(number < total % functions.len())
+            };
+            Box::pin(self.pursue(
+                &shared,
+                number,
+                function.clone(),
+                self.plan.max_executions.map(share),
+            ))
         });
         let trails = pursuits.collect::<FuturesOrdered<_>>().collect().await;
         (trails, shared.error.take())

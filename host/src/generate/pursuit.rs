@@ -41,9 +41,17 @@ struct Pursuit<'a, P, M, T> {
 type Worklist = Vec<(Prompt, Option<(usize, usize)>)>;
 
 impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
-    pub(super) async fn pursue(&self, shared: &Shared, number: usize, function: Arc<Function>, executions_left: Option<usize>) -> Trail {
-        let trail = Trail { function, prompts: Vec::new(), tests: Vec::new(), ending: Ending::Complete };
-        let mut pursuit = Pursuit { generator: self, shared, number, trail, executions_left, turn: None };
+    pub(super) async fn pursue(
+        &self,
+        shared: &Shared,
+        number: usize,
+        function: Arc<Function>,
+        executions_left: Option<usize>,
+    ) -> Trail {
+        let trail =
+            Trail { function, prompts: Vec::new(), tests: Vec::new(), ending: Ending::Complete };
+        let mut pursuit =
+            Pursuit { generator: self, shared, number, trail, executions_left, turn: None };
         let ending = match pursuit.try_temperatures().await {
             Ok(()) => Ending::Complete,
             Err(Halt::Early(ending)) => ending,
@@ -77,14 +85,21 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         Ok(())
     }
 
-    async fn try_prompt(&mut self, prompt: &Prompt, parent: Option<(usize, usize)>, temperature: f64, worklist: &mut Worklist) -> Result<(), Halt> {
+    async fn try_prompt(
+        &mut self,
+        prompt: &Prompt,
+        parent: Option<(usize, usize)>,
+        temperature: f64,
+        worklist: &mut Worklist,
+    ) -> Result<(), Halt> {
         let Generator { plugins, model, plan, brake, progress, .. } = self.generator;
         if brake.asking.is_cancelled() {
             return Err(STOPPED);
         }
         let messages = plugins.render(prompt).await?.ok_or(Halt::Early(Ending::Unrendered))?;
         let origin = Origin { parent, lineage: prompt.lineage.clone() };
-        let same = |asked: &&mut Asked| asked.temperature == temperature && asked.messages == messages;
+        let same =
+            |asked: &&mut Asked| asked.temperature == temperature && asked.messages == messages;
         if let Some(asked) = self.trail.prompts.iter_mut().find(same) {
             if !asked.origins.contains(&origin) {
                 asked.origins.push(origin);
@@ -94,26 +109,51 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         let place = self.trail.prompts.len();
         for sample in 0..plan.samples {
             let seed = seed(plan.seed, sample, temperature);
-            let request = Request { messages: messages.clone(), temperature, seed, max_tokens: plan.max_answer_tokens };
+            let request = Request {
+                messages: messages.clone(),
+                temperature,
+                seed,
+                max_tokens: plan.max_answer_tokens,
+            };
             let turn = self.take_turn().await?;
-            let answer = brake.asking.run_until_cancelled(model.ask(&request)).await.ok_or(STOPPED)??;
+            let answer =
+                brake.asking.run_until_cancelled(model.ask(&request)).await.ok_or(STOPPED)??;
             drop(turn);
             if sample == 0 {
-                self.trail.prompts.push(Asked { temperature, messages: request.messages, origins: vec![origin.clone()], answers: Vec::new() });
+                self.trail.prompts.push(Asked {
+                    temperature,
+                    messages: request.messages,
+                    origins: vec![origin.clone()],
+                    answers: Vec::new(),
+                });
             }
             self.trail.prompts[place].answers.push(answer.clone());
 
             let (tests, cut_short) = self.try_answer(prompt, place, &answer.text).await?;
-            let failed: Vec<_> = tests.iter().copied().filter(|&test| !self.trail.tests[test].outcome.keepable()).collect();
-            progress(Event::Answered { function: prompt.function.path.clone(), passed: tests.len() - failed.len(), tried: tests.len() });
+            let failed: Vec<_> = tests
+                .iter()
+                .copied()
+                .filter(|&test| !self.trail.tests[test].outcome.keepable())
+                .collect();
+            progress(Event::Answered {
+                function: prompt.function.path.clone(),
+                passed: tests.len() - failed.len(),
+                tried: tests.len(),
+            });
             if let Some(ending) = cut_short {
                 return Err(Halt::Early(ending));
             }
             for test in failed {
                 let Tried { source, outcome, .. } = &self.trail.tests[test];
-                let attempt = Attempt { answer: answer.text.clone(), source: source.clone(), verdict: outcome.verdict, failure: outcome.failure.clone() };
+                let attempt = Attempt {
+                    answer: answer.text.clone(),
+                    source: source.clone(),
+                    verdict: outcome.verdict,
+                    failure: outcome.failure.clone(),
+                };
                 let proposals = plugins.refine(prompt, &attempt).await?;
-                worklist.extend(proposals.into_iter().map(|proposal| (proposal, Some((place, test)))));
+                worklist
+                    .extend(proposals.into_iter().map(|proposal| (proposal, Some((place, test)))));
             }
         }
         Ok(())
@@ -126,28 +166,45 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         if let Some(turn) = self.turn.take() {
             return Ok(turn);
         }
-        let turn = self.generator.brake.asking.run_until_cancelled(self.shared.turns.take(self.number)).await;
+        let turn = self
+            .generator
+            .brake
+            .asking
+            .run_until_cancelled(self.shared.turns.take(self.number))
+            .await;
         turn.ok_or(STOPPED)?.ok_or(Halt::Early(Ending::OutOfRequests))
     }
 
     /// The places in the trail of the answer's tests, and why some are missing if they are.
-    async fn try_answer(&mut self, prompt: &Prompt, place: usize, answer: &str) -> Result<(Vec<usize>, Option<Ending>), Halt> {
+    async fn try_answer(
+        &mut self,
+        prompt: &Prompt,
+        place: usize,
+        answer: &str,
+    ) -> Result<(Vec<usize>, Option<Ending>), Halt> {
         let mut pieces = self.generator.plugins.extract(prompt, answer).await?;
         if pieces.is_empty() {
             pieces.push(String::new());
         }
         let (mut tests, mut fresh, mut cut_short) = (Vec::new(), Vec::<Candidate>::new(), None);
-        for candidate in pieces.iter().flat_map(|code| self.generator.tester.repair(&prompt.function, code)) {
-            if let Some(known) = self.trail.tests.iter().position(|test| test.source == candidate.source) {
+        for candidate in
+            pieces.iter().flat_map(|code| self.generator.tester.repair(&prompt.function, code))
+        {
+            if let Some(known) =
+                self.trail.tests.iter().position(|test| test.source == candidate.source)
+            {
                 tests.extend(Some(known).filter(|known| !tests.contains(known)));
             } else if candidate.refusal.is_none() && self.executions_left == Some(0) {
                 cut_short = Some(Ending::OutOfExecutions);
             } else if fresh.iter().all(|other| other.source != candidate.source) {
-                self.executions_left = self.executions_left.map(|left| left - usize::from(candidate.refusal.is_none()));
+                self.executions_left = self
+                    .executions_left
+                    .map(|left| left - usize::from(candidate.refusal.is_none()));
                 fresh.push(candidate);
             }
         }
-        let outcomes = try_join_all(fresh.iter().map(|candidate| self.outcome_of(candidate))).await?;
+        let outcomes =
+            try_join_all(fresh.iter().map(|candidate| self.outcome_of(candidate))).await?;
         for (Candidate { source, .. }, outcome) in fresh.into_iter().zip(outcomes) {
             let Some(outcome) = outcome else {
                 cut_short = Some(Ending::Stopped);
@@ -168,7 +225,13 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         if let Some(refusal) = &candidate.refusal {
             return Ok(Some(Rc::new(refusal.clone())));
         }
-        let cell = self.shared.outcomes.borrow_mut().entry(digest([&candidate.source])).or_default().clone();
+        let cell = self
+            .shared
+            .outcomes
+            .borrow_mut()
+            .entry(digest([&candidate.source]))
+            .or_default()
+            .clone();
         let outcome = cell.get_or_try_init(async || {
             let outcome = self.generator.tester.validate(&candidate.source).await?;
             let coverage = if outcome.keepable() { outcome.coverage } else { Coverage::default() };

@@ -27,15 +27,22 @@ pub struct Chosen<'a> {
 }
 
 /// `essence` is the same for two tests that differ only in their titles and layout.
-pub fn select<'a>(trails: &'a [Trail], mut known: Known, essence: impl Fn(&str) -> String) -> Vec<Chosen<'a>> {
+pub fn select<'a>(
+    trails: &'a [Trail],
+    mut known: Known,
+    essence: impl Fn(&str) -> String,
+) -> Vec<Chosen<'a>> {
     let (mut chosen, mut counts) = (Vec::new(), HashMap::<&str, usize>::new());
     for trail in trails {
         for test in trail.tests.iter().filter(|test| test.outcome.keepable()) {
             let coverage = &test.outcome.coverage;
             let function = subject(&trail.function, &test.source, coverage, trails);
             let count = counts.entry(&function.path).or_default();
-            let has_room = *count < PLENTY && !known.hand_written && !known.groups.contains(&function.title);
-            if (has_room || known.coverage.gain(coverage) > 0) && known.essences.insert(essence(&test.source)) {
+            let has_room =
+                *count < PLENTY && !known.hand_written && !known.groups.contains(&function.title);
+            if (has_room || known.coverage.gain(coverage) > 0)
+                && known.essences.insert(essence(&test.source))
+            {
                 *count += 1;
                 known.coverage.add(coverage);
                 chosen.push(Chosen { function, source: &test.source });
@@ -46,12 +53,21 @@ pub fn select<'a>(trails: &'a [Trail], mut known: Known, essence: impl Fn(&str) 
 }
 
 /// A model that is asked about one function sometimes tests another.
-fn subject<'a>(asked: &'a Function, source: &str, coverage: &Coverage, trails: &'a [Trail]) -> &'a Function {
+fn subject<'a>(
+    asked: &'a Function,
+    source: &str,
+    coverage: &Coverage,
+    trails: &'a [Trail],
+) -> &'a Function {
     let ran = |function: &Function| function.location.as_ref().map(|span| coverage.enters(span));
     if ran(asked) != Some(false) {
         return asked;
     }
-    let others = trails.iter().map(|trail| Arc::as_ref(&trail.function)).filter(|other| ran(other) == Some(true));
-    let mentions = others.filter_map(|other| Some((source.rfind(other.path.rsplit('.').next()?)?, other)));
+    let others = trails
+        .iter()
+        .map(|trail| Arc::as_ref(&trail.function))
+        .filter(|other| ran(other) == Some(true));
+    let mentions =
+        others.filter_map(|other| Some((source.rfind(other.path.rsplit('.').next()?)?, other)));
     mentions.max_by_key(|(at, _)| *at).map_or(asked, |(_, other)| other)
 }

@@ -30,13 +30,20 @@ pub struct Turn<'a>(&'a Turns);
 
 impl Turns {
     pub fn new(functions: usize, slots: usize, budget: Option<usize>) -> Self {
-        Self(RefCell::new(Queue { budget, free_slots: slots, functions: vec![Account::default(); functions], waiting: BTreeMap::new() }))
+        Self(RefCell::new(Queue {
+            budget,
+            free_slots: slots,
+            functions: vec![Account::default(); functions],
+            waiting: BTreeMap::new(),
+        }))
     }
 
     /// None if the budget does not reach this request.
     pub async fn take(&self, function: usize) -> Option<Turn<'_>> {
         let (sender, receiver) = oneshot::channel();
-        self.change(|queue| drop(queue.waiting.insert((queue.functions[function].used, function), sender)));
+        self.change(|queue| {
+            drop(queue.waiting.insert((queue.functions[function].used, function), sender))
+        });
         receiver.await.ok()?.then(|| Turn(self))
     }
 

@@ -32,8 +32,18 @@ impl Provider {
         Ok(Some(match spec {
             Spec::None => return Ok(None),
             Spec::Local(weights) => Self::Embedded(local::Embedded::prepare(weights, means).await?),
-            Spec::Chat(name) => Self::OpenAi(openai::Client::new(openai::Protocol::Chat, name, means.endpoint, means.progress)?),
-            Spec::Completions(name) => Self::OpenAi(openai::Client::new(openai::Protocol::Completions, name, means.endpoint, means.progress)?),
+            Spec::Chat(name) => Self::OpenAi(openai::Client::new(
+                openai::Protocol::Chat,
+                name,
+                means.endpoint,
+                means.progress,
+            )?),
+            Spec::Completions(name) => Self::OpenAi(openai::Client::new(
+                openai::Protocol::Completions,
+                name,
+                means.endpoint,
+                means.progress,
+            )?),
         }))
     }
 
@@ -56,12 +66,26 @@ impl Provider {
 }
 
 /// What is known of a model without fetching it or asking it anything.
-pub fn status(spec: &Spec, endpoint: &Endpoint, cache: &Cache, progress: &Progress) -> Result<String> {
-    let hosted = |protocol, name| Ok(format!("code will be sent to {}", openai::Client::new(protocol, name, endpoint, progress)?.address()));
+pub fn status(
+    spec: &Spec,
+    endpoint: &Endpoint,
+    cache: &Cache,
+    progress: &Progress,
+) -> Result<String> {
+    let hosted = |protocol, name| {
+        Ok(format!(
+            "code will be sent to {}",
+            openai::Client::new(protocol, name, endpoint, progress)?.address()
+        ))
+    };
     match spec {
         Spec::None => Ok("no tests will be asked for".to_owned()),
-        Spec::Local(weights) if local::is_ready(weights, cache)? => Ok("ready, and no code leaves this machine".to_owned()),
-        Spec::Local(_) => Ok("it will be downloaded on first use, and no code leaves this machine".to_owned()),
+        Spec::Local(weights) if local::is_ready(weights, cache)? => {
+            Ok("ready, and no code leaves this machine".to_owned())
+        }
+        Spec::Local(_) => {
+            Ok("it will be downloaded on first use, and no code leaves this machine".to_owned())
+        }
         Spec::Chat(name) => hosted(openai::Protocol::Chat, name),
         Spec::Completions(name) => hosted(openai::Protocol::Completions, name),
     }

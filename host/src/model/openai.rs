@@ -38,14 +38,27 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(protocol: Protocol, name: &str, endpoint: &Endpoint, progress: &Progress) -> Result<Self> {
+    pub fn new(
+        protocol: Protocol,
+        name: &str,
+        endpoint: &Endpoint,
+        progress: &Progress,
+    ) -> Result<Self> {
         let path = match protocol {
             Protocol::Chat => "chat/completions",
             Protocol::Completions => "completions",
         };
         let http = Http::new(endpoint, USUAL_URL, path, "OPENAI_API_KEY", progress)?;
         let identity = format!("{} {name}", http.address());
-        Ok(Self { identity, http, protocol, name: name.to_owned(), unwanted: RefCell::default(), rejections: Some(0).into(), progress: progress.clone() })
+        Ok(Self {
+            identity,
+            http,
+            protocol,
+            name: name.to_owned(),
+            unwanted: RefCell::default(),
+            rejections: Some(0).into(),
+            progress: progress.clone(),
+        })
     }
 
     pub fn address(&self) -> String {
@@ -59,7 +72,14 @@ impl Client {
                 Reply::Accepted(reply) => return self.read(&reply).map(Some),
                 Reply::Rejected { message, parameter } => (message, parameter),
             };
-            let blamed = |name: &&str| body.get(name).is_some() && parameter.as_deref().map_or(message.contains(&format!("\"{name}\"")), |parameter| parameter == *name);
+            let blamed = |name: &&str| {
+                body.get(name).is_some()
+                    && parameter
+                        .as_deref()
+                        .map_or(message.contains(&format!("\"{name}\"")), |parameter| {
+                            parameter == *name
+                        })
+            };
             if let Some(name) = OPTIONAL.into_iter().find(blamed) {
                 self.unwanted.borrow_mut().push(name);
                 continue;
@@ -77,32 +97,52 @@ impl Client {
         let mut body = json!({ "model": self.name, "temperature": request.temperature, "seed": request.seed, "max_tokens": request.max_tokens });
         match self.protocol {
             Protocol::Chat => {
-                body["messages"] = request.messages.iter().map(|message| json!({ "role": message.role, "content": message.text })).collect();
+                body["messages"] = request
+                    .messages
+                    .iter()
+                    .map(|message| json!({ "role": message.role, "content": message.text }))
+                    .collect();
                 // Reasoning models know the limit only by this name, and some servers only by the other.
                 if self.unwanted.borrow().contains(&"max_tokens") {
                     body["max_completion_tokens"] = request.max_tokens.into();
                 }
             }
             Protocol::Completions => {
-                body["prompt"] = request.messages.iter().map(|message| message.text.as_str()).collect::<Vec<_>>().join("\n").into();
+                body["prompt"] = request
+                    .messages
+                    .iter()
+                    .map(|message| message.text.as_str())
+                    .collect::<Vec<_>>()
+                    .join("\n")
+                    .into();
                 body["max_tokens"] = request.max_tokens.unwrap_or(COMPLETION_TOKENS).into();
                 // The end of the outermost block, past which it would wander on.
                 body["stop"] = json!(["\n});", "\n```"]);
             }
         }
         let fields = body.as_object().into_iter().flatten();
-        fields.filter(|(name, value)| !value.is_null() && !self.unwanted.borrow().contains(&name.as_str())).map(|(name, value)| (name.clone(), value.clone())).collect()
+        fields
+            .filter(|(name, value)| {
+                !value.is_null() && !self.unwanted.borrow().contains(&name.as_str())
+            })
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect()
     }
 
     fn read(&self, reply: &Value) -> Result<Answer> {
         if !reply["choices"].is_array() {
-            return Err(anyhow!(clip(&reply.to_string(), 200)).context(self.misfit("does not answer in OpenAI's format")));
+            return Err(anyhow!(clip(&reply.to_string(), 200))
+                .context(self.misfit("does not answer in OpenAI's format")));
         }
         self.rejections.set(None);
         let choice = &reply["choices"][0];
         let tokens = |name: &str| reply["usage"][name].as_u64().unwrap_or(0);
         Ok(Answer {
-            text: choice["message"]["content"].as_str().or(choice["text"].as_str()).unwrap_or("").to_owned(),
+            text: choice["message"]["content"]
+                .as_str()
+                .or(choice["text"].as_str())
+                .unwrap_or("")
+                .to_owned(),
             cut_off: choice["finish_reason"] == "length",
             input_tokens: tokens("prompt_tokens"),
             output_tokens: tokens("completion_tokens"),
@@ -110,6 +150,9 @@ impl Client {
     }
 
     fn misfit(&self, what: &str) -> Problem {
-        Problem::environment(format!("the model at {} {what}", self.http.address()), "check the model's name, the key and --base-url")
+        Problem::environment(
+            format!("the model at {} {what}", self.http.address()),
+            "check the model's name, the key and --base-url",
+        )
     }
 }

@@ -28,7 +28,9 @@ impl Spec {
         let (provider, name) = text.split_once(':').unwrap_or((text, ""));
         Ok(match (provider.to_lowercase().as_str(), name) {
             ("none", "") => Self::None,
-            ("local", "") => Self::Local(Weights::Hub { repository: DEFAULT_REPOSITORY.to_owned(), file: None }),
+            ("local", "") => {
+                Self::Local(Weights::Hub { repository: DEFAULT_REPOSITORY.to_owned(), file: None })
+            }
             ("local", _) => Self::Local(Weights::parse(name, folder)?),
             ("openai", name) if !name.is_empty() => Self::Chat(name.to_owned()),
             ("completions", name) if !name.is_empty() => Self::Completions(name.to_owned()),
@@ -48,13 +50,22 @@ impl Spec {
 impl Weights {
     fn parse(name: &str, folder: &Path) -> Result<Self> {
         let file = folder.join(name);
-        let plain = |part: &str| !part.is_empty() && !part.starts_with('.') && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        let plain = |part: &str| {
+            !part.is_empty()
+                && !part.starts_with('.')
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
         let parts: Vec<_> = name.split('/').collect();
         let gguf = name.to_lowercase().ends_with(".gguf");
         match parts[..] {
             _ if file.is_file() => Ok(Self::File(file)),
-            [owner, repository, ref rest @ ..] if parts.iter().all(|part| plain(part)) && gguf != rest.is_empty() => {
-                Ok(Self::Hub { repository: format!("{owner}/{repository}"), file: gguf.then(|| rest.join("/")) })
+            [owner, repository, ref rest @ ..]
+                if parts.iter().all(|part| plain(part)) && gguf != rest.is_empty() =>
+            {
+                Ok(Self::Hub {
+                    repository: format!("{owner}/{repository}"),
+                    file: gguf.then(|| rest.join("/")),
+                })
             }
             _ => bail!(Problem::input(
                 format!("there is no model file {name}"),
@@ -73,12 +84,28 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("é m.GGUF"), "").unwrap();
         let parse = |text| Spec::parse(text, folder.path()).ok();
-        let hub = |file: Option<&str>| Some(Spec::Local(Weights::Hub { repository: "a/b.c".into(), file: file.map(String::from) }));
+        let hub = |file: Option<&str>| {
+            Some(Spec::Local(Weights::Hub {
+                repository: "a/b.c".into(),
+                file: file.map(String::from),
+            }))
+        };
         assert_eq!(parse("OpenAI:qwen:7b"), Some(Spec::Chat("qwen:7b".into())));
         assert_eq!(parse("local:a/b.c"), hub(None));
         assert_eq!(parse("local:a/b.c/q/m.gguf"), hub(Some("q/m.gguf")));
-        assert_eq!(parse("local:é m.GGUF"), Some(Spec::Local(Weights::File(folder.path().join("é m.GGUF")))));
-        for wrong in ["", "gpt-5", "openai:", "local:gone.gguf", "local:a/gone.gguf", "local:../b", "local:a/b/c"] {
+        assert_eq!(
+            parse("local:é m.GGUF"),
+            Some(Spec::Local(Weights::File(folder.path().join("é m.GGUF"))))
+        );
+        for wrong in [
+            "",
+            "gpt-5",
+            "openai:",
+            "local:gone.gguf",
+            "local:a/gone.gguf",
+            "local:../b",
+            "local:a/b/c",
+        ] {
             assert_eq!(parse(wrong), None, "{wrong}");
         }
     }

@@ -62,9 +62,13 @@ impl State {
     }
 
     fn hand_out_prompt(&mut self, prompt: Prompt) -> Result<Resource<Prompt>> {
-        let sizes = prompt.sections.iter().map(|part| size_of::<Section>() + part.kind.len() + part.title.len() + part.text.len());
+        let sizes = prompt.sections.iter().map(|part| {
+            size_of::<Section>() + part.kind.len() + part.title.len() + part.text.len()
+        });
         let size = sizes.sum();
-        offend_if(size > PROMPT_KIB << 10, || format!("made a prompt of more than {PROMPT_KIB} KiB"))?;
+        offend_if(size > PROMPT_KIB << 10, || {
+            format!("made a prompt of more than {PROMPT_KIB} KiB")
+        })?;
         self.charge(size)?;
         self.hand_out(prompt)
     }
@@ -121,7 +125,11 @@ impl host::HostTarget for State {
 
     fn location(&mut self, target: Resource<Target>) -> Result<Option<types::Span>> {
         let location = self.function(&target)?.location.clone();
-        Ok(location.map(|at| types::Span { path: at.path, first_line: at.first_line, last_line: at.last_line }))
+        Ok(location.map(|at| types::Span {
+            path: at.path,
+            first_line: at.first_line,
+            last_line: at.last_line,
+        }))
     }
 
     fn usages(&mut self, target: Resource<Target>) -> Result<Vec<String>> {
@@ -142,7 +150,9 @@ impl host::HostTarget for State {
 
     fn find_code(&mut self, _: Resource<Target>, answer: String) -> Result<Vec<String>> {
         // The deadline cannot interrupt the host.
-        offend_if(answer.len() > 8 << 20, || "looked for code in more than 8 MiB of text".to_owned())?;
+        offend_if(answer.len() > 8 << 20, || {
+            "looked for code in more than 8 MiB of text".to_owned()
+        })?;
         Ok((self.surroundings.dialect.find_code)(&answer))
     }
 
@@ -158,14 +168,25 @@ impl host::HostPrompt for State {
 
     fn sections(&mut self, prompt: Resource<Prompt>) -> Result<Vec<types::Section>> {
         let sections = self.table.get(&prompt)?.sections.iter().cloned();
-        Ok(sections.map(|Section { kind, title, text, is_code }| types::Section { kind, title, text, is_code }).collect())
+        Ok(sections
+            .map(|Section { kind, title, text, is_code }| types::Section {
+                kind,
+                title,
+                text,
+                is_code,
+            })
+            .collect())
     }
 
     fn lineage(&mut self, prompt: Resource<Prompt>) -> Result<Vec<String>> {
         Ok(self.table.get(&prompt)?.lineage.clone())
     }
 
-    fn with_section(&mut self, prompt: Resource<Prompt>, section: types::Section) -> Result<Resource<Prompt>> {
+    fn with_section(
+        &mut self,
+        prompt: Resource<Prompt>,
+        section: types::Section,
+    ) -> Result<Resource<Prompt>> {
         let types::Section { kind, title, text, is_code } = section;
         let mut prompt = self.table.get(&prompt)?.clone();
         prompt.sections.insert(Section { kind, title, text, is_code });
@@ -201,7 +222,12 @@ impl host::HostAttempt for State {
     }
 
     fn failure_kind(&mut self, attempt: Resource<Attempt>) -> Result<Option<String>> {
-        Ok(self.table.get(&attempt)?.failure.as_ref().and_then(|failure| Some(failure.kind?.to_string())))
+        Ok(self
+            .table
+            .get(&attempt)?
+            .failure
+            .as_ref()
+            .and_then(|failure| Some(failure.kind?.to_string())))
     }
 
     fn failure_message(&mut self, attempt: Resource<Attempt>) -> Result<Option<String>> {
@@ -229,7 +255,9 @@ impl host::HostTurn for State {
     }
 
     fn propose(&mut self, _: Resource<Turn>, prompt: Resource<Prompt>) -> Result<()> {
-        offend_if(self.proposals.len() >= MOST_PROPOSALS, || format!("proposed more than {MOST_PROPOSALS} prompts in one call"))?;
+        offend_if(self.proposals.len() >= MOST_PROPOSALS, || {
+            format!("proposed more than {MOST_PROPOSALS} prompts in one call")
+        })?;
         self.proposals.push(self.table.get(&prompt)?.clone());
         Ok(())
     }
@@ -246,8 +274,12 @@ impl host::HostRun for State {
 
     fn emit(&mut self, _: Resource<Run>, path: String, contents: Vec<u8>) -> Result<()> {
         let leads_out = |part: &str| matches!(part, "" | "." | "..") || part.contains(['\\', '\0']);
-        offend_if(path.split('/').any(leads_out), || format!("emitted `{}`, which is no path inside its folder", clip(&path, 200)))?;
-        offend_if(self.files.len() >= MOST_FILES, || format!("emitted more than {MOST_FILES} files"))?;
+        offend_if(path.split('/').any(leads_out), || {
+            format!("emitted `{}`, which is no path inside its folder", clip(&path, 200))
+        })?;
+        offend_if(self.files.len() >= MOST_FILES, || {
+            format!("emitted more than {MOST_FILES} files")
+        })?;
         self.charge(path.len() + contents.len())?;
         self.files.insert(path, contents);
         Ok(())

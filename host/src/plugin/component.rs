@@ -47,8 +47,13 @@ impl Compiler {
 
     pub fn compile(&self, bytes: &[u8], kind: Kind) -> Result<Compiled> {
         let component = Component::new(self.0.engine(), bytes)?;
-        component.get_export_index(None, interface(kind)).with_context(|| format!("its manifest says that it is a {kind}, but it does not export one"))?;
-        let instance = self.0.instantiate_pre(&component).map_err(|error| anyhow!("it imports something that plugins do not get: {error}"))?;
+        component.get_export_index(None, interface(kind)).with_context(|| {
+            format!("its manifest says that it is a {kind}, but it does not export one")
+        })?;
+        let instance = self
+            .0
+            .instantiate_pre(&component)
+            .map_err(|error| anyhow!("it imports something that plugins do not get: {error}"))?;
         Ok(Compiled { instance, kind })
     }
 }
@@ -78,15 +83,21 @@ impl Compiled {
             store.epoch_deadline_async_yield_and_update(1);
             let call = async {
                 let component = instance.component();
-                let export = component.get_export_index(component.get_export_index(None, interface(kind)).as_ref(), name);
+                let export = component.get_export_index(
+                    component.get_export_index(None, interface(kind)).as_ref(),
+                    name,
+                );
                 let export = export.ok_or_else(|| Offence(format!("does not export `{name}`")))?;
                 let instance = instance.instantiate_async(&mut store).await?;
-                let function = instance.get_typed_func::<Arguments, (Result<Value, String>,)>(&mut store, export)?;
+                let function = instance
+                    .get_typed_func::<Arguments, (Result<Value, String>,)>(&mut store, export)?;
                 let arguments = arguments(store.data_mut())?;
                 function.call_async(&mut store, arguments).await
             };
             let result = match tokio::time::timeout(limit, call).await {
-                Ok(Ok((returned,))) => returned.map_err(|message| format!("failed: {}", clip(&message, 600))),
+                Ok(Ok((returned,))) => {
+                    returned.map_err(|message| format!("failed: {}", clip(&message, 600)))
+                }
                 Ok(Err(error)) => Err(explain(&error)),
                 Err(_) => Err(format!("ran for more than {} s in one call", limit.as_secs())),
             };

@@ -51,10 +51,12 @@ impl Manifest {
         ensure!(!Parser::is_core_wasm(bytes), "it is a core WebAssembly module, not a component");
         ensure!(Parser::is_component(bytes), "it is not a WebAssembly component");
         for payload in Parser::new(0).parse_all(bytes) {
-            if let Payload::CustomSection(section) = payload.context("it is damaged or cut short")?
+            if let Payload::CustomSection(section) =
+                payload.context("it is damaged or cut short")?
                 && section.name() == SECTION
             {
-                let manifest: Self = toml::from_slice(section.data()).context("its manifest cannot be read")?;
+                let manifest: Self =
+                    toml::from_slice(section.data()).context("its manifest cannot be read")?;
                 return manifest.checked();
             }
         }
@@ -77,8 +79,12 @@ impl Manifest {
     }
 
     /// Every setting's value: the chosen one, or else its default.
-    pub fn settle(&self, chosen: Option<&BTreeMap<String, Value>>) -> Result<BTreeMap<String, Value>> {
-        let defaults = self.settings.iter().map(|(name, setting)| (name.clone(), setting.default.clone()));
+    pub fn settle(
+        &self,
+        chosen: Option<&BTreeMap<String, Value>>,
+    ) -> Result<BTreeMap<String, Value>> {
+        let defaults =
+            self.settings.iter().map(|(name, setting)| (name.clone(), setting.default.clone()));
         let mut values: BTreeMap<_, _> = defaults.collect();
         for (name, value) in chosen.into_iter().flatten() {
             let Some(slot) = values.get_mut(name) else {
@@ -88,7 +94,10 @@ impl Manifest {
                     None if known.is_empty() => "it has no settings".to_owned(),
                     None => format!("its settings are: {}", known.join(", ")),
                 };
-                bail!(Problem::input(format!("plugin `{}` has no setting `{name}`", self.name), hint));
+                bail!(Problem::input(
+                    format!("plugin `{}` has no setting `{name}`", self.name),
+                    hint
+                ));
             };
             ensure!(
                 std::mem::discriminant(slot) == std::mem::discriminant(value),

@@ -66,9 +66,12 @@ impl Plugin {
         if self.stopped.get().is_some() {
             return Ok(None);
         }
-        let (result, state) = self.compiled.call(name, self.surroundings.clone(), arguments).await?;
+        let (result, state) =
+            self.compiled.call(name, self.surroundings.clone(), arguments).await?;
         let result = state.read_log().map_err(|flood| flood.to_string()).and_then(|log| {
-            log.lines().for_each(|line| (self.progress)(Event::Detail(format!("{}: {line}", self.manifest.name))));
+            log.lines().for_each(|line| {
+                (self.progress)(Event::Detail(format!("{}: {line}", self.manifest.name)))
+            });
             result
         });
         Ok(result.map_err(|fault| self.stop(fault)).ok().map(|value| (value, state)))
@@ -76,7 +79,10 @@ impl Plugin {
 
     fn stop(&self, fault: Fault) {
         if self.stopped.set(format!("it {fault}")).is_ok() {
-            (self.progress)(Event::Warning(format!("stopped {} `{}`: it {fault}", self.manifest.kind, self.manifest.name)));
+            (self.progress)(Event::Warning(format!(
+                "stopped {} `{}`: it {fault}",
+                self.manifest.kind, self.manifest.name
+            )));
         }
     }
 

@@ -15,7 +15,14 @@ macro_rules! built_in {
 }
 
 const BUILT_IN: &[(&str, &[u8])] = built_in![
-    "chat", "completion", "doc-comment", "function-body", "json-report", "markdown-summary", "retry-with-error", "snippets"
+    "chat",
+    "completion",
+    "doc-comment",
+    "function-body",
+    "json-report",
+    "markdown-summary",
+    "retry-with-error",
+    "snippets"
 ];
 
 pub fn read(reference: &str) -> Result<Cow<'static, [u8]>> {
@@ -26,7 +33,9 @@ pub fn read(reference: &str) -> Result<Cow<'static, [u8]>> {
         let names = BUILT_IN.iter().map(|(name, _)| *name);
         let hint = match nearest(reference, names.clone()) {
             Some(meant) => format!("did you mean `{meant}`?"),
-            None => format!("name a .wasm file, or one of: {}", names.collect::<Vec<_>>().join(", ")),
+            None => {
+                format!("name a .wasm file, or one of: {}", names.collect::<Vec<_>>().join(", "))
+            }
         };
         Problem::input(format!("cannot read plugin `{reference}`"), hint)
     };
@@ -34,7 +43,10 @@ pub fn read(reference: &str) -> Result<Cow<'static, [u8]>> {
     ensure!(metadata.is_file(), problem());
     ensure!(
         metadata.len() <= SIZE_LIMIT_MIB << 20,
-        Problem::input(format!("plugin `{reference}` is larger than the limit of {SIZE_LIMIT_MIB} MiB"), "build it in release mode, without debug information")
+        Problem::input(
+            format!("plugin `{reference}` is larger than the limit of {SIZE_LIMIT_MIB} MiB"),
+            "build it in release mode, without debug information"
+        )
     );
     Ok(fs::read(reference).with_context(problem)?.into())
 }

@@ -44,7 +44,11 @@ pub struct State {
 impl State {
     pub fn new(surroundings: Arc<Surroundings>) -> Self {
         let printed = MemoryOutputPipe::new(LOG_KIB << 10);
-        let noise = || wasmtime_wasi::Deterministic::new((0..8_u8).flat_map(|block| Sha256::digest([block])).collect());
+        let noise = || {
+            wasmtime_wasi::Deterministic::new(
+                (0..8_u8).flat_map(|block| Sha256::digest([block])).collect(),
+            )
+        };
         let wasi = WasiCtx::builder()
             .stdout(printed.clone())
             .stderr(printed.clone())
@@ -60,19 +64,33 @@ impl State {
         let mut table = ResourceTable::new();
         // WASI's own handles count here too.
         table.set_max_capacity(2 * HANDLES);
-        Self { surroundings, table, proposals: Vec::new(), files: BTreeMap::new(), log: String::new(), printed, wasi, memory: 0, handles: 0 }
+        Self {
+            surroundings,
+            table,
+            proposals: Vec::new(),
+            files: BTreeMap::new(),
+            log: String::new(),
+            printed,
+            wasi,
+            memory: 0,
+            handles: 0,
+        }
     }
 
     pub fn hand_out<T: Send + 'static>(&mut self, value: T) -> Result<Resource<T>> {
         self.handles += 1;
-        offend_if(self.handles > HANDLES, || format!("asked for more than {HANDLES} handles in one call"))?;
+        offend_if(self.handles > HANDLES, || {
+            format!("asked for more than {HANDLES} handles in one call")
+        })?;
         Ok(self.table.push(value)?)
     }
 
     /// Counts bytes against the cap, whether they are the guest's or the host holds them for it.
     pub fn charge(&mut self, bytes: usize) -> Result<()> {
         self.memory = self.memory.saturating_add(bytes);
-        offend_if(self.memory > MEMORY_MIB << 20, || format!("used more than {MEMORY_MIB} MiB of memory"))
+        offend_if(self.memory > MEMORY_MIB << 20, || {
+            format!("used more than {MEMORY_MIB} MiB of memory")
+        })
     }
 
     pub fn write_log(&mut self, line: &str) -> Result<()> {
@@ -111,7 +129,8 @@ impl ResourceLimiter for State {
     }
 
     fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> Result<bool> {
-        self.charge((desired - current).saturating_mul(size_of::<usize>())).map(|()| desired <= TABLE_ENTRIES)
+        self.charge((desired - current).saturating_mul(size_of::<usize>()))
+            .map(|()| desired <= TABLE_ENTRIES)
     }
 }
 

@@ -37,40 +37,77 @@ pub struct Lineup<'a> {
 pub struct Team(Vec<Plugin>);
 
 impl Team {
-    pub fn load(lineup: &Lineup, dialect: &Dialect, model_continues: bool, cache: &Cache, progress: &Progress) -> Result<Self> {
+    pub fn load(
+        lineup: &Lineup,
+        dialect: &Dialect,
+        model_continues: bool,
+        cache: &Cache,
+        progress: &Progress,
+    ) -> Result<Self> {
         let compiler = Compiler::new(cache)?;
         let listed = [(lineup.template, Some(Kind::Template))].into_iter();
-        let lists = [(lineup.refiners, Some(Kind::Refiner)), (lineup.collectors, Some(Kind::Collector)), (lineup.added, None)];
-        let listed = listed.chain(lists.into_iter().flat_map(|(list, kind)| list.iter().map(move |name| (name.as_str(), kind))));
+        let lists = [
+            (lineup.refiners, Some(Kind::Refiner)),
+            (lineup.collectors, Some(Kind::Collector)),
+            (lineup.added, None),
+        ];
+        let listed = listed.chain(
+            lists
+                .into_iter()
+                .flat_map(|(list, kind)| list.iter().map(move |name| (name.as_str(), kind))),
+        );
         let mut plugins: Vec<Plugin> = Vec::new();
         for (reference, wanted) in listed {
-            let problem = || Problem::input(format!("cannot load plugin `{reference}`"), "a plugin is a component built with the Testwright SDK; see docs/plugins.md");
+            let problem = || {
+                Problem::input(
+                    format!("cannot load plugin `{reference}`"),
+                    "a plugin is a component built with the Testwright SDK; see docs/plugins.md",
+                )
+            };
             let bytes = source::read(reference)?;
             let manifest = Manifest::of(&bytes).with_context(problem)?;
             let kind = manifest.kind;
             if let Some(wanted) = wanted {
-                ensure!(kind == wanted, Problem::input(format!("plugin `{reference}` is a {kind}, not a {wanted}"), format!("list it as a {kind} in the strategy")));
+                ensure!(
+                    kind == wanted,
+                    Problem::input(
+                        format!("plugin `{reference}` is a {kind}, not a {wanted}"),
+                        format!("list it as a {kind} in the strategy")
+                    )
+                );
             }
             let settings = manifest.settle(lineup.settings.get(&manifest.name))?;
             let plugin = Plugin {
                 compiled: compiler.compile(&bytes, kind).with_context(problem)?,
-                surroundings: Arc::new(Surroundings { dialect: dialect.clone(), model_continues, settings }),
+                surroundings: Arc::new(Surroundings {
+                    dialect: dialect.clone(),
+                    model_continues,
+                    settings,
+                }),
                 manifest,
                 stopped: OnceCell::new(),
                 progress: progress.clone(),
             };
-            match plugins.iter_mut().find(|known| known.manifest.name == plugin.manifest.name && known.manifest.kind == kind) {
+            match plugins.iter_mut().find(|known| {
+                known.manifest.name == plugin.manifest.name && known.manifest.kind == kind
+            }) {
                 Some(known) => *known = plugin,
                 None => plugins.push(plugin),
             }
         }
         let names = || plugins.iter().map(|plugin| plugin.manifest.name.as_str());
-        if let Some(stray) = lineup.settings.keys().find(|name| names().all(|known| known != *name)) {
+        if let Some(stray) = lineup.settings.keys().find(|name| names().all(|known| known != *name))
+        {
             let Some(meant) = nearest(stray, names()) else {
-                progress(Event::Warning(format!("there are settings for `{stray}`, but no plugin of that name is in use")));
+                progress(Event::Warning(format!(
+                    "there are settings for `{stray}`, but no plugin of that name is in use"
+                )));
                 return Ok(Self(plugins));
             };
-            bail!(Problem::input(format!("there are settings for `{stray}`, which is no plugin in use"), format!("did you mean `{meant}`?")));
+            bail!(Problem::input(
+                format!("there are settings for `{stray}`, which is no plugin in use"),
+                format!("did you mean `{meant}`?")
+            ));
         }
         Ok(Self(plugins))
     }
@@ -84,7 +121,11 @@ impl Team {
         let mut written = Vec::new();
         for collector in self.of(Kind::Collector) {
             let run = Run(results.clone());
-            let Some(((), state)) = collector.call("collect", |state| Ok((state.hand_out(run)?,))).await? else { continue };
+            let Some(((), state)) =
+                collector.call("collect", |state| Ok((state.hand_out(run)?,))).await?
+            else {
+                continue;
+            };
             let folder = reports.join(&collector.manifest.name);
             // This removes a link by that name too, so that nothing is written through one.
             let _ = fs::remove_dir_all(&folder);
@@ -111,7 +152,12 @@ impl Team {
 }
 
 impl Plugin {
-    async fn propose(&self, stage: &'static str, prompt: &Prompt, attempt: Option<&Attempt>) -> Result<Vec<Prompt>> {
+    async fn propose(
+        &self,
+        stage: &'static str,
+        prompt: &Prompt,
+        attempt: Option<&Attempt>,
+    ) -> Result<Vec<Prompt>> {
         if !self.manifest.stages.iter().any(|wanted| wanted == stage) {
             return Ok(Vec::new());
         }
@@ -119,8 +165,12 @@ impl Plugin {
         let called = self.call("refine", |state| Ok((state.hand_out(turn)?,))).await?;
         let Some(((), State { mut proposals, .. })) = called else { return Ok(Vec::new()) };
         let name = &self.manifest.name;
-        if !proposals.is_empty() && prompt.lineage.iter().filter(|earlier| *earlier == name).count() >= LONGEST_CHAIN {
-            self.stop(format!("proposed without end, refining its own prompt more than {LONGEST_CHAIN} times"));
+        if !proposals.is_empty()
+            && prompt.lineage.iter().filter(|earlier| *earlier == name).count() >= LONGEST_CHAIN
+        {
+            self.stop(format!(
+                "proposed without end, refining its own prompt more than {LONGEST_CHAIN} times"
+            ));
             return Ok(Vec::new());
         }
         proposals.iter_mut().for_each(|proposal| proposal.lineage.push(name.clone()));
@@ -147,11 +197,15 @@ impl Plugins for Team {
     async fn render(&self, prompt: &Prompt) -> Result<Option<Vec<Message>>> {
         for template in self.templates() {
             let prompt = prompt.clone();
-            let called = template.call::<_, Vec<types::Message>>("render", |state| Ok((state.hand_out(prompt)?,))).await?;
+            let called = template
+                .call::<_, Vec<types::Message>>("render", |state| Ok((state.hand_out(prompt)?,)))
+                .await?;
             let Some((messages, _)) = called else { continue };
             match messages.iter().map(|message| message.text.len() + 1).sum() {
                 0 => template.stop("rendered no message".to_owned()),
-                size if size > (2 * PROMPT_KIB) << 10 => template.stop(format!("rendered more than {} KiB", 2 * PROMPT_KIB)),
+                size if size > (2 * PROMPT_KIB) << 10 => {
+                    template.stop(format!("rendered more than {} KiB", 2 * PROMPT_KIB))
+                }
                 _ => return Ok(Some(messages.into_iter().map(Message::from).collect())),
             }
         }
@@ -161,7 +215,9 @@ impl Plugins for Team {
     async fn extract(&self, prompt: &Prompt, answer: &str) -> Result<Vec<String>> {
         for template in self.templates() {
             let (prompt, answer) = (prompt.clone(), answer.to_owned());
-            let called = template.call::<_, Vec<String>>("extract", |state| Ok((state.hand_out(prompt)?, answer))).await?;
+            let called = template
+                .call::<_, Vec<String>>("extract", |state| Ok((state.hand_out(prompt)?, answer)))
+                .await?;
             if let Some((mut pieces, _)) = called {
                 pieces.truncate(MOST_PIECES);
                 return Ok(pieces);

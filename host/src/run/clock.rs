@@ -41,7 +41,11 @@ impl Clock {
     }
 
     /// Never ends: the caller drops it when the loop has.
-    pub async fn watch(&self, brake: &Brake, interrupt: &CancellationToken) -> std::convert::Infallible {
+    pub async fn watch(
+        &self,
+        brake: &Brake,
+        interrupt: &CancellationToken,
+    ) -> std::convert::Infallible {
         self.stop.set(Some(tokio::select! {
             () = interrupt.cancelled() => Stop::Interrupted,
             () = brake.asking.cancelled() => Stop::Error,

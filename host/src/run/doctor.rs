@@ -14,7 +14,8 @@ use crate::model;
 use crate::sandbox::Mode;
 use crate::tools::{Cache, Node};
 
-pub const UNSUPPORTED: &str = "Yarn Plug'n'Play, code that needs a browser, and Windows outside WSL";
+pub const UNSUPPORTED: &str =
+    "Yarn Plug'n'Play, code that needs a browser, and Windows outside WSL";
 
 pub struct Check {
     pub name: &'static str,
@@ -27,41 +28,76 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
     let mut checks = Vec::new();
     let here = Path::new(".");
     let node = Node::find(here).await;
-    note(&mut checks, "node", node, |node| vec![format!("{} at {}", node.version, node.binary.display())]);
-    let npm = which::which("npm").context(Problem::environment("cannot find npm", "it comes with Node.js; put it on PATH"));
+    note(&mut checks, "node", node, |node| {
+        vec![format!("{} at {}", node.version, node.binary.display())]
+    });
+    let npm = which::which("npm")
+        .context(Problem::environment("cannot find npm", "it comes with Node.js; put it on PATH"));
     note(&mut checks, "npm", npm, |npm| vec![npm.display().to_string()]);
-    let cache = note(&mut checks, "cache", Cache::open(machine.cache.as_deref()), |cache| vec![cache.path("").display().to_string()]);
+    let cache = note(&mut checks, "cache", Cache::open(machine.cache.as_deref()), |cache| {
+        vec![cache.path("").display().to_string()]
+    });
     note(&mut checks, "sandbox", Mode::detect(machine.sandbox).await, |mode| {
-        [format!("{mode:?}").to_lowercase()].into_iter().chain(mode.guarantees().iter().map(ToString::to_string)).collect()
+        [format!("{mode:?}").to_lowercase()]
+            .into_iter()
+            .chain(mode.guarantees().iter().map(ToString::to_string))
+            .collect()
     });
     let machine_is_fit = checks.iter().all(|check| check.found.is_ok());
 
     let path = path.or(here.join("package.json").exists().then_some(here));
     let root = path.and_then(|path| Package::root_of(path).ok());
-    let choices = note(&mut checks, "settings", Choices::settle(root.as_deref().unwrap_or(here), given), |choices| {
-        vec![format!("strategy {}", choices.settings.strategy.as_deref().unwrap_or("default"))]
-    });
+    let choices = note(
+        &mut checks,
+        "settings",
+        Choices::settle(root.as_deref().unwrap_or(here), given),
+        |choices| {
+            vec![format!("strategy {}", choices.settings.strategy.as_deref().unwrap_or("default"))]
+        },
+    );
     let (Some(choices), Some(cache)) = (choices, cache) else { return checks };
-    note(&mut checks, "model", model::status(&choices.spec, &choices.endpoint, &cache, &machine.progress), |status| vec![format!("{}: {status}", choices.model)]);
+    note(
+        &mut checks,
+        "model",
+        model::status(&choices.spec, &choices.endpoint, &cache, &machine.progress),
+        |status| vec![format!("{}: {status}", choices.model)],
+    );
     let Some(path) = path.filter(|_| machine_is_fit) else { return checks };
     let explored = async {
         let workbench = Workbench::open(path, choices.settings.framework, machine).await?;
         let functions = workbench.js.explore(&machine.progress).await?;
         Ok((workbench, functions.len()))
     };
-    let described = note(&mut checks, "package", explored.await, |(Workbench { js, .. }, functions)| {
-        let (package, language) = (&js.package, js.dialect().language);
-        vec![format!("{} loads, with {}; its tests will be {language} for {}", package.name, count(*functions, "function"), package.framework().name())]
-    });
+    let described =
+        note(&mut checks, "package", explored.await, |(Workbench { js, .. }, functions)| {
+            let (package, language) = (&js.package, js.dialect().language);
+            vec![format!(
+                "{} loads, with {}; its tests will be {language} for {}",
+                package.name,
+                count(*functions, "function"),
+                package.framework().name()
+            )]
+        });
     if let Some((workbench, _)) = described {
         note(&mut checks, "plugins", choices.load_plugins(&workbench, machine), |team| {
-            vec![team.standings().into_iter().map(|plugin| plugin.name).collect::<Vec<_>>().join(", ")]
+            vec![
+                team.standings()
+                    .into_iter()
+                    .map(|plugin| plugin.name)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ]
         });
     }
     checks
 }
 
-fn note<T>(checks: &mut Vec<Check>, name: &'static str, result: Result<T>, describe: impl FnOnce(&T) -> Vec<String>) -> Option<T> {
+fn note<T>(
+    checks: &mut Vec<Check>,
+    name: &'static str,
+    result: Result<T>,
+    describe: impl FnOnce(&T) -> Vec<String>,
+) -> Option<T> {
     let (found, value) = match result {
         Ok(value) => (Ok(describe(&value)), Some(value)),
         Err(error) => (Err(error), None),

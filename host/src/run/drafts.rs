@@ -49,7 +49,12 @@ impl Draft {
 }
 
 /// Writes the files that have changed, and removes those that have lost their last test.
-pub async fn save(js: &JavaScript, suite: &Suite, drafts: &[Draft], progress: &Progress) -> Result<()> {
+pub async fn save(
+    js: &JavaScript,
+    suite: &Suite,
+    drafts: &[Draft],
+    progress: &Progress,
+) -> Result<()> {
     let (mut files, mut emptied) = (Vec::new(), Vec::new());
     for draft in drafts.iter().filter(|draft| draft.unchanged().is_none()) {
         if !draft.tests.is_empty() {
@@ -66,14 +71,24 @@ pub async fn save(js: &JavaScript, suite: &Suite, drafts: &[Draft], progress: &P
 }
 
 /// Each test goes after the others in the file for its function's source.
-pub fn place(js: &JavaScript, suite: &Suite, drafts: &mut Vec<Draft>, frozen: &[PathBuf], chosen: &[Chosen]) {
+pub fn place(
+    js: &JavaScript,
+    suite: &Suite,
+    drafts: &mut Vec<Draft>,
+    frozen: &[PathBuf],
+    chosen: &[Chosen],
+) {
     for Chosen { function, source } in chosen {
-        let (stem, ending) = js.suite_file(function.location.as_ref().map_or("index", |span| &span.path));
+        let (stem, ending) =
+            js.suite_file(function.location.as_ref().map_or("index", |span| &span.path));
         let path = suite.place(&stem, &ending);
         if frozen.contains(&path) {
             continue;
         }
-        let entry = Entry { test: Placed { group: function.title.clone(), source: (*source).to_owned() }, is_new: true };
+        let entry = Entry {
+            test: Placed { group: function.title.clone(), source: (*source).to_owned() },
+            is_new: true,
+        };
         match drafts.iter_mut().find(|draft| draft.path.as_os_str().eq_ignore_ascii_case(&path)) {
             Some(draft) => draft.tests.push(entry),
             None => drafts.push(Draft { path, tests: vec![entry], was: None }),

@@ -38,9 +38,16 @@ pub struct Earlier {
 }
 
 impl Earlier {
-    pub async fn examine(js: &JavaScript, suite: &Suite, update: bool, cores: &Semaphore) -> Result<Self> {
+    pub async fn examine(
+        js: &JavaScript,
+        suite: &Suite,
+        update: bool,
+        cores: &Semaphore,
+    ) -> Result<Self> {
         let mut earlier = Self::default();
-        for File { path, generated } in suite.files.iter().filter(|file| js.is_test_file(&file.path)) {
+        for File { path, generated } in
+            suite.files.iter().filter(|file| js.is_test_file(&file.path))
+        {
             let name = js.package.relative(path).unwrap_or_default();
             let Some(body) = generated else {
                 let _core = cores.acquire().await?;
@@ -61,12 +68,24 @@ impl Earlier {
                     passing.push(test.clone());
                 } else {
                     let title = js.draft(std::slice::from_ref(test)).titles.concat();
-                    let message = outcome.failure.map_or(outcome.verdict.to_string(), |failure| failure.message);
-                    earlier.regressions.push(Regression { file: name.clone(), title, message, removed: update });
+                    let message = outcome
+                        .failure
+                        .map_or(outcome.verdict.to_string(), |failure| failure.message);
+                    earlier.regressions.push(Regression {
+                        file: name.clone(),
+                        title,
+                        message,
+                        removed: update,
+                    });
                 }
             }
-            let lost = |group: &String| tests.iter().any(|test| test.group == *group && !passing.contains(test));
-            earlier.known.groups.extend(passing.iter().map(|test| test.group.clone()).filter(|group| !lost(group)));
+            let lost = |group: &String| {
+                tests.iter().any(|test| test.group == *group && !passing.contains(test))
+            };
+            earlier
+                .known
+                .groups
+                .extend(passing.iter().map(|test| test.group.clone()).filter(|group| !lost(group)));
             earlier.known.coverage.add(&reached);
             if passing.len() == tests.len() || update {
                 earlier.drafts.push(Draft::of_file(path, body, tests.len(), passing));
@@ -79,15 +98,33 @@ impl Earlier {
         Ok(earlier)
     }
 
-    fn note_edited(&mut self, js: &JavaScript, path: &std::path::Path, name: &str, outcome: Outcome) {
-        if let (Verdict::Failed | Verdict::Timeout, Some(failure)) = (outcome.verdict, &outcome.failure) {
-            self.warnings.push(format!("{name} is yours and is left alone, but it fails: {}", failure.message));
+    fn note_edited(
+        &mut self,
+        js: &JavaScript,
+        path: &std::path::Path,
+        name: &str,
+        outcome: Outcome,
+    ) {
+        if let (Verdict::Failed | Verdict::Timeout, Some(failure)) =
+            (outcome.verdict, &outcome.failure)
+        {
+            self.warnings.push(format!(
+                "{name} is yours and is left alone, but it fails: {}",
+                failure.message
+            ));
         }
-        let text = std::fs::read(path).map(|bytes| crate::domain::text::decode(&bytes)).unwrap_or_default();
-        self.known.essences.extend(js.read_printed(&text).iter().map(|test| js.essence(&test.source)));
-        self.known.groups.extend(outcome.cases.iter().filter_map(|case| case.titles.first().cloned()));
+        let text = std::fs::read(path)
+            .map(|bytes| crate::domain::text::decode(&bytes))
+            .unwrap_or_default();
+        self.known
+            .essences
+            .extend(js.read_printed(&text).iter().map(|test| js.essence(&test.source)));
+        self.known
+            .groups
+            .extend(outcome.cases.iter().filter_map(|case| case.titles.first().cloned()));
         self.known.coverage.add(&outcome.coverage);
-        self.left_alone.0 += outcome.cases.iter().filter(|case| case.verdict == Verdict::Passed).count();
+        self.left_alone.0 +=
+            outcome.cases.iter().filter(|case| case.verdict == Verdict::Passed).count();
         self.left_alone.1.add(&outcome.coverage);
     }
 }

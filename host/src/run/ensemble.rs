@@ -39,11 +39,16 @@ impl Ensemble<'_> {
             for order in 0..ORDERS {
                 let outcome = self.js.validate_together(&files, order).await?;
                 if is_broken(&outcome) {
-                    let failed = outcome.cases.iter().filter(|case| case.verdict >= Verdict::Timeout);
-                    let mut culprits = self.find(drafts, &failed.map(|case| case.titles.join(" ")).collect::<Vec<_>>());
+                    let failed =
+                        outcome.cases.iter().filter(|case| case.verdict >= Verdict::Timeout);
+                    let mut culprits = self.find(
+                        drafts,
+                        &failed.map(|case| case.titles.join(" ")).collect::<Vec<_>>(),
+                    );
                     searches += 1;
                     if culprits.is_empty() || searches <= MOST_SEARCHES {
-                        culprits = vec![self.search(drafts, culprits.first().copied(), order).await?];
+                        culprits =
+                            vec![self.search(drafts, culprits.first().copied(), order).await?];
                     }
                     self.remove(drafts, culprits, "it breaks the suite when run with the others");
                     continue 'again;
@@ -63,7 +68,9 @@ impl Ensemble<'_> {
                 },
             };
             if let Some(why) = doubt {
-                (self.progress)(Event::Warning(format!("the suite passes in the validator, but could not be confirmed under {runner}: {why}")));
+                (self.progress)(Event::Warning(format!(
+                    "the suite passes in the validator, but could not be confirmed under {runner}: {why}"
+                )));
             }
             return Ok(coverage.unwrap_or_default());
         }
@@ -71,21 +78,34 @@ impl Ensemble<'_> {
 
     /// The tests that hold the cases with these whole titles.
     fn find(&self, drafts: &[Draft], titles: &[String]) -> Vec<Place> {
-        let of_draft = |(file, draft): (usize, &Draft)| (0..).zip(self.js.draft(&draft.placed()).titles).map(move |(test, title)| ((file, test), title + " "));
+        let of_draft = |(file, draft): (usize, &Draft)| {
+            (0..)
+                .zip(self.js.draft(&draft.placed()).titles)
+                .map(move |(test, title)| ((file, test), title + " "))
+        };
         let all: Vec<_> = drafts.iter().enumerate().flat_map(of_draft).collect();
-        let closest = |title: &String| all.iter().filter(|(_, known)| format!("{title} ").starts_with(known)).max_by_key(|(_, known)| known.len());
+        let closest = |title: &String| {
+            all.iter()
+                .filter(|(_, known)| format!("{title} ").starts_with(known))
+                .max_by_key(|(_, known)| known.len())
+        };
         titles.iter().filter_map(closest).map(|(place, _)| *place).collect()
     }
 
     /// Halves its way to the test whose presence breaks the suite. Older tests get the benefit of the doubt.
     async fn search(&self, drafts: &[Draft], victim: Option<Place>, order: u32) -> Result<Place> {
         let is_new = |&(file, test): &Place| drafts[file].tests[test].is_new;
-        let mut places: Vec<_> = drafts.iter().enumerate().flat_map(|(file, draft)| (0..draft.tests.len()).map(move |test| (file, test))).collect();
+        let mut places: Vec<_> = drafts
+            .iter()
+            .enumerate()
+            .flat_map(|(file, draft)| (0..draft.tests.len()).map(move |test| (file, test)))
+            .collect();
         places.sort_by_key(|place| (Some(*place) != victim, is_new(place)));
         let (mut sound, mut broken) = (0, places.len());
         while broken - sound > 1 {
             let half = sound.midpoint(broken);
-            let outcome = self.js.validate_together(&self.print(drafts, &places[..half]), order).await?;
+            let outcome =
+                self.js.validate_together(&self.print(drafts, &places[..half]), order).await?;
             *if is_broken(&outcome) { &mut broken } else { &mut sound } = half;
         }
         let spoiler = places[broken - 1];
@@ -94,7 +114,11 @@ impl Ensemble<'_> {
 
     fn print(&self, drafts: &[Draft], places: &[Place]) -> Vec<(PathBuf, String)> {
         let files = drafts.iter().enumerate().filter_map(|(file, draft)| {
-            let tests: Vec<_> = (0..).zip(draft.placed()).filter(|(test, _)| places.contains(&(file, *test))).map(|(_, test)| test).collect();
+            let tests: Vec<_> = (0..)
+                .zip(draft.placed())
+                .filter(|(test, _)| places.contains(&(file, *test)))
+                .map(|(_, test)| test)
+                .collect();
             (!tests.is_empty()).then(|| (draft.path.clone(), self.js.draft(&tests).text))
         });
         files.collect()
@@ -105,8 +129,13 @@ impl Ensemble<'_> {
         places.dedup();
         for (file, test) in places.into_iter().rev() {
             let entry = drafts[file].tests.remove(test);
-            let message = format!("dropped `{}`: {why}", self.js.draft(&[entry.test]).titles.concat());
-            (self.progress)(if entry.is_new { Event::Detail(message) } else { Event::Warning(message) });
+            let message =
+                format!("dropped `{}`: {why}", self.js.draft(&[entry.test]).titles.concat());
+            (self.progress)(if entry.is_new {
+                Event::Detail(message)
+            } else {
+                Event::Warning(message)
+            });
         }
     }
 }

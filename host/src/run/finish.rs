@@ -23,7 +23,12 @@ pub struct Harvest {
     pub stop: Option<Stop>,
 }
 
-pub async fn finish(setup: &Setup, harvest: Harvest, cores: &Semaphore, progress: &Progress) -> Result<Summary> {
+pub async fn finish(
+    setup: &Setup,
+    harvest: Harvest,
+    cores: &Semaphore,
+    progress: &Progress,
+) -> Result<Summary> {
     let Harvest { trails, mut earlier, survey, model, stop } = harvest;
     let (js, package) = (&setup.workbench.js, &setup.workbench.js.package);
     // The user may have been editing while the loop ran.
@@ -31,8 +36,18 @@ pub async fn finish(setup: &Setup, harvest: Harvest, cores: &Semaphore, progress
     if suite != setup.suite {
         earlier = Earlier::examine(js, &suite, setup.update, cores).await?;
     }
-    let Earlier { mut drafts, frozen, left_alone: (others, mut coverage), regressions, mut known, warnings } = earlier;
-    warnings.into_iter().chain(survey.trouble.clone()).for_each(|warning| progress(Event::Warning(warning)));
+    let Earlier {
+        mut drafts,
+        frozen,
+        left_alone: (others, mut coverage),
+        regressions,
+        mut known,
+        warnings,
+    } = earlier;
+    warnings
+        .into_iter()
+        .chain(survey.trouble.clone())
+        .for_each(|warning| progress(Event::Warning(warning)));
     if let Some(own) = &survey.coverage {
         known.coverage.add(own);
         known.hand_written = true;
@@ -46,7 +61,8 @@ pub async fn finish(setup: &Setup, harvest: Harvest, cores: &Semaphore, progress
     let ledger = Ledger::new(&trails, &chosen, &drafts, tested, setup.provider.is_some());
     let entries = || drafts.iter().flat_map(|draft| &draft.tests);
     let tried = || trails.iter().flat_map(|trail| &trail.tests);
-    let ended = |ending| trails.iter().any(|trail| trail.ending == ending) && setup.provider.is_some();
+    let ended =
+        |ending| trails.iter().any(|trail| trail.ending == ending) && setup.provider.is_some();
     let cut_short = stop.filter(|&stop| stop != Stop::TimeLimit || ended(Ending::Stopped));
     let advice = js.advise(&survey);
     let mut summary = Summary {
@@ -65,11 +81,17 @@ pub async fn finish(setup: &Setup, harvest: Harvest, cores: &Semaphore, progress
         existing_tests: survey.coverage.as_ref().map(|own| Existing::compare(own, &coverage)),
         model,
         plugins: setup.team.standings(),
-        files: drafts.iter().filter(|draft| !draft.tests.is_empty()).filter_map(|draft| package.relative(&draft.path)).collect(),
+        files: drafts
+            .iter()
+            .filter(|draft| !draft.tests.is_empty())
+            .filter_map(|draft| package.relative(&draft.path))
+            .collect(),
         reports: Vec::new(),
         untested: ledger.untested(),
         regressions,
-        stopped: cut_short.or(ended(Ending::OutOfRequests).then_some(Stop::MaxRequests)).or(ended(Ending::OutOfExecutions).then_some(Stop::MaxExecutions)),
+        stopped: cut_short
+            .or(ended(Ending::OutOfRequests).then_some(Stop::MaxRequests))
+            .or(ended(Ending::OutOfExecutions).then_some(Stop::MaxExecutions)),
         command: advice.command,
         script_to_add: advice.script,
         seconds: (setup.began.elapsed().as_secs_f64() * 10.0).round() / 10.0,

@@ -46,15 +46,29 @@ pub struct Ended {
 pub async fn explore(path: &Path, given: Settings, machine: &Machine) -> Result<Vec<Function>> {
     let settings = given.or(Settings::of_package(&Package::root_of(path)?)?);
     let filter = targets::Filter::new(&settings.functions, &settings.exclude)?;
-    filter.apply(Workbench::open(path, settings.framework, machine).await?.js.explore(&machine.progress).await?)
+    filter.apply(
+        Workbench::open(path, settings.framework, machine)
+            .await?
+            .js
+            .explore(&machine.progress)
+            .await?,
+    )
 }
 
-pub async fn generate(order: Order, machine: &Machine, interrupt: &CancellationToken) -> Result<Ended> {
-    let Some(setup) = interrupt.run_until_cancelled(Setup::new(order, machine)).await.transpose()? else {
+pub async fn generate(
+    order: Order,
+    machine: &Machine,
+    interrupt: &CancellationToken,
+) -> Result<Ended> {
+    let Some(setup) =
+        interrupt.run_until_cancelled(Setup::new(order, machine)).await.transpose()?
+    else {
         return Ok(Ended { summary: None, error: None });
     };
-    let Setup { workbench: Workbench { js, .. }, choices, functions, store, plan, clock, .. } = &setup;
-    let (progress, cores, brake) = (&machine.progress, &Semaphore::new(setup.jobs), &Brake::default());
+    let Setup { workbench: Workbench { js, .. }, choices, functions, store, plan, clock, .. } =
+        &setup;
+    let (progress, cores, brake) =
+        (&machine.progress, &Semaphore::new(setup.jobs), &Brake::default());
     let model = RememberedModel {
         provider: setup.provider.as_ref(),
         continues: choices.spec.continues(),
@@ -64,15 +78,27 @@ pub async fn generate(order: Order, machine: &Machine, interrupt: &CancellationT
         usage: Default::default(),
     };
     let tester = RememberedTester { js, fingerprint: js.fingerprint()?, store, cores };
-    let generator = Generator { plugins: &setup.team, model: &model, tester: &tester, plan, brake, progress };
+    let generator =
+        Generator { plugins: &setup.team, model: &model, tester: &tester, plan, brake, progress };
 
     let survey = async {
         let _core = cores.acquire().await?;
-        let survey = js.survey(clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2)));
+        let survey =
+            js.survey(clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2)));
         brake.testing.run_until_cancelled(survey).await.unwrap_or(Ok(Survey::default()))
     };
-    progress(Event::Started { functions: functions.len(), time_left: clock.left(), max_requests: plan.max_requests });
-    let work = async { tokio::join!(generator.run(functions), survey, Earlier::examine(js, &setup.suite, setup.update, cores)) };
+    progress(Event::Started {
+        functions: functions.len(),
+        time_left: clock.left(),
+        max_requests: plan.max_requests,
+    });
+    let work = async {
+        tokio::join!(
+            generator.run(functions),
+            survey,
+            Earlier::examine(js, &setup.suite, setup.update, cores)
+        )
+    };
     let ((trails, error), survey, earlier) = tokio::select! {
         found = work => found,
         never = clock.watch(brake, interrupt) => match never {},
@@ -80,11 +106,18 @@ pub async fn generate(order: Order, machine: &Machine, interrupt: &CancellationT
     progress(Event::Ended);
 
     let stop = error.as_ref().map(|_| Stop::Error).or(clock.stop.get());
-    let answered = trails.iter().flat_map(|trail| &trail.prompts).flat_map(|asked| &asked.answers).any(|answer| !answer.text.is_empty());
+    let answered = trails
+        .iter()
+        .flat_map(|trail| &trail.prompts)
+        .flat_map(|asked| &asked.answers)
+        .any(|answer| !answer.text.is_empty());
     if !answered && matches!(stop, Some(Stop::Error | Stop::Interrupted)) {
         return Ok(Ended { summary: None, error });
     }
-    let survey = survey.unwrap_or_else(|error| Survey { trouble: Some(format!("cannot run the package's own tests: {error:#}")), ..Survey::default() });
+    let survey = survey.unwrap_or_else(|error| Survey {
+        trouble: Some(format!("cannot run the package's own tests: {error:#}")),
+        ..Survey::default()
+    });
     let model = ModelUse { name: choices.model.clone(), usage: model.usage.get() };
     let harvest = Harvest { trails, earlier: earlier?, survey, model, stop };
     Ok(Ended { summary: Some(finish::finish(&setup, harvest, cores, progress).await?), error })

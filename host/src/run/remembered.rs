@@ -47,8 +47,12 @@ impl Model for RememberedModel<'_> {
             let answer = provider.ask(request).await?;
             self.usage.update(|usage| Usage {
                 requests: usage.requests + 1,
-                input_tokens: usage.input_tokens.saturating_add(answer.as_ref().map_or(0, |answer| answer.input_tokens)),
-                output_tokens: usage.output_tokens.saturating_add(answer.as_ref().map_or(0, |answer| answer.output_tokens)),
+                input_tokens: usage
+                    .input_tokens
+                    .saturating_add(answer.as_ref().map_or(0, |answer| answer.input_tokens)),
+                output_tokens: usage
+                    .output_tokens
+                    .saturating_add(answer.as_ref().map_or(0, |answer| answer.output_tokens)),
                 ..usage
             });
             // A rejection is not stored, since another run may be set up better.
@@ -76,7 +80,11 @@ impl Tester for RememberedTester<'_> {
     /// A test that passed before runs again, for its coverage and because it may be kept.
     async fn validate(&self, source: &str) -> Result<Outcome> {
         let key = digest([&self.fingerprint, source]);
-        let stored = self.store.verdict(&key)?.map(|(verdict, failure)| Outcome { verdict, failure, ..Outcome::default() });
+        let stored = self.store.verdict(&key)?.map(|(verdict, failure)| Outcome {
+            verdict,
+            failure,
+            ..Outcome::default()
+        });
         if let Some(outcome) = stored.filter(|outcome| !outcome.keepable()) {
             return Ok(outcome);
         }

@@ -91,7 +91,14 @@ pub enum Stop {
 
 impl Percentages {
     pub fn of(coverage: &Coverage) -> Self {
-        if coverage.0.is_empty() { Self::default() } else { Self { statements: coverage.statements().percent(), branches: coverage.branches().percent() } }
+        if coverage.0.is_empty() {
+            Self::default()
+        } else {
+            Self {
+                statements: coverage.statements().percent(),
+                branches: coverage.branches().percent(),
+            }
+        }
     }
 }
 
@@ -118,18 +125,36 @@ pub struct Ledger<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(trails: &'a [Trail], chosen: &[Chosen<'a>], drafts: &'a [Draft], tested: HashSet<String>, has_model: bool) -> Self {
+    pub fn new(
+        trails: &'a [Trail],
+        chosen: &[Chosen<'a>],
+        drafts: &'a [Draft],
+        tested: HashSet<String>,
+        has_model: bool,
+    ) -> Self {
         let (mut counts, mut sources) = (HashMap::new(), HashSet::new());
         for entry in drafts.iter().flat_map(|draft| &draft.tests) {
             *counts.entry(entry.test.group.as_str()).or_default() += 1;
             sources.insert(entry.test.source.as_str());
         }
-        let written = chosen.iter().map(|chosen| chosen.source).filter(|source| sources.contains(source)).collect();
+        let written = chosen
+            .iter()
+            .map(|chosen| chosen.source)
+            .filter(|source| sources.contains(source))
+            .collect();
         Self { trails, written, counts, tested, has_model }
     }
 
     pub fn untested(&self) -> Vec<Untested> {
-        self.trails.iter().filter_map(|trail| Some(Untested { path: trail.function.path.clone(), reason: self.why_untested(trail)? })).collect()
+        self.trails
+            .iter()
+            .filter_map(|trail| {
+                Some(Untested {
+                    path: trail.function.path.clone(),
+                    reason: self.why_untested(trail)?,
+                })
+            })
+            .collect()
     }
 
     fn why_untested(&self, trail: &Trail) -> Option<String> {
@@ -137,11 +162,21 @@ impl<'a> Ledger<'a> {
         if self.counts.contains_key(title.as_str()) || self.tested.contains(title) {
             return None;
         }
-        let failure = trail.tests.iter().rev().filter_map(|test| Some((test.outcome.runs, test.outcome.failure.as_ref()?))).min_by_key(|(runs, _)| *runs == 0);
+        let failure = trail
+            .tests
+            .iter()
+            .rev()
+            .filter_map(|test| Some((test.outcome.runs, test.outcome.failure.as_ref()?)))
+            .min_by_key(|(runs, _)| *runs == 0);
         Some(match (failure, trail.ending) {
             _ if !self.has_model => "there is no model to ask".to_owned(),
-            _ if trail.tests.iter().any(|test| test.outcome.keepable()) => "its passing tests add nothing, or are about other functions".to_owned(),
-            (Some((_, failure)), _) => format!("no test passed; the last: {}", clip(&failure.message.split_whitespace().collect::<Vec<_>>().join(" "), 160)),
+            _ if trail.tests.iter().any(|test| test.outcome.keepable()) => {
+                "its passing tests add nothing, or are about other functions".to_owned()
+            }
+            (Some((_, failure)), _) => format!(
+                "no test passed; the last: {}",
+                clip(&failure.message.split_whitespace().collect::<Vec<_>>().join(" "), 160)
+            ),
             (_, Ending::OutOfRequests) => "the request budget ran out first".to_owned(),
             (_, Ending::OutOfExecutions) => "the execution budget ran out first".to_owned(),
             (_, Ending::Unrendered) => "the template was stopped".to_owned(),
@@ -153,7 +188,8 @@ impl<'a> Ledger<'a> {
     pub fn document(&self, summary: &Summary, coverage: &Coverage) -> Value {
         let (mut functions, mut prompts, mut tests) = (Vec::new(), Vec::new(), Vec::new());
         for trail in self.trails {
-            let (first_prompt, first_test, path) = (prompts.len(), tests.len(), &trail.function.path);
+            let (first_prompt, first_test, path) =
+                (prompts.len(), tests.len(), &trail.function.path);
             let mut function = json!(trail.function);
             function["kept"] = json!(self.counts.get(trail.function.title.as_str()).unwrap_or(&0));
             function["untested"] = json!(self.why_untested(trail));

@@ -48,9 +48,15 @@ impl Choices {
         let spec = Spec::parse(&model, folder)?;
         ensure!(
             from_package || !matches!(spec, Spec::Local(_)),
-            Problem::input("--base-url does not go with the embedded model", "name the server's model too, as in --model openai:NAME")
+            Problem::input(
+                "--base-url does not go with the embedded model",
+                "name the server's model too, as in --model openai:NAME"
+            )
         );
-        let endpoint = Endpoint { from_package: from_package && settings.base_url.is_some(), base_url: settings.base_url.clone() };
+        let endpoint = Endpoint {
+            from_package: from_package && settings.base_url.is_some(),
+            base_url: settings.base_url.clone(),
+        };
         let strategy = Strategy::load(settings.strategy.as_deref().unwrap_or("default"))?;
         Ok(Self { settings, model, spec, endpoint, strategy })
     }
@@ -61,9 +67,18 @@ impl Choices {
             refiners: &self.strategy.refiners,
             collectors: &self.strategy.collectors,
             added: &self.settings.plugins,
-            settings: &config::overlay(self.strategy.settings.clone(), self.settings.settings.clone()),
+            settings: &config::overlay(
+                self.strategy.settings.clone(),
+                self.settings.settings.clone(),
+            ),
         };
-        Team::load(&lineup, &workbench.js.dialect(), self.spec.continues(), &workbench.cache, &machine.progress)
+        Team::load(
+            &lineup,
+            &workbench.js.dialect(),
+            self.spec.continues(),
+            &workbench.cache,
+            &machine.progress,
+        )
     }
 }
 
@@ -93,7 +108,8 @@ impl Setup {
         let counts_work = settings.max_requests.or(settings.max_executions).is_some();
         let mut clock = Clock::start(settings.time_limit.or((!counts_work).then_some(USUAL_LIMIT)));
 
-        let workbench = clock.paused(Workbench::open(&order.path, settings.framework, machine)).await?;
+        let workbench =
+            clock.paused(Workbench::open(&order.path, settings.framework, machine)).await?;
         let suite = Suite::read(&root, &workbench.js.package.suite_folder())?;
         let store = Store::open(&root)?;
         // Node starts up while the plugins load.
@@ -105,14 +121,24 @@ impl Setup {
         let (team, found) = (team?, found?);
         ensure!(
             !found.is_empty(),
-            Problem::input(format!("`{}` exports no functions", workbench.js.package.name), "name a source file that does, in place of the package's folder")
+            Problem::input(
+                format!("`{}` exports no functions", workbench.js.package.name),
+                "name a source file that does, in place of the package's folder"
+            )
         );
         let functions = targets::narrow(filter.apply(found)?, changes.as_ref(), order.shard);
 
         let jobs = jobs(settings.jobs);
-        let means = Means { endpoint, cache: &workbench.cache, node: &workbench.node, threads: jobs, progress };
+        let means = Means {
+            endpoint,
+            cache: &workbench.cache,
+            node: &workbench.node,
+            threads: jobs,
+            progress,
+        };
         let idle = functions.is_empty() || settings.max_requests == Some(0);
-        let provider = clock.paused(Provider::prepare(if idle { &Spec::None } else { spec }, &means)).await?;
+        let provider =
+            clock.paused(Provider::prepare(if idle { &Spec::None } else { spec }, &means)).await?;
         let concurrency = match (spec, settings.concurrency) {
             (Spec::Local(_), _) => 1,
             (_, Some(chosen)) => chosen.get().into(),
@@ -127,6 +153,19 @@ impl Setup {
             max_executions: settings.max_executions,
             concurrency,
         };
-        Ok(Self { began, workbench, choices, functions, team, provider, store, suite, plan, jobs, clock, update: order.update })
+        Ok(Self {
+            began,
+            workbench,
+            choices,
+            functions,
+            team,
+            provider,
+            store,
+            suite,
+            plan,
+            jobs,
+            clock,
+            update: order.update,
+        })
     }
 }

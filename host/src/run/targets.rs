@@ -24,9 +24,14 @@ impl FromStr for Shard {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let read = || {
             let (number, count) = text.split_once('/')?;
-            Some(Self { number: number.parse::<usize>().ok()?.checked_sub(1)?, count: count.parse().ok()? })
+            Some(Self {
+                number: number.parse::<usize>().ok()?.checked_sub(1)?,
+                count: count.parse().ok()?,
+            })
         };
-        read().filter(|shard| shard.number < shard.count).ok_or("write it as I/N, with I from 1 to N")
+        read()
+            .filter(|shard| shard.number < shard.count)
+            .ok_or("write it as I/N, with I from 1 to N")
     }
 }
 
@@ -39,7 +44,14 @@ pub struct Filter {
 impl Filter {
     pub fn new(wanted: &[String], excluded: &[String]) -> Result<Self> {
         let set = |patterns: &[String]| {
-            let glob = |pattern: &String| Glob::new(pattern).with_context(|| Problem::input(format!("`{pattern}` is not a pattern"), "use * for any text, as in 'Stack.*'"));
+            let glob = |pattern: &String| {
+                Glob::new(pattern).with_context(|| {
+                    Problem::input(
+                        format!("`{pattern}` is not a pattern"),
+                        "use * for any text, as in 'Stack.*'",
+                    )
+                })
+            };
             anyhow::Ok(GlobSet::new(patterns.iter().map(glob).collect::<Result<Vec<_>>>()?)?)
         };
         Ok(Self { wanted: wanted.to_vec(), included: set(wanted)?, excluded: set(excluded)? })
@@ -49,26 +61,59 @@ impl Filter {
     pub fn apply(&self, functions: Vec<Function>) -> Result<Vec<Function>> {
         let matches = |set: &GlobSet, function: &Function| {
             let ends = function.path.match_indices('.').map(|(dot, _)| &function.path[dot + 1..]);
-            ends.chain([function.path.as_str(), &function.title]).chain(function.location.iter().map(|span| span.path.as_str())).any(|name| set.is_match(name))
+            ends.chain([function.path.as_str(), &function.title])
+                .chain(function.location.iter().map(|span| span.path.as_str()))
+                .any(|name| set.is_match(name))
         };
         if let [first, ..] = &self.wanted[..]
             && !functions.iter().any(|function| matches(&self.included, function))
         {
-            let meant = nearest(first, functions.iter().flat_map(|function| [function.path.as_str(), &function.title]));
-            let hint = meant.map_or("`testwright explore` lists them".to_owned(), |meant| format!("did you mean `{meant}`?"));
-            bail!(Problem::input(format!("no function matches `{}`", self.wanted.join("` or `")), hint));
+            let meant = nearest(
+                first,
+                functions.iter().flat_map(|function| [function.path.as_str(), &function.title]),
+            );
+            let hint = meant.map_or("`testwright explore` lists them".to_owned(), |meant| {
+                format!("did you mean `{meant}`?")
+            });
+            bail!(Problem::input(
+                format!("no function matches `{}`", self.wanted.join("` or `")),
+                hint
+            ));
         }
-        let wanted = |function: &Function| (self.wanted.is_empty() || matches(&self.included, function)) && !matches(&self.excluded, function);
-        let barred: HashSet<_> = functions.iter().filter(|function| matches(&self.excluded, function)).map(|function| function.path.clone()).collect();
-        Ok(functions.into_iter().filter(|function| wanted(function) && function.alias_of.as_ref().is_none_or(|first| !barred.contains(first))).collect())
+        let wanted = |function: &Function| {
+            (self.wanted.is_empty() || matches(&self.included, function))
+                && !matches(&self.excluded, function)
+        };
+        let barred: HashSet<_> = functions
+            .iter()
+            .filter(|function| matches(&self.excluded, function))
+            .map(|function| function.path.clone())
+            .collect();
+        Ok(functions
+            .into_iter()
+            .filter(|function| {
+                wanted(function)
+                    && function.alias_of.as_ref().is_none_or(|first| !barred.contains(first))
+            })
+            .collect())
     }
 }
 
 /// One name for each function, then those that changed, then one shard's share.
-pub fn narrow(functions: Vec<Function>, changes: Option<&Changes>, shard: Option<Shard>) -> Vec<Arc<Function>> {
+pub fn narrow(
+    functions: Vec<Function>,
+    changes: Option<&Changes>,
+    shard: Option<Shard>,
+) -> Vec<Arc<Function>> {
     let mut seen = HashSet::new();
-    let distinct = functions.into_iter().filter(|function| seen.insert(function.alias_of.as_ref().unwrap_or(&function.path).clone()));
-    let changed = distinct.filter(|function| changes.is_none_or(|changes| function.location.as_ref().is_some_and(|span| changes.touch(span))));
+    let distinct = functions.into_iter().filter(|function| {
+        seen.insert(function.alias_of.as_ref().unwrap_or(&function.path).clone())
+    });
+    let changed = distinct.filter(|function| {
+        changes.is_none_or(|changes| {
+            function.location.as_ref().is_some_and(|span| changes.touch(span))
+        })
+    });
     let Shard { number, count } = shard.unwrap_or(Shard { number: 0, count: 1 });
     changed.skip(number).step_by(count).map(Arc::new).collect()
 }

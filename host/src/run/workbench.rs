@@ -27,29 +27,51 @@ pub struct Workbench {
 }
 
 impl Workbench {
-    pub async fn open(path: &Path, framework: Option<Framework>, machine: &Machine) -> Result<Self> {
+    pub async fn open(
+        path: &Path,
+        framework: Option<Framework>,
+        machine: &Machine,
+    ) -> Result<Self> {
         for granted in machine.grants.read.iter().chain(&machine.grants.write) {
-            granted.canonicalize().with_context(|| Problem::input(format!("cannot grant access to {}", granted.display()), "name a file or folder that exists"))?;
+            granted.canonicalize().with_context(|| {
+                Problem::input(
+                    format!("cannot grant access to {}", granted.display()),
+                    "name a file or folder that exists",
+                )
+            })?;
         }
         let package = Package::open(path, framework)?;
         let cache = Cache::open(machine.cache.as_deref())?;
         let (node, mode) = tokio::join!(Node::find(&package.root), Mode::detect(machine.sandbox));
         let (node, mode) = (node?, mode?);
         if mode == Mode::None {
-            (machine.progress)(Event::Warning("there is no sandbox: the package and its tests can do all that you can".to_owned()));
+            (machine.progress)(Event::Warning(
+                "there is no sandbox: the package and its tests can do all that you can".to_owned(),
+            ));
         }
         let toolbox = Toolbox::install(&cache, node.clone(), &machine.progress).await?;
         Ok(Self { js: JavaScript::new(package, toolbox, mode, &machine.grants), cache, node })
     }
 
     /// The outcomes in the order of the files. `stock` is plain `nyc mocha`.
-    pub fn validate<'a>(&'a self, files: &'a [PathBuf], stock: bool, cores: &'a Semaphore) -> impl Stream<Item = Result<Outcome>> {
+    pub fn validate<'a>(
+        &'a self,
+        files: &'a [PathBuf],
+        stock: bool,
+        cores: &'a Semaphore,
+    ) -> impl Stream<Item = Result<Outcome>> {
         let validate = async move |file: &PathBuf| {
             let _core = cores.acquire().await?;
-            if stock { self.js.validate_stock(file).await } else { self.js.validate_file(file).await }
+            if stock {
+                self.js.validate_stock(file).await
+            } else {
+                self.js.validate_file(file).await
+            }
         };
         // The others run well ahead of one that is slow, but not so far that memory grows.
-        stream::iter(files).map(move |file| Box::pin(async move { validate(file).await })).buffered(64 * cores.available_permits())
+        stream::iter(files)
+            .map(move |file| Box::pin(async move { validate(file).await }))
+            .buffered(64 * cores.available_permits())
     }
 }
 

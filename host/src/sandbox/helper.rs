@@ -75,7 +75,8 @@ fn watch(
         let wait = if report.exit.is_some() { Duration::ZERO } else { keeper.patience() };
         let own = [control.as_fd(), output.pipe.as_ref().map_or(control.as_fd(), AsFd::as_fd)];
         let signals = own.into_iter().chain(keeper.signals());
-        let mut fds: Vec<_> = signals.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+        let mut fds: Vec<_> =
+            signals.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
         let timeout = Timespec::try_from(wait)?;
         rustix::io::retry_on_intr(|| poll(&mut fds, Some(&timeout)))?;
         let ready: Vec<_> = fds.iter().map(|fd| !fd.revents().is_empty()).collect();
@@ -125,7 +126,8 @@ impl Streams {
     pub fn install(&self) -> io::Result<()> {
         use std::os::fd::AsRawFd;
         let null = std::fs::File::open("/dev/null")?;
-        let sources = [null.as_fd(), self.output.as_fd(), self.output.as_fd(), self.channel.as_fd()];
+        let sources =
+            [null.as_fd(), self.output.as_fd(), self.output.as_fd(), self.channel.as_fd()];
         for (target, source) in (0..).zip(sources) {
             // SAFETY: `source` is open, and this process has no further use for what it replaces.
             // Descriptor 3 is the helper's copy of the control socket, never one of the sources.

@@ -74,7 +74,12 @@ impl Mode {
         };
         let mut reasons = Vec::new();
         for mode in modes {
-            match mode.spawn(&Policy::new([], Vec::new()), &[]).await?.finish(Duration::from_secs(30)).await {
+            match mode
+                .spawn(&Policy::new([], Vec::new()), &[])
+                .await?
+                .finish(Duration::from_secs(30))
+                .await
+            {
                 Ok(_) => return Ok(mode),
                 Err(error) => reasons.push(format!("{mode:?}: {error:#}")),
             }
@@ -162,7 +167,9 @@ impl Guest {
     /// Waits for the guest to end by itself, and stops it at the limit.
     pub async fn finish(mut self, limit: Duration) -> Result<Report> {
         let mut reply = Vec::new();
-        if limit.is_zero() || tokio::time::timeout(limit, self.control.read_to_end(&mut reply)).await.is_err() {
+        if limit.is_zero()
+            || tokio::time::timeout(limit, self.control.read_to_end(&mut reply)).await.is_err()
+        {
             let _ = self.control.shutdown().await;
         }
         self.control.read_to_end(&mut reply).await?;

@@ -29,14 +29,17 @@ pub fn start(launch: &Launch, streams: Streams, report: &mut Report) -> Result<B
     let scratch = Scratch::create(policy)?;
     let mut words = match mode {
         Mode::None => Vec::new(),
-        Mode::Seatbelt => vec!["/usr/bin/sandbox-exec".into(), "-p".into(), profile(policy, &scratch.0)],
+        Mode::Seatbelt => {
+            vec!["/usr/bin/sandbox-exec".into(), "-p".into(), profile(policy, &scratch.0)]
+        }
         Mode::Namespaces | Mode::Landlock => bail!("this needs Linux"),
     };
     words.extend(if command.is_empty() { vec!["true".to_owned()] } else { command.clone() });
     let mut command = disk::command(&words, &scratch.0, policy);
     // SAFETY: the helper has one thread, so the child of its fork may do anything.
     unsafe { command.pre_exec(move || streams.install()) };
-    let guest = command.process_group(0).spawn().with_context(|| format!("cannot run {}", words[0]))?;
+    let guest =
+        command.process_group(0).spawn().with_context(|| format!("cannot run {}", words[0]))?;
     report.scratch = scratch.0.clone();
     Ok(Box::new(Portable { guest, mode: *mode, disk_mib: policy.limits.disk_mib, scratch }))
 }
@@ -90,7 +93,8 @@ impl Keeper for Portable {
         // Calls are not watched here, so go by what is left. Folders in `tmp` count as its own.
         let left = WalkDir::new(&self.scratch.0).min_depth(2).max_depth(2).into_iter().flatten();
         let temporary = self.scratch.0.join("tmp");
-        let mut stray = left.filter(|e| !(e.file_type().is_dir() && e.path().starts_with(&temporary)));
+        let mut stray =
+            left.filter(|e| !(e.file_type().is_dir() && e.path().starts_with(&temporary)));
         report.stray_write =
             stray.find_map(|entry| Some(entry.path().strip_prefix(&self.scratch.0).ok()?.into()));
     }

@@ -35,7 +35,10 @@ impl Store {
         // A cloned package could lead our writes to any file of the user's.
         let ours = [store.folder.clone(), store.file(), store.folder.join("reports")];
         if let Some(link) = ours.iter().find(|path| path.is_symlink()) {
-            anyhow::bail!(Problem::input(format!("{} is a link", link.display()), "remove it; Testwright writes only inside the package"));
+            anyhow::bail!(Problem::input(
+                format!("{} is a link", link.display()),
+                "remove it; Testwright writes only inside the package"
+            ));
         }
         if store.file().exists() {
             store.connect()?;
@@ -61,14 +64,20 @@ impl Store {
         self.get("SELECT json FROM verdicts WHERE key = ?", key)
     }
 
-    pub fn keep_verdict(&self, key: &str, verdict: Verdict, failure: Option<&Failure>) -> Result<()> {
+    pub fn keep_verdict(
+        &self,
+        key: &str,
+        verdict: Verdict,
+        failure: Option<&Failure>,
+    ) -> Result<()> {
         self.put("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", key, &(verdict, failure))
     }
 
     fn get<T: DeserializeOwned>(&self, query: &str, key: &str) -> Result<Option<T>> {
         let Some(connection) = self.connection.get() else { return Ok(None) };
         let read = || {
-            let json: Option<String> = connection.prepare_cached(query)?.query_row([key], |row| row.get(0)).optional()?;
+            let json: Option<String> =
+                connection.prepare_cached(query)?.query_row([key], |row| row.get(0)).optional()?;
             anyhow::Ok(json.as_deref().map(serde_json::from_str).transpose()?)
         };
         read().with_context(|| self.problem())
@@ -76,7 +85,8 @@ impl Store {
 
     fn put(&self, query: &str, key: &str, value: &impl Serialize) -> Result<()> {
         let row = [key, &serde_json::to_string(value)?];
-        let written = self.connect()?.prepare_cached(query).and_then(|mut statement| statement.execute(row));
+        let written =
+            self.connect()?.prepare_cached(query).and_then(|mut statement| statement.execute(row));
         written.map(drop).with_context(|| self.problem())
     }
 
@@ -88,7 +98,10 @@ impl Store {
         let (connection, version) = connect(&self.file()).with_context(|| self.problem())?;
         ensure!(
             version == VERSION,
-            Problem::environment(format!("{} is from a newer Testwright (format {version})", self.file().display()), "upgrade Testwright, or move the file away to start afresh")
+            Problem::environment(
+                format!("{} is from a newer Testwright (format {version})", self.file().display()),
+                "upgrade Testwright, or move the file away to start afresh"
+            )
         );
         Ok(self.connection.get_or_init(|| connection))
     }
@@ -103,7 +116,10 @@ impl Store {
     }
 
     fn problem(&self) -> Problem {
-        Problem::environment(format!("cannot use {}", self.file().display()), "check the free space on the disk; if the file is damaged, move it away to start afresh")
+        Problem::environment(
+            format!("cannot use {}", self.file().display()),
+            "check the free space on the disk; if the file is damaged, move it away to start afresh",
+        )
     }
 }
 

@@ -16,7 +16,10 @@ impl Changes {
     /// All that differs from where the work branched off `reference`, committed or not.
     pub fn since(root: &Path, reference: &str) -> Result<Self> {
         Self::read(root, reference).with_context(|| {
-            Problem::input(format!("cannot find what changed since `{reference}`"), "name a branch, tag or commit; a shallow clone may need `git fetch --unshallow`")
+            Problem::input(
+                format!("cannot find what changed since `{reference}`"),
+                "name a branch, tag or commit; a shallow clone may need `git fetch --unshallow`",
+            )
         })
     }
 
@@ -24,25 +27,52 @@ impl Changes {
         let git = |arguments: &[&str]| {
             // A repository's own settings can name programs for git to run.
             let safely = ["-c", "core.fsmonitor=false", "--literal-pathspecs"];
-            let output = Command::new("git").args(safely).args(arguments).current_dir(root).output().context("cannot run git")?;
-            ensure!(output.status.success(), "git {}: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim());
+            let output = Command::new("git")
+                .args(safely)
+                .args(arguments)
+                .current_dir(root)
+                .output()
+                .context("cannot run git")?;
+            ensure!(
+                output.status.success(),
+                "git {}: {}",
+                arguments[0],
+                String::from_utf8_lossy(&output.stderr).trim()
+            );
             Ok(String::from_utf8_lossy(&output.stdout).into_owned())
         };
         let base = git(&["merge-base", "--end-of-options", reference, "HEAD"])?;
-        let diff = ["diff", "--relative", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--ignore-cr-at-eol", base.trim()];
+        let diff = [
+            "diff",
+            "--relative",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--no-color",
+            "--no-renames",
+            "--ignore-cr-at-eol",
+            base.trim(),
+        ];
         let mut changes = BTreeMap::new();
         for file in git(&[&diff[..], &["--name-only", "-z"]].concat())?.split_terminator('\0') {
-            let hunks = git(&[&diff[..], &["--unified=0", "--inter-hunk-context=0", "--", file]].concat())?;
+            let hunks =
+                git(&[&diff[..], &["--unified=0", "--inter-hunk-context=0", "--", file]].concat())?;
             changes.insert(file.to_owned(), hunks.lines().filter_map(new_lines).collect());
         }
-        for file in git(&["ls-files", "--others", "--exclude-standard", "--exclude=node_modules", "-z"])?.split_terminator('\0') {
+        for file in
+            git(&["ls-files", "--others", "--exclude-standard", "--exclude=node_modules", "-z"])?
+                .split_terminator('\0')
+        {
             changes.insert(file.to_owned(), vec![1..=u32::MAX]);
         }
         Ok(Self(changes))
     }
 
     pub fn touch(&self, span: &Span) -> bool {
-        self.0.get(&span.path).into_iter().flatten().any(|lines| *lines.start() <= span.last_line && *lines.end() >= span.first_line)
+        self.0
+            .get(&span.path)
+            .into_iter()
+            .flatten()
+            .any(|lines| *lines.start() <= span.last_line && *lines.end() >= span.first_line)
     }
 }
 

@@ -31,17 +31,28 @@ impl Suite {
     /// `folder` is inside `root`, and need not exist.
     pub fn read(root: &Path, folder: &Path) -> Result<Self> {
         for step in folder.ancestors().take_while(|step| *step != root) {
-            let ours = step.canonicalize().is_ok_and(|real| real.starts_with(root) && real.is_dir());
+            let ours =
+                step.canonicalize().is_ok_and(|real| real.starts_with(root) && real.is_dir());
             ensure!(
                 ours || fs::symlink_metadata(step).is_err(),
-                Problem::input(format!("{} is no folder inside the package", step.display()), "move it away; the suite goes in test/generated")
+                Problem::input(
+                    format!("{} is no folder inside the package", step.display()),
+                    "move it away; the suite goes in test/generated"
+                )
             );
         }
         let mut files = Vec::new();
-        for entry in walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten() {
+        for entry in
+            walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten()
+        {
             let path = entry.path().to_owned();
-            let could_be_ours = entry.file_type().is_file() && entry.metadata().is_ok_and(|metadata| metadata.len() < 16 << 20);
-            let bytes = if could_be_ours { fs::read(&path).with_context(|| format!("cannot read {}", path.display()))? } else { Vec::new() };
+            let could_be_ours = entry.file_type().is_file()
+                && entry.metadata().is_ok_and(|metadata| metadata.len() < 16 << 20);
+            let bytes = if could_be_ours {
+                fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?
+            } else {
+                Vec::new()
+            };
             files.push(File { generated: mark::strip(&decode(&bytes)), path });
         }
         Ok(Self { folder: folder.to_owned(), files })
@@ -49,16 +60,28 @@ impl Suite {
 
     /// The first of `stem`, `stem.2` and so on that is ours to write.
     pub fn place(&self, stem: &str, ending: &str) -> PathBuf {
-        let names = (1..).map(|number| if number == 1 { format!("{stem}{ending}") } else { format!("{stem}.{number}{ending}") });
+        let names = (1..).map(|number| {
+            if number == 1 { format!("{stem}{ending}") } else { format!("{stem}.{number}{ending}") }
+        });
         let mut paths = names.map(|name| self.folder.join(name));
         // Some file systems ignore letter case.
-        let taken = |path: &PathBuf| self.files.iter().any(|file| file.path.as_os_str().eq_ignore_ascii_case(path) && (file.generated.is_none() || file.path != *path));
+        let taken = |path: &PathBuf| {
+            self.files.iter().any(|file| {
+                file.path.as_os_str().eq_ignore_ascii_case(path)
+                    && (file.generated.is_none() || file.path != *path)
+            })
+        };
         paths.find(|path| !taken(path)).unwrap_or_default()
     }
 
     /// Removes the file if there is no body.
     pub fn write(&self, path: &Path, body: Option<&str>) -> Result<()> {
-        let problem = || Problem::environment("cannot write the suite", "make room or grant access, then run again; the model's answers are stored");
+        let problem = || {
+            Problem::environment(
+                "cannot write the suite",
+                "make room or grant access, then run again; the model's answers are stored",
+            )
+        };
         match body {
             Some(body) => write_atomically(path, mark::add(body).as_bytes()).with_context(problem),
             None => fs::remove_file(path).with_context(problem),

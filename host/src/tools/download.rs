@@ -22,7 +22,10 @@ pub struct Expected<'a> {
 /// The start of every HTTP client: the system's certificates and proxies, and our name.
 pub fn client() -> ClientBuilder {
     // Fails only when it has been done already.
-    #[allow(deprecated, reason = "the provider with post-quantum keys is a long C build for every install")]
+    #[allow(
+        deprecated,
+        reason = "the provider with post-quantum keys is a long C build for every install"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder()
         .user_agent(concat!("testwright/", env!("CARGO_PKG_VERSION")))
@@ -47,7 +50,8 @@ pub async fn fetch(
     let path = partial.clone();
     let (size, sha256) = tokio::task::spawn_blocking(move || {
         let mut hash = Sha256::new();
-        let size = io::copy(&mut io::BufReader::with_capacity(1 << 20, File::open(path)?), &mut hash)?;
+        let size =
+            io::copy(&mut io::BufReader::with_capacity(1 << 20, File::open(path)?), &mut hash)?;
         io::Result::Ok((size, hex::encode(hash.finalize())))
     })
     .await??;
@@ -80,7 +84,11 @@ async fn append(
         done += chunk.len() as u64;
         ensure!(done <= expected.size, "{} is longer than its published size", expected.name);
         file.write_all(&chunk)?;
-        progress(Event::Transfer { name: format!("Downloading {}", expected.name), done, total: expected.size });
+        progress(Event::Transfer {
+            name: format!("Downloading {}", expected.name),
+            done,
+            total: expected.size,
+        });
     }
     Ok(())
 }

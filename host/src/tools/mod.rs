@@ -35,7 +35,11 @@ impl Cache {
     }
 
     /// A folder that `fill` makes once. It appears whole or not at all, whoever else is running.
-    pub async fn folder(&self, name: &str, fill: impl AsyncFnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    pub async fn folder(
+        &self,
+        name: &str,
+        fill: impl AsyncFnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
         let folder = self.path(name);
         if folder.exists() {
             return Ok(folder);

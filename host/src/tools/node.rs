@@ -20,7 +20,10 @@ impl Node {
     /// Asks in `folder`, since version managers choose by it.
     pub async fn find(folder: &Path) -> Result<Self> {
         let problem = |what: &str| {
-            Problem::environment(what, format!("install Node.js {OLDEST} or later, and put `node` on PATH"))
+            Problem::environment(
+                what,
+                format!("install Node.js {OLDEST} or later, and put `node` on PATH"),
+            )
         };
         let launcher = which::which("node").ok().with_context(|| problem("cannot find Node.js"))?;
         let output = Command::new(&launcher)
@@ -35,9 +38,13 @@ impl Node {
             let text = String::from_utf8(output.stdout)?;
             let said = || String::from_utf8_lossy(&output.stderr).trim().to_owned();
             let (version, binary) = text.trim_end().split_once(' ').with_context(said)?;
-            anyhow::Ok(Self { binary: Path::new(binary).canonicalize()?, version: version.parse()? })
+            anyhow::Ok(Self {
+                binary: Path::new(binary).canonicalize()?,
+                version: version.parse()?,
+            })
         };
-        let node = read().with_context(|| problem(&format!("cannot run {}", launcher.display())))?;
+        let node =
+            read().with_context(|| problem(&format!("cannot run {}", launcher.display())))?;
         ensure!(node.version >= OLDEST, problem(&format!("Node.js {} is too old", node.version)));
         Ok(node)
     }

@@ -40,7 +40,12 @@ impl Pinned {
             fs::write(folder.join("package-lock.json"), self.lockfile)?;
             let output = Command::new("npm")
                 .args(["install", "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund"])
-                .args(["--global=false", "--workspaces=false", "--package-lock", "--loglevel=error"])
+                .args([
+                    "--global=false",
+                    "--workspaces=false",
+                    "--package-lock",
+                    "--loglevel=error",
+                ])
                 .arg("--prefix")
                 .arg(folder)
                 .args(&self.native)
@@ -49,7 +54,10 @@ impl Pinned {
                 .output()
                 .await
                 .context("cannot run npm")?;
-            ensure!(output.status.success(), clip(String::from_utf8_lossy(&output.stderr).trim(), 600));
+            ensure!(
+                output.status.success(),
+                clip(String::from_utf8_lossy(&output.stderr).trim(), 600)
+            );
             Ok(())
         });
         installed.await.with_context(|| {

@@ -15,7 +15,11 @@ use walkdir::WalkDir;
 pub use server::{Asked, Reply, Server};
 
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures").join(name).canonicalize().expect(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../tests/fixtures")
+        .join(name)
+        .canonicalize()
+        .expect(name)
 }
 
 pub fn read_json(file: impl AsRef<Path>) -> Value {
@@ -53,8 +57,13 @@ impl Project {
 
     pub fn copy_of(source: &Path) -> Self {
         let project = Self::empty();
-        for entry in WalkDir::new(source).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
-            project.write(entry.path().strip_prefix(source).unwrap(), fs::read(entry.path()).unwrap());
+        for entry in WalkDir::new(source)
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|entry| entry.file_type().is_file())
+        {
+            project
+                .write(entry.path().strip_prefix(source).unwrap(), fs::read(entry.path()).unwrap());
         }
         project
     }
@@ -68,7 +77,8 @@ impl Project {
 
     /// Gives it mocha, Jest, Vitest, tsx, TypeScript and ESLint.
     pub fn with_runners(self) -> Self {
-        std::os::unix::fs::symlink(fixture("runners/node_modules"), self.root.join("node_modules")).unwrap();
+        std::os::unix::fs::symlink(fixture("runners/node_modules"), self.root.join("node_modules"))
+            .unwrap();
         self
     }
 
@@ -90,7 +100,11 @@ impl Project {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_testwright"));
-        command.args(arguments).current_dir(&self.root).env("TESTWRIGHT_CACHE_DIR", cache()).env_remove("OPENAI_API_KEY");
+        command
+            .args(arguments)
+            .current_dir(&self.root)
+            .env("TESTWRIGHT_CACHE_DIR", cache())
+            .env_remove("OPENAI_API_KEY");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -100,7 +114,10 @@ impl Project {
     }
 
     pub fn generation(&self, server: &Server, arguments: &[&str]) -> Command {
-        self.command(&[&["generate", "--model", "openai:scripted", "--base-url", &server.url], arguments].concat())
+        self.command(
+            &[&["generate", "--model", "openai:scripted", "--base-url", &server.url], arguments]
+                .concat(),
+        )
     }
 
     pub fn generate(&self, server: &Server, arguments: &[&str]) -> Ran {
@@ -109,7 +126,10 @@ impl Project {
 
     /// The results of `validate` for these test files, in order.
     pub fn validate(&self, tests: &[impl AsRef<str>], arguments: &[&str]) -> Vec<Value> {
-        Ran::of(&mut self.validation(tests, arguments)).json()["results"].as_array().unwrap().clone()
+        Ran::of(&mut self.validation(tests, arguments)).json()["results"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     pub fn validation(&self, tests: &[impl AsRef<str>], arguments: &[&str]) -> Command {
@@ -124,19 +144,41 @@ impl Project {
 
     /// Runs a command as the user would, with no sandbox.
     pub fn shell(&self, command: &str) -> Ran {
-        let path = format!("{}:{}", fixture("runners/node_modules/.bin").display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            fixture("runners/node_modules/.bin").display(),
+            std::env::var("PATH").unwrap()
+        );
         let command = command.replace("npx ", "");
-        Ran::of(Command::new("sh").args(["-c", &command]).env("PATH", path).env("CI", "1").env("NO_COLOR", "1").current_dir(&self.root))
+        Ran::of(
+            Command::new("sh")
+                .args(["-c", &command])
+                .env("PATH", path)
+                .env("CI", "1")
+                .env("NO_COLOR", "1")
+                .current_dir(&self.root),
+        )
     }
 
     pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         let entries = WalkDir::new(&self.root).into_iter().map(Result::unwrap);
-        entries.map(|entry| (entry.path().strip_prefix(&self.root).unwrap().to_owned(), fs::read(entry.path()).unwrap_or_default())).collect()
+        entries
+            .map(|entry| {
+                (
+                    entry.path().strip_prefix(&self.root).unwrap().to_owned(),
+                    fs::read(entry.path()).unwrap_or_default(),
+                )
+            })
+            .collect()
     }
 
     /// The text of all generated files.
     pub fn suite(&self) -> String {
-        self.files().into_iter().filter(|(path, _)| path.starts_with("test/generated")).map(|(_, bytes)| String::from_utf8(bytes).unwrap()).collect()
+        self.files()
+            .into_iter()
+            .filter(|(path, _)| path.starts_with("test/generated"))
+            .map(|(_, bytes)| String::from_utf8(bytes).unwrap())
+            .collect()
     }
 
     pub fn report(&self) -> Value {
@@ -157,14 +199,19 @@ impl Ran {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("no JSON: {}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("no JSON: {}\n{}", self.stdout, self.stderr))
     }
 }
 
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 

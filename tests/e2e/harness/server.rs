@@ -29,7 +29,11 @@ pub enum Reply {
 impl Reply {
     /// Bare statements are given a case, and any imports are left to repair.
     pub fn code(code: &str) -> Self {
-        let code = if code.contains("it(") { code.to_owned() } else { format!("it('works', async () => {{ {code} }});") };
+        let code = if code.contains("it(") {
+            code.to_owned()
+        } else {
+            format!("it('works', async () => {{ {code} }});")
+        };
         Self::Text(format!("```js\n{code}\n```"))
     }
 
@@ -40,13 +44,18 @@ impl Reply {
 
 impl Asked {
     pub fn prompt(&self) -> String {
-        super::items(&self.body["messages"]).map(|message| &message["content"]).chain([&self.body["prompt"]]).filter_map(Value::as_str).collect()
+        super::items(&self.body["messages"])
+            .map(|message| &message["content"])
+            .chain([&self.body["prompt"]])
+            .filter_map(Value::as_str)
+            .collect()
     }
 
     /// The name of the function that the chat template asks about.
     pub fn function(&self) -> String {
         let prompt = self.prompt();
-        let call = prompt.split("test `").nth(1).and_then(|rest| rest.split('`').next()).unwrap_or("");
+        let call =
+            prompt.split("test `").nth(1).and_then(|rest| rest.split('`').next()).unwrap_or("");
         let call = call.rsplit_once(").").map_or(call, |(_, method)| method);
         call.split('(').next().unwrap().rsplit(['.', ' ']).next().unwrap().to_owned()
     }
@@ -55,7 +64,10 @@ impl Asked {
 impl Server {
     pub fn new(script: impl Fn(&Asked) -> Reply + Send + Sync + 'static) -> Self {
         let http = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}/v1", http.local_addr().unwrap()), asked: Arc::default() };
+        let server = Self {
+            url: format!("http://{}/v1", http.local_addr().unwrap()),
+            asked: Arc::default(),
+        };
         let (script, log) = (Arc::new(script), server.asked.clone());
         std::thread::spawn(move || {
             for stream in http.incoming().flatten() {
@@ -68,7 +80,8 @@ impl Server {
 
     /// Answers with the code for the function that is asked about, and with prose for any other.
     pub fn knowing(tests: &[(&str, &str)]) -> Self {
-        let tests: Vec<_> = tests.iter().map(|&(name, code)| (name.to_owned(), code.to_owned())).collect();
+        let tests: Vec<_> =
+            tests.iter().map(|&(name, code)| (name.to_owned(), code.to_owned())).collect();
         Self::new(move |asked| match tests.iter().find(|(name, _)| *name == asked.function()) {
             Some((_, code)) => Reply::code(code),
             None => Reply::Text("I would rather not.".into()),
@@ -80,11 +93,16 @@ impl Server {
     }
 }
 
-fn serve(mut stream: TcpStream, script: &impl Fn(&Asked) -> Reply, log: &Mutex<Vec<Asked>>) -> Option<()> {
+fn serve(
+    mut stream: TcpStream,
+    script: &impl Fn(&Asked) -> Reply,
+    log: &Mutex<Vec<Asked>>,
+) -> Option<()> {
     let (mut reader, mut head) = (BufReader::new(&stream), String::new());
     while reader.read_line(&mut head).ok()? > 2 {}
     let (path, headers) = (head.split(' ').nth(1)?.to_owned(), head.to_lowercase());
-    let length = headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let length =
+        headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let body = serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default();
     let asked = {
         let mut log = log.lock().unwrap();
@@ -94,13 +112,25 @@ fn serve(mut stream: TcpStream, script: &impl Fn(&Asked) -> Reply, log: &Mutex<V
     };
     let reply = match script(&asked) {
         Reply::Text(text) => {
-            let choice = if asked.body["prompt"].is_null() { json!({ "message": { "content": text } }) } else { json!({ "text": text }) };
-            Reply::json(200, json!({ "choices": [choice], "usage": { "prompt_tokens": 10, "completion_tokens": 5 } }))
+            let choice = if asked.body["prompt"].is_null() {
+                json!({ "message": { "content": text } })
+            } else {
+                json!({ "text": text })
+            };
+            Reply::json(
+                200,
+                json!({ "choices": [choice], "usage": { "prompt_tokens": 10, "completion_tokens": 5 } }),
+            )
         }
         other => other,
     };
-    let Reply::Raw { status, headers, body } = reply else { return stream.read_to_end(&mut Vec::new()).ok().map(drop) };
+    let Reply::Raw { status, headers, body } = reply else {
+        return stream.read_to_end(&mut Vec::new()).ok().map(drop);
+    };
     let headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
-    let head = format!("HTTP/1.1 {status} Scripted\r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+    let head = format!(
+        "HTTP/1.1 {status} Scripted\r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n",
+        body.len()
+    );
     stream.write_all(&[head.into_bytes(), body].concat()).ok()
 }

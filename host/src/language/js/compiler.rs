@@ -51,12 +51,19 @@ struct Source {
 
 impl JavaScript {
     /// The inner error is about the code that was sent.
-    pub(super) async fn ask_compiler<T: DeserializeOwned>(&self, mut request: Value) -> Result<Result<T, String>> {
+    pub(super) async fn ask_compiler<T: DeserializeOwned>(
+        &self,
+        mut request: Value,
+    ) -> Result<Result<T, String>> {
         let mut slot = self.compiler.lock().await;
         // Taken out, so that a request that is given up cannot leave its answer for the next.
         let mut guest = match slot.take() {
             Some(guest) => guest,
-            None => self.mode.spawn(&self.tool_policy(), &self.toolbox.command("compiler/main.js")).await?,
+            None => {
+                self.mode
+                    .spawn(&self.tool_policy(), &self.toolbox.command("compiler/main.js"))
+                    .await?
+            }
         };
         request["nonce"] = "".into();
         guest.send(&request.to_string()).await;
@@ -71,7 +78,12 @@ impl JavaScript {
         crate::sandbox::Policy { limits: Limits::TOOL, ..self.policy.clone() }
     }
 
-    pub(super) async fn compile_text(&self, file: &Path, source: &str, cover: bool) -> Result<Result<Output, String>> {
+    pub(super) async fn compile_text(
+        &self,
+        file: &Path,
+        source: &str,
+        cover: bool,
+    ) -> Result<Result<Output, String>> {
         let (typescript, esm) = (is_typescript(file), self.package.is_esm(file));
         let request = json!({ "file": file, "source": source, "typescript": typescript, "esm": esm, "cover": cover });
         self.ask_compiler(json!({ "compile": request })).await
@@ -79,7 +91,9 @@ impl JavaScript {
 
     /// `file` is a guest's word, so nothing is read that the guest could not read itself.
     pub(super) async fn compile_file(&self, file: &Path, cover: bool) -> Result<Rc<Compiled>> {
-        let plain = |reply: Value| Rc::new(Compiled { reply: reply.to_string(), sources: Vec::new(), targets: Vec::new() });
+        let plain = |reply: Value| {
+            Rc::new(Compiled { reply: reply.to_string(), sources: Vec::new(), targets: Vec::new() })
+        };
         if cover && let Some(known) = self.compiled.borrow().get(file).and_then(|slot| slot.get()) {
             return Ok(known.clone());
         }
@@ -88,7 +102,11 @@ impl JavaScript {
         if !(cover || is_typescript(file)) || !real || !self.policy.readable(file) {
             return Ok(plain(Value::Null));
         }
-        let slot = if cover { self.compiled.borrow_mut().entry(file.to_owned()).or_default().clone() } else { Slot::default() };
+        let slot = if cover {
+            self.compiled.borrow_mut().entry(file.to_owned()).or_default().clone()
+        } else {
+            Slot::default()
+        };
         let compile = async || {
             anyhow::Ok(match self.compile_through_cache(file, cover).await? {
                 Ok(output) => Rc::new(self.index(output)),
@@ -106,18 +124,32 @@ impl JavaScript {
         if compiled.sources.is_empty() {
             return Ok(None);
         } else if !is_typescript(file) {
-            return Ok(serde_json::from_str::<Value>(&compiled.reply)?["code"].as_str().map(String::from));
+            return Ok(serde_json::from_str::<Value>(&compiled.reply)?["code"]
+                .as_str()
+                .map(String::from));
         }
         let request = json!({ "file": file, "source": source, "typescript": true, "keepTypes": true, "esm": true, "cover": true });
-        Ok(self.ask_compiler::<Output>(json!({ "compile": request })).await?.ok().map(|output| output.code))
+        Ok(self
+            .ask_compiler::<Output>(json!({ "compile": request }))
+            .await?
+            .ok()
+            .map(|output| output.code))
     }
 
-    async fn compile_through_cache(&self, file: &Path, cover: bool) -> Result<Result<Output, String>> {
+    async fn compile_through_cache(
+        &self,
+        file: &Path,
+        cover: bool,
+    ) -> Result<Result<Output, String>> {
         let source = read_source(file)?;
-        let map = fs::metadata(file.with_added_extension("map")).and_then(|map| map.modified()).ok();
-        let key = digest([&source, &format!("{:?}", (file, cover, self.package.is_esm(file), map))]);
+        let map =
+            fs::metadata(file.with_added_extension("map")).and_then(|map| map.modified()).ok();
+        let key =
+            digest([&source, &format!("{:?}", (file, cover, self.package.is_esm(file), map))]);
         let stored = self.toolbox.compiled.join(&key[..32]);
-        if let Some(output) = fs::read(&stored).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+        if let Some(output) =
+            fs::read(&stored).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        {
             return Ok(Ok(output));
         }
         let output = self.compile_text(file, &source, cover).await?;
@@ -148,7 +180,11 @@ impl JavaScript {
         let known = self.compiled.borrow();
         for (file, rises) in counts.into_iter().flatten() {
             let Some(compiled) = known.get(file).and_then(|slot| slot.get()) else { continue };
-            let mut files: Vec<_> = compiled.sources.iter().map(|(_, shape)| FileCoverage::untouched(shape.clone())).collect();
+            let mut files: Vec<_> = compiled
+                .sources
+                .iter()
+                .map(|(_, shape)| FileCoverage::untouched(shape.clone()))
+                .collect();
             for &[place, rise] in rises.as_chunks().0 {
                 if let Some(&Some((source, counter))) = compiled.targets.get(place as usize)
                     && let Some(count) = files[source].counts.get_mut(counter)
@@ -156,7 +192,11 @@ impl JavaScript {
                     *count = count.saturating_add(rise);
                 }
             }
-            compiled.sources.iter().zip(&files).for_each(|((name, _), file)| coverage.add_file(name, file));
+            compiled
+                .sources
+                .iter()
+                .zip(&files)
+                .for_each(|((name, _), file)| coverage.add_file(name, file));
         }
         coverage
     }

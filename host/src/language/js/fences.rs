@@ -2,10 +2,22 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-const LANGUAGES: &[&str] = &["", "js", "javascript", "cjs", "mjs", "jsx", "node", "nodejs", "ts", "typescript", "tsx"];
+const LANGUAGES: &[&str] =
+    &["", "js", "javascript", "cjs", "mjs", "jsx", "node", "nodejs", "ts", "typescript", "tsx"];
 
 /// How a line of a test file begins, where a sentence would not.
-const OPENINGS: &[&str] = &["const ", "let ", "var ", "import ", "describe(", "it(", "test(", "assert", "'use ", "function "];
+const OPENINGS: &[&str] = &[
+    "const ",
+    "let ",
+    "var ",
+    "import ",
+    "describe(",
+    "it(",
+    "test(",
+    "assert",
+    "'use ",
+    "function ",
+];
 
 /// The blocks that are, or may be, JavaScript or TypeScript.
 pub fn code_blocks(markdown: &str, indented_too: bool) -> Vec<String> {
@@ -16,7 +28,9 @@ pub fn code_blocks(markdown: &str, indented_too: bool) -> Vec<String> {
                 let language = info.split([' ', ',', '{', ':']).next().unwrap_or("").to_lowercase();
                 open = LANGUAGES.contains(&language.as_str()).then(String::new);
             }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => open = indented_too.then(String::new),
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => {
+                open = indented_too.then(String::new)
+            }
             Event::Text(text) => open.iter_mut().for_each(|block| *block += &text),
             Event::End(TagEnd::CodeBlock) => blocks.extend(open.take()),
             _ => {}
@@ -30,12 +44,15 @@ pub fn find_code(answer: &str) -> Vec<String> {
     // Models indent fences, and put them at the end of a sentence, where Markdown sees none.
     let unindented = answer.lines().map(|line| match line.trim().split_once("```") {
         Some(("", _)) => line.trim().to_owned(),
-        Some((before, language)) if LANGUAGES.contains(&language) && !is_code(before) => format!("{before}\n\n```{language}"),
+        Some((before, language)) if LANGUAGES.contains(&language) && !is_code(before) => {
+            format!("{before}\n\n```{language}")
+        }
         _ => line.to_owned(),
     });
     let text = unindented.collect::<Vec<_>>().join("\n");
     // Bare code may end at a fence that was opened in the prompt.
-    let bare = text.lines().take_while(|line| !line.starts_with("```")).skip_while(|line| !is_code(line));
+    let bare =
+        text.lines().take_while(|line| !line.starts_with("```")).skip_while(|line| !is_code(line));
     let mut blocks = vec![bare.collect::<Vec<_>>().join("\n")];
     blocks.extend(code_blocks(&text, false));
     blocks.retain(|block| !block.trim().is_empty());
@@ -60,7 +77,9 @@ fn without_reasoning(answer: &str) -> &str {
         let opens = answer.trim_start().starts_with(&format!("<{tag}>"));
         // Some servers put the opening tag in the prompt.
         match answer.split_once(&closing) {
-            Some((before, after)) if opens || before.is_empty() || before.ends_with('\n') => return after,
+            Some((before, after)) if opens || before.is_empty() || before.ends_with('\n') => {
+                return after;
+            }
             None if opens => return "",
             _ => {}
         }

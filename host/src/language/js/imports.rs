@@ -65,11 +65,16 @@ pub fn read(tree: &Tree) -> Vec<Importing> {
             let each: Option<Vec<_>> = declaration.declarations.iter().map(required).collect();
             let bindings = each?.concat();
             let scoping = tree.semantic.scoping();
-            bindings.iter().all(|(symbol, _)| !scoping.symbol_is_mutated(*symbol)).then_some(bindings)
+            bindings
+                .iter()
+                .all(|(symbol, _)| !scoping.symbol_is_mutated(*symbol))
+                .then_some(bindings)
         }
         _ => None,
     };
-    tree.nodes().filter_map(|node| Some(Importing { id: node.id(), bindings: statement(node.kind())? })).collect()
+    tree.nodes()
+        .filter_map(|node| Some(Importing { id: node.id(), bindings: statement(node.kind())? }))
+        .collect()
 }
 
 /// The module that an expression requires, if that is all it does.
@@ -80,7 +85,9 @@ pub fn required_module<'a>(expression: &'a Expression) -> Option<&'a str> {
 
 fn required(declarator: &VariableDeclarator) -> Option<Vec<(SymbolId, Import)>> {
     let (module, what) = match declarator.init.as_ref()? {
-        Expression::StaticMemberExpression(member) => (required_module(&member.object)?, named(&member.property.name)),
+        Expression::StaticMemberExpression(member) => {
+            (required_module(&member.object)?, named(&member.property.name))
+        }
         other => (required_module(other)?, What::Whole),
     };
     match &declarator.id {
@@ -99,7 +106,8 @@ fn required(declarator: &VariableDeclarator) -> Option<Vec<(SymbolId, Import)>> 
 /// Node's own modules come first, then other packages, then files.
 pub fn print(imports: &BTreeSet<Import>, esm: bool) -> String {
     let rank = |module: &str| (!module.starts_with("node:"), module.starts_with('.'));
-    let modules: BTreeSet<_> = imports.iter().map(|import| (rank(&import.module), &import.module)).collect();
+    let modules: BTreeSet<_> =
+        imports.iter().map(|import| (rank(&import.module), &import.module)).collect();
     let mut lines = String::new();
     for (_, module) in modules {
         let from = quote(module);
@@ -110,7 +118,9 @@ pub fn print(imports: &BTreeSet<Import>, esm: bool) -> String {
                 (What::Whole, false) => lines += &format!("const {local} = require({from});\n"),
                 (What::Default, true) if default.is_none() => default = Some(local.clone()),
                 (What::Default, true) => names.push(format!("default as {local}")),
-                (What::Default, false) => lines += &format!("const {local} = require({from}).default;\n"),
+                (What::Default, false) => {
+                    lines += &format!("const {local} = require({from}).default;\n")
+                }
                 (What::Named(name), _) if name == local => names.push(name.clone()),
                 (What::Named(name), _) => {
                     let name = if is_identifier_name(name) { name.clone() } else { quote(name) };
@@ -121,7 +131,11 @@ pub fn print(imports: &BTreeSet<Import>, esm: bool) -> String {
         let braces = (!names.is_empty()).then(|| format!("{{ {} }}", names.join(", ")));
         let clause = default.into_iter().chain(braces).collect::<Vec<_>>().join(", ");
         if !clause.is_empty() {
-            lines += &if esm { format!("import {clause} from {from};\n") } else { format!("const {clause} = require({from});\n") };
+            lines += &if esm {
+                format!("import {clause} from {from};\n")
+            } else {
+                format!("const {clause} = require({from});\n")
+            };
         }
     }
     lines

@@ -76,7 +76,11 @@ impl JavaScript {
     /// Changes whenever a stored verdict might no longer hold.
     pub fn fingerprint(&self) -> Result<String> {
         let policy = serde_json::to_string(&(self.mode, &self.policy))?;
-        Ok(crate::domain::text::digest([&self.package.tree.fingerprint, &policy, env!("CARGO_PKG_VERSION")]))
+        Ok(crate::domain::text::digest([
+            &self.package.tree.fingerprint,
+            &policy,
+            env!("CARGO_PKG_VERSION"),
+        ]))
     }
 
     fn surface(&self) -> Rc<explore::Surface> {
@@ -87,7 +91,12 @@ impl JavaScript {
 impl Tester for JavaScript {
     fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
         let surface = self.surface();
-        let context = repair::Context { modules: &surface.modules, globals: &surface.globals, style: self.package.style, function };
+        let context = repair::Context {
+            modules: &surface.modules,
+            globals: &surface.globals,
+            style: self.package.style,
+            function,
+        };
         repair::repair(code, &context)
     }
 

@@ -29,7 +29,11 @@ pub struct Script {
 #[serde(rename_all = "lowercase")]
 enum Said<Done> {
     Load(PathBuf),
-    Resolve { specifier: String, from: PathBuf, esm: bool },
+    Resolve {
+        specifier: String,
+        from: PathBuf,
+        esm: bool,
+    },
     /// For each case, the titles of its groups and then its own.
     Titles(Vec<Vec<String>>),
     Begin(i64),
@@ -59,7 +63,12 @@ pub struct Job<'a> {
 
 impl JavaScript {
     /// What a guest can run, from what a user would save at `path`.
-    pub(super) async fn script(&self, path: &Path, source: String, esm: bool) -> Result<Result<Script, String>> {
+    pub(super) async fn script(
+        &self,
+        path: &Path,
+        source: String,
+        esm: bool,
+    ) -> Result<Result<Script, String>> {
         let source = if super::package::is_typescript(path) {
             self.compile_text(path, &source, false).await?.map(|output| output.code)
         } else {
@@ -68,24 +77,39 @@ impl JavaScript {
         Ok(source.map(|source| Script { path: path.to_owned(), source, esm }))
     }
 
-    pub(super) async fn converse<Done: DeserializeOwned>(&self, mut guest: Guest, job: Job<'_>) -> Result<Session<Done>> {
+    pub(super) async fn converse<Done: DeserializeOwned>(
+        &self,
+        mut guest: Guest,
+        job: Job<'_>,
+    ) -> Result<Session<Done>> {
         let nonce = format!("{:016x}", RandomState::new().hash_one(0));
-        let tests: Map<_, _> = job.scripts.iter().map(|script| (script.path.display().to_string(), json!(script))).collect();
+        let tests: Map<_, _> = job
+            .scripts
+            .iter()
+            .map(|script| (script.path.display().to_string(), json!(script)))
+            .collect();
         let package = &self.package;
         let mut message = job.details;
         message["nonce"] = nonce.as_str().into();
         message["setup"] = json!({ "linked": package.linked_names(), "typescript": package.tree.has_typescript, "cover": job.cover, "tests": tests });
         guest.send(&message.to_string()).await;
 
-        let (mut done, mut titles, mut current, mut waited) = (None, Vec::new(), None, Duration::ZERO);
+        let (mut done, mut titles, mut current, mut waited) =
+            (None, Vec::new(), None, Duration::ZERO);
         let mut deadline = Instant::now() + job.load_limit;
         let timed_out = loop {
             let line = match timeout_at(deadline, guest.receive()).await {
-                Ok(Some(line)) if Instant::now() < deadline || line.starts_with(nonce.as_bytes()) => line,
+                Ok(Some(line))
+                    if Instant::now() < deadline || line.starts_with(nonce.as_bytes()) =>
+                {
+                    line
+                }
                 Ok(None) => break false,
                 _ => break true,
             };
-            let said = line.strip_prefix(nonce.as_bytes()).and_then(|json| serde_json::from_slice(json).ok());
+            let said = line
+                .strip_prefix(nonce.as_bytes())
+                .and_then(|json| serde_json::from_slice(json).ok());
             match said {
                 Some(Said::Load(file)) => {
                     let started = Instant::now();
@@ -123,6 +147,8 @@ impl JavaScript {
             (format!("file://{root}/"), ""),
             (format!("{root}/"), ""),
         ];
-        replacements.iter().fold(message.to_owned(), |message, (path, short)| message.replace(path, short))
+        replacements
+            .iter()
+            .fold(message.to_owned(), |message, (path, short)| message.replace(path, short))
     }
 }

@@ -28,15 +28,29 @@ pub struct SyntaxError {
 
 pub fn parse<T>(source: &str, typescript: bool, read: impl for<'a> FnOnce(&Tree<'a>) -> T) -> T {
     let allocator = Allocator::default();
-    let options = ParseOptions { allow_return_outside_function: true, preserve_parens: true, ..Default::default() };
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        preserve_parens: true,
+        ..Default::default()
+    };
     let kind = SourceType::unambiguous().with_typescript(typescript);
     let parsed = Parser::new(&allocator, source, kind).with_options(options).parse();
     let program = allocator.alloc(parsed.program);
-    let built = SemanticBuilder::new().with_build_nodes(true).with_check_syntax_error(true).build(program);
-    let worst = if parsed.panicked { parsed.diagnostics.errors().last() } else { parsed.diagnostics.errors().next() };
+    let built =
+        SemanticBuilder::new().with_build_nodes(true).with_check_syntax_error(true).build(program);
+    let worst = if parsed.panicked {
+        parsed.diagnostics.errors().last()
+    } else {
+        parsed.diagnostics.errors().next()
+    };
     let error = worst.or(built.diagnostics.errors().next()).map(|error| SyntaxError {
         message: error.message.to_string(),
-        offset: error.labels.iter().map(|label| label.offset() as usize).max().unwrap_or(source.len()),
+        offset: error
+            .labels
+            .iter()
+            .map(|label| label.offset() as usize)
+            .max()
+            .unwrap_or(source.len()),
         fatal: parsed.panicked,
     });
     read(&Tree { source, program, semantic: built.semantic, error })
@@ -117,7 +131,9 @@ impl<'a> Tree<'a> {
 
     /// The function of each test case.
     pub fn cases(&self) -> impl Iterator<Item = (&'a CallExpression<'a>, Callback<'a>)> {
-        self.calls().filter(|call| is_case(call)).filter_map(|call| Some((call, Callback::last_of(call)?)))
+        self.calls()
+            .filter(|call| is_case(call))
+            .filter_map(|call| Some((call, Callback::last_of(call)?)))
     }
 }
 
@@ -233,13 +249,21 @@ impl Edit {
     /// Takes a statement out with its line. A `;` stays where the statements around it could join.
     pub fn remove(tree: &Tree, id: NodeId) -> Self {
         let span = tree.span(id);
-        let (before, after) = (&tree.source[..span.start as usize], &tree.source[span.end as usize..]);
-        let listed = matches!(tree.parent(id), AstKind::Program(_) | AstKind::FunctionBody(_) | AstKind::BlockStatement(_));
-        if !listed || after.trim_start().starts_with(['(', '[', '`', '/', '+', '-']) && !before.trim_end().ends_with([';', '{']) {
+        let (before, after) =
+            (&tree.source[..span.start as usize], &tree.source[span.end as usize..]);
+        let listed = matches!(
+            tree.parent(id),
+            AstKind::Program(_) | AstKind::FunctionBody(_) | AstKind::BlockStatement(_)
+        );
+        if !listed
+            || after.trim_start().starts_with(['(', '[', '`', '/', '+', '-'])
+                && !before.trim_end().ends_with([';', '{'])
+        {
             return Self::replace(&span, ";");
         }
         let line = before.trim_end_matches([' ', '\t']).strip_suffix('\n');
-        let start = line.filter(|_| after.starts_with('\n')).map_or(span.start, |line| line.len() as u32);
+        let start =
+            line.filter(|_| after.starts_with('\n')).map_or(span.start, |line| line.len() as u32);
         Self::replace(&Span::new(start, span.end), "")
     }
 }
@@ -268,7 +292,9 @@ pub fn quote(text: &str) -> String {
     for c in text.chars() {
         match c {
             '\'' | '\\' => quoted.extend(['\\', c]),
-            c if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => quoted += &format!("\\u{:04x}", c as u32),
+            c if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => {
+                quoted += &format!("\\u{:04x}", c as u32)
+            }
             c => quoted.push(c),
         }
     }
@@ -277,5 +303,9 @@ pub fn quote(text: &str) -> String {
 
 /// A property read: `.name`, or `['some-name']`.
 pub fn member(key: &str) -> String {
-    if identifier::is_identifier_name(key) { format!(".{key}") } else { format!("[{}]", quote(key)) }
+    if identifier::is_identifier_name(key) {
+        format!(".{key}")
+    } else {
+        format!("[{}]", quote(key))
+    }
 }

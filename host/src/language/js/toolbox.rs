@@ -16,12 +16,30 @@ macro_rules! helpers {
 }
 
 const HELPERS: &[(&str, &str)] = helpers![
-    "channel.js", "hooks.js", "hooks-thread.mjs", "loader.js", "source-map.js",
-    "compiler/compile.js", "compiler/format.js", "compiler/lint.js", "compiler/main.js", "compiler/shapes.js",
-    "explorer/locate.js", "explorer/main.js", "explorer/walk.js",
+    "channel.js",
+    "hooks.js",
+    "hooks-thread.mjs",
+    "loader.js",
+    "source-map.js",
+    "compiler/compile.js",
+    "compiler/format.js",
+    "compiler/lint.js",
+    "compiler/main.js",
+    "compiler/shapes.js",
+    "explorer/locate.js",
+    "explorer/main.js",
+    "explorer/walk.js",
     "native/reporter.js",
-    "runner/bundle.js", "runner/chance.js", "runner/clock.js", "runner/counters.js", "runner/failure.js",
-    "runner/leftovers.js", "runner/main.js", "runner/mocha.js", "runner/start.js", "runner/wrap.js",
+    "runner/bundle.js",
+    "runner/chance.js",
+    "runner/clock.js",
+    "runner/counters.js",
+    "runner/failure.js",
+    "runner/leftovers.js",
+    "runner/main.js",
+    "runner/mocha.js",
+    "runner/start.js",
+    "runner/wrap.js",
 ];
 
 const PACKAGES: Pinned = Pinned {
@@ -50,7 +68,10 @@ impl Toolbox {
         let name = format!("helpers/{hash}");
         let helpers = cache.folder(&name, async |folder| lay_out(folder, &packages, &node).await);
         let helpers = helpers.await.with_context(|| {
-            Problem::environment("cannot set up the test runner", format!("delete {} and try again", cache.path("npm").display()))
+            Problem::environment(
+                "cannot set up the test runner",
+                format!("delete {} and try again", cache.path("npm").display()),
+            )
         })?;
         Ok(Self { node, helpers, packages, compiled: cache.path(&format!("compiled/{hash}")) })
     }
@@ -63,7 +84,9 @@ impl Toolbox {
 
     /// `script` is one of the helpers, or else an absolute path.
     pub(super) fn command(&self, script: impl AsRef<Path>) -> Vec<String> {
-        [&self.node.binary, &self.helpers.join(script)].map(|path| path.display().to_string()).into()
+        [&self.node.binary, &self.helpers.join(script)]
+            .map(|path| path.display().to_string())
+            .into()
     }
 }
 
@@ -74,7 +97,8 @@ async fn lay_out(folder: &Path, packages: &Path, node: &Node) -> Result<()> {
     fs::write(folder.join("package.json"), r#"{"type": "commonjs"}"#)?;
     std::os::unix::fs::symlink(packages, folder.join("node_modules"))?;
     let mut bundle = Command::new(&node.binary);
-    let output = bundle.arg(folder.join("runner/bundle.js")).env_clear().kill_on_drop(true).output().await?;
+    let output =
+        bundle.arg(folder.join("runner/bundle.js")).env_clear().kill_on_drop(true).output().await?;
     ensure!(output.status.success(), String::from_utf8_lossy(&output.stderr).into_owned());
     Ok(())
 }

@@ -74,15 +74,20 @@ enum Merge {
 }
 
 fn read<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T> {
-    serde_json::from_slice(&fs::read(folder.join(name))?).with_context(|| format!("cannot read its {name}"))
+    serde_json::from_slice(&fs::read(folder.join(name))?)
+        .with_context(|| format!("cannot read its {name}"))
 }
 
 /// Needs all of the sources but the tensors.
 pub fn check(folder: &Path) -> Result<()> {
-    let (config, tokenizer): (serde_json::Value, serde_json::Value) = (read(folder, "config.json")?, read(folder, "tokenizer.json")?);
+    let (config, tokenizer): (serde_json::Value, serde_json::Value) =
+        (read(folder, "config.json")?, read(folder, "tokenizer.json")?);
     let splitters = &tokenizer["pre_tokenizer"]["pretokenizers"];
     ensure!(
-        config["model_type"] == "llama" && config["rope_scaling"].is_null() && splitters[0]["type"] == "Digits" && splitters[1]["type"] == "ByteLevel",
+        config["model_type"] == "llama"
+            && config["rope_scaling"].is_null()
+            && splitters[0]["type"] == "Digits"
+            && splitters[1]["type"] == "ByteLevel",
         "only SmolLM models can be converted from safetensors; name a repository of GGUF files"
     );
     Ok(())
@@ -97,7 +102,8 @@ pub fn convert(folder: &Path, target: &Path, progress: &Progress) -> Result<()> 
     let length = u64::from_le_bytes(length);
     let table: Metadata = serde_json::from_reader(std::io::BufReader::new((&source).take(length)))?;
     let listed: BTreeMap<_, _> = table.tensors().into_iter().collect();
-    let small = listed.values().map(|info| info.shape.iter().product::<usize>()).sum::<usize>() < SMALL;
+    let small =
+        listed.values().map(|info| info.shape.iter().product::<usize>()).sum::<usize>() < SMALL;
     let mut tensors = Vec::new();
     for (name, info) in listed {
         let name = rename(&name).with_context(|| format!("it has an unknown tensor, {name}"))?;
@@ -107,12 +113,22 @@ pub fn convert(folder: &Path, target: &Path, progress: &Progress) -> Result<()> 
             _ => Format::Q4,
         };
         let row = info.shape.last().copied().unwrap_or(0);
-        ensure!(info.dtype == Dtype::BF16 && row > 0 && format.fits(row), "its tensor {name} is not whole blocks of bfloat16");
-        tensors.push((Tensor { name, shape: info.shape.clone(), format }, 8 + length + info.data_offsets.0 as u64, row));
+        ensure!(
+            info.dtype == Dtype::BF16 && row > 0 && format.fits(row),
+            "its tensor {name} is not whole blocks of bfloat16"
+        );
+        tensors.push((
+            Tensor { name, shape: info.shape.clone(), format },
+            8 + length + info.data_offsets.0 as u64,
+            row,
+        ));
     }
 
     let mut out = BufWriter::new(File::create(target)?);
-    out.write_all(&gguf::header(&metadata(folder, &config)?, tensors.iter().map(|(tensor, ..)| tensor)))?;
+    out.write_all(&gguf::header(
+        &metadata(folder, &config)?,
+        tensors.iter().map(|(tensor, ..)| tensor),
+    ))?;
     let (mut done, total) = (0, tensors.iter().map(|(tensor, ..)| tensor.size() as u64).sum());
     let head = (config.hidden_size / config.num_attention_heads) as usize;
     for (tensor, start, length) in &tensors {
@@ -121,10 +137,16 @@ pub fn convert(folder: &Path, target: &Path, progress: &Progress) -> Result<()> 
         for number in 0..tensor.shape.iter().product::<usize>() / length {
             // The source holds the two rotary halves of each head apart; GGUF, in pairs.
             let within = number % head;
-            let number = if rotary { number - within + within % 2 * (head / 2) + within / 2 } else { number };
+            let number = if rotary {
+                number - within + within % 2 * (head / 2) + within / 2
+            } else {
+                number
+            };
             source.read_exact_at(&mut bytes, start + (number * length * 2) as u64)?;
             row.clear();
-            row.extend(bytes.as_chunks().0.iter().map(|&pair| half::bf16::from_le_bytes(pair).to_f32()));
+            row.extend(
+                bytes.as_chunks().0.iter().map(|&pair| half::bf16::from_le_bytes(pair).to_f32()),
+            );
             encoded.clear();
             tensor.format.encode(&row, &mut encoded);
             out.write_all(&encoded)?;
@@ -138,18 +160,25 @@ pub fn convert(folder: &Path, target: &Path, progress: &Progress) -> Result<()> 
 
 fn rename(name: &str) -> Option<String> {
     let name = name.strip_suffix(".weight")?;
-    let (block, part) = match name.strip_prefix("model.layers.").and_then(|rest| rest.split_once('.')) {
-        Some((layer, part)) => (format!("blk.{layer}."), part),
-        None => (String::new(), name),
-    };
-    NAMES.iter().find(|(theirs, _)| *theirs == part).map(|(_, ours)| format!("{block}{ours}.weight"))
+    let (block, part) =
+        match name.strip_prefix("model.layers.").and_then(|rest| rest.split_once('.')) {
+            Some((layer, part)) => (format!("blk.{layer}."), part),
+            None => (String::new(), name),
+        };
+    NAMES
+        .iter()
+        .find(|(theirs, _)| *theirs == part)
+        .map(|(_, ours)| format!("{block}{ours}.weight"))
 }
 
 fn metadata(folder: &Path, config: &Config) -> Result<Vec<(&'static str, Value)>> {
-    let Tokenizer { model: Vocabulary { vocab, merges }, added_tokens } = read(folder, "tokenizer.json")?;
+    let Tokenizer { model: Vocabulary { vocab, merges }, added_tokens } =
+        read(folder, "tokenizer.json")?;
     let tokens: BTreeMap<_, _> = vocab.into_iter().map(|(token, id)| (id, token)).collect();
     let (normal, control) = (1, 3);
-    let types = tokens.keys().map(|&id| if added_tokens.iter().any(|added| added["id"] == id) { control } else { normal });
+    let types = tokens.keys().map(|&id| {
+        if added_tokens.iter().any(|added| added["id"] == id) { control } else { normal }
+    });
     let merges = merges.into_iter().map(|merge| match merge {
         Merge::Joined(joined) => joined,
         Merge::Pair(pair) => pair.join(" "),
@@ -163,7 +192,10 @@ fn metadata(folder: &Path, config: &Config) -> Result<Vec<(&'static str, Value)>
         ("llama.attention.head_count", Value::Number(config.num_attention_heads.get())),
         ("llama.attention.head_count_kv", Value::Number(config.num_key_value_heads)),
         ("llama.attention.layer_norm_rms_epsilon", Value::Real(config.rms_norm_eps)),
-        ("llama.rope.dimension_count", Value::Number(config.hidden_size / config.num_attention_heads)),
+        (
+            "llama.rope.dimension_count",
+            Value::Number(config.hidden_size / config.num_attention_heads),
+        ),
         ("llama.rope.freq_base", Value::Real(config.rope_theta)),
         ("tokenizer.ggml.model", Value::Text("gpt2".into())),
         ("tokenizer.ggml.pre", Value::Text("smollm".into())),
@@ -175,6 +207,10 @@ fn metadata(folder: &Path, config: &Config) -> Result<Vec<(&'static str, Value)>
         ("tokenizer.ggml.add_bos_token", Value::Truth(false)),
     ];
     let chat: serde_json::Value = read(folder, "tokenizer_config.json")?;
-    metadata.extend(chat["chat_template"].as_str().map(|template| ("tokenizer.chat_template", Value::Text(template.to_owned()))));
+    metadata.extend(
+        chat["chat_template"]
+            .as_str()
+            .map(|template| ("tokenizer.chat_template", Value::Text(template.to_owned()))),
+    );
     Ok(metadata)
 }

@@ -56,14 +56,23 @@ impl Header {
                 self
             }
             Value::Text(text) => self.word(8).text(text),
-            Value::Numbers(numbers) => numbers.iter().fold(self.word(9).word(5).count(numbers.len()), |header, number| header.word(number.cast_unsigned())),
-            Value::Texts(texts) => texts.iter().fold(self.word(9).word(8).count(texts.len()), |header, text| header.text(text)),
+            Value::Numbers(numbers) => {
+                numbers.iter().fold(self.word(9).word(5).count(numbers.len()), |header, number| {
+                    header.word(number.cast_unsigned())
+                })
+            }
+            Value::Texts(texts) => texts
+                .iter()
+                .fold(self.word(9).word(8).count(texts.len()), |header, text| header.text(text)),
         }
     }
 }
 
 /// The tensors' data must follow in the same order.
-pub fn header<'a>(metadata: &[(&str, Value)], tensors: impl ExactSizeIterator<Item = &'a Tensor>) -> Vec<u8> {
+pub fn header<'a>(
+    metadata: &[(&str, Value)],
+    tensors: impl ExactSizeIterator<Item = &'a Tensor>,
+) -> Vec<u8> {
     let mut header = Header(b"GGUF".to_vec());
     header.word(3).count(tensors.len()).count(metadata.len());
     for (key, value) in metadata {
@@ -72,7 +81,13 @@ pub fn header<'a>(metadata: &[(&str, Value)], tensors: impl ExactSizeIterator<It
     let mut offset = 0;
     for tensor in tensors {
         let named = header.text(&tensor.name).word(tensor.shape.len() as u32);
-        tensor.shape.iter().rev().fold(named, |header, &length| header.count(length)).word(tensor.format as u32).count(offset);
+        tensor
+            .shape
+            .iter()
+            .rev()
+            .fold(named, |header, &length| header.count(length))
+            .word(tensor.format as u32)
+            .count(offset);
         offset += tensor.size().next_multiple_of(ALIGNMENT);
     }
     header.0.resize(header.0.len().next_multiple_of(ALIGNMENT), 0);

@@ -44,20 +44,38 @@ impl Embedded {
     pub async fn prepare(weights: &Weights, means: &Means<'_>) -> Result<Self> {
         let runtime = runtime()?;
         let file = weights::obtain(weights, means).await?;
-        let identity = fingerprint(&file).with_context(|| Problem::input(format!("cannot use {} as a model", file.display()), "name a whole GGUF file"))?;
-        let script = runtime.install(means.cache, means.progress).await?.join(format!("llama-{}.mjs", &digest([SCRIPT])[..12]));
+        let identity = fingerprint(&file).with_context(|| {
+            Problem::input(
+                format!("cannot use {} as a model", file.display()),
+                "name a whole GGUF file",
+            )
+        })?;
+        let script = runtime
+            .install(means.cache, means.progress)
+            .await?
+            .join(format!("llama-{}.mjs", &digest([SCRIPT])[..12]));
         if !script.exists() {
             write_atomically(&script, SCRIPT.as_bytes())?;
         }
-        let arguments = [script.display().to_string(), file.display().to_string(), means.threads.min(MOST_THREADS).to_string()];
+        let arguments = [
+            script.display().to_string(),
+            file.display().to_string(),
+            means.threads.min(MOST_THREADS).to_string(),
+        ];
         Ok(Self { identity, node: means.node.binary.clone(), arguments, worker: Mutex::default() })
     }
 
     pub async fn ask(&self, request: &Request) -> Result<Answer> {
-        let request = Request { max_tokens: request.max_tokens.or(Some(ANSWER_TOKENS)), ..request.clone() };
+        let request =
+            Request { max_tokens: request.max_tokens.or(Some(ANSWER_TOKENS)), ..request.clone() };
         let mut slot = self.worker.lock().await;
         // Out of its slot, the worker ends with a request that is cancelled.
-        let asked = async { slot.take().map_or_else(|| Worker::start(&self.node, &self.arguments), Ok)?.ask(&request).await };
+        let asked = async {
+            slot.take()
+                .map_or_else(|| Worker::start(&self.node, &self.arguments), Ok)?
+                .ask(&request)
+                .await
+        };
         let (answer, worker) = asked.await.with_context(|| {
             Problem::environment("the embedded model failed", "it needs memory of about twice the size of its file; or choose another with --model")
         })?;

@@ -31,16 +31,27 @@ impl Format {
             return out.extend(row.iter().flat_map(|weight| weight.to_le_bytes()));
         }
         for block in row.as_chunks::<BLOCK>().0 {
-            let peak = block.iter().fold(0.0_f32, |peak, &weight| if weight.abs() > peak.abs() { weight } else { peak });
+            let peak =
+                block.iter().fold(
+                    0.0_f32,
+                    |peak, &weight| if weight.abs() > peak.abs() { weight } else { peak },
+                );
             let scale = if self == Self::Q4 { peak / -8.0 } else { peak.abs() / 127.0 };
             let inverse = if scale == 0.0 { 0.0 } else { scale.recip() };
             out.extend(f16::from_f32(scale).to_le_bytes());
             if self == Self::Q4 {
                 // A byte holds one weight from each half of the block.
                 let nibble = |weight: &f32| ((weight * inverse + 8.5) as u8).min(15);
-                out.extend(block.iter().zip(&block[BLOCK / 2..]).map(|(low, high)| nibble(low) | nibble(high) << 4));
+                out.extend(
+                    block
+                        .iter()
+                        .zip(&block[BLOCK / 2..])
+                        .map(|(low, high)| nibble(low) | nibble(high) << 4),
+                );
             } else {
-                out.extend(block.iter().map(|weight| ((weight * inverse).round() as i8).cast_unsigned()));
+                out.extend(
+                    block.iter().map(|weight| ((weight * inverse).round() as i8).cast_unsigned()),
+                );
             }
         }
     }
@@ -65,7 +76,10 @@ mod tests {
                         Format::Q4 => f32::from(bytes[2 + at % 16] >> (at / 16 * 4) & 15) - 8.0,
                         _ => f32::from(bytes[2 + at].cast_signed()),
                     };
-                    assert!((steps * scale - weight).abs() <= scale.abs() * 1.01, "{format:?} {weight}");
+                    assert!(
+                        (steps * scale - weight).abs() <= scale.abs() * 1.01,
+                        "{format:?} {weight}"
+                    );
                 }
             }
         }

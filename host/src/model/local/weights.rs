@@ -22,7 +22,9 @@ fn converted(repository: &str) -> String {
 
 pub fn is_at_hand(weights: &Weights, cache: &Cache) -> Result<bool> {
     let Weights::Hub { repository, file } = weights else { return Ok(true) };
-    let fetched = Repository::new(repository)?.cached().is_some_and(|(_, held)| choose(&held, file.as_deref()).is_some());
+    let fetched = Repository::new(repository)?
+        .cached()
+        .is_some_and(|(_, held)| choose(&held, file.as_deref()).is_some());
     Ok(fetched || file.is_none() && cache.path(&converted(repository)).exists())
 }
 
@@ -45,11 +47,20 @@ pub async fn obtain(weights: &Weights, means: &Means<'_>) -> Result<PathBuf> {
         let (target, progress) = (target.join(CONVERTED), means.progress.clone());
         tokio::task::spawn_blocking(move || convert::convert(&folder, &target, &progress)).await?
     });
-    let problem = || Problem::environment(format!("cannot convert the model {name}"), "check the free space on the disk, or name a repository of GGUF files");
+    let problem = || {
+        Problem::environment(
+            format!("cannot convert the model {name}"),
+            "check the free space on the disk, or name a repository of GGUF files",
+        )
+    };
     Ok(made.await.with_context(problem)?.join(CONVERTED))
 }
 
-async fn fetch(name: &str, wanted: Option<&str>, means: &Means<'_>) -> Result<(PathBuf, Vec<String>)> {
+async fn fetch(
+    name: &str,
+    wanted: Option<&str>,
+    means: &Means<'_>,
+) -> Result<(PathBuf, Vec<String>)> {
     let repository = Repository::new(name)?;
     if let Some((folder, held)) = repository.cached()
         && let Some(files) = choose(&held, wanted)
@@ -62,12 +73,17 @@ async fn fetch(name: &str, wanted: Option<&str>, means: &Means<'_>) -> Result<(P
         Some(file) => format!("it has no file {file}"),
         None => "it has neither a whole GGUF file nor a single model.safetensors".to_owned(),
     })?;
-    let entries: Vec<_> = revision.files.iter().filter(|entry| files.contains(&entry.path)).collect();
-    let megabytes = entries.iter().map(|entry| repository.remaining(entry)).sum::<u64>().div_ceil(1_000_000);
-    (means.progress)(Event::Note(format!("Fetching the model {name}, once: {megabytes} MB to download")));
+    let entries: Vec<_> =
+        revision.files.iter().filter(|entry| files.contains(&entry.path)).collect();
+    let megabytes =
+        entries.iter().map(|entry| repository.remaining(entry)).sum::<u64>().div_ceil(1_000_000);
+    (means.progress)(Event::Note(format!(
+        "Fetching the model {name}, once: {megabytes} MB to download"
+    )));
     if files.len() > 1 {
         // So that a model which cannot be converted costs no long download.
-        let small: Vec<_> = entries.iter().copied().filter(|entry| entry.path != convert::TENSORS).collect();
+        let small: Vec<_> =
+            entries.iter().copied().filter(|entry| entry.path != convert::TENSORS).collect();
         convert::check(&repository.fetch(&revision, &small, means.progress).await?)?;
     }
     Ok((repository.fetch(&revision, &entries, means.progress).await?, files))
@@ -76,10 +92,21 @@ async fn fetch(name: &str, wanted: Option<&str>, means: &Means<'_>) -> Result<(P
 /// One GGUF file, or else all that a conversion reads.
 fn choose(names: &[String], wanted: Option<&str>) -> Option<Vec<String>> {
     if let Some(wanted) = wanted {
-        return names.iter().find(|name| name.eq_ignore_ascii_case(wanted)).map(|name| vec![name.clone()]);
+        return names
+            .iter()
+            .find(|name| name.eq_ignore_ascii_case(wanted))
+            .map(|name| vec![name.clone()]);
     }
-    let suits = |name: &str, kind: &str| name.ends_with(&format!("{kind}.gguf")) && !name.contains("-of-") && !name.contains("mmproj");
-    let published = PREFERRED.iter().find_map(|kind| names.iter().find(|name| suits(&name.to_lowercase(), kind)));
+    let suits = |name: &str, kind: &str| {
+        name.ends_with(&format!("{kind}.gguf"))
+            && !name.contains("-of-")
+            && !name.contains("mmproj")
+    };
+    let published = PREFERRED
+        .iter()
+        .find_map(|kind| names.iter().find(|name| suits(&name.to_lowercase(), kind)));
     let sources = convert::SOURCES.map(String::from);
-    published.map(|name| vec![name.clone()]).or_else(|| sources.iter().all(|source| names.contains(source)).then(|| sources.to_vec()))
+    published
+        .map(|name| vec![name.clone()])
+        .or_else(|| sources.iter().all(|source| names.contains(source)).then(|| sources.to_vec()))
 }

@@ -23,7 +23,11 @@ impl Worker {
         let mut child = Command::new(node)
             .args(arguments)
             .env_clear()
-            .envs(["PATH", "HOME", "TMPDIR"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(
+                ["PATH", "HOME", "TMPDIR"]
+                    .into_iter()
+                    .filter_map(|name| Some((name, std::env::var_os(name)?))),
+            )
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -45,11 +49,17 @@ impl Worker {
     /// The worker comes back only if it is fit for another request.
     pub async fn ask(mut self, request: &Request) -> Result<(Answer, Self)> {
         // If it has died, reading says why.
-        let _ = self.requests.write_all(format!("{}\n", serde_json::to_string(request)?).as_bytes()).await;
+        let _ = self
+            .requests
+            .write_all(format!("{}\n", serde_json::to_string(request)?).as_bytes())
+            .await;
         if let Some(line) = self.answers.next_line().await? {
             return Ok((serde_json::from_str(&line)?, self));
         }
         let status = self.child.wait().await?;
-        bail!("it ended ({status}). {}", clip(String::from_utf8_lossy(&self.complaints.await?).trim(), 600))
+        bail!(
+            "it ended ({status}). {}",
+            clip(String::from_utf8_lossy(&self.complaints.await?).trim(), 600)
+        )
     }
 }

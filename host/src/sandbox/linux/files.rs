@@ -39,7 +39,9 @@ pub enum Use {
     Read,
     Change,
     /// `private` is the mode that `mkdtemp` asks for.
-    MakeFolder { private: bool },
+    MakeFolder {
+        private: bool,
+    },
     Connect,
 }
 
@@ -58,7 +60,13 @@ impl Files {
         Self { policy, scratch, view, own: HashSet::new(), has_written: false }
     }
 
-    pub fn check(&mut self, path: &Path, follow: bool, purpose: Use, report: &mut Report) -> Result<(), Refusal> {
+    pub fn check(
+        &mut self,
+        path: &Path,
+        follow: bool,
+        purpose: Use,
+        report: &mut Report,
+    ) -> Result<(), Refusal> {
         let reading = matches!(purpose, Use::Look | Use::Read);
         // Most calls are the runtime loading modules, and need no more than this.
         let plain = !path.components().any(|part| part == Component::ParentDir);
@@ -87,7 +95,9 @@ impl Files {
             _ if within(&path, OPTIONAL) && (reading || purpose == Use::Connect) => {
                 Err(Refusal::quiet(libc::ENOENT))
             }
-            Use::Change | Use::MakeFolder { .. } => Err(Refusal::new(libc::EACCES, format!("write to {shown}"))),
+            Use::Change | Use::MakeFolder { .. } => {
+                Err(Refusal::new(libc::EACCES, format!("write to {shown}")))
+            }
             _ if !exists => {
                 note_missing(&path, report);
                 Err(Refusal::quiet(libc::ENOENT))

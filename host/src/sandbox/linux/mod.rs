@@ -46,7 +46,8 @@ pub fn start(launch: &Launch, streams: Streams, report: &mut Report) -> Result<B
         Some(scratch) => scratch.0.clone(),
         None => format!("/testwright-{}", std::process::id()).into(),
     };
-    let start::Started { child, listener, scratch } = start::guest(launch, streams, &report.scratch)?;
+    let start::Started { child, listener, scratch } =
+        start::guest(launch, streams, &report.scratch)?;
     let view = PathBuf::from(format!("/proc/self/fd/{}/", scratch.as_raw_fd()));
     let files = files::Files::new(launch.policy.clone(), report.scratch.clone(), view.clone());
     Ok(Box::new(Linux {
@@ -70,7 +71,8 @@ impl Linux {
     }
 
     fn measure_disk(&self, report: &mut Report) {
-        if self.watcher.files.has_written && disk::used(&self.scratch) > self.limits.disk_mib << 20 {
+        if self.watcher.files.has_written && disk::used(&self.scratch) > self.limits.disk_mib << 20
+        {
             report.breach = Some(Breach::Disk(self.limits.disk_mib));
         }
     }

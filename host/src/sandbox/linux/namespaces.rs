@@ -30,7 +30,10 @@ pub struct Owner {
 
 impl Owner {
     pub fn current() -> Self {
-        Self { user: rustix::process::geteuid().as_raw(), group: rustix::process::getegid().as_raw() }
+        Self {
+            user: rustix::process::geteuid().as_raw(),
+            group: rustix::process::getegid().as_raw(),
+        }
     }
 }
 
@@ -73,7 +76,8 @@ fn build_root(policy: &Policy, scratch: &Path) -> io::Result<()> {
         make_mount_point(path)?;
         mount_bind_recursive(path, staged(path))?;
     }
-    let standard = [("/dev/fd", ""), ("/dev/stdin", "0"), ("/dev/stdout", "1"), ("/dev/stderr", "2")];
+    let standard =
+        [("/dev/fd", ""), ("/dev/stdin", "0"), ("/dev/stdout", "1"), ("/dev/stderr", "2")];
     for (name, number) in standard {
         symlink(format!("/proc/self/fd/{number}"), staged(name))?;
     }
@@ -100,7 +104,9 @@ fn build_root(policy: &Policy, scratch: &Path) -> io::Result<()> {
             Ok(file) if file.is_dir() => {
                 mount("tmpfs", staged(secret), "tmpfs", plain | MountFlags::RDONLY, None)?
             }
-            Ok(file) if file.is_file() => mount_bind_recursive(staged("/dev/null"), staged(secret))?,
+            Ok(file) if file.is_file() => {
+                mount_bind_recursive(staged("/dev/null"), staged(secret))?
+            }
             _ => {}
         }
     }
@@ -131,7 +137,14 @@ fn set_read_only(path: &Path) -> io::Result<()> {
     // SAFETY: `attributes` has the layout of `struct mount_attr`; both pointers outlive the call.
     let result = unsafe {
         let (here, size) = (libc::AT_FDCWD, size_of_val(&attributes));
-        libc::syscall(libc::SYS_mount_setattr, here, path.as_ptr(), libc::AT_RECURSIVE, &attributes, size)
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            here,
+            path.as_ptr(),
+            libc::AT_RECURSIVE,
+            &attributes,
+            size,
+        )
     };
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }

@@ -91,7 +91,8 @@ impl Watcher {
         match call {
             Call::Open(name, flags) => {
                 let changing = libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC;
-                let purpose = if argument(flags) as i32 & changing == 0 { Use::Read } else { Use::Change };
+                let purpose =
+                    if argument(flags) as i32 & changing == 0 { Use::Read } else { Use::Change };
                 self.named(name, purpose, caller, report)
             }
             Call::Look(name) => self.named(name, Use::Look, caller, report),
@@ -115,7 +116,9 @@ impl Watcher {
                 }
                 _ => Ok(()),
             },
-            Call::Reach(at) => self.reach(caller.address(argument(at), argument(at + 1))?, caller, report),
+            Call::Reach(at) => {
+                self.reach(caller.address(argument(at), argument(at + 1))?, caller, report)
+            }
             Call::SendMessage => {
                 let header = caller.read(argument(1), 12)?;
                 let (pointer, length) = header.split_at(8);
@@ -124,12 +127,16 @@ impl Watcher {
                 self.reach(caller.address(pointer, length.into())?, caller, report)
             }
             Call::Signal if argument(1) == 0 || processes::may_signal(argument(0) as i32) => Ok(()),
-            Call::Signal => Err(Refusal::new(libc::EPERM, "signal a process that it did not start".into())),
+            Call::Signal => {
+                Err(Refusal::new(libc::EPERM, "signal a process that it did not start".into()))
+            }
             Call::Fork if processes::descendants().len() > self.processes => {
                 report.breach = Some(Breach::Processes(self.processes));
                 Err(Refusal::quiet(libc::EAGAIN))
             }
-            Call::Clone if argument(0) as i32 & NEW_NAMESPACES != 0 => Err(Refusal::quiet(libc::EPERM)),
+            Call::Clone if argument(0) as i32 & NEW_NAMESPACES != 0 => {
+                Err(Refusal::quiet(libc::EPERM))
+            }
             Call::Clone => self.decide(Call::Fork, caller, report),
             Call::Fork => Ok(()),
             Call::Socket => match argument(0) as i32 {
@@ -139,7 +146,13 @@ impl Watcher {
         }
     }
 
-    fn named(&mut self, name: Name, purpose: Use, caller: &Caller, report: &mut Report) -> Result<(), Refusal> {
+    fn named(
+        &mut self,
+        name: Name,
+        purpose: Use,
+        caller: &Caller,
+        report: &mut Report,
+    ) -> Result<(), Refusal> {
         let mut path = caller.path(caller.arguments[name.path])?;
         if !self.armed && path == Path::new(ARM) {
             self.armed = true;
@@ -157,13 +170,20 @@ impl Watcher {
         self.files.check(&path, name.follow, purpose, report)
     }
 
-    fn reach(&mut self, address: Address, caller: &Caller, report: &mut Report) -> Result<(), Refusal> {
+    fn reach(
+        &mut self,
+        address: Address,
+        caller: &Caller,
+        report: &mut Report,
+    ) -> Result<(), Refusal> {
         match address {
             Address::Path(path) => {
                 let path = caller.open_path(libc::AT_FDCWD)?.join(path);
                 self.files.check(&path, true, Use::Connect, report)
             }
-            Address::Abstract => Err(Refusal::new(libc::EPERM, "connect to an abstract socket".into())),
+            Address::Abstract => {
+                Err(Refusal::new(libc::EPERM, "connect to an abstract socket".into()))
+            }
             Address::Internet(to) if !self.network && !network::is_own(to, caller.pid) => {
                 Err(Refusal::new(libc::ENETUNREACH, format!("connect to {to}")))
             }

@@ -48,12 +48,21 @@ impl Definition {
     /// From what `toString` gives.
     pub fn of_text(text: &str) -> Self {
         let forms = [format!("({text})"), format!("({{{text}}})")];
-        let first = forms.into_iter().find_map(|form| Definitions::of(form, false).written.into_iter().next());
-        Self { body: text.to_owned(), ..first.map(|written| written.definition).unwrap_or_default() }
+        let first = forms
+            .into_iter()
+            .find_map(|form| Definitions::of(form, false).written.into_iter().next());
+        Self {
+            body: text.to_owned(),
+            ..first.map(|written| written.definition).unwrap_or_default()
+        }
     }
 
     pub fn plain_parameters(&self) -> String {
-        self.parameters.iter().map(|parameter| parameter.name.as_str()).collect::<Vec<_>>().join(", ")
+        self.parameters
+            .iter()
+            .map(|parameter| parameter.name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -65,30 +74,41 @@ impl Definitions {
             tree.nodes().filter_map(|node| read(tree, &docs, node)).collect()
         });
         written.sort_by_key(|one| one.span.start);
-        let breaks = text.match_indices(['\n', '\u{2028}', '\u{2029}']).map(|(at, mark)| at + mark.len());
+        let breaks =
+            text.match_indices(['\n', '\u{2028}', '\u{2029}']).map(|(at, mark)| at + mark.len());
         Self { line_starts: std::iter::once(0).chain(breaks).collect(), written, text }
     }
 
     /// The innermost function or class around a place.
     pub fn at(&self, line: usize, column: usize, is_class: bool) -> Option<Definition> {
         let start = *self.line_starts.get(line)?;
-        let ahead = self.text.get(start..start + column).filter(|ahead| ahead.is_ascii()).map(str::len);
-        let offset = start + ahead.unwrap_or_else(|| {
-            let mut units = 0;
-            let before = self.text[start..].chars().take_while(|c| {
-                units += c.len_utf16();
-                units <= column
+        let ahead =
+            self.text.get(start..start + column).filter(|ahead| ahead.is_ascii()).map(str::len);
+        let offset = start
+            + ahead.unwrap_or_else(|| {
+                let mut units = 0;
+                let before = self.text[start..].chars().take_while(|c| {
+                    units += c.len_utf16();
+                    units <= column
+                });
+                before.map(char::len_utf8).sum()
             });
-            before.map(char::len_utf8).sum()
-        });
-        let started = &self.written[..self.written.partition_point(|one| one.span.start as usize <= offset)];
+        let started =
+            &self.written[..self.written.partition_point(|one| one.span.start as usize <= offset)];
         let mut around = started.iter().rev().filter(|one| offset < one.span.end as usize);
         let inner = around.next()?;
         // A class is found at its constructor.
-        let constructor = is_class && self.text[inner.span.start as usize..].trim_start_matches("public ").starts_with("constructor");
-        let found = if constructor { around.find(|one| one.is_class).unwrap_or(inner) } else { inner };
-        let line_of = |offset: u32| self.line_starts.partition_point(|&start| start <= offset as usize) as u32;
-        let (first_line, last_line) = (line_of(found.statement.start), line_of(found.statement.end - 1));
+        let constructor = is_class
+            && self.text[inner.span.start as usize..]
+                .trim_start_matches("public ")
+                .starts_with("constructor");
+        let found =
+            if constructor { around.find(|one| one.is_class).unwrap_or(inner) } else { inner };
+        let line_of = |offset: u32| {
+            self.line_starts.partition_point(|&start| start <= offset as usize) as u32
+        };
+        let (first_line, last_line) =
+            (line_of(found.statement.start), line_of(found.statement.end - 1));
         let line = &self.text[self.line_starts[first_line as usize - 1]..];
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let body = found.statement.source_text(&self.text).replace(&format!("\n{indent}"), "\n");
@@ -98,11 +118,19 @@ impl Definitions {
 
 fn read<'a>(tree: &Tree<'a>, docs: &Docs, node: &AstNode<'a>) -> Option<Written> {
     let (parameters, returns) = match node.kind() {
-        AstKind::Function(function) if function.body.is_some() => (Some(&*function.params), function.return_type.as_deref()),
-        AstKind::ArrowFunctionExpression(arrow) => (Some(&*arrow.params), arrow.return_type.as_deref()),
+        AstKind::Function(function) if function.body.is_some() => {
+            (Some(&*function.params), function.return_type.as_deref())
+        }
+        AstKind::ArrowFunctionExpression(arrow) => {
+            (Some(&*arrow.params), arrow.return_type.as_deref())
+        }
         AstKind::Class(class) => {
             let constructor = class.body.body.iter().find_map(|element| match element {
-                ClassElement::MethodDefinition(method) if method.kind == MethodDefinitionKind::Constructor => Some(&*method.value.params),
+                ClassElement::MethodDefinition(method)
+                    if method.kind == MethodDefinitionKind::Constructor =>
+                {
+                    Some(&*method.value.params)
+                }
                 _ => None,
             });
             (constructor, None)
@@ -112,13 +140,19 @@ fn read<'a>(tree: &Tree<'a>, docs: &Docs, node: &AstNode<'a>) -> Option<Written>
     let own = node.kind().span();
     let span = match tree.parent(node.id()) {
         AstKind::MethodDefinition(method) => method.span,
-        AstKind::ObjectProperty(property) if property.method || property.kind != oxc::ast::ast::PropertyKind::Init => property.span,
+        AstKind::ObjectProperty(property)
+            if property.method || property.kind != oxc::ast::ast::PropertyKind::Init =>
+        {
+            property.span
+        }
         _ => own,
     };
     let mut holders = vec![span];
     for holder in tree.ancestors(node.id()) {
         match holder {
-            AstKind::VariableDeclaration(declaration) if declaration.declarations.len() > 1 => break,
+            AstKind::VariableDeclaration(declaration) if declaration.declarations.len() > 1 => {
+                break;
+            }
             AstKind::VariableDeclarator(_)
             | AstKind::VariableDeclaration(_)
             | AstKind::AssignmentExpression(_)
@@ -137,7 +171,12 @@ fn read<'a>(tree: &Tree<'a>, docs: &Docs, node: &AstNode<'a>) -> Option<Written>
         doc: holders.iter().find_map(|holder| docs.before(holder.start)),
         ..Definition::default()
     };
-    Some(Written { span, statement: *holders.last()?, is_class: node.kind().as_class().is_some(), definition })
+    Some(Written {
+        span,
+        statement: *holders.last()?,
+        is_class: node.kind().as_class().is_some(),
+        definition,
+    })
 }
 
 fn one_line(text: &str) -> String {
@@ -151,7 +190,12 @@ pub fn read_type(tree: &Tree, annotation: Option<&TSTypeAnnotation>) -> String {
 pub fn read_parameters(tree: &Tree, list: &FormalParameters) -> Vec<Parameter> {
     let each = list.items.iter().map(|item| (item.pattern.span(), item.span));
     let rest = list.rest.iter().map(|rest| (rest.rest.span, rest.span));
-    each.chain(rest).map(|(name, whole)| Parameter { name: one_line(tree.text(&name)), text: one_line(tree.text(&whole)) }).collect()
+    each.chain(rest)
+        .map(|(name, whole)| Parameter {
+            name: one_line(tree.text(&name)),
+            text: one_line(tree.text(&whole)),
+        })
+        .collect()
 }
 
 /// A file's doc comments, by where the code that follows each begins.
@@ -160,21 +204,36 @@ pub struct Docs(HashMap<u32, String>);
 impl Docs {
     pub fn of(tree: &Tree) -> Self {
         let mut docs = HashMap::new();
-        for group in tree.program.comments.chunk_by(|a, b| a.is_line() && b.is_line() && tree.text(&Span::new(a.span.end, b.span.start)).trim_matches([' ', '\t']) == "\n") {
+        for group in tree.program.comments.chunk_by(|a, b| {
+            a.is_line()
+                && b.is_line()
+                && tree.text(&Span::new(a.span.end, b.span.start)).trim_matches([' ', '\t']) == "\n"
+        }) {
             let (first, last) = (group[0], group[group.len() - 1]);
             let after = &tree.source[last.span.end as usize..];
             let gap = &after[..after.len() - after.trim_start().len()];
-            let alone = tree.source[..first.span.start as usize].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|c| c == '\n');
+            let alone = tree.source[..first.span.start as usize]
+                .trim_end_matches([' ', '\t'])
+                .chars()
+                .next_back()
+                .is_none_or(|c| c == '\n');
             if !last.is_jsdoc() && (!alone || gap.matches('\n').count() > 1) {
                 continue;
             }
             let lines = group.iter().flat_map(|comment| tree.text(&comment.content_span()).lines());
-            let lines = lines.map(|line| line.trim().trim_start_matches('*')).map(|line| line.strip_prefix(' ').unwrap_or(line));
+            let lines = lines
+                .map(|line| line.trim().trim_start_matches('*'))
+                .map(|line| line.strip_prefix(' ').unwrap_or(line));
             let text = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
-            let directive = ["eslint", "istanbul ", "c8 ", "@ts-", "prettier-", "#__", "@__"].iter().any(|start| text.starts_with(start));
+            let directive = ["eslint", "istanbul ", "c8 ", "@ts-", "prettier-", "#__", "@__"]
+                .iter()
+                .any(|start| text.starts_with(start));
             // A comment for a tool may stand between a doc comment and its function.
             let text = if directive { docs.remove(&first.span.start) } else { Some(text) };
-            docs.extend(text.filter(|text| !text.is_empty()).map(|text| (last.span.end + gap.len() as u32, text)));
+            docs.extend(
+                text.filter(|text| !text.is_empty())
+                    .map(|text| (last.span.end + gap.len() as u32, text)),
+            );
         }
         Self(docs)
     }

@@ -95,16 +95,25 @@ impl JavaScript {
         for (module, entry) in found.modules.iter_mut().zip(&self.package.entries) {
             module.specifier = entry.specifier.clone();
             if let Some(error) = &module.error {
-                progress(Event::Warning(format!("`{}` does not load, and is left out: {error}", entry.specifier)));
+                progress(Event::Warning(format!(
+                    "`{}` does not load, and is left out: {error}",
+                    entry.specifier
+                )));
             }
         }
         if found.truncated {
-            progress(Event::Warning("exports nested more than 8 deep, or past 200,000 objects, are left out".into()));
+            progress(Event::Warning(
+                "exports nested more than 8 deep, or past 200,000 objects, are left out".into(),
+            ));
         }
         naming::bind(&mut found.modules, &found.functions);
         let functions = self.describe(&found)?;
         found.modules.retain(|module| module.error.is_none());
-        let _ = self.surface.set(Rc::new(Surface { modules: found.modules, lingers: found.lingers, globals: found.globals }));
+        let _ = self.surface.set(Rc::new(Surface {
+            modules: found.modules,
+            lingers: found.lingers,
+            globals: found.globals,
+        }));
         Ok(functions)
     }
 
@@ -113,12 +122,26 @@ impl JavaScript {
         let esm = package.is_esm(&self.candidate_path()) == Some(true);
         let scripts = package.entries.iter().enumerate().map(|(number, entry)| {
             let from = quote(&entry.specifier);
-            let source = if esm { format!("export * as loaded from {from};") } else { format!("exports.loaded = require({from});") };
-            super::session::Script { path: package.suite_folder().join(format!("module-{number}.js")), source, esm }
+            let source = if esm {
+                format!("export * as loaded from {from};")
+            } else {
+                format!("exports.loaded = require({from});")
+            };
+            super::session::Script {
+                path: package.suite_folder().join(format!("module-{number}.js")),
+                source,
+                esm,
+            }
         });
         let scripts: Vec<_> = scripts.collect();
-        let guest = self.mode.spawn(&self.tool_policy(), &self.toolbox.command("explorer/main.js")).await?;
-        let job = Job { scripts: &scripts, cover: false, load_limit: LOAD_LIMIT, details: json!({ "root": package.root }) };
+        let guest =
+            self.mode.spawn(&self.tool_policy(), &self.toolbox.command("explorer/main.js")).await?;
+        let job = Job {
+            scripts: &scripts,
+            cover: false,
+            load_limit: LOAD_LIMIT,
+            details: json!({ "root": package.root }),
+        };
         let Session { done, timed_out, report, .. } = self.converse::<Found>(guest, job).await?;
 
         let denied = report.denied.as_ref().map(|what| self.without_paths(what, &report));
@@ -126,32 +149,55 @@ impl JavaScript {
             Some(found) if found.listens => bail!(self.is_an_application()),
             Some(mut found) if found.modules.iter().any(|module| module.error.is_none()) => {
                 if let Some(what) = denied {
-                    progress(Event::Warning(format!("the package tries to {what} as it loads, so its tests will be refused; see the --allow flags")));
+                    progress(Event::Warning(format!(
+                        "the package tries to {what} as it loads, so its tests will be refused; see the --allow flags"
+                    )));
                 }
-                found.modules.iter_mut().flat_map(|module| &mut module.error).for_each(|error| *error = self.without_paths(error, &report));
+                found
+                    .modules
+                    .iter_mut()
+                    .flat_map(|module| &mut module.error)
+                    .for_each(|error| *error = self.without_paths(error, &report));
                 return Ok(found);
             }
-            Some(found) => found.modules.into_iter().find_map(|module| module.error).unwrap_or_default(),
+            Some(found) => {
+                found.modules.into_iter().find_map(|module| module.error).unwrap_or_default()
+            }
             None if timed_out => format!("it was still loading after {} s", LOAD_LIMIT.as_secs()),
             None => match report.breach {
                 Some(breach) => format!("it {breach}"),
-                None => format!("Node ended before it had loaded. {}", clip(report.output.trim(), 600)),
+                None => {
+                    format!("Node ended before it had loaded. {}", clip(report.output.trim(), 600))
+                }
             },
         };
         let cause = self.without_paths(&cause, &report);
-        let browser = ["window", "document", "self", "navigator", "HTMLElement"].iter().any(|name| cause.contains(&format!(": {name} is not defined")));
+        let browser = ["window", "document", "self", "navigator", "HTMLElement"]
+            .iter()
+            .any(|name| cause.contains(&format!(": {name} is not defined")));
         let hint = match (&package.dependencies.missing[..], denied) {
-            ([first, ..], _) => format!("`{first}` is not installed; run `npm install` in the package"),
-            (_, Some(what)) => format!("the sandbox did not let it {what}; see --allow-read, --allow-write and --allow-net"),
-            _ if browser => "code that needs a browser is not supported; name a source file that runs on Node".to_owned(),
-            _ => "check that Node can load it; it may need `npm install` or `npm run build`".to_owned(),
+            ([first, ..], _) => {
+                format!("`{first}` is not installed; run `npm install` in the package")
+            }
+            (_, Some(what)) => format!(
+                "the sandbox did not let it {what}; see --allow-read, --allow-write and --allow-net"
+            ),
+            _ if browser => {
+                "code that needs a browser is not supported; name a source file that runs on Node"
+                    .to_owned()
+            }
+            _ => "check that Node can load it; it may need `npm install` or `npm run build`"
+                .to_owned(),
         };
-        Err(anyhow!(cause).context(Problem::input(format!("cannot load package `{}`", package.name), hint)))
+        Err(anyhow!(cause)
+            .context(Problem::input(format!("cannot load package `{}`", package.name), hint)))
     }
 
     fn is_an_application(&self) -> Problem {
         let package = &self.package;
-        let other = package.own_modules().find(|file| package.entries.first().is_none_or(|entry| entry.file != **file));
+        let other = package
+            .own_modules()
+            .find(|file| package.entries.first().is_none_or(|entry| entry.file != **file));
         let example = other.map_or("FILE".to_owned(), |file| shell_word(&file.to_string_lossy()));
         Problem::input(
             format!("`{}` starts a server as it loads", package.name),
@@ -161,7 +207,9 @@ impl JavaScript {
 
     fn describe(&self, found: &Found) -> Result<Vec<Function>> {
         let mut parsed: HashMap<&PathBuf, Definitions> = HashMap::new();
-        for Place { file, .. } in found.functions.iter().flat_map(|reached| &reached.location).flatten() {
+        for Place { file, .. } in
+            found.functions.iter().flat_map(|reached| &reached.location).flatten()
+        {
             if parsed.contains_key(file) || self.package.relative(file).is_none() {
                 continue;
             }
@@ -185,28 +233,52 @@ impl JavaScript {
                 continue;
             }
             let mut places = reached.location.iter().flatten();
-            let defined = places.find_map(|place| Some((self.package.relative(&place.file)?, parsed.get(&place.file)?.at(place.line, place.column, reached.kind == "class")?)));
-            let location = defined.as_ref().map(|(path, found)| Span { path: path.clone(), first_line: found.first_line, last_line: found.last_line });
-            let definition = defined.map_or_else(|| Definition::of_text(reached.text.as_deref().unwrap_or("")), |(_, definition)| definition);
+            let defined = places.find_map(|place| {
+                Some((
+                    self.package.relative(&place.file)?,
+                    parsed.get(&place.file)?.at(
+                        place.line,
+                        place.column,
+                        reached.kind == "class",
+                    )?,
+                ))
+            });
+            let location = defined.as_ref().map(|(path, found)| Span {
+                path: path.clone(),
+                first_line: found.first_line,
+                last_line: found.last_line,
+            });
+            let definition = defined.map_or_else(
+                || Definition::of_text(reached.text.as_deref().unwrap_or("")),
+                |(_, definition)| definition,
+            );
 
             let (owner, name) = naming::owner_and_name(module, reached);
             let declared = types.find(owner, name);
-            let parameters = declared.map_or_else(|| signatures::with_jsdoc(&definition), |declared| declared.signature.clone());
+            let parameters = declared.map_or_else(
+                || signatures::with_jsdoc(&definition),
+                |declared| declared.signature.clone(),
+            );
             let parameters = if reached.kind == "accessor" { String::new() } else { parameters };
             classes.insert((reached.module, &reached.keys), definition.plain_parameters());
-            let prototype = reached.keys.iter().rposition(|key| *key == Key::Name("prototype".into()));
-            let receiver = prototype.and_then(|at| classes.get(&(reached.module, &reached.keys[..at])));
-            let (import, callee) = naming::access(module, reached, receiver.map(String::as_str), self.package.style);
+            let prototype =
+                reached.keys.iter().rposition(|key| *key == Key::Name("prototype".into()));
+            let receiver =
+                prototype.and_then(|at| classes.get(&(reached.module, &reached.keys[..at])));
+            let (import, callee) =
+                naming::access(module, reached, receiver.map(String::as_str), self.package.style);
             let original = reached.alias_of.and_then(|first| found.functions.get(first));
             let title = naming::title(module, reached);
             functions.push(Function {
                 module: module.specifier.clone(),
                 signature: format!("{name}{parameters}"),
                 doc: definition.doc.or_else(|| declared?.doc.clone()),
-                body: Some(definition.body).filter(|body| !body.is_empty() && !body.ends_with("[native code] }")),
+                body: Some(definition.body)
+                    .filter(|body| !body.is_empty() && !body.ends_with("[native code] }")),
                 location,
                 usages: usages.of(owner, name),
-                alias_of: original.and_then(|first| Some(naming::path(found.modules.get(first.module)?, first))),
+                alias_of: original
+                    .and_then(|first| Some(naming::path(found.modules.get(first.module)?, first))),
                 facts: [("js/kind".to_owned(), reached.kind.clone())].into(),
                 call: format!("{callee}{parameters}"),
                 opening: naming::opening(import, &title, self.package.style),

@@ -10,7 +10,10 @@ use crate::language::js::package::Style;
 use crate::language::js::syntax::{is_identifier, member, quote};
 
 /// Names that a test needs for other things.
-const TAKEN: &[&str] = &["assert", "describe", "it", "test", "before", "after", "fs", "os", "path", "require", "module", "process"];
+const TAKEN: &[&str] = &[
+    "assert", "describe", "it", "test", "before", "after", "fs", "os", "path", "require", "module",
+    "process",
+];
 
 fn is_free(name: &str) -> bool {
     is_identifier(name) && !TAKEN.contains(&name)
@@ -20,15 +23,22 @@ fn is_free(name: &str) -> bool {
 pub(super) fn bind(modules: &mut [Module], functions: &[Reached]) {
     for module in modules.iter_mut() {
         let last = module.specifier.rsplit('/').next().unwrap_or("");
-        let stem = last.rsplit_once('.').filter(|(_, ending)| ending.ends_with('s') && ending.len() <= 3).map_or(last, |(stem, _)| stem);
+        let stem = last
+            .rsplit_once('.')
+            .filter(|(_, ending)| ending.ends_with('s') && ending.len() <= 3)
+            .map_or(last, |(stem, _)| stem);
         let camel = stem.to_lower_camel_case();
         let choices = [camel.clone(), format!("{camel}Lib"), format!("lib{camel}")];
         module.binding = choices.into_iter().find(|name| is_free(name)).unwrap_or("lib".into());
     }
     for itself in functions.iter().filter(|reached| reached.keys.is_empty()) {
         // A class keeps its capital, and a default export the name that its author gave it.
-        let telling = itself.kind == "class" || itself.via_default && itself.name.len() > 2 && !itself.name.starts_with('_');
-        if telling && is_free(&itself.name) && let Some(module) = modules.get_mut(itself.module) {
+        let telling = itself.kind == "class"
+            || itself.via_default && itself.name.len() > 2 && !itself.name.starts_with('_');
+        if telling
+            && is_free(&itself.name)
+            && let Some(module) = modules.get_mut(itself.module)
+        {
             module.binding = itself.name.clone();
         }
     }
@@ -46,7 +56,8 @@ pub(super) fn path(module: &Module, reached: &Reached) -> String {
 }
 
 pub(super) fn title(module: &Module, reached: &Reached) -> String {
-    let of_module = module.callable && (reached.via_default || !module.has_default) || reached.keys.is_empty();
+    let of_module =
+        module.callable && (reached.via_default || !module.has_default) || reached.keys.is_empty();
     let title = dotted(if of_module { &module.binding } else { "" }, &reached.keys);
     title.trim_start_matches('.').replace(".prototype.", "#").replace(".prototype[", "#[")
 }
@@ -66,15 +77,28 @@ pub(super) fn owner_and_name<'a>(module: &'a Module, reached: &'a Reached) -> (&
 
 /// What a test imports, and the expression that it then calls. `receiver` is the parameters of a
 /// method's class.
-pub(super) fn access(module: &Module, reached: &Reached, receiver: Option<&str>, style: Style) -> (Import, String) {
+pub(super) fn access(
+    module: &Module,
+    reached: &Reached,
+    receiver: Option<&str>,
+    style: Style,
+) -> (Import, String) {
     let (what, local, keys) = match reached.keys.split_first() {
         _ if reached.via_default => (What::Default, &module.binding, &reached.keys[..]),
-        Some((Key::Name(first), rest)) if (style.esm && !module.callable || module.has_default) && is_free(first) => (What::Named(first.clone()), first, rest),
-        _ if style.esm && module.callable && !module.has_default => (What::Default, &module.binding, &reached.keys[..]),
+        Some((Key::Name(first), rest))
+            if (style.esm && !module.callable || module.has_default) && is_free(first) =>
+        {
+            (What::Named(first.clone()), first, rest)
+        }
+        _ if style.esm && module.callable && !module.has_default => {
+            (What::Default, &module.binding, &reached.keys[..])
+        }
         _ => (What::Whole, &module.binding, &reached.keys[..]),
     };
     let callee = keys.iter().fold(local.clone(), |code, key| match (key, receiver) {
-        (Key::Name(name), Some(parameters)) if name == "prototype" => format!("new {code}({parameters})"),
+        (Key::Name(name), Some(parameters)) if name == "prototype" => {
+            format!("new {code}({parameters})")
+        }
         (Key::Name(name), _) => code + &member(name),
         (Key::Symbol { symbol }, _) => format!("{code}[Symbol.{symbol}]"),
     });
@@ -83,7 +107,8 @@ pub(super) fn access(module: &Module, reached: &Reached, receiver: Option<&str>,
 }
 
 pub(super) fn opening(import: Import, title: &str, style: Style) -> String {
-    let assert = Import::new("node:assert", if style.esm { What::Default } else { What::Whole }, "assert");
+    let assert =
+        Import::new("node:assert", if style.esm { What::Default } else { What::Whole }, "assert");
     let imports = imports::print(&BTreeSet::from([assert, import]), style.esm);
     format!("{imports}\ndescribe({}, () => {{\n  it('", quote(title))
 }

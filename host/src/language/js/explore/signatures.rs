@@ -33,14 +33,22 @@ impl Declared {
         let docs = Docs::of(tree);
         for node in tree.nodes() {
             let class = tree.ancestors(node.id()).find_map(|kind| match kind {
-                AstKind::Class(class) => Some(class.id.as_ref().map_or("", |name| name.name.as_str())),
+                AstKind::Class(class) => {
+                    Some(class.id.as_ref().map_or("", |name| name.name.as_str()))
+                }
                 AstKind::TSInterfaceDeclaration(interface) => Some(interface.id.name.as_str()),
                 _ => None,
             });
             let (name, parameters, returns) = match node.kind() {
-                AstKind::Function(f) => (f.id.as_ref().map(|name| name.name.as_str().into()), &f.params, &f.return_type),
-                AstKind::MethodDefinition(m) => (m.key.static_name(), &m.value.params, &m.value.return_type),
-                AstKind::TSMethodSignature(m) if class.is_some() => (m.key.static_name(), &m.params, &m.return_type),
+                AstKind::Function(f) => {
+                    (f.id.as_ref().map(|name| name.name.as_str().into()), &f.params, &f.return_type)
+                }
+                AstKind::MethodDefinition(m) => {
+                    (m.key.static_name(), &m.value.params, &m.value.return_type)
+                }
+                AstKind::TSMethodSignature(m) if class.is_some() => {
+                    (m.key.static_name(), &m.params, &m.return_type)
+                }
                 _ => continue,
             };
             let key = match (class.unwrap_or(""), name.as_deref()) {
@@ -48,8 +56,12 @@ impl Declared {
                 (class, Some("constructor")) => (String::new(), class.to_owned()),
                 (class, Some(name)) => (class.to_owned(), name.to_owned()),
             };
-            let parameters: Vec<_> = read_parameters(tree, parameters).into_iter().map(|parameter| parameter.text).collect();
-            let signature = format!("({}){}", parameters.join(", "), read_type(tree, returns.as_deref()));
+            let parameters: Vec<_> = read_parameters(tree, parameters)
+                .into_iter()
+                .map(|parameter| parameter.text)
+                .collect();
+            let signature =
+                format!("({}){}", parameters.join(", "), read_type(tree, returns.as_deref()));
             let exported = tree.parent(node.id()).as_export_declaration().map(GetSpan::span);
             let doc = docs.before(exported.unwrap_or(node.kind().span()).start);
             self.0.entry(key).or_insert(Declaration { signature, doc });
@@ -79,7 +91,10 @@ pub fn with_jsdoc(definition: &Definition) -> String {
         }
     }
     let parameters = definition.parameters.iter().map(|parameter| {
-        let rest = parameter.text.strip_prefix(&parameter.name).filter(|rest| !rest.starts_with([':', '?']));
+        let rest = parameter
+            .text
+            .strip_prefix(&parameter.name)
+            .filter(|rest| !rest.starts_with([':', '?']));
         match (types.get(parameter.name.as_str()), rest) {
             (Some((kind, true)), Some("")) => format!("{}?: {kind}", parameter.name),
             (Some((kind, _)), Some(default)) => format!("{}: {kind}{default}", parameter.name),

@@ -30,7 +30,9 @@ impl Copy {
         let (top, package) = (folder.path().canonicalize()?, &js.package);
         let mirror = |path: &Path| top.join("tree").join(path.strip_prefix("/").unwrap_or(path));
         let suite = package.suite_folder();
-        let mut entries = WalkDir::new(&package.root).into_iter().filter_entry(|entry| entry.path() != suite && js.policy.readable(entry.path()));
+        let mut entries = WalkDir::new(&package.root)
+            .into_iter()
+            .filter_entry(|entry| entry.path() != suite && js.policy.readable(entry.path()));
         while let Some(entry) = entries.next() {
             let Ok(entry) = entry else { continue };
             let (path, target) = (entry.path(), mirror(entry.path()));
@@ -52,7 +54,11 @@ impl Copy {
             // Not through a link that was made a moment ago, which leads to the user's own files.
             if target.ancestors().all(|folder| !folder.is_symlink()) {
                 fs::create_dir_all(target.parent().unwrap_or(&top))?;
-                if path.ends_with("node_modules") { link_each(&path, &target)? } else { symlink(&path, target)? }
+                if path.ends_with("node_modules") {
+                    link_each(&path, &target)?
+                } else {
+                    symlink(&path, target)?
+                }
             }
         }
         Ok(Self { root: mirror(&package.root), top, _folder: folder })
@@ -72,21 +78,43 @@ impl Copy {
     pub async fn run(&self, js: &JavaScript, command: &str, limit: Duration) -> Result<Report> {
         let mut policy = js.tool_policy();
         policy.grant(&Grants { write: vec![self.top.clone()], ..Grants::default() });
-        let own = self.root.ancestors().map(|folder| folder.join("node_modules/.bin")).filter(|folder| folder.is_dir());
+        let own = self
+            .root
+            .ancestors()
+            .map(|folder| folder.join("node_modules/.bin"))
+            .filter(|folder| folder.is_dir());
         let node = js.toolbox.node.binary.parent().map(Path::to_owned);
-        let path = own.chain(node).chain([js.toolbox.packages.join(".bin"), "/usr/bin".into(), "/bin".into()]);
+        let path = own.chain(node).chain([
+            js.toolbox.packages.join(".bin"),
+            "/usr/bin".into(),
+            "/bin".into(),
+        ]);
         let path = path.map(|folder| folder.display().to_string()).collect::<Vec<_>>().join(":");
-        policy.env.extend([("PATH", path.as_str()), ("CI", "1"), ("NO_COLOR", "1")].map(|(name, value)| (name.to_owned(), value.to_owned())));
-        let shell = ["/bin/sh", "-c", &format!("cd \"$0\" || exit\n{command}"), &self.root.display().to_string()].map(String::from);
+        policy.env.extend(
+            [("PATH", path.as_str()), ("CI", "1"), ("NO_COLOR", "1")]
+                .map(|(name, value)| (name.to_owned(), value.to_owned())),
+        );
+        let shell = [
+            "/bin/sh",
+            "-c",
+            &format!("cd \"$0\" || exit\n{command}"),
+            &self.root.display().to_string(),
+        ]
+        .map(String::from);
         let mut report = js.mode.spawn(&policy, &shell).await?.finish(limit).await?;
-        report.output = js.without_paths(&report.output.replace(&format!("{}/", self.root.display()), ""), &report);
+        report.output = js.without_paths(
+            &report.output.replace(&format!("{}/", self.root.display()), ""),
+            &report,
+        );
         Ok(report)
     }
 
     /// A file that the runner left, unless it made a link or a pipe of it.
     pub fn read(&self, name: &str) -> Option<String> {
         let file = self.top.join(name);
-        fs::symlink_metadata(&file).ok().filter(|metadata| metadata.is_file() && metadata.len() < 256 << 20)?;
+        fs::symlink_metadata(&file)
+            .ok()
+            .filter(|metadata| metadata.is_file() && metadata.len() < 256 << 20)?;
         fs::read_to_string(file).ok()
     }
 }

@@ -60,31 +60,57 @@ impl JavaScript {
         if has_tests {
             self.instrument(&copy).await?;
         }
-        let (style, mark) = (self.package.style, quote(&copy.top.join("reached").display().to_string()));
-        let fs = if style.esm { "import * as fs from 'node:fs';" } else { "const fs = require('node:fs');" };
+        let (style, mark) =
+            (self.package.style, quote(&copy.top.join("reached").display().to_string()));
+        let fs = if style.esm {
+            "import * as fs from 'node:fs';"
+        } else {
+            "const fs = require('node:fs');"
+        };
         let source = format!("{fs}\nit('runs', () => {{ fs.writeFileSync({mark}, ''); }});");
-        let canary = self.draft(&[crate::language::Placed { group: "canary".to_owned(), source }]).text;
+        let canary =
+            self.draft(&[crate::language::Placed { group: "canary".to_owned(), source }]).text;
         copy.write(format!("{SUITE_FOLDER}/canary.test.{}", style.extension), &canary)?;
 
         let report = copy.run(self, &command, limit).await?;
-        let counts: Counts = copy.read("tally").unwrap_or_default().lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-        let coverage = Some(self.coverage([&merged(counts)])).filter(|coverage| coverage.reached() > 0);
+        let counts: Counts = copy
+            .read("tally")
+            .unwrap_or_default()
+            .lines()
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect();
+        let coverage =
+            Some(self.coverage([&merged(counts)])).filter(|coverage| coverage.reached() > 0);
         let trouble = match (report.exit, &coverage) {
             _ if !has_tests => None,
             (Some(0), Some(_)) => None,
-            (Some(0), None) => Some(format!("`{command}` reaches none of the package's code, so its tests do not count")),
-            (None, _) => Some(format!("`{command}` was stopped after {} s, so only part of its coverage counts", limit.as_secs())),
-            (Some(_), Some(_)) => Some(format!("`{command}` fails in the sandbox; what it reaches counts all the same")),
-            (Some(_), None) => Some(format!("`{command}` cannot be run, so the package's own tests do not count: {}", last_words(&report))),
+            (Some(0), None) => Some(format!(
+                "`{command}` reaches none of the package's code, so its tests do not count"
+            )),
+            (None, _) => Some(format!(
+                "`{command}` was stopped after {} s, so only part of its coverage counts",
+                limit.as_secs()
+            )),
+            (Some(_), Some(_)) => Some(format!(
+                "`{command}` fails in the sandbox; what it reaches counts all the same"
+            )),
+            (Some(_), None) => Some(format!(
+                "`{command}` cannot be run, so the package's own tests do not count: {}",
+                last_words(&report)
+            )),
         };
         Ok(Survey { coverage, trouble, reaches_suite: copy.read("reached").is_some() })
     }
 
     async fn instrument(&self, copy: &Copy) -> Result<()> {
         let tests: std::collections::HashSet<_> = self.package.existing_tests().collect();
-        let call = format!("__testwrightTally({},", quote(&copy.top.join("tally").display().to_string()));
+        let call =
+            format!("__testwrightTally({},", quote(&copy.top.join("tally").display().to_string()));
         for file in self.package.tree.files.iter().filter(|file| !tests.contains(file)) {
-            let Some(name) = self.package.covered(file).filter(|name| !name.contains(".config.")) else { continue };
+            let Some(name) = self.package.covered(file).filter(|name| !name.contains(".config."))
+            else {
+                continue;
+            };
             let Ok(source) = read_source(file) else { continue };
             if let Some(code) = self.instrumented(file, &source).await? {
                 let code = code.replace("__testwright.counters(", &call);
@@ -96,7 +122,11 @@ impl JavaScript {
         Ok(())
     }
 
-    pub async fn rehearse(&self, files: &[(PathBuf, String)], survey: &Survey) -> Result<Rehearsal> {
+    pub async fn rehearse(
+        &self,
+        files: &[(PathBuf, String)],
+        survey: &Survey,
+    ) -> Result<Rehearsal> {
         let command = self.suite_command(survey.reaches_suite);
         // Our own mocha stands in for the package's.
         if let Some(tool) = self.missing_tools(&command).into_iter().find(|tool| *tool != "mocha") {
@@ -117,11 +147,23 @@ impl JavaScript {
             Framework::Jest => ["", " --randomize --seed=1"].map(|order| format!("{command} --json --outputFile={output}{order}")).into(),
         };
         for (number, command) in commands.iter().enumerate() {
-            let report = copy.run(self, &format!("rm -f {output}\n{command}"), REHEARSAL_LIMIT).await?;
-            let cases = cases(&copy.read("report").and_then(|text| serde_json::from_str(&text).ok()).unwrap_or(json!({})));
-            let failed: Vec<_> = cases.iter().filter(|(_, passed)| !passed).map(|(title, _)| title.clone()).collect();
+            let report =
+                copy.run(self, &format!("rm -f {output}\n{command}"), REHEARSAL_LIMIT).await?;
+            let cases = cases(
+                &copy
+                    .read("report")
+                    .and_then(|text| serde_json::from_str(&text).ok())
+                    .unwrap_or(json!({})),
+            );
+            let failed: Vec<_> = cases
+                .iter()
+                .filter(|(_, passed)| !passed)
+                .map(|(title, _)| title.clone())
+                .collect();
             // When nothing passes, the fault is the runner's. An old one may not know how to shuffle.
-            if number == 0 && (failed.len() == cases.len() || failed.is_empty() && report.exit != Some(0)) {
+            if number == 0
+                && (failed.len() == cases.len() || failed.is_empty() && report.exit != Some(0))
+            {
                 return Ok(Rehearsal::Impossible(format!("it ends with: {}", last_words(&report))));
             } else if !failed.is_empty() {
                 return Ok(Rehearsal::Failed(failed));
@@ -134,12 +176,19 @@ impl JavaScript {
         let plain = self.suite_command(survey.reaches_suite);
         let missing = self.missing_tools(&plain);
         // npx can fetch mocha by itself.
-        let install = if missing.iter().all(|tool| *tool == "mocha") { String::new() } else { format!("npm install --save-dev {} && ", missing.join(" ")) };
+        let install = if missing.iter().all(|tool| *tool == "mocha") {
+            String::new()
+        } else {
+            format!("npm install --save-dev {} && ", missing.join(" "))
+        };
         let added = if missing.is_empty() { plain.clone() } else { commands::typed(&plain) };
         let old = self.own_command().and(self.package.manifest["scripts"]["test"].as_str());
         let script = old.map_or(added.clone(), |old| format!("{old} && {added}"));
         let reached = survey.reaches_suite || old.is_some_and(|old| old.contains(SUITE_FOLDER));
-        Advice { command: install + &commands::typed(&plain), script: (!reached).then(|| format!("\"test\": {}", json!(script))) }
+        Advice {
+            command: install + &commands::typed(&plain),
+            script: (!reached).then(|| format!("\"test\": {}", json!(script))),
+        }
     }
 }
 
@@ -156,17 +205,29 @@ fn cases(report: &Value) -> Vec<(String, bool)> {
         list.as_array().into_iter().flatten()
     }
     let mocha = [("passes", true), ("failures", false)].into_iter().flat_map(|(list, passed)| {
-        items(&report[list]).filter_map(move |case| Some((case["fullTitle"].as_str()?.to_owned(), passed)))
+        items(&report[list])
+            .filter_map(move |case| Some((case["fullTitle"].as_str()?.to_owned(), passed)))
     });
-    let jest = items(&report["testResults"]).flat_map(|file| items(&file["assertionResults"])).map(|case| {
-        let titles: Vec<_> = items(&case["ancestorTitles"]).chain([&case["title"]]).filter_map(Value::as_str).filter(|title| !title.is_empty()).collect();
-        (titles.join(" "), case["status"] != "failed")
-    });
+    let jest = items(&report["testResults"]).flat_map(|file| items(&file["assertionResults"])).map(
+        |case| {
+            let titles: Vec<_> = items(&case["ancestorTitles"])
+                .chain([&case["title"]])
+                .filter_map(Value::as_str)
+                .filter(|title| !title.is_empty())
+                .collect();
+            (titles.join(" "), case["status"] != "failed")
+        },
+    );
     mocha.chain(jest).collect()
 }
 
 fn last_words(report: &Report) -> String {
-    let lines: Vec<_> = report.output.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("at ")).collect();
+    let lines: Vec<_> = report
+        .output
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("at "))
+        .collect();
     let telling = lines.iter().find(|line| line.contains("Error")).or(lines.last());
     clip(telling.unwrap_or(&"no output"), 300)
 }

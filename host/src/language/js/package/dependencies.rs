@@ -24,7 +24,11 @@ pub struct Dependencies {
 pub fn declared(manifest: &Value, for_development: bool) -> impl Iterator<Item = (&String, bool)> {
     let fields = ["dependencies", "peerDependencies", "optionalDependencies", "devDependencies"];
     fields.into_iter().take(3 + usize::from(for_development)).flat_map(|field| {
-        manifest[field].as_object().into_iter().flat_map(|names| names.keys()).map(move |name| (name, field == "dependencies"))
+        manifest[field]
+            .as_object()
+            .into_iter()
+            .flat_map(|names| names.keys())
+            .map(move |name| (name, field == "dependencies"))
     })
 }
 
@@ -49,7 +53,9 @@ impl Dependencies {
                 // Only a folder that is that package: a link alone must not open any folder to tests.
                 let local = local.and_then(|local| Some((local, read_manifest(local).ok()??)));
                 match local {
-                    Some((local, manifest)) if !root.starts_with(local) && !found.local.contains_key(name) => {
+                    Some((local, manifest))
+                        if !root.starts_with(local) && !found.local.contains_key(name) =>
+                    {
                         found.local.insert(name.clone(), local.clone());
                         found.unlinked.extend(at.is_none().then(|| name.clone()));
                         left.push((local.clone(), manifest));
@@ -59,8 +65,13 @@ impl Dependencies {
                 }
             }
         }
-        if !found.missing.is_empty() && root.ancestors().any(|folder| folder.join(".pnp.cjs").is_file()) {
-            bail!(Problem::input("Yarn Plug'n'Play is not supported", "run `yarn config set nodeLinker node-modules`, then `yarn install`"));
+        if !found.missing.is_empty()
+            && root.ancestors().any(|folder| folder.join(".pnp.cjs").is_file())
+        {
+            bail!(Problem::input(
+                "Yarn Plug'n'Play is not supported",
+                "run `yarn config set nodeLinker node-modules`, then `yarn install`"
+            ));
         }
         Ok(found)
     }
@@ -70,13 +81,32 @@ fn workspace_members(root: &Path) -> BTreeMap<String, PathBuf> {
     let workspace = root.ancestors().find_map(|folder| {
         let manifest = read_manifest(folder).ok()??;
         let field = &manifest["workspaces"];
-        let patterns = field.as_array().or(field["packages"].as_array())?.iter().filter_map(Value::as_str);
-        let globs = patterns.filter_map(|pattern| GlobBuilder::new(pattern.trim_start_matches("./").trim_end_matches('/')).literal_separator(true).build().ok());
+        let patterns =
+            field.as_array().or(field["packages"].as_array())?.iter().filter_map(Value::as_str);
+        let globs = patterns.filter_map(|pattern| {
+            GlobBuilder::new(pattern.trim_start_matches("./").trim_end_matches('/'))
+                .literal_separator(true)
+                .build()
+                .ok()
+        });
         Some((folder, GlobSet::new(globs).ok()?))
     });
     let Some((folder, globs)) = workspace else { return BTreeMap::new() };
     let entries = WalkDir::new(folder).max_depth(4).into_iter();
-    let folders = entries.filter_entry(|entry| entry.file_type().is_dir() && entry.file_name() != "node_modules" && entry.file_name() != ".git");
-    let members = folders.flatten().filter(|entry| entry.path().strip_prefix(folder).is_ok_and(|path| globs.is_match(path)));
-    members.filter_map(|entry| Some((read_manifest(entry.path()).ok()??["name"].as_str()?.to_owned(), entry.into_path()))).collect()
+    let folders = entries.filter_entry(|entry| {
+        entry.file_type().is_dir()
+            && entry.file_name() != "node_modules"
+            && entry.file_name() != ".git"
+    });
+    let members = folders
+        .flatten()
+        .filter(|entry| entry.path().strip_prefix(folder).is_ok_and(|path| globs.is_match(path)));
+    members
+        .filter_map(|entry| {
+            Some((
+                read_manifest(entry.path()).ok()??["name"].as_str()?.to_owned(),
+                entry.into_path(),
+            ))
+        })
+        .collect()
 }

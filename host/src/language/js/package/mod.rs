@@ -15,8 +15,8 @@ use anyhow::{Context, Result, bail, ensure};
 use globset::{GlobBuilder, GlobSet};
 use serde_json::Value;
 
-use crate::domain::{Framework, Problem};
 use crate::domain::text::decode;
+use crate::domain::{Framework, Problem};
 pub use entries::Entry;
 pub use style::Style;
 
@@ -57,12 +57,23 @@ impl Package {
         let root = Self::root_of(path)?;
         let manifest = read_manifest(&root)?.unwrap_or_default();
         let folder = root.file_name().unwrap_or_default().to_string_lossy();
-        let name = manifest["name"].as_str().filter(|name| !name.is_empty()).unwrap_or(&folder).to_owned();
+        let name =
+            manifest["name"].as_str().filter(|name| !name.is_empty()).unwrap_or(&folder).to_owned();
         let dependencies = dependencies::Dependencies::find(&root, &manifest)?;
         let tree = tree::Tree::walk(&root, dependencies.local.values())?;
         let resolvers = resolve::Resolvers::new();
-        let mut package = Self { root, name, manifest, tree, dependencies, entries: Vec::new(), style: Style::default(), resolvers };
-        package.entries = package.find_entries(path.is_file().then(|| path.canonicalize()).transpose()?)?;
+        let mut package = Self {
+            root,
+            name,
+            manifest,
+            tree,
+            dependencies,
+            entries: Vec::new(),
+            style: Style::default(),
+            resolvers,
+        };
+        package.entries =
+            package.find_entries(path.is_file().then(|| path.canonicalize()).transpose()?)?;
         package.style = Style::of(&package, framework);
         Ok(package)
     }
@@ -70,17 +81,32 @@ impl Package {
     /// The folder that holds `testwright.toml` and gets the suite.
     pub fn root_of(path: &Path) -> Result<PathBuf> {
         let hint = "name the folder that holds the package's package.json, or one source file";
-        let real = path.canonicalize().with_context(|| Problem::input(format!("cannot open {}", path.display()), hint))?;
-        ensure!(real.to_str().is_some(), Problem::input(format!("the path {} is not Unicode", real.display()), "Node cannot load it; rename the folder"));
+        let real = path
+            .canonicalize()
+            .with_context(|| Problem::input(format!("cannot open {}", path.display()), hint))?;
+        ensure!(
+            real.to_str().is_some(),
+            Problem::input(
+                format!("the path {} is not Unicode", real.display()),
+                "Node cannot load it; rename the folder"
+            )
+        );
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
-        let too_wide = |folder: &Path| folder.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(folder));
+        let too_wide = |folder: &Path| {
+            folder.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(folder))
+        };
         let mut above = real.ancestors().skip(1);
         let root = match above.clone().next() {
-            Some(parent) if real.is_file() => above.find(|folder| !too_wide(folder) && folder.join("package.json").is_file()).unwrap_or(parent),
+            Some(parent) if real.is_file() => above
+                .find(|folder| !too_wide(folder) && folder.join("package.json").is_file())
+                .unwrap_or(parent),
             _ => &real,
         };
         if too_wide(root) {
-            bail!(Problem::input(format!("{} holds your home folder, which tests must not read", root.display()), "move the code into a folder of its own"));
+            bail!(Problem::input(
+                format!("{} holds your home folder, which tests must not read", root.display()),
+                "move the code into a folder of its own"
+            ));
         }
         Ok(root.to_owned())
     }
@@ -103,11 +129,17 @@ impl Package {
                 || name.starts_with("prettier.config.")
         };
         let folders = || std::iter::once(&self.root).chain(self.dependencies.local.values());
-        let above: std::collections::BTreeSet<_> = folders().flat_map(|folder| folder.ancestors()).collect();
-        let entries = above.into_iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+        let above: std::collections::BTreeSet<_> =
+            folders().flat_map(|folder| folder.ancestors()).collect();
+        let entries =
+            above.into_iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
         let found = entries.filter(move |entry| entry.file_name().to_str().is_some_and(looked_for));
         // A link by one of the other names could lead to any file of the user's.
-        let found = found.filter(|entry| entry.file_name() == "node_modules" && entry.path().canonicalize().is_ok_and(|real| real.ends_with("node_modules")) || !entry.path().is_symlink());
+        let found = found.filter(|entry| {
+            entry.file_name() == "node_modules"
+                && entry.path().canonicalize().is_ok_and(|real| real.ends_with("node_modules"))
+                || !entry.path().is_symlink()
+        });
         folders().cloned().chain(found.map(|entry| entry.path()))
     }
 
@@ -126,7 +158,8 @@ impl Package {
             "mjs" | "mts" => Some(true),
             "cjs" | "cts" => Some(false),
             _ => {
-                let manifest = file.ancestors().skip(1).find_map(|folder| read_manifest(folder).ok()?)?;
+                let manifest =
+                    file.ancestors().skip(1).find_map(|folder| read_manifest(folder).ok()?)?;
                 Some(manifest["type"].as_str()? == "module")
             }
         }
@@ -139,7 +172,10 @@ impl Package {
 
     /// The packages that the host finds for a guest, with their folders.
     fn linked(&self) -> BTreeMap<&str, &Path> {
-        let siblings = self.dependencies.unlinked.iter().filter_map(|name| Some((name.as_str(), self.dependencies.local.get(name)?.as_path())));
+        let siblings =
+            self.dependencies.unlinked.iter().filter_map(|name| {
+                Some((name.as_str(), self.dependencies.local.get(name)?.as_path()))
+            });
         siblings.chain([(self.name.as_str(), self.root.as_path())]).collect()
     }
 
@@ -161,14 +197,23 @@ pub fn is_declaration(file: &Path) -> bool {
 }
 
 pub fn is_source(file: &Path) -> bool {
-    matches!(extension(file).as_str(), "js" | "cjs" | "mjs" | "jsx") || is_typescript(file) && !is_declaration(file)
+    matches!(extension(file).as_str(), "js" | "cjs" | "mjs" | "jsx")
+        || is_typescript(file) && !is_declaration(file)
 }
 
 /// A file's text, unless it is too large to parse.
 pub fn read_source(file: &Path) -> Result<String> {
-    let unreadable = || Problem::input(format!("cannot read {}", file.display()), "check that it is a file, and that you may read it");
+    let unreadable = || {
+        Problem::input(
+            format!("cannot read {}", file.display()),
+            "check that it is a file, and that you may read it",
+        )
+    };
     if fs::metadata(file).with_context(unreadable)?.len() > SIZE_LIMIT_MIB << 20 {
-        bail!(Problem::input(format!("{} is larger than the limit of {SIZE_LIMIT_MIB} MiB", file.display()), "name a smaller source file in place of the package's folder"));
+        bail!(Problem::input(
+            format!("{} is larger than the limit of {SIZE_LIMIT_MIB} MiB", file.display()),
+            "name a smaller source file in place of the package's folder"
+        ));
     }
     Ok(decode(&fs::read(file).with_context(unreadable)?))
 }
@@ -179,6 +224,11 @@ fn read_manifest(folder: &Path) -> Result<Option<Value>> {
         return Ok(None);
     }
     let parsed = serde_json::from_str::<serde_json::Map<_, _>>(&read_source(&file)?);
-    let problem = || Problem::input(format!("cannot read {}", file.display()), "it must be one JSON object, saved as UTF-8");
+    let problem = || {
+        Problem::input(
+            format!("cannot read {}", file.display()),
+            "it must be one JSON object, saved as UTF-8",
+        )
+    };
     Ok(Some(parsed.with_context(problem)?.into()))
 }

@@ -29,15 +29,25 @@ impl Resolvers {
             node_path: false,
             ..ResolveOptions::default()
         };
-        let aliases = [(".js", &[".ts", ".tsx", ".js"][..]), (".mjs", &[".mts", ".mjs"]), (".cjs", &[".cts", ".cjs"])];
+        let aliases = [
+            (".js", &[".ts", ".tsx", ".js"][..]),
+            (".mjs", &[".mts", ".mjs"]),
+            (".cjs", &[".cts", ".cjs"]),
+        ];
         let typescript = |condition| ResolveOptions {
             extensions: words(&[".ts", ".tsx", ".js", ".json"]),
-            extension_alias: aliases.iter().map(|(from, to)| ((*from).to_owned(), words(to))).collect(),
+            extension_alias: aliases
+                .iter()
+                .map(|(from, to)| ((*from).to_owned(), words(to)))
+                .collect(),
             tsconfig: Some(TsconfigDiscovery::Auto),
             ..node(condition)
         };
         let conditions = ["require", "import"];
-        Self { node: conditions.map(|c| Resolver::new(node(c))), typescript: conditions.map(|c| Resolver::new(typescript(c))) }
+        Self {
+            node: conditions.map(|c| Resolver::new(node(c))),
+            typescript: conditions.map(|c| Resolver::new(typescript(c))),
+        }
     }
 }
 
@@ -47,7 +57,9 @@ pub fn targets(value: &Value) -> Vec<&str> {
         Value::String(target) => vec![target],
         Value::Array(choices) => choices.iter().flat_map(targets).collect(),
         Value::Object(conditions) => {
-            let on_node = conditions.iter().filter(|(name, _)| ["node", "import", "require", "default"].contains(&name.as_str()));
+            let on_node = conditions.iter().filter(|(name, _)| {
+                ["node", "import", "require", "default"].contains(&name.as_str())
+            });
             on_node.flat_map(|(_, value)| targets(value)).collect()
         }
         _ => Vec::new(),
@@ -56,24 +68,53 @@ pub fn targets(value: &Value) -> Vec<&str> {
 
 impl Package {
     /// None leaves the matter to Node, which then finds the module or says why not.
-    pub(in crate::language::js) fn resolve(&self, specifier: &str, from: &Path, esm: bool) -> Option<PathBuf> {
-        if let Some(entry) = self.entries.iter().find(|entry| entry.specifier == specifier && !entry.published) {
+    pub(in crate::language::js) fn resolve(
+        &self,
+        specifier: &str,
+        from: &Path,
+        esm: bool,
+    ) -> Option<PathBuf> {
+        if let Some(entry) =
+            self.entries.iter().find(|entry| entry.specifier == specifier && !entry.published)
+        {
             return Some(entry.file.clone());
         }
         for (name, folder) in self.linked() {
-            if let Some(subpath) = specifier.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-                return self.published(folder, name, subpath, esm).or_else(|| self.unbuilt(folder, subpath));
+            if let Some(subpath) =
+                specifier.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+            {
+                return self
+                    .published(folder, name, subpath, esm)
+                    .or_else(|| self.unbuilt(folder, subpath));
             }
         }
-        let found = self.resolvers.typescript[usize::from(esm)].resolve_file(from, specifier).ok()?.into_path_buf();
-        (is_typescript(from) && !found.iter().skip(self.root.iter().count()).any(|part| part == "node_modules")).then_some(found)
+        let found = self.resolvers.typescript[usize::from(esm)]
+            .resolve_file(from, specifier)
+            .ok()?
+            .into_path_buf();
+        (is_typescript(from)
+            && !found.iter().skip(self.root.iter().count()).any(|part| part == "node_modules"))
+        .then_some(found)
     }
 
     /// The file that users of a package get. `subpath` is empty, or starts with `/`.
-    pub(super) fn published(&self, folder: &Path, name: &str, subpath: &str, esm: bool) -> Option<PathBuf> {
-        let has_exports = read_manifest(folder).ok()?.is_some_and(|manifest| !manifest["exports"].is_null());
-        let specifier = if has_exports { format!("{name}{subpath}") } else { format!("./{}", subpath.trim_start_matches('/')) };
-        Some(self.resolvers.node[usize::from(esm)].resolve(folder, &specifier).ok()?.into_path_buf())
+    pub(super) fn published(
+        &self,
+        folder: &Path,
+        name: &str,
+        subpath: &str,
+        esm: bool,
+    ) -> Option<PathBuf> {
+        let has_exports =
+            read_manifest(folder).ok()?.is_some_and(|manifest| !manifest["exports"].is_null());
+        let specifier = if has_exports {
+            format!("{name}{subpath}")
+        } else {
+            format!("./{}", subpath.trim_start_matches('/'))
+        };
+        Some(
+            self.resolvers.node[usize::from(esm)].resolve(folder, &specifier).ok()?.into_path_buf(),
+        )
     }
 
     /// The TypeScript source of a file that has not been built.
@@ -83,17 +124,36 @@ impl Package {
         let mut built = targets(&exports[format!(".{subpath}")]);
         if subpath.is_empty() {
             built.extend(targets(exports));
-            built.extend(["main", "module"].iter().filter_map(|field| manifest[field].as_str()).chain(["index"]));
+            built.extend(
+                ["main", "module"]
+                    .iter()
+                    .filter_map(|field| manifest[field].as_str())
+                    .chain(["index"]),
+            );
         }
-        let config = self.resolvers.typescript[0].resolve_tsconfig(folder.join("tsconfig.json")).ok();
-        let out = config.and_then(|config| Some(folder.join(config.compiler_options.out_dir.as_ref()?)));
+        let config =
+            self.resolvers.typescript[0].resolve_tsconfig(folder.join("tsconfig.json")).ok();
+        let out =
+            config.and_then(|config| Some(folder.join(config.compiler_options.out_dir.as_ref()?)));
         built.into_iter().find_map(|built| {
             let built = folder.join(built);
-            let inside = out.as_ref().and_then(|out| built.strip_prefix(out).ok()).or(built.strip_prefix(folder).ok())?;
-            let inside: PathBuf = inside.iter().skip_while(|part| BUILD_FOLDERS.iter().any(|name| part == name)).collect();
+            let inside = out
+                .as_ref()
+                .and_then(|out| built.strip_prefix(out).ok())
+                .or(built.strip_prefix(folder).ok())?;
+            let inside: PathBuf = inside
+                .iter()
+                .skip_while(|part| BUILD_FOLDERS.iter().any(|name| part == name))
+                .collect();
             let stem = inside.with_extension("");
-            let places = ["src", "source", "lib", "."].map(|sources| folder.join(sources).join(&stem));
-            let mut files = places.iter().flat_map(|place| ["ts", "mts", "cts", "tsx"].map(|ending| place.with_added_extension(ending)).into_iter().chain([place.join("index.ts")]));
+            let places =
+                ["src", "source", "lib", "."].map(|sources| folder.join(sources).join(&stem));
+            let mut files = places.iter().flat_map(|place| {
+                ["ts", "mts", "cts", "tsx"]
+                    .map(|ending| place.with_added_extension(ending))
+                    .into_iter()
+                    .chain([place.join("index.ts")])
+            });
             files.find(|file| file.is_file() && !is_declaration(file))?.canonicalize().ok()
         })
     }

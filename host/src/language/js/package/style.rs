@@ -15,20 +15,41 @@ pub struct Style {
 impl Framework {
     pub(in crate::language::js) fn is_run_by(self, script: &str) -> bool {
         let word = if self == Self::Node { "--test" } else { self.name() };
-        script.split([' ', '/', '"', ';', '&']).any(|part| part.trim_start_matches('_').trim_end_matches(".js") == word)
+        script
+            .split([' ', '/', '"', ';', '&'])
+            .any(|part| part.trim_start_matches('_').trim_end_matches(".js") == word)
     }
 
     /// By the `test` script, then the other scripts, then the dependencies, then the workspace's.
     fn of(package: &Package) -> Self {
         let all = Self::ALL;
-        let above = package.root.ancestors().skip(1).filter_map(|folder| Some((folder, read_manifest(folder).ok()??)));
-        let mut workspace = above.filter(|(folder, manifest)| !manifest["workspaces"].is_null() || folder.join("pnpm-workspace.yaml").is_file());
-        let manifests = std::iter::once(package.manifest.clone()).chain(workspace.next().map(|(_, manifest)| manifest));
+        let above = package
+            .root
+            .ancestors()
+            .skip(1)
+            .filter_map(|folder| Some((folder, read_manifest(folder).ok()??)));
+        let mut workspace = above.filter(|(folder, manifest)| {
+            !manifest["workspaces"].is_null() || folder.join("pnpm-workspace.yaml").is_file()
+        });
+        let manifests = std::iter::once(package.manifest.clone())
+            .chain(workspace.next().map(|(_, manifest)| manifest));
         let mut found = manifests.filter_map(|manifest| {
-            let scripts = manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.values());
-            let scripts = std::iter::once(&manifest["scripts"]["test"]).chain(scripts).filter_map(|script| script.as_str());
-            let scripted = scripts.flat_map(|script| all.into_iter().filter(move |framework| framework.is_run_by(script))).next();
-            scripted.or_else(|| all.into_iter().find(|framework| super::dependencies::declared(&manifest, true).any(|(name, _)| name == framework.name())))
+            let scripts =
+                manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.values());
+            let scripts = std::iter::once(&manifest["scripts"]["test"])
+                .chain(scripts)
+                .filter_map(|script| script.as_str());
+            let scripted = scripts
+                .flat_map(|script| {
+                    all.into_iter().filter(move |framework| framework.is_run_by(script))
+                })
+                .next();
+            scripted.or_else(|| {
+                all.into_iter().find(|framework| {
+                    super::dependencies::declared(&manifest, true)
+                        .any(|(name, _)| name == framework.name())
+                })
+            })
         });
         found.next().unwrap_or_default()
     }
@@ -39,7 +60,8 @@ impl Style {
         let framework = chosen.unwrap_or_else(|| Framework::of(package));
         let typescript = package.entries.iter().any(|entry| is_typescript(&entry.file));
         let here = package.is_esm(&package.suite_folder().join("test.js")) == Some(true);
-        let module = package.manifest["type"] == "module" || package.entries.first().is_some_and(|entry| !entry.requirable);
+        let module = package.manifest["type"] == "module"
+            || package.entries.first().is_some_and(|entry| !entry.requirable);
         // Vitest cannot be required.
         let runs_as_esm = module || framework == Framework::Vitest && !typescript;
         let extension = match (typescript, runs_as_esm, here) {

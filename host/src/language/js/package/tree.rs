@@ -14,7 +14,18 @@ const MOST_DEPTH: usize = 64;
 
 /// Kept from tests wherever they are in the package, as are `.env.*` and `*.env`.
 const SECRETS: &[&str] = &[
-    ".env", ".envrc", ".npmrc", ".yarnrc", ".yarnrc.yml", ".netrc", ".git", ".git-credentials", ".hg", ".ssh", ".aws", ".testwright",
+    ".env",
+    ".envrc",
+    ".npmrc",
+    ".yarnrc",
+    ".yarnrc.yml",
+    ".netrc",
+    ".git",
+    ".git-credentials",
+    ".hg",
+    ".ssh",
+    ".aws",
+    ".testwright",
 ];
 
 #[derive(Default)]
@@ -44,19 +55,37 @@ impl Tree {
                 let Ok(entry) = entry else { continue };
                 let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
                 let hint = "name the folder of one package";
-                ensure!(entry.depth() <= MOST_DEPTH, Problem::input(format!("{} is more than {MOST_DEPTH} folders deep", path.display()), hint));
-                ensure!(stamps.len() < MOST_FILES, Problem::input(format!("{} holds more than {MOST_FILES} files", folder.display()), hint));
+                ensure!(
+                    entry.depth() <= MOST_DEPTH,
+                    Problem::input(
+                        format!("{} is more than {MOST_DEPTH} folders deep", path.display()),
+                        hint
+                    )
+                );
+                ensure!(
+                    stamps.len() < MOST_FILES,
+                    Problem::input(
+                        format!("{} holds more than {MOST_FILES} files", folder.display()),
+                        hint
+                    )
+                );
                 let secret = is_secret(&name);
                 if secret {
                     tree.secrets.extend(path.canonicalize().into_iter().chain([path.to_owned()]));
                 }
-                if entry.file_type().is_dir() && (secret || name == "node_modules" || path == suite) {
+                if entry.file_type().is_dir() && (secret || name == "node_modules" || path == suite)
+                {
                     entries.skip_current_dir();
                 } else if entry.file_type().is_file() && !secret {
-                    let stamp = entry.metadata().ok().map(|file| (file.len(), file.modified().ok()));
+                    let stamp =
+                        entry.metadata().ok().map(|file| (file.len(), file.modified().ok()));
                     stamps.push(format!("{path:?} {stamp:?}"));
                     tree.has_typescript |= is_source(path) && is_typescript(path);
-                    let hidden = path.iter().rev().take(entry.depth()).any(|part| part.as_encoded_bytes().starts_with(b"."));
+                    let hidden = path
+                        .iter()
+                        .rev()
+                        .take(entry.depth())
+                        .any(|part| part.as_encoded_bytes().starts_with(b"."));
                     if folder == root && !hidden && path.to_str().is_some() {
                         tree.files.push(path.to_owned());
                     }

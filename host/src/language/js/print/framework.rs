@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use crate::language::js::imports::{Import, What};
 use crate::domain::Framework;
+use crate::language::js::imports::{Import, What};
 use crate::language::js::package::Style;
 use crate::language::js::syntax::{self, Callback, Edit, Tree, calls_one_of};
 
-const INTERFACE: &[&str] = &["describe", "it", "before", "after", "beforeEach", "afterEach", "beforeAll", "afterAll"];
+const INTERFACE: &[&str] =
+    &["describe", "it", "before", "after", "beforeEach", "afterEach", "beforeAll", "afterAll"];
 
 pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> String {
     // TypeScript knows of no global that its settings do not list.
@@ -22,7 +23,11 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
     syntax::parse(body, style.typescript, |tree| {
         for name in tree.globals().filter(|name| INTERFACE.contains(&name.name.as_str())) {
             let theirs = match name.name.as_str() {
-                ours @ ("before" | "after") if matches!(style.framework, Framework::Jest | Framework::Vitest) => format!("{ours}All"),
+                ours @ ("before" | "after")
+                    if matches!(style.framework, Framework::Jest | Framework::Vitest) =>
+                {
+                    format!("{ours}All")
+                }
                 same => same.to_owned(),
             };
             imports.insert(Import::new(module, What::Named(theirs.clone()), &theirs));
@@ -30,8 +35,13 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
         }
         // Only mocha and Jest pass a `done` first.
         if matches!(style.framework, Framework::Node | Framework::Vitest) {
-            let callbacks = tree.calls().filter(|call| calls_one_of(call, &INTERFACE[1..])).filter_map(Callback::last_of);
-            edits.extend(callbacks.filter_map(|callback| with_promise(tree, callback, style.typescript)));
+            let callbacks = tree
+                .calls()
+                .filter(|call| calls_one_of(call, &INTERFACE[1..]))
+                .filter_map(Callback::last_of);
+            edits.extend(
+                callbacks.filter_map(|callback| with_promise(tree, callback, style.typescript)),
+            );
         }
     });
     syntax::apply(body, edits)
@@ -39,7 +49,14 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
 
 fn with_promise(tree: &Tree, callback: Callback, typescript: bool) -> Option<Edit> {
     let done = callback.parameters.items.first()?.pattern.get_identifier_name()?;
-    let (result, parameter) = if typescript { ("<void>", "error?: unknown") } else { ("", "error") };
+    let (result, parameter) =
+        if typescript { ("<void>", "error?: unknown") } else { ("", "error") };
     let settle = format!("const {done} = ({parameter}) => (error ? reject(error) : resolve());");
-    Some(Edit::replace(&callback.span, format!("() => new Promise{result}((resolve, reject) => {{\n{settle}\n{}\n}})", callback.inner_text(tree).trim())))
+    Some(Edit::replace(
+        &callback.span,
+        format!(
+            "() => new Promise{result}((resolve, reject) => {{\n{settle}\n{}\n}})",
+            callback.inner_text(tree).trim()
+        ),
+    ))
 }

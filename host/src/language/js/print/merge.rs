@@ -9,13 +9,34 @@ use crate::language::js::imports::{self, Import, What};
 use crate::language::js::syntax::{self, Edit, Tree};
 
 /// The imports, and each test without its own.
-pub fn merge<'a>(sources: impl Iterator<Item = &'a str> + Clone, typescript: bool) -> (BTreeSet<Import>, Vec<String>) {
-    let globals = |source| syntax::parse(source, typescript, |tree| tree.globals().map(|name| name.name.to_string()).collect::<Vec<_>>());
+pub fn merge<'a>(
+    sources: impl Iterator<Item = &'a str> + Clone,
+    typescript: bool,
+) -> (BTreeSet<Import>, Vec<String>) {
+    let globals = |source| {
+        syntax::parse(source, typescript, |tree| {
+            tree.globals().map(|name| name.name.to_string()).collect::<Vec<_>>()
+        })
+    };
     let mut taken: HashSet<_> = sources.clone().flat_map(globals).collect();
     let mut merged = BTreeSet::new();
-    let blocks: Vec<_> = sources.map(|source| syntax::parse(source, typescript, |tree| block(tree, &mut merged, &mut taken))).collect();
-    let blocks = blocks.into_iter().map(|block| syntax::parse(&block, typescript, |tree| through_whole(tree, &merged))).collect::<Vec<_>>();
-    let used: HashSet<_> = blocks.iter().flat_map(|block| syntax::parse(block, typescript, |tree| tree.globals().map(|name| name.name.to_string()).collect::<Vec<_>>())).collect();
+    let blocks: Vec<_> = sources
+        .map(|source| {
+            syntax::parse(source, typescript, |tree| block(tree, &mut merged, &mut taken))
+        })
+        .collect();
+    let blocks = blocks
+        .into_iter()
+        .map(|block| syntax::parse(&block, typescript, |tree| through_whole(tree, &merged)))
+        .collect::<Vec<_>>();
+    let used: HashSet<_> = blocks
+        .iter()
+        .flat_map(|block| {
+            syntax::parse(block, typescript, |tree| {
+                tree.globals().map(|name| name.name.to_string()).collect::<Vec<_>>()
+            })
+        })
+        .collect();
     merged.retain(|import| used.contains(&import.local));
     (merged, blocks)
 }
@@ -25,31 +46,52 @@ fn through_whole(tree: &Tree, merged: &BTreeSet<Import>) -> String {
     let edits = tree.globals().filter_map(|name| {
         let import = merged.iter().find(|import| import.local == name.name.as_str())?;
         let What::Named(member) = &import.what else { return None };
-        let whole = merged.iter().find(|whole| whole.module == import.module && whole.what == What::Whole)?;
+        let whole = merged
+            .iter()
+            .find(|whole| whole.module == import.module && whole.what == What::Whole)?;
         let shadowed = tree.semantic.scoping().symbol_names().any(|own| own == whole.local);
-        (!shadowed).then(|| rename(tree, name.node_id(), &format!("{}{}", whole.local, syntax::member(member))))
+        (!shadowed).then(|| {
+            rename(tree, name.node_id(), &format!("{}{}", whole.local, syntax::member(member)))
+        })
     });
     syntax::apply(tree.source, edits.collect())
 }
 
 fn rename(tree: &Tree, at: NodeId, to: &str) -> Edit {
-    let (span, shorthand) = (tree.span(at), matches!(tree.parent(at), AstKind::ObjectProperty(property) if property.shorthand));
-    Edit::replace(&span, if shorthand { format!("{}: {to}", tree.text(&span)) } else { to.to_owned() })
+    let (span, shorthand) = (
+        tree.span(at),
+        matches!(tree.parent(at), AstKind::ObjectProperty(property) if property.shorthand),
+    );
+    Edit::replace(
+        &span,
+        if shorthand { format!("{}: {to}", tree.text(&span)) } else { to.to_owned() },
+    )
 }
 
 fn block(tree: &Tree, merged: &mut BTreeSet<Import>, taken: &mut HashSet<String>) -> String {
     let own: HashSet<_> = tree.semantic.scoping().symbol_names().collect();
     let mut edits = Vec::new();
-    for statement in imports::read(tree).into_iter().filter(|statement| tree.parent(statement.id).as_program().is_some()) {
+    for statement in imports::read(tree)
+        .into_iter()
+        .filter(|statement| tree.parent(statement.id).as_program().is_some())
+    {
         edits.push(Edit::remove(tree, statement.id));
         for (symbol, import) in statement.bindings {
             let usable = |name: &String| *name == import.local || !own.contains(name.as_str());
-            let same = merged.iter().filter(|known| known.module == import.module && known.what == import.what);
+            let same = merged
+                .iter()
+                .filter(|known| known.module == import.module && known.what == import.what);
             let local = same.map(|known| known.local.clone()).find(usable).unwrap_or_else(|| {
-                let mut names = [import.local.clone()].into_iter().chain((2..).map(|number| format!("{}{number}", import.local)));
+                let mut names = [import.local.clone()]
+                    .into_iter()
+                    .chain((2..).map(|number| format!("{}{number}", import.local)));
                 names.find(|name| usable(name) && taken.insert(name.clone())).unwrap_or_default()
             });
-            edits.extend(tree.references(symbol).filter(|_| local != import.local).map(|at| rename(tree, at, &local)));
+            edits.extend(
+                tree.references(symbol)
+                    .filter(|_| local != import.local)
+                    .map(|at| rename(tree, at, &local)),
+            );
             merged.insert(Import { local, ..import });
         }
     }

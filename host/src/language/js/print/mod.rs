@@ -8,11 +8,9 @@ mod read;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-
 use super::syntax::{self, Edit, quote};
 use super::{JavaScript, imports};
 use crate::language::Placed;
-
 
 pub struct Printed {
     pub text: String,
@@ -23,9 +21,18 @@ pub struct Printed {
 impl JavaScript {
     /// What the suite's file for a source file is called, in the suite's folder.
     pub fn suite_file(&self, source: &str) -> (String, String) {
-        let inside = ["src/", "lib/", "source/", "dist/"].iter().find_map(|folder| source.strip_prefix(folder)).unwrap_or(source);
-        let stem = Path::new(inside).with_extension("").to_string_lossy().replace(|c: char| !c.is_alphanumeric() && c != '_' && c != '.', "-");
-        (stem.trim_start_matches(['.', '-']).to_owned(), format!(".test.{}", self.package.style.extension))
+        let inside = ["src/", "lib/", "source/", "dist/"]
+            .iter()
+            .find_map(|folder| source.strip_prefix(folder))
+            .unwrap_or(source);
+        let stem = Path::new(inside)
+            .with_extension("")
+            .to_string_lossy()
+            .replace(|c: char| !c.is_alphanumeric() && c != '_' && c != '.', "-");
+        (
+            stem.trim_start_matches(['.', '-']).to_owned(),
+            format!(".test.{}", self.package.style.extension),
+        )
     }
 
     pub fn is_test_file(&self, file: &Path) -> bool {
@@ -35,22 +42,34 @@ impl JavaScript {
     /// The tests of a group stay together, and groups stand in the order of their first tests.
     pub fn draft(&self, tests: &[Placed]) -> Printed {
         let style = self.package.style;
-        let (mut imports, blocks) = merge::merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
+        let (mut imports, blocks) =
+            merge::merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
         let (mut groups, mut titles): (Vec<(&str, Vec<String>)>, Vec<String>) = Default::default();
         let mut taken = BTreeMap::<&str, BTreeSet<String>>::new();
         for (test, block) in tests.iter().zip(blocks) {
-            let (title, block) = entitle(&block, taken.entry(&test.group).or_default(), style.typescript);
+            let (title, block) =
+                entitle(&block, taken.entry(&test.group).or_default(), style.typescript);
             titles.push(format!("{} {title}", test.group));
             match groups.iter_mut().find(|(group, _)| *group == test.group) {
                 Some((_, blocks)) => blocks.push(block),
                 None => groups.push((&test.group, vec![block])),
             }
         }
-        let groups = groups.iter().map(|(title, blocks)| format!("describe({}, () => {{\n{}\n}});\n", quote(title), blocks.join("\n\n")));
-        let body = framework::translate(&groups.collect::<Vec<_>>().join("\n"), style, &mut imports);
+        let groups = groups.iter().map(|(title, blocks)| {
+            format!("describe({}, () => {{\n{}\n}});\n", quote(title), blocks.join("\n\n"))
+        });
+        let body =
+            framework::translate(&groups.collect::<Vec<_>>().join("\n"), style, &mut imports);
         let rewrite = |specifier: &str| self.package.written_specifier(specifier);
-        let imports = imports.into_iter().map(|import| imports::Import { module: rewrite(&import.module).unwrap_or(import.module), ..import });
-        let text = format!("{}\n{}", imports::print(&imports.collect(), style.esm), read::respecify(&body, style.typescript, rewrite));
+        let imports = imports.into_iter().map(|import| imports::Import {
+            module: rewrite(&import.module).unwrap_or(import.module),
+            ..import
+        });
+        let text = format!(
+            "{}\n{}",
+            imports::print(&imports.collect(), style.esm),
+            read::respecify(&body, style.typescript, rewrite)
+        );
         Printed { text, titles }
     }
 
@@ -58,14 +77,16 @@ impl JavaScript {
     pub fn essence(&self, source: &str) -> String {
         syntax::parse(source, self.package.style.typescript, |tree| {
             let cases = tree.cases().flat_map(|(_, case)| tree.inside(case.id));
-            let tokens = cases.filter(|node| node.kind().as_parenthesized_expression().is_none()).map(|node| match node.kind() {
-                oxc::ast::AstKind::StringLiteral(text) => quote(&text.value),
-                oxc::ast::AstKind::NumericLiteral(number) => number.value.to_string(),
-                oxc::ast::AstKind::BooleanLiteral(truth) => truth.value.to_string(),
-                oxc::ast::AstKind::RegExpLiteral(pattern) => tree.text(pattern).to_owned(),
-                oxc::ast::AstKind::TemplateElement(part) => part.value.raw.to_string(),
-                kind => kind.debug_name().into_owned(),
-            });
+            let tokens = cases
+                .filter(|node| node.kind().as_parenthesized_expression().is_none())
+                .map(|node| match node.kind() {
+                    oxc::ast::AstKind::StringLiteral(text) => quote(&text.value),
+                    oxc::ast::AstKind::NumericLiteral(number) => number.value.to_string(),
+                    oxc::ast::AstKind::BooleanLiteral(truth) => truth.value.to_string(),
+                    oxc::ast::AstKind::RegExpLiteral(pattern) => tree.text(pattern).to_owned(),
+                    oxc::ast::AstKind::TemplateElement(part) => part.value.raw.to_string(),
+                    kind => kind.debug_name().into_owned(),
+                });
             crate::domain::text::digest(tokens)
         })
     }
@@ -75,12 +96,19 @@ impl JavaScript {
 fn entitle(block: &str, taken: &mut BTreeSet<String>, typescript: bool) -> (String, String) {
     syntax::parse(block, typescript, |tree| {
         let first = tree.program.body.iter().find_map(syntax::call_in);
-        let Some(oxc::ast::ast::Argument::StringLiteral(literal)) = first.and_then(|call| call.arguments.first()) else {
+        let Some(oxc::ast::ast::Argument::StringLiteral(literal)) =
+            first.and_then(|call| call.arguments.first())
+        else {
             return (String::new(), block.to_owned());
         };
         let title = literal.value.to_string();
-        let telling = first.filter(|call| syntax::is_case(call)).and_then(|call| super::repair::describe(tree, syntax::Callback::last_of(call)?));
-        let mut choices = [title.clone()].into_iter().chain(telling).chain((2..).map(|number| format!("{title} ({number})")));
+        let telling = first
+            .filter(|call| syntax::is_case(call))
+            .and_then(|call| super::repair::describe(tree, syntax::Callback::last_of(call)?));
+        let mut choices = [title.clone()]
+            .into_iter()
+            .chain(telling)
+            .chain((2..).map(|number| format!("{title} ({number})")));
         let chosen = choices.find(|choice| taken.insert(choice.clone())).unwrap_or_default();
         let edit = (chosen != title).then(|| Edit::replace(&**literal, quote(&chosen)));
         (chosen, syntax::apply(block, edit.into_iter().collect()))

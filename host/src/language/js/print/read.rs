@@ -14,37 +14,69 @@ impl JavaScript {
         let style = self.package.style;
         let entries = &self.package.entries;
         let by_name = |written: &str| {
-            let entry = entries.iter().find(|entry| self.package.written_specifier(&entry.specifier).as_deref() == Some(written));
+            let entry = entries.iter().find(|entry| {
+                self.package.written_specifier(&entry.specifier).as_deref() == Some(written)
+            });
             entry.map(|entry| entry.specifier.clone())
         };
-        syntax::parse(&respecify(&text.replace("\r\n", "\n"), style.typescript, by_name), style.typescript, |tree| {
-            let top = imports::read(tree).into_iter().filter(|statement| tree.parent(statement.id).as_program().is_some());
-            let bindings: Vec<_> = top.flat_map(|statement| statement.bindings).filter(|(_, import)| !imports::is_runner(&import.module)).collect();
-            let mut tests = Vec::new();
-            for call in tree.program.body.iter().filter_map(call_in) {
-                let (Some(Argument::StringLiteral(group)), Some(callback)) = (call.arguments.first(), Callback::last_of(call)) else { continue };
-                for block in callback.statements() {
-                    let symbols: Vec<_> = tree.names_in(block.node_id()).filter_map(|name| tree.symbol(name)).collect();
-                    let used: BTreeSet<_> = bindings.iter().filter(|(symbol, _)| symbols.contains(symbol)).map(|(_, import)| import.clone()).collect();
-                    let source = format!("{}\n{}\n", imports::print(&used, style.esm), tree.text(block));
-                    tests.push(Placed { group: group.value.to_string(), source });
+        syntax::parse(
+            &respecify(&text.replace("\r\n", "\n"), style.typescript, by_name),
+            style.typescript,
+            |tree| {
+                let top = imports::read(tree)
+                    .into_iter()
+                    .filter(|statement| tree.parent(statement.id).as_program().is_some());
+                let bindings: Vec<_> = top
+                    .flat_map(|statement| statement.bindings)
+                    .filter(|(_, import)| !imports::is_runner(&import.module))
+                    .collect();
+                let mut tests = Vec::new();
+                for call in tree.program.body.iter().filter_map(call_in) {
+                    let (Some(Argument::StringLiteral(group)), Some(callback)) =
+                        (call.arguments.first(), Callback::last_of(call))
+                    else {
+                        continue;
+                    };
+                    for block in callback.statements() {
+                        let symbols: Vec<_> = tree
+                            .names_in(block.node_id())
+                            .filter_map(|name| tree.symbol(name))
+                            .collect();
+                        let used: BTreeSet<_> = bindings
+                            .iter()
+                            .filter(|(symbol, _)| symbols.contains(symbol))
+                            .map(|(_, import)| import.clone())
+                            .collect();
+                        let source =
+                            format!("{}\n{}\n", imports::print(&used, style.esm), tree.text(block));
+                        tests.push(Placed { group: group.value.to_string(), source });
+                    }
                 }
-            }
-            tests
-        })
+                tests
+            },
+        )
     }
 }
 
 /// Changes the modules that a text imports, wherever it does so.
-pub fn respecify(source: &str, typescript: bool, change: impl Fn(&str) -> Option<String>) -> String {
+pub fn respecify(
+    source: &str,
+    typescript: bool,
+    change: impl Fn(&str) -> Option<String>,
+) -> String {
     let edits = syntax::parse(source, typescript, |tree| {
         let literals = tree.nodes().filter_map(|node| match node.kind() {
             AstKind::CallExpression(call) => call.common_js_require(),
             AstKind::ImportDeclaration(declaration) => Some(&declaration.source),
-            AstKind::ImportExpression(oxc::ast::ast::ImportExpression { source: Expression::StringLiteral(literal), .. }) => Some(&**literal),
+            AstKind::ImportExpression(oxc::ast::ast::ImportExpression {
+                source: Expression::StringLiteral(literal),
+                ..
+            }) => Some(&**literal),
             _ => None,
         });
-        literals.filter_map(|literal| Some(Edit::replace(literal, quote(&change(&literal.value)?)))).collect()
+        literals
+            .filter_map(|literal| Some(Edit::replace(literal, quote(&change(&literal.value)?))))
+            .collect()
     });
     syntax::apply(source, edits)
 }

@@ -12,11 +12,17 @@ pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
 fn mend<'a>(tree: &Tree<'a>, case: Callback<'a>) -> Option<Vec<Edit>> {
     let calls_done = |name: &str| {
         let last = case.statements().last()?;
-        call_in(last).filter(|call| call.callee.is_specific_id(name) && call.arguments.is_empty()).map(|_| Edit::remove(tree, last.node_id()))
+        call_in(last)
+            .filter(|call| call.callee.is_specific_id(name) && call.arguments.is_empty())
+            .map(|_| Edit::remove(tree, last.node_id()))
     };
     let Some(parameter) = case.parameters.items.first() else {
         // It calls a `done` that it never took.
-        return match tree.names_in(case.id).filter(|name| name.name == "done" && tree.symbol(name).is_none()).count() {
+        return match tree
+            .names_in(case.id)
+            .filter(|name| name.name == "done" && tree.symbol(name).is_none())
+            .count()
+        {
             0 => None,
             1 if calls_done("done").is_some() => Some(vec![calls_done("done")?]),
             _ => Some(vec![Edit::replace(case.parameters, "(done)")]),
@@ -30,7 +36,14 @@ fn mend<'a>(tree: &Tree<'a>, case: Callback<'a>) -> Option<Vec<Edit>> {
         // Mocha refuses a case that both takes `done` and returns a promise.
         _ if case.is_async => {
             let name = tree.text(parameter);
-            Some(vec![Edit::replace(&case.span, format!("({name}) => {{\n(async () => {{{}}})().catch({});\n}}", case.inner_text(tree), done.name))])
+            Some(vec![Edit::replace(
+                &case.span,
+                format!(
+                    "({name}) => {{\n(async () => {{{}}})().catch({});\n}}",
+                    case.inner_text(tree),
+                    done.name
+                ),
+            )])
         }
         _ => None,
     }

@@ -14,7 +14,11 @@ pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
     });
     let starts = awaits.filter_map(|node| match tree.function_around(node.id())? {
         AstKind::ArrowFunctionExpression(arrow) if !arrow.r#async => Some(arrow.span.start),
-        AstKind::Function(function) if !function.r#async && tree.text(function).starts_with("function") => Some(function.span.start),
+        AstKind::Function(function)
+            if !function.r#async && tree.text(function).starts_with("function") =>
+        {
+            Some(function.span.start)
+        }
         _ => None,
     });
     starts.collect::<BTreeSet<_>>().into_iter().map(|start| Edit::insert(start, "async ")).collect()

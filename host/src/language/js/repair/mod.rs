@@ -40,9 +40,12 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     fn is_global(&self, name: &str) -> bool {
-        let of_mocha = ["describe", "it", "before", "after", "beforeEach", "afterEach", "arguments"];
+        let of_mocha =
+            ["describe", "it", "before", "after", "beforeEach", "afterEach", "arguments"];
         let of_commonjs = ["require", "module", "exports", "__dirname", "__filename"];
-        self.globals.contains(name) || of_mocha.contains(&name) || !self.style.esm && of_commonjs.contains(&name)
+        self.globals.contains(name)
+            || of_mocha.contains(&name)
+            || !self.style.esm && of_commonjs.contains(&name)
     }
 }
 
@@ -52,10 +55,20 @@ type Rule = for<'a> fn(&Tree<'a>, &Context) -> Vec<Edit>;
 const WHOLE: &[Rule] = &[missing_async::edits, noise::edits, matchers::edits, links::edits];
 
 /// For each case, once it stands alone.
-const EACH: &[Rule] = &[done::edits, unawaited::edits, undeclared::edits, unused::edits, declarations::edits, title::edits, links::edits];
+const EACH: &[Rule] = &[
+    done::edits,
+    unawaited::edits,
+    undeclared::edits,
+    unused::edits,
+    declarations::edits,
+    title::edits,
+    links::edits,
+];
 
 pub fn repair(code: &str, context: &Context) -> Vec<Candidate> {
-    let refuse = |kind, message: String| vec![Candidate { source: code.to_owned(), refusal: Some(Outcome::refused(kind, message)) }];
+    let refuse = |kind, message: String| {
+        vec![Candidate { source: code.to_owned(), refusal: Some(Outcome::refused(kind, message)) }]
+    };
     if code.trim().is_empty() {
         return refuse(FailureKind::Empty, "the answer holds no code".into());
     } else if code.len() > SIZE_LIMIT {
@@ -66,24 +79,37 @@ pub fn repair(code: &str, context: &Context) -> Vec<Candidate> {
         Ok(mended) => follow(WHOLE, mended, context),
         Err(message) => return refuse(FailureKind::Syntax, message),
     };
-    let cases = syntax::parse(&whole, typescript, split::cases).into_iter().take(MOST_CASES).map(|case| {
-        let source = follow(EACH, case, context);
-        let refusal = syntax::parse(&source, typescript, |tree| match &tree.error {
-            Some(error) => Some(Outcome::refused(FailureKind::Syntax, error.describe(&source))),
-            None => undeclared::unknown_name(tree, context).map(|message| Outcome::refused(FailureKind::Error, message)),
+    let cases =
+        syntax::parse(&whole, typescript, split::cases).into_iter().take(MOST_CASES).map(|case| {
+            let source = follow(EACH, case, context);
+            let refusal = syntax::parse(&source, typescript, |tree| match &tree.error {
+                Some(error) => Some(Outcome::refused(FailureKind::Syntax, error.describe(&source))),
+                None => undeclared::unknown_name(tree, context)
+                    .map(|message| Outcome::refused(FailureKind::Error, message)),
+            });
+            Candidate { source, refusal }
         });
-        Candidate { source, refusal }
-    });
     let cases: Vec<_> = cases.collect();
-    if cases.is_empty() { refuse(FailureKind::Empty, "the code holds no complete test".into()) } else { cases }
+    if cases.is_empty() {
+        refuse(FailureKind::Empty, "the code holds no complete test".into())
+    } else {
+        cases
+    }
 }
 
 fn follow(rules: &[Rule], mut source: String, context: &Context) -> String {
     let typescript = context.style.typescript;
     for rule in rules {
         for _ in 0..MOST_PASSES {
-            let edited = syntax::apply(&source, syntax::parse(&source, typescript, |tree| rule(tree, context)));
-            let broken = || syntax::parse(&edited, typescript, |tree| tree.error.as_ref().is_some_and(|error| error.fatal));
+            let edited = syntax::apply(
+                &source,
+                syntax::parse(&source, typescript, |tree| rule(tree, context)),
+            );
+            let broken = || {
+                syntax::parse(&edited, typescript, |tree| {
+                    tree.error.as_ref().is_some_and(|error| error.fatal)
+                })
+            };
             if edited == source || broken() {
                 break;
             }

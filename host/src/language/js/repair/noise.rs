@@ -11,11 +11,30 @@ pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
     let noise = statements.filter(|statement| match &statement.expression {
         Expression::CallExpression(call) => {
             let chain = Chain::of(&call.callee);
-            let has_effect = |id| tree.inside(id).any(|node| node.kind().is_function_like() || matches!(node.kind(), AstKind::CallExpression(_) | AstKind::AwaitExpression(_) | AstKind::UpdateExpression(_) | AstKind::AssignmentExpression(_)));
-            let idle = matches!((chain.name(), chain.last()), ("console", "log" | "info" | "debug" | "warn" | "error") | ("this", "timeout" | "slow" | "retries") | ("jest", "setTimeout") | ("mocha", "run" | "setup"));
+            let has_effect = |id| {
+                tree.inside(id).any(|node| {
+                    node.kind().is_function_like()
+                        || matches!(
+                            node.kind(),
+                            AstKind::CallExpression(_)
+                                | AstKind::AwaitExpression(_)
+                                | AstKind::UpdateExpression(_)
+                                | AstKind::AssignmentExpression(_)
+                        )
+                })
+            };
+            let idle = matches!(
+                (chain.name(), chain.last()),
+                ("console", "log" | "info" | "debug" | "warn" | "error")
+                    | ("this", "timeout" | "slow" | "retries")
+                    | ("jest", "setTimeout")
+                    | ("mocha", "run" | "setup")
+            );
             idle && !call.arguments.iter().any(|argument| has_effect(argument.node_id()))
         }
-        Expression::AssignmentExpression(assignment) => tree.text(&assignment.left) == "module.exports",
+        Expression::AssignmentExpression(assignment) => {
+            tree.text(&assignment.left) == "module.exports"
+        }
         _ => false,
     });
     noise.map(|statement| Edit::remove(tree, statement.node_id())).collect()

@@ -26,23 +26,31 @@ struct Asserters<'t, 'a> {
 
 impl<'t, 'a> Asserters<'t, 'a> {
     fn of(tree: &'t Tree<'a>) -> Self {
-        let libraries = ["assert", "assert/strict", "chai", "expect", "expect.js", "should", "power-assert"];
+        let libraries =
+            ["assert", "assert/strict", "chai", "expect", "expect.js", "should", "power-assert"];
         let bindings = imports::read(tree).into_iter().flat_map(|statement| statement.bindings);
-        let imported = bindings.filter(|(_, import)| libraries.contains(&import.module.trim_start_matches("node:")));
+        let imported = bindings
+            .filter(|(_, import)| libraries.contains(&import.module.trim_start_matches("node:")));
         let mut asserters = Self { tree, symbols: imported.map(|(symbol, _)| symbol).collect() };
         // As in `const { equal } = assert`.
         for declarator in tree.nodes().filter_map(|node| node.kind().as_variable_declarator()) {
-            let aliases = |init: &'a Expression<'a>| !matches!(init, Expression::CallExpression(_)) && asserters.starts(&Chain::of(init));
+            let aliases = |init: &'a Expression<'a>| {
+                !matches!(init, Expression::CallExpression(_)) && asserters.starts(&Chain::of(init))
+            };
             if declarator.init.as_ref().is_some_and(aliases) {
-                asserters.symbols.extend(declarator.id.get_binding_identifiers().iter().map(|name| name.symbol_id()));
+                asserters.symbols.extend(
+                    declarator.id.get_binding_identifiers().iter().map(|name| name.symbol_id()),
+                );
             }
         }
         asserters
     }
 
     fn starts(&self, chain: &Chain) -> bool {
-        let known = |name| self.tree.symbol(name).is_some_and(|symbol| self.symbols.contains(&symbol));
-        matches!(chain.name(), "assert" | "expect") || matches!(chain.root, Expression::Identifier(name) if known(name))
+        let known =
+            |name| self.tree.symbol(name).is_some_and(|symbol| self.symbols.contains(&symbol));
+        matches!(chain.name(), "assert" | "expect")
+            || matches!(chain.root, Expression::Identifier(name) if known(name))
     }
 
     /// The chain, if this node is a whole assertion rather than a part of one.
@@ -55,21 +63,37 @@ impl<'t, 'a> Asserters<'t, 'a> {
             _ => return None,
         };
         let continued = match self.tree.parent(kind.node_id()) {
-            AstKind::StaticMemberExpression(member) => !["then", "catch", "finally"].contains(&member.property.name.as_str()),
+            AstKind::StaticMemberExpression(member) => {
+                !["then", "catch", "finally"].contains(&member.property.name.as_str())
+            }
             _ => false,
         };
-        let inline = kind.as_call_expression().is_some() && chain.name() == "require" && !chain.words.is_empty() && self.tree.text(&kind).split(')').next().is_some_and(|start| start.contains("assert"));
+        let inline = kind.as_call_expression().is_some()
+            && chain.name() == "require"
+            && !chain.words.is_empty()
+            && self
+                .tree
+                .text(&kind)
+                .split(')')
+                .next()
+                .is_some_and(|start| start.contains("assert"));
         let bare_expect = chain.name() == "expect" && chain.words.is_empty();
-        let asserts = self.starts(&chain) && !bare_expect || inline || chain.words.contains(&"should") && chain.name() != "chai";
+        let asserts = self.starts(&chain) && !bare_expect
+            || inline
+            || chain.words.contains(&"should") && chain.name() != "chai";
         (asserts && !continued && !chain.words.contains(&"then")).then_some(chain)
     }
 
     /// Whether a node fails the test whenever it runs.
     fn is_failure(&self, kind: AstKind<'a>) -> bool {
-        let AstKind::CallExpression(call) = kind else { return matches!(kind, AstKind::ThrowStatement(_)) };
+        let AstKind::CallExpression(call) = kind else {
+            return matches!(kind, AstKind::ThrowStatement(_));
+        };
         let chain = Chain::of(&call.callee);
-        let never = call.arguments.first().is_some_and(|first| self.tree.text(first) == "false") && matches!(chain.last(), "ok" | "assert");
-        self.starts(&chain) && (chain.last() == "fail" || never) || matches!(chain.last(), "done" | "reject") && !call.arguments.is_empty()
+        let never = call.arguments.first().is_some_and(|first| self.tree.text(first) == "false")
+            && matches!(chain.last(), "ok" | "assert");
+        self.starts(&chain) && (chain.last() == "fail" || never)
+            || matches!(chain.last(), "done" | "reject") && !call.arguments.is_empty()
     }
 
     fn fails_in(&self, id: NodeId) -> impl Iterator<Item = AstKind<'a>> {
@@ -80,26 +104,52 @@ impl<'t, 'a> Asserters<'t, 'a> {
 /// Whether the file has any assertion at all, and those that can tell something.
 pub fn find(tree: &Tree) -> (bool, Vec<Site>) {
     let asserters = Asserters::of(tree);
-    let assertions: Vec<_> = tree.nodes().filter_map(|node| Some((node.kind(), asserters.assertion(node.kind())?))).collect();
+    let assertions: Vec<_> = tree
+        .nodes()
+        .filter_map(|node| Some((node.kind(), asserters.assertion(node.kind())?)))
+        .collect();
     let spans = assertions.iter().map(|(kind, _)| kind.span()).collect();
     let independent = Independent::of(tree, &asserters.symbols, spans);
     let telling = assertions.iter().filter(|(kind, chain)| tells(tree, *kind, chain, &independent));
     let mut sites: Vec<_> = telling.map(|(kind, _)| Site::Around(kind.span())).collect();
 
     for node in tree.nodes() {
-        let in_case = || tree.function_around(node.id()).is_some_and(|function| tree.cases().any(|(_, case)| case.id == function.node_id()));
-        let fails_directly = |branch: &Statement| asserters.fails_in(branch.node_id()).any(|failure| !matches!(failure, AstKind::ThrowStatement(_)) || in_case() || is_in_helper(tree, node.id()));
+        let in_case = || {
+            tree.function_around(node.id())
+                .is_some_and(|function| tree.cases().any(|(_, case)| case.id == function.node_id()))
+        };
+        let fails_directly = |branch: &Statement| {
+            asserters.fails_in(branch.node_id()).any(|failure| {
+                !matches!(failure, AstKind::ThrowStatement(_))
+                    || in_case()
+                    || is_in_helper(tree, node.id())
+            })
+        };
         match node.kind() {
             // `if (sum !== 3) throw new Error(…)`
-            AstKind::IfStatement(branch) if !independent.holds(branch.test.node_id()) && std::iter::once(&branch.consequent).chain(&branch.alternate).any(fails_directly) => {
+            AstKind::IfStatement(branch)
+                if !independent.holds(branch.test.node_id())
+                    && std::iter::once(&branch.consequent)
+                        .chain(&branch.alternate)
+                        .any(fails_directly) =>
+            {
                 sites.push(Site::Around(branch.test.span()));
             }
             // A throw is expected: not to reach the `catch` is to fail, in a way that it cannot catch.
             AstKind::TryStatement(attempt) => {
-                let Some((handler, function)) = attempt.handler.as_ref().zip(tree.function_around(node.id())) else { continue };
+                let Some((handler, function)) =
+                    attempt.handler.as_ref().zip(tree.function_around(node.id()))
+                else {
+                    continue;
+                };
                 let uncatchable = |failure: AstKind| {
-                    let reports = failure.as_call_expression().is_some_and(|call| matches!(call.callee_name(), Some("done" | "reject")));
-                    failure.span().start >= attempt.span.end && tree.inside(handler.node_id()).any(|inner| inner.kind().as_return_statement().is_some())
+                    let reports = failure
+                        .as_call_expression()
+                        .is_some_and(|call| matches!(call.callee_name(), Some("done" | "reject")));
+                    failure.span().start >= attempt.span.end
+                        && tree
+                            .inside(handler.node_id())
+                            .any(|inner| inner.kind().as_return_statement().is_some())
                         || reports && attempt.block.span.contains_inclusive(failure.span())
                 };
                 if asserters.fails_in(function.node_id()).any(uncatchable) {
@@ -115,19 +165,40 @@ pub fn find(tree: &Tree) -> (bool, Vec<Site>) {
 
 /// Whether a node is in a named helper, where a `throw` is a check and not the input of a test.
 fn is_in_helper(tree: &Tree, id: NodeId) -> bool {
-    tree.function_around(id).and_then(AstKind::as_function).is_some_and(|function| function.is_declaration())
+    tree.function_around(id)
+        .and_then(AstKind::as_function)
+        .is_some_and(|function| function.is_declaration())
 }
 
 /// `promise.then(() => assert.fail(), () => {})`
-fn expected_rejection<'a>(asserters: &Asserters<'_, 'a>, call: &'a CallExpression<'a>) -> Option<Site> {
+fn expected_rejection<'a>(
+    asserters: &Asserters<'_, 'a>,
+    call: &'a CallExpression<'a>,
+) -> Option<Site> {
     let [fulfilled, rejected] = &call.arguments[..] else { return None };
-    let (fulfilled, rejected) = (Callback::of(fulfilled.as_expression()?)?, Callback::of(rejected.as_expression()?)?);
-    let expected = call.callee_name() == Some("then") && asserters.fails_in(fulfilled.id).next().is_some();
-    expected.then(|| if rejected.block.is_some() { Site::At(rejected.body.start + 1) } else { Site::Around(rejected.body) })
+    let (fulfilled, rejected) =
+        (Callback::of(fulfilled.as_expression()?)?, Callback::of(rejected.as_expression()?)?);
+    let expected =
+        call.callee_name() == Some("then") && asserters.fails_in(fulfilled.id).next().is_some();
+    expected.then(|| {
+        if rejected.block.is_some() {
+            Site::At(rejected.body.start + 1)
+        } else {
+            Site::Around(rejected.body)
+        }
+    })
 }
 
-fn tells<'a>(tree: &Tree<'a>, kind: AstKind<'a>, chain: &Chain<'a>, independent: &Independent) -> bool {
-    let Some(call) = kind.as_call_expression().filter(|_| chain.name() != "expect" && !chain.words.contains(&"should")) else {
+fn tells<'a>(
+    tree: &Tree<'a>,
+    kind: AstKind<'a>,
+    chain: &Chain<'a>,
+    independent: &Independent,
+) -> bool {
+    let Some(call) = kind
+        .as_call_expression()
+        .filter(|_| chain.name() != "expect" && !chain.words.contains(&"should"))
+    else {
         return !independent.holds(kind.node_id());
     };
     // What follows the compared values is only a message.
@@ -139,8 +210,20 @@ fn tells<'a>(tree: &Tree<'a>, kind: AstKind<'a>, chain: &Chain<'a>, independent:
     let values = &call.arguments[..compared.min(call.arguments.len())];
     let negated = chain.last().starts_with("not");
     match values {
-        [left, right] if tree.text(left) == tree.text(right) && !negated && !identity(chain, left.as_expression()) => false,
-        [only] if compared == 1 && matches!(chain.last(), "ok" | "assert") && only.as_expression().is_some_and(always_truthy) => false,
+        [left, right]
+            if tree.text(left) == tree.text(right)
+                && !negated
+                && !identity(chain, left.as_expression()) =>
+        {
+            false
+        }
+        [only]
+            if compared == 1
+                && matches!(chain.last(), "ok" | "assert")
+                && only.as_expression().is_some_and(always_truthy) =>
+        {
+            false
+        }
         _ => values.iter().any(|value| !independent.holds(value.node_id())),
     }
 }
@@ -153,9 +236,15 @@ fn identity(chain: &Chain, value: Option<&Expression>) -> bool {
 fn always_truthy(value: &Expression) -> bool {
     match value.get_inner_expression() {
         Expression::BooleanLiteral(literal) => literal.value,
-        Expression::ArrowFunctionExpression(_) | Expression::FunctionExpression(_) | Expression::ArrayExpression(_) | Expression::ObjectExpression(_) => true,
+        Expression::ArrowFunctionExpression(_)
+        | Expression::FunctionExpression(_)
+        | Expression::ArrayExpression(_)
+        | Expression::ObjectExpression(_) => true,
         Expression::UnaryExpression(unary) => unary.operator.is_typeof(),
-        Expression::LogicalExpression(logical) => logical.operator.is_or() && (always_truthy(&logical.left) || always_truthy(&logical.right)),
+        Expression::LogicalExpression(logical) => {
+            logical.operator.is_or()
+                && (always_truthy(&logical.left) || always_truthy(&logical.right))
+        }
         _ => false,
     }
 }

@@ -8,7 +8,16 @@ use serde::Serialize;
 use super::run::{Run, Source};
 
 /// The ranges that the first draws of each case are held to: both ends, then the parts between.
-const DRAWS: [(f64, f64); 8] = [(0.0, 1e-4), (0.9999, 1.0), (0.0, 0.25), (0.25, 0.5), (0.5, 0.75), (0.75, 1.0), (0.0, 1.0), (0.0, 1.0)];
+const DRAWS: [(f64, f64); 8] = [
+    (0.0, 1e-4),
+    (0.9999, 1.0),
+    (0.0, 0.25),
+    (0.25, 0.5),
+    (0.5, 0.75),
+    (0.75, 1.0),
+    (0.0, 1.0),
+    (0.0, 1.0),
+];
 
 /// Far ahead, on each day of the week and around the clock and the year, on machines of any speed.
 const CLOCKS: [Clock; 7] = [
@@ -66,7 +75,8 @@ impl Default for Chance {
 /// The sources in words, and the reruns. Each rerun disturbs every source that has a variant left.
 pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
     let report = &first.report;
-    let mut sources: BTreeSet<_> = first.done.iter().flat_map(|done| done.touched.iter().copied()).collect();
+    let mut sources: BTreeSet<_> =
+        first.done.iter().flat_map(|done| done.touched.iter().copied()).collect();
     sources.extend(report.used_work.then_some(Source::Folder));
     // It is refused already, and in the package's folder it could only be denied.
     if report.stray_write.is_some() {
@@ -84,7 +94,13 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
         let mut conditions = Conditions::default();
         for source in sources.iter().filter(|source| round < describe(source).1) {
             match source {
-                Source::Chance => conditions.chance = Chance { seed: (round + 1) * 7919, low: DRAWS[round].0, high: DRAWS[round].1 },
+                Source::Chance => {
+                    conditions.chance = Chance {
+                        seed: (round + 1) * 7919,
+                        low: DRAWS[round].0,
+                        high: DRAWS[round].1,
+                    }
+                }
                 Source::Clock => conditions.clock = CLOCKS[round],
                 Source::Zone => conditions.zone = Some(ZONES[round]),
                 Source::Locale => conditions.locale = Some(LOCALES[round]),
@@ -96,7 +112,10 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
     let mut plans: Vec<_> = (0..counts.into_iter().max().unwrap_or(0)).map(variant).collect();
     // `remove('build')` does nothing in an empty folder. With the file there, it shows its hand.
     if !report.missing.is_empty() && report.stray_write.is_none() {
-        plans.push(Conditions { decoys: report.missing.iter().cloned().collect(), ..Conditions::default() });
+        plans.push(Conditions {
+            decoys: report.missing.iter().cloned().collect(),
+            ..Conditions::default()
+        });
     }
     (names.join(" or "), plans)
 }

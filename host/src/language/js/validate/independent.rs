@@ -10,8 +10,31 @@ use crate::language::js::syntax::Tree;
 
 /// Globals that a package is not expected to change.
 const PLAIN: &[&str] = &[
-    "undefined", "NaN", "Infinity", "Math", "JSON", "Number", "String", "Boolean", "BigInt", "Symbol", "Array", "Object", "Map", "Set",
-    "Date", "RegExp", "Error", "TypeError", "RangeError", "Promise", "parseInt", "parseFloat", "isNaN", "assert", "expect",
+    "undefined",
+    "NaN",
+    "Infinity",
+    "Math",
+    "JSON",
+    "Number",
+    "String",
+    "Boolean",
+    "BigInt",
+    "Symbol",
+    "Array",
+    "Object",
+    "Map",
+    "Set",
+    "Date",
+    "RegExp",
+    "Error",
+    "TypeError",
+    "RangeError",
+    "Promise",
+    "parseInt",
+    "parseFloat",
+    "isNaN",
+    "assert",
+    "expect",
 ];
 
 pub struct Independent<'t, 'a> {
@@ -24,15 +47,25 @@ impl<'t, 'a> Independent<'t, 'a> {
         let mut known = Self { tree, symbols: asserters.clone() };
         let scoping = tree.semantic.scoping();
         for declarator in tree.nodes().filter_map(|node| node.kind().as_variable_declarator()) {
-            let Some((name, init)) = declarator.id.get_binding_identifier().zip(declarator.init.as_ref()) else { continue };
+            let Some((name, init)) =
+                declarator.id.get_binding_identifier().zip(declarator.init.as_ref())
+            else {
+                continue;
+            };
             let symbol = name.symbol_id();
             // An object that is handed to anything may come back changed.
             let primitive = tree.inside(init.node_id()).all(|node| is_primitive(node.kind()));
             let only_checked = || {
-                let checked_alone = |span: Span| assertions.iter().any(|assertion| assertion.contains_inclusive(span));
-                tree.references(symbol).all(|at| checked_alone(tree.span(at)) && !known.is_handed_over(at))
+                let checked_alone = |span: Span| {
+                    assertions.iter().any(|assertion| assertion.contains_inclusive(span))
+                };
+                tree.references(symbol)
+                    .all(|at| checked_alone(tree.span(at)) && !known.is_handed_over(at))
             };
-            if !scoping.symbol_is_mutated(symbol) && known.holds(init.node_id()) && (primitive || only_checked()) {
+            if !scoping.symbol_is_mutated(symbol)
+                && known.holds(init.node_id())
+                && (primitive || only_checked())
+            {
                 known.symbols.insert(symbol);
             }
         }
@@ -42,7 +75,10 @@ impl<'t, 'a> Independent<'t, 'a> {
     /// Whether a reference is among the arguments of a call of something unknown.
     fn is_handed_over(&self, at: NodeId) -> bool {
         self.tree.ancestors(at).take_while(|kind| !kind.is_statement()).any(|kind| match kind {
-            AstKind::CallExpression(call) => !call.callee.span().contains_inclusive(self.tree.span(at)) && !self.holds(call.callee.node_id()),
+            AstKind::CallExpression(call) => {
+                !call.callee.span().contains_inclusive(self.tree.span(at))
+                    && !self.holds(call.callee.node_id())
+            }
             AstKind::NewExpression(_) => true,
             _ => false,
         })
@@ -52,7 +88,10 @@ impl<'t, 'a> Independent<'t, 'a> {
         let (scoping, span) = (self.tree.semantic.scoping(), self.tree.span(id));
         self.tree.inside(id).all(|node| match node.kind() {
             AstKind::IdentifierReference(name) => match self.tree.symbol(name) {
-                Some(symbol) => self.symbols.contains(&symbol) || span.contains_inclusive(scoping.symbol_span(symbol)),
+                Some(symbol) => {
+                    self.symbols.contains(&symbol)
+                        || span.contains_inclusive(scoping.symbol_span(symbol))
+                }
                 None => PLAIN.contains(&name.name.as_str()),
             },
             AstKind::ThisExpression(_) | AstKind::ImportExpression(_) => false,

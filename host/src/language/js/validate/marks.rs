@@ -35,13 +35,22 @@ pub fn mark(source: &str, typescript: bool, esm: Option<bool>) -> Result<Marked,
         let facts = Facts { asserts, tells: !sites.is_empty(), catches: catches(tree) };
         let mut edits = use_running_interface(tree);
         if esm {
-            let start = tree.program.hashbang.as_ref().map_or(0, |line| (line.span.end + 1).min(source.len() as u32));
+            let start = tree
+                .program
+                .hashbang
+                .as_ref()
+                .map_or(0, |line| (line.span.end + 1).min(source.len() as u32));
             edits.push(Edit::insert(start, "__testwright.loaded();"));
         }
         for (number, site) in sites.into_iter().enumerate() {
             match site {
-                Site::Around(Span { start, end, .. }) => edits.extend([Edit::insert(start, format!("__testwright.site({number}, ")), Edit::insert(end, ")")]),
-                Site::At(offset) => edits.push(Edit::insert(offset, format!("__testwright.site({number});"))),
+                Site::Around(Span { start, end, .. }) => edits.extend([
+                    Edit::insert(start, format!("__testwright.site({number}, ")),
+                    Edit::insert(end, ")"),
+                ]),
+                Site::At(offset) => {
+                    edits.push(Edit::insert(offset, format!("__testwright.site({number});")))
+                }
             }
         }
         Ok(Marked { source: syntax::apply(source, edits), esm, facts })
@@ -64,17 +73,27 @@ fn catches(tree: &Tree) -> bool {
 fn use_running_interface(tree: &Tree) -> Vec<Edit> {
     let mut edits = Vec::new();
     for statement in imports::read(tree) {
-        if statement.bindings.is_empty() || !statement.bindings.iter().all(|(_, import)| imports::is_runner(&import.module)) {
+        if statement.bindings.is_empty()
+            || !statement.bindings.iter().all(|(_, import)| imports::is_runner(&import.module))
+        {
             continue;
         }
         let span = tree.span(statement.id);
         let lines = statement.bindings.into_iter().map(|(_, import)| match &import.what {
-            imports::What::Named(name) => format!("const {} = __testwright.mocha{};", import.local, syntax::member(name)),
-            _ if import.module == "node:test" => format!("const {} = Object.assign(__testwright.mocha.it, __testwright.mocha);", import.local),
+            imports::What::Named(name) => {
+                format!("const {} = __testwright.mocha{};", import.local, syntax::member(name))
+            }
+            _ if import.module == "node:test" => format!(
+                "const {} = Object.assign(__testwright.mocha.it, __testwright.mocha);",
+                import.local
+            ),
             _ => format!("const {} = __testwright.mocha;", import.local),
         });
         let breaks = "\n".repeat(tree.text(&span).matches('\n').count());
-        edits.push(Edit::replace(&span, lines.collect::<BTreeSet<_>>().into_iter().collect::<String>() + &breaks));
+        edits.push(Edit::replace(
+            &span,
+            lines.collect::<BTreeSet<_>>().into_iter().collect::<String>() + &breaks,
+        ));
     }
     edits
 }

@@ -37,8 +37,11 @@ impl JavaScript {
 
     pub(super) async fn validate_candidate(&self, source: &str) -> Result<Outcome> {
         let mut outcome = self.validate_at(&self.candidate_path(), source, Purpose::Keep).await?;
-        if outcome.keepable() && let Some(warning) = outcome.warnings.first() {
-            outcome.failure = Some(Failure { kind: Some(FailureKind::Hazard), message: warning.clone() });
+        if outcome.keepable()
+            && let Some(warning) = outcome.warnings.first()
+        {
+            outcome.failure =
+                Some(Failure { kind: Some(FailureKind::Hazard), message: warning.clone() });
         }
         Ok(outcome)
     }
@@ -48,12 +51,20 @@ impl JavaScript {
         let source = read_source(file)?;
         let real = file.canonicalize()?;
         let name = real.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let path = if self.package.relative(&real).is_some() { real } else { self.package.suite_folder().join(name) };
+        let path = if self.package.relative(&real).is_some() {
+            real
+        } else {
+            self.package.suite_folder().join(name)
+        };
         self.validate_at(&path, &source, Purpose::Report).await
     }
 
     /// Runs files together, once, as a user's runner would. `order` 0 is the order as written.
-    pub async fn validate_together(&self, files: &[(PathBuf, String)], order: u32) -> Result<Outcome> {
+    pub async fn validate_together(
+        &self,
+        files: &[(PathBuf, String)],
+        order: u32,
+    ) -> Result<Outcome> {
         let mut tests = Vec::new();
         for (path, source) in files {
             match self.prepare(path, source).await? {
@@ -67,7 +78,10 @@ impl JavaScript {
 
     async fn prepare(&self, path: &Path, source: &str) -> Result<Result<Prepared, Outcome>> {
         if source.len() > SIZE_LIMIT {
-            return Ok(Err(Outcome::refused(FailureKind::Limit, "the file is larger than the limit of 4 MiB")));
+            return Ok(Err(Outcome::refused(
+                FailureKind::Limit,
+                "the file is larger than the limit of 4 MiB",
+            )));
         }
         let typescript = is_typescript(path);
         let compiled_as = typescript.then(|| self.package.is_esm(path) == Some(true));
@@ -105,24 +119,37 @@ impl JavaScript {
             outcome.runs += alone.runs;
             outcome.cases.extend(alone.cases.pop().or_else(|| together.get(only).cloned()));
         }
-        if outcome.cases.iter().any(|case| case.verdict >= Verdict::Flaky) || outcome.verdict == Verdict::Passed {
+        if outcome.cases.iter().any(|case| case.verdict >= Verdict::Flaky)
+            || outcome.verdict == Verdict::Passed
+        {
             judge::conclude(&mut outcome);
         }
         Ok(outcome)
     }
 
     /// Runs a test again for each doubt that its first run raised.
-    async fn cross_examine(&self, outcome: &mut Outcome, first: &Run, test: &Prepared, only: Option<usize>, purpose: Purpose) -> Result<()> {
+    async fn cross_examine(
+        &self,
+        outcome: &mut Outcome,
+        first: &Run,
+        test: &Prepared,
+        only: Option<usize>,
+        purpose: Purpose,
+    ) -> Result<()> {
         let Some(done) = &first.done else { return Ok(()) };
         if outcome.cases.is_empty() || done.only {
             return Ok(());
         }
         let place = |case: usize| only.unwrap_or(case);
-        let rerun = async |conditions: Conditions| self.run(std::slice::from_ref(test), &Conditions { only, ..conditions }).await;
+        let rerun = async |conditions: Conditions| {
+            self.run(std::slice::from_ref(test), &Conditions { only, ..conditions }).await
+        };
         let passes = |case: &Case| case.verdict == Verdict::Passed;
         let in_doubt = |case: &Case| {
             let kind = case.failure.as_ref().and_then(|failure| failure.kind);
-            passes(case) || purpose == Purpose::Report && matches!(kind, Some(FailureKind::Assertion | FailureKind::Error))
+            passes(case)
+                || purpose == Purpose::Report
+                    && matches!(kind, Some(FailureKind::Assertion | FailureKind::Error))
         };
 
         if test.facts.catches && outcome.cases.iter().any(passes) {
@@ -143,7 +170,9 @@ impl JavaScript {
             let run = rerun(conditions).await?;
             outcome.runs += 1;
             let harm = run.report.denied.is_some() || run.report.stray_write.is_some();
-            for (index, case) in outcome.cases.iter_mut().enumerate().filter(|(_, case)| in_doubt(case)) {
+            for (index, case) in
+                outcome.cases.iter_mut().enumerate().filter(|(_, case)| in_doubt(case))
+            {
                 if !decoyed && run.is_green(place(index)) != first.is_green(place(index)) {
                     case.reject(Verdict::Flaky, None, format!("its result depends on {sources}: check only what holds whatever that is"));
                 } else if harm && case.failure.is_none() {

@@ -86,15 +86,24 @@ pub enum Source {
 impl Run {
     /// Whether mocha, left to run to the end, would be content with a case.
     pub fn is_green(&self, case: usize) -> bool {
-        let passed = |done: &Done| done.cases.get(case).is_some_and(|part| part.state == Some(State::Passed));
+        let passed = |done: &Done| {
+            done.cases.get(case).is_some_and(|part| part.state == Some(State::Passed))
+        };
         self.done.as_ref().is_some_and(|done| passed(done) && done.stray.is_none())
     }
 
     /// Whether one case may have suffered for what another did.
     pub fn is_tangled(&self) -> bool {
         let report = &self.report;
-        let troubled = |done: &Done| done.stray.is_some() || done.uncaught || done.cases.iter().any(|part| part.state.is_none());
-        self.done.as_ref().is_none_or(troubled) || report.breach.is_some() || report.denied.is_some() || report.stray_write.is_some()
+        let troubled = |done: &Done| {
+            done.stray.is_some()
+                || done.uncaught
+                || done.cases.iter().any(|part| part.state.is_none())
+        };
+        self.done.as_ref().is_none_or(troubled)
+            || report.breach.is_some()
+            || report.denied.is_some()
+            || report.stray_write.is_some()
     }
 }
 
@@ -102,7 +111,12 @@ impl JavaScript {
     pub(super) async fn run(&self, tests: &[Prepared], conditions: &Conditions) -> Result<Run> {
         let scripts: Vec<_> = tests.iter().map(|test| test.script.clone()).collect();
         let once = async || {
-            let job = Job { scripts: &scripts, cover: true, load_limit: LOAD_LIMIT, details: serde_json::to_value(conditions)? };
+            let job = Job {
+                scripts: &scripts,
+                cover: true,
+                load_limit: LOAD_LIMIT,
+                details: serde_json::to_value(conditions)?,
+            };
             self.converse(self.runner(conditions).await?, job).await
         };
         let run: Run = once().await?;
@@ -115,7 +129,9 @@ impl JavaScript {
         if conditions.locale.is_some() || !conditions.decoys.is_empty() {
             let mut policy = self.policy.clone();
             policy.decoys.clone_from(&conditions.decoys);
-            policy.env.extend(conditions.locale.map(|locale| ("LC_ALL".to_owned(), locale.to_owned())));
+            policy
+                .env
+                .extend(conditions.locale.map(|locale| ("LC_ALL".to_owned(), locale.to_owned())));
             return self.mode.spawn(&policy, &command).await;
         }
         let next = self.mode.spawn(&self.policy, &command).await?;

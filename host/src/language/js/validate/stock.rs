@@ -49,39 +49,80 @@ impl JavaScript {
         let folder = tempfile::Builder::new().prefix("testwright-").tempdir()?;
         let (work, root) = (folder.path().canonicalize()?, &self.package.root);
         // Beside a link by the package's name, a copy can import the package as any user would.
-        let link = work.join("node_modules").join(self.package.name.replace("..", "_").trim_start_matches('/'));
+        let link = work
+            .join("node_modules")
+            .join(self.package.name.replace("..", "_").trim_start_matches('/'));
         fs::create_dir_all(link.parent().unwrap_or(&work))?;
         std::os::unix::fs::symlink(root, link)?;
         let real = file.canonicalize()?;
-        let test = if real.starts_with(root) { real } else { work.join(file.file_name().unwrap_or_default()) };
+        let test = if real.starts_with(root) {
+            real
+        } else {
+            work.join(file.file_name().unwrap_or_default())
+        };
         if test.starts_with(&work) {
             fs::write(&test, source)?;
         }
-        fs::write(work.join("nyc.json"), r#"{"include": [], "all": false, "check-coverage": false}"#)?;
-        let cache = self.toolbox.compiled.join(format!("nyc-{}", &self.package.tree.fingerprint[..16]));
+        fs::write(
+            work.join("nyc.json"),
+            r#"{"include": [], "all": false, "check-coverage": false}"#,
+        )?;
+        let cache =
+            self.toolbox.compiled.join(format!("nyc-{}", &self.package.tree.fingerprint[..16]));
         fs::create_dir_all(&cache)?;
 
         let mut policy = self.tool_policy();
-        policy.grant(&crate::sandbox::Grants { write: vec![work.clone(), cache.clone()], ..Default::default() });
+        policy.grant(&crate::sandbox::Grants {
+            write: vec![work.clone(), cache.clone()],
+            ..Default::default()
+        });
         policy.env.insert("NODE_PATH".into(), self.toolbox.packages.display().to_string());
         let (tools, at) = (&self.toolbox.packages, work.display());
         let mut command = self.toolbox.command(tools.join("nyc/bin/nyc.js"));
-        command.extend([format!("--cwd={}", root.display()), format!("--nycrc-path={at}/nyc.json"), format!("--cache-dir={}", cache.display())]);
-        command.extend([format!("--temp-dir={at}/raw"), format!("--report-dir={at}"), "--reporter=json".into()]);
+        command.extend([
+            format!("--cwd={}", root.display()),
+            format!("--nycrc-path={at}/nyc.json"),
+            format!("--cache-dir={}", cache.display()),
+        ]);
+        command.extend([
+            format!("--temp-dir={at}/raw"),
+            format!("--report-dir={at}"),
+            "--reporter=json".into(),
+        ]);
         command.extend(self.toolbox.command(tools.join("mocha/bin/mocha.js")));
-        command.extend(["--no-config", "--no-package", "--exit", "--reporter=json", "--reporter-option"].map(String::from));
+        command.extend(
+            ["--no-config", "--no-package", "--exit", "--reporter=json", "--reporter-option"]
+                .map(String::from),
+        );
         command.extend([format!("output={at}/mocha.json"), test.display().to_string()]);
         let report = self.mode.spawn(&policy, &command).await?.finish(LIMIT).await?;
         let timed_out = report.exit.is_none() && report.breach.is_none();
 
-        let clean = |message: &str| self.without_paths(&clip(message.trim(), 600), &report).replace(&format!("{at}/"), "");
+        let clean = |message: &str| {
+            self.without_paths(&clip(message.trim(), 600), &report).replace(&format!("{at}/"), "")
+        };
         let mut outcome = match read_json::<MochaReport>(&work.join("mocha.json")) {
             Some(mocha) => from_mocha(&mocha, clean),
-            None if timed_out => Outcome { verdict: Verdict::Timeout, ..Outcome::refused(FailureKind::Limit, format!("it was still running after {} s", LIMIT.as_secs())) },
-            None => Outcome::refused(FailureKind::Error, clean(&format!("mocha wrote no report. {}", report.output.trim()))),
+            None if timed_out => Outcome {
+                verdict: Verdict::Timeout,
+                ..Outcome::refused(
+                    FailureKind::Limit,
+                    format!("it was still running after {} s", LIMIT.as_secs()),
+                )
+            },
+            None => Outcome::refused(
+                FailureKind::Error,
+                clean(&format!("mocha wrote no report. {}", report.output.trim())),
+            ),
         };
-        let files = read_json::<BTreeMap<PathBuf, NycFile>>(&work.join("coverage-final.json")).unwrap_or_default();
-        outcome.coverage = Coverage(files.into_iter().filter_map(|(path, file)| Some((self.package.relative(&path)?, file.convert()?))).collect());
+        let files = read_json::<BTreeMap<PathBuf, NycFile>>(&work.join("coverage-final.json"))
+            .unwrap_or_default();
+        outcome.coverage = Coverage(
+            files
+                .into_iter()
+                .filter_map(|(path, file)| Some((self.package.relative(&path)?, file.convert()?)))
+                .collect(),
+        );
         Ok(Outcome { runs: 1, ..outcome })
     }
 }
@@ -93,33 +134,69 @@ fn read_json<T: serde::de::DeserializeOwned>(file: &Path) -> Option<T> {
 }
 
 fn from_mocha(mocha: &MochaReport, clean: impl Fn(&str) -> String) -> Outcome {
-    let among = |tests: &[MochaTest], test: &MochaTest| tests.iter().any(|other| other.full_title == test.full_title);
+    let among = |tests: &[MochaTest], test: &MochaTest| {
+        tests.iter().any(|other| other.full_title == test.full_title)
+    };
     let hooks = mocha.failures.iter().filter(|failure| !among(&mocha.tests, failure));
     let cases = mocha.tests.iter().chain(hooks).map(|test| {
-        let mut case = Case { titles: vec![test.full_title.clone()], verdict: Verdict::Passed, failure: None, coverage: Coverage::default() };
-        if let Some(failure) = mocha.failures.iter().find(|failure| failure.full_title == test.full_title) {
-            let verdict = if failure.err["code"] == "ERR_MOCHA_TIMEOUT" { Verdict::Timeout } else { Verdict::Failed };
-            case.reject(verdict, None, clean(failure.err["message"].as_str().unwrap_or("it failed")));
+        let mut case = Case {
+            titles: vec![test.full_title.clone()],
+            verdict: Verdict::Passed,
+            failure: None,
+            coverage: Coverage::default(),
+        };
+        if let Some(failure) =
+            mocha.failures.iter().find(|failure| failure.full_title == test.full_title)
+        {
+            let verdict = if failure.err["code"] == "ERR_MOCHA_TIMEOUT" {
+                Verdict::Timeout
+            } else {
+                Verdict::Failed
+            };
+            case.reject(
+                verdict,
+                None,
+                clean(failure.err["message"].as_str().unwrap_or("it failed")),
+            );
         } else if among(&mocha.pending, test) {
             case.reject(Verdict::Pending, None, "it is skipped, or has no body");
         }
         case
     });
     let failure = Some(Failure { kind: None, message: "it defines no test".into() });
-    let mut outcome = Outcome { verdict: Verdict::Trivial, failure, cases: cases.collect(), ..Outcome::default() };
+    let mut outcome = Outcome {
+        verdict: Verdict::Trivial,
+        failure,
+        cases: cases.collect(),
+        ..Outcome::default()
+    };
     super::judge::conclude(&mut outcome);
     outcome
 }
 
 impl NycFile {
     fn convert(self) -> Option<FileCoverage> {
-        let range = |place: &Value| [("start", "line"), ("start", "column"), ("end", "line"), ("end", "column")].map(|(end, part)| place[end][part].as_u64().unwrap_or(0) as u32);
+        let range = |place: &Value| {
+            [("start", "line"), ("start", "column"), ("end", "line"), ("end", "column")]
+                .map(|(end, part)| place[end][part].as_u64().unwrap_or(0) as u32)
+        };
         let shape = Shape {
             statements: self.statement_map.values().map(range).collect(),
             functions: self.fn_map.values().map(|function| range(&function["decl"])).collect(),
-            branches: self.branch_map.values().map(|branch| branch["locations"].as_array().into_iter().flatten().map(range).collect()).collect(),
+            branches: self
+                .branch_map
+                .values()
+                .map(|branch| {
+                    branch["locations"].as_array().into_iter().flatten().map(range).collect()
+                })
+                .collect(),
         };
-        let counts: Vec<_> = self.s.into_values().chain(self.f.into_values()).chain(self.b.into_values().flatten()).collect();
+        let counts: Vec<_> = self
+            .s
+            .into_values()
+            .chain(self.f.into_values())
+            .chain(self.b.into_values().flatten())
+            .collect();
         let file = FileCoverage::untouched(Arc::new(shape));
         (file.counts.len() == counts.len()).then_some(FileCoverage { counts, ..file })
     }
