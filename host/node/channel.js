@@ -49,7 +49,7 @@ function exclusively(action) {
 /** @param {object} message */
 function write(message) {
   const bytes = Buffer.from(`${session.nonce}${stringify(message)}\n`);
-  for (let sent = 0; sent < bytes.length; ) sent += writeSync(DESCRIPTOR, bytes, sent);
+  for (let sent = 0; sent < bytes.length;) sent += writeSync(DESCRIPTOR, bytes, sent);
 }
 
 /** @param {object} message */

@@ -72,13 +72,21 @@ async function answer(request) {
   const limit = Math.min(request.maxTokens, contextSize - prompt.length - 1);
   const written = [];
   let text = '';
-  for await (const token of sequence.evaluate(prompt.slice(sequence.nextTokenIndex), { temperature, seed })) {
+  for await (const token of sequence.evaluate(prompt.slice(sequence.nextTokenIndex), {
+    temperature,
+    seed,
+  })) {
     written.push(token);
     text = model.detokenize(written, false, prompt.slice(-4));
     if (written.length >= limit || closesCode(start + text)) break;
   }
   const cutOff = written.length >= limit;
-  return { text: text.toWellFormed(), cutOff, inputTokens: prompt.length, outputTokens: written.length };
+  return {
+    text: text.toWellFormed(),
+    cutOff,
+    inputTokens: prompt.length,
+    outputTokens: written.length,
+  };
 }
 
 const requests = createInterface({ input: process.stdin });

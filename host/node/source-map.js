@@ -15,7 +15,9 @@ function readSourceMap(file, source) {
   /** @param {string} name */
   const read = (name) => fs.readFileSync(path.resolve(path.dirname(file), name), 'utf8');
   try {
-    return (convert.fromSource(source) ?? convert.fromMapFileSource(source, read))?.toObject() ?? null;
+    return (
+      (convert.fromSource(source) ?? convert.fromMapFileSource(source, read))?.toObject() ?? null
+    );
   } catch {
     return null;
   }

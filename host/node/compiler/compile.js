@@ -2,12 +2,18 @@
 'use strict';
 
 const babel = require('@babel/core');
-const { programVisitor } = require('istanbul-lib-instrument');
+/** @type {any} Its published types are for Babel 6. */
+const istanbul = require('istanbul-lib-instrument');
 const { readSourceMap } = require('../source-map.js');
 const { describeCounters } = require('./shapes.js');
 
 /** @type {babel.TransformOptions} */
-const PLAIN = { configFile: false, babelrc: false, browserslistConfigFile: false, highlightCode: false };
+const PLAIN = {
+  configFile: false,
+  babelrc: false,
+  browserslistConfigFile: false,
+  highlightCode: false,
+};
 
 /**
  * @typedef {object} Request
@@ -25,7 +31,9 @@ async function compile({ file, source, typescript, esm, cover, keepTypes }) {
   let counters = null;
   /** @type {babel.PluginItem} */
   const instrument = () => {
-    const visitor = programVisitor(babel.types, file, { coverageVariable: '__coverage__' });
+    const visitor = istanbul.programVisitor(babel.types, file, {
+      coverageVariable: '__coverage__',
+    });
     return {
       visitor: {
         /** @param {babel.NodePath<babel.types.Program>} program */
@@ -45,11 +53,24 @@ async function compile({ file, source, typescript, esm, cover, keepTypes }) {
   if (file.endsWith('x')) syntax.push('jsx');
   const parserOpts = { allowReturnOutsideFunction: true, plugins: syntax };
   /** @type {babel.TransformOptions} */
-  const options = { ...PLAIN, filename: file, parserOpts, retainLines: true, inputSourceMap: /** @type {any} */ (false) };
+  const options = {
+    ...PLAIN,
+    filename: file,
+    parserOpts,
+    retainLines: true,
+    inputSourceMap: /** @type {any} */ (false),
+  };
   let code = source;
   if (cover) {
     const sourceType = esm ? 'module' : 'unambiguous';
-    const result = babel.transformSync(code, { ...options, sourceType, plugins: [instrument], ast: true, compact: true, comments: false });
+    const result = babel.transformSync(code, {
+      ...options,
+      sourceType,
+      plugins: [instrument],
+      ast: true,
+      compact: true,
+      comments: false,
+    });
     code = result?.code ?? code;
     if (!typescript) esm ??= result?.ast?.program.sourceType === 'module';
   }
@@ -72,7 +93,11 @@ async function compile({ file, source, typescript, esm, cover, keepTypes }) {
  */
 function shortenPreamble(program, file, { s, f, b }) {
   const { name } = /** @type {any} */ (program.body[0]).id;
-  const sizes = [Object.keys(s).length, Object.keys(f).length, Object.values(b).map((arms) => arms.length)];
+  const sizes = [
+    Object.keys(s).length,
+    Object.keys(f).length,
+    Object.values(b).map((arms) => arms.length),
+  ];
   program.body[0] = babel.template.statement.ast(`function ${name}() {
     const counters = __testwright.counters(...${JSON.stringify([file, ...sizes])});
     ${name} = () => counters;

@@ -22,7 +22,9 @@ const SAFE = ['no-empty', 'no-prototype-builtins', 'no-useless-escape'];
 function findings({ source, esm }) {
   /** @type {import('eslint').Linter.Config} */
   const config = { rules: RULES, languageOptions: { sourceType: esm ? 'module' : 'commonjs' } };
-  return new Linter().verify(source, config).filter(({ severity, ruleId }) => ruleId && severity === 2);
+  return new Linter()
+    .verify(source, config)
+    .filter(({ severity, ruleId }) => ruleId && severity === 2);
 }
 
 /**

@@ -38,7 +38,10 @@ async function describeCounters(counters, sourceMap) {
         locations.map((/** @type {any} */ arm) => flatten(arm.start.line ? arm : loc)),
       ),
     },
-    counters: [s, f, b].flatMap(Object.values).flat().map((names) => names.split(',').slice(0, -1).map(Number)),
+    counters: [s, f, b]
+      .flatMap(Object.values)
+      .flat()
+      .map((names) => names.split(',').slice(0, -1).map(Number)),
   }));
 }
 

@@ -39,7 +39,8 @@ function createLocator(setup, root) {
   const { objectId } = post('Runtime.evaluate', { expression: '__testwright' }).result;
 
   /** @param {{objectId: string}} object */
-  const open = (object) => post('Runtime.getProperties', { objectId: object.objectId, ownProperties: true });
+  const open = (object) =>
+    post('Runtime.getProperties', { objectId: object.objectId, ownProperties: true });
 
   /**
    * @param {{objectId: string}} object A function.
@@ -49,14 +50,16 @@ function createLocator(setup, root) {
   function placeOf(object, unwrappings) {
     /** @type {{name: string, value: any}[]} */
     const internals = open(object).internalProperties ?? [];
-    const internal = (/** @type {string} */ name) => internals.find((p) => p.name === `[[${name}]]`)?.value;
+    const internal = (/** @type {string} */ name) =>
+      internals.find((p) => p.name === `[[${name}]]`)?.value;
     const target = internal('TargetFunction') ?? internal('Target');
     if (target) return placeOf(target, unwrappings);
     const at = internal('FunctionLocation')?.value;
     const file = scripts.get(at?.scriptId);
     if (file) return { file, line: at.lineNumber, column: at.columnNumber };
     // A dependency's wrapper, such as a promisified function, stands for the one that it holds.
-    const scope = unwrappings > 0 && internal('Scopes') && open(internal('Scopes')).result[0]?.value;
+    const scope =
+      unwrappings > 0 && internal('Scopes') && open(internal('Scopes')).result[0]?.value;
     if (!scope?.description?.startsWith('Closure')) return null;
     /** @type {{value: any}[]} */
     const variables = open(scope).result;
@@ -100,7 +103,10 @@ function createLocator(setup, root) {
     if (!known.has(value)) {
       holder.value = value;
       const functionDeclaration = 'function () { return this.value; }';
-      const place = placeOf(post('Runtime.callFunctionOn', { objectId, functionDeclaration }).result, 2);
+      const place = placeOf(
+        post('Runtime.callFunctionOn', { objectId, functionDeclaration }).result,
+        2,
+      );
       known.set(value, place && [original(place) ?? [], place].flat());
     }
     return known.get(value) ?? null;

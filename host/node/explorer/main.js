@@ -33,7 +33,10 @@ async function main() {
   const active = process.getActiveResourcesInfo();
 
   const locator = createLocator(setup, root);
-  const { functions, shapes, truncated } = walk(modules.map(({ loaded }) => loaded), locator);
+  const { functions, shapes, truncated } = walk(
+    modules.map(({ loaded }) => loaded),
+    locator,
+  );
   send({
     done: {
       modules: modules.map(({ error }, index) => ({ ...shapes[index], error })),

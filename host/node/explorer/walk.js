@@ -127,7 +127,9 @@ function walk(modules, locator) {
     if (viaDefault && main !== loaded) attempt(() => visit(main, { module, viaDefault, keys: [] }));
     const keys = attempt(() => Object.getOwnPropertyNames(loaded)) ?? [];
     return {
-      keys: keys.filter((key) => nameOf(key) && !(typeof loaded === 'function' && OF_FUNCTIONS.has(key))),
+      keys: keys.filter(
+        (key) => nameOf(key) && !(typeof loaded === 'function' && OF_FUNCTIONS.has(key)),
+      ),
       callable: typeof main === 'function',
       hasDefault: viaDefault,
     };

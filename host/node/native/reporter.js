@@ -9,9 +9,17 @@ module.exports = async function* report(events) {
   for await (const { type, data } of events) {
     if (type === 'test:start') titles.splice(data.nesting, Infinity, data.name);
     // At the top there are only groups, and files that could not be loaded.
-    if ((type === 'test:pass' || type === 'test:fail') && data.nesting > 0 && data.details.type !== 'suite') {
+    if (
+      (type === 'test:pass' || type === 'test:fail') &&
+      data.nesting > 0 &&
+      data.details.type !== 'suite'
+    ) {
       const ancestorTitles = titles.slice(0, data.nesting);
-      assertionResults.push({ ancestorTitles, title: data.name, status: type === 'test:pass' ? 'passed' : 'failed' });
+      assertionResults.push({
+        ancestorTitles,
+        title: data.name,
+        status: type === 'test:pass' ? 'passed' : 'failed',
+      });
     }
   }
   yield JSON.stringify({ testResults: [{ assertionResults }] });

@@ -102,7 +102,9 @@ async function main(surroundings) {
       if (!current.sites.includes(site)) current.sites.push(site);
       return value;
     },
-    mocha: mochaModule(() => Module.createRequire(`${surroundings.folder}/`)('./node_modules/mocha')),
+    mocha: mochaModule(() =>
+      Module.createRequire(`${surroundings.folder}/`)('./node_modules/mocha'),
+    ),
   };
   Object.defineProperty(globalThis, '__testwright', { value: marks });
   wrap(Module, '_load', (original, given) => {
@@ -141,7 +143,11 @@ async function main(surroundings) {
 
   const cases = casesOf(root);
   for (const test of cases) parts.set(test, new Part());
-  send({ titles: cases.map((test) => test.titlePath().map((/** @type {string} */ title) => clip(title, 400))) });
+  send({
+    titles: cases.map((test) =>
+      test.titlePath().map((/** @type {string} */ title) => clip(title, 400)),
+    ),
+  });
   whole.only = root.hasOnly();
   root.filterOnly = () => {};
   if (job.only !== null) {

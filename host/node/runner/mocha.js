@@ -18,7 +18,10 @@ function createRoot() {
   bdd(root);
   root.emit('pre-require', globalThis, '', { options: {} });
   // For a test that is read back from a file for Jest or Vitest.
-  Object.assign(globalThis, { beforeAll: Reflect.get(globalThis, 'before'), afterAll: Reflect.get(globalThis, 'after') });
+  Object.assign(globalThis, {
+    beforeAll: Reflect.get(globalThis, 'before'),
+    afterAll: Reflect.get(globalThis, 'after'),
+  });
   return root;
 }
 
@@ -60,7 +63,8 @@ function rearrange(suite, change) {
  * @param {number} seed 1 reverses, which swaps every pair. Others shuffle.
  */
 function reorder(items, seed) {
-  const rank = (/** @type {number} */ place) => (seed === 1 ? -place : Math.sin(seed * ++place * 1e3));
+  const rank = (/** @type {number} */ place) =>
+    seed === 1 ? -place : Math.sin(seed * (place + 1) * 1e3);
   const ranked = items.map((item, place) => ({ item, rank: rank(place) }));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ item }) => item);
 }

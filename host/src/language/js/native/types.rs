@@ -16,7 +16,8 @@ use crate::language::js::package::{SUITE_FOLDER, is_declaration};
 const EXCUSE: &str = "@ts-expect-error: the declared types do not allow this";
 
 impl JavaScript {
-    /// Marks the lines of tests that break the declared types. Gives an error that is left, if any.
+    /// Marks the lines of tests that break the declared types. Gives an error that the
+    /// package's own `tsc` would still report, if any.
     pub async fn check_types(&self, files: &mut [(PathBuf, String)]) -> Result<Option<String>> {
         let package = &self.package;
         if files.is_empty()
@@ -27,9 +28,6 @@ impl JavaScript {
             return Ok(None);
         }
         let copy = Copy::of(self)?;
-        for (path, text) in files.iter() {
-            copy.write(path.strip_prefix(&package.root)?, text)?;
-        }
         let declarations = package
             .tree
             .files
@@ -39,14 +37,15 @@ impl JavaScript {
         let options = json!({ "noEmit": true, "composite": false, "incremental": false, "emitDeclarationOnly": false, "rootDir": "/" });
         let config = json!({ "extends": "./tsconfig.json", "compilerOptions": options, "include": [SUITE_FOLDER], "exclude": [], "files": Vec::from_iter(declarations) });
         copy.write("tsconfig.suite.json", &config.to_string())?;
-        let output = shell_word(&copy.top.join("report").display().to_string());
-        copy.run(
-            self,
-            &format!("tsc --pretty false -p tsconfig.suite.json >{output}"),
-            REHEARSAL_LIMIT,
-        )
-        .await?;
-        let report = copy.read("report").unwrap_or_default();
+        let mut report = self.compile_suite(&copy, files).await?;
+        // From TypeScript 6, Node's types count only where something asks for them.
+        if report.contains("error TS2591") && self.is_installed("@types/node") {
+            for (_, text) in files.iter_mut() {
+                let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+                text.insert_str(0, &format!("/// <reference types=\"node\" />{ending}"));
+            }
+            report = self.compile_suite(&copy, files).await?;
+        }
 
         let mut left = None;
         for (path, text) in files {
@@ -64,6 +63,22 @@ impl JavaScript {
                 None => *text = annotated,
             }
         }
+        if left.is_some() && !self.tsc(&copy, "--listFilesOnly").await?.contains(SUITE_FOLDER) {
+            return Ok(None);
+        }
         Ok(left)
+    }
+
+    async fn compile_suite(&self, copy: &Copy, files: &[(PathBuf, String)]) -> Result<String> {
+        for (path, text) in files {
+            copy.write(path.strip_prefix(&self.package.root)?, text)?;
+        }
+        self.tsc(copy, "-p tsconfig.suite.json").await
+    }
+
+    async fn tsc(&self, copy: &Copy, options: &str) -> Result<String> {
+        let output = shell_word(&copy.top.join("report").display().to_string());
+        copy.run(self, &format!("tsc --pretty false {options} >{output}"), REHEARSAL_LIMIT).await?;
+        Ok(copy.read("report").unwrap_or_default())
     }
 }

@@ -15,7 +15,7 @@ pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
             && names.iter().all(|name| tree.references(name.symbol_id()).next().is_none())
     };
     let edit = |kind: AstKind| match kind {
-        AstKind::VariableDeclaration(declaration)
+        AstKind::VariableDeclaration(_)
             if !matches!(
                 tree.parent(kind.node_id()),
                 AstKind::Program(_) | AstKind::FunctionBody(_) | AstKind::BlockStatement(_)

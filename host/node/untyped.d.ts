@@ -1,0 +1,4 @@
+// Modules that publish no types.
+declare module '@babel/plugin-transform-modules-commonjs';
+declare module '@babel/preset-typescript';
+declare module 'mocha/lib/*';
