@@ -46,6 +46,8 @@ function walk(modules, locator) {
   const seen = new Set([globalThis, process]);
   /** @type {{value: any, route: Route, isPrototype: boolean}[]} */
   const queue = [];
+  /** @type {Set<Function>} */
+  const called = new Set();
   let truncated = false;
 
   /**
@@ -111,6 +113,11 @@ function walk(modules, locator) {
         if (name === null || met.has(key)) continue;
         met.add(key);
         const property = attempt(() => Object.getOwnPropertyDescriptor(holder, key)) ?? {};
+        // In a fluent API such as `style.bold.red`, one getter makes new objects without end.
+        if (property.get && !isPrototype) {
+          if (called.has(property.get)) continue;
+          called.add(property.get);
+        }
         const accessor = isPrototype && (property.get ?? property.set);
         const member = accessor || attempt(() => value[key]);
         if (inherited && !(typeof member === 'function' && locator.locate(member))) continue;

@@ -74,7 +74,10 @@ impl Display {
                         bar.set_message(format!("{} passed, {left}", count(run.passed, "test")))
                     }
                     None => {
-                        return say(&format!("[{}/{}] {line}; {left}", run.finished, run.functions));
+                        return say(&format!(
+                            "[{}/{}] {line}; {left}",
+                            run.finished, run.functions
+                        ));
                     }
                 }
                 self.line(&format!("  {line}"));

@@ -120,11 +120,8 @@ impl World {
 
     /// Each letter of `functions` names one.
     fn attempt(&self, functions: &str, plan: Plan) -> (Vec<Trail>, Option<anyhow::Error>) {
-        let named = |name: char| Function {
-            path: name.into(),
-            title: name.into(),
-            ..Function::default()
-        };
+        let named =
+            |name: char| Function { path: name.into(), title: name.into(), ..Function::default() };
         let functions: Vec<_> = functions.chars().map(named).map(Arc::new).collect();
         let progress: Progress = Arc::new(|_| {});
         let generator = Generator {

@@ -175,6 +175,7 @@ impl JavaScript {
         let browser = ["window", "document", "self", "navigator", "HTMLElement"]
             .iter()
             .any(|name| cause.contains(&format!(": {name} is not defined")));
+        let node = &self.toolbox.node.version;
         let hint = match (&package.dependencies.missing[..], denied) {
             ([first, ..], _) => {
                 format!("`{first}` is not installed; run `npm install` in the package")
@@ -182,6 +183,9 @@ impl JavaScript {
             (_, Some(what)) => format!(
                 "the sandbox did not let it {what}; see --allow-read, --allow-write and --allow-net"
             ),
+            _ if let Some(wanted) = package.wants_other_node(node) => {
+                format!("it asks for Node {wanted}, and this is {node}")
+            }
             _ if browser => {
                 "code that needs a browser is not supported; name a source file that runs on Node"
                     .to_owned()

@@ -6,9 +6,11 @@ mod resolve;
 mod style;
 mod tree;
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -49,6 +51,8 @@ pub struct Package {
     pub(super) entries: Vec<Entry>,
     pub(super) style: Style,
     resolvers: resolve::Resolvers,
+    /// By folder. One with hundreds of `exports` is slow to read again for each of them.
+    manifests: RefCell<HashMap<PathBuf, Option<Rc<Value>>>>,
 }
 
 impl Package {
@@ -71,6 +75,7 @@ impl Package {
             entries: Vec::new(),
             style: Style::default(),
             resolvers,
+            manifests: RefCell::default(),
         };
         package.entries =
             package.find_entries(path.is_file().then(|| path.canonicalize()).transpose()?)?;
@@ -159,10 +164,24 @@ impl Package {
             "cjs" | "cts" => Some(false),
             _ => {
                 let manifest =
-                    file.ancestors().skip(1).find_map(|folder| read_manifest(folder).ok()?)?;
+                    file.ancestors().skip(1).find_map(|folder| self.manifest_in(folder))?;
                 Some(manifest["type"].as_str()? == "module")
             }
         }
+    }
+
+    fn manifest_in(&self, folder: &Path) -> Option<Rc<Value>> {
+        let read = || read_manifest(folder).ok()?.map(Rc::new);
+        self.manifests.borrow_mut().entry(folder.to_owned()).or_insert_with(read).clone()
+    }
+
+    /// The versions of Node that it asks for, if this is surely not one of them.
+    pub(super) fn wants_other_node(&self, version: &semver::Version) -> Option<&str> {
+        let wanted = self.manifest["engines"]["node"].as_str()?;
+        let excludes = |range: &str| {
+            semver::VersionReq::parse(range).is_ok_and(|range| !range.matches(version))
+        };
+        wanted.split("||").all(excludes).then_some(wanted)
     }
 
     /// Whether it lists a package among its dependencies of any kind.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use oxc_resolver::{ResolveOptions, Resolver, TsconfigDiscovery};
 use serde_json::Value;
 
-use super::{Package, is_declaration, is_typescript, read_manifest};
+use super::{Package, is_declaration, is_typescript};
 
 /// Where builds usually go, for a package whose `tsconfig.json` does not say.
 const BUILD_FOLDERS: &[&str] = &["dist", "lib", "build", "out", "cjs", "esm", "es", "commonjs"];
@@ -106,7 +106,7 @@ impl Package {
         esm: bool,
     ) -> Option<PathBuf> {
         let has_exports =
-            read_manifest(folder).ok()?.is_some_and(|manifest| !manifest["exports"].is_null());
+            self.manifest_in(folder).is_some_and(|manifest| !manifest["exports"].is_null());
         let specifier = if has_exports {
             format!("{name}{subpath}")
         } else {
@@ -119,7 +119,7 @@ impl Package {
 
     /// The TypeScript source of a file that has not been built.
     pub(super) fn unbuilt(&self, folder: &Path, subpath: &str) -> Option<PathBuf> {
-        let manifest = read_manifest(folder).ok()?.unwrap_or_default();
+        let manifest = self.manifest_in(folder).unwrap_or_default();
         let exports = &manifest["exports"];
         let mut built = targets(&exports[format!(".{subpath}")]);
         if subpath.is_empty() {

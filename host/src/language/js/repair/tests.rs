@@ -5,13 +5,19 @@ use crate::language::js::fences::find_code;
 
 /// For a package `calc` that exports `add` and `divide`.
 fn repaired(code: &str, style: Style) -> Vec<Candidate> {
-    let module = serde_json::json!({ "specifier": "calc", "binding": "calc", "keys": ["add", "divide"] });
-    let globals = ["Error", "RangeError", "Math", "Array", "Object", "NaN", "setTimeout", "undefined"];
+    let module =
+        serde_json::json!({ "specifier": "calc", "binding": "calc", "keys": ["add", "divide"] });
+    let globals =
+        ["Error", "RangeError", "Math", "Array", "Object", "NaN", "setTimeout", "undefined"];
     let context = Context {
         modules: &[serde_json::from_value(module).unwrap()],
         globals: &globals.map(String::from).into(),
         style,
-        function: &Function { path: "calc.add".into(), module: "calc".into(), ..Function::default() },
+        function: &Function {
+            path: "calc.add".into(),
+            module: "calc".into(),
+            ..Function::default()
+        },
     };
     repair(code, &context)
 }
@@ -146,9 +152,40 @@ fn corpus() -> Vec<String> {
 
 fn damage(text: &mut String, other: &str, random: &mut fastrand::Rng) {
     const SCRAPS: &[&str] = &[
-        "(", ")", "{", "}", "[", "]", ";", ",", "'", "`", "\n", "\r\n", "é", "😀", "\u{2028}", "//",
-        "/*", "```", "await ", "async ", "done", "done();", "expect(", ".not", ".to.be.a('é')",
-        "it(", "let a;", "this.", "return ", "import ", "export ", "...", "=>", ": number",
+        "(",
+        ")",
+        "{",
+        "}",
+        "[",
+        "]",
+        ";",
+        ",",
+        "'",
+        "`",
+        "\n",
+        "\r\n",
+        "é",
+        "😀",
+        "\u{2028}",
+        "//",
+        "/*",
+        "```",
+        "await ",
+        "async ",
+        "done",
+        "done();",
+        "expect(",
+        ".not",
+        ".to.be.a('é')",
+        "it(",
+        "let a;",
+        "this.",
+        "return ",
+        "import ",
+        "export ",
+        "...",
+        "=>",
+        ": number",
     ];
     let mut range = |text: &str| {
         let start = text.floor_char_boundary(random.usize(..=text.len()));
@@ -166,7 +203,7 @@ fn damage(text: &mut String, other: &str, random: &mut fastrand::Rng) {
 #[test]
 fn any_answer_gives_tests_that_parse_or_a_refusal() {
     let (corpus, mut mended) = (corpus(), 0);
-    for seed in 0..2000 {
+    for seed in 0..4000 {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut answer = corpus[random.usize(..corpus.len())].clone();
         for _ in 0..random.u8(1..4) {
@@ -177,7 +214,8 @@ fn any_answer_gives_tests_that_parse_or_a_refusal() {
             let tests = repaired(&code, style);
             assert!(!tests.is_empty(), "seed {seed}");
             for test in tests.into_iter().filter(|test| test.refusal.is_none()) {
-                let error = syntax::parse(&test.source, style.typescript, |tree| tree.error.clone());
+                let error =
+                    syntax::parse(&test.source, style.typescript, |tree| tree.error.clone());
                 assert!(error.is_none(), "seed {seed}: {}", test.source);
                 mended += 1;
             }
@@ -193,7 +231,8 @@ fn no_cut_changes_what_an_assertion_claims() {
         "assert.deepStrictEqual(add([1],\n[2]), [1,\n2]);",
         "assert.throws(() => {\ndivide(1, 0);\n}, RangeError);",
     ];
-    let answer = format!("describe('a', () => {{\nit('b', () => {{\n{}\n}});\n}});", claims.join("\n"));
+    let answer =
+        format!("describe('a', () => {{\nit('b', () => {{\n{}\n}});\n}});", claims.join("\n"));
     let mut seen = HashSet::new();
     for cut in 0..=answer.len() {
         let tests = repaired(&answer[..cut], Style::default());

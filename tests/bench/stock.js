@@ -1,0 +1,18 @@
+// Installs the same mocha and nyc that Testwright pins, to be run as anyone would run them.
+'use strict';
+
+const fs = require('node:fs');
+const path = require('node:path');
+const { copy } = require('./packages.js');
+const { TARGET, run } = require('./timing.js');
+
+async function stockTools() {
+  const bin = `${TARGET}/bench/stock/node_modules/.bin`;
+  if (!fs.existsSync(bin)) {
+    const cwd = copy(path.join(__dirname, '../../host/node/packages/runner'), 'stock');
+    await run('npm', ['install', '--ignore-scripts', '--no-audit'], { cwd });
+  }
+  return { nyc: `${bin}/nyc`, mocha: `${bin}/mocha` };
+}
+
+module.exports = { stockTools };
