@@ -1,6 +1,10 @@
-//! Settings, from flags and `testwright.toml`, and strategies.
+//! Settings, from flags and `testwright.toml`, and the other TOML files that users keep.
 
-mod document;
+pub mod document;
+mod edit;
+mod grants;
+pub mod lock;
+mod reference;
 mod strategy;
 
 use std::collections::BTreeMap;
@@ -8,10 +12,14 @@ use std::num::{NonZeroU16, NonZeroU32};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::{Deserialize, Deserializer};
 
 use crate::domain::{Framework, Problem};
+pub use edit::write_lineup;
+pub use grants::{Grant, Granted};
+pub use lock::{Lock, Pin};
+pub use reference::Reference;
 pub use strategy::Strategy;
 
 const FILE: &str = "testwright.toml";
@@ -27,8 +35,8 @@ pub struct Settings {
     pub version: u32,
     pub model: Option<String>,
     pub base_url: Option<String>,
-    pub strategy: Option<String>,
-    pub plugins: Vec<String>,
+    pub strategy: Option<Reference>,
+    pub plugins: Vec<Reference>,
     pub functions: Vec<String>,
     pub exclude: Vec<String>,
     pub framework: Option<Framework>,
@@ -46,24 +54,11 @@ pub struct Settings {
 impl Settings {
     /// Those of the package's `testwright.toml`, if it has one.
     pub fn of_package(root: &Path) -> Result<Self> {
-        let entries = root.read_dir().into_iter().flatten().flatten();
-        let files: Vec<_> = entries
-            .filter(|entry| entry.file_name().eq_ignore_ascii_case(FILE))
-            .map(|entry| entry.path())
-            .collect();
-        let mut settings: Self = match &files[..] {
-            [] => return Ok(Self::default()),
-            [file] => document::read(file)?,
-            _ => bail!(Problem::input(
-                format!("{} has more than one {FILE}, in different letter case", root.display()),
-                "keep one of them"
-            )),
-        };
-        settings
-            .strategy
-            .iter_mut()
-            .chain(&mut settings.plugins)
-            .for_each(|reference| document::beside(root, reference));
+        let file = document::find(root, FILE)?;
+        let mut settings: Self = if file.exists() { document::read(&file)? } else { Self::default() };
+        for reference in settings.strategy.iter_mut().chain(&mut settings.plugins) {
+            *reference = reference.clone().within(root);
+        }
         Ok(settings)
     }
 

@@ -1,83 +1,88 @@
 //! A strategy: which plugins run, in what order, and how the model is sampled.
 
 use std::num::NonZeroU8;
-use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
-use serde::Deserialize;
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
 
-use super::{PluginSettings, document};
+use super::{PluginSettings, Reference, document, overlay};
 use crate::domain::Problem;
 
-const BUILT_IN: [(&str, &str); 2] = [
-    ("classic", include_str!("../../strategies/classic.toml")),
-    ("default", include_str!("../../strategies/default.toml")),
-];
-
-#[derive(Debug, PartialEq, Deserialize)]
+/// Strangers write these, so it has no key for an endpoint, a command, a path or a grant.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Strategy {
     version: u32,
-    template: Option<String>,
-    completion_template: Option<String>,
-    pub refiners: Vec<String>,
-    pub collectors: Vec<String>,
-    pub temperatures: Vec<f64>,
-    pub samples: NonZeroU8,
+    pub name: Option<String>,
+    pub description: Option<String>,
+    pub extends: Option<Reference>,
+    pub template: Option<Reference>,
+    pub completion_template: Option<Reference>,
+    pub refiners: Option<Vec<Reference>>,
+    pub collectors: Option<Vec<Reference>>,
+    /// Of any kind, after those above and those of the strategy that it extends.
+    pub plugins: Vec<Reference>,
+    temperatures: Option<Vec<f64>>,
+    samples: Option<NonZeroU8>,
     pub settings: PluginSettings,
 }
 
-impl Default for Strategy {
-    fn default() -> Self {
-        Self {
-            version: 1,
-            template: None,
-            completion_template: None,
-            refiners: Vec::new(),
-            collectors: vec!["json-report".to_owned(), "markdown-summary".to_owned()],
-            temperatures: vec![0.0],
-            samples: NonZeroU8::MIN,
-            settings: PluginSettings::new(),
-        }
-    }
-}
-
 impl Strategy {
-    pub fn load(reference: &str) -> Result<Self> {
-        if let Some((name, text)) =
-            BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(reference))
-        {
-            return document::parse(text, name);
-        }
-        let file = Path::new(reference);
-        if !file.exists() {
-            bail!(Problem::input(
-                format!("there is no strategy `{reference}`"),
-                "name `default`, `classic` or a TOML file"
-            ));
-        }
-        let mut strategy: Self = document::read(file)?;
+    pub fn parse(bytes: &[u8], name: &str) -> Result<Self> {
+        let strategy: Self = document::parse_bytes(bytes, name)?;
+        let temperatures = strategy.temperatures();
         ensure!(
-            !strategy.temperatures.is_empty()
-                && strategy.temperatures.iter().all(|degrees| (0.0..=2.0).contains(degrees)),
+            !temperatures.is_empty()
+                && temperatures.iter().all(|degrees| (0.0..=2.0).contains(degrees)),
             Problem::input(
-                format!("cannot use the temperatures in {reference}"),
+                format!("cannot use the temperatures in {name}"),
                 "list one or more numbers from 0 to 2"
             )
         );
-        let templates = strategy.template.iter_mut().chain(&mut strategy.completion_template);
-        for plugin in templates.chain(&mut strategy.refiners).chain(&mut strategy.collectors) {
-            document::beside(file.parent().unwrap_or(file), plugin);
-        }
-        Ok(strategy)
+        Ok(Self { version: document::VERSION, ..strategy })
     }
 
-    pub fn template(&self, for_completions: bool) -> &str {
-        let special = self.completion_template.as_deref().filter(|_| for_completions);
-        special.or(self.template.as_deref()).unwrap_or(if for_completions {
-            "completion"
-        } else {
-            "chat"
-        })
+    /// This one, and `base` where this says nothing.
+    pub fn over(self, base: Self) -> Self {
+        let own_template = self.template.is_some();
+        Self {
+            extends: base.extends,
+            template: self.template.or(base.template),
+            completion_template: self
+                .completion_template
+                .or(base.completion_template.filter(|_| !own_template)),
+            refiners: self.refiners.or(base.refiners),
+            collectors: self.collectors.or(base.collectors),
+            plugins: [base.plugins, self.plugins].concat(),
+            temperatures: self.temperatures.or(base.temperatures),
+            samples: self.samples.or(base.samples),
+            settings: overlay(base.settings, self.settings),
+            ..self
+        }
+    }
+
+    pub fn references(&mut self) -> impl Iterator<Item = &mut Reference> {
+        let lists = self.refiners.iter_mut().chain(&mut self.collectors).flatten();
+        let single = [&mut self.extends, &mut self.template, &mut self.completion_template];
+        single.into_iter().flatten().chain(lists).chain(&mut self.plugins)
+    }
+
+    pub fn template(&self, for_completions: bool) -> Reference {
+        let special = self.completion_template.clone().filter(|_| for_completions);
+        let usual = if for_completions { "completion" } else { "chat" };
+        special.or(self.template.clone()).unwrap_or(Reference::BuiltIn(usual.into()))
+    }
+
+    pub fn collectors(&self) -> Vec<Reference> {
+        let usual = ["json-report", "markdown-summary"].map(|name| Reference::BuiltIn(name.into()));
+        self.collectors.clone().unwrap_or(usual.into())
+    }
+
+    pub fn temperatures(&self) -> Vec<f64> {
+        self.temperatures.clone().unwrap_or(vec![0.0])
+    }
+
+    pub fn samples(&self) -> u8 {
+        self.samples.map_or(1, NonZeroU8::get)
     }
 }

@@ -9,12 +9,12 @@ use super::state::{Offence, State, offend_if};
 use crate::domain::text::clip;
 use crate::domain::{Attempt, Function, Message, Prompt, Role, Section};
 use testwright::plugin::host;
-pub use testwright::plugin::types;
+pub use testwright::plugin::{sources, types};
 
-// The three worlds import the same things, so the bindings of one serve all.
+// No world imports more than this one, so its bindings serve all.
 wasmtime::component::bindgen!({
     path: "wit",
-    world: "template-plugin",
+    world: "reading-template-plugin",
     imports: { default: trappable },
     with: {
         "testwright:plugin/host.target": Target,
@@ -32,7 +32,7 @@ pub const PROMPT_KIB: usize = 1024;
 pub struct Target(Arc<Function>);
 
 pub struct Turn {
-    pub stage: &'static str,
+    pub stage: String,
     pub prompt: Prompt,
     pub attempt: Option<Attempt>,
 }
@@ -42,7 +42,7 @@ pub struct Run(pub Arc<str>);
 
 pub fn link(linker: &mut Linker<State>) -> Result<()> {
     wasmtime_wasi::p2::add_to_linker_async(linker)?;
-    TemplatePlugin::add_to_linker::<_, HasSelf<_>>(linker, |state| state)
+    ReadingTemplatePlugin::add_to_linker::<_, HasSelf<_>>(linker, |state| state)
 }
 
 impl From<types::Message> for Message {
@@ -241,7 +241,7 @@ impl host::HostAttempt for State {
 
 impl host::HostTurn for State {
     fn stage(&mut self, turn: Resource<Turn>) -> Result<String> {
-        Ok(self.table.get(&turn)?.stage.to_owned())
+        Ok(self.table.get(&turn)?.stage.clone())
     }
 
     fn prompt(&mut self, turn: Resource<Turn>) -> Result<Resource<Prompt>> {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use wasmtime::component::{Component, ComponentNamedList, InstancePre, Lift, Linker, Lower};
 use wasmtime::{Config, Engine, Store, Trap};
 
-use super::api;
-use super::manifest::{API, Kind};
+use super::{Permission, api};
+use super::manifest::{API, Kind, Manifest};
 use super::state::{Offence, State, Surroundings};
 use crate::domain::text::clip;
 use crate::tools::Cache;
@@ -45,8 +45,15 @@ impl Compiler {
         Ok(Self(linker))
     }
 
-    pub fn compile(&self, bytes: &[u8], kind: Kind) -> Result<Compiled> {
-        let component = Component::new(self.0.engine(), bytes)?;
+    pub fn compile(&self, bytes: &[u8], manifest: &Manifest) -> Result<Compiled> {
+        let (component, kind) = (Component::new(self.0.engine(), bytes)?, manifest.kind);
+        let shape = component.component_type();
+        let mut imports = shape.imports(self.0.engine());
+        ensure!(
+            manifest.permissions.contains(&Permission::Sources)
+                || !imports.any(|(name, _)| name.starts_with("testwright:plugin/sources")),
+            "it imports `sources`, but its manifest does not ask for that permission"
+        );
         component.get_export_index(None, interface(kind)).with_context(|| {
             format!("its manifest says that it is a {kind}, but it does not export one")
         })?;

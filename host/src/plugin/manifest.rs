@@ -1,14 +1,16 @@
 //! What a component says about itself, read without compiling it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use anyhow::{Context, Result, bail, ensure};
 use semver::Version;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use wasm_encoder::{ComponentSection, CustomSection};
 use wasmparser::{Parser, Payload};
 
+use super::Permission;
 use crate::domain::Problem;
 use crate::domain::text::nearest;
 
@@ -25,57 +27,61 @@ pub enum Kind {
     Collector,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+/// Unknown keys are passed over, so that a newer plugin can be told by its `api`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Manifest {
     pub name: String,
     pub version: Version,
     pub kind: Kind,
-    api: Version,
+    pub api: Version,
+    pub description: Option<String>,
     #[serde(default = "after_failure")]
     pub stages: Vec<String>,
     #[serde(default)]
-    settings: BTreeMap<String, Setting>,
+    pub permissions: BTreeSet<Permission>,
+    #[serde(default)]
+    pub settings: BTreeMap<String, Setting>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
-struct Setting {
-    default: Value,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setting {
+    pub default: Value,
+    pub description: Option<String>,
 }
 
-fn after_failure() -> Vec<String> {
+pub(super) fn after_failure() -> Vec<String> {
     vec!["failed".to_owned()]
 }
 
 impl Manifest {
+    /// The last section counts, since `plugin build` adds one after any that the SDK embedded.
     pub fn of(bytes: &[u8]) -> Result<Self> {
         ensure!(!Parser::is_core_wasm(bytes), "it is a core WebAssembly module, not a component");
         ensure!(Parser::is_component(bytes), "it is not a WebAssembly component");
+        let mut text = None;
         for payload in Parser::new(0).parse_all(bytes) {
-            if let Payload::CustomSection(section) =
-                payload.context("it is damaged or cut short")?
+            if let Payload::CustomSection(section) = payload.context("it is damaged or cut short")?
                 && section.name() == SECTION
             {
-                let manifest: Self =
-                    toml::from_slice(section.data()).context("its manifest cannot be read")?;
-                return manifest.checked();
+                text = Some(section.data());
             }
         }
-        bail!("it has no `{SECTION}` section")
+        let text = text.with_context(|| format!("it has no `{SECTION}` section"))?;
+        let table: toml::Table = toml::from_slice(text).context("its manifest cannot be read")?;
+        if let Some(api) = table.get("api").and_then(|api| api.as_str()?.parse::<Version>().ok()) {
+            ensure!(
+                (api.major, api.minor) == (API.major, API.minor) && api <= API,
+                "it was built for plugin API {api}, and this Testwright has {API}"
+            );
+        }
+        let manifest: Self = table.try_into().context("its manifest cannot be read")?;
+        check_name(&manifest.name).map(|()| manifest)
     }
 
-    fn checked(self) -> Result<Self> {
-        // The name becomes a folder and a key in config files.
-        let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '_';
-        ensure!(
-            (1..=64).contains(&self.name.len()) && self.name.chars().all(plain),
-            "its name must be 1 to 64 lower-case letters, digits, `-` and `_`"
-        );
-        ensure!(
-            (self.api.major, self.api.minor) == (API.major, API.minor) && self.api <= API,
-            "it was built for plugin API {}, and this Testwright has {API}",
-            self.api
-        );
-        Ok(self)
+    pub(super) fn stamp(&self, component: &mut Vec<u8>) -> Result<()> {
+        let data = toml::to_string(self)?.into_bytes().into();
+        CustomSection { name: SECTION.into(), data }.append_to_component(component);
+        Ok(())
     }
 
     /// Every setting's value: the chosen one, or else its default.
@@ -110,6 +116,16 @@ impl Manifest {
         }
         Ok(values)
     }
+}
+
+/// The name becomes a folder and a key in config files.
+pub(super) fn check_name(name: &str) -> Result<()> {
+    let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '_';
+    ensure!(
+        (1..=64).contains(&name.len()) && name.chars().all(plain),
+        "its name must be 1 to 64 lower-case letters, digits, `-` and `_`"
+    );
+    Ok(())
 }
 
 impl fmt::Display for Kind {

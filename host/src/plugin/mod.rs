@@ -1,24 +1,49 @@
 //! Loads WebAssembly components and calls them. One that misbehaves is stopped and named.
 
 mod api;
+pub mod author;
+pub mod builtin;
 mod component;
 mod manifest;
-mod source;
+mod permission;
+mod roster;
+pub mod share;
+mod sources;
 mod state;
+mod supplied;
 mod team;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 use serde::Serialize;
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
-use crate::domain::{Attempt, Event, Message, Progress, Prompt};
+use crate::domain::{Attempt, Dialect, Event, Message, Progress, Prompt};
 use component::{Compiled, Fault};
-use manifest::{Kind, Manifest};
+pub use manifest::{Kind, Manifest};
+pub use permission::{Consent, Permission};
+pub use roster::{Member, Roster};
 use state::{State, Surroundings};
-pub use team::{Lineup, Team};
+pub use team::Team;
+
+/// The package's source files, by path.
+pub type Sources = BTreeMap<String, String>;
+
+/// What the plugins of a run are told, apart from their settings.
+pub struct Scene {
+    pub dialect: Dialect,
+    pub model_continues: bool,
+    /// Only for those with the permission.
+    pub sources: Arc<Sources>,
+}
+
+pub struct Rendered {
+    pub template: String,
+    pub messages: Vec<Message>,
+}
 
 /// All that the generator loop needs of plugins. An error is the host's fault, never a plugin's.
 pub trait Plugins {
@@ -29,7 +54,7 @@ pub trait Plugins {
     async fn refine(&self, prompt: &Prompt, attempt: &Attempt) -> Result<Vec<Prompt>>;
 
     /// None when no template is left to render it.
-    async fn render(&self, prompt: &Prompt) -> Result<Option<Vec<Message>>>;
+    async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>>;
 
     async fn extract(&self, prompt: &Prompt, answer: &str) -> Result<Vec<String>>;
 }
@@ -39,9 +64,11 @@ pub trait Plugins {
 pub struct Standing {
     pub name: String,
     version: semver::Version,
-    kind: Kind,
+    pub kind: Kind,
     /// Why it was stopped.
     pub stopped: Option<String>,
+    /// How many prompts, repeats included.
+    pub proposed: usize,
 }
 
 struct Plugin {
@@ -49,10 +76,29 @@ struct Plugin {
     compiled: Compiled,
     surroundings: Arc<Surroundings>,
     stopped: OnceCell<String>,
+    proposed: Cell<usize>,
     progress: Progress,
 }
 
 impl Plugin {
+    fn new(manifest: &Manifest, settings: BTreeMap<String, serde_json::Value>, compiled: Compiled, scene: &Scene, progress: &Progress) -> Self {
+        let may_read = manifest.permissions.contains(&Permission::Sources);
+        let surroundings = Surroundings {
+            dialect: scene.dialect.clone(),
+            model_continues: scene.model_continues,
+            sources: if may_read { scene.sources.clone() } else { Arc::default() },
+            settings,
+        };
+        Self {
+            manifest: manifest.clone(),
+            compiled,
+            surroundings: Arc::new(surroundings),
+            stopped: OnceCell::new(),
+            proposed: Cell::new(0),
+            progress: progress.clone(),
+        }
+    }
+
     /// None if it has been stopped, by this call or an earlier one.
     async fn call<Arguments, Value>(
         &self,
@@ -88,6 +134,6 @@ impl Plugin {
 
     fn standing(&self) -> Standing {
         let Manifest { name, version, kind, .. } = self.manifest.clone();
-        Standing { name, version, kind, stopped: self.stopped.get().cloned() }
+        Standing { name, version, kind, stopped: self.stopped.get().cloned(), proposed: self.proposed.get() }
     }
 }

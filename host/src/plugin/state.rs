@@ -22,6 +22,7 @@ const LOG_KIB: usize = 64;
 pub struct Surroundings {
     pub dialect: Dialect,
     pub model_continues: bool,
+    pub sources: Arc<super::Sources>,
     pub settings: BTreeMap<String, Value>,
 }
 

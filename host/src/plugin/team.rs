@@ -1,21 +1,19 @@
 //! The plugins of one run, and the order in which they are asked.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde_json::Value;
+use anyhow::{Context, Result};
 
 use super::api::{PROMPT_KIB, Run, Turn, types};
 use super::component::Compiler;
-use super::manifest::{Kind, Manifest};
-use super::state::{State, Surroundings};
-use super::{Plugin, Plugins, Standing, source};
-use crate::domain::text::nearest;
-use crate::domain::{Attempt, Dialect, Event, Message, Problem, Progress, Prompt};
+use super::manifest::Kind;
+use super::roster::{Member, unloadable};
+use super::state::State;
+use super::{Permission, Plugin, Plugins, Rendered, Scene, Standing, supplied};
+use crate::domain::{Attempt, Message, Progress, Prompt};
 use crate::tools::{Cache, write_atomically};
 
 /// How often one refiner may stand in a prompt's lineage.
@@ -24,92 +22,20 @@ const LONGEST_CHAIN: usize = 8;
 /// How many pieces of code a template may find in one answer.
 const MOST_PIECES: usize = 16;
 
-/// Each plugin is the name of a built-in one, or a path.
-pub struct Lineup<'a> {
-    pub template: &'a str,
-    pub refiners: &'a [String],
-    pub collectors: &'a [String],
-    /// Of any kind. Each takes the place of one with its name; a template, of the template.
-    pub added: &'a [String],
-    pub settings: &'a BTreeMap<String, BTreeMap<String, Value>>,
-}
+const SUPPLIED: &str = "supplied test code of its own, which needs the permission `supply-code`";
 
-pub struct Team(Vec<Plugin>);
+pub struct Team(pub(super) Vec<Plugin>);
 
 impl Team {
-    pub fn load(
-        lineup: &Lineup,
-        dialect: &Dialect,
-        model_continues: bool,
-        cache: &Cache,
-        progress: &Progress,
-    ) -> Result<Self> {
+    /// Each member gets the permissions that it wants, so get consent before any is called.
+    pub fn load(members: &[Member], scene: &Scene, cache: &Cache, progress: &Progress) -> Result<Self> {
         let compiler = Compiler::new(cache)?;
-        let listed = [(lineup.template, Some(Kind::Template))].into_iter();
-        let lists = [
-            (lineup.refiners, Some(Kind::Refiner)),
-            (lineup.collectors, Some(Kind::Collector)),
-            (lineup.added, None),
-        ];
-        let listed = listed.chain(
-            lists
-                .into_iter()
-                .flat_map(|(list, kind)| list.iter().map(move |name| (name.as_str(), kind))),
-        );
-        let mut plugins: Vec<Plugin> = Vec::new();
-        for (reference, wanted) in listed {
-            let problem = || {
-                Problem::input(
-                    format!("cannot load plugin `{reference}`"),
-                    "a plugin is a component built with the Testwright SDK; see docs/plugins.md",
-                )
-            };
-            let bytes = source::read(reference)?;
-            let manifest = Manifest::of(&bytes).with_context(problem)?;
-            let kind = manifest.kind;
-            if let Some(wanted) = wanted {
-                ensure!(
-                    kind == wanted,
-                    Problem::input(
-                        format!("plugin `{reference}` is a {kind}, not a {wanted}"),
-                        format!("list it as a {kind} in the strategy")
-                    )
-                );
-            }
-            let settings = manifest.settle(lineup.settings.get(&manifest.name))?;
-            let plugin = Plugin {
-                compiled: compiler.compile(&bytes, kind).with_context(problem)?,
-                surroundings: Arc::new(Surroundings {
-                    dialect: dialect.clone(),
-                    model_continues,
-                    settings,
-                }),
-                manifest,
-                stopped: OnceCell::new(),
-                progress: progress.clone(),
-            };
-            match plugins.iter_mut().find(|known| {
-                known.manifest.name == plugin.manifest.name && known.manifest.kind == kind
-            }) {
-                Some(known) => *known = plugin,
-                None => plugins.push(plugin),
-            }
-        }
-        let names = || plugins.iter().map(|plugin| plugin.manifest.name.as_str());
-        if let Some(stray) = lineup.settings.keys().find(|name| names().all(|known| known != *name))
-        {
-            let Some(meant) = nearest(stray, names()) else {
-                progress(Event::Warning(format!(
-                    "there are settings for `{stray}`, but no plugin of that name is in use"
-                )));
-                return Ok(Self(plugins));
-            };
-            bail!(Problem::input(
-                format!("there are settings for `{stray}`, which is no plugin in use"),
-                format!("did you mean `{meant}`?")
-            ));
-        }
-        Ok(Self(plugins))
+        let plugins = members.iter().map(|member| {
+            let compiled = compiler.compile(&member.artifact.bytes, &member.manifest);
+            let compiled = compiled.with_context(|| unloadable(&member.artifact.reference))?;
+            Ok(Plugin::new(&member.manifest, member.settings.clone(), compiled, scene, progress))
+        });
+        Ok(Self(plugins.collect::<Result<_>>()?))
     }
 
     pub fn standings(&self) -> Vec<Standing> {
@@ -120,16 +46,11 @@ impl Team {
     pub async fn collect(&self, results: Arc<str>, reports: &Path) -> Result<Vec<PathBuf>> {
         let mut written = Vec::new();
         for collector in self.of(Kind::Collector) {
-            let run = Run(results.clone());
-            let Some(((), state)) =
-                collector.call("collect", |state| Ok((state.hand_out(run)?,))).await?
-            else {
-                continue;
-            };
+            let Some(files) = collector.collect(results.clone()).await? else { continue };
             let folder = reports.join(&collector.manifest.name);
             // This removes a link by that name too, so that nothing is written through one.
             let _ = fs::remove_dir_all(&folder);
-            for (path, contents) in state.files {
+            for (path, contents) in files {
                 let path = folder.join(path);
                 if let Err(error) = write_atomically(&path, &contents) {
                     collector.stop(format!("emitted a file that could not be written: {error:#}"));
@@ -152,16 +73,16 @@ impl Team {
 }
 
 impl Plugin {
-    async fn propose(
-        &self,
-        stage: &'static str,
-        prompt: &Prompt,
-        attempt: Option<&Attempt>,
-    ) -> Result<Vec<Prompt>> {
+    pub(super) async fn collect(&self, results: Arc<str>) -> Result<Option<BTreeMap<String, Vec<u8>>>> {
+        let called = self.call("collect", |state| Ok((state.hand_out(Run(results))?,))).await?;
+        Ok(called.map(|((), state)| state.files))
+    }
+
+    pub(super) async fn propose(&self, stage: &str, prompt: &Prompt, attempt: Option<&Attempt>) -> Result<Vec<Prompt>> {
         if !self.manifest.stages.iter().any(|wanted| wanted == stage) {
             return Ok(Vec::new());
         }
-        let turn = Turn { stage, prompt: prompt.clone(), attempt: attempt.cloned() };
+        let turn = Turn { stage: stage.to_owned(), prompt: prompt.clone(), attempt: attempt.cloned() };
         let called = self.call("refine", |state| Ok((state.hand_out(turn)?,))).await?;
         let Some(((), State { mut proposals, .. })) = called else { return Ok(Vec::new()) };
         let name = &self.manifest.name;
@@ -173,8 +94,13 @@ impl Plugin {
             ));
             return Ok(Vec::new());
         }
+        self.proposed.update(|count| count + proposals.len());
         proposals.iter_mut().for_each(|proposal| proposal.lineage.push(name.clone()));
         Ok(proposals)
+    }
+
+    fn may_supply(&self) -> bool {
+        self.manifest.permissions.contains(&Permission::SupplyCode)
     }
 }
 
@@ -194,19 +120,22 @@ impl Plugins for Team {
         Ok(proposals)
     }
 
-    async fn render(&self, prompt: &Prompt) -> Result<Option<Vec<Message>>> {
+    async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>> {
         for template in self.templates() {
-            let prompt = prompt.clone();
+            let given = prompt.clone();
             let called = template
-                .call::<_, Vec<types::Message>>("render", |state| Ok((state.hand_out(prompt)?,)))
+                .call::<_, Vec<types::Message>>("render", |state| Ok((state.hand_out(given)?,)))
                 .await?;
             let Some((messages, _)) = called else { continue };
+            let messages: Vec<_> = messages.into_iter().map(Message::from).collect();
+            let limited = template.surroundings.model_continues && !template.may_supply();
             match messages.iter().map(|message| message.text.len() + 1).sum() {
                 0 => template.stop("rendered no message".to_owned()),
                 size if size > (2 * PROMPT_KIB) << 10 => {
                     template.stop(format!("rendered more than {} KiB", 2 * PROMPT_KIB))
                 }
-                _ => return Ok(Some(messages.into_iter().map(Message::from).collect())),
+                _ if limited && supplied::in_lead_in(&messages, prompt) => template.stop(SUPPLIED.into()),
+                _ => return Ok(Some(Rendered { template: template.manifest.name.clone(), messages })),
             }
         }
         Ok(None)
@@ -214,14 +143,17 @@ impl Plugins for Team {
 
     async fn extract(&self, prompt: &Prompt, answer: &str) -> Result<Vec<String>> {
         for template in self.templates() {
-            let (prompt, answer) = (prompt.clone(), answer.to_owned());
+            let (prompt, given) = (prompt.clone(), answer.to_owned());
             let called = template
-                .call::<_, Vec<String>>("extract", |state| Ok((state.hand_out(prompt)?, answer)))
+                .call::<_, Vec<String>>("extract", |state| Ok((state.hand_out(prompt)?, given)))
                 .await?;
-            if let Some((mut pieces, _)) = called {
-                pieces.truncate(MOST_PIECES);
+            let Some((mut pieces, _)) = called else { continue };
+            pieces.truncate(MOST_PIECES);
+            let dialect = &template.surroundings.dialect;
+            if template.may_supply() || !supplied::in_pieces(&pieces, answer, dialect) {
                 return Ok(pieces);
             }
+            template.stop(SUPPLIED.into());
         }
         Ok(Vec::new())
     }

@@ -19,14 +19,19 @@ pub struct Expected<'a> {
     pub sha256: Option<&'a str>,
 }
 
-/// The start of every HTTP client: the system's certificates and proxies, and our name.
-pub fn client() -> ClientBuilder {
+/// Must come before any HTTP client is made.
+pub fn choose_cryptography() {
     // Fails only when it has been done already.
     #[allow(
         deprecated,
         reason = "the provider with post-quantum keys is a long C build for every install"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// The start of every HTTP client: the system's certificates and proxies, and our name.
+pub fn client() -> ClientBuilder {
+    choose_cryptography();
     Client::builder()
         .user_agent(concat!("testwright/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(20))
