@@ -1,0 +1,91 @@
+// The types of the plugin API. `plugin.wit` documents each item in full.
+
+/** Whole lines of a file, counted from 1. */
+export interface Span {
+  path: string;
+  firstLine: number;
+  lastLine: number;
+}
+
+/** One piece of context in a prompt. Put your own kinds under a namespace, as in "acme/hints". */
+export interface Section {
+  kind: string;
+  title: string;
+  text: string;
+  isCode: boolean;
+}
+
+export interface Message {
+  role: 'system' | 'user' | 'assistant';
+  text: string;
+}
+
+/** The function under test. */
+export interface Target {
+  language(): string;
+  framework(): string;
+  /** What a test imports to reach it. */
+  module(): string;
+  path(): string;
+  /** As a test calls it, with its parameters. */
+  signature(): string;
+  doc(): string | null;
+  body(): string | null;
+  location(): Span | null;
+  /** Code that calls it; the best first. */
+  usages(): string[];
+  /** The imports of a test of it, and a first case left open. */
+  opening(): string;
+  /** What a test must do to be kept. */
+  rules(): string[];
+  fact(key: string): string | null;
+  /** The test code in a model's answer. */
+  findCode(answer: string): string[];
+}
+
+/** A request for tests of one function. It never changes: its methods return new ones. */
+export interface Prompt {
+  target(): Target;
+  sections(): Section[];
+  /** The refiners that led here, oldest first. */
+  lineage(): string[];
+  withSection(section: Section): Prompt;
+  withoutKind(kind: string): Prompt;
+  /** Whether the model can go on from an answer that the template has begun. */
+  modelContinues(): boolean;
+  has(kind: string): boolean;
+  /** This prompt less the failed test and its error. */
+  withoutRetry(): Prompt;
+}
+
+/** One test that was made from an answer, and how it ran. */
+export interface Attempt {
+  answer(): string;
+  source(): string;
+  verdict(): string;
+  /** "assertion", "error", "syntax", "empty", "denied", "limit" or "hazard". */
+  failureKind(): string | null;
+  failureMessage(): string | null;
+}
+
+/** One call of a refiner. */
+export interface Turn {
+  /** One of the `stages` in plugin.toml. */
+  stage(): string;
+  prompt(): Prompt;
+  /** The test that failed, at the stage "failed". */
+  attempt(): Attempt | null;
+  propose(prompt: Prompt): void;
+  target(): Target;
+}
+
+/** A finished run. */
+export interface Run {
+  /** The results document. */
+  json(): string;
+  /** Writes a file in this collector's own folder. */
+  emit(path: string, contents: Uint8Array): void;
+  /** The results document, parsed. */
+  results(): any;
+  emitText(path: string, text: string): void;
+}

@@ -1,0 +1,40 @@
+// Turns the functions of a plugin into the exports of its component.
+import './plugin.js';
+
+/**
+ * @typedef {object} Plugin
+ * @property {(turn: import('./api.js').Turn) => void} [refine]
+ * @property {(prompt: import('./api.js').Prompt) => import('./api.js').Message[]} [render]
+ * @property {(prompt: import('./api.js').Prompt, answer: string) => string[]} [extract]
+ * @property {(run: import('./api.js').Run) => void} [collect]
+ */
+
+/** @param {Plugin} plugin */
+export function exportsOf(plugin) {
+  /** @type {Plugin} */
+  const whole = { extract: (prompt, answer) => prompt.target().findCode(answer), ...plugin };
+
+  /** @type {(name: keyof Plugin) => (...given: unknown[]) => unknown} */
+  const guarded =
+    (name) =>
+    (...given) => {
+      try {
+        if (!whole[name]) throw new Error(`plugin.js does not export \`${name}\``);
+        const result = Reflect.apply(whole[name], undefined, given);
+        if (result instanceof Promise) throw new Error(`\`${name}\` cannot be async`);
+        return result;
+      } catch (error) {
+        const frames = error instanceof Error ? (error.stack ?? '').split('\n') : [];
+        const own = frames.find((frame) => frame.includes('.js') && !frame.includes('sdk/'));
+        // The host takes only a string as an error.
+        throw `${error} ${own?.trim() ?? ''}`.trim().toWellFormed();
+      }
+    };
+
+  return {
+    refine: guarded('refine'),
+    render: guarded('render'),
+    extract: guarded('extract'),
+    collect: guarded('collect'),
+  };
+}

@@ -1,0 +1,4 @@
+// The package's source files. Needs `permissions = ["sources"]` in plugin.toml.
+import sources from 'testwright:plugin/sources@0.1.0';
+
+export const { files, read, search } = sources;
