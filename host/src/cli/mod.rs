@@ -3,7 +3,9 @@
 mod doctor;
 mod flags;
 mod output;
+mod plugin;
 mod progress;
+mod sharing;
 mod summary;
 mod validate;
 
@@ -16,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::domain::{Event, Progress};
 use crate::run::{self, Ended, Order};
-use flags::{Command, Explore, Flags, Generate};
+use flags::{Command, Explore, Flags, Generate, Installing};
 use output::{Exit, plain, print, print_json};
 
 pub fn main() -> ExitCode {
@@ -40,22 +42,40 @@ pub fn main() -> ExitCode {
 async fn dispatch(command: Command, progress: Progress) -> Result<Exit> {
     let interrupt = watch_signals()?;
     let finished = match command {
-        Command::Generate(flags) => Some(generate(&flags, progress, &interrupt).await),
-        Command::Explore(flags) => interrupt.run_until_cancelled(explore(&flags, progress)).await,
-        Command::Validate(flags) => {
-            interrupt.run_until_cancelled(validate::validate(&flags, progress)).await
+        Command::Generate(flags) if !flags.dry_run => Some(generate(&flags, progress, &interrupt).await),
+        other => interrupt.run_until_cancelled(answer(other, progress)).await,
+    };
+    finished.unwrap_or(Ok(Exit::Interrupted))
+}
+
+/// The commands that have nothing to save when they are interrupted.
+async fn answer(command: Command, progress: Progress) -> Result<Exit> {
+    match command {
+        Command::Generate(flags) => dry_run(&flags, progress).await,
+        Command::Explore(flags) => explore(&flags, progress).await,
+        Command::Validate(flags) => validate::validate(&flags, progress).await,
+        Command::Doctor(flags) => doctor::doctor(&flags, progress).await,
+        Command::Plugin(flags) => plugin::plugin(flags.command, &flags.cache.desk(progress)?).await,
+        Command::Add { reference, grant, installing: Installing { package, cache } } => {
+            let added = cache.desk(progress)?.add(&package, &reference, &grant.consent()).await?;
+            sharing::announce("Added", &added)
         }
-        Command::Doctor(flags) => {
-            interrupt.run_until_cancelled(doctor::doctor(&flags, progress)).await
+        Command::Update { names, grant, installing: Installing { package, cache } } => {
+            let changed = cache.desk(progress)?.update(&package, &names, &grant.consent()).await?;
+            sharing::announce("Updated", &changed)
+        }
+        Command::Remove { name, installing: Installing { package, cache } } => {
+            cache.desk(progress)?.remove(&package, &name).await?;
+            print(&format!("Removed {}\n", plain(&name)))?;
+            Ok(Exit::Done)
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Flags::command(), "testwright", &mut script);
             print(&String::from_utf8(script)?)?;
-            Some(Ok(Exit::Done))
+            Ok(Exit::Done)
         }
-    };
-    finished.unwrap_or(Ok(Exit::Interrupted))
+    }
 }
 
 /// The first signal asks for a clean stop, and the second ends the process.
@@ -82,20 +102,42 @@ fn watch_signals() -> Result<CancellationToken> {
     Ok(interrupt)
 }
 
-async fn generate(
-    flags: &Generate,
-    progress: Progress,
-    interrupt: &CancellationToken,
-) -> Result<Exit> {
-    let order = Order {
+fn order(flags: &Generate) -> Order {
+    Order {
         path: flags.path.clone(),
         settings: flags.settings(),
         shard: flags.shard,
         since: flags.since.clone(),
         update: flags.update,
-    };
+        dry_run: flags.dry_run,
+        locked: flags.locked,
+        consent: flags.grant.consent(),
+    }
+}
+
+async fn dry_run(flags: &Generate, progress: Progress) -> Result<Exit> {
+    let prompts = run::first_prompts(order(flags), &flags.machine.machine(progress)).await?;
+    if flags.json {
+        print_json(&serde_json::json!({ "prompts": prompts }))?;
+        return Ok(Exit::Done);
+    }
+    for run::FirstPrompt { function, messages } in prompts {
+        for message in messages {
+            let role = format!("{:?}", message.role).to_lowercase();
+            let lines = message.text.lines().map(|line| format!("  {}\n", plain(&line.replace('\t', "  "))));
+            print(&format!("{} ({role})\n{}\n", plain(&function), lines.collect::<String>()))?;
+        }
+    }
+    Ok(Exit::Done)
+}
+
+async fn generate(
+    flags: &Generate,
+    progress: Progress,
+    interrupt: &CancellationToken,
+) -> Result<Exit> {
     let Ended { summary, error } =
-        run::generate(order, &flags.machine.machine(progress), interrupt).await?;
+        run::generate(order(flags), &flags.machine.machine(progress), interrupt).await?;
     match &summary {
         Some(summary) if flags.json => print_json(summary)?,
         Some(summary) => {

@@ -38,7 +38,7 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         plain(&model.name),
         summary.seconds
     ));
-    for plugin in &summary.plugins {
+    for plugin in summary.plugins.iter().map(|credit| &credit.standing) {
         lines.extend(
             plugin
                 .stopped

@@ -11,7 +11,7 @@ use super::{Generator, Model, Shared};
 use crate::domain::text::digest;
 use crate::domain::{Attempt, Coverage, Event, Function, Outcome, Prompt, Request};
 use crate::language::{Candidate, Tester};
-use crate::plugin::Plugins;
+use crate::plugin::{Plugins, Rendered};
 
 /// Why a function's loop was left before its end.
 enum Halt {
@@ -96,7 +96,7 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         if brake.asking.is_cancelled() {
             return Err(STOPPED);
         }
-        let messages = plugins.render(prompt).await?.ok_or(Halt::Early(Ending::Unrendered))?;
+        let Rendered { template, messages } = plugins.render(prompt).await?.ok_or(Halt::Early(Ending::Unrendered))?;
         let origin = Origin { parent, lineage: prompt.lineage.clone() };
         let same =
             |asked: &&mut Asked| asked.temperature == temperature && asked.messages == messages;
@@ -122,6 +122,8 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
             if sample == 0 {
                 self.trail.prompts.push(Asked {
                     temperature,
+                    sections: prompt.sections.clone(),
+                    template: template.clone(),
                     messages: request.messages,
                     origins: vec![origin.clone()],
                     answers: Vec::new(),

@@ -10,6 +10,7 @@ use super::trail::Origin;
 use super::*;
 use crate::domain::{Attempt, Coverage, FailureKind, Message, Prompt, Role, Section};
 use crate::language::Candidate;
+use crate::plugin::Rendered;
 
 /// A prompt is its function's name and its sections' kinds, as in `f+a+b`. An answer is tests
 /// joined by `|`. A test passes if it starts with `pass`, and reaches the lines that it names.
@@ -42,10 +43,10 @@ impl Plugins for World {
         Ok(proposals.collect())
     }
 
-    async fn render(&self, prompt: &Prompt) -> Result<Option<Vec<Message>>> {
+    async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>> {
         let kinds = prompt.sections.iter().map(|section| format!("+{}", section.kind));
         let text = prompt.function.path.clone() + &kinds.collect::<String>();
-        Ok(Some(vec![Message { role: Role::User, text }]))
+        Ok(Some(Rendered { template: "t".into(), messages: vec![Message { role: Role::User, text }] }))
     }
 
     async fn extract(&self, _: &Prompt, answer: &str) -> Result<Vec<String>> {

@@ -1,9 +1,10 @@
 //! The record of all that was asked and tried for one function.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::domain::{Answer, Function, Message, Outcome};
+use crate::domain::{Answer, Function, Message, Outcome, Section};
 
 pub struct Trail {
     pub function: Arc<Function>,
@@ -14,6 +15,8 @@ pub struct Trail {
 
 pub struct Asked {
     pub temperature: f64,
+    pub sections: BTreeSet<Section>,
+    pub template: String,
     pub messages: Vec<Message>,
     /// Every way in which this text was reached, the first one first.
     pub origins: Vec<Origin>,

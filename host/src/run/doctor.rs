@@ -11,6 +11,7 @@ use crate::domain::Problem;
 use crate::domain::text::count;
 use crate::language::js::Package;
 use crate::model;
+use crate::plugin::Consent;
 use crate::sandbox::Mode;
 use crate::tools::{Cache, Node};
 
@@ -52,7 +53,7 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
         "settings",
         Choices::settle(root.as_deref().unwrap_or(here), given),
         |choices| {
-            vec![format!("strategy {}", choices.settings.strategy.as_deref().unwrap_or("default"))]
+            vec![format!("strategy {}", choices.settings.strategy.as_ref().map_or("default".into(), ToString::to_string))]
         },
     );
     let (Some(choices), Some(cache)) = (choices, cache) else { return checks };
@@ -79,7 +80,12 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
             )]
         });
     if let Some((workbench, _)) = described {
-        note(&mut checks, "plugins", choices.load_plugins(&workbench, machine), |team| {
+        let loaded = async {
+            let roster = choices.roster(&workbench.js.package.root, false, &cache, &machine.progress).await?;
+            Consent::default().obtain(&roster.members, false)?;
+            choices.team(&roster, &workbench, &machine.progress)
+        };
+        note(&mut checks, "plugins", loaded.await, |team| {
             vec![
                 team.standings()
                     .into_iter()

@@ -64,6 +64,7 @@ pub async fn finish(
     let ended =
         |ending| trails.iter().any(|trail| trail.ending == ending) && setup.provider.is_some();
     let cut_short = stop.filter(|&stop| stop != Stop::TimeLimit || ended(Ending::Stopped));
+    let credits = || setup.team.standings().into_iter().map(|one| ledger.credit(one)).collect();
     let advice = js.advise(&survey);
     let mut summary = Summary {
         version: results::VERSION,
@@ -80,7 +81,7 @@ pub async fn finish(
         coverage: Percentages::of(&coverage),
         existing_tests: survey.coverage.as_ref().map(|own| Existing::compare(own, &coverage)),
         model,
-        plugins: setup.team.standings(),
+        plugins: credits(),
         files: drafts
             .iter()
             .filter(|draft| !draft.tests.is_empty())
@@ -96,9 +97,13 @@ pub async fn finish(
         script_to_add: advice.script,
         seconds: (setup.began.elapsed().as_secs_f64() * 10.0).round() / 10.0,
     };
-    let document = serde_json::to_string_pretty(&ledger.document(&summary, &coverage))?;
+    let mut document = ledger.document(&summary, &coverage);
+    document["language"] = js.dialect().language.into();
+    document["modelContinues"] = setup.choices.spec.continues().into();
+    setup.store.keep_results(&document)?;
+    let document = serde_json::to_string_pretty(&document)?;
     let reports = setup.team.collect(document.into(), &setup.store.reports()?).await?;
     summary.reports = reports.iter().filter_map(|path| package.relative(path)).collect();
-    summary.plugins = setup.team.standings();
+    summary.plugins = credits();
     Ok(summary)
 }

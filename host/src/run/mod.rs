@@ -1,14 +1,18 @@
 //! Assembles one run from its settings. This is the only room that knows all those below it.
 
+pub mod authoring;
 mod clock;
+mod credit;
 pub mod doctor;
 mod drafts;
 mod earlier;
 mod ensemble;
 mod finish;
+mod lineup;
 mod remembered;
 mod results;
 mod setup;
+pub mod sharing;
 mod targets;
 mod workbench;
 
@@ -20,10 +24,11 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
-use crate::domain::{Event, Function};
+use crate::domain::{Event, Function, Message, Prompt};
 use crate::generate::{Brake, Generator};
 use crate::language::js::{Package, Survey};
 use crate::model::Spec;
+use crate::plugin::Plugins;
 use earlier::Earlier;
 use finish::Harvest;
 use remembered::{RememberedModel, RememberedTester};
@@ -53,6 +58,22 @@ pub async fn explore(path: &Path, given: Settings, machine: &Machine) -> Result<
             .explore(&machine.progress)
             .await?,
     )
+}
+
+#[derive(serde::Serialize)]
+pub struct FirstPrompt {
+    pub function: String,
+    pub messages: Vec<Message>,
+}
+
+/// What would be sent first for each function. Later prompts depend on the answers.
+pub async fn first_prompts(order: Order, machine: &Machine) -> Result<Vec<FirstPrompt>> {
+    let (Setup { team, functions, .. }, mut prompts) = (Setup::new(order, machine).await?, Vec::new());
+    for function in functions {
+        let rendered = team.render(&team.start(Prompt::bare(function.clone())).await?).await?;
+        prompts.extend(rendered.map(|all| FirstPrompt { function: function.path.clone(), messages: all.messages }));
+    }
+    Ok(prompts)
 }
 
 pub async fn generate(

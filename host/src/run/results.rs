@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::credit::Credit;
 use super::drafts::Draft;
 use super::earlier::Regression;
 use super::remembered::Usage;
@@ -12,7 +13,6 @@ use crate::domain::text::clip;
 use crate::domain::{Coverage, Framework};
 use crate::generate::select::Chosen;
 use crate::generate::{Ending, Trail};
-use crate::plugin::Standing;
 
 /// Of the summary and the document. Within one version, fields are only ever added.
 pub const VERSION: u32 = 1;
@@ -30,7 +30,7 @@ pub struct Summary {
     pub coverage: Percentages,
     pub existing_tests: Option<Existing>,
     pub model: ModelUse,
-    pub plugins: Vec<Standing>,
+    pub plugins: Vec<Credit>,
     /// Relative to the package, as are the reports.
     pub files: Vec<String>,
     pub reports: Vec<String>,
@@ -115,8 +115,8 @@ impl Existing {
 
 /// What became of each function and each test.
 pub struct Ledger<'a> {
-    trails: &'a [Trail],
-    written: HashSet<&'a str>,
+    pub trails: &'a [Trail],
+    pub written: HashSet<&'a str>,
     /// By function title: its tests in the files that are ours.
     counts: HashMap<&'a str, usize>,
     /// The titles of the functions that any file of the suite has tests for.
@@ -191,6 +191,8 @@ impl<'a> Ledger<'a> {
             let (first_prompt, first_test, path) =
                 (prompts.len(), tests.len(), &trail.function.path);
             let mut function = json!(trail.function);
+            function["call"] = json!(trail.function.call);
+            function["opening"] = json!(trail.function.opening);
             function["kept"] = json!(self.counts.get(trail.function.title.as_str()).unwrap_or(&0));
             function["untested"] = json!(self.why_untested(trail));
             functions.push(function);
@@ -201,6 +203,7 @@ impl<'a> Ledger<'a> {
                 });
                 prompts.push(json!({
                     "id": prompts.len(), "function": path, "temperature": asked.temperature, "messages": asked.messages,
+                    "template": asked.template, "sections": asked.sections,
                     "provenance": provenance.collect::<Vec<_>>(), "completions": asked.answers,
                 }));
             }

@@ -9,14 +9,15 @@ use anyhow::{Result, ensure};
 use super::clock::{Clock, USUAL_LIMIT};
 use super::targets::{self, Filter, Shard};
 use super::workbench::{Machine, Workbench, jobs};
-use crate::config::{self, Settings, Strategy};
+use crate::config::Settings;
 use crate::domain::{Function, Problem};
 use crate::generate::Plan;
 use crate::language::js::Package;
 use crate::model::{Endpoint, Means, Provider, Spec};
-use crate::plugin::{Lineup, Team};
+use crate::plugin::{Consent, Team};
 use crate::store::Store;
 use crate::suite::{Changes, Suite};
+use crate::tools::Cache;
 
 /// How many requests a hosted model gets at once when the user does not say.
 const USUAL_CONCURRENCY: usize = 8;
@@ -28,6 +29,9 @@ pub struct Order {
     pub shard: Option<Shard>,
     pub since: Option<String>,
     pub update: bool,
+    pub dry_run: bool,
+    pub locked: bool,
+    pub consent: Consent,
 }
 
 /// The user's settings over the package's.
@@ -36,12 +40,13 @@ pub struct Choices {
     pub model: String,
     pub spec: Spec,
     pub endpoint: Endpoint,
-    pub strategy: Strategy,
+    /// Whether the user named a strategy in place of the package's.
+    pub strategy_given: bool,
 }
 
 impl Choices {
     pub fn settle(root: &Path, given: Settings) -> Result<Self> {
-        let from_package = given.base_url.is_none();
+        let (from_package, strategy_given) = (given.base_url.is_none(), given.strategy.is_some());
         let folder = if given.model.is_some() { Path::new(".") } else { root };
         let settings = given.or(Settings::of_package(root)?);
         let model = settings.model.clone().unwrap_or("local".to_owned());
@@ -57,28 +62,7 @@ impl Choices {
             from_package: from_package && settings.base_url.is_some(),
             base_url: settings.base_url.clone(),
         };
-        let strategy = Strategy::load(settings.strategy.as_deref().unwrap_or("default"))?;
-        Ok(Self { settings, model, spec, endpoint, strategy })
-    }
-
-    pub fn load_plugins(&self, workbench: &Workbench, machine: &Machine) -> Result<Team> {
-        let lineup = Lineup {
-            template: self.strategy.template(matches!(self.spec, Spec::Completions(_))),
-            refiners: &self.strategy.refiners,
-            collectors: &self.strategy.collectors,
-            added: &self.settings.plugins,
-            settings: &config::overlay(
-                self.strategy.settings.clone(),
-                self.settings.settings.clone(),
-            ),
-        };
-        Team::load(
-            &lineup,
-            &workbench.js.dialect(),
-            self.spec.continues(),
-            &workbench.cache,
-            &machine.progress,
-        )
+        Ok(Self { settings, model, spec, endpoint, strategy_given })
     }
 }
 
@@ -102,12 +86,15 @@ impl Setup {
         let (began, progress) = (Instant::now(), &machine.progress);
         let root = Package::root_of(&order.path)?;
         let choices = Choices::settle(&root, order.settings)?;
-        let Choices { settings, spec, endpoint, strategy, .. } = &choices;
+        let Choices { settings, spec, endpoint, .. } = &choices;
         let filter = Filter::new(&settings.functions, &settings.exclude)?;
         let changes = order.since.map(|reference| Changes::since(&root, &reference)).transpose()?;
         let counts_work = settings.max_requests.or(settings.max_executions).is_some();
         let mut clock = Clock::start(settings.time_limit.or((!counts_work).then_some(USUAL_LIMIT)));
 
+        let cache = Cache::open(machine.cache.as_deref())?;
+        let roster = clock.paused(choices.roster(&root, order.locked, &cache, progress)).await?;
+        clock.paused(async { order.consent.obtain(&roster.members, false) }).await?;
         let workbench =
             clock.paused(Workbench::open(&order.path, settings.framework, machine)).await?;
         let suite = Suite::read(&root, &workbench.js.package.suite_folder())?;
@@ -115,7 +102,7 @@ impl Setup {
         // Node starts up while the plugins load.
         let load = async {
             tokio::task::yield_now().await;
-            choices.load_plugins(&workbench, machine)
+            choices.team(&roster, &workbench, progress)
         };
         let (found, team) = tokio::join!(biased; workbench.js.explore(progress), load);
         let (team, found) = (team?, found?);
@@ -136,7 +123,7 @@ impl Setup {
             threads: jobs,
             progress,
         };
-        let idle = functions.is_empty() || settings.max_requests == Some(0);
+        let idle = order.dry_run || functions.is_empty() || settings.max_requests == Some(0);
         let provider =
             clock.paused(Provider::prepare(if idle { &Spec::None } else { spec }, &means)).await?;
         let concurrency = match (spec, settings.concurrency) {
@@ -145,8 +132,8 @@ impl Setup {
             _ => settings.jobs.map_or(USUAL_CONCURRENCY, |_| jobs),
         };
         let plan = Plan {
-            temperatures: strategy.temperatures.clone(),
-            samples: strategy.samples.get(),
+            temperatures: roster.strategy.temperatures(),
+            samples: roster.strategy.samples(),
             seed: settings.seed.unwrap_or(0),
             max_answer_tokens: settings.max_answer_tokens.map(Into::into),
             max_requests: if provider.is_some() { settings.max_requests } else { Some(0) },

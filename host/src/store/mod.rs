@@ -21,6 +21,7 @@ const VERSION: u32 = 1;
 const SCHEMA: &str = "
     CREATE TABLE answers (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
     CREATE TABLE verdicts (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
+    CREATE TABLE results (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
 ";
 
 /// It touches the package only once there is something to keep.
@@ -71,6 +72,15 @@ impl Store {
         failure: Option<&Failure>,
     ) -> Result<()> {
         self.put("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", key, &(verdict, failure))
+    }
+
+    /// The results document of the last run that finished.
+    pub fn results(&self) -> Result<Option<serde_json::Value>> {
+        self.get("SELECT json FROM results WHERE key = ?", "last")
+    }
+
+    pub fn keep_results(&self, results: &serde_json::Value) -> Result<()> {
+        self.put("INSERT OR REPLACE INTO results VALUES (?, ?)", "last", results)
     }
 
     fn get<T: DeserializeOwned>(&self, query: &str, key: &str) -> Result<Option<T>> {

@@ -1,8 +1,9 @@
 //! The generated bindings: one module for each world, sharing the first one's types.
+//! An interface that a plugin never calls is left out of its component.
 
 pub mod refiner {
     wit_bindgen::generate!({
-        world: "refiner-plugin",
+        world: "reading-refiner-plugin",
         pub_export_macro: true,
         export_macro_name: "export_refiner",
         default_bindings_module: "testwright_plugin::bindings::refiner",
@@ -13,12 +14,13 @@ pub mod refiner {
 
 pub mod template {
     wit_bindgen::generate!({
-        world: "template-plugin",
+        world: "reading-template-plugin",
         pub_export_macro: true,
         export_macro_name: "export_template",
         default_bindings_module: "testwright_plugin::bindings::template",
         with: {
             "testwright:plugin/host@0.1.0": crate::bindings::host,
+            "testwright:plugin/sources@0.1.0": crate::bindings::sources,
             "testwright:plugin/types@0.1.0": crate::bindings::types,
         },
     });
@@ -26,15 +28,16 @@ pub mod template {
 
 pub mod collector {
     wit_bindgen::generate!({
-        world: "collector-plugin",
+        world: "reading-collector-plugin",
         pub_export_macro: true,
         export_macro_name: "export_collector",
         default_bindings_module: "testwright_plugin::bindings::collector",
         with: {
             "testwright:plugin/host@0.1.0": crate::bindings::host,
+            "testwright:plugin/sources@0.1.0": crate::bindings::sources,
             "testwright:plugin/types@0.1.0": crate::bindings::types,
         },
     });
 }
 
-pub use refiner::testwright::plugin::{host, types};
+pub use refiner::testwright::plugin::{host, sources, types};

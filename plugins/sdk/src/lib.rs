@@ -9,6 +9,11 @@ pub mod export;
 pub use bindings::host::{Attempt, Prompt, Run, Target, log};
 pub use bindings::types::{Message, Role, Section, Span};
 
+/// The package's source files. Needs `permissions = ["sources"]` in `plugin.toml`.
+pub mod sources {
+    pub use crate::bindings::sources::{files, read, search};
+}
+
 /// Any error converts with `?`, and its text is shown to the user.
 pub type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 

@@ -17,10 +17,10 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::{Candidate, Tester};
-use crate::domain::{Dialect, Function, Outcome};
+use crate::domain::{Dialect, Function, Outcome, Problem};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
 pub use native::{Rehearsal, Survey};
 pub use package::Package;
@@ -31,6 +31,20 @@ const RULES: &[&str] = &[
     "Tests import only the package and Node's own modules.",
     "No file exists until a test writes it, in a folder from `fs.mkdtempSync`.",
 ];
+
+fn in_language(language: &'static str) -> Dialect {
+    // Models write for mocha whatever the package uses, and the printer translates.
+    Dialect { language, framework: "mocha", rules: RULES, find_code: fences::find_code }
+}
+
+/// For a plugin that runs with no package. None is JavaScript.
+pub fn dialect(language: Option<&str>) -> Result<Dialect> {
+    match language {
+        None | Some("javascript") => Ok(in_language("javascript")),
+        Some("typescript") => Ok(in_language("typescript")),
+        Some(other) => bail!(Problem::input(format!("there is no language `{other}`"), "use javascript or typescript")),
+    }
+}
 
 /// One package, and the means to run code against it.
 pub struct JavaScript {
@@ -64,13 +78,7 @@ impl JavaScript {
     }
 
     pub fn dialect(&self) -> Dialect {
-        Dialect {
-            language: if self.package.style.typescript { "typescript" } else { "javascript" },
-            // Models write for mocha whatever the package uses, and the printer translates.
-            framework: "mocha",
-            rules: RULES,
-            find_code: fences::find_code,
-        }
+        in_language(if self.package.style.typescript { "typescript" } else { "javascript" })
     }
 
     /// Changes whenever a stored verdict might no longer hold.

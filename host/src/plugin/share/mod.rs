@@ -6,6 +6,8 @@ pub mod oci;
 mod web;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -22,10 +24,12 @@ const SIZE_LIMIT_MIB: u64 = 64;
 
 /// Where plugins and strategies are got from, for one package.
 pub struct Shelf<'a> {
-    pub root: &'a Path,
+    root: &'a Path,
     pub lock: Lock,
-    pub cache: &'a Cache,
+    cache: &'a Cache,
     pub progress: &'a Progress,
+    /// By key, so that a reference leads to one thing for as long as a command runs.
+    got: RefCell<HashMap<String, Artifact>>,
 }
 
 /// A plugin or a strategy, not yet read.
@@ -57,13 +61,17 @@ impl Artifact {
         Self { reference: reference.clone(), source, digest: sha256(&bytes), bytes, first_hand: true }
     }
 
-    /// A strategy is text, which never starts as WebAssembly does.
+    /// Whatever does not claim to be WebAssembly is read as one.
     pub fn is_strategy(&self) -> bool {
         !self.bytes.starts_with(b"\0") && !self.source.to_string().to_lowercase().ends_with(".wasm")
     }
 }
 
-impl Shelf<'_> {
+impl<'a> Shelf<'a> {
+    pub fn new(root: &'a Path, lock: Lock, cache: &'a Cache, progress: &'a Progress) -> Self {
+        Self { root, lock, cache, progress, got: RefCell::default() }
+    }
+
     /// Its key in the lockfile.
     pub fn key(&self, reference: &Reference) -> String {
         reference.seen_from(self.root).to_string()
@@ -83,11 +91,15 @@ impl Shelf<'_> {
             )
         );
         let key = self.key(reference);
+        if let Some(known) = self.got.borrow().get(&key) {
+            return Ok(Artifact { reference: reference.clone(), ..known.clone() });
+        }
         let artifact = match self.lock.get(&key) {
             Some(pin) => self.pinned(reference, pin).await,
             None => self.fetch(reference, reference).await,
         };
-        artifact.map_err(|error| match error.is::<Problem>() {
+        let remember = |got: &Artifact| drop(self.got.borrow_mut().insert(key.clone(), got.clone()));
+        artifact.inspect(remember).map_err(|error| match error.is::<Problem>() {
             true => error.context(format!("cannot use `{key}`")),
             false if reference.is_shared() => error.context(Problem::environment(
                 format!("cannot fetch `{key}`"),

@@ -19,6 +19,20 @@ struct Summary {
     tests: Tests,
     coverage: Percentages,
     model: Model,
+    plugins: Vec<Credit>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Credit {
+    name: String,
+    kind: String,
+    proposed: u32,
+    sent: u32,
+    input_tokens: u64,
+    output_tokens: u64,
+    kept: u32,
+    sole_statements: u32,
 }
 
 #[derive(Deserialize)]
@@ -64,7 +78,7 @@ struct MarkdownSummary;
 impl Collector for MarkdownSummary {
     fn collect(run: &Run) -> Result<()> {
         let Results { summary, functions, coverage } = serde_json::from_str(&run.json())?;
-        let Summary { package, tests, coverage: total, model } = summary;
+        let Summary { package, tests, coverage: total, model, plugins } = summary;
         let mut page = format!("# Generated tests for {}\n\n", escape(&package));
         writeln!(page, "- Tests kept: {} of {} tried", tests.kept, tests.tried)?;
         writeln!(
@@ -97,6 +111,14 @@ impl Collector for MarkdownSummary {
         for Function { path, kept, untested } in &functions {
             let why = escape(untested.as_deref().unwrap_or(""));
             writeln!(page, "| {} | {kept} | {why} |", escape(path))?;
+        }
+
+        page += "\n| Plugin | Proposed | Sent | Tokens | Tests kept | Statements only it led to |\n";
+        page += "| --- | ---: | ---: | ---: | ---: | ---: |\n";
+        for plugin in plugins.iter().filter(|plugin| plugin.kind != "collector") {
+            let Credit { proposed, sent, kept, sole_statements: sole, .. } = plugin;
+            let (name, tokens) = (escape(&plugin.name), plugin.input_tokens.saturating_add(plugin.output_tokens));
+            writeln!(page, "| {name} | {proposed} | {sent} | {tokens} | {kept} | {sole} |")?;
         }
         run.emit("summary.md", page.as_bytes());
         Ok(())

@@ -148,6 +148,18 @@ impl Package {
         folders().cloned().chain(found.map(|entry| entry.path()))
     }
 
+    /// The text of its own code, by path, for plugins that may read it. It stops at 64 MiB in all.
+    pub fn sources(&self) -> BTreeMap<String, String> {
+        let own = self.tree.files.iter().filter(|file| {
+            (is_source(file) || is_declaration(file))
+                && !self.tree.secrets.iter().any(|secret| file.starts_with(secret))
+                && file.canonicalize().is_ok_and(|real| real == **file)
+        });
+        let texts = own.filter_map(|file| Some((self.relative(file)?, read_source(file).ok()?.replace("\r\n", "\n"))));
+        let mut total = 0;
+        texts.take_while(|(_, text)| { total += text.len(); total <= 64 << 20 }).collect()
+    }
+
     pub fn relative(&self, file: &Path) -> Option<String> {
         Some(file.strip_prefix(&self.root).ok()?.to_str()?.to_owned())
     }

@@ -1,5 +1,8 @@
 //! The command line, as clap reads it and `--help` shows it.
 
+mod machine;
+mod plugin;
+
 use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -7,10 +10,11 @@ use std::time::Duration;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::config::{self, Settings};
-use crate::domain::{Framework, Progress};
-use crate::run::{Machine, Shard};
-use crate::sandbox::{Grants, Mode};
+use crate::config::{self, Reference, Settings};
+use crate::domain::Framework;
+use crate::run::Shard;
+use machine::MachineFlags;
+pub use plugin::{CacheFlag, GrantFlag, Installing, Plugin, PluginCommand};
 
 /// Writes unit tests for an npm package, runs each in a sandbox, and keeps those that prove something
 #[derive(Parser)]
@@ -64,6 +68,51 @@ Examples:
   testwright validate --package ../lib first.test.js --json")]
     Validate(Validate),
 
+    /// Install a shared plugin or strategy, and pin it in testwright.lock
+    #[command(after_help = "\
+Examples:
+  testwright add ghcr.io/OWNER/hints:0.1.0
+  testwright add ./hints.wasm --grant sources
+  testwright add https://example.com/hints.wasm
+  testwright add https://example.com/hints.git#v1:dist/hints.wasm")]
+    Add {
+        /// In an OCI registry, at an HTTPS or git URL, or a file
+        #[arg(value_name = "REF")]
+        reference: Reference,
+
+        #[command(flatten)]
+        grant: GrantFlag,
+
+        #[command(flatten)]
+        installing: Installing,
+    },
+
+    /// Take out a plugin or strategy that was added
+    #[command(after_help = "Example:\n  testwright remove hints")]
+    Remove {
+        name: String,
+
+        #[command(flatten)]
+        installing: Installing,
+    },
+
+    /// Pin what each tag, branch, URL and file holds now
+    #[command(after_help = "Examples:\n  testwright update\n  testwright update hints")]
+    Update {
+        /// [default: all]
+        #[arg(value_name = "NAME")]
+        names: Vec<String>,
+
+        #[command(flatten)]
+        grant: GrantFlag,
+
+        #[command(flatten)]
+        installing: Installing,
+    },
+
+    /// Write, test, inspect and publish plugins
+    Plugin(Plugin),
+
     /// Check the machine and the package, and say what the sandbox guarantees here
     #[command(after_help = "Examples:\n  testwright doctor\n  testwright doctor ../lib --json")]
     Doctor(Doctor),
@@ -82,6 +131,10 @@ pub struct Generate {
     /// Print the summary as JSON
     #[arg(long)]
     pub json: bool,
+
+    /// Print each function's first prompt; ask no model, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
 
     /// Replace generated tests that no longer pass
     #[arg(long)]
@@ -112,6 +165,13 @@ pub struct Generate {
 
     #[command(flatten)]
     asking: Asking,
+
+    /// Fail unless testwright.lock pins exactly what is in use
+    #[arg(long, env = "TESTWRIGHT_LOCKED", value_parser = BoolishValueParser::new())]
+    pub locked: bool,
+
+    #[command(flatten)]
+    pub grant: GrantFlag,
 
     #[command(flatten)]
     budgets: Budgets,
@@ -209,13 +269,13 @@ pub struct Asking {
     #[arg(long, value_name = "URL", env = "TESTWRIGHT_BASE_URL", hide_env_values = true)]
     base_url: Option<String>,
 
-    /// default, classic or a TOML file
+    /// default, classic, a TOML file, or a shared one
     #[arg(long, value_name = "NAME|FILE", env = "TESTWRIGHT_STRATEGY")]
-    strategy: Option<String>,
+    strategy: Option<Reference>,
 
     /// Add a refiner, template or collector; may be repeated
-    #[arg(long = "plugin", value_name = "FILE", env = "TESTWRIGHT_PLUGIN")]
-    plugins: Vec<String>,
+    #[arg(long = "plugin", value_name = "REF", env = "TESTWRIGHT_PLUGIN")]
+    plugins: Vec<Reference>,
 }
 
 #[derive(Args)]
@@ -250,53 +310,16 @@ struct Budgets {
     concurrency: Option<NonZeroU16>,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Sandbox and cache")]
-pub struct MachineFlags {
-    /// Let the package and its tests read this path; may be repeated
-    #[arg(long, value_name = "PATH", env = "TESTWRIGHT_ALLOW_READ")]
-    allow_read: Vec<PathBuf>,
-
-    /// Let them write under this path; may be repeated
-    #[arg(long, value_name = "PATH", env = "TESTWRIGHT_ALLOW_WRITE")]
-    allow_write: Vec<PathBuf>,
-
-    /// Pass them this variable; may be repeated
-    #[arg(long, value_name = "NAME", env = "TESTWRIGHT_ALLOW_ENV", value_delimiter = ',')]
-    allow_env: Vec<String>,
-
-    /// Let them use the network
-    #[arg(long, env = "TESTWRIGHT_ALLOW_NET", value_parser = BoolishValueParser::new())]
-    allow_net: bool,
-
-    /// Use this kind of confinement [default: the strongest that works]
-    #[arg(long, value_name = "KIND", env = "TESTWRIGHT_SANDBOX")]
-    sandbox: Option<Confinement>,
-
-    /// Run the package and its tests with all of your own rights
-    #[arg(long, env = "TESTWRIGHT_NO_SANDBOX", value_parser = BoolishValueParser::new())]
-    no_sandbox: bool,
-
-    /// Where tools and converted models are kept
-    #[arg(long, value_name = "PATH", env = "TESTWRIGHT_CACHE_DIR")]
-    cache_dir: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Confinement {
-    Namespaces,
-    Landlock,
-    Seatbelt,
+/// Reads a value of a type that knows nothing of clap.
+fn one_of<T: Copy + Send + Sync + 'static>(choices: &[(&'static str, T)]) -> impl TypedValueParser<Value = T> + use<T> {
+    let choices = choices.to_vec();
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).map(move |given| {
+        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given)).unwrap_or(&choices[0]).1
+    })
 }
 
 fn frameworks() -> impl TypedValueParser<Value = Framework> {
-    let named = |name: String| {
-        Framework::ALL
-            .into_iter()
-            .find(|framework| name.eq_ignore_ascii_case(framework.name()))
-            .unwrap_or_default()
-    };
-    PossibleValuesParser::new(Framework::ALL.map(Framework::name)).map(named)
+    one_of(&Framework::ALL.map(|framework| (framework.name(), framework)))
 }
 
 impl Generate {
@@ -348,24 +371,3 @@ impl Asking {
     }
 }
 
-impl MachineFlags {
-    pub fn machine(&self, progress: Progress) -> Machine {
-        let chosen = self.sandbox.map(|kind| match kind {
-            Confinement::Namespaces => Mode::Namespaces,
-            Confinement::Landlock => Mode::Landlock,
-            Confinement::Seatbelt => Mode::Seatbelt,
-        });
-        let grants = Grants {
-            read: self.allow_read.clone(),
-            write: self.allow_write.clone(),
-            env: self.allow_env.clone(),
-            network: self.allow_net,
-        };
-        Machine {
-            cache: self.cache_dir.clone(),
-            sandbox: self.no_sandbox.then_some(Mode::None).or(chosen),
-            grants,
-            progress,
-        }
-    }
-}
