@@ -4,10 +4,14 @@ const { configs } = require('@eslint/js');
 const globals = require('globals');
 
 module.exports = [
-  { ignores: ['**/target', 'tests/fixtures', 'examples/*/test/generated'] },
+  { ignores: ['**/target', 'tests/fixtures', 'examples/*/test/generated', '**/sdk'] },
   configs.recommended,
   { languageOptions: { globals: globals.nodeBuiltin } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },
+  {
+    files: ['plugins/sdk-js/*.js', 'host/starters/js/*.js', 'examples/plugins/**/*.js'],
+    languageOptions: { sourceType: 'module' },
+  },
   // It is appended to other files, which call it.
   { files: ['host/node/native/tally.js'], languageOptions: { sourceType: 'script' } },
 ];

@@ -42,7 +42,9 @@ pub fn main() -> ExitCode {
 async fn dispatch(command: Command, progress: Progress) -> Result<Exit> {
     let interrupt = watch_signals()?;
     let finished = match command {
-        Command::Generate(flags) if !flags.dry_run => Some(generate(&flags, progress, &interrupt).await),
+        Command::Generate(flags) if !flags.dry_run => {
+            Some(generate(&flags, progress, &interrupt).await)
+        }
         other => interrupt.run_until_cancelled(answer(other, progress)).await,
     };
     finished.unwrap_or(Ok(Exit::Interrupted))
@@ -124,7 +126,10 @@ async fn dry_run(flags: &Generate, progress: Progress) -> Result<Exit> {
     for run::FirstPrompt { function, messages } in prompts {
         for message in messages {
             let role = format!("{:?}", message.role).to_lowercase();
-            let lines = message.text.lines().map(|line| format!("  {}\n", plain(&line.replace('\t', "  "))));
+            let lines = message
+                .text
+                .lines()
+                .map(|line| format!("  {}\n", plain(&line.replace('\t', "  "))));
             print(&format!("{} ({role})\n{}\n", plain(&function), lines.collect::<String>()))?;
         }
     }

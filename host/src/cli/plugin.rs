@@ -28,11 +28,17 @@ pub async fn plugin(command: PluginCommand, desk: &Desk) -> Result<Exit> {
             project.build(&output, &desk.cache, &desk.progress).await?;
             print(&format!("{}\n", plain(&output.display().to_string())))?;
         }
-        PluginCommand::Test { folder, update, json } => return test(&folder, update, json, desk).await,
+        PluginCommand::Test { folder, update, json } => {
+            return test(&folder, update, json, desk).await;
+        }
         PluginCommand::Record { folder, package, turn } => record(&folder, &package, turn)?,
-        PluginCommand::Inspect { reference, json } => sharing::inspect(&reference, json, desk).await?,
+        PluginCommand::Inspect { reference, json } => {
+            sharing::inspect(&reference, json, desk).await?
+        }
         PluginCommand::List { path, json } => sharing::list(&path, json, desk).await?,
-        PluginCommand::Search { words, index, json } => sharing::search(index.as_deref(), &words, json).await?,
+        PluginCommand::Search { words, index, json } => {
+            sharing::search(index.as_deref(), &words, json).await?
+        }
         PluginCommand::Push { mut what, target } => {
             if what.is_dir() {
                 let project = Project::open(&what)?;
@@ -53,7 +59,8 @@ fn word(path: &Path) -> String {
 async fn test(folder: &Path, update: bool, json: bool, desk: &Desk) -> Result<Exit> {
     let project = Project::open(folder)?;
     let component = project.build(&project.output(), &desk.cache, &desk.progress).await?;
-    let trials = project.test(&component, update, js::dialect, (&desk.cache, &desk.progress)).await?;
+    let trials =
+        project.test(&component, update, js::dialect, (&desk.cache, &desk.progress)).await?;
     let differing = trials.results.iter().filter(|trial| trial.diff.is_some()).count();
     if json {
         print_json(&trials)?;
@@ -62,7 +69,7 @@ async fn test(folder: &Path, update: bool, json: bool, desk: &Desk) -> Result<Ex
         for trial in &trials.results {
             let state = trial.diff.as_ref().map_or("ok", |_| otherwise);
             print(&format!("{state:8}{}\n", plain(&trial.file)))?;
-            for diff in &trial.diff {
+            if let Some(diff) = &trial.diff {
                 print(&format!("{:8}{}\n", "", paragraph(diff, 8)))?;
             }
         }
@@ -79,10 +86,15 @@ fn record(folder: &Path, package: &Path, turn: Option<String>) -> Result<()> {
     let project = Project::open(folder)?;
     if turn.is_some() || project.manifest.kind == Kind::Collector {
         let file = authoring::record(&project, package, &turn.unwrap_or_default())?;
-        say(&format!("To see and accept what the plugin does with it:\n  testwright plugin test {} --update", word(folder)));
+        say(&format!(
+            "To see and accept what the plugin does with it:\n  testwright plugin test {} --update",
+            word(folder)
+        ));
         return Ok(print(&format!("{}\n", plain(&file.display().to_string())))?);
     }
-    let text = |value: &serde_json::Value| plain(&clip(value.as_str().unwrap_or("").lines().next().unwrap_or(""), 80));
+    let text = |value: &serde_json::Value| {
+        plain(&clip(value.as_str().unwrap_or("").lines().next().unwrap_or(""), 80))
+    };
     for RecordedTurn { id, prompt, test } in author::turns(&authoring::last_results(package)?) {
         let what = test.map_or("the prompt".to_owned(), |test| text(&test["failure"]["message"]));
         print(&format!("{id:8}{}: {what}\n", text(&prompt["function"])))?;

@@ -56,7 +56,9 @@ impl Listed {
         };
         let mut lines = plain(&format!("{kind:10}{name:26} {place}")) + "\n";
         if let About::Plugin(manifest) = &self.about {
-            lines.extend(manifest.permissions.iter().map(|one| format!("{:10}permission {one}\n", "")));
+            lines.extend(
+                manifest.permissions.iter().map(|one| format!("{:10}permission {one}\n", "")),
+            );
         }
         lines
     }
@@ -66,7 +68,11 @@ impl Listed {
 pub fn announce(verb: &str, all: &[Listed]) -> Result<Exit> {
     let told = all.iter().enumerate().filter(|(place, one)| *place == 0 || !one.is_built_in());
     let lines: String = told.map(|(_, one)| one.line()).collect();
-    print(&if lines.is_empty() { "Nothing has changed.\n".into() } else { format!("{verb}:\n{lines}") })?;
+    print(&if lines.is_empty() {
+        "Nothing has changed.\n".into()
+    } else {
+        format!("{verb}:\n{lines}")
+    })?;
     Ok(Exit::Done)
 }
 
@@ -91,14 +97,27 @@ pub async fn inspect(reference: &Reference, json: bool, desk: &Desk) -> Result<(
     if let About::Plugin(manifest) = &first.about {
         rows.extend(manifest.description.clone().map(|text| ("about", text)));
         rows.push(("API", manifest.api.to_string()));
-        rows.extend((manifest.kind == crate::plugin::Kind::Refiner).then(|| ("stages", manifest.stages.join(", "))));
+        rows.extend(
+            (manifest.kind == crate::plugin::Kind::Refiner)
+                .then(|| ("stages", manifest.stages.join(", "))),
+        );
         rows.extend(manifest.permissions.is_empty().then(|| ("permissions", "none".to_owned())));
         rows.extend(manifest.permissions.iter().map(|one| ("permission", one.to_string())));
         rows.extend(manifest.settings.iter().map(|(name, setting)| {
-            ("setting", format!("{name} = {}  {}", setting.default, setting.description.as_deref().unwrap_or("")))
+            (
+                "setting",
+                format!(
+                    "{name} = {}  {}",
+                    setting.default,
+                    setting.description.as_deref().unwrap_or("")
+                ),
+            )
         }));
     }
-    rows.extend([("size", indicatif::DecimalBytes(first.size as u64).to_string()), ("digest", first.digest.clone())]);
+    rows.extend([
+        ("size", indicatif::DecimalBytes(first.size as u64).to_string()),
+        ("digest", first.digest.clone()),
+    ]);
     let rows = rows.iter().map(|(label, text)| format!("{label:13}{}\n", plain(text.trim_end())));
     let uses = (!used.is_empty()).then(|| "\nIt uses:\n".to_owned());
     Ok(print(&rows.chain(uses).chain(used.iter().map(Listed::line)).collect::<String>())?)
@@ -113,7 +132,11 @@ pub async fn search(place: Option<&str>, words: &[String], json: bool) -> Result
     }
     for index::Entry { name, kind, description, reference } in entries {
         let add = crate::domain::text::shell_word(&reference.to_string());
-        print(&format!("{}\n  testwright add {}\n", plain(&format!("{name} ({kind}): {description}")), plain(&add)))?;
+        print(&format!(
+            "{}\n  testwright add {}\n",
+            plain(&format!("{name} ({kind}): {description}")),
+            plain(&add)
+        ))?;
     }
     Ok(())
 }

@@ -70,7 +70,9 @@ fn explain(error: &toml::de::Error, text: &str, name: &str) -> anyhow::Error {
             let hint = meant.map_or_else(all, |meant| format!("did you mean `{meant}`?"));
             (format!("there is no key `{key}`"), hint)
         }
-        None => (error.message().trim().to_owned(), "the manual in docs/ describes each key".into()),
+        None => {
+            (error.message().trim().to_owned(), "the manual in docs/ describes each key".into())
+        }
     };
     anyhow!("line {line}: {cause}").context(Problem::input(format!("cannot read {name}"), hint))
 }
@@ -82,6 +84,7 @@ pub fn edit(file: &Path, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
     let mut document: DocumentMut = rest.replace("\r\n", "\n").parse()?;
     change(&mut document);
     let ending = if old.contains("\r\n") { "\r\n" } else { "\n" };
-    let new = old[..old.len() - rest.len()].to_owned() + &document.to_string().replace('\n', ending);
+    let new =
+        old[..old.len() - rest.len()].to_owned() + &document.to_string().replace('\n', ending);
     if new == old { Ok(()) } else { write_atomically(file, new.as_bytes()) }
 }

@@ -19,13 +19,15 @@ pub fn write_lineup(root: &Path, wanted: &Settings) -> Result<()> {
         }
         match wanted.strategy.as_ref().map(written) {
             None => _ = document.remove("strategy"),
-            same if same == document.get("strategy").and_then(Item::as_value).and_then(meaning) => {}
+            same if same == document.get("strategy").and_then(Item::as_value).and_then(meaning) => {
+            }
             Some(strategy) => document["strategy"] = strategy.into(),
         }
         let plugins: Vec<_> = wanted.plugins.iter().map(written).collect();
         if plugins.is_empty() {
             document.remove("plugins");
-        } else if let Some(list) = document["plugins"].or_insert(Array::new().into()).as_array_mut() {
+        } else if let Some(list) = document["plugins"].or_insert(Array::new().into()).as_array_mut()
+        {
             list.retain(|old| meaning(old).is_some_and(|old| plugins.contains(&old)));
             for (place, plugin) in plugins.iter().enumerate() {
                 if list.iter().all(|old| meaning(old).as_ref() != Some(plugin)) {

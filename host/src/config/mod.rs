@@ -15,7 +15,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Deserializer};
 
-use crate::domain::{Framework, Problem};
+use crate::domain::Framework;
 pub use edit::write_lineup;
 pub use grants::{Grant, Granted};
 pub use lock::{Lock, Pin};
@@ -55,7 +55,8 @@ impl Settings {
     /// Those of the package's `testwright.toml`, if it has one.
     pub fn of_package(root: &Path) -> Result<Self> {
         let file = document::find(root, FILE)?;
-        let mut settings: Self = if file.exists() { document::read(&file)? } else { Self::default() };
+        let mut settings: Self =
+            if file.exists() { document::read(&file)? } else { Self::default() };
         for reference in settings.strategy.iter_mut().chain(&mut settings.plugins) {
             *reference = reference.clone().within(root);
         }

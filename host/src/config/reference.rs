@@ -14,9 +14,16 @@ pub enum Reference {
     File(PathBuf),
     Web(String),
     /// `URL#REVISION:PATH`. Either of the last two may be empty.
-    Git { url: String, revision: String, path: String },
+    Git {
+        url: String,
+        revision: String,
+        path: String,
+    },
     /// `REGISTRY/NAME:TAG`, and after a `#` the file of a plugin that a strategy came with.
-    Oci { image: String, file: String },
+    Oci {
+        image: String,
+        file: String,
+    },
 }
 
 impl From<String> for Reference {
@@ -106,9 +113,9 @@ impl Reference {
     /// As a file in `root` would write it. `root` is a real path.
     pub fn seen_from(&self, root: &Path) -> Self {
         let Self::File(path) = self else { return self.clone() };
-        let real = std::path::absolute(path).ok().and_then(|whole| {
-            Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?))
-        });
+        let real = std::path::absolute(path)
+            .ok()
+            .and_then(|whole| Some(whole.parent()?.canonicalize().ok()?.join(whole.file_name()?)));
         let relative = root.ancestors().enumerate().find_map(|(steps, folder)| {
             let up = if steps == 0 { "./".to_owned() } else { "../".repeat(steps) };
             Some(Path::new(&up).join(real.as_ref()?.strip_prefix(folder).ok()?))
@@ -186,7 +193,8 @@ mod tests {
         let parts = "git+ oci:// https:// a é / . : # @ .git .wasm localhost".split(' ');
         let (parts, mut random) = (Vec::from_iter(parts), fastrand::Rng::with_seed(1));
         for _ in 0..20_000 {
-            let text: String = (0..random.u8(1..7)).filter_map(|_| random.choice(&parts)).copied().collect();
+            let text: String =
+                (0..random.u8(1..7)).filter_map(|_| random.choice(&parts)).copied().collect();
             let reference = read(&text);
             assert_eq!(read(&reference.to_string()), reference, "{text}");
         }

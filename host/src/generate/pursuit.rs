@@ -96,7 +96,8 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         if brake.asking.is_cancelled() {
             return Err(STOPPED);
         }
-        let Rendered { template, messages } = plugins.render(prompt).await?.ok_or(Halt::Early(Ending::Unrendered))?;
+        let Rendered { template, messages } =
+            plugins.render(prompt).await?.ok_or(Halt::Early(Ending::Unrendered))?;
         let origin = Origin { parent, lineage: prompt.lineage.clone() };
         let same =
             |asked: &&mut Asked| asked.temperature == temperature && asked.messages == messages;

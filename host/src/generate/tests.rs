@@ -46,7 +46,10 @@ impl Plugins for World {
     async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>> {
         let kinds = prompt.sections.iter().map(|section| format!("+{}", section.kind));
         let text = prompt.function.path.clone() + &kinds.collect::<String>();
-        Ok(Some(Rendered { template: "t".into(), messages: vec![Message { role: Role::User, text }] }))
+        Ok(Some(Rendered {
+            template: "t".into(),
+            messages: vec![Message { role: Role::User, text }],
+        }))
     }
 
     async fn extract(&self, _: &Prompt, answer: &str) -> Result<Vec<String>> {

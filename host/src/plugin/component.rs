@@ -7,9 +7,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use wasmtime::component::{Component, ComponentNamedList, InstancePre, Lift, Linker, Lower};
 use wasmtime::{Config, Engine, Store, Trap};
 
-use super::{Permission, api};
 use super::manifest::{API, Kind, Manifest};
 use super::state::{Offence, State, Surroundings};
+use super::{Permission, api};
 use crate::domain::text::clip;
 use crate::tools::Cache;
 

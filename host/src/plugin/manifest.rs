@@ -60,7 +60,8 @@ impl Manifest {
         ensure!(Parser::is_component(bytes), "it is not a WebAssembly component");
         let mut text = None;
         for payload in Parser::new(0).parse_all(bytes) {
-            if let Payload::CustomSection(section) = payload.context("it is damaged or cut short")?
+            if let Payload::CustomSection(section) =
+                payload.context("it is damaged or cut short")?
                 && section.name() == SECTION
             {
                 text = Some(section.data());

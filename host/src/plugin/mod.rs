@@ -81,7 +81,13 @@ struct Plugin {
 }
 
 impl Plugin {
-    fn new(manifest: &Manifest, settings: BTreeMap<String, serde_json::Value>, compiled: Compiled, scene: &Scene, progress: &Progress) -> Self {
+    fn new(
+        manifest: &Manifest,
+        settings: BTreeMap<String, serde_json::Value>,
+        compiled: Compiled,
+        scene: &Scene,
+        progress: &Progress,
+    ) -> Self {
         let may_read = manifest.permissions.contains(&Permission::Sources);
         let surroundings = Surroundings {
             dialect: scene.dialect.clone(),
@@ -134,6 +140,12 @@ impl Plugin {
 
     fn standing(&self) -> Standing {
         let Manifest { name, version, kind, .. } = self.manifest.clone();
-        Standing { name, version, kind, stopped: self.stopped.get().cloned(), proposed: self.proposed.get() }
+        Standing {
+            name,
+            version,
+            kind,
+            stopped: self.stopped.get().cloned(),
+            proposed: self.proposed.get(),
+        }
     }
 }

@@ -55,16 +55,21 @@ impl Consent {
     /// Fails unless every member has all that it wants. A flag counts only for this command,
     /// unless that is `installing`; then a new version also inherits what its origin was granted.
     pub fn obtain(&self, members: &[Member], installing: bool) -> Result<()> {
-        let wanting = Vec::from_iter(members.iter().filter(|one| !one.manifest.permissions.is_empty()));
+        let wanting =
+            Vec::from_iter(members.iter().filter(|one| !one.manifest.permissions.is_empty()));
         if wanting.is_empty() {
             return Ok(());
         }
         let (known, mut new) = (Granted::read()?.grants, Vec::new());
         for Member { artifact, manifest, .. } in wanting {
-            let origin = artifact.first_hand.then(|| artifact.reference.seen_from("/".as_ref()).origin());
+            let origin =
+                artifact.first_hand.then(|| artifact.reference.seen_from("/".as_ref()).origin());
             let same = |grant: &&Grant| grant.digest == artifact.digest;
             let older = |grant: &&Grant| {
-                installing && origin.is_some() && grant.origin == origin && grant.name == manifest.name
+                installing
+                    && origin.is_some()
+                    && grant.origin == origin
+                    && grant.name == manifest.name
             };
             let held = known.iter().filter(|grant| same(grant) || older(grant));
             let held: BTreeSet<_> = held.flat_map(|grant| grant.permissions.clone()).collect();
@@ -81,7 +86,8 @@ impl Consent {
                     agreed.insert(name.to_owned());
                 }
             }
-            if !agreed.is_empty() && known.iter().filter(same).all(|old| old.permissions != agreed) {
+            if !agreed.is_empty() && known.iter().filter(same).all(|old| old.permissions != agreed)
+            {
                 let (name, digest) = (manifest.name.clone(), artifact.digest.clone());
                 new.push(Grant { name, digest, origin, permissions: agreed });
             }

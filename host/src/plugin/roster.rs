@@ -43,7 +43,8 @@ pub(super) fn unloadable(reference: &Reference) -> Problem {
 
 impl Member {
     pub fn of(artifact: Artifact) -> Result<Self> {
-        let manifest = Manifest::of(&artifact.bytes).with_context(|| unloadable(&artifact.reference))?;
+        let manifest =
+            Manifest::of(&artifact.bytes).with_context(|| unloadable(&artifact.reference))?;
         Ok(Self { settings: manifest.settle(None)?, artifact, manifest })
     }
 }
@@ -81,9 +82,13 @@ impl Roster {
     async fn of_strategy(shelf: &Shelf<'_>, first: Reference) -> Result<Self> {
         let (mut whole, mut strategies, mut next) = (None::<Strategy>, Vec::new(), Some(first));
         while let Some(reference) = next {
-            let (artifact, key) = (shelf.get(&reference, builtin::STRATEGIES).await?, shelf.key(&reference));
+            let (artifact, key) =
+                (shelf.get(&reference, builtin::STRATEGIES).await?, shelf.key(&reference));
             let refusal = |what: &str, hint: &str| Problem::input(format!("`{key}` {what}"), hint);
-            ensure!(artifact.is_strategy(), refusal("is a plugin, not a strategy", "give it to --plugin"));
+            ensure!(
+                artifact.is_strategy(),
+                refusal("is a plugin, not a strategy", "give it to --plugin")
+            );
             ensure!(
                 strategies.len() <= LONGEST_EXTENSION,
                 refusal("extends itself, or is more than 8 strategies deep", "check `extends`")
@@ -91,7 +96,10 @@ impl Roster {
             let mut strategy = Strategy::parse(&artifact.bytes, &key)?;
             for named in strategy.references() {
                 *named = named.clone().beside(&artifact.source).with_context(|| {
-                    refusal("cannot be used", "its author should share it with `testwright plugin push`")
+                    refusal(
+                        "cannot be used",
+                        "its author should share it with `testwright plugin push`",
+                    )
                 })?;
             }
             let origin = reference.origin();
@@ -100,12 +108,18 @@ impl Roster {
             next = strategy.extends.clone();
             whole = Some(whole.map_or(strategy.clone(), |own| own.over(strategy)));
         }
-        let pins = strategies.iter().filter_map(|(name, artifact)| pin(shelf, artifact, name, None));
+        let pins =
+            strategies.iter().filter_map(|(name, artifact)| pin(shelf, artifact, name, None));
         let (pins, strategy) = (pins.collect(), whole.unwrap_or_default());
         Ok(Self { strategy, strategies, members: Vec::new(), reserves: Vec::new(), pins })
     }
 
-    async fn fetch(&mut self, shelf: &Shelf<'_>, reference: &Reference, wanted: Option<Kind>) -> Result<Member> {
+    async fn fetch(
+        &mut self,
+        shelf: &Shelf<'_>,
+        reference: &Reference,
+        wanted: Option<Kind>,
+    ) -> Result<Member> {
         let member = Member::of(shelf.get(reference, builtin::PLUGINS).await?)?;
         let Manifest { name, version, kind, .. } = &member.manifest;
         if let Some(wanted) = wanted.filter(|wanted| wanted != kind) {
@@ -122,7 +136,8 @@ impl Roster {
         for member in &mut self.members {
             member.settings = member.manifest.settle(chosen.get(&member.manifest.name))?;
         }
-        let names = || self.members.iter().chain(&self.reserves).map(|one| one.manifest.name.as_str());
+        let names =
+            || self.members.iter().chain(&self.reserves).map(|one| one.manifest.name.as_str());
         for stray in chosen.keys().filter(|name| names().all(|known| known != *name)) {
             let what = format!("there are settings for `{stray}`, which is no plugin in use");
             match nearest(stray, names()) {
@@ -139,9 +154,11 @@ impl Roster {
         strategy.name = self.strategies.first().map(|(name, _)| name.clone());
         let all = || self.members.iter().chain(&self.reserves);
         for reference in strategy.references().filter(|one| !matches!(one, Reference::BuiltIn(_))) {
-            let Member { artifact, manifest, .. } =
-                all().find(|one| one.artifact.reference == *reference).context("a plugin is missing")?;
-            let file = format!("{}-{}.wasm", manifest.name, &artifact.digest["sha256:".len()..][..8]);
+            let Member { artifact, manifest, .. } = all()
+                .find(|one| one.artifact.reference == *reference)
+                .context("a plugin is missing")?;
+            let file =
+                format!("{}-{}.wasm", manifest.name, &artifact.digest["sha256:".len()..][..8]);
             *reference = Reference::File(file.clone().into());
             files.insert(file, artifact.bytes.to_vec());
         }
@@ -151,9 +168,15 @@ impl Roster {
 }
 
 /// None for what is built in.
-fn pin(shelf: &Shelf<'_>, artifact: &Artifact, name: &str, version: Option<&semver::Version>) -> Option<(String, Pin)> {
+fn pin(
+    shelf: &Shelf<'_>,
+    artifact: &Artifact,
+    name: &str,
+    version: Option<&semver::Version>,
+) -> Option<(String, Pin)> {
     let Artifact { reference, source, digest, .. } = artifact;
     let source = (source != reference).then(|| source.clone());
-    let pin = Pin { name: name.to_owned(), version: version.cloned(), source, digest: digest.clone() };
+    let pin =
+        Pin { name: name.to_owned(), version: version.cloned(), source, digest: digest.clone() };
     (!matches!(reference, Reference::BuiltIn(_))).then(|| (shelf.key(reference), pin))
 }

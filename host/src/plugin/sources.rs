@@ -20,7 +20,11 @@ impl sources::Host for State {
         let files = self.surroundings.sources.iter().filter(|(_, text)| text.contains(&literal));
         let spans = files.flat_map(|(path, text)| {
             let lines = (1..).zip(text.lines()).filter(|(_, line)| line.contains(&literal));
-            lines.map(|(line, _)| types::Span { path: path.clone(), first_line: line, last_line: line })
+            lines.map(|(line, _)| types::Span {
+                path: path.clone(),
+                first_line: line,
+                last_line: line,
+            })
         });
         Ok(spans.take(limit.min(MOST_MATCHES) as usize).collect())
     }

@@ -28,7 +28,12 @@ pub struct Team(pub(super) Vec<Plugin>);
 
 impl Team {
     /// Each member gets the permissions that it wants, so get consent before any is called.
-    pub fn load(members: &[Member], scene: &Scene, cache: &Cache, progress: &Progress) -> Result<Self> {
+    pub fn load(
+        members: &[Member],
+        scene: &Scene,
+        cache: &Cache,
+        progress: &Progress,
+    ) -> Result<Self> {
         let compiler = Compiler::new(cache)?;
         let plugins = members.iter().map(|member| {
             let compiled = compiler.compile(&member.artifact.bytes, &member.manifest);
@@ -73,16 +78,25 @@ impl Team {
 }
 
 impl Plugin {
-    pub(super) async fn collect(&self, results: Arc<str>) -> Result<Option<BTreeMap<String, Vec<u8>>>> {
+    pub(super) async fn collect(
+        &self,
+        results: Arc<str>,
+    ) -> Result<Option<BTreeMap<String, Vec<u8>>>> {
         let called = self.call("collect", |state| Ok((state.hand_out(Run(results))?,))).await?;
         Ok(called.map(|((), state)| state.files))
     }
 
-    pub(super) async fn propose(&self, stage: &str, prompt: &Prompt, attempt: Option<&Attempt>) -> Result<Vec<Prompt>> {
+    pub(super) async fn propose(
+        &self,
+        stage: &str,
+        prompt: &Prompt,
+        attempt: Option<&Attempt>,
+    ) -> Result<Vec<Prompt>> {
         if !self.manifest.stages.iter().any(|wanted| wanted == stage) {
             return Ok(Vec::new());
         }
-        let turn = Turn { stage: stage.to_owned(), prompt: prompt.clone(), attempt: attempt.cloned() };
+        let turn =
+            Turn { stage: stage.to_owned(), prompt: prompt.clone(), attempt: attempt.cloned() };
         let called = self.call("refine", |state| Ok((state.hand_out(turn)?,))).await?;
         let Some(((), State { mut proposals, .. })) = called else { return Ok(Vec::new()) };
         let name = &self.manifest.name;
@@ -134,8 +148,15 @@ impl Plugins for Team {
                 size if size > (2 * PROMPT_KIB) << 10 => {
                     template.stop(format!("rendered more than {} KiB", 2 * PROMPT_KIB))
                 }
-                _ if limited && supplied::in_lead_in(&messages, prompt) => template.stop(SUPPLIED.into()),
-                _ => return Ok(Some(Rendered { template: template.manifest.name.clone(), messages })),
+                _ if limited && supplied::in_lead_in(&messages, prompt) => {
+                    template.stop(SUPPLIED.into())
+                }
+                _ => {
+                    return Ok(Some(Rendered {
+                        template: template.manifest.name.clone(),
+                        messages,
+                    }));
+                }
             }
         }
         Ok(None)

@@ -14,7 +14,10 @@ use crate::store::Store;
 pub fn last_results(package: &Path) -> Result<Value> {
     let root = Package::root_of(package)?;
     Store::open(&root)?.results()?.with_context(|| {
-        Problem::input(format!("{} has no finished run", root.display()), "run `testwright generate` there first")
+        Problem::input(
+            format!("{} has no finished run", root.display()),
+            "run `testwright generate` there first",
+        )
     })
 }
 

@@ -34,7 +34,8 @@ impl Ledger<'_> {
         };
         let prompts = || self.trails.iter().flat_map(|trail| &trail.prompts).filter(involves);
         let answers = || prompts().flat_map(|asked| &asked.answers);
-        let (mut all, mut without, mut kept) = (Coverage::default(), Coverage::default(), HashSet::new());
+        let (mut all, mut without, mut kept) =
+            (Coverage::default(), Coverage::default(), HashSet::new());
         for Trail { prompts, tests, .. } in self.trails {
             for test in tests.iter().filter(|test| test.outcome.keepable()) {
                 let sources = || test.prompts.iter().map(|&place| &prompts[place]);
@@ -42,7 +43,9 @@ impl Ledger<'_> {
                 if !sources().all(|asked| involves(&asked)) {
                     without.add(&test.outcome.coverage);
                 }
-                if sources().take(1).any(|first| involves(&first)) && self.written.contains(test.source.as_str()) {
+                if sources().take(1).any(|first| involves(&first))
+                    && self.written.contains(test.source.as_str())
+                {
                     kept.insert(&test.source);
                 }
             }
@@ -50,7 +53,9 @@ impl Ledger<'_> {
         Credit {
             sent: prompts().count(),
             input_tokens: answers().map(|answer| answer.input_tokens).fold(0, u64::saturating_add),
-            output_tokens: answers().map(|answer| answer.output_tokens).fold(0, u64::saturating_add),
+            output_tokens: answers()
+                .map(|answer| answer.output_tokens)
+                .fold(0, u64::saturating_add),
             kept: kept.len(),
             sole_statements: all.statements().covered - without.statements().covered,
             sole_branches: all.branches().covered - without.branches().covered,

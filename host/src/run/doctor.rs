@@ -53,7 +53,10 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
         "settings",
         Choices::settle(root.as_deref().unwrap_or(here), given),
         |choices| {
-            vec![format!("strategy {}", choices.settings.strategy.as_ref().map_or("default".into(), ToString::to_string))]
+            vec![format!(
+                "strategy {}",
+                choices.settings.strategy.as_ref().map_or("default".into(), ToString::to_string)
+            )]
         },
     );
     let (Some(choices), Some(cache)) = (choices, cache) else { return checks };
@@ -81,7 +84,9 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
         });
     if let Some((workbench, _)) = described {
         let loaded = async {
-            let roster = choices.roster(&workbench.js.package.root, false, &cache, &machine.progress).await?;
+            let roster = choices
+                .roster(&workbench.js.package.root, false, &cache, &machine.progress)
+                .await?;
             Consent::default().obtain(&roster.members, false)?;
             choices.team(&roster, &workbench, &machine.progress)
         };

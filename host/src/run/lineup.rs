@@ -15,15 +15,30 @@ use crate::plugin::{Permission, Roster, Scene, Team};
 use crate::tools::Cache;
 
 impl Choices {
-    pub async fn roster(&self, root: &Path, locked: bool, cache: &Cache, progress: &Progress) -> Result<Roster> {
+    pub async fn roster(
+        &self,
+        root: &Path,
+        locked: bool,
+        cache: &Cache,
+        progress: &Progress,
+    ) -> Result<Roster> {
         let shelf = Shelf::new(root, lock::read(root)?, cache, progress);
-        let roster = Roster::gather(&shelf, &self.settings, matches!(self.spec, Spec::Completions(_))).await?;
-        let stale = |why: String| Problem::input(format!("testwright.lock is stale: {why}"), "run `testwright update`, and commit the result");
+        let roster =
+            Roster::gather(&shelf, &self.settings, matches!(self.spec, Spec::Completions(_)))
+                .await?;
+        let stale = |why: String| {
+            Problem::input(
+                format!("testwright.lock is stale: {why}"),
+                "run `testwright update`, and commit the result",
+            )
+        };
         for key in roster.pins.keys().filter(|key| !shelf.lock.contains_key(*key)) {
             if locked {
                 bail!(stale(format!("it does not pin `{key}`")));
             } else if Reference::from(key.clone()).is_shared() && !key.contains("@sha256:") {
-                progress(Event::Warning(format!("`{key}` is not pinned; `testwright add` pins it")));
+                progress(Event::Warning(format!(
+                    "`{key}` is not pinned; `testwright add` pins it"
+                )));
             }
         }
         let unused = shelf.lock.keys().find(|key| !roster.pins.contains_key(*key));
@@ -33,9 +48,17 @@ impl Choices {
         Ok(roster)
     }
 
-    pub fn team(&self, roster: &Roster, workbench: &Workbench, progress: &Progress) -> Result<Team> {
+    pub fn team(
+        &self,
+        roster: &Roster,
+        workbench: &Workbench,
+        progress: &Progress,
+    ) -> Result<Team> {
         let js = &workbench.js;
-        let reads = roster.members.iter().any(|one| one.manifest.permissions.contains(&Permission::Sources));
+        let reads = roster
+            .members
+            .iter()
+            .any(|one| one.manifest.permissions.contains(&Permission::Sources));
         let scene = Scene {
             dialect: js.dialect(),
             model_continues: self.spec.continues(),

@@ -68,10 +68,14 @@ pub struct FirstPrompt {
 
 /// What would be sent first for each function. Later prompts depend on the answers.
 pub async fn first_prompts(order: Order, machine: &Machine) -> Result<Vec<FirstPrompt>> {
-    let (Setup { team, functions, .. }, mut prompts) = (Setup::new(order, machine).await?, Vec::new());
+    let (Setup { team, functions, .. }, mut prompts) =
+        (Setup::new(order, machine).await?, Vec::new());
     for function in functions {
         let rendered = team.render(&team.start(Prompt::bare(function.clone())).await?).await?;
-        prompts.extend(rendered.map(|all| FirstPrompt { function: function.path.clone(), messages: all.messages }));
+        prompts.extend(
+            rendered
+                .map(|all| FirstPrompt { function: function.path.clone(), messages: all.messages }),
+        );
     }
     Ok(prompts)
 }

@@ -54,7 +54,10 @@ fn list(shelf: &Shelf, roster: &Roster) -> Vec<Listed> {
     let strategies = roster.strategies.iter().map(|(name, artifact)| {
         listed(shelf, About::Strategy { name: name.clone(), kind: "strategy" }, artifact)
     });
-    let plugins = roster.members.iter().map(|one| listed(shelf, About::Plugin(one.manifest.clone()), &one.artifact));
+    let plugins = roster
+        .members
+        .iter()
+        .map(|one| listed(shelf, About::Plugin(one.manifest.clone()), &one.artifact));
     strategies.chain(plugins).collect()
 }
 
@@ -65,7 +68,12 @@ async fn get(shelf: &Shelf<'_>, reference: &Reference) -> Result<Artifact> {
 }
 
 async fn of_strategy(shelf: &Shelf<'_>, reference: &Reference) -> Result<Roster> {
-    Roster::gather(shelf, &Settings { strategy: Some(reference.clone()), ..Settings::default() }, false).await
+    Roster::gather(
+        shelf,
+        &Settings { strategy: Some(reference.clone()), ..Settings::default() },
+        false,
+    )
+    .await
 }
 
 impl Desk {
@@ -75,7 +83,11 @@ impl Desk {
 
     /// Compiles them, which finds what a manifest cannot show. None is called.
     fn check(&self, members: &[Member]) -> Result<()> {
-        let scene = Scene { dialect: js::dialect(None)?, model_continues: false, sources: Default::default() };
+        let scene = Scene {
+            dialect: js::dialect(None)?,
+            model_continues: false,
+            sources: Default::default(),
+        };
         Team::load(members, &scene, &self.cache, &self.progress).map(drop)
     }
 
@@ -100,7 +112,10 @@ impl Desk {
     /// Gives the reference that names this very content.
     pub async fn push(&self, what: &Reference, target: &Reference) -> Result<Reference> {
         let Reference::Oci { image, .. } = target else {
-            bail!(Problem::input("that is no place in a registry", "write it as REGISTRY/NAME:TAG"));
+            bail!(Problem::input(
+                "that is no place in a registry",
+                "write it as REGISTRY/NAME:TAG"
+            ));
         };
         let here = std::env::current_dir()?;
         let shelf = self.shelf(&here, lock::read(&here)?);
@@ -125,9 +140,15 @@ impl Desk {
     }
 
     /// It takes the place of the strategy, or of a plugin with its name. Gives what it brought.
-    pub async fn add(&self, package: &Path, reference: &Reference, consent: &Consent) -> Result<Vec<Listed>> {
+    pub async fn add(
+        &self,
+        package: &Path,
+        reference: &Reference,
+        consent: &Consent,
+    ) -> Result<Vec<Listed>> {
         let root = Package::root_of(package)?;
-        let (mut settings, mut shelf) = (Settings::of_package(&root)?, self.shelf(&root, lock::read(&root)?));
+        let (mut settings, mut shelf) =
+            (Settings::of_package(&root)?, self.shelf(&root, lock::read(&root)?));
         let key = shelf.key(reference);
         // A file is added as it is now. A tag that has moved waits for `update`.
         shelf.lock.retain(|pinned, _| *pinned != key || reference.is_shared());
@@ -141,7 +162,10 @@ impl Desk {
             let member = Member::of(artifact)?;
             let mut older = Vec::new();
             for old in &settings.plugins {
-                older.push(shelf.key(old) == key || name_of(&shelf, old).await.as_ref() == Some(&member.manifest.name));
+                older.push(
+                    shelf.key(old) == key
+                        || name_of(&shelf, old).await.as_ref() == Some(&member.manifest.name),
+                );
             }
             match older.iter().position(|&is_older| is_older) {
                 Some(place) => settings.plugins[place] = reference.clone(),
@@ -158,7 +182,8 @@ impl Desk {
 
     pub async fn remove(&self, package: &Path, name: &str) -> Result<()> {
         let root = Package::root_of(package)?;
-        let (mut settings, shelf) = (Settings::of_package(&root)?, self.shelf(&root, lock::read(&root)?));
+        let (mut settings, shelf) =
+            (Settings::of_package(&root)?, self.shelf(&root, lock::read(&root)?));
         let (key, mut names, mut found) = (shelf.key(&name.to_owned().into()), Vec::new(), None);
         for reference in settings.plugins.iter().chain(&settings.strategy) {
             let known = name_of(&shelf, reference).await.unwrap_or(shelf.key(reference));
@@ -172,7 +197,8 @@ impl Desk {
             none if none.is_empty() => "nothing has been added".to_owned(),
             some => format!("what has been added is: {some}"),
         };
-        let (gone, name) = found.context(Problem::input(format!("testwright.toml does not name `{name}`"), hint))?;
+        let (gone, name) = found
+            .context(Problem::input(format!("testwright.toml does not name `{name}`"), hint))?;
         settings.plugins.retain(|plugin| *plugin != gone);
         settings.strategy.take_if(|strategy| *strategy == gone);
         let chosen = settings.settings.remove(&name);
@@ -185,13 +211,21 @@ impl Desk {
     }
 
     /// Pins what the references lead to now: all, or those with these names. Gives what changed.
-    pub async fn update(&self, package: &Path, names: &[String], consent: &Consent) -> Result<Vec<Listed>> {
+    pub async fn update(
+        &self,
+        package: &Path,
+        names: &[String],
+        consent: &Consent,
+    ) -> Result<Vec<Listed>> {
         let root = Package::root_of(package)?;
         let (settings, old) = (Settings::of_package(&root)?, lock::read(&root)?);
         for name in names {
             ensure!(
                 old.values().any(|pin| pin.name == *name),
-                Problem::input(format!("testwright.lock does not pin `{name}`"), "`testwright plugin list` shows the names")
+                Problem::input(
+                    format!("testwright.lock does not pin `{name}`"),
+                    "`testwright plugin list` shows the names"
+                )
             );
         }
         let mut kept = old.clone();
@@ -199,7 +233,10 @@ impl Desk {
         let shelf = self.shelf(&root, kept);
         let roster = Roster::gather(&shelf, &settings, false).await?;
         let mut changed = list(&shelf, &roster);
-        changed.retain(|one| old.get(&one.reference).map(|pin| &pin.digest) != roster.pins.get(&one.reference).map(|pin| &pin.digest));
+        changed.retain(|one| {
+            old.get(&one.reference).map(|pin| &pin.digest)
+                != roster.pins.get(&one.reference).map(|pin| &pin.digest)
+        });
         let members = [roster.members, roster.reserves].concat();
         self.check(&members)?;
         consent.obtain(&members, true)?;

@@ -7,7 +7,8 @@ struct Plugin;
 impl Template for Plugin {
     fn render(prompt: &Prompt) -> Result<Vec<Message>> {
         let (target, advice) = (prompt.target(), setting::<String>("advice")?);
-        let mut parts = vec![format!("In one block of code, test `{}`. {advice}", target.signature())];
+        let mut parts =
+            vec![format!("In one block of code, test `{}`. {advice}", target.signature())];
         for section in prompt.sections() {
             parts.push(format!("{}:\n{}", section.title, section.text));
         }

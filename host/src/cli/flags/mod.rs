@@ -311,7 +311,9 @@ struct Budgets {
 }
 
 /// Reads a value of a type that knows nothing of clap.
-fn one_of<T: Copy + Send + Sync + 'static>(choices: &[(&'static str, T)]) -> impl TypedValueParser<Value = T> + use<T> {
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: &[(&'static str, T)],
+) -> impl TypedValueParser<Value = T> + use<T> {
     let choices = choices.to_vec();
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).map(move |given| {
         choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given)).unwrap_or(&choices[0]).1
@@ -370,4 +372,3 @@ impl Asking {
         }
     }
 }
-

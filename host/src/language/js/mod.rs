@@ -42,7 +42,10 @@ pub fn dialect(language: Option<&str>) -> Result<Dialect> {
     match language {
         None | Some("javascript") => Ok(in_language("javascript")),
         Some("typescript") => Ok(in_language("typescript")),
-        Some(other) => bail!(Problem::input(format!("there is no language `{other}`"), "use javascript or typescript")),
+        Some(other) => bail!(Problem::input(
+            format!("there is no language `{other}`"),
+            "use javascript or typescript"
+        )),
     }
 }
 

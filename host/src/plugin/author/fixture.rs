@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Attempt, Failure, FailureKind, Function, Message, Prompt, Section, Span, Verdict};
+use crate::domain::{
+    Attempt, Failure, FailureKind, Function, Message, Prompt, Section, Span, Verdict,
+};
 use crate::plugin::Sources;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -116,7 +118,8 @@ impl Proposal {
     pub fn between(given: &Prompt, proposed: &Prompt) -> Self {
         let removed = given.sections.difference(&proposed.sections).map(|gone| gone.kind.clone());
         let added = proposed.sections.difference(&given.sections).cloned();
-        let added = added.map(|Section { kind, title, text, is_code }| Part { kind, title, text, is_code });
+        let added =
+            added.map(|Section { kind, title, text, is_code }| Part { kind, title, text, is_code });
         Self { removed: removed.collect(), added: added.collect() }
     }
 }
@@ -127,7 +130,11 @@ impl Fixture {
             self.function.clone();
         let function = Function {
             module: module.unwrap_or(path.split('.').next().unwrap_or("").to_owned()),
-            location: location.map(|Lines { path, first_line, last_line }| Span { path, first_line, last_line }),
+            location: location.map(|Lines { path, first_line, last_line }| Span {
+                path,
+                first_line,
+                last_line,
+            }),
             call: signature,
             path,
             doc,
@@ -138,14 +145,21 @@ impl Fixture {
             ..Function::default()
         };
         let parts = self.prompt.sections.iter().cloned();
-        let sections = parts.map(|Part { kind, title, text, is_code }| Section { kind, title, text, is_code });
-        Prompt { function: Arc::new(function), sections: sections.collect(), lineage: self.prompt.lineage.clone() }
+        let sections =
+            parts.map(|Part { kind, title, text, is_code }| Section { kind, title, text, is_code });
+        Prompt {
+            function: Arc::new(function),
+            sections: sections.collect(),
+            lineage: self.prompt.lineage.clone(),
+        }
     }
 
     pub fn attempt(&self) -> Option<Attempt> {
-        let Tried { answer, source, verdict, failure_kind, failure_message } = self.attempt.as_ref()?;
+        let Tried { answer, source, verdict, failure_kind, failure_message } =
+            self.attempt.as_ref()?;
         let given = failure_kind.is_some() || failure_message.is_some();
-        let failure = Failure { kind: *failure_kind, message: failure_message.clone().unwrap_or_default() };
+        let failure =
+            Failure { kind: *failure_kind, message: failure_message.clone().unwrap_or_default() };
         Some(Attempt {
             answer: answer.clone(),
             source: source.clone(),

@@ -20,7 +20,6 @@ use crate::domain::{Event, Problem, Progress};
 use crate::tools::{Cache, write_atomically};
 pub use record::{RecordedTurn, turns};
 pub use starter::create;
-pub use trial::Trials;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -72,9 +71,15 @@ impl Project {
     }
 
     /// Writes the component to `output`, once it is known to load.
-    pub async fn build(&self, output: &Path, cache: &Cache, progress: &Progress) -> Result<Vec<u8>> {
+    pub async fn build(
+        &self,
+        output: &Path,
+        cache: &Cache,
+        progress: &Progress,
+    ) -> Result<Vec<u8>> {
         sdk::write(&self.folder, self.language)?;
-        let (stamp, last) = (self.folder.join("sdk/last.sha256"), self.folder.join("sdk/last.wasm"));
+        let (stamp, last) =
+            (self.folder.join("sdk/last.sha256"), self.folder.join("sdk/last.wasm"));
         let sources = self.fingerprint()?;
         // Cargo knows better than we do what a Rust plugin is made of.
         let fresh = self.language != Language::Rust
@@ -91,7 +96,10 @@ impl Project {
         };
         self.manifest.stamp(&mut component)?;
         Compiler::new(cache)?.compile(&component, &self.manifest).with_context(|| {
-            Problem::input("the component does not load", "check `kind` and `permissions` in plugin.toml")
+            Problem::input(
+                "the component does not load",
+                "check `kind` and `permissions` in plugin.toml",
+            )
         })?;
         write_atomically(&std::path::absolute(output)?, &component)?;
         Ok(component)
@@ -99,13 +107,21 @@ impl Project {
 
     /// Changes with any file that a script could import.
     fn fingerprint(&self) -> Result<String> {
-        let mut parts = vec![format!("{:?}", (self.manifest.kind, &self.manifest.permissions)).into_bytes()];
+        let mut parts =
+            vec![format!("{:?}", (self.manifest.kind, &self.manifest.permissions)).into_bytes()];
         let entries = walkdir::WalkDir::new(&self.folder).follow_links(true).sort_by_file_name();
-        let wanted = |entry: &walkdir::DirEntry| entry.file_name() != "target" && entry.file_name() != ".git";
+        let wanted = |entry: &walkdir::DirEntry| {
+            entry.file_name() != "target" && entry.file_name() != ".git"
+        };
         for entry in entries.into_iter().filter_entry(wanted).flatten() {
             let ending = entry.path().extension().and_then(|ending| ending.to_str());
-            if entry.file_type().is_file() && matches!(ending, Some("js" | "mjs" | "json" | "py" | "wit")) {
-                parts.extend([entry.path().as_os_str().as_encoded_bytes().to_vec(), fs::read(entry.path())?]);
+            if entry.file_type().is_file()
+                && matches!(ending, Some("js" | "mjs" | "json" | "py" | "wit"))
+            {
+                parts.extend([
+                    entry.path().as_os_str().as_encoded_bytes().to_vec(),
+                    fs::read(entry.path())?,
+                ]);
             }
         }
         Ok(digest(parts))

@@ -34,8 +34,10 @@ pub fn turns(results: &Value) -> Vec<RecordedTurn<'_>> {
         let failed = items(&results["tests"]).filter(|test| {
             !test["failure"].is_null() && items(&test["prompts"]).any(|id| *id == prompt["id"])
         });
-        turns.extend(failed.map(|test| {
-            RecordedTurn { id: format!("{}.{}", prompt["id"], test["id"]), prompt, test: Some(test) }
+        turns.extend(failed.map(|test| RecordedTurn {
+            id: format!("{}.{}", prompt["id"], test["id"]),
+            prompt,
+            test: Some(test),
         }));
     }
     turns
@@ -43,19 +45,31 @@ pub fn turns(results: &Value) -> Vec<RecordedTurn<'_>> {
 
 impl Project {
     /// A collector has only one turn, the whole run, so it needs no `id`.
-    pub fn record(&self, results: &Value, id: &str, sources: impl FnOnce() -> Result<Sources>) -> Result<PathBuf> {
+    pub fn record(
+        &self,
+        results: &Value,
+        id: &str,
+        sources: impl FnOnce() -> Result<Sources>,
+    ) -> Result<PathBuf> {
         let mut fixture = Fixture::default();
         let mut stem = "run".to_owned();
         if self.manifest.kind != Kind::Collector {
-            let turn = turns(results).into_iter().find(|turn| turn.id == id).with_context(|| {
-                Problem::input(format!("the last run has no turn `{id}`"), "leave it out to list them")
-            })?;
+            let turn =
+                turns(results).into_iter().find(|turn| turn.id == id).with_context(|| {
+                    Problem::input(
+                        format!("the last run has no turn `{id}`"),
+                        "leave it out to list them",
+                    )
+                })?;
             fixture = from_turn(results, &turn, self.manifest.kind)?;
             let name = fixture.function.path.rsplit('.').next().unwrap_or("");
             stem = name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         }
         let files = (1..).map(|number| self.folder.join(format!("tests/{stem}-{number}.toml")));
-        let file = files.into_iter().find(|file| !file.exists() && !file.with_extension("json").exists()).unwrap_or_default();
+        let file = files
+            .into_iter()
+            .find(|file| !file.exists() && !file.with_extension("json").exists())
+            .unwrap_or_default();
         if self.manifest.kind == Kind::Collector {
             let beside = file.with_extension("json");
             write_atomically(&beside, &serde_json::to_vec_pretty(results)?)?;
@@ -73,12 +87,17 @@ impl Project {
     }
 }
 
-fn from_turn(results: &Value, &RecordedTurn { prompt, test, .. }: &RecordedTurn, kind: Kind) -> Result<Fixture> {
+fn from_turn(
+    results: &Value,
+    &RecordedTurn { prompt, test, .. }: &RecordedTurn,
+    kind: Kind,
+) -> Result<Fixture> {
     let function = items(&results["functions"]).find(|one| one["path"] == prompt["function"]);
     let function = function.context("its function is missing")?;
     let keys = ["path", "module", "doc", "body", "opening", "usages", "location", "facts"];
     let mut target: Value = keys.iter().map(|&key| (key, function[key].clone())).collect();
-    (target["signature"], target["language"]) = (function["call"].clone(), results["language"].clone());
+    (target["signature"], target["language"]) =
+        (function["call"].clone(), results["language"].clone());
 
     let mut asking = json!({ "model-continues": results["modelContinues"] });
     // A refiner's first turn comes before any section is added.

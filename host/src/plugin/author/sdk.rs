@@ -65,7 +65,10 @@ mod tests {
         assert!(names.len() > 30);
         let typed = |files: Files| files.iter().map(|(_, text)| *text).collect::<String>();
         for name in names {
-            assert!(typed(JAVASCRIPT).contains(&format!("  {}(", name.to_lower_camel_case())), "{name}");
+            assert!(
+                typed(JAVASCRIPT).contains(&format!("  {}(", name.to_lower_camel_case())),
+                "{name}"
+            );
             assert!(typed(PYTHON).contains(&format!("def {}(", name.to_snake_case())), "{name}");
         }
     }

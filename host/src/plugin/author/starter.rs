@@ -42,9 +42,15 @@ pub fn create(folder: &Path, kind: Kind, language: Language) -> Result<String> {
     check_name(&name).with_context(|| refusal("cannot name a plugin", "choose another folder"))?;
 
     let (code, (settings, text)) = match language {
-        Language::Rust => (for_kind!(kind, "rust", ".rs"), ("Cargo.toml", starter!("rust/manifest.toml"))),
-        Language::JavaScript => (for_kind!(kind, "js", ".js"), ("jsconfig.json", starter!("js/settings.json"))),
-        Language::Python => (for_kind!(kind, "python", ".py"), ("pyproject.toml", starter!("python/settings.toml"))),
+        Language::Rust => {
+            (for_kind!(kind, "rust", ".rs"), ("Cargo.toml", starter!("rust/manifest.toml")))
+        }
+        Language::JavaScript => {
+            (for_kind!(kind, "js", ".js"), ("jsconfig.json", starter!("js/settings.json")))
+        }
+        Language::Python => {
+            (for_kind!(kind, "python", ".py"), ("pyproject.toml", starter!("python/settings.toml")))
+        }
     };
     let mut files = vec![
         (language.source(), code),
@@ -54,7 +60,10 @@ pub fn create(folder: &Path, kind: Kind, language: Language) -> Result<String> {
         ("README.md", starter!("README.md")),
         (".gitignore", "/sdk\n/target\n__pycache__\n"),
     ];
-    files.extend((kind == Kind::Collector).then_some(("tests/results.json", starter!("fixtures/results.json"))));
+    files.extend(
+        (kind == Kind::Collector)
+            .then_some(("tests/results.json", starter!("fixtures/results.json"))),
+    );
     for (file, text) in files {
         let text = text
             .replace("{{name}}", &name)

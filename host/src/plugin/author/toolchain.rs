@@ -34,7 +34,17 @@ pub async fn compile(project: &Project, cache: &Cache, progress: &Progress) -> R
         }
         Language::Python => {
             let mut command = componentize_py(cache, progress).await?;
-            command.args(["-d", "sdk/wit", "-w", &world, "componentize", "-p", ".", "-p", "sdk/python"]);
+            command.args([
+                "-d",
+                "sdk/wit",
+                "-w",
+                &world,
+                "componentize",
+                "-p",
+                ".",
+                "-p",
+                "sdk/python",
+            ]);
             command.args(["testwright_plugin.exports", "--output"]).arg(&output);
             command
         }
@@ -49,7 +59,9 @@ pub async fn compile(project: &Project, cache: &Cache, progress: &Progress) -> R
     if project.language == Language::Rust {
         let messages = printed.lines().filter_map(|line| serde_json::from_str(line).ok());
         let mut files = messages.filter_map(|message: serde_json::Value| {
-            Some(PathBuf::from(message["filenames"][0].as_str().filter(|file| file.ends_with(".wasm"))?))
+            Some(PathBuf::from(
+                message["filenames"][0].as_str().filter(|file| file.ends_with(".wasm"))?,
+            ))
         });
         let problem = Problem::input("Cargo made no component", "set crate-type = [\"cdylib\"]");
         output = files.next_back().context(problem)?;
@@ -111,7 +123,9 @@ async fn conda_rust(cache: &Cache, progress: &Progress) -> Result<PathBuf> {
         let Ok(micromamba) = which::which("micromamba") else { bail!(problem()) };
         progress(Event::Note(format!("Installing a Rust for {TARGET} from conda-forge, once")));
         let mut create = Command::new(micromamba);
-        create.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(&prefix);
+        create
+            .args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"])
+            .arg(&prefix);
         create.args([format!("rust={CONDA_RUST}"), format!("rust-std-{TARGET}={CONDA_RUST}")]);
         run(&mut create).await.map(drop).with_context(problem)
     });
@@ -142,8 +156,11 @@ async fn componentize_py(cache: &Cache, progress: &Progress) -> Result<Command> 
     let installed = cache.folder(&name, async |folder| {
         progress(Event::Note("Installing componentize-py, once".into()));
         let mut pip = Command::new("python3");
-        pip.args(["-m", "pip", "install", "--quiet", "--only-binary=:all:", "--target"]).arg(folder);
-        run(pip.arg(format!("componentize-py=={COMPONENTIZE_PY}")).current_dir(folder)).await.map(drop)
+        pip.args(["-m", "pip", "install", "--quiet", "--only-binary=:all:", "--target"])
+            .arg(folder);
+        run(pip.arg(format!("componentize-py=={COMPONENTIZE_PY}")).current_dir(folder))
+            .await
+            .map(drop)
     });
     let folder = installed.await.context(Problem::environment(
         "cannot install componentize-py",

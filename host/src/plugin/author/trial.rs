@@ -46,14 +46,20 @@ impl Project {
     ) -> Result<Trials> {
         let entries = walkdir::WalkDir::new(self.folder.join("tests")).sort_by_file_name();
         let files = entries.into_iter().flatten().map(walkdir::DirEntry::into_path);
-        let files: Vec<_> = files.filter(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"))).collect();
+        let files: Vec<_> = files
+            .filter(|file| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")))
+            .collect();
         ensure!(
             !files.is_empty(),
-            Problem::input("there are no .toml files in tests/", "`testwright plugin record` saves one from a run")
+            Problem::input(
+                "there are no .toml files in tests/",
+                "`testwright plugin record` saves one from a run"
+            )
         );
         let (compiler, began) = (Compiler::new(cache)?, Instant::now());
         let compiled = compiler.compile(component, &self.manifest)?;
-        let mut trials = Trials { load_seconds: began.elapsed().as_secs_f64(), results: Vec::new() };
+        let mut trials =
+            Trials { load_seconds: began.elapsed().as_secs_f64(), results: Vec::new() };
         for file in files {
             let name = file.strip_prefix(&self.folder)?.display().to_string();
             let fixture: Fixture = document::read(&file)?;
@@ -62,7 +68,8 @@ impl Project {
                 self.try_one(&fixture, &file, (&compiled, dialect), progress).await
             };
             let (done, seconds) = tried.await.with_context(|| format!("cannot use {name}"))?;
-            let written = |behaviour| toml::to_string(&Fixture { expected: behaviour, ..Fixture::default() });
+            let written =
+                |behaviour| toml::to_string(&Fixture { expected: behaviour, ..Fixture::default() });
             let same = fixture.expected.as_ref() == Some(&done);
             let (old, new) = (written(fixture.expected)?, written(Some(done))?);
             if update && !same {
@@ -75,7 +82,9 @@ impl Project {
                     document.set_trailing(format!("{comments}\n{}", new.to_string().trim_start()));
                 })?;
             }
-            let body = |text: &str| text.split_once('\n').map_or("", |(_, rest)| rest.trim_start()).to_owned();
+            let body = |text: &str| {
+                text.split_once('\n').map_or("", |(_, rest)| rest.trim_start()).to_owned()
+            };
             let diff = || TextDiff::from_lines(body(&old), body(&new)).unified_diff().to_string();
             trials.results.push(Trial { file: name, diff: (!same).then(diff), seconds });
         }
@@ -92,7 +101,8 @@ impl Project {
         let sources = Arc::new(fixture.sources.clone());
         let scene = Scene { dialect, model_continues: fixture.prompt.model_continues, sources };
         let settings = self.manifest.settle(Some(&fixture.settings))?;
-        let team = Team(vec![Plugin::new(&self.manifest, settings, compiled.clone(), &scene, progress)]);
+        let team =
+            Team(vec![Plugin::new(&self.manifest, settings, compiled.clone(), &scene, progress)]);
         let (plugin, prompt, attempt) = (&team.0[0], fixture.prompt(), fixture.attempt());
         let (mut done, began) = (Behaviour::default(), Instant::now());
         match self.manifest.kind {
@@ -107,21 +117,29 @@ impl Project {
                     )
                 );
                 let proposals = plugin.propose(stage, &prompt, attempt.as_ref()).await?;
-                done.proposals = proposals.iter().map(|next| Proposal::between(&prompt, next)).collect();
+                done.proposals =
+                    proposals.iter().map(|next| Proposal::between(&prompt, next)).collect();
             }
             Kind::Template => {
-                done.messages = team.render(&prompt).await?.map(|all| all.messages).unwrap_or_default();
+                done.messages =
+                    team.render(&prompt).await?.map(|all| all.messages).unwrap_or_default();
                 if let Some(attempt) = attempt {
                     done.code = team.extract(&prompt, &attempt.answer).await?;
                 }
             }
             Kind::Collector => {
-                let problem = || Problem::input("cannot read its results", "set `results` to a JSON file beside it");
+                let problem = || {
+                    Problem::input(
+                        "cannot read its results",
+                        "set `results` to a JSON file beside it",
+                    )
+                };
                 let results = file.with_file_name(fixture.results.as_ref().with_context(problem)?);
                 let results = decode(&fs::read(results).with_context(problem)?);
                 let files = plugin.collect(results.into()).await?.into_iter().flatten();
                 let text = |bytes: Vec<u8>| {
-                    String::from_utf8(bytes).unwrap_or_else(|odd| crate::plugin::share::sha256(odd.as_bytes()))
+                    String::from_utf8(bytes)
+                        .unwrap_or_else(|odd| crate::plugin::share::sha256(odd.as_bytes()))
                 };
                 done.files = files.map(|(path, bytes)| (path, text(bytes))).collect();
             }

@@ -58,7 +58,13 @@ fn check_size(size: u64) -> Result<()> {
 
 impl Artifact {
     fn new(reference: &Reference, source: Reference, bytes: Cow<'static, [u8]>) -> Self {
-        Self { reference: reference.clone(), source, digest: sha256(&bytes), bytes, first_hand: true }
+        Self {
+            reference: reference.clone(),
+            source,
+            digest: sha256(&bytes),
+            bytes,
+            first_hand: true,
+        }
     }
 
     /// Whatever does not claim to be WebAssembly is read as one.
@@ -98,7 +104,8 @@ impl<'a> Shelf<'a> {
             Some(pin) => self.pinned(reference, pin).await,
             None => self.fetch(reference, reference).await,
         };
-        let remember = |got: &Artifact| drop(self.got.borrow_mut().insert(key.clone(), got.clone()));
+        let remember =
+            |got: &Artifact| drop(self.got.borrow_mut().insert(key.clone(), got.clone()));
         artifact.inspect(remember).map_err(|error| match error.is::<Problem>() {
             true => error.context(format!("cannot use `{key}`")),
             false if reference.is_shared() => error.context(Problem::environment(
@@ -176,6 +183,7 @@ fn unknown(name: &str, built_in: Embedded) -> Problem {
         let names = Vec::from_iter(names.clone()).join(", ");
         format!("name a file such as ./{name}, a shared reference, or one of: {names}")
     };
-    let hint = nearest(name, names.clone()).map_or_else(all, |meant| format!("did you mean `{meant}`?"));
+    let hint =
+        nearest(name, names.clone()).map_or_else(all, |meant| format!("did you mean `{meant}`?"));
     Problem::input(format!("nothing called `{name}` is built in"), hint)
 }

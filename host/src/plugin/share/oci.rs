@@ -54,9 +54,12 @@ impl Registry {
 }
 
 fn login(registry: &str) -> Result<RegistryAuth> {
-    let server = if registry == "index.docker.io" { "https://index.docker.io/v1/" } else { registry };
+    let server =
+        if registry == "index.docker.io" { "https://index.docker.io/v1/" } else { registry };
     Ok(match docker_credential::get_credential(server) {
-        Ok(DockerCredential::UsernamePassword(user, password)) => RegistryAuth::Basic(user, password),
+        Ok(DockerCredential::UsernamePassword(user, password)) => {
+            RegistryAuth::Basic(user, password)
+        }
         // Registries that hand out these take them as the password of an empty identity.
         Ok(DockerCredential::IdentityToken(token)) => {
             RegistryAuth::Basic("00000000-0000-0000-0000-000000000000".into(), token)
@@ -75,14 +78,22 @@ fn pinned(image: &str, digest: &str, file: &str) -> Reference {
 
 pub async fn pull(name: &str, file: &str) -> Result<(Reference, Vec<u8>)> {
     let Registry { client, image, login } = Registry::of(name)?;
-    let (manifest, digest) = client.pull_manifest_raw(&image, &login, &[OCI_IMAGE_MEDIA_TYPE]).await?;
+    let (manifest, digest) =
+        client.pull_manifest_raw(&image, &login, &[OCI_IMAGE_MEDIA_TYPE]).await?;
     let misfit = || {
-        Problem::input("it holds no such plugin or strategy", "push it with `testwright plugin push`")
+        Problem::input(
+            "it holds no such plugin or strategy",
+            "push it with `testwright plugin push`",
+        )
     };
     let manifest: OciImageManifest = serde_json::from_slice(&manifest).with_context(misfit)?;
     let wanted = |layer: &&OciDescriptor| match file {
         "" => [STRATEGY, COMPONENT].contains(&layer.media_type.as_str()),
-        _ => layer.annotations.as_ref().and_then(|notes| notes.get(TITLE)).is_some_and(|title| title == file),
+        _ => layer
+            .annotations
+            .as_ref()
+            .and_then(|notes| notes.get(TITLE))
+            .is_some_and(|title| title == file),
     };
     let layer = manifest.layers.iter().find(wanted).with_context(misfit)?;
     check_size(layer.size as u64)?;

@@ -113,11 +113,13 @@ impl Collector for MarkdownSummary {
             writeln!(page, "| {} | {kept} | {why} |", escape(path))?;
         }
 
-        page += "\n| Plugin | Proposed | Sent | Tokens | Tests kept | Statements only it led to |\n";
+        page +=
+            "\n| Plugin | Proposed | Sent | Tokens | Tests kept | Statements only it led to |\n";
         page += "| --- | ---: | ---: | ---: | ---: | ---: |\n";
         for plugin in plugins.iter().filter(|plugin| plugin.kind != "collector") {
             let Credit { proposed, sent, kept, sole_statements: sole, .. } = plugin;
-            let (name, tokens) = (escape(&plugin.name), plugin.input_tokens.saturating_add(plugin.output_tokens));
+            let (name, tokens) =
+                (escape(&plugin.name), plugin.input_tokens.saturating_add(plugin.output_tokens));
             writeln!(page, "| {name} | {proposed} | {sent} | {tokens} | {kept} | {sole} |")?;
         }
         run.emit("summary.md", page.as_bytes());

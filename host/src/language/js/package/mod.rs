@@ -155,9 +155,16 @@ impl Package {
                 && !self.tree.secrets.iter().any(|secret| file.starts_with(secret))
                 && file.canonicalize().is_ok_and(|real| real == **file)
         });
-        let texts = own.filter_map(|file| Some((self.relative(file)?, read_source(file).ok()?.replace("\r\n", "\n"))));
+        let texts = own.filter_map(|file| {
+            Some((self.relative(file)?, read_source(file).ok()?.replace("\r\n", "\n")))
+        });
         let mut total = 0;
-        texts.take_while(|(_, text)| { total += text.len(); total <= 64 << 20 }).collect()
+        texts
+            .take_while(|(_, text)| {
+                total += text.len();
+                total <= 64 << 20
+            })
+            .collect()
     }
 
     pub fn relative(&self, file: &Path) -> Option<String> {
