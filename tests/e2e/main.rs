@@ -1,16 +1,20 @@
 //! Drives the real binary on copies of small packages.
 
 mod answers;
+mod authoring;
 mod budgets;
 mod confinement;
 mod errors;
 mod formats;
 mod harness;
 mod packages;
+mod permissions;
 mod plugins;
 mod providers;
 mod real;
 mod refiners;
+mod registry;
 mod runners;
+mod sharing;
 mod suite;
 mod verdicts;

@@ -108,6 +108,38 @@ fn a_collector_writes_only_inside_its_own_folder() {
 }
 
 #[test]
+fn the_report_credits_each_plugin_with_what_it_led_to() {
+    let server =
+        Server::new(|asked| match (asked.function().as_str(), asked.prompt().contains("A note")) {
+            ("add", _) => Reply::code("assert.equal(add(1, 2), 3);"),
+            (_, noted) => {
+                Reply::code(&format!("assert.equal(divide(8, 2), {});", 3 + u8::from(noted)))
+            }
+        });
+    let project = Project::copy("tiny-calc");
+    project.write("s.toml", format!("refiners = [{:?}]", fixture("plugins/unruly-refiner.wasm")));
+    let given = ["--strategy", "s.toml", "--function", "add", "--function", "divide"];
+    let summary = project.generate(&server, &given).exits(0).json();
+    let credit = |plugin: usize| {
+        ["proposed", "sent", "inputTokens", "outputTokens", "kept", "soleBranches"]
+            .map(|key| summary["plugins"][plugin][key].as_u64().unwrap())
+    };
+    assert_eq!((credit(0), credit(1)), ([0, 3, 30, 15, 2, 1], [1, 1, 10, 5, 1, 1]));
+}
+
+#[test]
+fn a_dry_run_prints_the_prompts_and_asks_and_writes_nothing() {
+    let (project, server) = (Project::copy("tiny-calc"), server());
+    let before = project.files();
+    let prompts = project.generate(&server, &["--dry-run"]).exits(0).json();
+    assert!(server.asked().is_empty() && before == project.files());
+    project.generate(&server, &["--jobs", "1"]).exits(0);
+    let texts =
+        items(&prompts["prompts"][0]["messages"]).map(|message| message["text"].as_str().unwrap());
+    assert_eq!(texts.collect::<String>(), server.asked()[0].prompt());
+}
+
+#[test]
 fn the_markdown_summary_keeps_names_as_text() {
     let project =
         Project::with_source("exports.add = (a, b) => a + b; exports['<b>|\\u001b[2J'] = () => 1;");

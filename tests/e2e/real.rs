@@ -1,7 +1,7 @@
 //! Real models, a real model server and real packages. They download, so only `--full` runs them.
 
 use std::net::TcpListener;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
@@ -27,14 +27,6 @@ fn check_model(model: &[&str]) {
 #[ignore = "downloads a model"]
 fn the_embedded_model_writes_passing_tests() {
     check_model(&["--model", SMALL_MODEL]);
-}
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
 }
 
 #[test]

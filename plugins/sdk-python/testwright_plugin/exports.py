@@ -13,7 +13,7 @@ from . import Message, Prompt, Run, Turn
 def _call(name: str, *given: Any) -> Any:
     try:
         return getattr(plugin, name)(*given)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001
         places = [
             f" at {frame.f_code.co_filename.rpartition('/')[2]}:{line}"
             for frame, line in traceback.walk_tb(error.__traceback__)

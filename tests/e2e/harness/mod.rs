@@ -104,6 +104,7 @@ impl Project {
             .args(arguments)
             .current_dir(&self.root)
             .env("TESTWRIGHT_CACHE_DIR", cache())
+            .env("TESTWRIGHT_CONFIG_DIR", self.top.path().join("config"))
             .env_remove("OPENAI_API_KEY");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -111,6 +112,21 @@ impl Project {
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
         Ran::of(&mut self.command(arguments))
+    }
+
+    /// Gives the message, once the package has been seen to be as it was.
+    #[track_caller]
+    pub fn refusal(&self, arguments: &[&str], code: i32) -> String {
+        let before = self.files();
+        let ran = self.run(arguments).exits(code);
+        assert!(before == self.files(), "the package was changed");
+        ran.stderr
+    }
+
+    /// What `plugin list` says of one plugin. Null if it is not in use.
+    pub fn listed(&self, name: &str) -> Value {
+        let all = self.run(&["plugin", "list", "--json"]).exits(0).json();
+        items(&all["plugins"]).find(|plugin| plugin["name"] == name).cloned().unwrap_or_default()
     }
 
     pub fn generation(&self, server: &Server, arguments: &[&str]) -> Command {
@@ -213,6 +229,28 @@ impl From<Output> for Ran {
             stderr: text(output.stderr),
         }
     }
+}
+
+/// A server that ends with its test.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+/// A fixture plugin with more lines in its manifest, or other ones.
+pub fn restamped(name: &str, manifest: &str) -> Vec<u8> {
+    use wasm_encoder::ComponentSection;
+    let mut bytes = fs::read(fixture(&format!("plugins/{name}.wasm"))).unwrap();
+    let own = fs::read_to_string(fixture(&format!("../../plugins/fixtures/{name}/plugin.toml")));
+    let mut table: toml::Table = own.unwrap().parse().unwrap();
+    table.extend(manifest.parse::<toml::Table>().unwrap());
+    let data = table.to_string().into_bytes().into();
+    wasm_encoder::CustomSection { name: "testwright-manifest".into(), data }
+        .append_to_component(&mut bytes);
+    bytes
 }
 
 pub fn signal(child: &Child, signal: rustix::process::Signal) {

@@ -22,8 +22,14 @@ pub struct Asked {
 
 pub enum Reply {
     Text(String),
-    Raw { status: u16, headers: Vec<&'static str>, body: Vec<u8> },
+    Raw {
+        status: u16,
+        headers: Vec<&'static str>,
+        body: Vec<u8>,
+    },
     Never,
+    /// The connection closes half way through this.
+    Cut(Vec<u8>),
 }
 
 impl Reply {
@@ -121,6 +127,10 @@ fn serve(
                 200,
                 json!({ "choices": [choice], "usage": { "prompt_tokens": 10, "completion_tokens": 5 } }),
             )
+        }
+        Reply::Cut(body) => {
+            let head = format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n", body.len());
+            return stream.write_all(&[head.as_bytes(), &body[..body.len() / 2]].concat()).ok();
         }
         other => other,
     };

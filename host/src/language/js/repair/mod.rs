@@ -3,6 +3,7 @@
 mod brackets;
 mod declarations;
 mod done;
+mod folder;
 mod links;
 mod matchers;
 mod missing_async;
@@ -62,6 +63,7 @@ const EACH: &[Rule] = &[
     unused::edits,
     declarations::edits,
     title::edits,
+    folder::edits,
     links::edits,
 ];
 

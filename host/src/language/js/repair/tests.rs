@@ -57,6 +57,25 @@ fn one_rule_at_a_time() {
 }
 
 #[test]
+fn a_file_that_is_written_goes_in_a_temporary_folder() {
+    check(
+        "it('saves', () => { const file = 'a.json'; fs.writeFileSync(file, '1'); assert(add('a.json')); });",
+        &["it('saves', () => { const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));
+           try { const file = path.join(folder, 'a.json'); fs.writeFileSync(file, '1');
+                 assert(add(path.join(folder, 'a.json'))); }
+           finally { fs.rmSync(folder, { recursive: true }); } });"],
+    );
+    for same in [
+        "assert.equal(add().save('a.json'), 'a.json');",
+        "assert(add().write('Hi. ok'));",
+        "assert(add('a.json'));",
+    ] {
+        let test = format!("it('saves', () => {{ {same} }});");
+        check(&test, &[&test]);
+    }
+}
+
+#[test]
 fn matchers_claim_what_they_claimed() {
     let cases = [
         ("expect(add()).toBe(3)", "assert.strictEqual(add(), 3)"),
