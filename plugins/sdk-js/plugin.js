@@ -36,6 +36,7 @@ export const text = (kind, title, text) => ({ kind, title, text, isCode: false }
 /** @type {(kind: string, title: string, text: string) => Section} A section of source code. */
 export const code = (kind, title, text) => ({ kind, title, text, isCode: true });
 
+/** @param {string} kind */
 host.Prompt.prototype.has = function (kind) {
   return this.sections().some((section) => section.kind === kind);
 };
@@ -52,6 +53,10 @@ host.Run.prototype.results = function () {
   return JSON.parse(this.json());
 };
 
+/**
+ * @param {string} path
+ * @param {string} text
+ */
 host.Run.prototype.emitText = function (path, text) {
   // QuickJS has no TextEncoder.
   const bytes = unescape(encodeURIComponent(text.toWellFormed()));

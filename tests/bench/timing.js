@@ -55,4 +55,4 @@ function peaks() {
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const round = (value) => Number(value.toPrecision(3));
 
-module.exports = { TARGET, run, testwright, peaks, median, round };
+module.exports = { BINARY, TARGET, run, testwright, peaks, median, round };

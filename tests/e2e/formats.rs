@@ -5,7 +5,8 @@ use crate::harness::*;
 /// A stored answer belongs to its server's address, so a proxy stands in for a fixed one.
 fn replay(project: &Project) -> Ran {
     let proxy = Server::knowing(&[]);
-    let mut command = project.command(&["generate", "--json"]);
+    let mut command = project.command(&["generate", "--json", "--locked"]);
+    command.env("TESTWRIGHT_CONFIG_DIR", project.root.join("user"));
     command.env("HTTP_PROXY", &proxy.url).env("http_proxy", &proxy.url);
     let ran = Ran::of(&mut command);
     assert_eq!(proxy.asked().len(), 0);
@@ -19,7 +20,7 @@ fn version_1() -> Project {
 }
 
 #[test]
-fn the_store_settings_strategy_suite_and_plugins_of_version_1_work() {
+fn the_store_settings_strategy_lockfile_grants_suite_and_plugins_of_version_1_work() {
     let project = version_1();
     let suite = project.suite();
     let summary = replay(&project).exits(0).json();
@@ -28,10 +29,18 @@ fn the_store_settings_strategy_suite_and_plugins_of_version_1_work() {
         (&0.into(), &3.into())
     );
     assert!(items(&summary["plugins"]).all(|plugin| plugin["stopped"].is_null()));
-    assert_eq!(items(&summary["plugins"]).count(), 3);
+    assert_eq!(items(&summary["plugins"]).count(), 4);
     assert_eq!(summary["files"][0], "test/generated/index.test.js");
     assert_eq!(project.suite(), suite);
-    assert_eq!(project.report()["tests"].as_array().unwrap().len(), 3);
+    assert_eq!(summary["tests"]["tried"], 3);
+}
+
+#[test]
+fn a_plugin_project_and_a_stored_run_of_version_1_work() {
+    let project = version_1();
+    project.run(&["plugin", "test", "authored"]).exits(0);
+    project.run(&["plugin", "record", "authored", "--package", ".", "--turn", "1.1"]).exits(0);
+    assert_has(project.read("authored/tests/divide-1.toml"), "divide(8, 2), 3");
 }
 
 #[test]

@@ -58,9 +58,9 @@ fn word(path: &Path) -> String {
 
 async fn test(folder: &Path, update: bool, json: bool, desk: &Desk) -> Result<Exit> {
     let project = Project::open(folder)?;
-    let component = project.build(&project.output(), &desk.cache, &desk.progress).await?;
+    let built = project.build(&project.output(), &desk.cache, &desk.progress).await?;
     let trials =
-        project.test(&component, update, js::dialect, (&desk.cache, &desk.progress)).await?;
+        project.test(built, update, js::dialect, &desk.progress).await?;
     let differing = trials.results.iter().filter(|trial| trial.diff.is_some()).count();
     if json {
         print_json(&trials)?;

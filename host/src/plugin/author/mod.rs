@@ -10,11 +10,12 @@ mod trial;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
 use super::Manifest;
-use super::component::Compiler;
+use super::component::{Compiled, Compiler};
 use crate::domain::text::digest;
 use crate::domain::{Event, Problem, Progress};
 use crate::tools::{Cache, write_atomically};
@@ -43,6 +44,11 @@ pub struct Project {
     folder: PathBuf,
     pub manifest: Manifest,
     language: Language,
+}
+
+pub struct Built {
+    compiled: Compiled,
+    load_seconds: f64,
 }
 
 impl Project {
@@ -76,7 +82,7 @@ impl Project {
         output: &Path,
         cache: &Cache,
         progress: &Progress,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<Built> {
         sdk::write(&self.folder, self.language)?;
         let (stamp, last) =
             (self.folder.join("sdk/last.sha256"), self.folder.join("sdk/last.wasm"));
@@ -95,14 +101,12 @@ impl Project {
             }
         };
         self.manifest.stamp(&mut component)?;
-        Compiler::new(cache)?.compile(&component, &self.manifest).with_context(|| {
-            Problem::input(
-                "the component does not load",
-                "check `kind` and `permissions` in plugin.toml",
-            )
+        let (compiler, began) = (Compiler::new(cache)?, Instant::now());
+        let compiled = compiler.compile(&component, &self.manifest).with_context(|| {
+            Problem::input("the component does not load", "check `kind` and `permissions` in plugin.toml")
         })?;
-        write_atomically(&std::path::absolute(output)?, &component)?;
-        Ok(component)
+        let built = Built { compiled, load_seconds: began.elapsed().as_secs_f64() };
+        write_atomically(&std::path::absolute(output)?, &component).map(|()| built)
     }
 
     /// Changes with any file that a script could import.

@@ -9,14 +9,13 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use similar::TextDiff;
 
-use super::Project;
+use super::{Built, Project};
 use super::fixture::{Behaviour, Fixture, Proposal};
 use crate::config::document;
 use crate::domain::text::decode;
 use crate::domain::{Dialect, Problem, Progress};
-use crate::plugin::component::{Compiled, Compiler};
+use crate::plugin::component::Compiled;
 use crate::plugin::{Kind, Plugin, Plugins, Scene, Team};
-use crate::tools::Cache;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -39,10 +38,10 @@ impl Project {
     /// With `update`, what it did becomes what is expected.
     pub async fn test(
         &self,
-        component: &[u8],
+        Built { compiled, load_seconds }: Built,
         update: bool,
         dialect: fn(Option<&str>) -> Result<Dialect>,
-        (cache, progress): (&Cache, &Progress),
+        progress: &Progress,
     ) -> Result<Trials> {
         let entries = walkdir::WalkDir::new(self.folder.join("tests")).sort_by_file_name();
         let files = entries.into_iter().flatten().map(walkdir::DirEntry::into_path);
@@ -56,10 +55,7 @@ impl Project {
                 "`testwright plugin record` saves one from a run"
             )
         );
-        let (compiler, began) = (Compiler::new(cache)?, Instant::now());
-        let compiled = compiler.compile(component, &self.manifest)?;
-        let mut trials =
-            Trials { load_seconds: began.elapsed().as_secs_f64(), results: Vec::new() };
+        let mut trials = Trials { load_seconds, results: Vec::new() };
         for file in files {
             let name = file.strip_prefix(&self.folder)?.display().to_string();
             let fixture: Fixture = document::read(&file)?;
