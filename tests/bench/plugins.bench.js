@@ -18,7 +18,8 @@ async function measure(language, validation) {
   const [root, cache] = [`${folder('plugins')}/plugin`, `${TARGET}/bench/plugin-cache`];
   const flags = ['--cache-dir', cache];
   await run(BINARY, ['plugin', 'new', root, '--lang', language]);
-  for (let n = 1; n < FIXTURES; n++) fs.copyFileSync(`${root}/tests/first.toml`, `${root}/tests/${n}.toml`);
+  for (let n = 1; n < FIXTURES; n++)
+    fs.copyFileSync(`${root}/tests/first.toml`, `${root}/tests/${n}.toml`);
   await run(BINARY, ['plugin', 'build', root, ...flags]);
   fs.rmSync(`${cache}/components`, { recursive: true });
   const test = async () => (await testwright(['plugin', 'test', root, ...flags])).json;
@@ -36,7 +37,8 @@ async function measure(language, validation) {
 
 async function main() {
   const [table, seconds] = [{}, await validation()];
-  for (const language of ['rust', 'js', 'python']) table[language] = await measure(language, seconds);
+  for (const language of ['rust', 'js', 'python'])
+    table[language] = await measure(language, seconds);
   console.log(`One validation: ${round(seconds * 1000)} ms`);
   console.table(table);
 }

@@ -268,7 +268,7 @@ fn no_kept_test_does_harm_where_there_is_no_sandbox() {
             "assert.equal(remove('build'), true);".to_owned(),
             "assert.equal(removeIfThere('notes.txt'), false);".to_owned(),
             "assert.throws(() => unlink('notes.txt'));".to_owned(),
-            "assert.equal(save('notes.txt', 'x'), true);".to_owned(),
+            "assert.equal(save('notes' + '.txt', 'x'), true);".to_owned(),
             "assert.equal(save(path.join(os.homedir(), '.profile'), 'x'), true);".to_owned(),
             "assert.equal(remove(path.join(os.tmpdir(), 'cache')), true);".to_owned(),
             "assert.equal(remove(path.join(fs.mkdtempSync(path.join(os.tmpdir(), 'a')), '..')), true);".to_owned(),

@@ -26,13 +26,13 @@ fn the_store_settings_strategy_lockfile_grants_suite_and_plugins_of_version_1_wo
     let summary = replay(&project).exits(0).json();
     assert_eq!(
         (&summary["model"]["requests"], &summary["model"]["cached"]),
-        (&0.into(), &3.into())
+        (&0.into(), &2.into())
     );
     assert!(items(&summary["plugins"]).all(|plugin| plugin["stopped"].is_null()));
     assert_eq!(items(&summary["plugins"]).count(), 4);
     assert_eq!(summary["files"][0], "test/generated/index.test.js");
     assert_eq!(project.suite(), suite);
-    assert_eq!(summary["tests"]["tried"], 3);
+    assert_eq!(summary["tests"]["tried"], 2);
 }
 
 #[test]

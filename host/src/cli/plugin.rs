@@ -59,8 +59,7 @@ fn word(path: &Path) -> String {
 async fn test(folder: &Path, update: bool, json: bool, desk: &Desk) -> Result<Exit> {
     let project = Project::open(folder)?;
     let built = project.build(&project.output(), &desk.cache, &desk.progress).await?;
-    let trials =
-        project.test(built, update, js::dialect, &desk.progress).await?;
+    let trials = project.test(built, update, js::dialect, &desk.progress).await?;
     let differing = trials.results.iter().filter(|trial| trial.diff.is_some()).count();
     if json {
         print_json(&trials)?;

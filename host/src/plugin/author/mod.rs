@@ -77,12 +77,7 @@ impl Project {
     }
 
     /// Writes the component to `output`, once it is known to load.
-    pub async fn build(
-        &self,
-        output: &Path,
-        cache: &Cache,
-        progress: &Progress,
-    ) -> Result<Built> {
+    pub async fn build(&self, output: &Path, cache: &Cache, progress: &Progress) -> Result<Built> {
         sdk::write(&self.folder, self.language)?;
         let (stamp, last) =
             (self.folder.join("sdk/last.sha256"), self.folder.join("sdk/last.wasm"));
@@ -103,7 +98,10 @@ impl Project {
         self.manifest.stamp(&mut component)?;
         let (compiler, began) = (Compiler::new(cache)?, Instant::now());
         let compiled = compiler.compile(&component, &self.manifest).with_context(|| {
-            Problem::input("the component does not load", "check `kind` and `permissions` in plugin.toml")
+            Problem::input(
+                "the component does not load",
+                "check `kind` and `permissions` in plugin.toml",
+            )
         })?;
         let built = Built { compiled, load_seconds: began.elapsed().as_secs_f64() };
         write_atomically(&std::path::absolute(output)?, &component).map(|()| built)

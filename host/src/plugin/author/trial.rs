@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use similar::TextDiff;
 
-use super::{Built, Project};
 use super::fixture::{Behaviour, Fixture, Proposal};
+use super::{Built, Project};
 use crate::config::document;
 use crate::domain::text::decode;
 use crate::domain::{Dialect, Problem, Progress};

@@ -82,7 +82,8 @@ impl JavaScript {
             true if self.package.depends_on("ts-node") && !self.package.depends_on("tsx") => {
                 " --require ts-node/register"
             }
-            true => " --import tsx",
+            // As two words, mocha would take `tsx` for a path.
+            true => " --import=tsx",
             false => "",
         };
         let lingers = self.surface().lingers;
@@ -155,7 +156,9 @@ impl JavaScript {
     pub(super) fn missing_tools(&self, command: &str) -> Vec<&'static str> {
         ["mocha", "vitest", "jest", "tsx"]
             .into_iter()
-            .filter(|tool| command.split(' ').any(|word| word == *tool) && !self.is_installed(tool))
+            .filter(|tool| {
+                command.split([' ', '=']).any(|word| word == *tool) && !self.is_installed(tool)
+            })
             .collect()
     }
 
