@@ -1,0 +1,125 @@
+// Makes code tell the probe what it compares, reads and computes, and lets the probe end its loops.
+'use strict';
+
+const babel = require('@babel/core');
+
+const t = babel.types;
+
+const COMPARISONS = ['===', '!==', '==', '!=', '<', '<=', '>', '>=', 'instanceof', 'in', '+'];
+const ARITHMETIC = ['-', '*', '/', '%', '**'];
+
+/** @type {(name: string, ...given: babel.types.Expression[]) => babel.types.CallExpression} */
+const tell = (name, ...given) =>
+  t.callExpression(t.memberExpression(t.identifier('__probe'), t.identifier(name)), given);
+
+/** @param {babel.types.Node | null | undefined} node */
+function isCounter(node) {
+  while (t.isMemberExpression(node)) node = node.object;
+  return t.isCallExpression(node) && t.isIdentifier(node.callee) && /^cov_/.test(node.callee.name);
+}
+
+/**
+ * @param {babel.types.Node[]} patterns
+ * @returns {babel.types.Statement[]}
+ */
+function tellKeys(patterns) {
+  const objects = patterns.map((one) => (t.isAssignmentPattern(one) ? one.left : one));
+  const properties = objects.flatMap((one) => (t.isObjectPattern(one) ? one.properties : []));
+  const keys = properties.flatMap((one) =>
+    t.isObjectProperty(one) && t.isIdentifier(one.key) ? [t.stringLiteral(one.key.name)] : [],
+  );
+  return keys.length > 0 ? [t.expressionStatement(tell('keys', ...keys))] : [];
+}
+
+/** @param {babel.NodePath<any>} path */
+function tickIn(path) {
+  if (!t.isBlockStatement(path.node.body)) return;
+  const keys = tellKeys(path.node.params ?? []);
+  path.node.body.body.unshift(t.expressionStatement(tell('tick')), ...keys);
+}
+
+/** @param {babel.NodePath<babel.types.MemberExpression | babel.types.OptionalMemberExpression>} path */
+function tellRead({ node, key, parent }) {
+  const { object, property, computed } = node;
+  const isWritten = key === 'left' && t.isAssignmentExpression(parent);
+  const isChain = t.isOptionalMemberExpression(object) || t.isOptionalCallExpression(object);
+  if (isWritten || isChain || t.isSuper(object) || t.isPrivateName(property)) return;
+  if (!computed && t.isIdentifier(property) && !t.isThisExpression(object)) {
+    const called = t.booleanLiteral(key === 'callee');
+    node.object = tell('read', object, t.stringLiteral(property.name), called);
+  } else if (computed && (t.isIdentifier(property) || t.isStringLiteral(property))) {
+    const name = t.isStringLiteral(property) ? 'read' : 'index';
+    node.object = tell(name, object, t.cloneNode(property));
+  }
+}
+
+/**
+ * Each node is changed in place as it is left, so that nothing new is visited.
+ * @type {babel.Visitor}
+ */
+const VISITOR = {
+  FunctionDeclaration(path) {
+    if (/^cov_/.test(path.node.id?.name ?? '')) path.skip();
+  },
+  UpdateExpression(path) {
+    if (isCounter(path.node.argument)) path.skip();
+  },
+  Function: { exit: tickIn },
+  Loop: { exit: tickIn },
+  MemberExpression: { exit: tellRead },
+  OptionalMemberExpression: { exit: tellRead },
+  BinaryExpression: {
+    exit({ node }) {
+      const { left, right, operator } = node;
+      if (t.isPrivateName(left)) return;
+      if (ARITHMETIC.includes(operator)) {
+        [node.left, node.right] = [tell('number', left), tell('number', right)];
+      } else if (COMPARISONS.includes(operator)) {
+        [node.left, node.right] = [tell('left', left), tell('right', right, t.stringLiteral(operator))];
+      }
+    },
+  },
+  AssignmentExpression: {
+    exit({ node }) {
+      if (ARITHMETIC.includes(node.operator.slice(0, -1))) node.right = tell('number', node.right);
+      else if (node.operator === '+=') node.right = tell('term', node.right);
+    },
+  },
+  SwitchStatement: {
+    exit({ node }) {
+      const cases = node.cases.flatMap(({ test }) => (t.isLiteral(test) ? [t.cloneNode(test)] : []));
+      node.discriminant = tell('choose', node.discriminant, ...cases);
+    },
+  },
+  VariableDeclarator: {
+    exit({ node }) {
+      const [statement] = tellKeys([node.id]);
+      if (!node.init || !t.isExpressionStatement(statement)) return;
+      node.init = t.sequenceExpression([statement.expression, node.init]);
+    },
+  },
+  CatchClause: {
+    exit({ node }) {
+      node.param ??= t.identifier('__caught');
+      if (!t.isIdentifier(node.param)) return;
+      node.body.body.unshift(t.expressionStatement(tell('caught', t.cloneNode(node.param))));
+    },
+  },
+};
+
+/** @param {{source: string, esm: boolean}} request */
+function watch({ source, esm }) {
+  const result = babel.transformSync(source, {
+    configFile: false,
+    babelrc: false,
+    browserslistConfigFile: false,
+    inputSourceMap: /** @type {any} */ (false),
+    sourceType: esm ? 'module' : 'script',
+    parserOpts: { allowReturnOutsideFunction: true },
+    compact: true,
+    plugins: [{ visitor: { Program: (program) => (program.traverse(VISITOR), program.stop()) } }],
+  });
+  return result?.code ?? source;
+}
+
+module.exports = { watch };

@@ -1,0 +1,210 @@
+// Describes a value by what a caller can see of it, and only by what a test may pin.
+'use strict';
+
+const { types } = require('node:util');
+const { isDeliberate, isEngineError } = require('./errors.js');
+const { world } = require('./world.js');
+
+const MOST_PARTS = 150;
+const MOST_ITEMS = 24;
+const MOST_DEPTH = 5;
+
+/** What an input turns into when it is taken for something that it is not. */
+const JUNK = /\[object \w+\]|undefined|=>|function ?\w*\(|\bNaN\b|Invalid Date/;
+
+/**
+ * A tag, then its parts. The host's `Seen` has the same ones.
+ * @typedef {Record<string, unknown> | string} Seen
+ */
+
+/** @param {string} key */
+const isPublic = (key) => !/^[_$]|_$/.test(key) && key.isWellFormed();
+
+/**
+ * The members that a value has from the package, and not from the language or Node.
+ * @param {object} value
+ * @returns {Map<string, PropertyDescriptor>}
+ */
+function membersOf(value) {
+  const members = new Map();
+  for (let holder = value; holder; holder = Object.getPrototypeOf(holder)) {
+    const maker = Object.hasOwn(holder, 'constructor') ? holder.constructor : null;
+    if (maker && Reflect.get(globalThis, maker.name) === maker) break;
+    if (Array.isArray(holder) || ArrayBuffer.isView(holder)) continue;
+    for (const [key, property] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
+      const ofFunctions = typeof holder === 'function' && !property.enumerable && !property.get;
+      if (isPublic(key) && key !== 'constructor' && !ofFunctions && !members.has(key)) members.set(key, property);
+    }
+  }
+  return members;
+}
+
+/** @type {WeakMap<object, string[]>} By prototype. */
+const getters = new WeakMap();
+
+/** @param {object} prototype */
+function gettersOf(prototype) {
+  if (!getters.has(prototype)) {
+    getters.set(prototype, [...membersOf(prototype)].filter(([, { get }]) => get).map(([key]) => key));
+  }
+  return getters.get(prototype) ?? [];
+}
+
+class Describer {
+  left = MOST_PARTS;
+  junk = false;
+  hasNaN = false;
+  /** @type {Set<unknown>} */
+  around = new Set();
+
+  /** @param {Map<unknown, string>} classes The code that names each of the package's classes. */
+  constructor(classes) {
+    this.classes = classes;
+  }
+
+  /**
+   * @param {any} value
+   * @returns {Seen}
+   */
+  describe(value) {
+    if (typeof value === 'string') return this.text(value);
+    if (typeof value === 'number') return this.number(value);
+    if (typeof value === 'bigint') return { code: `${value}n` };
+    if (typeof value === 'function' || typeof value === 'symbol') return { type: typeof value };
+    if (Object(value) !== value) return { code: String(value) };
+    if (this.left-- <= 0 || this.around.has(value) || this.around.size >= MOST_DEPTH) return 'unknown';
+    this.around.add(value);
+    try {
+      return this.object(value);
+    } catch {
+      return 'unknown';
+    } finally {
+      this.around.delete(value);
+    }
+  }
+
+  /** @param {number} value */
+  number(value) {
+    this.hasNaN ||= Number.isNaN(value);
+    if (!Number.isFinite(value)) return { code: String(value) };
+    const isExact = Number.isSafeInteger(value) || Number(value.toPrecision(8)) === value;
+    return isExact && !Object.is(value, -0) ? { code: String(value) } : { near: value };
+  }
+
+  /** @param {string} text */
+  text(text) {
+    const { folder } = world;
+    if (folder && `${text}/`.startsWith(`${folder}/`) && !text.includes(':')) {
+      return { path: text.slice(folder.length + 1).toWellFormed() };
+    }
+    this.junk ||= text !== 'undefined' && text !== 'NaN' && JUNK.test(text);
+    const isLocal = text.includes(process.cwd()) || text.includes('/testwright-') || /\n\s+at /.test(text);
+    return isLocal || text.length > 2000 || !text.isWellFormed() ? { type: 'string' } : { text };
+  }
+
+  /** @type {(value: any, keys: string[]) => [string, Seen][]} */
+  fields(value, keys) {
+    return keys.slice(0, MOST_ITEMS).map((key) => [key, this.describe(value[key])]);
+  }
+
+  /** @type {(maker: string, items: unknown[]) => Seen} */
+  made(maker, items) {
+    return { made: [maker, this.describe(items)] };
+  }
+
+  /**
+   * @param {any} value
+   * @returns {Seen}
+   */
+  object(value) {
+    const prototype = Object.getPrototypeOf(value);
+    const keys = ArrayBuffer.isView(value) || value.length > 1000 ? [] : Object.keys(value);
+    if (prototype === Array.prototype) {
+      const items = Array.from(value.slice(0, MOST_ITEMS), (item) => this.describe(item));
+      return { list: [items, value.length, keys.length === value.length && items.length === value.length] };
+    }
+    if (prototype === Object.prototype || prototype === null) {
+      const shown = keys.filter(isPublic);
+      const isWhole = prototype !== null && shown.length === Reflect.ownKeys(value).length;
+      return { record: [this.fields(value, shown), isWhole && shown.length <= MOST_ITEMS] };
+    }
+    if (value instanceof Error) return this.error(value);
+    if (types.isDate(value)) {
+      this.junk ||= Number.isNaN(value.getTime());
+      return { made: ['new Date', this.describe(value.toJSON())] };
+    }
+    if (types.isRegExp(value)) return { code: String(value).toWellFormed() };
+    if (prototype === Map.prototype) return this.made('new Map', [...value]);
+    if (prototype === Set.prototype) return this.made('new Set', [...value]);
+    if (types.isTypedArray(value)) {
+      const text = Buffer.isBuffer(value) ? value.toString('latin1', 0, 200) : '';
+      if (/^[ -~\n]{1,199}$/.test(text)) return { made: ['Buffer.from', { text }] };
+      return value.length > 1000 ? 'unknown' : this.made(`${value.constructor.name}.from`, [...value]);
+    }
+    const data = [...keys.filter(isPublic), ...gettersOf(prototype)];
+    const fields = this.fields(value, data.filter((key) => attempt(() => typeof value[key] !== 'function')));
+    return { instance: [this.classes.get(prototype.constructor) ?? null, fields, this.view(value, fields)] };
+  }
+
+  /**
+   * How to see into an instance that keeps its state private.
+   * @param {any} value
+   * @param {unknown[]} fields
+   * @returns {[string, Seen] | null} With `$` for the instance.
+   */
+  view(value, fields) {
+    if (fields.length > 3 || typeof value.then === 'function') return null;
+    if (typeof value[Symbol.iterator] === 'function' && typeof value.next !== 'function') {
+      const items = [];
+      for (const item of value) if (items.push(item) > MOST_ITEMS) return null;
+      return ['[...$]', this.describe(items)];
+    }
+    if (fields.length > 0) return null;
+    if (typeof value.toJSON === 'function') return ['$.toJSON()', this.describe(value.toJSON())];
+    const text = value.toString === Object.prototype.toString ? '[object' : String(value);
+    return text.startsWith('[object') ? null : ['String($)', this.text(text)];
+  }
+
+  /** @param {any} error */
+  error(error) {
+    this.junk ||= isEngineError(error);
+    const isOwn = isDeliberate(error) || !types.isNativeError(error);
+    const keys = ['name', ...(isOwn ? ['message'] : []), ...(error.code === undefined ? [] : ['code'])];
+    const { junk } = this;
+    const fields = this.fields(error, keys);
+    // A message may well say that something is undefined.
+    this.junk = junk || /\[object Object|=>/.test(error.message);
+    return { error: fields };
+  }
+}
+
+/**
+ * @template T
+ * @param {() => T} read
+ */
+function attempt(read) {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * What can be done with a value, so that the host can use it in later calls.
+ * @param {any} value
+ * @param {Map<unknown, number>} targets
+ */
+function shapeOf(value, targets) {
+  if (Object(value) !== value) return null;
+  const members = [...membersOf(value)].slice(0, 200).map(([key, { value: member, get, set }]) => ({
+    key,
+    target: targets.get(member ?? get ?? set) ?? null,
+    arity: typeof member === 'function' ? member.length : null,
+    settable: set !== undefined,
+  }));
+  const name = typeof value === 'function' ? 'Function' : (value.constructor?.name ?? 'Object');
+  return { name: String(name).toWellFormed(), arity: typeof value === 'function' ? value.length : null, members };
+}
+
+module.exports = { Describer, shapeOf, attempt };

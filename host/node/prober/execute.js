@@ -1,0 +1,132 @@
+// Runs one program as its test would, and says what happened.
+'use strict';
+
+const fs = require('node:fs');
+const { Describer, shapeOf, attempt } = require('./describe.js');
+const { isEngineError } = require('./errors.js');
+const goals = require('./goals.js');
+const signs = require('./signs.js');
+const { world, makeFolder, pass, begin, end } = require('./world.js');
+
+const MOST_ITEMS = 20;
+
+/**
+ * What a program's text gives once all but its last call has run.
+ * @typedef {object} Ready
+ * @property {unknown[]} steps The results so far.
+ * @property {unknown[]} given The last call's receiver, then its arguments.
+ * @property {(...given: any[]) => unknown} call
+ * @property {[number, string][]} files Which of `given` name files, and their paths.
+ */
+
+/**
+ * @typedef {object} Known
+ * @property {(text: string) => (tools: object) => Ready} compile
+ * @property {Map<unknown, number>} targets
+ * @property {Map<unknown, string>} classes
+ */
+
+let strayed = false;
+for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, () => (strayed = true));
+
+/**
+ * How a test gets at what a call gave, and the getting.
+ * @param {any} value
+ * @returns {[string, () => unknown] | null}
+ */
+function opening(value) {
+  if (Object(value) !== value) return null;
+  if (typeof value.then === 'function') return ['awaited', () => value];
+  if (typeof value[Symbol.asyncIterator] === 'function') {
+    const gather = async () => {
+      const items = [];
+      for await (const item of value) if (items.push(item) > MOST_ITEMS) throw new RangeError('endless');
+      return items;
+    };
+    return ['streamed', gather];
+  }
+  if (typeof value.next !== 'function' || typeof value[Symbol.iterator] !== 'function') return null;
+  const spread = () => {
+    const items = [];
+    for (const item of value) if (items.push(item) > MOST_ITEMS) world.barred ??= 'it is endless';
+    return items;
+  };
+  return ['spread', spread];
+}
+
+/**
+ * @param {string} text
+ * @param {Known} known
+ * @param {boolean} closely Whether the host wants all that was seen, and not only a summary.
+ */
+async function execute(text, { compile, targets, classes }, closely) {
+  /** @type {unknown[][]} */
+  const calls = [];
+  /** @type {unknown[][]} */
+  const dones = [];
+  const done = (/** @type {unknown[]} */ ...given) => void dones.push(given);
+  const look = (/** @type {unknown} */ value) => new Describer(classes).describe(value);
+  /** @type {{how: string, threw: boolean, value: unknown, over: boolean}} */
+  const got = { how: 'returned', threw: false, value: undefined, over: false };
+  /** @type {(threw: boolean) => (value: unknown) => void} */
+  const settle = (threw) => (value) => void Object.assign(got, { threw, value, over: true });
+  const program = compile(text);
+  /** @type {Ready | undefined} */
+  let ready;
+  let [hits, before, result] = [/** @type {number[]} */ ([]), /** @type {string[]} */ ([]), /** @type {unknown} */ (undefined)];
+  const contents = () => (ready?.files ?? []).map(([, file]) => attempt(() => fs.readFileSync(file, 'utf8')) ?? null);
+  const snapshot = () => (ready?.given ?? []).map((one) => (Object(one) === one ? JSON.stringify(look(one)) : ''));
+  /** @type {(string | null)[]} */
+  let written = [];
+
+  strayed = false;
+  goals.take();
+  begin();
+  const stopListening = signs.listen(closely);
+  try {
+    ready = program({ calls, done, makeFolder });
+    hits = goals.take();
+    [before, written] = [snapshot(), contents()];
+    goals.take();
+    result = ready.call(...ready.given);
+    const [how, open] = text.includes('$.done') ? ['called'] : (opening(result) ?? ['returned']);
+    got.how = how;
+    if (how === 'awaited' || how === 'streamed') Promise.resolve(open?.()).then(settle(false), settle(true));
+    else if (how !== 'called') settle(false)(open ? open() : result);
+  } catch (error) {
+    settle(true)(error);
+  }
+  const isOver = () => got.over || dones.length > 0;
+  if (!isOver()) await pass(isOver).catch(() => (strayed = true));
+  if (got.how === 'called') got.value = dones[0];
+  const hints = stopListening();
+  const [endless, { doubtful, absurd }] = [signs.isEndless(), signs.state];
+  hits = [...new Set([...hits, ...goals.take()])];
+
+  signs.refill();
+  const describer = new Describer(classes);
+  const [value, seenCalls] = [describer.describe(got.value), describer.describe(calls)];
+  const changes = snapshot().flatMap((after, place) => (after === before[place] ? [] : [[place, JSON.parse(before[place] ?? '"unknown"'), JSON.parse(after)]]));
+  const files = contents().flatMap((after, place) => (after === written[place] ? [] : [[ready?.files[place][0], after === null ? null : describer.describe(after)]]));
+  const same = Object(got.value) === got.value ? (ready?.given.indexOf(got.value) ?? -1) : -1;
+  const shapes = closely ? [...(ready?.steps ?? []), result].map((one) => attempt(() => shapeOf(one, targets)) ?? null) : [];
+  const ended = isOver();
+  const quiet = await pass(() => false).catch(() => false);
+  end();
+
+  const fault = endless
+    ? 'endless'
+    : world.barred === 'it calls exit()'
+      ? 'exit'
+      : world.barred || strayed || !quiet || !ready || !ended || dones.length > 1
+        ? 'unfit'
+        : got.threw && isEngineError(got.value)
+          ? 'engine'
+          : null;
+  const nonsense = absurd || describer.junk || (doubtful && describer.hasNaN) || /\[object Object/.test(JSON.stringify(changes));
+  const seen = { how: got.how, threw: got.threw, value, same: same < 0 ? null : same, calls: seenCalls, changes, files };
+  const message = fault === 'engine' ? String(got.value).slice(0, 200).toWellFormed() : null;
+  return { hits: goals.abbreviate(hits), fault, message, nonsense, doubtful, printed: world.printed, seen, hints, shapes };
+}
+
+module.exports = { execute };

@@ -1,0 +1,184 @@
+// What watched code tells us as it runs: signs of nonsense input, and hints at better input.
+'use strict';
+
+const { isEngineError } = require('./errors.js');
+
+/** Calls and turns of loops, after which a run is taken to be endless. */
+const MOST_TICKS = 150_000;
+const MOST_HINTS = 60;
+
+const ENDLESS = Object.freeze({ endless: true });
+
+const state = {
+  ticks: 0,
+  /** It computed with what is not there, such as `undefined`. Sound input can do that too. */
+  doubtful: false,
+  /** It computed with what makes no sense, such as an object. */
+  absurd: false,
+  /** @type {Map<string, unknown[]> | null} Null unless the host has asked for them. */
+  hints: null,
+};
+
+/** @type {unknown[]} The left operands whose right ones are being worked out. */
+const lefts = [];
+
+/** @param {unknown} value */
+function kindOf(value) {
+  return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
+}
+
+/** @param {unknown} value */
+function isWritable(value) {
+  if (typeof value === 'string') return value.length < 80 && value.isWellFormed();
+  return typeof value === 'boolean' || Number.isFinite(value) || value === null;
+}
+
+/** @param {unknown[]} parts */
+function hint(...parts) {
+  const { hints } = state;
+  if (!hints || hints.size >= 4 * MOST_HINTS) return;
+  hints.set(JSON.stringify(parts), parts);
+}
+
+/** @type {(seen: unknown, wanted: unknown) => void} */
+function compared(seen, wanted) {
+  if (seen === wanted || !isWritable(wanted)) return;
+  hint('equal', isWritable(seen) ? seen : null, wanted);
+}
+
+/** @param {unknown} value */
+function number(value) {
+  if (typeof value === 'number' || typeof value === 'bigint') return value;
+  if (value === undefined || value === null || typeof value === 'boolean') state.doubtful = true;
+  else if (typeof value === 'string' && Number.isFinite(Number(value))) state.doubtful = true;
+  else if (!isCoercible(value)) state.absurd = true;
+  return value;
+}
+
+/** @param {any} value An instance may say for itself what number or text it is. */
+function isCoercible(value) {
+  return typeof value === 'object' && !Array.isArray(value) && value.constructor !== Object;
+}
+
+/** @param {unknown} value */
+function term(value) {
+  if (value === undefined || value === null) state.doubtful = true;
+  else if (Object(value) === value && !isCoercible(value)) state.absurd = true;
+  return value;
+}
+
+/** @type {(holder: any, key: string, called?: boolean) => unknown} */
+function read(holder, key, called = false) {
+  const type = typeof holder;
+  if (type === 'number' || type === 'boolean') state.doubtful ||= holder[key] === undefined;
+  if (state.hints && !(key in Object(holder))) hint('key', kindOf(holder), key, called);
+  return holder;
+}
+
+/** @type {(right: any, operator: string) => unknown} */
+function right(right, operator) {
+  const left = lefts.pop();
+  if (operator === '+') {
+    term(left);
+    term(right);
+  } else if (operator === 'instanceof') {
+    if (state.hints && typeof right?.name === 'string') hint('class', kindOf(left), right.name);
+  } else if (operator === 'in') {
+    if (typeof left === 'string') read(right, left);
+  } else {
+    const orders = operator[0] === '<' || operator[0] === '>';
+    if (orders && (typeof left !== 'string' || typeof right !== 'string')) [left, right].forEach(number);
+    if (state.hints) [compared(left, right), compared(right, left)];
+  }
+  return right;
+}
+
+const probe = {
+  number,
+  term,
+  read,
+  right,
+  /** @param {unknown} value */
+  left: (value) => (lefts.push(value), value),
+  tick() {
+    if (++state.ticks > MOST_TICKS) throw ENDLESS;
+  },
+  /** @type {(table: any, key: unknown) => unknown} */
+  index(table, key) {
+    if (!state.hints || typeof key !== 'string' || key in Object(table)) return table;
+    for (const known of Object.keys(table ?? {}).slice(0, 12)) compared(key, known);
+    return read(table, key);
+  },
+  /** @param {string[]} keys */
+  keys(...keys) {
+    if (state.hints) for (const key of keys) hint('key', 'object', key, false);
+  },
+  /** @type {(value: unknown, ...cases: unknown[]) => unknown} */
+  choose(value, ...cases) {
+    if (state.hints) for (const one of cases) compared(value, one);
+    return value;
+  },
+  /** @param {unknown} error */
+  caught(error) {
+    state.absurd ||= isEngineError(error);
+  },
+};
+
+/** @type {(text: unknown, part: unknown) => void} */
+function sought(text, part) {
+  if (typeof part === 'string' && isWritable(part)) hint('part', isWritable(text) ? text : '', part);
+}
+
+/** @type {(known: Iterable<unknown>, item: unknown) => void} */
+function lookedUp(known, item) {
+  let count = 0;
+  for (const one of known) if (count++ < 12) compared(item, one);
+  else break;
+}
+
+/** @type {[any, string[], (self: any, first: unknown) => void][]} The built-in functions that compare. */
+const SEEKERS = [
+  [String.prototype, ['startsWith', 'endsWith', 'includes', 'indexOf', 'lastIndexOf', 'split'], sought],
+  [Array.prototype, ['includes', 'indexOf'], (list, item) => Array.isArray(list) && lookedUp(list, item)],
+  [Set.prototype, ['has'], lookedUp],
+  [Map.prototype, ['has', 'get'], (map, key) => lookedUp(map.keys(), key)],
+  [
+    RegExp.prototype,
+    ['exec'],
+    (pattern, text) => hint('pattern', isWritable(text) ? text : '', pattern.source.toWellFormed()),
+  ],
+];
+
+/**
+ * Begins a run.
+ * @param {boolean} withHints
+ * @returns {() => unknown[][]} Ends it, and gives some of the hints.
+ */
+function listen(withHints) {
+  Object.assign(state, { ticks: 0, doubtful: false, absurd: false, hints: withHints ? new Map() : null });
+  lefts.length = 0;
+  const undo = (withHints ? SEEKERS : []).flatMap(([owner, names, note]) =>
+    names.map((name) => {
+      const original = owner[name];
+      owner[name] = new Proxy(original, {
+        apply: (target, self, given) => (note(self, given[0]), Reflect.apply(target, self, given)),
+      });
+      return () => (owner[name] = original);
+    }),
+  );
+  return () => {
+    undo.forEach((restore) => restore());
+    const all = [...(state.hints?.values() ?? [])];
+    state.hints = null;
+    // Counting loops make numbers by the hundred, so they come last.
+    const isCount = (/** @type {unknown[]} */ one) => Number(typeof one[2] === 'number');
+    return all.sort((a, b) => isCount(a) - isCount(b)).slice(0, MOST_HINTS);
+  };
+}
+
+/** Lets our own look at a value run the package's code, whatever the run used up. */
+const refill = () => void (state.ticks = 0);
+
+const isEndless = () => state.ticks > MOST_TICKS;
+
+module.exports = { probe, state, hint, listen, refill, isEndless };

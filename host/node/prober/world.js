@@ -1,0 +1,144 @@
+// Stands between the package and the world: files, timers, output, and whatever a test must not do.
+'use strict';
+
+const fs = require('node:fs');
+const { syncBuiltinESMExports } = require('node:module');
+const os = require('node:os');
+const path = require('node:path');
+const { wrap } = require('../runner/wrap.js');
+const { hint } = require('./signs.js');
+
+const { setImmediate, setTimeout: realTimeout } = globalThis;
+const { mkdtempSync, rmSync } = fs;
+const activeResources = process.getActiveResourcesInfo;
+
+/** In milliseconds: how long a test may wait for timers. */
+const HORIZON = 100;
+/** Turns of the event loop, after which work is taken to be endless. */
+const MOST_TURNS = 400;
+
+const TAKE_PATHS = [
+  ...['access', 'appendFile', 'chmod', 'copyFile', 'cp', 'exists', 'link', 'lstat', 'mkdir', 'open'],
+  ...['opendir', 'readFile', 'readdir', 'readlink', 'rename', 'rm', 'rmdir', 'stat', 'symlink'],
+  ...['truncate', 'unlink', 'utimes', 'writeFile', 'createReadStream', 'createWriteStream'],
+];
+
+const world = {
+  running: false,
+  /** @type {string | null} Why no test may do what this run did. */
+  barred: /** @type {string | null} */ (null),
+  printed: false,
+  /** @type {string | null} */
+  folder: /** @type {string | null} */ (null),
+};
+
+/** @type {Set<{due: number, every: number | null, held: boolean, fire: () => void}>} */
+const timers = new Set();
+let now = 0;
+
+/** @param {string} why */
+function bar(why) {
+  world.barred ??= why;
+  throw new Error(why);
+}
+
+/** Timers fire as soon as nothing else is left to do. */
+function replaceTimers() {
+  for (const name of ['setTimeout', 'setInterval']) {
+    wrap(globalThis, name, (original, [callback, delay, ...rest]) => {
+      if (typeof callback !== 'function') return original(callback);
+      const wait = Math.max(1, Number(delay) || 1);
+      const timer = {
+        due: now + wait,
+        every: name === 'setInterval' ? wait : null,
+        held: true,
+        fire: () => callback(...rest),
+        ref: () => ((timer.held = true), timer),
+        unref: () => ((timer.held = false), timer),
+        hasRef: () => timer.held,
+        refresh: () => ((timer.due = now + wait), timers.add(timer), timer),
+      };
+      if (world.running) timers.add(timer);
+      return timer;
+    });
+    wrap(globalThis, name.replace('set', 'clear'), (_, [timer]) => void timers.delete(timer));
+  }
+}
+
+/** @param {string} root The package's folder. */
+function enclose(root) {
+  /** @type {Parameters<typeof wrap>[2]} */
+  const checkPath = (original, given) => {
+    const file = Buffer.isBuffer(given[0]) ? String(given[0]) : given[0];
+    const isOwn = (/** @type {string | null} */ folder) =>
+      folder !== null && `${path.resolve(file)}/`.startsWith(`${folder}/`);
+    if (!world.running || typeof file === 'object') return original(...given);
+    if (typeof file === 'string' && (isOwn(world.folder) || isOwn(root) || file.includes('/node_modules/'))) {
+      return original(...given);
+    }
+    if (typeof file === 'number' && file > 3 && world.folder) return original(...given);
+    hint('path', typeof file === 'string' ? file.slice(0, 80).toWellFormed() : null);
+    return bar('it uses a file that it did not make');
+  };
+  for (const name of TAKE_PATHS.flatMap((name) => [name, `${name}Sync`])) {
+    for (const owner of [fs, fs.promises]) if (name in owner) wrap(owner, name, checkPath);
+  }
+  /** @type {[object, string[]][]} */
+  const barred = [
+    [require('node:child_process'), ['exec', 'execFile', 'execFileSync', 'execSync', 'fork', 'spawn', 'spawnSync']],
+    [require('node:net').Socket.prototype, ['connect']],
+    [require('node:net').Server.prototype, ['listen']],
+    [fs, ['watch', 'watchFile']],
+    [process, ['chdir', 'kill', 'abort', 'exit']],
+  ];
+  for (const [owner, names] of barred) {
+    for (const name of names) {
+      wrap(owner, name, (original, given) => (world.running ? bar(`it calls ${name}()`) : original(...given)));
+    }
+  }
+  for (const stream of [process.stdout, process.stderr]) stream.write = () => (world.printed = true);
+  replaceTimers();
+  syncBuiltinESMExports();
+}
+
+function makeFolder() {
+  return (world.folder = mkdtempSync(path.join(os.tmpdir(), 'test-')));
+}
+
+/**
+ * Lets work go on until `isOver`, or until none is left.
+ * @param {() => boolean} isOver
+ * @returns {Promise<boolean>} False if some was left that a test could not wait for.
+ */
+async function pass(isOver) {
+  for (let turn = 0; turn < MOST_TURNS; turn++) {
+    await new Promise((resolve) => setImmediate(resolve));
+    // An immediate is still listed while what it started runs.
+    const others = activeResources().filter((kind) => !/^(Pipe|TTY)Wrap$/.test(kind)).length > 1;
+    if (isOver()) return true;
+    if (others) {
+      if (turn > MOST_TURNS - 30) await new Promise((resolve) => realTimeout(resolve, 1));
+      continue;
+    }
+    const [next] = [...timers].sort((a, b) => a.due - b.due);
+    if (!next || next.due > HORIZON) return ![...timers].some(({ held }) => held);
+    now = next.due;
+    if (next.every === null) timers.delete(next);
+    else next.due += next.every;
+    next.fire();
+  }
+  return false;
+}
+
+function begin() {
+  Object.assign(world, { running: true, barred: null, printed: false, folder: null });
+  now = 0;
+}
+
+function end() {
+  world.running = false;
+  timers.clear();
+  if (world.folder) rmSync(world.folder, { recursive: true, force: true });
+}
+
+module.exports = { world, enclose, makeFolder, pass, begin, end };

@@ -1,0 +1,100 @@
+//! What the probe needs of a language.
+
+use std::collections::BTreeSet;
+use std::hash::Hash;
+use std::ops::Range;
+use std::rc::Rc;
+
+use anyhow::Result;
+use fastrand::Rng;
+
+/// How good a test a program would make, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    Sound,
+    /// There is little to assert, or its input is odd.
+    Weak,
+    /// Its input is nonsense.
+    Nonsense,
+    /// It hung, crashed, or did what no test may do.
+    Unfit,
+}
+
+/// What one run of a program showed.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// Sorted. Each is a goal times four, plus a class for how often it was reached.
+    pub hits: Rc<[u32]>,
+    pub grade: Grade,
+    /// How hard its test would be to read.
+    pub cost: u32,
+    /// The function that it is about.
+    pub function: usize,
+    /// Whether it ended with a result, and not with an error.
+    pub succeeded: bool,
+    /// A fault of the package that it shows, worded to follow "it".
+    pub finding: Option<String>,
+}
+
+impl Trace {
+    pub fn rank(&self) -> (Grade, u32) {
+        (self.grade, self.cost)
+    }
+
+    pub fn goals(&self) -> impl Iterator<Item = u32> {
+        self.hits.chunk_by(|one, next| one / 4 == next / 4).map(|same| same[0] / 4)
+    }
+}
+
+/// The statements, functions and arms of the code that has loaded so far, numbered from 0.
+#[derive(Default)]
+pub struct Goals {
+    /// For each goal, the arms of its branch, or else itself.
+    groups: Vec<Range<u32>>,
+    /// Those that need no test: loading reaches them, or the package's own tests do.
+    pub free: BTreeSet<u32>,
+}
+
+impl Goals {
+    pub fn count(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// Adds a goal that stands alone, or the arms of one branch.
+    pub fn add(&mut self, arms: u32) {
+        let first = self.groups.len() as u32;
+        self.groups.extend((0..arms).map(|_| first..first + arms));
+    }
+
+    pub fn arms_with(&self, goal: u32) -> Range<u32> {
+        self.groups[goal as usize].clone()
+    }
+}
+
+/// Makes and runs programs: short sequences of calls into the package.
+pub trait Prober {
+    type Program: Clone + Hash;
+    /// What a close look at a run showed, for use in varying its program.
+    type Notes;
+
+    fn functions(&self) -> usize;
+
+    fn goals(&self) -> &Goals;
+
+    /// None if there is no way yet to call the function.
+    fn invent(&self, function: usize, random: &mut Rng) -> Option<Self::Program>;
+
+    /// It may take parts from `donor`.
+    fn vary(&self, parent: &Self::Program, notes: &Self::Notes, donor: &Self::Program, random: &mut Rng) -> Self::Program;
+
+    /// Each differs from it by one step towards plainness.
+    fn simpler(&self, program: &Self::Program) -> Vec<Self::Program>;
+
+    /// An error is the machine's fault, never a program's.
+    async fn run(&mut self, programs: &[Self::Program]) -> Result<Vec<Trace>>;
+
+    async fn study(&mut self, programs: &[Self::Program]) -> Result<Vec<(Trace, Self::Notes)>>;
+
+    /// Takes from a studied program what later ones can use, such as a way to make an object.
+    fn learn(&mut self, program: &Self::Program, trace: &Trace, notes: &Self::Notes);
+}

@@ -1,0 +1,150 @@
+//! The best program so far for each goal, and the choice of those that become tests.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use crate::language::{Goals, Grade, Prober, Trace};
+
+/// Of a suite, the share that may be weak tests, in percent.
+const WEAK_SHARE: usize = 8;
+
+pub struct Entry<P: Prober> {
+    pub program: P::Program,
+    pub trace: Trace,
+    pub notes: P::Notes,
+    shrunk: bool,
+}
+
+/// What a program can be the best at.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+enum Title {
+    /// A goal, and how often it is reached.
+    Hit(u32),
+    /// The ordinary use of a function.
+    Ordinary(usize),
+}
+
+type Rank = (Grade, u32);
+
+pub struct Corpus<P: Prober> {
+    pub entries: Vec<Entry<P>>,
+    holders: HashMap<Title, (Rank, usize)>,
+    /// By goal: its best entry, however often that reaches it.
+    pub best: BTreeMap<u32, usize>,
+    /// Entries whose tests were refused.
+    barred: HashSet<usize>,
+}
+
+impl<P: Prober> Default for Corpus<P> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), holders: HashMap::new(), best: BTreeMap::new(), barred: HashSet::new() }
+    }
+}
+
+fn titles(trace: &Trace) -> impl Iterator<Item = (Title, Rank)> {
+    // The cheapest call is often one that leaves at the first guard, so work done counts for it.
+    let work = 5 * trace.hits.len().min(36).isqrt() as u32;
+    let ordinary = (Title::Ordinary(trace.function), (trace.grade, (trace.cost + 30).saturating_sub(work)));
+    let hits = trace.hits.iter().map(|&hit| (Title::Hit(hit), trace.rank()));
+    hits.chain((trace.succeeded && trace.grade <= Grade::Weak).then_some(ordinary))
+}
+
+impl<P: Prober> Corpus<P> {
+    fn beats(&self, (title, rank): (Title, Rank)) -> bool {
+        self.holders.get(&title).is_none_or(|(held, _)| rank < *held)
+    }
+
+    /// Those that would take a title. `traced` has the best first.
+    pub fn promising(&self, traced: Vec<(&P::Program, Trace)>) -> Vec<P::Program> {
+        let mut claimed = HashSet::new();
+        let mut claims = |trace: &Trace| {
+            titles(trace).filter(|&title| self.beats(title) && claimed.insert(title.0)).count() > 0
+        };
+        traced.into_iter().filter(|(_, trace)| claims(trace)).map(|(program, _)| program.clone()).collect()
+    }
+
+    /// Whether it reached a goal for the first time, or for the first time at its grade.
+    pub fn admit(&mut self, program: P::Program, trace: Trace, notes: P::Notes) -> bool {
+        let (place, won) = (self.entries.len(), Vec::from_iter(titles(&trace).filter(|&title| self.beats(title))));
+        if won.is_empty() {
+            return false;
+        }
+        self.holders.extend(won.into_iter().map(|(title, rank)| (title, (rank, place))));
+        let mut gained = false;
+        for goal in trace.goals() {
+            let held = self.best.get(&goal).and_then(|&entry| self.entries.get(entry)).map(|entry| entry.trace.rank());
+            if held.is_none_or(|held| trace.rank() < held) {
+                gained |= held.is_none_or(|(grade, _)| trace.grade < grade);
+                self.best.insert(goal, place);
+            }
+        }
+        self.entries.push(Entry { program, trace, notes, shrunk: false });
+        gained
+    }
+
+    /// The entries that hold a title, oldest first.
+    pub fn live(&self) -> BTreeSet<usize> {
+        self.holders.values().map(|(_, entry)| *entry).collect()
+    }
+
+    pub fn has_ordinary(&self, function: usize) -> bool {
+        self.holders.get(&Title::Ordinary(function)).is_some_and(|((grade, _), _)| *grade == Grade::Sound)
+    }
+
+    /// Up to `most` programs that have not been shrunk yet, the newest first. They then count as shrunk.
+    pub fn take_unshrunk(&mut self, most: usize, wanted: impl Fn(usize) -> bool) -> Vec<P::Program> {
+        let fit = |&entry: &usize| !self.entries[entry].shrunk && self.entries[entry].trace.grade < Grade::Unfit && wanted(entry);
+        let places: Vec<_> = self.live().into_iter().rev().filter(fit).take(most).collect();
+        places.iter().for_each(|&entry| self.entries[entry].shrunk = true);
+        places.into_iter().map(|entry| self.entries[entry].program.clone()).collect()
+    }
+
+    pub fn bar(&mut self, entry: usize) {
+        self.barred.insert(entry);
+    }
+
+    /// Each function's ordinary use, then few others that together hold every goal. `kept` come first.
+    pub fn choose(&self, goals: &Goals, kept: &[usize]) -> Vec<usize> {
+        let trace = |entry: usize| &self.entries[entry].trace;
+        let usable = |entry: &usize| !self.barred.contains(entry) && trace(*entry).grade <= Grade::Weak;
+        let (mut best, mut ordinary) = (BTreeMap::new(), BTreeMap::new());
+        for entry in (0..self.entries.len()).filter(usable) {
+            for (title, rank) in titles(trace(entry)) {
+                let held = match title {
+                    Title::Hit(hit) => best.entry(hit / 4).or_insert((rank, entry)),
+                    Title::Ordinary(function) => ordinary.entry(function).or_insert((rank, entry)),
+                };
+                *held = (*held).min((rank, entry));
+            }
+        }
+        let firsts = ordinary.into_values().filter(|((grade, _), _)| *grade == Grade::Sound).map(|(_, entry)| entry);
+        let mut chosen: Vec<_> = kept.iter().copied().chain(firsts.filter(|entry| !kept.contains(entry))).collect();
+        let fixed = chosen.len();
+
+        // A program for a hard goal meets easy ones on its way, so those are taken first.
+        let mut counts: HashMap<u32, usize> = goals.free.iter().map(|&goal| (goal, 1)).collect();
+        let mut wanted: Vec<_> = best.into_iter().collect();
+        wanted.sort_by_key(|(_, ((grade, cost), _))| (*grade, Reverse(*cost)));
+        let count = |counts: &mut HashMap<_, _>, entry| trace(entry).goals().for_each(|goal| *counts.entry(goal).or_insert(0) += 1);
+        chosen.iter().for_each(|&entry| count(&mut counts, entry));
+        for (goal, (_, entry)) in wanted {
+            if !counts.contains_key(&goal) {
+                count(&mut counts, entry);
+                chosen.push(entry);
+            }
+        }
+        let mut others = chosen.split_off(fixed);
+        others.sort_by_key(|&entry| Reverse(trace(entry).rank()));
+        others.retain(|&entry| {
+            let needed = trace(entry).goals().any(|goal| counts[&goal] == 1);
+            trace(entry).goals().filter(|_| !needed).for_each(|goal| *counts.entry(goal).or_default() -= 1);
+            needed
+        });
+        let (mut weak, mut sound): (Vec<_>, Vec<_>) = others.into_iter().partition(|&entry| trace(entry).grade == Grade::Weak);
+        sound.reverse();
+        weak.sort_by_key(|&entry| Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count()));
+        let room = ((fixed + sound.len()) * WEAK_SHARE).div_ceil(100).max(1);
+        weak.truncate(room.saturating_sub(kept.iter().filter(|&&entry| trace(entry).grade == Grade::Weak).count()));
+        [chosen, sound, weak].concat()
+    }
+}

@@ -1,0 +1,162 @@
+//! The search for inputs that needs no model. A language supplies values, running and printing.
+
+mod corpus;
+mod schedule;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use anyhow::Result;
+use fastrand::Rng;
+use tokio_util::sync::CancellationToken;
+
+use crate::language::{Prober, Trace};
+pub use corpus::Corpus;
+use schedule::Schedule;
+
+const BATCH: usize = 250;
+
+/// How many new programs each function gets before any is preferred.
+const FIRST_TRIES: usize = 24;
+
+/// One in so many programs is new, and not a variation.
+const NEW_EVERY: usize = 6;
+
+/// When a search ends. Only the token depends on time.
+pub struct Effort {
+    pub max_executions: Option<usize>,
+    /// How many runs may bring nothing new, or else twice as many as it took to get that far.
+    pub patience: usize,
+    pub stop: CancellationToken,
+}
+
+pub struct Search<P: Prober> {
+    pub prober: P,
+    pub corpus: Corpus<P>,
+    pub executions: usize,
+    /// By function, the smallest program that showed a fault, with its cost.
+    pub findings: BTreeMap<usize, (u32, P::Program, String)>,
+    schedule: Schedule,
+    random: Rng,
+    /// Hashes of programs that have run. It is emptied now and then, so that memory stays flat.
+    tried: HashSet<u64>,
+    last_gain: usize,
+}
+
+impl<P: Prober> Search<P> {
+    pub fn new(prober: P, seed: u64) -> Self {
+        Self {
+            prober,
+            corpus: Corpus::default(),
+            executions: 0,
+            findings: BTreeMap::new(),
+            schedule: Schedule::default(),
+            random: Rng::with_seed(seed),
+            tried: HashSet::new(),
+            last_gain: 0,
+        }
+    }
+
+    /// Starts from `seeds`, and may be called again with more.
+    pub async fn explore(&mut self, seeds: Vec<P::Program>, effort: &Effort) -> Result<()> {
+        let (began, functions) = (self.executions, self.prober.functions());
+        self.last_gain = began;
+        self.attempt(seeds, effort).await?;
+        for _ in 0..if began == 0 { 3 } else { 0 } {
+            let turns = (0..FIRST_TRIES / 3).flat_map(|_| 0..functions);
+            let programs = turns.filter_map(|function| self.prober.invent(function, &mut self.random));
+            let programs = programs.collect();
+            self.attempt(programs, effort).await?;
+        }
+        // Batches in which every program had been tried before count too.
+        let mut repeats = 0;
+        while !self.is_spent(effort)
+            && self.executions - self.last_gain + repeats < effort.patience.max(2 * (self.last_gain - began))
+        {
+            let (programs, before) = (self.breed(), self.executions);
+            self.attempt(programs, effort).await?;
+            repeats += BATCH.saturating_sub(self.executions - before) / 4;
+            repeats *= usize::from(self.last_gain <= before);
+            // Plain parents have plain children.
+            let unshrunk = self.corpus.take_unshrunk(2, |_| true);
+            let simpler = unshrunk.iter().flat_map(|program| self.prober.simpler(program)).collect();
+            self.attempt(simpler, effort).await?;
+        }
+        Ok(())
+    }
+
+    /// Makes the programs that would be chosen as plain as they can be.
+    pub async fn shrink(&mut self, effort: &Effort) -> Result<()> {
+        while !self.is_spent(effort) {
+            let chosen: HashSet<_> = self.corpus.choose(self.prober.goals(), &[]).into_iter().collect();
+            let unshrunk = self.corpus.take_unshrunk(usize::MAX, |entry| chosen.contains(&entry));
+            if unshrunk.is_empty() {
+                break;
+            }
+            let simpler = unshrunk.iter().flat_map(|program| self.prober.simpler(program)).collect();
+            self.attempt(simpler, effort).await?;
+        }
+        Ok(())
+    }
+
+    fn is_spent(&self, effort: &Effort) -> bool {
+        effort.stop.is_cancelled() || effort.max_executions.is_some_and(|most| self.executions >= most)
+    }
+
+    fn breed(&mut self) -> Vec<P::Program> {
+        self.schedule.update(&self.corpus, self.prober.goals(), self.prober.functions());
+        let mut programs = Vec::new();
+        for turn in 0..BATCH {
+            let random = &mut self.random;
+            match self.schedule.parent(random).filter(|_| turn % NEW_EVERY != 0) {
+                Some(parent) => {
+                    let (parent, donor) = (&self.corpus.entries[parent], self.schedule.any(random));
+                    let donor = &self.corpus.entries[donor].program;
+                    programs.push(self.prober.vary(&parent.program, &parent.notes, donor, random));
+                }
+                None => programs.extend(self.prober.invent(self.schedule.function(random), random)),
+            }
+        }
+        programs
+    }
+
+    /// Runs programs, then looks closely at those that seem to be the best at something.
+    async fn attempt(&mut self, mut programs: Vec<P::Program>, effort: &Effort) -> Result<()> {
+        if self.tried.len() > 1 << 20 {
+            self.tried.clear();
+        }
+        programs.retain(|one| self.tried.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(one)));
+        for batch in programs.chunks(BATCH) {
+            let room = effort.max_executions.map_or(BATCH, |most| most.saturating_sub(self.executions));
+            let batch = &batch[..batch.len().min(room)];
+            let Some(traces) = effort.stop.run_until_cancelled(self.prober.run(batch)).await else {
+                break;
+            };
+            self.executions += batch.len();
+            let mut traced: Vec<_> = batch.iter().zip(traces?).collect();
+            traced.iter().for_each(|(program, trace)| self.note_finding(program, trace));
+            traced.sort_by_key(|(_, trace)| trace.rank());
+            let promising = self.corpus.promising(traced);
+            let Some(studied) = effort.stop.run_until_cancelled(self.prober.study(&promising)).await else {
+                break;
+            };
+            for (program, (trace, notes)) in promising.into_iter().zip(studied?) {
+                self.prober.learn(&program, &trace, &notes);
+                if self.corpus.admit(program, trace, notes) {
+                    self.last_gain = self.executions;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn note_finding(&mut self, program: &P::Program, trace: &Trace) {
+        if let Some(finding) = &trace.finding
+            && self.findings.get(&trace.function).is_none_or(|(cost, ..)| trace.cost < *cost)
+        {
+            self.findings.insert(trace.function, (trace.cost, program.clone(), finding.clone()));
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Gives the search's time to the programs that stand next to something not yet reached.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+
+use super::Corpus;
+use crate::language::{Goals, Grade, Prober};
+
+#[derive(Default)]
+pub struct Schedule {
+    /// Entries and functions, each with the sum of the weights up to it.
+    parents: Vec<(f64, usize)>,
+    functions: Vec<(f64, usize)>,
+    /// By open goal: for how many batches it has been within reach.
+    ages: BTreeMap<u32, u32>,
+}
+
+fn draw(sums: &[(f64, usize)], random: &mut Rng) -> Option<usize> {
+    let point = random.f64() * sums.last()?.0;
+    sums.get(sums.partition_point(|(sum, _)| *sum < point)).map(|(_, item)| *item)
+}
+
+fn summed(weights: impl Iterator<Item = (usize, f64)>) -> Vec<(f64, usize)> {
+    let add = |sum: &mut f64, (item, weight)| {
+        *sum += weight;
+        Some((*sum, item))
+    };
+    weights.scan(0.0, add).collect()
+}
+
+impl Schedule {
+    /// A goal is open until a sound program reaches it. Its weight is shared by the programs that
+    /// reach it badly or take another arm of its branch, and it fades as it resists.
+    pub fn update<P: Prober>(&mut self, corpus: &Corpus<P>, goals: &Goals, functions: usize) {
+        let mut open = vec![true; goals.count()];
+        let sound = corpus.best.iter().filter(|(_, entry)| corpus.entries[**entry].trace.grade == Grade::Sound);
+        sound.map(|(goal, _)| goal).chain(&goals.free).for_each(|&goal| open[goal as usize] = false);
+
+        let mut neighbours = BTreeMap::<u32, Vec<usize>>::new();
+        let live = corpus.live();
+        for &entry in &live {
+            for goal in corpus.entries[entry].trace.goals().flat_map(|goal| goals.arms_with(goal)) {
+                if open[goal as usize] {
+                    neighbours.entry(goal).or_default().push(entry);
+                }
+            }
+        }
+        let mut weights: BTreeMap<_, _> = live.iter().map(|&entry| (entry, 2.0 / live.len() as f64)).collect();
+        let worth = |entry: usize| if corpus.entries[entry].trace.grade == Grade::Sound { 3.0 } else { 1.0 };
+        for (goal, entries) in neighbours {
+            let age = self.ages.entry(goal).or_default();
+            *age += 1;
+            let share = 1.0 / (1.0 + f64::from(*age) / 30.0).sqrt() / entries.iter().copied().map(worth).sum::<f64>();
+            entries.into_iter().for_each(|entry| *weights.entry(entry).or_default() += share * worth(entry));
+        }
+        let mut needs: Vec<_> = (0..functions).map(|one| if corpus.has_ordinary(one) { 0.1 } else { 1.0 }).collect();
+        weights.iter().for_each(|(&entry, weight)| needs[corpus.entries[entry].trace.function] += weight.min(0.2));
+        (self.parents, self.functions) = (summed(weights.into_iter()), summed(needs.into_iter().enumerate()));
+    }
+
+    pub fn parent(&self, random: &mut Rng) -> Option<usize> {
+        draw(&self.parents, random)
+    }
+
+    /// Any entry that holds a title. There must be one.
+    pub fn any(&self, random: &mut Rng) -> usize {
+        self.parents[random.usize(..self.parents.len())].1
+    }
+
+    pub fn function(&self, random: &mut Rng) -> usize {
+        draw(&self.functions, random).unwrap_or(0)
+    }
+}
