@@ -1,0 +1,194 @@
+//! What the probe knows of the package: its functions, and what runs have shown so far.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
+
+use fastrand::Rng;
+use oxc::ast::AstKind;
+use serde::Deserialize;
+
+use super::program::{Program, Text, Value};
+use super::values::pick;
+use super::wish::{self, Parameter, Types};
+use crate::domain::Function;
+use crate::language::js::imports::Import;
+use crate::language::js::syntax;
+
+/// How many values are kept for a name.
+const MOST_KEPT: usize = 40;
+
+/// The names that a program's own code uses.
+pub const RESERVED: [&str; 10] = ["calls", "folder", "result", "fs", "os", "path", "assert", "Readable", "EventEmitter", "resolve"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Wanted,
+    /// It may be called to make a value, and gets no tests.
+    Helper,
+    Excluded,
+}
+
+pub struct Target {
+    pub function: Rc<Function>,
+    pub role: Role,
+    pub import: Import,
+    /// The expression that names it, from the import.
+    pub code: String,
+    pub parameters: Vec<Parameter>,
+    /// Whether it reads `arguments`.
+    pub variadic: bool,
+    pub constants: Vec<Value>,
+    /// The names of the properties that it reads.
+    pub keys: Vec<Text>,
+}
+
+/// What can be done with an object or a function that the package gave.
+#[derive(PartialEq, Eq, Deserialize)]
+pub struct Shape {
+    pub name: String,
+    /// For a function.
+    pub arity: Option<u8>,
+    pub members: Vec<Member>,
+}
+
+#[derive(PartialEq, Eq, Deserialize)]
+pub struct Member {
+    pub key: Text,
+    pub target: Option<usize>,
+    /// For a method.
+    pub arity: Option<u8>,
+    pub settable: bool,
+}
+
+pub struct Knowledge {
+    pub targets: Vec<Target>,
+    pub types: Types,
+    pub constants: Vec<Value>,
+    pub keys: Vec<Text>,
+    /// Values that have served as a parameter or a field of this name.
+    pub by_name: BTreeMap<Text, Vec<Value>>,
+    /// Programs that come from the docs, the package's tests or the model.
+    pub examples: HashSet<Program>,
+    /// For each shape, grafts that give one, the cheapest first.
+    makers: Vec<(Rc<Shape>, Vec<(u32, Value)>)>,
+}
+
+impl Target {
+    pub fn new(function: &Function, role: Role, import: Import, code: String) -> Self {
+        let body = function.body.as_deref().unwrap_or("");
+        let forms = [body.to_owned(), format!("class A {{ {body} }}"), format!("({{ {body} }})")];
+        let mined = forms.iter().find_map(|form| {
+            syntax::parse(form, true, |tree| {
+                let (mut constants, mut keys) = (Vec::new(), BTreeSet::new());
+                for node in tree.nodes() {
+                    let is_called = || tree.parent(node.id()).as_call_expression().is_some();
+                    let in_throw = || tree.ancestors(node.id()).any(|kind| kind.as_throw_statement().is_some());
+                    match node.kind() {
+                        AstKind::NumericLiteral(number) => constants.push(Value::number(number.value)),
+                        AstKind::StringLiteral(text) if text.value.len() < 40 && !text.lone_surrogates && !in_throw() => {
+                            constants.push(Value::text(&text.value));
+                        }
+                        AstKind::StaticMemberExpression(read) if !is_called() => _ = keys.insert(read.property.name.as_str().into()),
+                        _ => {}
+                    }
+                }
+                keys.retain(|key: &Text| !["length", "prototype", "exports"].contains(&&**key) && !key.starts_with('_'));
+                tree.error.as_ref().is_none_or(|error| !error.fatal).then_some((constants, keys))
+            })
+        });
+        let (constants, keys) = mined.unwrap_or_default();
+        Self {
+            function: function.clone().into(),
+            role,
+            import,
+            code,
+            parameters: wish::parameters(&function.signature),
+            variadic: body.contains("arguments"),
+            constants,
+            keys: keys.into_iter().collect(),
+        }
+    }
+
+    pub fn kind(&self) -> &str {
+        self.function.facts.get("js/kind").map_or("", String::as_str)
+    }
+
+    pub fn name(&self) -> &str {
+        self.function.signature.split(['(', '<']).next().unwrap_or("")
+    }
+
+    /// Whether it is called with no receiver of the test's making.
+    pub fn is_free(&self) -> bool {
+        matches!(self.kind(), "function" | "class") && self.role != Role::Excluded
+    }
+
+    pub fn parameter(&self, place: usize) -> Option<&Parameter> {
+        self.parameters.get(place).or(self.parameters.last().filter(|last| last.rest))
+    }
+}
+
+impl Knowledge {
+    pub fn new(targets: Vec<Target>, types: Types) -> Self {
+        Self {
+            constants: targets.iter().flat_map(|target| target.constants.clone()).collect(),
+            keys: targets.iter().flat_map(|target| target.keys.clone()).collect(),
+            targets,
+            types,
+            by_name: BTreeMap::new(),
+            examples: HashSet::new(),
+            makers: Vec::new(),
+        }
+    }
+
+    pub fn note_value(&mut self, name: &str, value: &Value) {
+        let seen = self.by_name.entry(name.into()).or_default();
+        if value.stands_alone() && !seen.contains(value) {
+            // The oldest come from examples, and are the last to go.
+            if seen.len() == MOST_KEPT {
+                seen.remove(MOST_KEPT / 2);
+            }
+            seen.push(value.clone());
+        }
+    }
+
+    pub fn note_maker(&mut self, shape: &Rc<Shape>, cost: u32, graft: Value) {
+        if shape.arity.is_none() && shape.members.iter().all(|member| member.arity.is_none() && member.target.is_none()) {
+            return;
+        }
+        let place = self.makers.iter().position(|(known, _)| known == shape).unwrap_or(self.makers.len());
+        if place == self.makers.len() {
+            self.makers.push((shape.clone(), Vec::new()));
+        }
+        let grafts = &mut self.makers[place].1;
+        let last_call = |graft: &Value| if let Value::Graft(program, _) = graft { Some(program.last().callee.clone()) } else { None };
+        let after = grafts.partition_point(|(other, _)| *other <= cost);
+        grafts.insert(after, (cost, graft.clone()));
+        // So that every way of making one keeps a place.
+        let mut alike = 0;
+        grafts.retain(|(_, other)| {
+            alike += usize::from(last_call(other) == last_call(&graft));
+            alike <= 8 || last_call(other) != last_call(&graft)
+        });
+    }
+
+    /// A way to make a value of a shape that is wanted, with that shape. Cheap ones are likelier.
+    pub fn make(&self, wanted: impl Fn(&Shape) -> bool, random: &mut Rng) -> Option<(&Shape, Value)> {
+        let fitting: Vec<_> = self.makers.iter().filter(|(shape, _)| wanted(shape)).collect();
+        let (shape, grafts) = [pick(&fitting, random)?, pick(&fitting, random)?].into_iter().max_by_key(|(_, grafts)| grafts.len())?;
+        let place = random.usize(..grafts.len()).min(random.usize(..grafts.len()));
+        Some((shape, grafts[place].1.clone()))
+    }
+
+    pub fn graft(&self, wanted: impl Fn(&Shape) -> bool, random: &mut Rng) -> Option<Value> {
+        Some(self.make(wanted, random)?.1)
+    }
+
+    /// The function that a step is about: its own, or else the one that made its receiver.
+    pub fn subject(&self, program: &Program, step: usize) -> usize {
+        match (&program.0[step], program.0[step].target()) {
+            (_, Some(target)) => target,
+            (super::program::Step { receiver: Value::Var(maker), .. }, _) => self.subject(program, *maker),
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! JavaScript's side of the probe: values, running, and printing.
+
+mod code;
+mod examples;
+mod hints;
+mod knowledge;
+mod layout;
+mod patterns;
+mod plainness;
+mod program;
+mod seen;
+mod title;
+mod values;
+mod vary;
+mod wish;
+mod worker;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use anyhow::Result;
+use fastrand::Rng;
+use serde_json::json;
+
+use super::imports::{self, Import};
+use super::{JavaScript, fences};
+use crate::domain::{Coverage, Function};
+use crate::language::{Goals, Grade, Prober, Trace};
+pub use knowledge::Role;
+use knowledge::{Knowledge, RESERVED, Shape, Target};
+use program::{Program, Value};
+use seen::{How, Observation};
+use values::{Supply, pick};
+use worker::{Fault, Ledger, Ran, Worker};
+
+/// Loading so many bytes of the package again costs about as much as one run.
+const BYTES_PER_RUN: usize = 200;
+
+#[derive(Default)]
+pub struct Notes {
+    hints: Vec<hints::Hint>,
+    /// Of each step's result.
+    shapes: Vec<Option<Rc<Shape>>>,
+    varies: bool,
+}
+
+pub struct Probe<'a> {
+    js: &'a JavaScript,
+    known: Knowledge,
+    ledger: Ledger,
+    worker: Worker<'a>,
+    /// How many programs have run since the package was loaded. Any of them may have changed it.
+    since_load: usize,
+}
+
+impl JavaScript {
+    pub fn probe<'a>(&self, functions: impl Iterator<Item = (&'a Function, Role)>) -> Probe<'_> {
+        let (surface, mut imports) = (self.surface(), Vec::<Import>::new());
+        let targets = functions.filter_map(|(function, role)| {
+            let (import, code) = surface.routes.get(&function.path)?;
+            // Two modules may export the same name.
+            let same = imports.iter().find(|known| (&known.module, &known.what) == (&import.module, &import.what)).cloned();
+            let import_as = same.unwrap_or_else(|| {
+                let mut names = [import.local.clone()].into_iter().chain((2..).map(|number| format!("{}{number}", import.local)));
+                let is_free = |name: &String| !RESERVED.contains(&name.as_str()) && imports.iter().all(|known| known.local != *name);
+                let renamed = Import { local: names.find(is_free).unwrap_or_default(), ..import.clone() };
+                imports.push(renamed.clone());
+                renamed
+            });
+            let code = code.trim_start_matches("new ").replacen(&import.local, &import_as.local, 1);
+            Some(Target::new(function, role, import_as, code))
+        });
+        let known = Knowledge::new(targets.collect(), wish::Types::read(&self.package));
+        let worker = Worker::new(self, self.probe_job(&known, false));
+        Probe { js: self, known, ledger: Ledger::default(), worker, since_load: 0 }
+    }
+
+    /// `elsewhere` is another time, place and luck.
+    fn probe_job(&self, known: &Knowledge, elsewhere: bool) -> serde_json::Value {
+        let esm = self.package.is_esm(&self.candidate_path()) == Some(true);
+        let all: BTreeSet<_> = known.targets.iter().map(|target| target.import.clone()).chain(layout::of_node(esm)).collect();
+        let export = if esm { "export const compile" } else { "exports.compile" };
+        let source = format!("{}{export} = ($text) => eval($text);", imports::print(&all, esm));
+        let targets = known.targets.iter().map(|target| match target.code.rsplit_once('.').filter(|_| target.kind() == "accessor") {
+            Some((owner, key)) => (format!("{owner}.__lookupGetter__('{key}') ?? {owner}.__lookupSetter__('{key}')"), false),
+            None => (target.code.clone(), target.kind() == "class"),
+        });
+        let file = self.package.suite_folder().join("probe.js").display().to_string();
+        json!({
+            "nonce": "",
+            "root": self.package.root,
+            "setup": self.setup(true, json!({ file: { "source": source, "esm": esm } })),
+            "targets": targets.collect::<Vec<_>>(),
+            "chance": { "seed": u8::from(elsewhere), "low": 0, "high": 1 },
+            "clock": { "date": elsewhere.then_some("2041-12-31T23:30:41Z"), "step": u8::from(elsewhere), "hold": 0 },
+            "zone": elsewhere.then_some("America/St_Johns"),
+        })
+    }
+}
+
+impl Probe<'_> {
+    pub fn function(&self, number: usize) -> &Function {
+        &self.known.targets[number].function
+    }
+
+    /// The programs in the docs and the existing tests.
+    pub fn examples(&mut self) -> Vec<Program> {
+        let texts = self.known.targets.iter().flat_map(|Target { function, .. }| {
+            let doc = function.doc.as_deref().unwrap_or("");
+            let tagged = doc.split("@example").skip(1).map(|rest| rest.split("\n@").next().unwrap_or("").replace("```js", "").replace("```", ""));
+            let all = function.usages.iter().cloned().chain(tagged).chain(fences::code_blocks(doc, true));
+            all.map(|text| (function.path.clone(), text))
+        });
+        let texts: Vec<_> = texts.collect();
+        let programs = self.read(texts.iter().map(|(path, text)| (path.as_str(), text.as_str())));
+        self.known.examples.extend(programs.iter().cloned());
+        programs
+    }
+
+    /// The programs in pieces of code, each with the path of the function that it is about.
+    pub fn read<'a>(&self, pieces: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Program> {
+        let about = |path| self.known.targets.iter().position(|target| target.function.path == path);
+        pieces.filter_map(|(path, code)| Some(self.known.programs_in(code, about(path)?))).flatten().collect()
+    }
+
+    /// What these goals, and those that need no test, amount to.
+    pub fn coverage(&self, goals: impl Iterator<Item = u32>) -> Coverage {
+        self.js.coverage([&self.ledger.counts(goals.chain(self.ledger.goals.free.iter().copied()))])
+    }
+
+    /// The program's calls, on one line.
+    pub fn reproduction(&self, program: &Program) -> String {
+        let mut results = Vec::new();
+        for step in &program.0 {
+            let names = code::Names { results: &results, done: "() => {}" };
+            results.push(self.known.call(&step.callee, &names.value(&step.receiver), &names.values(&step.arguments)));
+        }
+        let is_used = |step: &usize| program.0.iter().any(|other| other.uses().any(|used| used == *step));
+        (0..results.len()).filter(|step| !is_used(step)).map(|step| results[step].as_str()).collect::<Vec<_>>().join("; ")
+    }
+
+    /// A test for each program that does the same in another order, twice over, and elsewhere.
+    pub async fn tests(&mut self, programs: &[(&Program, &Notes)]) -> Result<Vec<Option<String>>> {
+        let times = |notes: &Notes| if notes.varies { 6 } else { 2 };
+        let mut order: Vec<_> = (0..programs.len()).flat_map(|one| vec![one; times(programs[one].1)]).collect();
+        let mut agreed: Vec<Option<Option<Observation>>> = vec![None; programs.len()];
+        for elsewhere in [false, true] {
+            let texts: Vec<_> = order.iter().map(|&one| self.known.for_worker(programs[one].0)).collect();
+            let mut worker = Worker::new(self.js, self.js.probe_job(&self.known, elsewhere));
+            for (&one, ran) in order.iter().zip(worker.run(&mut self.ledger, &texts, false, false).await?) {
+                let seen = ran.ok().filter(|ran| ran.fault.is_none()).map(|ran| ran.seen);
+                agreed[one] = Some(match (agreed[one].take(), seen) {
+                    (None, seen) => seen,
+                    (Some(Some(before)), Some(seen)) if programs[one].1.varies || before == seen => before.and(&seen),
+                    _ => None,
+                });
+            }
+            order.reverse();
+        }
+        let esm = self.js.package.style.esm;
+        Ok(programs.iter().zip(agreed).map(|((program, notes), seen)| self.known.test(program, notes, &seen??, esm)).collect())
+    }
+
+    async fn execute(&mut self, programs: &[Program], closely: bool) -> Result<Vec<(Trace, Notes)>> {
+        let texts: Vec<_> = programs.iter().map(|program| self.known.for_worker(program)).collect();
+        let afresh = closely && !programs.is_empty() && self.since_load * BYTES_PER_RUN >= self.ledger.bytes;
+        self.since_load = programs.len() + if afresh { 0 } else { self.since_load };
+        let results = self.worker.run(&mut self.ledger, &texts, closely, afresh).await?;
+        Ok(programs.iter().zip(results).map(|(program, ran)| self.judge(program, ran)).collect())
+    }
+
+    fn judge(&self, program: &Program, ran: Result<Ran, String>) -> (Trace, Notes) {
+        let (plainness, function) = (self.known.plainness(program), self.known.subject(program, program.0.len() - 1));
+        let is_corner = |value: &Value| matches!(value, Value::Number(bits) if !f64::from_bits(*bits).is_finite() || f64::from_bits(*bits).abs() > 999.0);
+        let allowed = plainness.is_typed && !plainness.breaks_types && !program.has(is_corner);
+        let mut trace = Trace { hits: Rc::default(), grade: Grade::Unfit, cost: plainness.cost, function, succeeded: false, finding: None };
+        let Ran { hits, fault, message, nonsense, doubtful, printed, varies, seen, hints, shapes, .. } = match ran {
+            Ok(ran) => ran,
+            Err(how) => return (Trace { finding: Some(how), ..trace }, Notes::default()),
+        };
+        trace.finding = match fault {
+            Some(Fault::Exit) => Some("calls process.exit()".to_owned()),
+            Some(Fault::Endless) if allowed => Some("does not end".to_owned()),
+            Some(Fault::Engine) if allowed => message.map(|message| format!("throws {message}")),
+            _ => None,
+        };
+        let is_guard = seen.threw || seen.how == How::Called && !plainness.breaks_types;
+        trace.grade = match fault {
+            Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
+            Some(Fault::Engine) => Grade::Nonsense,
+            None if nonsense || self.known.targets[function].role != Role::Wanted => Grade::Nonsense,
+            None if seen.threw && seen.value.matcher().is_none() => Grade::Nonsense,
+            None if !seen.tells() || plainness.breaks_types && !is_guard => Grade::Weak,
+            None => Grade::Sound,
+        };
+        trace.cost += 14 * u32::from(doubtful) + 8 * u32::from(printed) + 6 * u32::from(varies);
+        (Trace { hits, succeeded: !seen.threw && fault.is_none(), ..trace }, Notes { hints, shapes, varies })
+    }
+}
+
+impl Prober for Probe<'_> {
+    type Program = Program;
+    type Notes = Notes;
+
+    fn functions(&self) -> usize {
+        self.known.targets.len()
+    }
+
+    fn goals(&self) -> &Goals {
+        &self.ledger.goals
+    }
+
+    fn invent(&self, function: usize, random: &mut Rng) -> Option<Program> {
+        Supply { known: &self.known, function: Some(function), random }.invent(function).and_then(vary::bounded)
+    }
+
+    fn vary(&self, parent: &Program, notes: &Notes, donor: &Program, random: &mut Rng) -> Program {
+        let function = Some(self.known.subject(parent, parent.0.len() - 1));
+        let mut supply = Supply { known: &self.known, function, random };
+        let mut tries = (0..8).filter_map(|_| {
+            let child = match pick(&notes.hints, supply.random).filter(|_| supply.chance(35)) {
+                Some(hint) => vary::bounded(supply.follow(parent, hint)?)?,
+                None => supply.vary(parent, &notes.shapes, donor)?,
+            };
+            // Some branches need two changes at once.
+            let again = supply.chance(30).then(|| supply.vary(&child, &[], donor)).flatten();
+            Some(again.unwrap_or(child))
+        });
+        tries.next().unwrap_or_else(|| parent.clone())
+    }
+
+    fn simpler(&self, program: &Program) -> Vec<Program> {
+        plainness::simpler(program)
+    }
+
+    async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
+        Ok(self.execute(programs, false).await?.into_iter().map(|(trace, _)| trace).collect())
+    }
+
+    async fn study(&mut self, programs: &[Program]) -> Result<Vec<(Trace, Notes)>> {
+        self.execute(programs, true).await
+    }
+
+    fn learn(&mut self, program: &Program, trace: &Trace, notes: &Notes) {
+        let (last, is_helper) = (program.last(), self.known.targets[trace.function].role == Role::Helper);
+        if trace.grade > Grade::Weak && !(is_helper && trace.succeeded) {
+            return;
+        }
+        let shared = Rc::new(program.clone());
+        for step in last.uses().take(1).filter(|step| last.receiver == Value::Var(*step) && trace.succeeded).chain([program.0.len() - 1]) {
+            if let Some(Some(shape)) = notes.shapes.get(step).filter(|_| !program.has(|value| *value == Value::Done)) {
+                self.known.note_maker(shape, trace.cost, Value::Graft(shared.clone(), step));
+            }
+        }
+        for (place, value) in last.arguments.iter().enumerate().filter(|_| trace.succeeded) {
+            let name = last.target().and_then(|target| Some(self.known.targets[target].parameter(place)?.name.clone()));
+            name.iter().for_each(|name| self.known.note_value(name, value));
+            value.visit(&mut |part| {
+                if let Value::Object(fields) = part {
+                    fields.iter().for_each(|(key, value)| self.known.note_value(key, value));
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! A program: a few calls, each of which may use the results of those before it.
+
+use std::rc::Rc;
+
+pub type Text = Rc<str>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    Undefined,
+    Null,
+    Bool(bool),
+    /// The bits of a float.
+    Number(u64),
+    Text(Text),
+    Array(Vec<Value>),
+    Object(Vec<(Text, Value)>),
+    /// An expression that needs nothing around it, and the class of its value.
+    Code { class: &'static str, code: Text },
+    /// A built-in function, such as `new Set`, and its one argument.
+    Made { class: &'static str, maker: &'static str, from: Box<Value> },
+    /// A callback that records its arguments. With `next`, it calls its last one in place of that.
+    Spy { arity: u8, next: bool },
+    /// The callback that the test waits for.
+    Done,
+    /// A name in the test's temporary folder, and what is written there first.
+    File { name: &'static str, content: Option<Text> },
+    /// That folder, with so many of [`FILES`] in it.
+    Folder(u8),
+    /// The result of an earlier step.
+    Var(usize),
+    /// The result of a step of another program. [`Program::settle`] turns it into a `Var`.
+    Graft(Rc<Program>, usize),
+}
+
+pub const FILES: [(&str, &str); 4] =
+    [("a.txt", "apple"), ("sub/b.txt", "pear"), ("c.json", r#"{"id":1}"#), ("sub/deep/.d", "")];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    Call,
+    Get,
+    Set,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Callee {
+    Function { target: usize, construct: bool },
+    /// `target` is the listed function that it is, if any.
+    Member { key: Text, access: Access, target: Option<usize> },
+    /// The receiver is itself a function.
+    Invoke,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub callee: Callee,
+    /// `Undefined` for a function that has none.
+    pub receiver: Value,
+    pub arguments: Vec<Value>,
+}
+
+/// Never empty. Its test is about the last step.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Program(pub Vec<Step>);
+
+/// A step, then the argument in it, then the item in that, and so on.
+pub type Site = Vec<usize>;
+
+impl Value {
+    pub fn number(number: f64) -> Self {
+        Self::Number(number.to_bits())
+    }
+
+    pub fn text(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn code(class: &'static str, code: &str) -> Self {
+        Self::Code { class, code: code.into() }
+    }
+
+    /// As `typeof` has it, but for `null`, arrays, and results, which may be anything.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Undefined => "undefined",
+            Self::Null => "null",
+            Self::Bool(_) => "boolean",
+            Self::Number(_) => "number",
+            Self::Text(_) | Self::File { .. } | Self::Folder(_) => "string",
+            Self::Array(_) => "array",
+            Self::Code { class: "Function", .. } | Self::Spy { .. } | Self::Done => "function",
+            Self::Code { class: "BigInt", .. } => "bigint",
+            Self::Code { class: "Symbol", .. } => "symbol",
+            Self::Object(_) | Self::Code { .. } | Self::Made { .. } => "object",
+            Self::Var(_) | Self::Graft(..) => "result",
+        }
+    }
+
+    pub fn parts(&self) -> Vec<&Self> {
+        match self {
+            Self::Array(items) => items.iter().collect(),
+            Self::Object(fields) => fields.iter().map(|(_, value)| value).collect(),
+            Self::Made { from, .. } => vec![from],
+            _ => Vec::new(),
+        }
+    }
+
+    fn parts_mut(&mut self) -> Vec<&mut Self> {
+        match self {
+            Self::Array(items) => items.iter_mut().collect(),
+            Self::Object(fields) => fields.iter_mut().map(|(_, value)| value).collect(),
+            Self::Made { from, .. } => vec![from],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn visit<'a>(&'a self, see: &mut impl FnMut(&'a Self)) {
+        see(self);
+        self.parts().into_iter().for_each(|part| part.visit(see));
+    }
+
+    fn change(&mut self, change: &mut impl FnMut(&mut Self)) {
+        self.parts_mut().into_iter().for_each(|part| part.change(change));
+        change(self);
+    }
+
+    /// Whether it means the same in any program.
+    pub fn stands_alone(&self) -> bool {
+        !matches!(self, Self::Var(_)) && self.parts().into_iter().all(Self::stands_alone)
+    }
+}
+
+impl Step {
+    pub fn target(&self) -> Option<usize> {
+        match self.callee {
+            Callee::Function { target, .. } => Some(target),
+            Callee::Member { target, .. } => target,
+            Callee::Invoke => None,
+        }
+    }
+
+    /// Whether arguments may be added and taken away.
+    pub fn is_call(&self) -> bool {
+        !matches!(self.callee, Callee::Member { access: Access::Get | Access::Set, .. })
+    }
+
+    /// Every value in it, at any depth.
+    pub fn values(&self) -> Vec<&Value> {
+        let mut all = Vec::new();
+        self.arguments.iter().chain([&self.receiver]).for_each(|value| value.visit(&mut |one| all.push(one)));
+        all
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = usize> {
+        self.values().into_iter().filter_map(|value| if let Value::Var(step) = value { Some(*step) } else { None })
+    }
+
+    fn change(&mut self, mut change: impl FnMut(&mut Value)) {
+        self.arguments.iter_mut().chain([&mut self.receiver]).for_each(|value| value.change(&mut change));
+    }
+
+    fn renumber(&mut self, number: impl Fn(usize) -> usize) {
+        self.change(|value| {
+            if let Value::Var(step) = value {
+                *step = number(*step);
+            }
+        });
+    }
+}
+
+impl Program {
+    pub fn last(&self) -> &Step {
+        &self.0[self.0.len() - 1]
+    }
+
+    pub fn has(&self, test: impl Fn(&Value) -> bool) -> bool {
+        self.0.iter().any(|step| step.values().into_iter().any(&test))
+    }
+
+    pub fn sites(&self) -> Vec<(Site, &Value)> {
+        let arguments = self.0.iter().enumerate().flat_map(|(number, step)| {
+            step.arguments.iter().enumerate().map(move |(place, value)| (vec![number, place], value))
+        });
+        let (mut all, mut next): (Vec<_>, _) = (arguments.collect(), 0);
+        while let Some((site, value)) = all.get(next).cloned() {
+            let parts = value.parts().into_iter().enumerate();
+            all.extend(parts.map(|(place, part)| ([&site[..], &[place]].concat(), part)));
+            next += 1;
+        }
+        all
+    }
+
+    pub fn at(&mut self, site: &[usize]) -> &mut Value {
+        let argument = &mut self.0[site[0]].arguments[site[1]];
+        site[2..].iter().fold(argument, |value, &place| value.parts_mut().swap_remove(place))
+    }
+
+    pub fn with(&self, site: &[usize], value: Value) -> Self {
+        let mut changed = self.clone();
+        *changed.at(site) = value;
+        changed
+    }
+
+    pub fn insert(&mut self, place: usize, step: Step) {
+        self.0[place..].iter_mut().for_each(|later| later.renumber(|old| old + usize::from(old >= place)));
+        self.0.insert(place, step);
+    }
+
+    /// Those that used the step use `instead`, which is earlier than it, or stands alone.
+    pub fn without(&self, gone: usize, instead: &Value) -> Self {
+        let mut steps = self.0.clone();
+        steps.remove(gone);
+        for step in &mut steps {
+            step.change(|value| match value {
+                Value::Var(used) if *used == gone => *value = instead.clone(),
+                Value::Var(used) if *used > gone => *used -= 1,
+                _ => {}
+            });
+        }
+        Self(steps)
+    }
+
+    /// Brings in the steps of each graft, and drops those that cannot bear on the last.
+    pub fn settle(self) -> Self {
+        let (mut steps, mut places) = (Vec::<Step>::new(), Vec::new());
+        for mut step in self.0 {
+            step.renumber(|old| places[old]);
+            step.change(|value| {
+                let Value::Graft(other, result) = value.clone() else { return };
+                let first = steps.len();
+                steps.extend(other.0.iter().cloned());
+                steps[first..].iter_mut().for_each(|step| step.renumber(|old| old + first));
+                *value = Value::Var(first + result);
+            });
+            places.push(steps.len());
+            steps.push(step);
+        }
+        // A step bears on those that it uses too, since it may change their results.
+        let mut linked = vec![false; steps.len()];
+        linked[steps.len() - 1] = true;
+        for _ in 0..3 {
+            for (number, step) in steps.iter().enumerate().rev() {
+                if linked[number] || step.uses().any(|used| linked[used]) {
+                    linked[number] = true;
+                    step.uses().for_each(|used| linked[used] = true);
+                }
+            }
+        }
+        let unlinked = (0..steps.len()).rev().filter(|&step| !linked[step]);
+        unlinked.fold(Self(steps), |program, step| program.without(step, &Value::Undefined))
+    }
+}

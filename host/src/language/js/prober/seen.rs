@@ -1,0 +1,211 @@
+//! What a run was seen to do, and the assertions that hold it to that.
+
+use serde::Deserialize;
+
+use super::code;
+use crate::language::js::syntax::{member, quote};
+
+/// A longer value is asserted by its telling parts.
+const LONGEST_LITERAL: usize = 260;
+const MOST_CLAIMS: usize = 5;
+
+type Fields = Vec<(String, Seen)>;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Seen {
+    Unknown,
+    /// A literal that is equal to it.
+    Code(String),
+    /// A number whose last digits are not worth pinning.
+    Near(f64),
+    Text(String),
+    /// A path, from the test's temporary folder.
+    Path(String),
+    /// Only what `typeof` says.
+    Type(String),
+    /// Its first items, its length, and whether the items are all that there is to it.
+    List(Vec<Seen>, usize, bool),
+    Record(Fields, bool),
+    /// A built-in function, and the argument from which it makes an equal value.
+    Made(String, Box<Seen>),
+    /// The code for its class, its public fields, and an expression in `$` that shows its contents.
+    Instance(Option<String>, Fields, Option<(String, Box<Seen>)>),
+    Error(Fields),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum How {
+    Returned,
+    Awaited,
+    /// It gave an iterator, and the value is its items.
+    Spread,
+    Streamed,
+    /// The value is the arguments of the callback that the test waits for.
+    Called,
+}
+
+/// A place is 0 for the last call's receiver, and counts its arguments from 1.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Observation {
+    pub how: How,
+    pub threw: bool,
+    pub value: Seen,
+    /// The place of the very object that it gave back.
+    pub same: Option<usize>,
+    /// What the recording callbacks got.
+    pub calls: Seen,
+    /// Each place whose value changed, before and after.
+    pub changes: Vec<(usize, Seen, Seen)>,
+    /// Each place whose file changed, with its new text if it still exists.
+    pub files: Vec<(usize, Option<Seen>)>,
+}
+
+fn both(ours: &Fields, theirs: &Fields) -> Fields {
+    let common = |(key, one): &(String, Seen)| Some((key.clone(), one.and(&theirs.iter().find(|(other, _)| other == key)?.1)));
+    ours.iter().filter_map(common).collect()
+}
+
+impl Seen {
+    pub fn is_undefined(&self) -> bool {
+        matches!(self, Self::Code(code) if code == "undefined")
+    }
+
+    /// Whether an assertion could say more of it than its type.
+    pub fn tells(&self) -> bool {
+        let any = |fields: &Fields| fields.iter().any(|(_, seen)| seen.tells());
+        match self {
+            Self::Unknown | Self::Type(_) => false,
+            Self::Record(fields, whole) => any(fields) || *whole && fields.is_empty(),
+            Self::Instance(_, fields, view) => any(fields) || view.as_ref().is_some_and(|(_, seen)| seen.tells()),
+            Self::Made(_, from) => from.tells(),
+            Self::Error(fields) => any(fields),
+            _ => !self.is_undefined(),
+        }
+    }
+
+    fn kind(&self) -> Option<&str> {
+        match self {
+            Self::Near(_) => Some("number"),
+            Self::Code(code) if code.parse::<f64>().is_ok() => Some("number"),
+            Self::Code(code) if code == "true" || code == "false" => Some("boolean"),
+            Self::Text(_) | Self::Path(_) => Some("string"),
+            Self::Type(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// What two runs agree on.
+    pub fn and(&self, other: &Self) -> Self {
+        match (self, other) {
+            _ if self == other => self.clone(),
+            (Self::List(_, length, _), Self::List(_, same, _)) if length == same => Self::List(Vec::new(), *length, false),
+            (Self::Record(ours, _), Self::Record(theirs, _)) => Self::Record(both(ours, theirs), false),
+            (Self::Error(ours), Self::Error(theirs)) => Self::Error(both(ours, theirs)),
+            (Self::Instance(class, ours, _), Self::Instance(same, theirs, _)) if class == same => {
+                Self::Instance(class.clone(), both(ours, theirs), None)
+            }
+            _ => self.kind().filter(|_| self.kind() == other.kind()).map_or(Self::Unknown, |kind| Self::Type(kind.into())),
+        }
+    }
+
+    /// Code for a value that is deeply equal to it, if there is any.
+    pub fn literal(&self) -> Option<String> {
+        Some(match self {
+            Self::Code(code) => code.clone(),
+            Self::Text(text) => quote(text),
+            Self::Path(name) => code::in_folder(name),
+            Self::List(items, _, true) => format!("[{}]", items.iter().map(Self::literal).collect::<Option<Vec<_>>>()?.join(", ")),
+            Self::Record(fields, true) => {
+                code::object(fields.iter().map(|(key, seen)| Some((key, seen.literal()?))).collect::<Option<Vec<_>>>()?.into_iter())
+            }
+            Self::Made(maker, from) => format!("{maker}({})", from.literal()?),
+            _ => return None,
+        })
+    }
+
+    /// What `assert.throws` is to match.
+    pub fn matcher(&self) -> Option<String> {
+        match self {
+            Self::Error(fields) => Some(code::object(fields.iter().filter_map(|(key, seen)| Some((key, seen.literal()?))))),
+            Self::Code(_) | Self::Text(_) => Some(format!("(reason) => reason === {}", self.literal()?)),
+            _ => None,
+        }
+    }
+
+    /// Assertions about the expression that has this value. With `before`, only about what changed.
+    pub fn claims(&self, of: &str, before: Option<&Self>) -> Vec<String> {
+        let mut claims = self.all_claims(of, before);
+        claims.truncate(MOST_CLAIMS);
+        claims
+    }
+
+    fn all_claims(&self, of: &str, before: Option<&Self>) -> Vec<String> {
+        let equal = |of: &str, value: &str| format!("assert.strictEqual({of}, {value});");
+        let old_fields = match before {
+            Some(Self::Record(fields, _) | Self::Instance(_, fields, _)) => &fields[..],
+            _ => &[],
+        };
+        let of_fields = |fields: &Fields| -> Vec<_> {
+            let changed = fields.iter().filter(|field| field.1.tells() && !old_fields.contains(field));
+            changed.flat_map(|(key, seen)| seen.all_claims(&format!("{of}{}", member(key)), None)).collect()
+        };
+        match (self, self.literal().filter(|literal| literal.len() <= LONGEST_LITERAL)) {
+            (Self::Code(_) | Self::Text(_) | Self::Path(_), Some(literal)) if !literal.starts_with('/') => vec![equal(of, &literal)],
+            (_, Some(literal)) => vec![format!("assert.deepStrictEqual({of}, {literal});")],
+            (Self::Near(number), _) => vec![near(of, *number)],
+            (Self::Text(text), _) => {
+                let start: String = text.chars().take(80).collect();
+                vec![equal(&format!("{of}.length"), &text.encode_utf16().count().to_string()), format!("assert.ok({of}.startsWith({}));", quote(&start))]
+            }
+            (Self::Type(kind), _) => vec![equal(&format!("typeof {of}"), &quote(kind))],
+            (Self::List(items, length, _), _) => {
+                let each = items.iter().enumerate().flat_map(|(place, item)| item.all_claims(&format!("{of}[{place}]"), None));
+                [equal(&format!("{of}.length"), &length.to_string())].into_iter().chain(each).collect()
+            }
+            (Self::Record(fields, _) | Self::Error(fields), _) => of_fields(fields),
+            (Self::Made(maker, from), _) if maker != "new Date" => from.all_claims(&format!("[...{of}]"), None),
+            (Self::Instance(class, fields, view), _) => {
+                let viewed = view.iter().flat_map(|(form, seen)| seen.all_claims(&form.replace('$', of), None));
+                let claims: Vec<_> = viewed.chain(of_fields(fields)).collect();
+                let class = class.iter().filter(|_| claims.is_empty() && before.is_none());
+                class.map(|class| format!("assert.ok({of} instanceof {class});")).chain(claims.clone()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// To nine significant digits, or to 1e-9 for what is zero but for rounding.
+fn near(of: &str, number: f64) -> String {
+    if number.abs() < 1e-12 {
+        return format!("assert.ok(Math.abs({of}) < 1e-9);");
+    }
+    let rounded: f64 = format!("{number:.9e}").parse().unwrap_or(number);
+    let (sign, tolerance) = (if number < 0.0 { '+' } else { '-' }, number.abs().log10().floor() as i32 - 8);
+    format!("assert.ok(Math.abs({of} {sign} {}) < 1e{tolerance});", code::number(rounded.abs()))
+}
+
+impl Observation {
+    /// Whether a test of it could assert more than a type.
+    pub fn tells(&self) -> bool {
+        let has_items = |seen: &Seen| matches!(seen, Seen::List(items, ..) if items.iter().any(Seen::tells));
+        let of_value = if self.how == How::Called { has_items(&self.value) } else { self.value.tells() };
+        of_value || has_items(&self.calls) || self.same.is_some() || !self.files.is_empty() || self.changes.iter().any(|(_, _, after)| after.tells())
+    }
+
+    /// What two runs agree on. None if they did not even end in the same way.
+    pub fn and(&self, other: &Self) -> Option<Self> {
+        let changes = self.changes.iter().filter_map(|(place, before, after)| {
+            let (.., theirs) = other.changes.iter().find(|(same, ..)| same == place)?;
+            Some((*place, before.clone(), after.and(theirs)))
+        });
+        ((self.how, self.threw, self.same, &self.files) == (other.how, other.threw, other.same, &other.files)).then(|| Self {
+            value: self.value.and(&other.value),
+            calls: self.calls.and(&other.calls),
+            changes: changes.collect(),
+            ..self.clone()
+        })
+    }
+}

@@ -1,0 +1,219 @@
+//! Makes new programs, and variations of known ones.
+
+use std::rc::Rc;
+
+use super::knowledge::{Member, Role, Shape};
+use super::program::{Access, Callee, Program, Site, Step, Value};
+use super::values::{Supply, pick};
+use super::wish::Wish;
+
+const MOST_STEPS: usize = 9;
+const MOST_VALUES: usize = 60;
+
+impl Supply<'_> {
+    pub fn invent(&mut self, target: usize) -> Option<Program> {
+        let (known, mut receiver) = (self.known, Value::Undefined);
+        let (own, is_target) = (&known.targets[target], |member: &Member| member.target == Some(target));
+        let callee = if own.is_free() {
+            Callee::Function { target, construct: own.kind() == "class" }
+        } else {
+            let (shape, made) = known.make(|shape| shape.members.iter().any(is_target), self.random)?;
+            receiver = made;
+            return Some(Program(vec![self.use_member(receiver, shape.members.iter().find(|one| is_target(one))?)?]).settle());
+        };
+        let arguments = self.arguments(Some(target), 0);
+        Some(Program(vec![Step { callee, receiver, arguments }]).settle())
+    }
+
+    fn argument(&mut self, target: Option<usize>, place: usize) -> Value {
+        self.function = target.or(self.function);
+        match target.and_then(|target| self.known.targets[target].parameter(place)) {
+            Some(parameter) => self.named(&parameter.name, &parameter.wish, 0),
+            None => self.value(&Wish::Any, 0),
+        }
+    }
+
+    /// `arity` is for a function that is not listed.
+    fn arguments(&mut self, target: Option<usize>, arity: u8) -> Vec<Value> {
+        let listed = target.map(|target| &self.known.targets[target]);
+        let (least, most) = listed.map_or((arity.into(), arity.into()), |listed| {
+            let open = listed.variadic || listed.parameters.iter().any(|one| one.rest);
+            (listed.parameters.iter().take_while(|one| !one.optional).count(), listed.parameters.len() + 2 * usize::from(open))
+        });
+        let count = match self.random.u8(..10) {
+            0..3 => self.random.usize(..=most),
+            3..6 => self.random.usize(least..=most),
+            _ => least,
+        };
+        (0..count.min(8)).map(|place| self.argument(target, place)).collect()
+    }
+
+    fn use_member(&mut self, receiver: Value, member: &Member) -> Option<Step> {
+        if member.target.is_some_and(|target| self.known.targets[target].role == Role::Excluded) {
+            return None;
+        }
+        let (access, arguments) = match member.arity {
+            Some(arity) => (Access::Call, self.arguments(member.target, arity)),
+            None if member.settable && self.random.bool() => (Access::Set, vec![self.field(member.key.clone(), 0).1]),
+            None => (Access::Get, Vec::new()),
+        };
+        Some(Step { callee: Callee::Member { key: member.key.clone(), access, target: member.target }, receiver, arguments })
+    }
+
+    /// Calls a step's result, or one of its members.
+    fn use_result(&mut self, step: usize, shape: &Shape) -> Option<Step> {
+        match shape.arity {
+            Some(arity) if shape.members.is_empty() || self.random.bool() => {
+                Some(Step { callee: Callee::Invoke, receiver: Value::Var(step), arguments: self.arguments(None, arity) })
+            }
+            _ => self.use_member(Value::Var(step), pick(&shape.members, &mut self.random.fork())?),
+        }
+    }
+
+    /// `shapes` are those of the results of the parent's steps. None if the change does not apply.
+    pub fn vary(&mut self, parent: &Program, shapes: &[Option<Rc<Shape>>], donor: &Program) -> Option<Program> {
+        let (mut program, last) = (parent.clone(), parent.0.len() - 1);
+        let step = if self.random.bool() { last } else { self.random.usize(..=last) };
+        let target = parent.0[step].target();
+        self.function = Some(self.known.subject(parent, step));
+        let shape = |step: usize| shapes.get(step)?.as_deref();
+        match self.random.u8(..100) {
+            0..55 => {
+                let sites = parent.sites();
+                let (site, _) = pick(&sites, self.random)?;
+                *program.at(site) = self.change(parent, site, donor);
+            }
+            55..65 if parent.0[step].is_call() => {
+                let count = parent.0[step].arguments.len();
+                let place = if self.chance(75) { count } else { self.random.usize(..=count) };
+                let value = self.argument(target, place);
+                program.0[step].arguments.insert(place, value);
+            }
+            65..68 if parent.0[step].is_call() => {
+                let count = parent.0[step].arguments.len().checked_sub(1)?;
+                program.0[step].arguments.remove(self.random.usize(..=count));
+            }
+            68..70 => self.random.shuffle(&mut program.0[step].arguments),
+            70..79 => program.0.push(self.use_result(step, shape(step)?)?),
+            79..87 => {
+                let earlier = self.random.usize(..last.max(1));
+                let added = self.use_result(earlier, shape(earlier).filter(|_| earlier < last)?)?;
+                let place = if self.random.bool() { last } else { self.random.usize(earlier + 1..=last) };
+                program.insert(place, added);
+                // In a chain, the call that was added takes the place of its receiver.
+                if self.chance(30) && program.0[place + 1].receiver == Value::Var(earlier) {
+                    program.0[place + 1].receiver = Value::Var(place);
+                }
+            }
+            87..92 => {
+                let mut next = self.invent(self.random.fork().usize(..self.known.targets.len()))?;
+                let sites = next.sites();
+                let site = pick(&sites, self.random).filter(|_| shape(last).is_some())?.0.clone();
+                *next.at(&site) = Value::Graft(program.into(), last);
+                program = next;
+            }
+            92..96 => match (&mut program.0[step], &parent.0[step].receiver) {
+                (Step { callee: Callee::Function { target, construct }, .. }, _) => {
+                    let other = self.random.usize(..self.known.targets.len());
+                    if self.known.targets[*target].kind() == "class" {
+                        *construct = !*construct;
+                    } else if self.known.targets[other].is_free() {
+                        (*target, *construct) = (other, self.known.targets[other].kind() == "class");
+                    }
+                }
+                (old, Value::Var(receiver)) => {
+                    let new = self.use_result(*receiver, shape(*receiver)?)?;
+                    let arguments = if old.is_call() && new.is_call() { old.arguments.clone() } else { new.arguments };
+                    *old = Step { arguments, ..new };
+                }
+                _ => return None,
+            },
+            _ => {
+                let Value::Var(old) = parent.0[step].receiver else { return None };
+                let name = &shape(old)?.name;
+                program.0[step].receiver = self.known.graft(|shape| shape.name == *name, self.random)?;
+            }
+        }
+        bounded(program)
+    }
+
+    /// Another value for a site.
+    pub fn change(&mut self, program: &Program, site: &Site, donor: &Program) -> Value {
+        let (old, depth) = (program.clone().at(site).clone(), site.len() as u8 - 2);
+        match self.random.u8(..100) {
+            0..8 if let Some((_, value)) = pick(&donor.sites(), self.random).filter(|(_, value)| value.stands_alone()) => (*value).clone(),
+            8..16 if let Some((_, value)) = pick(&program.sites(), self.random).filter(|(other, _)| other[0] <= site[0]) => (*value).clone(),
+            16..19 if site[0] > 0 => Value::Var(self.random.usize(..site[0])),
+            19..22 => Value::Array(vec![old]),
+            22..40 if depth == 0 => self.argument(program.0[site[0]].target(), site[1]),
+            22..40 if let Value::Object(fields) = program.clone().at(&site[..site.len() - 1]) => {
+                self.field(fields[site[site.len() - 1]].0.clone(), depth).1
+            }
+            22..45 => self.value(&Wish::Any, depth),
+            _ => self.tweak(old, depth),
+        }
+    }
+
+    /// A value of the same kind.
+    fn tweak(&mut self, old: Value, depth: u8) -> Value {
+        match old {
+            Value::Bool(truth) => Value::Bool(!truth),
+            Value::Number(bits) if self.chance(40) => {
+                let number = f64::from_bits(bits);
+                let near = [number + 1.0, number - 1.0, -number, number * 2.0, number / 2.0, number * 10.0, number / 10.0];
+                Value::number(near[self.random.usize(..near.len())] + 0.0)
+            }
+            Value::Text(text) if self.chance(60) => {
+                let (at, other) = (text.floor_char_boundary(self.random.usize(..=text.len())), self.text());
+                let next = text.ceil_char_boundary(at + 1);
+                let mark = char::from(self.random.u8(32..127));
+                Value::text(&match self.random.u8(..8) {
+                    0 => format!("{text}{other}"),
+                    1 => format!("{}{other}{}", &text[..at], &text[at..]),
+                    2 => text[..at].to_owned(),
+                    3 => format!("{}{}", &text[..at], &text[next..]),
+                    4 => format!("{}{mark}{}", &text[..at], &text[at..]),
+                    5 => format!("{text}{mark}{text}"),
+                    6 => text.to_uppercase(),
+                    _ => text[at..].to_owned(),
+                })
+            }
+            Value::Array(mut items) if !items.is_empty() && self.chance(85) => {
+                let place = self.random.usize(..items.len());
+                match self.random.u8(..6) {
+                    0 => _ = items.remove(place),
+                    1 => items.insert(place, items[place].clone()),
+                    2 => self.random.shuffle(&mut items),
+                    3 => items = items.into_iter().map(|item| self.tweak(item, depth + 1)).collect(),
+                    _ => items.insert(self.random.usize(..=items.len()), self.tweak(items[place].clone(), depth + 1)),
+                }
+                Value::Array(items)
+            }
+            Value::Object(mut fields) => {
+                let key = self.key();
+                if !fields.is_empty() && self.chance(35) {
+                    fields.remove(self.random.usize(..fields.len()));
+                }
+                if fields.iter().all(|(known, _)| *known != key) && self.chance(80) {
+                    fields.push(self.field(key, depth));
+                }
+                Value::Object(fields)
+            }
+            Value::File { name, .. } if self.chance(30) => Value::File { name, content: Some(self.text()) },
+            Value::File { .. } | Value::Folder(_) => self.path(),
+            Value::Code { class, .. } | Value::Made { class, .. } if class != "Function" => {
+                self.instance(Some(class), depth).unwrap_or(Value::Null)
+            }
+            Value::Var(_) => self.known.graft(|_| true, self.random).unwrap_or(old),
+            other => self.value(&Wish::of_kind(other.kind()), depth),
+        }
+    }
+}
+
+/// Settled, unless it is too large to be a test.
+pub fn bounded(program: Program) -> Option<Program> {
+    let program = program.settle();
+    let values = || program.0.iter().flat_map(Step::values);
+    let is_long = |value: &Value| matches!(value, Value::Text(text) if text.len() > 300);
+    (program.0.len() <= MOST_STEPS && values().count() <= MOST_VALUES && !values().any(is_long)).then_some(program)
+}

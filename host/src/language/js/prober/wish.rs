@@ -1,0 +1,257 @@
+//! What a parameter is for: by its declared type, or else by its default and its name.
+
+use std::collections::HashMap;
+
+use heck::ToSnakeCase;
+use oxc::ast::AstKind;
+use oxc::ast::ast::{TSLiteral, TSSignature, TSType};
+
+use super::program::{Text, Value};
+use crate::language::js::package::{Package, is_typescript, read_source};
+use crate::language::js::syntax::{self, Tree};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Wish {
+    Any,
+    Bool,
+    Number,
+    Text,
+    Path,
+    Function,
+    List(Box<Wish>),
+    Tuple(Vec<Wish>),
+    /// Each field with whether it may be left out.
+    Record(Vec<(Text, Wish, bool)>),
+    OneOf(Vec<Wish>),
+    Exactly(Value),
+    /// A class, or a type that the package declares.
+    Named(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub wish: Wish,
+    /// Whether the wish is the author's word, and not our guess.
+    pub declared: bool,
+    pub optional: bool,
+    pub rest: bool,
+}
+
+/// The package's interfaces, aliases and enums.
+#[derive(Default)]
+pub struct Types(HashMap<String, Wish>);
+
+/// By the last word of a name.
+const GUESSES: [(&str, &str); 6] = [
+    ("function", "cb callback fn func function handler listener predicate iteratee comparator compare mapper reducer done complete transform replacer reviver"),
+    ("path", "file filename filepath dir directory dirname folder"),
+    ("object", "options opts config settings params obj object attributes attrs props"),
+    ("array", "array arr list items values args elements entries numbers"),
+    ("string", "str string text name word message msg key prefix suffix separator sep title label char url encoding"),
+    ("number", "n num number count index idx length len size start end min max limit depth width height offset precision digits radix ms delay timeout seed"),
+];
+
+impl Wish {
+    pub fn of_kind(kind: &str) -> Self {
+        match kind.to_lowercase().as_str() {
+            "boolean" | "bool" => Self::Bool,
+            "number" | "integer" | "int" | "float" => Self::Number,
+            "string" => Self::Text,
+            "path" | "pathlike" => Self::Path,
+            "function" => Self::Function,
+            "array" | "readonlyarray" | "iterable" | "arraylike" => Self::List(Self::Any.into()),
+            "object" | "record" => Self::Record(Vec::new()),
+            "null" => Self::Exactly(Value::Null),
+            "undefined" => Self::Exactly(Value::Undefined),
+            "bigint" => Self::Named("BigInt".into()),
+            "symbol" => Self::Named("Symbol".into()),
+            // A type parameter.
+            _ if kind.len() < 2 || kind == "result" => Self::Any,
+            _ => Self::Named(kind.to_owned()),
+        }
+    }
+
+    pub fn by_name(name: &str) -> Self {
+        let words = name.to_snake_case();
+        let (first, last) = (words.split('_').next(), words.rsplit('_').next().unwrap_or(""));
+        match GUESSES.iter().find(|(_, names)| names.split(' ').any(|known| known == last)) {
+            _ if words.contains('_') && matches!(first, Some("is" | "has" | "should" | "allow")) => Self::Bool,
+            _ if words.contains('_') && first == Some("on") => Self::Function,
+            Some((kind, _)) => Self::of_kind(kind),
+            None => Self::Any,
+        }
+    }
+
+    fn of_type(tree: &Tree, written: &TSType) -> Self {
+        let of = |inner| Self::of_type(tree, inner);
+        match written {
+            TSType::TSArrayType(list) => Self::List(of(&list.element_type).into()),
+            TSType::TSTupleType(tuple) => {
+                Self::Tuple(tuple.element_types.iter().map(|item| item.as_ts_type().map_or(Self::Any, of)).collect())
+            }
+            TSType::TSUnionType(union) => Self::OneOf(union.types.iter().map(of).collect()),
+            TSType::TSParenthesizedType(inner) => of(&inner.type_annotation),
+            TSType::TSTypeOperatorType(inner) if tree.text(written).starts_with("readonly") => of(&inner.type_annotation),
+            TSType::TSFunctionType(_) => Self::Function,
+            TSType::TSTypeLiteral(literal) => Self::of_members(tree, &literal.members),
+            TSType::TSLiteralType(literal) => match &literal.literal {
+                TSLiteral::StringLiteral(text) => Self::Exactly(Value::text(&text.value)),
+                TSLiteral::NumericLiteral(number) => Self::Exactly(Value::number(number.value)),
+                TSLiteral::BooleanLiteral(truth) => Self::Exactly(Value::Bool(truth.value)),
+                _ => Self::Any,
+            },
+            TSType::TSTypeReference(reference) => {
+                let name = tree.text(&reference.type_name).rsplit('.').next().unwrap_or("");
+                let first = reference.type_arguments.as_ref().and_then(|all| all.params.first());
+                match (Self::of_kind(name), first) {
+                    (Self::List(_), Some(item)) => Self::List(of(item).into()),
+                    (_, Some(inner)) if ["Partial", "Readonly", "Required"].contains(&name) => of(inner),
+                    (wish, _) => wish,
+                }
+            }
+            _ => match tree.text(written) {
+                word @ ("boolean" | "number" | "string" | "object" | "null" | "undefined" | "bigint" | "symbol") => Self::of_kind(word),
+                _ => Self::Any,
+            },
+        }
+    }
+
+    fn of_members(tree: &Tree, members: &[TSSignature]) -> Self {
+        if members.iter().any(|member| matches!(member, TSSignature::TSCallSignatureDeclaration(_))) {
+            return Self::Function;
+        }
+        let fields = members.iter().filter_map(|member| match member {
+            TSSignature::TSPropertySignature(field) => {
+                let wish = field.type_annotation.as_ref().map_or(Self::Any, |it| Self::of_type(tree, &it.type_annotation));
+                Some((field.key.static_name()?.as_ref().into(), wish, field.optional))
+            }
+            TSSignature::TSMethodSignature(method) => {
+                Some((method.key.static_name()?.as_ref().into(), Self::Function, method.optional))
+            }
+            _ => None,
+        });
+        Self::Record(fields.collect())
+    }
+
+    /// TypeScript's syntax, or JSDoc's.
+    fn parse(text: &str) -> Self {
+        if text.starts_with("function") {
+            return Self::Function;
+        }
+        let text = text.trim_start_matches(['?', '!', '.']).trim_end_matches('=').replace(".<", "<").replace('*', "any");
+        syntax::parse(&format!("type T = {text}"), true, |tree| {
+            let alias = tree.nodes().find_map(|node| node.kind().as_ts_type_alias_declaration());
+            alias.map_or(Self::Any, |alias| Self::of_type(tree, &alias.type_annotation))
+        })
+    }
+}
+
+impl Types {
+    pub fn read(package: &Package) -> Self {
+        let mut types = HashMap::new();
+        let files = package.tree.files.iter().filter(|file| is_typescript(file)).take(500);
+        for text in files.filter_map(|file| read_source(file).ok()) {
+            syntax::parse(&text, true, |tree| {
+                types.extend(tree.nodes().filter_map(|node| match node.kind() {
+                    AstKind::TSTypeAliasDeclaration(it) => Some((it.id.name.to_string(), Wish::of_type(tree, &it.type_annotation))),
+                    AstKind::TSInterfaceDeclaration(it) => Some((it.id.name.to_string(), Wish::of_members(tree, &it.body.body))),
+                    _ => None,
+                }));
+            });
+        }
+        Self(types)
+    }
+
+    /// What a name stands for, as far as that is known.
+    pub fn open<'a>(&'a self, wish: &'a Wish) -> &'a Wish {
+        let meaning = |wish: &&'a Wish| if let Wish::Named(name) = wish { self.0.get(name) } else { None };
+        std::iter::successors(Some(wish), meaning).take(5).last().unwrap_or(wish)
+    }
+
+    /// In doubt, it does.
+    pub fn allows(&self, wish: &Wish, value: &Value) -> bool {
+        self.allows_within(wish, value, 6)
+    }
+
+    fn allows_within(&self, wish: &Wish, value: &Value, depth: u8) -> bool {
+        let allows = |wish, value| depth == 0 || self.allows_within(wish, value, depth - 1);
+        match (self.open(wish), value) {
+            (Wish::Any, _) => true,
+            (Wish::OneOf(wishes), _) => wishes.iter().any(|wish| allows(wish, value)),
+            (Wish::Exactly(only), _) => only == value,
+            (Wish::Bool, _) => value.kind() == "boolean",
+            (Wish::Number, _) => value.kind() == "number",
+            (Wish::Text | Wish::Path, _) => value.kind() == "string",
+            (_, Value::Var(_)) => true,
+            (Wish::Function, _) => value.kind() == "function",
+            (Wish::List(item), Value::Array(items)) => items.iter().all(|one| allows(item, one)),
+            (Wish::List(_), _) => matches!(value, Value::Made { .. }),
+            (Wish::Tuple(wishes), Value::Array(items)) => {
+                wishes.len() == items.len() && wishes.iter().zip(items).all(|(wish, one)| allows(wish, one))
+            }
+            (Wish::Record(known), Value::Object(fields)) => known.iter().all(|(key, wish, optional)| {
+                fields.iter().find(|(name, _)| name == key).map_or(*optional, |(_, one)| allows(wish, one))
+            }),
+            (Wish::Record(known), _) => known.is_empty() && matches!(value.kind(), "object" | "array"),
+            (Wish::Named(name), Value::Code { class, .. } | Value::Made { class, .. }) if name == class => true,
+            (Wish::Named(name), _) => !super::values::is_built_in(name),
+            (Wish::Tuple(_), _) => false,
+        }
+    }
+}
+
+/// Splits at a mark that stands outside all brackets.
+fn split_outside(text: &str, mark: char) -> Vec<&str> {
+    let (mut depth, mut start, mut parts) = (0, 0, Vec::new());
+    for (at, c) in text.char_indices() {
+        let in_arrow = text[at..].starts_with("=>") || c == '>' && text[..at].ends_with('=');
+        depth += i32::from("([{<".contains(c)) - i32::from(")]}>".contains(c) && !in_arrow);
+        if depth < 0 {
+            return [parts, vec![text[start..at].trim()]].concat();
+        } else if depth == 0 && c == mark && !in_arrow {
+            parts.push(text[start..at].trim());
+            start = at + 1;
+        }
+    }
+    [parts, vec![text[start..].trim()]].concat()
+}
+
+/// A signature may hold JSDoc's types, which no parser of ours reads whole.
+pub fn parameters(signature: &str) -> Vec<Parameter> {
+    let list = signature.split_once('(').map_or("", |(_, list)| list);
+    let written = split_outside(list, ',').into_iter().filter(|one| !one.is_empty() && !one.starts_with("this:"));
+    let read = |text: &str| {
+        let halves = split_outside(text, '=');
+        let (name, declared) = match split_outside(halves[0], ':')[..] {
+            [name, declared, ..] => (name, Some(declared)),
+            _ => (halves[0], None),
+        };
+        let bare = name.trim_start_matches('.').trim_end_matches('?');
+        let rest = name.starts_with("...") || declared.is_some_and(|text| text.starts_with("..."));
+        let guess = || match halves.get(1).and_then(|default| default.chars().next()).or(bare.chars().next().filter(|c| "{[".contains(*c))) {
+            Some('0'..='9' | '-') => Wish::Number,
+            Some('\'' | '"' | '`') => Wish::Text,
+            Some('{') => Wish::of_kind("object"),
+            Some('[') => Wish::of_kind("array"),
+            _ if matches!(halves.get(1), Some(&"true" | &"false")) => Wish::Bool,
+            _ if rest => Wish::Any,
+            _ => Wish::by_name(bare),
+        };
+        let wish = match declared.map(Wish::parse) {
+            Some(Wish::List(item)) if name.starts_with("...") => *item,
+            Some(Wish::Text) if Wish::by_name(bare) == Wish::Path => Wish::Path,
+            Some(wish) => wish,
+            None => guess(),
+        };
+        let is_options = declared.is_none() && ["options", "opts"].contains(&bare);
+        Parameter {
+            name: bare.to_owned(),
+            declared: declared.is_some() && wish != Wish::Any,
+            optional: rest || is_options || name.ends_with('?') || halves.len() > 1,
+            wish,
+            rest,
+        }
+    };
+    written.map(read).collect()
+}
