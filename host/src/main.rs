@@ -10,6 +10,7 @@ mod generate;
 mod language;
 mod model;
 mod plugin;
+mod probe;
 mod run;
 mod sandbox;
 mod store;

@@ -6,6 +6,7 @@ const { receive, send, takeJob, clip } = require('../channel.js');
 /** @type {Record<string, (request: any) => unknown>} Each loads its own tools, which are slow to load. */
 const TASKS = {
   compile: (request) => require('./compile.js').compile(request),
+  watch: (request) => require('./watch.js').watch(request),
   format: (request) => require('./format.js').format(request),
   tidy: (request) => require('./lint.js').tidy(request),
   offences: (request) => require('./lint.js').offences(request),

@@ -48,6 +48,7 @@ impl Display {
             _ if self.quiet => {}
             Event::Note(text) => self.line(&plain(&text)),
             Event::Transfer { name, done, total } => self.transfer(plain(&name), done, total),
+            Event::Started { functions: 0, .. } => {}
             Event::Started { functions, time_left, max_requests } => {
                 self.line(&format!("Writing tests for {}", count(functions, "function")));
                 self.run = Some(Run {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::output::{paragraph, plain};
-use crate::domain::text::{count, shell_word};
+use crate::domain::text::{clip, count, shell_word};
 use crate::run::{Percentages, Stop, Summary};
 
 /// How many untested functions are named. The reports have them all.
@@ -33,6 +33,10 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         count(model.usage.requests as usize, "request"),
         count(model.usage.cached as usize, "stored answer"),
     );
+    if let Some(probe) = &summary.probe {
+        let runs = count(probe.executions, "run");
+        lines.push(format!("Probe: {runs} in {} s reached {}", probe.seconds, shares(probe.reached)));
+    }
     lines.push(format!(
         "Model: {}, {requests} and {cached}, in {} s",
         plain(&model.name),
@@ -50,6 +54,11 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         summary.reports.iter().take(MOST_LISTED).map(|report| format!("Report: {}", shown(report))),
     );
 
+    if !summary.findings.is_empty() {
+        lines.push("\nWorth a look:".to_owned());
+        let findings = summary.findings.iter().take(MOST_LISTED);
+        lines.extend(findings.map(|one| plain(&format!("  {} {}", clip(&one.reproduction, 120), one.message))));
+    }
     if !summary.untested.is_empty() {
         lines.push(format!(
             "\nUntested: {} of {}",

@@ -24,6 +24,7 @@ pub struct Strategy {
     pub plugins: Vec<Reference>,
     temperatures: Option<Vec<f64>>,
     samples: Option<NonZeroU8>,
+    probe: Option<bool>,
     pub settings: PluginSettings,
 }
 
@@ -56,6 +57,7 @@ impl Strategy {
             plugins: [base.plugins, self.plugins].concat(),
             temperatures: self.temperatures.or(base.temperatures),
             samples: self.samples.or(base.samples),
+            probe: self.probe.or(base.probe),
             settings: overlay(base.settings, self.settings),
             ..self
         }
@@ -80,6 +82,10 @@ impl Strategy {
 
     pub fn temperatures(&self) -> Vec<f64> {
         self.temperatures.clone().unwrap_or(vec![0.0])
+    }
+
+    pub fn probes(&self) -> bool {
+        self.probe.unwrap_or(true)
     }
 
     pub fn samples(&self) -> u8 {

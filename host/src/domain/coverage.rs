@@ -140,6 +140,14 @@ impl Coverage {
             .any(|(at, &calls)| calls > 0 && (span.first_line..=span.last_line).contains(&at[0]))
     }
 
+    /// Whether a statement or an arm that starts within these lines was not reached.
+    pub fn misses(&self, span: &Span) -> bool {
+        let Some(file) = self.0.get(&span.path) else { return true };
+        let places = file.shape.statements.iter().chain(file.shape.branches.iter().flatten());
+        let mut counts = places.zip(file.statements().iter().chain(file.arms()));
+        counts.any(|(at, &count)| count == 0 && (span.first_line..=span.last_line).contains(&at[0]))
+    }
+
     /// The same files with every counter at zero.
     pub fn blank(&self) -> Self {
         Self(

@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use crate::domain::{Answer, Function, Outcome, Progress, Request};
 use crate::language::Tester;
 use crate::plugin::Plugins;
-pub use trail::{Asked, Ending, Trail};
+pub use trail::{Asked, Ending, Trail, Tried};
 use turns::Turns;
 
 /// All that the loop needs of a model.

@@ -48,8 +48,7 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
         function: Arc<Function>,
         executions_left: Option<usize>,
     ) -> Trail {
-        let trail =
-            Trail { function, prompts: Vec::new(), tests: Vec::new(), ending: Ending::Complete };
+        let trail = Trail::new(function);
         let mut pursuit =
             Pursuit { generator: self, shared, number, trail, executions_left, turn: None };
         let ending = match pursuit.try_temperatures().await {

@@ -13,6 +13,12 @@ pub struct Trail {
     pub ending: Ending,
 }
 
+impl Trail {
+    pub fn new(function: Arc<Function>) -> Self {
+        Self { function, prompts: Vec::new(), tests: Vec::new(), ending: Ending::Complete }
+    }
+}
+
 pub struct Asked {
     pub temperature: f64,
     pub sections: BTreeSet<Section>,
@@ -35,7 +41,7 @@ pub struct Origin {
 pub struct Tried {
     pub source: String,
     pub outcome: Rc<Outcome>,
-    /// The places in the trail of the prompts whose answers held it.
+    /// The places in the trail of the prompts whose answers held it. None for the probe's.
     pub prompts: Vec<usize>,
 }
 

@@ -1,10 +1,12 @@
 //! What differs between languages: finding functions, and repairing, running and printing tests.
 
 pub mod js;
+mod probing;
 
 use anyhow::Result;
 
 use crate::domain::{Function, Outcome};
+pub use probing::{Goals, Grade, Prober, Trace};
 
 /// One test made from an answer.
 #[derive(Clone, Debug)]

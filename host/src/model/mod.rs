@@ -79,7 +79,7 @@ pub fn status(
         ))
     };
     match spec {
-        Spec::None => Ok("no tests will be asked for".to_owned()),
+        Spec::None => Ok("the probe will run alone".to_owned()),
         Spec::Local(weights) if local::is_ready(weights, cache)? => {
             Ok("ready, and no code leaves this machine".to_owned())
         }

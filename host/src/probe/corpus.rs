@@ -103,8 +103,8 @@ impl<P: Prober> Corpus<P> {
         self.barred.insert(entry);
     }
 
-    /// Each function's ordinary use, then few others that together hold every goal. `kept` come first.
-    pub fn choose(&self, goals: &Goals, kept: &[usize]) -> Vec<usize> {
+    /// Each function's ordinary use, then few others that together hold every goal.
+    pub fn choose(&self, goals: &Goals) -> Vec<usize> {
         let trace = |entry: usize| &self.entries[entry].trace;
         let usable = |entry: &usize| !self.barred.contains(entry) && trace(*entry).grade <= Grade::Weak;
         let (mut best, mut ordinary) = (BTreeMap::new(), BTreeMap::new());
@@ -118,7 +118,7 @@ impl<P: Prober> Corpus<P> {
             }
         }
         let firsts = ordinary.into_values().filter(|((grade, _), _)| *grade == Grade::Sound).map(|(_, entry)| entry);
-        let mut chosen: Vec<_> = kept.iter().copied().chain(firsts.filter(|entry| !kept.contains(entry))).collect();
+        let mut chosen: Vec<_> = firsts.collect();
         let fixed = chosen.len();
 
         // A program for a hard goal meets easy ones on its way, so those are taken first.
@@ -144,7 +144,7 @@ impl<P: Prober> Corpus<P> {
         sound.reverse();
         weak.sort_by_key(|&entry| Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count()));
         let room = ((fixed + sound.len()) * WEAK_SHARE).div_ceil(100).max(1);
-        weak.truncate(room.saturating_sub(kept.iter().filter(|&&entry| trace(entry).grade == Grade::Weak).count()));
+        weak.truncate(room);
         [chosen, sound, weak].concat()
     }
 }

@@ -90,7 +90,7 @@ impl<P: Prober> Search<P> {
     /// Makes the programs that would be chosen as plain as they can be.
     pub async fn shrink(&mut self, effort: &Effort) -> Result<()> {
         while !self.is_spent(effort) {
-            let chosen: HashSet<_> = self.corpus.choose(self.prober.goals(), &[]).into_iter().collect();
+            let chosen: HashSet<_> = self.corpus.choose(self.prober.goals()).into_iter().collect();
             let unshrunk = self.corpus.take_unshrunk(usize::MAX, |entry| chosen.contains(&entry));
             if unshrunk.is_empty() {
                 break;

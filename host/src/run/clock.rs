@@ -40,16 +40,22 @@ impl Clock {
         self.limit.map(|limit| (limit - reserve(limit)).saturating_sub(self.started.elapsed()))
     }
 
-    /// Never ends: the caller drops it when the loop has.
+    /// Until the limit itself.
+    pub fn whole_left(&self) -> Option<Duration> {
+        self.limit.map(|limit| limit.saturating_sub(self.started.elapsed()))
+    }
+
+    /// Stops the loop once it has used `share` of what is left. Never ends: the caller drops it when the loop has.
     pub async fn watch(
         &self,
+        share: f64,
         brake: &Brake,
         interrupt: &CancellationToken,
     ) -> std::convert::Infallible {
         self.stop.set(Some(tokio::select! {
             () = interrupt.cancelled() => Stop::Interrupted,
             () = brake.asking.cancelled() => Stop::Error,
-            () = sleep(self.left().unwrap_or(Duration::MAX)) => Stop::TimeLimit,
+            () = sleep(self.left().map_or(Duration::MAX, |left| left.mul_f64(share))) => Stop::TimeLimit,
         }));
         brake.asking.cancel();
         sleep(self.limit.map_or(GRACE, |limit| GRACE.min(limit / 15))).await;

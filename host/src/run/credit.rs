@@ -40,7 +40,7 @@ impl Ledger<'_> {
             for test in tests.iter().filter(|test| test.outcome.keepable()) {
                 let sources = || test.prompts.iter().map(|&place| &prompts[place]);
                 all.add(&test.outcome.coverage);
-                if !sources().all(|asked| involves(&asked)) {
+                if test.prompts.is_empty() || !sources().all(|asked| involves(&asked)) {
                     without.add(&test.outcome.coverage);
                 }
                 if sources().take(1).any(|first| involves(&first))

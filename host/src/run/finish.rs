@@ -1,26 +1,43 @@
 //! What follows the loop: choose the tests, write the suite, and report.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use anyhow::Result;
 use tokio::sync::Semaphore;
 
 use super::drafts;
 use super::earlier::Earlier;
 use super::ensemble::Ensemble;
+use super::probing::{Probed, ProbedTest};
 use super::results::{self, Existing, Ledger, ModelUse, Percentages, Stop, Summary, Tests};
 use super::setup::Setup;
-use crate::domain::{Event, Progress};
+use crate::domain::{Event, Function, Progress};
 use crate::generate::select::select;
-use crate::generate::{Ending, Trail};
+use crate::generate::{Ending, Trail, Tried};
 use crate::language::js::Survey;
 use crate::suite::Suite;
 
 /// All that the loop and the work beside it found.
 pub struct Harvest {
     pub trails: Vec<Trail>,
+    pub probed: Probed,
     pub earlier: Earlier,
     pub survey: Survey,
     pub model: ModelUse,
     pub stop: Option<Stop>,
+}
+
+/// A trail for each function, with the probe's tests after the model's.
+fn with_probed(functions: &[Arc<Function>], trails: Vec<Trail>, tests: Vec<ProbedTest>) -> Vec<Trail> {
+    let mut by_path: HashMap<_, _> = trails.into_iter().map(|trail| (trail.function.path.clone(), trail)).collect();
+    let mut all: Vec<_> = functions.iter().map(|function| by_path.remove(&function.path).unwrap_or(Trail::new(function.clone()))).collect();
+    for ProbedTest { function, source, outcome } in tests {
+        if let Some(trail) = all.iter_mut().find(|trail| trail.function.path == function) {
+            trail.tests.push(Tried { source, outcome, prompts: Vec::new() });
+        }
+    }
+    all
 }
 
 pub async fn finish(
@@ -29,7 +46,7 @@ pub async fn finish(
     cores: &Semaphore,
     progress: &Progress,
 ) -> Result<Summary> {
-    let Harvest { trails, mut earlier, survey, model, stop } = harvest;
+    let Harvest { trails, probed, mut earlier, survey, model, stop } = harvest;
     let (js, package) = (&setup.workbench.js, &setup.workbench.js.package);
     // The user may have been editing while the loop ran.
     let suite = Suite::read(&package.root, &package.suite_folder())?;
@@ -52,6 +69,7 @@ pub async fn finish(
         known.coverage.add(own);
         known.hand_written = true;
     }
+    let trails = with_probed(&setup.functions, trails, probed.tests);
     let tested = known.groups.clone();
     let chosen = select(&trails, known, |source| js.essence(source));
     drafts::place(js, &suite, &mut drafts, &frozen, &chosen);
@@ -81,6 +99,8 @@ pub async fn finish(
         coverage: Percentages::of(&coverage),
         existing_tests: survey.coverage.as_ref().map(|own| Existing::compare(own, &coverage)),
         model,
+        probe: probed.figures,
+        findings: probed.findings,
         plugins: credits(),
         files: drafts
             .iter()

@@ -9,6 +9,7 @@ mod earlier;
 mod ensemble;
 mod finish;
 mod lineup;
+mod probing;
 mod remembered;
 mod results;
 mod setup;
@@ -31,6 +32,7 @@ use crate::model::Spec;
 use crate::plugin::Plugins;
 use earlier::Earlier;
 use finish::Harvest;
+use probing::{Probed, Probing};
 use remembered::{RememberedModel, RememberedTester};
 use results::ModelUse;
 pub use results::{Percentages, Stop, Summary};
@@ -41,6 +43,9 @@ pub use workbench::{Machine, Workbench, jobs};
 
 /// The most that the package's own tests may take.
 const SURVEY_LIMIT: Duration = Duration::from_secs(180);
+
+/// The most that the probe takes at a time from a model.
+const PROBE_LIMIT: Duration = Duration::from_secs(30);
 
 pub struct Ended {
     /// None if the run was stopped or failed before it had any answer.
@@ -110,25 +115,32 @@ pub async fn generate(
         let _core = cores.acquire().await?;
         let survey =
             js.survey(clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2)));
-        brake.testing.run_until_cancelled(survey).await.unwrap_or(Ok(Survey::default()))
+        interrupt.run_until_cancelled(survey).await.unwrap_or(Ok(Survey::default()))
     };
-    progress(Event::Started {
-        functions: functions.len(),
-        time_left: clock.left(),
-        max_requests: plan.max_requests,
-    });
-    let work = async {
-        tokio::join!(
-            generator.run(functions),
-            survey,
-            Earlier::examine(js, &setup.suite, setup.update, cores)
-        )
+    let mut probing = (!setup.roles.is_empty()).then(|| Probing::new(&setup, progress));
+    let has_model = setup.provider.is_some();
+    let share = |share: f64| clock.left().map(|left| left.mul_f64(share));
+    let make = async {
+        if let Some(probing) = &mut probing {
+            let _core = cores.acquire().await;
+            let time = if has_model { share(0.2).map(|time| time.min(PROBE_LIMIT)) } else { share(0.75) };
+            probing.search(None, time, interrupt).await;
+        }
+        let unfinished = probing.as_ref().map_or(functions.clone(), |probing| probing.unfinished(functions));
+        let asked = if has_model || probing.is_none() { &unfinished[..] } else { &[] };
+        progress(Event::Started { functions: asked.len(), time_left: clock.left(), max_requests: plan.max_requests });
+        let (trails, error) = tokio::select! {
+            found = generator.run(asked) => found,
+            never = clock.watch(if probing.is_some() { 0.85 } else { 1.0 }, brake, interrupt) => match never {},
+        };
+        progress(Event::Ended);
+        if let Some(probing) = probing.as_mut().filter(|_| error.is_none()) {
+            probing.search(Some(&trails), share(0.5).map(|time| time.min(PROBE_LIMIT)), interrupt).await;
+        }
+        (trails, error)
     };
-    let ((trails, error), survey, earlier) = tokio::select! {
-        found = work => found,
-        never = clock.watch(brake, interrupt) => match never {},
-    };
-    progress(Event::Ended);
+    let ((trails, error), survey, earlier) =
+        tokio::join!(make, survey, Earlier::examine(js, &setup.suite, setup.update, cores));
 
     let stop = error.as_ref().map(|_| Stop::Error).or(clock.stop.get());
     let answered = trails
@@ -136,14 +148,22 @@ pub async fn generate(
         .flat_map(|trail| &trail.prompts)
         .flat_map(|asked| &asked.answers)
         .any(|answer| !answer.text.is_empty());
-    if !answered && matches!(stop, Some(Stop::Error | Stop::Interrupted)) {
+    let stop = stop.or(interrupt.is_cancelled().then_some(Stop::Interrupted));
+    if !answered && (stop == Some(Stop::Error) || stop == Some(Stop::Interrupted) && probing.is_none()) {
         return Ok(Ended { summary: None, error });
     }
     let survey = survey.unwrap_or_else(|error| Survey {
         trouble: Some(format!("cannot run the package's own tests: {error:#}")),
         ..Survey::default()
     });
+    let mut probed = Probed::default();
+    if let Some(mut probing) = probing {
+        // After Ctrl-C, what has been found still gets a moment to become tests.
+        let time = if interrupt.is_cancelled() { Some(Duration::from_secs(5)) } else { clock.whole_left().map(|left| left.max(Duration::from_secs(3))) };
+        probing.validate(cores, time).await?;
+        probed = probing.finish();
+    }
     let model = ModelUse { name: choices.model.clone(), usage: model.usage.get() };
-    let harvest = Harvest { trails, earlier: earlier?, survey, model, stop };
+    let harvest = Harvest { trails, probed, earlier: earlier?, survey, model, stop };
     Ok(Ended { summary: Some(finish::finish(&setup, harvest, cores, progress).await?), error })
 }

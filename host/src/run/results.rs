@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::credit::Credit;
 use super::drafts::Draft;
 use super::earlier::Regression;
+use super::probing::{Figures, Finding};
 use super::remembered::Usage;
 use crate::domain::text::clip;
 use crate::domain::{Coverage, Framework};
@@ -30,6 +31,9 @@ pub struct Summary {
     pub coverage: Percentages,
     pub existing_tests: Option<Existing>,
     pub model: ModelUse,
+    /// None if it did not run.
+    pub probe: Option<Figures>,
+    pub findings: Vec<Finding>,
     pub plugins: Vec<Credit>,
     /// Relative to the package, as are the reports.
     pub files: Vec<String>,
@@ -169,10 +173,10 @@ impl<'a> Ledger<'a> {
             .filter_map(|test| Some((test.outcome.runs, test.outcome.failure.as_ref()?)))
             .min_by_key(|(runs, _)| *runs == 0);
         Some(match (failure, trail.ending) {
-            _ if !self.has_model => "there is no model to ask".to_owned(),
             _ if trail.tests.iter().any(|test| test.outcome.keepable()) => {
                 "its passing tests add nothing, or are about other functions".to_owned()
             }
+            _ if !self.has_model => "no sensible call of it was found".to_owned(),
             (Some((_, failure)), _) => format!(
                 "no test passed; the last: {}",
                 clip(&failure.message.split_whitespace().collect::<Vec<_>>().join(" "), 160)

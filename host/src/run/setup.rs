@@ -12,7 +12,7 @@ use super::workbench::{Machine, Workbench, jobs};
 use crate::config::Settings;
 use crate::domain::{Function, Problem};
 use crate::generate::Plan;
-use crate::language::js::Package;
+use crate::language::js::{Package, Role};
 use crate::model::{Endpoint, Means, Provider, Spec};
 use crate::plugin::{Consent, Team};
 use crate::store::Store;
@@ -71,6 +71,8 @@ pub struct Setup {
     pub workbench: Workbench,
     pub choices: Choices,
     pub functions: Vec<Arc<Function>>,
+    /// Empty if the probe is not to run.
+    pub roles: Vec<(Function, Role)>,
     pub team: Team,
     pub provider: Option<Provider>,
     pub store: Store,
@@ -113,7 +115,10 @@ impl Setup {
                 "name a source file that does, in place of the package's folder"
             )
         );
-        let functions = targets::narrow(filter.apply(found)?, changes.as_ref(), order.shard);
+        let functions = targets::narrow(filter.apply(found.clone())?, changes.as_ref(), order.shard);
+        // With no model, the probe is all that there is.
+        let probes = settings.probe.unwrap_or(roster.strategy.probes() || *spec == Spec::None);
+        let roles = if probes && !functions.is_empty() { filter.roles(&found, &functions) } else { Vec::new() };
 
         let jobs = jobs(settings.jobs);
         let means = Means {
@@ -145,6 +150,7 @@ impl Setup {
             workbench,
             choices,
             functions,
+            roles,
             team,
             provider,
             store,

@@ -9,6 +9,7 @@ use globset::{Glob, GlobSet};
 
 use crate::domain::text::nearest;
 use crate::domain::{Function, Problem};
+use crate::language::js::Role;
 use crate::suite::Changes;
 
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +42,14 @@ pub struct Filter {
     excluded: GlobSet,
 }
 
+/// A pattern may match a function's whole path, an end of it, or its file.
+fn matches(set: &GlobSet, function: &Function) -> bool {
+    let ends = function.path.match_indices('.').map(|(dot, _)| &function.path[dot + 1..]);
+    ends.chain([function.path.as_str(), &function.title])
+        .chain(function.location.iter().map(|span| span.path.as_str()))
+        .any(|name| set.is_match(name))
+}
+
 impl Filter {
     pub fn new(wanted: &[String], excluded: &[String]) -> Result<Self> {
         let set = |patterns: &[String]| {
@@ -57,14 +66,19 @@ impl Filter {
         Ok(Self { wanted: wanted.to_vec(), included: set(wanted)?, excluded: set(excluded)? })
     }
 
-    /// A pattern may match a function's whole path, an end of it, or its file.
+    /// Each function once, with what the probe may do with it.
+    pub fn roles(&self, found: &[Function], wanted: &[Arc<Function>]) -> Vec<(Function, Role)> {
+        fn first(function: &Function) -> &String {
+            function.alias_of.as_ref().unwrap_or(&function.path)
+        }
+        let is_wanted: HashSet<_> = wanted.iter().map(|function| first(function)).collect();
+        let excluded: HashSet<_> = found.iter().filter(|one| matches(&self.excluded, one)).map(first).collect();
+        let others = found.iter().filter(|one| one.alias_of.is_none() && !is_wanted.contains(&one.path));
+        let others = others.map(|one| (one.clone(), if excluded.contains(&one.path) { Role::Excluded } else { Role::Helper }));
+        wanted.iter().map(|one| (Function::clone(one), Role::Wanted)).chain(others).collect()
+    }
+
     pub fn apply(&self, functions: Vec<Function>) -> Result<Vec<Function>> {
-        let matches = |set: &GlobSet, function: &Function| {
-            let ends = function.path.match_indices('.').map(|(dot, _)| &function.path[dot + 1..]);
-            ends.chain([function.path.as_str(), &function.title])
-                .chain(function.location.iter().map(|span| span.path.as_str()))
-                .any(|name| set.is_match(name))
-        };
         if let [first, ..] = &self.wanted[..]
             && !functions.iter().any(|function| matches(&self.included, function))
         {

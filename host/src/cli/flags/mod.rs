@@ -47,6 +47,7 @@ pub enum Command {
     #[command(after_help = "\
 Examples:
   testwright generate                          The embedded model, for five minutes
+  testwright generate --model none             The probe alone, with no download
   testwright generate --time-limit 30m         Go on from there; nothing is asked twice
   testwright generate --function 'Stack.*'     Only some functions
   testwright generate --since main             Only those that changed
@@ -145,8 +146,8 @@ pub struct Generate {
     framework: Option<Framework>,
 
     /// Take tests from the model alone
-    #[arg(long = "no-probe")]
-    _no_probe: bool,
+    #[arg(long, env = "TESTWRIGHT_NO_PROBE", value_parser = BoolishValueParser::new())]
+    no_probe: bool,
 
     /// Never replace a model's expected value with the observed one
     #[arg(long = "no-pin")]
@@ -289,7 +290,7 @@ struct Budgets {
     #[arg(long, value_name = "N", env = "TESTWRIGHT_MAX_REQUESTS")]
     max_requests: Option<usize>,
 
-    /// Validate at most this many new tests, shared evenly among the functions
+    /// Let the probe run at most this many programs, and validate at most as many of the model's tests
     #[arg(long, value_name = "N", env = "TESTWRIGHT_MAX_EXECUTIONS")]
     max_executions: Option<usize>,
 
@@ -297,7 +298,7 @@ struct Budgets {
     #[arg(long, value_name = "N", env = "TESTWRIGHT_MAX_ANSWER_TOKENS")]
     max_answer_tokens: Option<NonZeroU32>,
 
-    /// Seeds the model's sampling [default: 0]
+    /// Seeds the probe and the model's sampling [default: 0]
     #[arg(long, value_name = "N", env = "TESTWRIGHT_SEED")]
     seed: Option<u64>,
 
@@ -338,6 +339,7 @@ impl Generate {
         let rest = self.asking.settings().or(self.targets.settings());
         Settings {
             framework: self.framework,
+            probe: self.no_probe.then_some(false),
             time_limit,
             max_requests,
             max_executions,

@@ -136,6 +136,22 @@ impl JavaScript {
             .map(|output| output.code))
     }
 
+    /// The line that answers the probe's request for a file: its code with counters, watched.
+    pub(super) async fn watched(&self, file: &Path) -> Result<String> {
+        let compiled = self.compile_file(file, true).await?;
+        if compiled.targets.is_empty() {
+            return Ok(compiled.reply.clone());
+        }
+        let stored = self.toolbox.compiled.join(&digest(["watched", &compiled.reply])[..32]);
+        if let Ok(reply) = fs::read_to_string(&stored) {
+            return Ok(reply);
+        }
+        let mut reply: Value = serde_json::from_str(&compiled.reply)?;
+        let request = json!({ "watch": { "source": reply["code"], "esm": reply["esm"] } });
+        reply["code"] = self.ask_compiler(request).await?.unwrap_or(reply["code"].clone());
+        write_atomically(&stored, reply.to_string().as_bytes()).map(|()| reply.to_string())
+    }
+
     async fn compile_through_cache(
         &self,
         file: &Path,

@@ -7,6 +7,7 @@ mod imports;
 mod native;
 mod package;
 mod print;
+mod prober;
 mod repair;
 mod session;
 mod syntax;
@@ -24,6 +25,7 @@ use crate::domain::{Dialect, Function, Outcome, Problem};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
 pub use native::{Rehearsal, Survey};
 pub use package::Package;
+pub use prober::{Probe, Role};
 pub use toolbox::Toolbox;
 
 const RULES: &[&str] = &[

@@ -77,6 +77,12 @@ impl JavaScript {
         Ok(source.map(|source| Script { path: path.to_owned(), source, esm }))
     }
 
+    /// What a guest's loader is told. `tests` are scripts by path.
+    pub(super) fn setup(&self, cover: bool, tests: Value) -> Value {
+        let (linked, typescript) = (self.package.linked_names(), self.package.tree.has_typescript);
+        json!({ "linked": linked, "typescript": typescript, "cover": cover, "tests": tests })
+    }
+
     pub(super) async fn converse<Done: DeserializeOwned>(
         &self,
         mut guest: Guest,
@@ -91,7 +97,7 @@ impl JavaScript {
         let package = &self.package;
         let mut message = job.details;
         message["nonce"] = nonce.as_str().into();
-        message["setup"] = json!({ "linked": package.linked_names(), "typescript": package.tree.has_typescript, "cover": job.cover, "tests": tests });
+        message["setup"] = self.setup(job.cover, tests.into());
         guest.send(&message.to_string()).await;
 
         let (mut done, mut titles, mut current, mut waited) =

@@ -15,6 +15,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::JavaScript;
+use super::imports::Import;
 use super::package::read_source;
 use super::session::{Job, Session};
 use super::syntax::quote;
@@ -32,7 +33,11 @@ pub struct Surface {
     pub lingers: bool,
     /// Node's own, and any that it adds.
     pub globals: HashSet<String>,
+    /// By function: what a test imports, and the expression that then names the function.
+    pub routes: Routes,
 }
+
+type Routes = HashMap<String, (Import, String)>;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -107,12 +112,13 @@ impl JavaScript {
             ));
         }
         naming::bind(&mut found.modules, &found.functions);
-        let functions = self.describe(&found)?;
+        let (functions, routes) = self.describe(&found)?;
         found.modules.retain(|module| module.error.is_none());
         let _ = self.surface.set(Rc::new(Surface {
             modules: found.modules,
             lingers: found.lingers,
             globals: found.globals,
+            routes,
         }));
         Ok(functions)
     }
@@ -209,7 +215,7 @@ impl JavaScript {
         )
     }
 
-    fn describe(&self, found: &Found) -> Result<Vec<Function>> {
+    fn describe(&self, found: &Found) -> Result<(Vec<Function>, Routes)> {
         let mut parsed: HashMap<&PathBuf, Definitions> = HashMap::new();
         for Place { file, .. } in
             found.functions.iter().flat_map(|reached| &reached.location).flatten()
@@ -229,13 +235,14 @@ impl JavaScript {
         let usages = usages::Usages::mine(&self.package, &found.modules);
 
         let mut classes: HashMap<(usize, &[Key]), String> = HashMap::new();
-        let (mut functions, mut listed) = (Vec::new(), HashSet::new());
+        let (mut functions, mut routes) = (Vec::new(), Routes::new());
         for reached in &found.functions {
             let Some(module) = found.modules.get(reached.module) else { continue };
             let path = naming::path(module, reached);
-            if !listed.insert(path.clone()) {
+            if routes.contains_key(&path) {
                 continue;
             }
+            routes.insert(path.clone(), naming::access(module, reached, None, self.package.style));
             let mut places = reached.location.iter().flatten();
             let defined = places.find_map(|place| {
                 Some((
@@ -290,6 +297,6 @@ impl JavaScript {
                 path,
             });
         }
-        Ok(functions)
+        Ok((functions, routes))
     }
 }

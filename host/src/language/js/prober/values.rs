@@ -132,7 +132,7 @@ impl Supply<'_> {
                 };
                 Value::Object(fields.iter().filter_map(&mut field).collect())
             }
-            Wish::OneOf(wishes) => self.value(pick(wishes, &mut self.random.fork()).unwrap_or(&Wish::Any), depth + u8::from(depth > 0)),
+            Wish::OneOf(wishes) => { let wish = pick(wishes, self.random).unwrap_or(&Wish::Any); self.value(wish, depth + u8::from(depth > 0)) }
             Wish::Exactly(value) => value.clone(),
             Wish::Named(class) => self.instance(Some(class), depth).unwrap_or_else(|| self.any(depth)),
         }

@@ -66,7 +66,7 @@ impl Supply<'_> {
             Some(arity) if shape.members.is_empty() || self.random.bool() => {
                 Some(Step { callee: Callee::Invoke, receiver: Value::Var(step), arguments: self.arguments(None, arity) })
             }
-            _ => self.use_member(Value::Var(step), pick(&shape.members, &mut self.random.fork())?),
+            _ => { let member = pick(&shape.members, self.random)?; self.use_member(Value::Var(step), member) }
         }
     }
 
@@ -106,7 +106,8 @@ impl Supply<'_> {
                 }
             }
             87..92 => {
-                let mut next = self.invent(self.random.fork().usize(..self.known.targets.len()))?;
+                let target = self.random.usize(..self.known.targets.len());
+let mut next = self.invent(target)?;
                 let sites = next.sites();
                 let site = pick(&sites, self.random).filter(|_| shape(last).is_some())?.0.clone();
                 *next.at(&site) = Value::Graft(program.into(), last);

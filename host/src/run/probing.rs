@@ -1,0 +1,215 @@
+//! Runs the probe before and after the model, and turns what it found into validated tests.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use futures_util::future::try_join_all;
+use serde::Serialize;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use super::results::Percentages;
+use super::setup::Setup;
+use crate::domain::text::count;
+use crate::domain::{Coverage, Event, Function, Outcome, Progress};
+use crate::generate::Trail;
+use crate::language::js::{JavaScript, Probe};
+use crate::language::{Prober, Tester};
+use crate::probe::{Effort, Search};
+
+/// How many runs may bring nothing new: alone, and where a model can do more with the time.
+const PATIENCE: [usize; 2] = [150_000, 20_000];
+
+/// For a run whose only budget is of requests.
+const USUAL_EXECUTIONS: usize = 300_000;
+
+/// How often a test that is refused gives way to the next best.
+const ROUNDS: usize = 3;
+
+pub struct Probing<'a> {
+    js: &'a JavaScript,
+    search: Search<Probe<'a>>,
+    max_executions: Option<usize>,
+    patience: usize,
+    searched: Duration,
+    /// By entry of the corpus, those that have been validated.
+    passed: HashMap<usize, (String, Rc<Outcome>)>,
+    refused: usize,
+    progress: &'a Progress,
+}
+
+/// What the probe adds to a run.
+#[derive(Default)]
+pub struct Probed {
+    pub tests: Vec<ProbedTest>,
+    pub findings: Vec<Finding>,
+    pub figures: Option<Figures>,
+}
+
+pub struct ProbedTest {
+    pub function: String,
+    pub source: String,
+    pub outcome: Rc<Outcome>,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub function: String,
+    pub reproduction: String,
+    /// Worded to follow "it".
+    pub message: String,
+}
+
+#[derive(Serialize)]
+pub struct Figures {
+    pub executions: usize,
+    pub seconds: f64,
+    /// By any program, however unfit for a test.
+    pub reached: Percentages,
+    pub tried: usize,
+    pub passed: usize,
+}
+
+/// Cancelled with `parent`, or after `time`.
+fn within(time: Option<Duration>, parent: &CancellationToken) -> CancellationToken {
+    let token = parent.child_token();
+    let timed = token.clone();
+    if let Some(time) = time {
+        tokio::spawn(async move { (tokio::time::sleep(time).await, timed.cancel()) });
+    }
+    token
+}
+
+impl<'a> Probing<'a> {
+    pub fn new(setup: &'a Setup, progress: &'a Progress) -> Self {
+        let (js, settings) = (&setup.workbench.js, &setup.choices.settings);
+        let probe = js.probe(setup.roles.iter().map(|(function, role)| (function, *role)));
+        Self {
+            js,
+            search: Search::new(probe, setup.plan.seed),
+            max_executions: settings.max_executions.or(setup.clock.left().is_none().then_some(USUAL_EXECUTIONS)),
+            patience: PATIENCE[usize::from(setup.provider.is_some())],
+            searched: Duration::ZERO,
+            passed: HashMap::new(),
+            refused: 0,
+            progress,
+        }
+    }
+
+    /// From the docs and the package's own tests at first, and later from the model's tests.
+    pub async fn search(&mut self, trails: Option<&[Trail]>, time: Option<Duration>, stop: &CancellationToken) {
+        let (began, prober) = (Instant::now(), &mut self.search.prober);
+        let seeds = match trails {
+            None => prober.examples(),
+            Some(trails) => prober.read(trails.iter().flat_map(|trail| {
+                trail.tests.iter().map(|test| (trail.function.path.as_str(), test.source.as_str()))
+            })),
+        };
+        if trails.is_some() && seeds.is_empty() {
+            return;
+        }
+        let before = self.search.executions;
+        // A share of each budget is left for shrinking, and half of the runs for after the model.
+        let parts = if self.patience == PATIENCE[1] && trails.is_none() { 2 } else { 1 };
+        let effort = |percent: usize| Effort {
+            max_executions: self.max_executions.map(|most| before + most.saturating_sub(before) / parts * percent / 100),
+            patience: self.patience,
+            stop: within(time.map(|time| time * percent as u32 / 100), stop),
+        };
+        let (exploring, shrinking) = (effort(88), effort(100));
+        (self.progress)(Event::Note("Searching for inputs".into()));
+        let searched = async {
+            self.search.explore(seeds, &exploring).await?;
+            self.search.shrink(&shrinking).await
+        };
+        let event = match searched.await {
+            Ok(()) => {
+                let (Percentages { statements, branches }, runs) = (self.reached(), count(self.search.executions, "run"));
+                Event::Note(format!("{runs} reached {statements}% of statements, {branches}% of branches"))
+            }
+            Err(error) => Event::Warning(format!("the probe stopped: {error:#}")),
+        };
+        (self.progress)(event);
+        self.searched += began.elapsed();
+    }
+
+    fn reached(&self) -> Percentages {
+        Percentages::of(&self.search.prober.coverage(self.search.corpus.best.keys().copied()))
+    }
+
+    fn chosen(&self) -> Vec<usize> {
+        self.search.corpus.choose(self.search.prober.goals())
+    }
+
+    /// The functions that have no test yet, or code that none reaches.
+    pub fn unfinished(&self, functions: &[Arc<Function>]) -> Vec<Arc<Function>> {
+        let Search { prober, corpus, .. } = &self.search;
+        let traces: Vec<_> = self.chosen().into_iter().map(|entry| &corpus.entries[entry].trace).collect();
+        let coverage: Coverage = prober.coverage(traces.iter().flat_map(|trace| trace.goals()));
+        let tested: HashSet<_> = traces.iter().map(|trace| &prober.function(trace.function).path).collect();
+        let is_open = |function: &&Arc<Function>| {
+            !tested.contains(&function.path) || function.location.as_ref().is_some_and(|span| coverage.misses(span))
+        };
+        functions.iter().filter(is_open).cloned().collect()
+    }
+
+    pub async fn validate(&mut self, cores: &Semaphore, time: Option<Duration>) -> Result<()> {
+        let stop = within(time, &CancellationToken::new());
+        for _ in 0..ROUNDS {
+            let mut fresh = self.chosen();
+            fresh.retain(|entry| !self.passed.contains_key(entry));
+            if fresh.is_empty() {
+                break;
+            }
+            let (Search { prober, corpus, .. }, js) = (&mut self.search, self.js);
+            let programs: Vec<_> = fresh.iter().map(|&entry| (&corpus.entries[entry].program, &corpus.entries[entry].notes)).collect();
+            let Some(sources) = stop.run_until_cancelled(prober.tests(&programs)).await else { break };
+            let validate = async |source: Option<String>| {
+                let Some(source) = source else { return Ok(None) };
+                let validated = async {
+                    let _core = cores.acquire().await?;
+                    js.validate(&source).await
+                };
+                let outcome = stop.run_until_cancelled(validated).await.transpose()?;
+                anyhow::Ok(outcome.map(|outcome| (source, Rc::new(Outcome { cases: Vec::new(), ..outcome }))))
+            };
+            for (entry, tested) in fresh.into_iter().zip(try_join_all(sources?.into_iter().map(validate)).await?) {
+                match tested {
+                    Some((source, outcome)) if outcome.keepable() => _ = self.passed.insert(entry, (source, outcome)),
+                    other => {
+                        let why = other.and_then(|(source, outcome)| Some(format!("{}\n{source}", outcome.failure.as_ref()?.message)));
+                        let why = why.unwrap_or(prober.reproduction(&corpus.entries[entry].program) + " is not steady");
+                        (self.progress)(Event::Detail(format!("dropped a test of the probe's: {why}")));
+                        self.refused += 1;
+                        corpus.bar(entry);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Probed {
+        let figures = Figures {
+            executions: self.search.executions,
+            seconds: (self.searched.as_secs_f64() * 10.0).round() / 10.0,
+            reached: self.reached(),
+            tried: self.passed.len() + self.refused,
+            passed: self.passed.len(),
+        };
+        (0..self.search.corpus.entries.len()).filter(|entry| !self.passed.contains_key(entry)).for_each(|entry| self.search.corpus.bar(entry));
+        let (chosen, Search { prober, corpus, findings, .. }) = (self.chosen(), &self.search);
+        let mut tests: Vec<_> = chosen.into_iter().filter_map(|entry| Some((corpus.entries[entry].trace.function, self.passed.remove(&entry)?))).collect();
+        tests.sort_by_key(|(function, _)| *function);
+        let tests = tests.into_iter().map(|(function, (source, outcome))| ProbedTest { function: prober.function(function).path.clone(), source, outcome });
+        let findings = findings.iter().map(|(&function, (_, program, message))| Finding {
+            function: prober.function(function).path.clone(),
+            reproduction: prober.reproduction(program),
+            message: message.clone(),
+        });
+        Probed { tests: tests.collect(), findings: findings.collect(), figures: Some(figures) }
+    }
+}
