@@ -10,6 +10,7 @@ mod harness;
 mod packages;
 mod permissions;
 mod plugins;
+mod probe;
 mod providers;
 mod real;
 mod refiners;

@@ -57,7 +57,7 @@ class Describer {
   /** @type {Set<unknown>} */
   around = new Set();
 
-  /** @param {Map<unknown, string>} classes The code that names each of the package's classes. */
+  /** @param {Map<unknown, string>} classes By prototype, the code that names each of the package's classes. */
   constructor(classes) {
     this.classes = classes;
   }
@@ -143,7 +143,7 @@ class Describer {
     }
     const data = [...keys.filter(isPublic), ...gettersOf(prototype)];
     const fields = this.fields(value, data.filter((key) => attempt(() => typeof value[key] !== 'function')));
-    return { instance: [this.classes.get(prototype.constructor) ?? null, fields, this.view(value, fields)] };
+    return { instance: [this.classes.get(prototype) ?? null, fields, this.view(value, fields)] };
   }
 
   /**
@@ -194,8 +194,9 @@ function attempt(read) {
  * What can be done with a value, so that the host can use it in later calls.
  * @param {any} value
  * @param {Map<unknown, number>} targets
+ * @param {Map<unknown, string>} classes
  */
-function shapeOf(value, targets) {
+function shapeOf(value, targets, classes) {
   if (Object(value) !== value) return null;
   const members = [...membersOf(value)].slice(0, 200).map(([key, { value: member, get, set }]) => ({
     key,
@@ -203,7 +204,7 @@ function shapeOf(value, targets) {
     arity: typeof member === 'function' ? member.length : null,
     settable: set !== undefined,
   }));
-  const name = typeof value === 'function' ? 'Function' : (value.constructor?.name ?? 'Object');
+  const name = typeof value === 'function' ? 'Function' : (classes.get(Object.getPrototypeOf(value))?.split('.').at(-1) ?? value.constructor?.name ?? 'Object');
   return { name: String(name).toWellFormed(), arity: typeof value === 'function' ? value.length : null, members };
 }
 

@@ -26,9 +26,6 @@ const MOST_ITEMS = 20;
  * @property {Map<unknown, string>} classes
  */
 
-let strayed = false;
-for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, () => (strayed = true));
-
 /**
  * How a test gets at what a call gave, and the getting.
  * @param {any} value
@@ -76,16 +73,23 @@ async function execute(text, { compile, targets, classes }, closely) {
   let [hits, before, result] = [/** @type {number[]} */ ([]), /** @type {string[]} */ ([]), /** @type {unknown} */ (undefined)];
   const contents = () => (ready?.files ?? []).map(([, file]) => attempt(() => fs.readFileSync(file, 'utf8')) ?? null);
   const snapshot = () => (ready?.given ?? []).map((one) => (Object(one) === one ? JSON.stringify(look(one)) : ''));
+  /**
+   * An earlier call is not asserted, so it earns no goals, unless it makes a function that is.
+   * @param {unknown} value
+   */
+  function made(value) {
+    const reached = goals.take();
+    if (typeof value === 'function') hits.push(...reached);
+    return value;
+  }
   /** @type {(string | null)[]} */
   let written = [];
 
-  strayed = false;
   goals.take();
   begin();
   const stopListening = signs.listen(closely);
   try {
-    ready = program({ calls, done, makeFolder });
-    hits = goals.take();
+    ready = program({ calls, done, makeFolder, made });
     [before, written] = [snapshot(), contents()];
     goals.take();
     result = ready.call(...ready.given);
@@ -97,7 +101,7 @@ async function execute(text, { compile, targets, classes }, closely) {
     settle(true)(error);
   }
   const isOver = () => got.over || dones.length > 0;
-  if (!isOver()) await pass(isOver).catch(() => (strayed = true));
+  if (!isOver()) await pass(isOver);
   if (got.how === 'called') got.value = dones[0];
   const hints = stopListening();
   const [endless, { doubtful, absurd }] = [signs.isEndless(), signs.state];
@@ -109,24 +113,26 @@ async function execute(text, { compile, targets, classes }, closely) {
   const changes = snapshot().flatMap((after, place) => (after === before[place] ? [] : [[place, JSON.parse(before[place] ?? '"unknown"'), JSON.parse(after)]]));
   const files = contents().flatMap((after, place) => (after === written[place] ? [] : [[ready?.files[place][0], after === null ? null : describer.describe(after)]]));
   const same = Object(got.value) === got.value ? (ready?.given.indexOf(got.value) ?? -1) : -1;
-  const shapes = closely ? [...(ready?.steps ?? []), result].map((one) => attempt(() => shapeOf(one, targets)) ?? null) : [];
+  const shapes = closely ? [...(ready?.steps ?? []), result].map((one) => attempt(() => shapeOf(one, targets, classes)) ?? null) : [];
   const ended = isOver();
-  const quiet = await pass(() => false).catch(() => false);
+  const quiet = await pass(() => false);
   end();
 
   const fault = endless
     ? 'endless'
     : world.barred === 'it calls exit()'
       ? 'exit'
-      : world.barred || strayed || !quiet || !ready || !ended || dones.length > 1
+      : world.barred || world.strayed || !quiet || !ready || !ended || dones.length > (got.threw ? 0 : 1)
         ? 'unfit'
         : got.threw && isEngineError(got.value)
           ? 'engine'
           : null;
-  const nonsense = absurd || describer.junk || (doubtful && describer.hasNaN) || /\[object Object/.test(JSON.stringify(changes));
+  // A callback that is handed a function, or whose caller has a result of its own, is not the end.
+  const isMidway = got.how === 'called' && (dones[0]?.some((one) => typeof one === 'function') || (result !== undefined && Object(result) !== result) || Array.isArray(result));
+  const nonsense = absurd || isMidway || describer.junk || (doubtful && describer.hasNaN) || /\[object Object/.test(JSON.stringify(changes));
   const seen = { how: got.how, threw: got.threw, value, same: same < 0 ? null : same, calls: seenCalls, changes, files };
   const message = fault === 'engine' ? String(got.value).slice(0, 200).toWellFormed() : null;
-  return { hits: goals.abbreviate(hits), fault, message, nonsense, doubtful, printed: world.printed, seen, hints, shapes };
+  return { hits: goals.abbreviate(hits), fault, message, nonsense, doubtful, printed: world.printed, seen, hints, shapes, kinds: (ready?.steps ?? []).map(signs.kindOf) };
 }
 
 module.exports = { execute };

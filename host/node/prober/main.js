@@ -10,7 +10,7 @@ const { watchErrors } = require('./errors.js');
 const { execute } = require('./execute.js');
 const goals = require('./goals.js');
 const { probe, refill } = require('./signs.js');
-const { enclose } = require('./world.js');
+const { enclose, world } = require('./world.js');
 
 /**
  * @typedef {object} Job
@@ -54,7 +54,7 @@ async function main() {
         refill();
         const value = compile(code);
         targets.set(value, number);
-        if (isClass) classes.set(value, code);
+        if (isClass) classes.set(value.prototype, code);
       } catch {
         // Its programs will fail too.
       }
@@ -70,6 +70,7 @@ async function main() {
       varies = false;
       chance.beginCase();
       send({ ran: { ...(await execute(text, known, batch.closely)), varies } });
+      if (world.spoiled) known = await load();
     }
   }
 }

@@ -4,7 +4,7 @@
 const { isEngineError } = require('./errors.js');
 
 /** Calls and turns of loops, after which a run is taken to be endless. */
-const MOST_TICKS = 150_000;
+const MOST_TICKS = 60_000;
 const MOST_HINTS = 60;
 
 const ENDLESS = Object.freeze({ endless: true });
@@ -181,4 +181,4 @@ const refill = () => void (state.ticks = 0);
 
 const isEndless = () => state.ticks > MOST_TICKS;
 
-module.exports = { probe, state, hint, listen, refill, isEndless };
+module.exports = { probe, state, kindOf, hint, listen, refill, isEndless };

@@ -8,14 +8,17 @@ const path = require('node:path');
 const { wrap } = require('../runner/wrap.js');
 const { hint } = require('./signs.js');
 
-const { setImmediate, setTimeout: realTimeout } = globalThis;
+const { setImmediate } = globalThis;
+const { uptime } = process;
 const { mkdtempSync, rmSync } = fs;
 const activeResources = process.getActiveResourcesInfo;
 
 /** In milliseconds: how long a test may wait for timers. */
 const HORIZON = 100;
 /** Turns of the event loop, after which work is taken to be endless. */
-const MOST_TURNS = 400;
+const MOST_TURNS = 100;
+/** In seconds, for files. */
+const PATIENCE = 0.3;
 
 const TAKE_PATHS = [
   ...['access', 'appendFile', 'chmod', 'copyFile', 'cp', 'exists', 'link', 'lstat', 'mkdir', 'open'],
@@ -28,6 +31,11 @@ const world = {
   /** @type {string | null} Why no test may do what this run did. */
   barred: /** @type {string | null} */ (null),
   printed: false,
+  wrote: false,
+  /** Whether an error was thrown where no test could catch it. */
+  strayed: false,
+  /** Whether work was cut off, which may have left the package in any state. */
+  spoiled: false,
   /** @type {string | null} */
   folder: /** @type {string | null} */ (null),
 };
@@ -35,6 +43,10 @@ const world = {
 /** @type {Set<{due: number, every: number | null, held: boolean, fire: () => void}>} */
 const timers = new Set();
 let now = 0;
+
+/** @type {Map<string, string>} By the code that filled each. */
+const folders = new Map();
+const MOST_FOLDERS = 50;
 
 /** @param {string} why */
 function bar(why) {
@@ -81,7 +93,13 @@ function enclose(root) {
     return bar('it uses a file that it did not make');
   };
   for (const name of TAKE_PATHS.flatMap((name) => [name, `${name}Sync`])) {
-    for (const owner of [fs, fs.promises]) if (name in owner) wrap(owner, name, checkPath);
+    const onlyReads = /^(access|exists|l?stat|read|opendir|createRead)/.test(name);
+    for (const owner of [fs, fs.promises].filter((owner) => name in owner)) {
+      wrap(owner, name, (original, given) => {
+        world.wrote ||= !onlyReads && !(name.startsWith('open') && given[1] === 'r');
+        return checkPath(original, given);
+      });
+    }
   }
   /** @type {[object, string[]][]} */
   const barred = [
@@ -97,12 +115,22 @@ function enclose(root) {
     }
   }
   for (const stream of [process.stdout, process.stderr]) stream.write = () => (world.printed = true);
+  for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, () => (world.strayed = true));
   replaceTimers();
   syncBuiltinESMExports();
 }
 
-function makeFolder() {
-  return (world.folder = mkdtempSync(path.join(os.tmpdir(), 'test-')));
+/**
+ * Folders are slow to make, so one is used again until a run changes it.
+ * @param {(folder: string) => void} fill
+ */
+function makeFolder(fill) {
+  const key = String(fill);
+  world.folder = folders.get(key) ?? mkdtempSync(path.join(os.tmpdir(), 'test-'));
+  if (!folders.has(key)) fill(world.folder);
+  folders.set(key, world.folder);
+  world.wrote = false;
+  return world.folder;
 }
 
 /**
@@ -111,34 +139,40 @@ function makeFolder() {
  * @returns {Promise<boolean>} False if some was left that a test could not wait for.
  */
 async function pass(isOver) {
-  for (let turn = 0; turn < MOST_TURNS; turn++) {
+  const deadline = uptime() + PATIENCE;
+  for (let turn = 0; turn < MOST_TURNS && uptime() < deadline; ) {
     await new Promise((resolve) => setImmediate(resolve));
-    // An immediate is still listed while what it started runs.
-    const others = activeResources().filter((kind) => !/^(Pipe|TTY)Wrap$/.test(kind)).length > 1;
     if (isOver()) return true;
-    if (others) {
-      if (turn > MOST_TURNS - 30) await new Promise((resolve) => realTimeout(resolve, 1));
-      continue;
-    }
+    const work = activeResources().filter((kind) => !/^(Pipe|TTY)Wrap$/.test(kind));
+    // Files take as many turns as the machine needs.
+    if (work.every((kind) => kind === 'Immediate')) turn++;
+    if (work.length > 0) continue;
     const [next] = [...timers].sort((a, b) => a.due - b.due);
     if (!next || next.due > HORIZON) return ![...timers].some(({ held }) => held);
     now = next.due;
     if (next.every === null) timers.delete(next);
     else next.due += next.every;
-    next.fire();
+    try {
+      next.fire();
+    } catch {
+      world.strayed = true;
+    }
   }
+  world.spoiled = true;
   return false;
 }
 
 function begin() {
-  Object.assign(world, { running: true, barred: null, printed: false, folder: null });
+  Object.assign(world, { running: true, barred: null, printed: false, strayed: false, spoiled: false, folder: null });
   now = 0;
 }
 
 function end() {
   world.running = false;
   timers.clear();
-  if (world.folder) rmSync(world.folder, { recursive: true, force: true });
+  if (!world.folder || (!world.wrote && folders.size <= MOST_FOLDERS)) return;
+  for (const [key, folder] of folders) if (folder === world.folder) folders.delete(key);
+  rmSync(world.folder, { recursive: true, force: true });
 }
 
 module.exports = { world, enclose, makeFolder, pass, begin, end };

@@ -140,12 +140,12 @@ impl Coverage {
             .any(|(at, &calls)| calls > 0 && (span.first_line..=span.last_line).contains(&at[0]))
     }
 
-    /// Whether a statement or an arm that starts within these lines was not reached.
-    pub fn misses(&self, span: &Span) -> bool {
-        let Some(file) = self.0.get(&span.path) else { return true };
+    /// Of the statements and arms that start within these lines.
+    pub fn within(&self, span: &Span) -> Share {
+        let Some(file) = self.0.get(&span.path) else { return Share::default() };
         let places = file.shape.statements.iter().chain(file.shape.branches.iter().flatten());
-        let mut counts = places.zip(file.statements().iter().chain(file.arms()));
-        counts.any(|(at, &count)| count == 0 && (span.first_line..=span.last_line).contains(&at[0]))
+        let counts = places.zip(file.statements().iter().chain(file.arms()));
+        Share::of(counts.filter(|(at, _)| (span.first_line..=span.last_line).contains(&at[0])).map(|(_, count)| count))
     }
 
     /// The same files with every counter at zero.

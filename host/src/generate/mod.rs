@@ -6,14 +6,14 @@ mod trail;
 mod turns;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::Result;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesOrdered;
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, SetOnce};
 use tokio_util::sync::CancellationToken;
 
 use crate::domain::{Answer, Function, Outcome, Progress, Request};
@@ -56,6 +56,8 @@ pub struct Generator<'a, P, M, T> {
     pub plan: &'a Plan,
     pub brake: &'a Brake,
     pub progress: &'a Progress,
+    /// The paths of the functions that need no model. All but the first function wait for this.
+    pub needless: &'a SetOnce<HashSet<String>>,
 }
 
 /// What the functions of one run have in common.

@@ -68,7 +68,14 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
 
 impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
     async fn try_temperatures(&mut self) -> Result<(), Halt> {
-        let Generator { plugins, plan, .. } = self.generator;
+        let Generator { plugins, plan, brake, needless, .. } = self.generator;
+        // The first goes ahead, so that a model that cannot be reached is found out at once.
+        if self.number > 0 {
+            let needless = brake.asking.run_until_cancelled(needless.wait()).await.ok_or(STOPPED)?;
+            if needless.contains(&self.trail.function.path) {
+                return Ok(());
+            }
+        }
         // So that thousands of functions do not all render their prompts before the first request.
         self.turn = Some(self.take_turn().await?);
         for &temperature in &plan.temperatures {

@@ -24,6 +24,7 @@ pub struct Known {
 pub struct Chosen<'a> {
     pub function: &'a Function,
     pub source: &'a str,
+    pub is_observed: bool,
 }
 
 /// `essence` is the same for two tests that differ only in their titles and layout.
@@ -46,7 +47,7 @@ pub fn select<'a>(
             {
                 *count += 1;
                 known.coverage.add(coverage);
-                chosen.push(Chosen { function, source: &test.source });
+                chosen.push(Chosen { function, source: &test.source, is_observed: is_probed });
             }
         }
     }

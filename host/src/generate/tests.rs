@@ -135,6 +135,7 @@ impl World {
             plan: &plan,
             brake: &Brake::default(),
             progress: &progress,
+            needless: &SetOnce::new_with(Some(["z".to_owned()].into())),
         };
         let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
         runtime.block_on(generator.run(&functions))
@@ -228,6 +229,13 @@ fn after_a_pass_the_worklist_is_finished_and_no_other_temperature_is_tried() {
     let trails = world.run("f", Plan { temperatures: vec![0.0, 0.5, 1.0], ..plan() });
     assert_eq!(world.asked.take()[4..], ["f@0.5", "f+b@0.5", "f+a@0.5", "f+a+b@0.5"]);
     assert_eq!(trails[0].ending, Ending::Complete);
+}
+
+#[test]
+fn a_function_that_the_probe_has_finished_is_not_asked_about() {
+    let world = World::new(&[], failing);
+    world.run("fzg", plan());
+    assert_eq!(world.asked.take(), ["f@0", "g@0"]);
 }
 
 #[test]

@@ -37,6 +37,9 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// About half the cost of a small number.
+    pub const UNIT: u32 = 8;
+
     pub fn rank(&self) -> (Grade, u32) {
         (self.grade, self.cost)
     }
@@ -87,8 +90,9 @@ pub trait Prober {
     /// It may take parts from `donor`.
     fn vary(&self, parent: &Self::Program, notes: &Self::Notes, donor: &Self::Program, random: &mut Rng) -> Self::Program;
 
-    /// Each differs from it by one step towards plainness.
-    fn simpler(&self, program: &Self::Program) -> Vec<Self::Program>;
+    /// Each differs from it by one step towards plainness. Without `values_too`, they are few:
+    /// only calls, arguments and fields are taken out.
+    fn simpler(&self, program: &Self::Program, values_too: bool) -> Vec<Self::Program>;
 
     /// An error is the machine's fault, never a program's.
     async fn run(&mut self, programs: &[Self::Program]) -> Result<Vec<Trace>>;

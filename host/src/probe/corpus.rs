@@ -12,7 +12,8 @@ pub struct Entry<P: Prober> {
     pub program: P::Program,
     pub trace: Trace,
     pub notes: P::Notes,
-    shrunk: bool,
+    /// Whether its smaller forms have been tried, and whether its plainer values have.
+    shrunk: [bool; 2],
 }
 
 /// What a program can be the best at.
@@ -43,8 +44,8 @@ impl<P: Prober> Default for Corpus<P> {
 
 fn titles(trace: &Trace) -> impl Iterator<Item = (Title, Rank)> {
     // The cheapest call is often one that leaves at the first guard, so work done counts for it.
-    let work = 5 * trace.hits.len().min(36).isqrt() as u32;
-    let ordinary = (Title::Ordinary(trace.function), (trace.grade, (trace.cost + 30).saturating_sub(work)));
+    let idleness = 3 * (6 - trace.hits.len().min(36).isqrt() as u32);
+    let ordinary = (Title::Ordinary(trace.function), (trace.grade, trace.cost + Trace::UNIT * idleness));
     let hits = trace.hits.iter().map(|&hit| (Title::Hit(hit), trace.rank()));
     hits.chain((trace.succeeded && trace.grade <= Grade::Weak).then_some(ordinary))
 }
@@ -78,7 +79,7 @@ impl<P: Prober> Corpus<P> {
                 self.best.insert(goal, place);
             }
         }
-        self.entries.push(Entry { program, trace, notes, shrunk: false });
+        self.entries.push(Entry { program, trace, notes, shrunk: [false; 2] });
         gained
     }
 
@@ -92,10 +93,10 @@ impl<P: Prober> Corpus<P> {
     }
 
     /// Up to `most` programs that have not been shrunk yet, the newest first. They then count as shrunk.
-    pub fn take_unshrunk(&mut self, most: usize, wanted: impl Fn(usize) -> bool) -> Vec<P::Program> {
-        let fit = |&entry: &usize| !self.entries[entry].shrunk && self.entries[entry].trace.grade < Grade::Unfit && wanted(entry);
+    pub fn take_unshrunk(&mut self, most: usize, values_too: bool, wanted: impl Fn(usize) -> bool) -> Vec<P::Program> {
+        let fit = |&entry: &usize| !self.entries[entry].shrunk[usize::from(values_too)] && self.entries[entry].trace.grade <= Grade::Weak && wanted(entry);
         let places: Vec<_> = self.live().into_iter().rev().filter(fit).take(most).collect();
-        places.iter().for_each(|&entry| self.entries[entry].shrunk = true);
+        places.iter().for_each(|&entry| self.entries[entry].shrunk[usize::from(values_too)] = true);
         places.into_iter().map(|entry| self.entries[entry].program.clone()).collect()
     }
 

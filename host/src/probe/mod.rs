@@ -80,25 +80,33 @@ impl<P: Prober> Search<P> {
             repeats += BATCH.saturating_sub(self.executions - before) / 4;
             repeats *= usize::from(self.last_gain <= before);
             // Plain parents have plain children.
-            let unshrunk = self.corpus.take_unshrunk(2, |_| true);
-            let simpler = unshrunk.iter().flat_map(|program| self.prober.simpler(program)).collect();
-            self.attempt(simpler, effort).await?;
+            let smaller = self.corpus.take_unshrunk(40, false, |_| true);
+            self.simplify(&smaller, false, effort).await?;
+            let plainer = self.corpus.take_unshrunk(2, true, |_| true);
+            self.simplify(&plainer, true, effort).await?;
+            if self.schedule.is_complete() && self.executions - self.last_gain > effort.patience / 20 {
+                break;
+            }
         }
         Ok(())
     }
 
-    /// Makes the programs that would be chosen as plain as they can be.
+    /// Makes the programs that would be chosen as plain as they can be, the cheap way first.
     pub async fn shrink(&mut self, effort: &Effort) -> Result<()> {
         while !self.is_spent(effort) {
             let chosen: HashSet<_> = self.corpus.choose(self.prober.goals()).into_iter().collect();
-            let unshrunk = self.corpus.take_unshrunk(usize::MAX, |entry| chosen.contains(&entry));
-            if unshrunk.is_empty() {
-                break;
-            }
-            let simpler = unshrunk.iter().flat_map(|program| self.prober.simpler(program)).collect();
-            self.attempt(simpler, effort).await?;
+            let mut stages = [false, true].into_iter().map(|values_too| {
+                (self.corpus.take_unshrunk(usize::MAX, values_too, |entry| chosen.contains(&entry)), values_too)
+            });
+            let Some((programs, values_too)) = stages.find(|(programs, _)| !programs.is_empty()) else { break };
+            self.simplify(&programs, values_too, effort).await?;
         }
         Ok(())
+    }
+
+    async fn simplify(&mut self, programs: &[P::Program], values_too: bool, effort: &Effort) -> Result<()> {
+        let simpler = programs.iter().flat_map(|program| self.prober.simpler(program, values_too)).collect();
+        self.attempt(simpler, effort).await
     }
 
     fn is_spent(&self, effort: &Effort) -> bool {

@@ -14,6 +14,7 @@ pub struct Schedule {
     functions: Vec<(f64, usize)>,
     /// By open goal: for how many batches it has been within reach.
     ages: BTreeMap<u32, u32>,
+    any_open: bool,
 }
 
 fn draw(sums: &[(f64, usize)], random: &mut Rng) -> Option<usize> {
@@ -37,6 +38,7 @@ impl Schedule {
         let sound = corpus.best.iter().filter(|(_, entry)| corpus.entries[**entry].trace.grade == Grade::Sound);
         sound.map(|(goal, _)| goal).chain(&goals.free).for_each(|&goal| open[goal as usize] = false);
 
+        self.any_open = open.contains(&true);
         let mut neighbours = BTreeMap::<u32, Vec<usize>>::new();
         let live = corpus.live();
         for &entry in &live {
@@ -57,6 +59,10 @@ impl Schedule {
         let mut needs: Vec<_> = (0..functions).map(|one| if corpus.has_ordinary(one) { 0.1 } else { 1.0 }).collect();
         weights.iter().for_each(|(&entry, weight)| needs[corpus.entries[entry].trace.function] += weight.min(0.2));
         (self.parents, self.functions) = (summed(weights.into_iter()), summed(needs.into_iter().enumerate()));
+    }
+
+    pub fn is_complete(&self) -> bool {
+        !self.any_open
     }
 
     pub fn parent(&self, random: &mut Rng) -> Option<usize> {

@@ -10,6 +10,8 @@ use crate::language::Placed;
 use crate::language::js::JavaScript;
 use crate::suite::Suite;
 
+const NOTICE: &str = "// Tests here record present behaviour, which may not be the intended one.";
+
 #[derive(Clone)]
 pub struct Draft {
     pub path: PathBuf,
@@ -22,11 +24,13 @@ pub struct Draft {
 pub struct Entry {
     pub test: Placed,
     pub is_new: bool,
+    /// Whether it asserts what the code was seen to do, and not what someone expected of it.
+    is_observed: bool,
 }
 
 impl Draft {
     pub fn of_file(path: &Path, body: &str, count: usize, tests: Vec<Placed>) -> Self {
-        let tests = tests.into_iter().map(|test| Entry { test, is_new: false }).collect();
+        let tests = tests.into_iter().map(|test| Entry { test, is_new: false, is_observed: body.contains(NOTICE) }).collect();
         Self { path: path.to_owned(), tests, was: Some((body.to_owned(), count)) }
     }
 
@@ -43,7 +47,10 @@ impl Draft {
     pub async fn text(&self, js: &JavaScript) -> Result<String> {
         match self.unchanged() {
             Some(body) => Ok(body.to_owned()),
-            None => js.format(&self.path, &js.draft(&self.placed()).text).await,
+            None => {
+                let notice = self.tests.iter().any(|entry| entry.is_observed).then(|| format!("{NOTICE}\n"));
+                js.format(&self.path, &(notice.unwrap_or_default() + &js.draft(&self.placed()).text)).await
+            }
         }
     }
 }
@@ -78,7 +85,7 @@ pub fn place(
     frozen: &[PathBuf],
     chosen: &[Chosen],
 ) {
-    for Chosen { function, source } in chosen {
+    for Chosen { function, source, is_observed } in chosen {
         let (stem, ending) =
             js.suite_file(function.location.as_ref().map_or("index", |span| &span.path));
         let path = suite.place(&stem, &ending);
@@ -88,6 +95,7 @@ pub fn place(
         let entry = Entry {
             test: Placed { group: function.title.clone(), source: (*source).to_owned() },
             is_new: true,
+            is_observed: *is_observed,
         };
         match drafts.iter_mut().find(|draft| draft.path.as_os_str().eq_ignore_ascii_case(&path)) {
             Some(draft) => draft.tests.push(entry),

@@ -21,7 +21,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SetOnce};
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
@@ -108,8 +108,8 @@ pub async fn generate(
         usage: Default::default(),
     };
     let tester = RememberedTester { js, fingerprint: js.fingerprint()?, store, cores };
-    let generator =
-        Generator { plugins: &setup.team, model: &model, tester: &tester, plan, brake, progress };
+    let needless = &SetOnce::new();
+    let generator = Generator { plugins: &setup.team, model: &model, tester: &tester, plan, brake, progress, needless };
 
     let survey = async {
         let _core = cores.acquire().await?;
@@ -120,18 +120,21 @@ pub async fn generate(
     let mut probing = (!setup.roles.is_empty()).then(|| Probing::new(&setup, progress));
     let has_model = setup.provider.is_some();
     let share = |share: f64| clock.left().map(|left| left.mul_f64(share));
+    let asked = if has_model { &functions[..] } else { &[] };
+    progress(Event::Started { functions: asked.len(), time_left: clock.left(), max_requests: plan.max_requests });
     let make = async {
-        if let Some(probing) = &mut probing {
-            let _core = cores.acquire().await;
-            let time = if has_model { share(0.2).map(|time| time.min(PROBE_LIMIT)) } else { share(0.75) };
-            probing.search(None, time, interrupt).await;
-        }
-        let unfinished = probing.as_ref().map_or(functions.clone(), |probing| probing.unfinished(functions));
-        let asked = if has_model || probing.is_none() { &unfinished[..] } else { &[] };
-        progress(Event::Started { functions: asked.len(), time_left: clock.left(), max_requests: plan.max_requests });
-        let (trails, error) = tokio::select! {
-            found = generator.run(asked) => found,
-            never = clock.watch(if probing.is_some() { 0.85 } else { 1.0 }, brake, interrupt) => match never {},
+        let of_model = if probing.is_some() && has_model { 0.85 } else { 1.0 };
+        let probe = async {
+            if let Some(probing) = &mut probing {
+                let _core = brake.asking.run_until_cancelled(cores.acquire()).await;
+                let time = if has_model { share(0.2).map(|time| time.min(PROBE_LIMIT)) } else { share(0.8) };
+                probing.search(None, time, &brake.asking).await;
+            }
+            let _ = needless.set(probing.as_ref().map(Probing::finished).unwrap_or_default());
+        };
+        let ((trails, error), ()) = tokio::select! {
+            found = async { tokio::join!(biased; generator.run(asked), probe) } => found,
+            never = clock.watch(of_model, brake, interrupt) => match never {},
         };
         progress(Event::Ended);
         if let Some(probing) = probing.as_mut().filter(|_| error.is_none()) {

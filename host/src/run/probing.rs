@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -119,7 +118,7 @@ impl<'a> Probing<'a> {
             patience: self.patience,
             stop: within(time.map(|time| time * percent as u32 / 100), stop),
         };
-        let (exploring, shrinking) = (effort(88), effort(100));
+        let (exploring, shrinking) = (effort(80), effort(100));
         (self.progress)(Event::Note("Searching for inputs".into()));
         let searched = async {
             self.search.explore(seeds, &exploring).await?;
@@ -144,16 +143,15 @@ impl<'a> Probing<'a> {
         self.search.corpus.choose(self.search.prober.goals())
     }
 
-    /// The functions that have no test yet, or code that none reaches.
-    pub fn unfinished(&self, functions: &[Arc<Function>]) -> Vec<Arc<Function>> {
+    /// The paths of the functions that have a test, and no code that none reaches.
+    pub fn finished(&self) -> HashSet<String> {
         let Search { prober, corpus, .. } = &self.search;
         let traces: Vec<_> = self.chosen().into_iter().map(|entry| &corpus.entries[entry].trace).collect();
         let coverage: Coverage = prober.coverage(traces.iter().flat_map(|trace| trace.goals()));
-        let tested: HashSet<_> = traces.iter().map(|trace| &prober.function(trace.function).path).collect();
-        let is_open = |function: &&Arc<Function>| {
-            !tested.contains(&function.path) || function.location.as_ref().is_some_and(|span| coverage.misses(span))
+        let is_covered = |function: &&Function| {
+            function.location.as_ref().map(|span| coverage.within(span)).is_none_or(|share| share.covered == share.total)
         };
-        functions.iter().filter(is_open).cloned().collect()
+        traces.iter().map(|trace| prober.function(trace.function)).filter(is_covered).map(|one| one.path.clone()).collect()
     }
 
     pub async fn validate(&mut self, cores: &Semaphore, time: Option<Duration>) -> Result<()> {
@@ -179,6 +177,7 @@ impl<'a> Probing<'a> {
             for (entry, tested) in fresh.into_iter().zip(try_join_all(sources?.into_iter().map(validate)).await?) {
                 match tested {
                     Some((source, outcome)) if outcome.keepable() => _ = self.passed.insert(entry, (source, outcome)),
+                    None if stop.is_cancelled() => {}
                     other => {
                         let why = other.and_then(|(source, outcome)| Some(format!("{}\n{source}", outcome.failure.as_ref()?.message)));
                         let why = why.unwrap_or(prober.reproduction(&corpus.entries[entry].program) + " is not steady");
@@ -202,9 +201,17 @@ impl<'a> Probing<'a> {
         };
         (0..self.search.corpus.entries.len()).filter(|entry| !self.passed.contains_key(entry)).for_each(|entry| self.search.corpus.bar(entry));
         let (chosen, Search { prober, corpus, findings, .. }) = (self.chosen(), &self.search);
-        let mut tests: Vec<_> = chosen.into_iter().filter_map(|entry| Some((corpus.entries[entry].trace.function, self.passed.remove(&entry)?))).collect();
-        tests.sort_by_key(|(function, _)| *function);
-        let tests = tests.into_iter().map(|(function, (source, outcome))| ProbedTest { function: prober.function(function).path.clone(), source, outcome });
+        let mut counts = HashMap::new();
+        chosen.iter().flat_map(|&entry| corpus.entries[entry].trace.goals()).for_each(|goal| *counts.entry(goal).or_insert(0) += 1);
+        let mut tested = HashSet::new();
+        let tests = chosen.into_iter().filter_map(|entry| {
+            let ((source, outcome), entry) = (self.passed.remove(&entry)?, &corpus.entries[entry]);
+            // After a function's first test, one is filed where it does the most that no other does.
+            let is_first = tested.insert(entry.trace.function);
+            let sole = entry.trace.goals().filter(|goal| !is_first && counts[goal] == 1);
+            let function = prober.most_concerned(&entry.program, entry.trace.function, sole).path.clone();
+            Some(ProbedTest { function, source, outcome })
+        });
         let findings = findings.iter().map(|(&function, (_, program, message))| Finding {
             function: prober.function(function).path.clone(),
             reproduction: prober.reproduction(program),

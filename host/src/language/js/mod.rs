@@ -59,6 +59,8 @@ pub struct JavaScript {
     policy: Policy,
     compiler: tokio::sync::Mutex<Option<Guest>>,
     compiled: RefCell<HashMap<std::path::PathBuf, compiler::Slot>>,
+    /// By path and text, since the suite is printed again after each change.
+    formatted: RefCell<HashMap<(std::path::PathBuf, String), String>>,
     /// A runner that has started and waits for its job.
     spare: RefCell<Option<Guest>>,
     /// Known once the package has been explored.
@@ -77,6 +79,7 @@ impl JavaScript {
             policy,
             compiler: None.into(),
             compiled: RefCell::default(),
+            formatted: RefCell::default(),
             spare: None.into(),
             surface: OnceCell::new(),
         }

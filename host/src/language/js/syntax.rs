@@ -292,6 +292,7 @@ pub fn quote(text: &str) -> String {
     for c in text.chars() {
         match c {
             '\'' | '\\' => quoted.extend(['\\', c]),
+            '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
             c if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => {
                 quoted += &format!("\\u{:04x}", c as u32)
             }

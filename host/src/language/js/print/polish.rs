@@ -12,6 +12,16 @@ use crate::language::js::{JavaScript, syntax};
 
 impl JavaScript {
     pub async fn format(&self, file: &Path, source: &str) -> Result<String> {
+        let key = (file.to_owned(), source.to_owned());
+        if let Some(known) = self.formatted.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        let text = self.polish(file, source).await?;
+        self.formatted.borrow_mut().insert(key, text.clone());
+        Ok(text)
+    }
+
+    async fn polish(&self, file: &Path, source: &str) -> Result<String> {
         let style = self.package.style;
         if style.typescript {
             return self.prettify(file, source).await;

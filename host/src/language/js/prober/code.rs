@@ -112,11 +112,11 @@ impl Knowledge {
         let results: Vec<_> = (0..earlier.len()).map(|step| format!("${step}")).collect();
         let (names, mut text) = (Names { results: &results, done: "$.done" }, "($) => { const { calls } = $;".to_owned());
         if let Some(statements) = furnishing(program) {
-            text += &format!("const folder = $.makeFolder();{}", statements.concat());
+            text += &format!("const folder = $.makeFolder((folder) => {{ {} }});", statements.concat());
         }
         for (step, result) in earlier.iter().zip(&results) {
             let call = self.call(&step.callee, &names.value(&step.receiver), &names.values(&step.arguments));
-            text += &format!("const {result} = {call};");
+            text += &format!("const {result} = $.made({call});");
         }
         let formal: Vec<_> = (0..last.arguments.len()).map(|place| format!("$a{place}")).collect();
         let files = (1..).zip(&last.arguments).filter(|(_, value)| matches!(value, Value::File { .. }));

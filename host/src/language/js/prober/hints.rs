@@ -8,7 +8,7 @@ use super::program::{Program, Site, Text, Value};
 use super::values::{Supply, pick};
 use super::wish::Wish;
 
-const KINDS: [&str; 8] = ["undefined", "boolean", "number", "string", "function", "object", "bigint", "symbol"];
+pub const KINDS: [&str; 8] = ["undefined", "boolean", "number", "string", "function", "object", "bigint", "symbol"];
 
 /// Its kind, what the package had in hand, what it wanted, and whether it meant to call that.
 #[derive(Deserialize)]

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use oxc::ast::AstKind;
 use serde::Deserialize;
 
-use super::program::{Program, Text, Value};
+use super::program::{Callee, Program, Text, Value};
 use super::values::pick;
 use super::wish::{self, Parameter, Types};
 use crate::domain::Function;
@@ -67,8 +67,8 @@ pub struct Knowledge {
     pub keys: Vec<Text>,
     /// Values that have served as a parameter or a field of this name.
     pub by_name: BTreeMap<Text, Vec<Value>>,
-    /// Programs that come from the docs, the package's tests or the model.
-    pub examples: HashSet<Program>,
+    /// The calls that the docs and the package's tests make, less their receivers.
+    pub examples: HashSet<(Callee, Vec<Value>)>,
     /// For each shape, grafts that give one, the cheapest first.
     makers: Vec<(Rc<Shape>, Vec<(u32, Value)>)>,
 }
@@ -85,7 +85,7 @@ impl Target {
                     let in_throw = || tree.ancestors(node.id()).any(|kind| kind.as_throw_statement().is_some());
                     match node.kind() {
                         AstKind::NumericLiteral(number) => constants.push(Value::number(number.value)),
-                        AstKind::StringLiteral(text) if text.value.len() < 40 && !text.lone_surrogates && !in_throw() => {
+                        AstKind::StringLiteral(text) if text.value.len() < 40 && !super::hints::KINDS.contains(&text.value.as_str()) && !text.lone_surrogates && !in_throw() => {
                             constants.push(Value::text(&text.value));
                         }
                         AstKind::StaticMemberExpression(read) if !is_called() => _ = keys.insert(read.property.name.as_str().into()),

@@ -29,7 +29,7 @@ use crate::language::{Goals, Grade, Prober, Trace};
 pub use knowledge::Role;
 use knowledge::{Knowledge, RESERVED, Shape, Target};
 use program::{Program, Value};
-use seen::{How, Observation};
+use seen::{How, Observation, Seen};
 use values::{Supply, pick};
 use worker::{Fault, Ledger, Ran, Worker};
 
@@ -70,7 +70,10 @@ impl JavaScript {
             let code = code.trim_start_matches("new ").replacen(&import.local, &import_as.local, 1);
             Some(Target::new(function, role, import_as, code))
         });
-        let known = Knowledge::new(targets.collect(), wish::Types::read(&self.package));
+        let targets: Vec<_> = targets.collect();
+        let classes = targets.iter().filter(|target| target.kind() == "class").map(|class| class.name().to_owned());
+        let types = wish::Types::read(&self.package, classes.collect());
+        let known = Knowledge::new(targets, types);
         let worker = Worker::new(self, self.probe_job(&known, false));
         Probe { js: self, known, ledger: Ledger::default(), worker, since_load: 0 }
     }
@@ -113,7 +116,7 @@ impl Probe<'_> {
         });
         let texts: Vec<_> = texts.collect();
         let programs = self.read(texts.iter().map(|(path, text)| (path.as_str(), text.as_str())));
-        self.known.examples.extend(programs.iter().cloned());
+        self.known.examples.extend(programs.iter().map(|program| (program.last().callee.clone(), program.last().arguments.clone())));
         programs
     }
 
@@ -126,6 +129,14 @@ impl Probe<'_> {
     /// What these goals, and those that need no test, amount to.
     pub fn coverage(&self, goals: impl Iterator<Item = u32>) -> Coverage {
         self.js.coverage([&self.ledger.counts(goals.chain(self.ledger.goals.free.iter().copied()))])
+    }
+
+    /// Of the functions that a program calls, the one that holds most of these goals.
+    pub fn most_concerned(&self, program: &Program, usual: usize, goals: impl Iterator<Item = u32>) -> &Function {
+        let coverage = self.js.coverage([&self.ledger.counts(goals)]);
+        let called = program.0.iter().filter_map(program::Step::target).filter(|&one| self.known.targets[one].role == Role::Wanted);
+        let holds = |function: &&Function| function.location.as_ref().map_or(0, |span| coverage.within(span).covered);
+        called.chain([usual]).map(|one| self.function(one)).max_by_key(holds).unwrap_or(self.function(usual))
     }
 
     /// The program's calls, on one line.
@@ -170,9 +181,10 @@ impl Probe<'_> {
     }
 
     fn judge(&self, program: &Program, ran: Result<Ran, String>) -> (Trace, Notes) {
-        let (plainness, function) = (self.known.plainness(program), self.known.subject(program, program.0.len() - 1));
+        let kinds = ran.as_ref().map_or(&[][..], |ran| &ran.kinds);
+        let (plainness, function) = (self.known.plainness(program, kinds), self.known.subject(program, program.0.len() - 1));
         let is_corner = |value: &Value| matches!(value, Value::Number(bits) if !f64::from_bits(*bits).is_finite() || f64::from_bits(*bits).abs() > 999.0);
-        let allowed = plainness.is_typed && !plainness.breaks_types && !program.has(is_corner);
+        let allowed = plainness.is_typed && !plainness.breaks_types && !program.has(|value| is_corner(value) || value.kind() == "function");
         let mut trace = Trace { hits: Rc::default(), grade: Grade::Unfit, cost: plainness.cost, function, succeeded: false, finding: None };
         let Ran { hits, fault, message, nonsense, doubtful, printed, varies, seen, hints, shapes, .. } = match ran {
             Ok(ran) => ran,
@@ -181,7 +193,7 @@ impl Probe<'_> {
         trace.finding = match fault {
             Some(Fault::Exit) => Some("calls process.exit()".to_owned()),
             Some(Fault::Endless) if allowed => Some("does not end".to_owned()),
-            Some(Fault::Engine) if allowed => message.map(|message| format!("throws {message}")),
+            Some(Fault::Engine) if allowed => message.filter(|message| !message.contains("$r")).map(|message| format!("throws {message}")),
             _ => None,
         };
         let is_guard = seen.threw || seen.how == How::Called && !plainness.breaks_types;
@@ -193,7 +205,10 @@ impl Probe<'_> {
             None if !seen.tells() || plainness.breaks_types && !is_guard => Grade::Weak,
             None => Grade::Sound,
         };
-        trace.cost += 14 * u32::from(doubtful) + 8 * u32::from(printed) + 6 * u32::from(varies);
+        let idle_spy = matches!(seen.calls, Seen::List(_, 0, _)) && program.has(|value| matches!(value, Value::Spy { .. }));
+        let faults = [(doubtful, 14), (printed, 8), (varies, 6), (idle_spy, 6)];
+        trace.cost += faults.iter().map(|&(has, fine)| u32::from(has) * fine).sum::<u32>();
+        trace.cost = Trace::UNIT * trace.cost + program.sites().iter().map(|(_, value)| plainness::letters(value)).sum::<u32>();
         (Trace { hits, succeeded: !seen.threw && fault.is_none(), ..trace }, Notes { hints, shapes, varies })
     }
 }
@@ -229,8 +244,8 @@ impl Prober for Probe<'_> {
         tries.next().unwrap_or_else(|| parent.clone())
     }
 
-    fn simpler(&self, program: &Program) -> Vec<Program> {
-        plainness::simpler(program)
+    fn simpler(&self, program: &Program, values_too: bool) -> Vec<Program> {
+        plainness::simpler(program, values_too)
     }
 
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {

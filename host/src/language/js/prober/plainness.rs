@@ -41,8 +41,8 @@ fn cost(value: &Value) -> u32 {
             let inside: u32 = items.iter().map(|item| cost(item).saturating_sub(2)).sum();
             frame + inside + repeats(items) + 10 * u32::from(is_mixed) + u32::from(!items.is_sorted_by_key(bits))
         }
-        Value::Object(fields) if fields.is_empty() => 6,
-        Value::Object(fields) => 2 + fields.iter().map(|(_, value)| 1 + cost(value)).sum::<u32>(),
+        Value::Object(fields) if fields.is_empty() => 4,
+        Value::Object(fields) => 3 + fields.iter().map(|(_, value)| if value.kind() == "boolean" { 2 } else { 1 + cost(value) }).sum::<u32>(),
         Value::Code { code, .. } => 5 + code.len() as u32 / 16,
         Value::Made { from, .. } => 5 + cost(from),
         Value::Spy { arity, next } => 4 + u32::from(*arity) / 3 + u32::from(*next),
@@ -50,6 +50,14 @@ fn cost(value: &Value) -> u32 {
         Value::File { content, .. } => 4 + content.as_ref().map_or(1, |text| text.len() as u32 / 10),
         Value::Folder(files) => [7, 5, 5, 6, 8][usize::from(*files)],
         Value::Var(_) | Value::Graft(..) => 1,
+    }
+}
+
+/// Decides between values of the same cost.
+pub fn letters(value: &Value) -> u32 {
+    match value {
+        Value::Text(text) if !WORDS.contains(&&**text) => text.len() as u32,
+        _ => 0,
     }
 }
 
@@ -63,12 +71,32 @@ pub struct Plainness {
 }
 
 impl Knowledge {
-    pub fn plainness(&self, program: &Program) -> Plainness {
+    /// `kinds` are those of the steps' results.
+    pub fn plainness(&self, program: &Program, kinds: &[String]) -> Plainness {
         let mut all = Plainness { is_typed: true, ..Plainness::default() };
+        let like = |value: &Value| match value {
+            Value::Var(step) => match kinds.get(*step).map_or("object", String::as_str) {
+                "function" => Value::Done,
+                "array" => Value::Array(Vec::new()),
+                "number" => Value::number(1.0),
+                "string" => Value::text(""),
+                "boolean" => Value::Bool(true),
+                "object" => value.clone(),
+                _ => Value::Undefined,
+            },
+            other => other.clone(),
+        };
         for step in &program.0 {
-            all.cost += STEP + step.arguments.iter().map(cost).sum::<u32>() + repeats(&step.arguments);
+            let of_arguments = step.arguments.iter().map(cost).sum::<u32>() + repeats(&step.arguments);
+            let is_literal = !step.arguments.is_empty() && step.arguments.iter().all(Value::stands_alone);
+            if is_literal && self.examples.contains(&(step.callee.clone(), step.arguments.clone())) {
+                all.cost += STEP + of_arguments / 3;
+                all.is_typed = false;
+                continue;
+            }
+            all.cost += STEP + of_arguments;
             let Some(target) = step.target().map(|target| &self.targets[target]).filter(|_| step.is_call()) else {
-                all.is_typed &= step.arguments.is_empty();
+                all.is_typed = false;
                 continue;
             };
             if let Callee::Function { construct, .. } = step.callee {
@@ -78,7 +106,7 @@ impl Knowledge {
                 let (parameter, argument) = (target.parameter(place), step.arguments.get(place));
                 let (fits, fine) = match (parameter, argument) {
                     (Some(parameter), None | Some(Value::Undefined)) if parameter.optional => (true, 0),
-                    (Some(parameter), Some(value)) => (self.types.allows(&parameter.wish, value), 9),
+                    (Some(parameter), Some(value)) => (self.types.allows(&parameter.wish, &like(value)), 9),
                     (Some(_), None) => (false, if place == 0 { 7 } else { 1 }),
                     (None, _) => (target.variadic, 8),
                 };
@@ -87,9 +115,6 @@ impl Knowledge {
                 all.breaks_types |= !fits && declared;
                 all.is_typed &= declared || argument.is_none() && fits;
             }
-        }
-        if self.examples.contains(program) {
-            (all.cost, all.breaks_types) = (all.cost / 2, false);
         }
         all
     }
@@ -125,11 +150,12 @@ fn plainer(value: &Value) -> Vec<Value> {
         _ => {}
     }
     others.extend(value.parts().into_iter().cloned());
-    others.retain(|other| cost(other) < cost(value) || matches!(value, Value::Var(_)) || cost(other) == cost(value) && other != value && value.kind() == "number");
+    let measure = |value: &Value| (cost(value), letters(value));
+    others.retain(|other| measure(other) < measure(value) || matches!(value, Value::Var(_)) || *other == Value::Bool(true) && other != value);
     others
 }
 
-pub fn simpler(program: &Program) -> Vec<Program> {
+pub fn simpler(program: &Program, values_too: bool) -> Vec<Program> {
     let (mut all, last) = (Vec::new(), program.0.len() - 1);
     for (number, step) in program.0.iter().enumerate() {
         let is_used = program.0.iter().any(|other| other.uses().any(|used| used == number));
@@ -146,7 +172,8 @@ pub fn simpler(program: &Program) -> Vec<Program> {
         }
     }
     for (site, value) in program.sites() {
-        all.extend(plainer(value).into_iter().map(|other| program.with(&site, other)));
+        let is_less = |other: &Value| value.kind() == "object" && other.kind() == "object" || value.kind() == "result" && other.kind() == "number";
+        all.extend(plainer(value).into_iter().filter(|other| values_too || is_less(other)).map(|other| program.with(&site, other)));
     }
     all.into_iter().map(Program::settle).collect()
 }

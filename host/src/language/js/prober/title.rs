@@ -38,7 +38,7 @@ fn result(seen: &Seen) -> String {
         (_, Some(code)) => code,
         (Seen::Near(number), _) if number.abs() < 1e-12 => "about 0".into(),
         (Seen::Near(number), _) => format!("about {}", super::code::number(format!("{number:.3e}").parse().unwrap_or(*number))),
-        (Seen::Text(_), _) => "the text".into(),
+        (Seen::Text(text), _) => format!("\"{}\"", clip(&text.replace(char::is_control, " "), LONGEST)),
         (Seen::Path(_), _) => "the path".into(),
         (Seen::Type(kind), _) => a(kind),
         (Seen::List(_, length, _), _) => count(*length, "item"),

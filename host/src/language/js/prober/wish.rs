@@ -38,9 +38,11 @@ pub struct Parameter {
     pub rest: bool,
 }
 
-/// The package's interfaces, aliases and enums.
-#[derive(Default)]
-pub struct Types(HashMap<String, Wish>);
+pub struct Types {
+    /// The package's interfaces and aliases.
+    named: HashMap<String, Wish>,
+    classes: Vec<String>,
+}
 
 /// By the last word of a name.
 const GUESSES: [(&str, &str); 6] = [
@@ -148,7 +150,7 @@ impl Wish {
 }
 
 impl Types {
-    pub fn read(package: &Package) -> Self {
+    pub fn read(package: &Package, classes: Vec<String>) -> Self {
         let mut types = HashMap::new();
         let files = package.tree.files.iter().filter(|file| is_typescript(file)).take(500);
         for text in files.filter_map(|file| read_source(file).ok()) {
@@ -160,12 +162,13 @@ impl Types {
                 }));
             });
         }
-        Self(types)
+        types.retain(|name, _| !classes.contains(name));
+        Self { named: types, classes }
     }
 
     /// What a name stands for, as far as that is known.
     pub fn open<'a>(&'a self, wish: &'a Wish) -> &'a Wish {
-        let meaning = |wish: &&'a Wish| if let Wish::Named(name) = wish { self.0.get(name) } else { None };
+        let meaning = |wish: &&'a Wish| if let Wish::Named(name) = wish { self.named.get(name) } else { None };
         std::iter::successors(Some(wish), meaning).take(5).last().unwrap_or(wish)
     }
 
@@ -183,7 +186,7 @@ impl Types {
             (Wish::Bool, _) => value.kind() == "boolean",
             (Wish::Number, _) => value.kind() == "number",
             (Wish::Text | Wish::Path, _) => value.kind() == "string",
-            (_, Value::Var(_)) => true,
+            (Wish::Record(_) | Wish::Named(_), Value::Var(_)) => true,
             (Wish::Function, _) => value.kind() == "function",
             (Wish::List(item), Value::Array(items)) => items.iter().all(|one| allows(item, one)),
             (Wish::List(_), _) => matches!(value, Value::Made { .. }),
@@ -193,9 +196,9 @@ impl Types {
             (Wish::Record(known), Value::Object(fields)) => known.iter().all(|(key, wish, optional)| {
                 fields.iter().find(|(name, _)| name == key).map_or(*optional, |(_, one)| allows(wish, one))
             }),
-            (Wish::Record(known), _) => known.is_empty() && matches!(value.kind(), "object" | "array"),
+            (Wish::Record(known), _) => known.is_empty() && value.kind() == "object",
             (Wish::Named(name), Value::Code { class, .. } | Value::Made { class, .. }) if name == class => true,
-            (Wish::Named(name), _) => !super::values::is_built_in(name),
+            (Wish::Named(name), _) => !super::values::is_built_in(name) && !self.classes.contains(name),
             (Wish::Tuple(_), _) => false,
         }
     }

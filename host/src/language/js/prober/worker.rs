@@ -56,6 +56,8 @@ pub struct Ran {
     /// Whether it touched chance, the clock, the time zone or the locale.
     pub varies: bool,
     pub seen: Observation,
+    /// Of each earlier step's result.
+    pub kinds: Vec<String>,
     pub hints: Vec<Hint>,
     pub shapes: Vec<Option<Rc<Shape>>>,
 }

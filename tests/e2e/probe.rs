@@ -1,0 +1,116 @@
+//! Tests with no model, and beside one.
+
+use serde_json::Value;
+
+use crate::harness::*;
+
+fn probe(project: &Project, arguments: &[&str]) -> Value {
+    let mut command = project.command(&["generate", "--json", "--model", "none", "--max-executions", "3000"]);
+    let ran = Ran::of(command.args(arguments).env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
+    assert_lacks(&ran.stderr, "warning");
+    ran.json()
+}
+
+fn check(source: &str, parts: &[&str]) -> (Project, Value) {
+    let project = Project::with_source(source);
+    let summary = probe(&project, &[]);
+    project.shell("TZ=Asia/Tokyo npx mocha --recursive test/generated").exits(0);
+    parts.iter().for_each(|part| assert_has(project.suite(), part));
+    (project, summary)
+}
+
+#[test]
+fn it_covers_a_package_and_a_seed_gives_the_same_suite_with_any_jobs() {
+    let suites = ["1", "2"].map(|jobs| {
+        let project = Project::copy_of(&fixture("../../examples/tiny-kit"));
+        let summary = probe(&project, &["--jobs", jobs]);
+        assert_eq!(summary["coverage"], serde_json::json!({ "statements": 100.0, "branches": 100.0 }));
+        let suite = project.suite();
+        assert_eq!(probe(&project, &[])["tests"]["new"], 0);
+        suite
+    });
+    assert_eq!(suites[0], suites[1]);
+    assert_has(&suites[0], "record present behaviour");
+    assert_has(&suites[0], "it('returns 10 for 15, 0 and 10'");
+    assert_has(&suites[0], "name: 'RangeError'");
+}
+
+#[test]
+fn it_finds_what_the_code_compares_reads_and_matches() {
+    let source = r"exports.route = function (request) {
+        if (request.method !== 'PURGE') return 405;
+        if (!/^\/item-\d{3}$/.test(request.url)) return 404;
+        return request.retries === 7919 ? 429 : 200;
+    };";
+    check(source, &["'PURGE'", "/item-", "retries: 7919"]);
+}
+
+#[test]
+fn it_asserts_state_callbacks_promises_iterators_and_files() {
+    let source = "const fs = require('fs');
+        exports.Stack = class Stack {
+          #items = []; _secret = 1;
+          push(item) { this.#items.push(item); this._secret++; }
+          pop() { if (this.#items.length === 0) throw new Error('empty'); return this.#items.pop(); }
+          get size() { return this.#items.length; }
+        };
+        exports.later = (n, callback) => { setTimeout(() => callback(null, n * 2), 5); };
+        exports.third = async (n) => n / 7;
+        exports.upTo = function* (count) { for (let i = 0; i < count; i++) yield i; };
+        exports.save = (file, text) => { fs.writeFileSync(file, text.toUpperCase()); };";
+    let parts = ["stack.size, 1", "message: 'empty'", "await new Promise", "Math.abs(", "[...lib.upTo(", "fs.readFileSync("];
+    let (project, summary) = check(source, &parts);
+    assert_eq!(summary["coverage"]["statements"], 100.0);
+    assert_lacks(project.suite(), "_secret");
+}
+
+#[test]
+fn it_pins_no_chance_time_path_or_error_of_the_engine() {
+    let source = "exports.roll = () => Math.random(); exports.now = () => Date.now(); exports.here = () => process.cwd();
+        exports.shout = (text) => text.toUpperCase();";
+    let (project, _) = check(source, &["APPLE"]);
+    ["TypeError", "testwright-", "Math.abs", "strictEqual(lib.now"].iter().for_each(|part| assert_lacks(project.suite(), part));
+}
+
+#[test]
+fn a_hang_an_exit_and_a_crash_are_findings_and_the_search_goes_on() {
+    let source = "/** @param {number} n */ exports.spin = (n) => { while (n !== 0) n -= 2; return 'even'; };
+        exports.quit = () => process.exit(1);
+        exports.stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+        /** @param {number[]} list */ exports.first = (list) => list[0].toFixed(1);
+        exports.add = (a, b) => a + b;";
+    let project = Project::with_source(source);
+    let summary = probe(&project, &[]);
+    let found = |name: &str| {
+        let finding = items(&summary["findings"]).find(|one| one["function"] == format!("lib.{name}"));
+        finding.expect(name)["message"].as_str().unwrap()
+    };
+    assert_eq!(["spin", "quit", "stall"].map(found), ["does not end", "calls process.exit()", "does not end"]);
+    assert_has(found("first"), "throws TypeError");
+    assert_has(project.suite(), "lib.add(");
+}
+
+#[test]
+fn an_excluded_function_is_never_called_and_other_shapes_of_package_work() {
+    let project = Project::with_source("exports.keep = (n) => n + 1; exports.wipe = () => process.exit(1);");
+    assert_eq!(probe(&project, &["--exclude", "wipe"])["findings"], serde_json::json!([]));
+    for shape in ["esm-only", "ts-source-only"] {
+        let project = Project::copy(&format!("packages/{shape}")).with_runners();
+        let summary = probe(&project, &[]);
+        assert!(summary["coverage"]["statements"].as_f64() > Some(90.0), "{summary}");
+        project.shell(summary["command"].as_str().unwrap()).exits(0);
+    }
+}
+
+#[test]
+fn the_model_is_asked_only_where_it_can_add_and_its_wrong_answers_are_seeds() {
+    let project = Project::with_source(
+        "exports.add = (a, b) => a + b; exports.twice = (n) => n * 2;
+         exports.open = (word) => require('crypto').createHash('md5').update(word).digest('hex').startsWith('c8dae1') ? 'open' : 'shut';",
+    );
+    let server = Server::knowing(&[("open", "assert.equal(open('sesame'), 'ajar');")]);
+    let mut command = project.generation(&server, &["--max-executions", "2000"]);
+    Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
+    assert!(server.asked().iter().all(|asked| asked.function() != "twice"));
+    assert_has(project.suite(), "lib.open('sesame'), 'open'");
+}
