@@ -10,11 +10,14 @@ const VERSIONS = {
   jsonfile: '6.1.0',
   'node-dir': '0.1.17',
   plural: '1.1.0',
+  'pull-stream': '3.7.0',
+  q: '1.5.1',
+  'quill-delta': '5.0.0',
   'simple-statistics': '7.8.0',
   uneval: '0.1.2',
 };
 
-const OWN_TESTS = /^(tests?|test.*\.js|benchmark)$/;
+const OWN_TESTS = /^(tests?|test.*\.js|benchmark|.*\.spec\..*|jest\.config\..*)$/;
 
 /** An empty folder, which then holds these files. */
 function folder(name, files = {}) {

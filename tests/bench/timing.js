@@ -52,7 +52,29 @@ function peaks() {
   return { most, watch };
 }
 
+/** Keeps the most memory that a process and all below it have had together. Linux only. */
+function familyPeak() {
+  const most = { megabytes: 0 };
+  let looks = 0;
+  function kibibytes(id) {
+    try {
+      const own = fs.readFileSync(`/proc/${id}/status`, 'utf8').match(/VmRSS:\s*(\d+)/)[1];
+      const children = fs
+        .readdirSync(`/proc/${id}/task`)
+        .flatMap((task) => fs.readFileSync(`/proc/${id}/task/${task}/children`, 'utf8').split(' '));
+      return children.filter(Boolean).reduce((sum, child) => sum + kibibytes(child), Number(own));
+    } catch {
+      // It has just ended.
+      return 0;
+    }
+  }
+  function watch(id) {
+    if (looks++ % 10 === 0) most.megabytes = Math.max(most.megabytes, Math.round(kibibytes(id) * 0.001024));
+  }
+  return { most, watch };
+}
+
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const round = (value) => Number(value.toPrecision(3));
 
-module.exports = { BINARY, TARGET, run, testwright, peaks, median, round };
+module.exports = { BINARY, TARGET, run, testwright, peaks, familyPeak, median, round };

@@ -74,12 +74,14 @@ async function execute(text, { compile, targets, classes }, closely) {
   const contents = () => (ready?.files ?? []).map(([, file]) => attempt(() => fs.readFileSync(file, 'utf8')) ?? null);
   const snapshot = () => (ready?.given ?? []).map((one) => (Object(one) === one ? JSON.stringify(look(one)) : ''));
   /**
-   * An earlier call is not asserted, so it earns no goals, unless it makes a function that is.
+   * An earlier call is not asserted, so it earns no goals, unless it makes a function that is,
+   * or is there only for its effect on the last.
    * @param {unknown} value
+   * @param {boolean} isSetUp
    */
-  function made(value) {
+  function made(value, isSetUp) {
     const reached = goals.take();
-    if (typeof value === 'function') hits.push(...reached);
+    if (isSetUp || typeof value === 'function') hits.push(...reached);
     return value;
   }
   /** @type {(string | null)[]} */
@@ -116,7 +118,8 @@ async function execute(text, { compile, targets, classes }, closely) {
   const shapes = closely ? [...(ready?.steps ?? []), result].map((one) => attempt(() => shapeOf(one, targets, classes)) ?? null) : [];
   const ended = isOver();
   const quiet = await pass(() => false);
-  end();
+  const patches = end().map(([name, value]) => [name, describer.describe(value)]);
+  world.spoiled ||= endless || world.strayed;
 
   const fault = endless
     ? 'endless'
@@ -130,7 +133,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   // A callback that is handed a function, or whose caller has a result of its own, is not the end.
   const isMidway = got.how === 'called' && (dones[0]?.some((one) => typeof one === 'function') || (result !== undefined && Object(result) !== result) || Array.isArray(result));
   const nonsense = absurd || isMidway || describer.junk || (doubtful && describer.hasNaN) || /\[object Object/.test(JSON.stringify(changes));
-  const seen = { how: got.how, threw: got.threw, value, same: same < 0 ? null : same, calls: seenCalls, changes, files };
+  const seen = { how: got.how, threw: got.threw, value, same: same < 0 ? null : same, calls: seenCalls, changes, files, patches };
   const message = fault === 'engine' ? String(got.value).slice(0, 200).toWellFormed() : null;
   return { hits: goals.abbreviate(hits), fault, message, nonsense, doubtful, printed: world.printed, seen, hints, shapes, kinds: (ready?.steps ?? []).map(signs.kindOf) };
 }

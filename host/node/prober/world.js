@@ -26,6 +26,10 @@ const TAKE_PATHS = [
   ...['truncate', 'unlink', 'utimes', 'writeFile', 'createReadStream', 'createWriteStream'],
 ];
 
+const PROTOTYPES = Object.fromEntries(
+  [Object, Function, String, Number, Array, Date, RegExp].map(({ name, prototype }) => [name, prototype]),
+);
+
 const world = {
   running: false,
   /** @type {string | null} Why no test may do what this run did. */
@@ -162,17 +166,38 @@ async function pass(isOver) {
   return false;
 }
 
+/** @returns {[string, any, string][]} Built-in members are not enumerable, so these were assigned. */
+function assigned() {
+  return Object.entries(PROTOTYPES).flatMap(([name, owner]) =>
+    Object.keys(owner).map((key) => /** @type {[string, any, string]} */ ([`${name}.prototype.${key}`, owner, key])),
+  );
+}
+
+/** @type {string[]} */
+let assignedBefore = [];
+
 function begin() {
   Object.assign(world, { running: true, barred: null, printed: false, strayed: false, spoiled: false, folder: null });
   now = 0;
+  assignedBefore = assigned().map(([name]) => name);
 }
 
+/** @returns {[string, unknown][]} What the run added to built-in prototypes, and has now lost. */
 function end() {
   world.running = false;
+  world.spoiled ||= timers.size > 0;
   timers.clear();
-  if (!world.folder || (!world.wrote && folders.size <= MOST_FOLDERS)) return;
-  for (const [key, folder] of folders) if (folder === world.folder) folders.delete(key);
-  rmSync(world.folder, { recursive: true, force: true });
+  if (world.folder && (world.wrote || folders.size > MOST_FOLDERS)) {
+    for (const [key, folder] of folders) if (folder === world.folder) folders.delete(key);
+    rmSync(world.folder, { recursive: true, force: true });
+  }
+  const added = assigned().filter(([name]) => !assignedBefore.includes(name));
+  return added.map(([name, owner, key]) => {
+    if (!/^[a-z]\w*$/i.test(key) || owner === Object.prototype) world.barred ??= 'it pollutes a prototype';
+    const { value } = Object.getOwnPropertyDescriptor(owner, key) ?? {};
+    delete owner[key];
+    return [name.toWellFormed(), value];
+  });
 }
 
 module.exports = { world, enclose, makeFolder, pass, begin, end };

@@ -54,7 +54,7 @@ impl Trace {
 pub struct Goals {
     /// For each goal, the arms of its branch, or else itself.
     groups: Vec<Range<u32>>,
-    /// Those that need no test: loading reaches them, or the package's own tests do.
+    /// Those that need no test: loading reaches them.
     pub free: BTreeSet<u32>,
 }
 

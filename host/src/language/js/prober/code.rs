@@ -41,7 +41,7 @@ pub fn in_folder(name: &str) -> String {
 impl Names<'_> {
     pub fn value(&self, value: &Value) -> String {
         match value {
-            Value::Undefined | Value::Graft(..) => "undefined".into(),
+            Value::Undefined | Value::Graft(..) | Value::Fresh { .. } => "undefined".into(),
             Value::Null => "null".into(),
             Value::Bool(truth) => truth.to_string(),
             Value::Number(bits) => number(f64::from_bits(*bits)),
@@ -107,16 +107,18 @@ impl Knowledge {
     }
 
     /// A function that runs all but the last step, and gives the worker that one's parts.
-    pub fn for_worker(&self, program: &Program) -> String {
+    pub fn for_worker(&self, program: &Program, fresh: &str) -> String {
+        let set_up: Vec<_> = program.0.iter().map(|step| step.registers() || step == program.last()).collect();
+        let program = &program.with_fresh(fresh);
         let (last, earlier) = (program.last(), &program.0[..program.0.len() - 1]);
         let results: Vec<_> = (0..earlier.len()).map(|step| format!("${step}")).collect();
         let (names, mut text) = (Names { results: &results, done: "$.done" }, "($) => { const { calls } = $;".to_owned());
         if let Some(statements) = furnishing(program) {
             text += &format!("const folder = $.makeFolder((folder) => {{ {} }});", statements.concat());
         }
-        for (step, result) in earlier.iter().zip(&results) {
+        for ((step, result), set_up) in earlier.iter().zip(&results).zip(set_up) {
             let call = self.call(&step.callee, &names.value(&step.receiver), &names.values(&step.arguments));
-            text += &format!("const {result} = $.made({call});");
+            text += &format!("const {result} = $.made({call}, {set_up});");
         }
         let formal: Vec<_> = (0..last.arguments.len()).map(|place| format!("$a{place}")).collect();
         let files = (1..).zip(&last.arguments).filter(|(_, value)| matches!(value, Value::File { .. }));

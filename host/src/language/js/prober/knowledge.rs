@@ -69,6 +69,8 @@ pub struct Knowledge {
     pub by_name: BTreeMap<Text, Vec<Value>>,
     /// The calls that the docs and the package's tests make, less their receivers.
     pub examples: HashSet<(Callee, Vec<Value>)>,
+    /// The functions that have never shown what they did. They may be changing the package's state.
+    pub mute: BTreeSet<usize>,
     /// For each shape, grafts that give one, the cheapest first.
     makers: Vec<(Rc<Shape>, Vec<(u32, Value)>)>,
 }
@@ -136,6 +138,7 @@ impl Knowledge {
             types,
             by_name: BTreeMap::new(),
             examples: HashSet::new(),
+            mute: BTreeSet::new(),
             makers: Vec::new(),
         }
     }

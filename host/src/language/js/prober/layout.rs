@@ -104,6 +104,7 @@ impl Knowledge {
                 None => vec![format!("assert.strictEqual(fs.existsSync({}), false);", texts[*place])],
             });
         }
+        after.extend(seen.patches.iter().flat_map(|(name, value)| value.claims(name, None)));
         page.conclude(&call, seen, seen.same.filter(|place| watched.contains(place)).map(|place| texts[place].as_str()), !after.is_empty())?;
         let mut body = [page.lines, after].concat();
         if !body.iter().any(|line| line.contains("assert.")) {
@@ -113,11 +114,14 @@ impl Knowledge {
             body.insert(0, "const calls = [];".into());
         }
         let mut body = body.join("\n");
+        let (mut first, mut undoing) = ("", Vec::from_iter(seen.patches.iter().map(|(name, _)| format!("delete {name};"))));
         if let Some(statements) = furnishing(program) {
-            body = format!(
-                "const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));\ntry {{\n{}\n}} finally {{\nfs.rmSync(folder, {{ recursive: true, force: true }});\n}}",
-                [statements, vec![body]].concat().join("\n")
-            );
+            first = "const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));\n";
+            body = [statements, vec![body]].concat().join("\n");
+            undoing.push("fs.rmSync(folder, { recursive: true, force: true });".into());
+        }
+        if !undoing.is_empty() {
+            body = format!("{first}try {{\n{body}\n}} finally {{\n{}\n}}", undoing.join("\n"));
         }
         let start = if matches!(seen.how, How::Returned | How::Spread) { "()" } else { "async ()" };
         Some(self.with_imports(&format!("it({}, {start} => {{\n{body}\n}});\n", quote(&self.title(program, seen))), esm))

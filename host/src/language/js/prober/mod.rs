@@ -9,6 +9,8 @@ mod patterns;
 mod plainness;
 mod program;
 mod seen;
+#[cfg(test)]
+mod tests;
 mod title;
 mod values;
 mod vary;
@@ -28,13 +30,16 @@ use crate::domain::{Coverage, Function};
 use crate::language::{Goals, Grade, Prober, Trace};
 pub use knowledge::Role;
 use knowledge::{Knowledge, RESERVED, Shape, Target};
-use program::{Program, Value};
+use program::{Callee, Program, Value};
 use seen::{How, Observation, Seen};
 use values::{Supply, pick};
 use worker::{Fault, Ledger, Ran, Worker};
 
 /// Loading so many bytes of the package again costs about as much as one run.
 const BYTES_PER_RUN: usize = 200;
+
+const FRESH_WORDS: [&str; 12] =
+    ["gizmo", "widget", "sprocket", "gadget", "doodad", "trinket", "gimbal", "grommet", "tappet", "spigot", "gasket", "ratchet"];
 
 #[derive(Default)]
 pub struct Notes {
@@ -51,6 +56,11 @@ pub struct Probe<'a> {
     worker: Worker<'a>,
     /// How many programs have run since the package was loaded. Any of them may have changed it.
     since_load: usize,
+    runs: usize,
+    /// The functions that have shown what they did.
+    telling: BTreeSet<usize>,
+    /// Those that no test has taken yet.
+    fresh_words: std::array::IntoIter<&'static str, 12>,
 }
 
 impl JavaScript {
@@ -75,7 +85,7 @@ impl JavaScript {
         let types = wish::Types::read(&self.package, classes.collect());
         let known = Knowledge::new(targets, types);
         let worker = Worker::new(self, self.probe_job(&known, false));
-        Probe { js: self, known, ledger: Ledger::default(), worker, since_load: 0 }
+        Probe { js: self, known, ledger: Ledger::default(), worker, since_load: 0, runs: 0, telling: BTreeSet::new(), fresh_words: FRESH_WORDS.into_iter() }
     }
 
     /// `elsewhere` is another time, place and luck.
@@ -141,7 +151,7 @@ impl Probe<'_> {
 
     /// The program's calls, on one line.
     pub fn reproduction(&self, program: &Program) -> String {
-        let mut results = Vec::new();
+        let (program, mut results) = (program.with_fresh(FRESH_WORDS[0]), Vec::new());
         for step in &program.0 {
             let names = code::Names { results: &results, done: "() => {}" };
             results.push(self.known.call(&step.callee, &names.value(&step.receiver), &names.values(&step.arguments)));
@@ -155,8 +165,11 @@ impl Probe<'_> {
         let times = |notes: &Notes| if notes.varies { 6 } else { 2 };
         let mut order: Vec<_> = (0..programs.len()).flat_map(|one| vec![one; times(programs[one].1)]).collect();
         let mut agreed: Vec<Option<Option<Observation>>> = vec![None; programs.len()];
+        let needs_word = |program: &Program| program.has(|value| matches!(value, Value::Fresh { .. }));
+        let words = programs.iter().map(|(program, _)| needs_word(program).then(|| self.fresh_words.next()).flatten());
+        let words: Vec<_> = words.map(|word| word.unwrap_or(FRESH_WORDS[0])).collect();
         for elsewhere in [false, true] {
-            let texts: Vec<_> = order.iter().map(|&one| self.known.for_worker(programs[one].0)).collect();
+            let texts: Vec<_> = order.iter().map(|&one| self.known.for_worker(programs[one].0, words[one])).collect();
             let mut worker = Worker::new(self.js, self.js.probe_job(&self.known, elsewhere));
             for (&one, ran) in order.iter().zip(worker.run(&mut self.ledger, &texts, false, false).await?) {
                 let seen = ran.ok().filter(|ran| ran.fault.is_none()).map(|ran| ran.seen);
@@ -169,15 +182,21 @@ impl Probe<'_> {
             order.reverse();
         }
         let esm = self.js.package.style.esm;
-        Ok(programs.iter().zip(agreed).map(|((program, notes), seen)| self.known.test(program, notes, &seen??, esm)).collect())
+        Ok(programs.iter().zip(agreed).zip(words).map(|(((program, notes), seen), word)| self.known.test(&program.with_fresh(word), notes, &seen??, esm)).collect())
     }
 
     async fn execute(&mut self, programs: &[Program], closely: bool) -> Result<Vec<(Trace, Notes)>> {
-        let texts: Vec<_> = programs.iter().map(|program| self.known.for_worker(program)).collect();
-        let afresh = closely && !programs.is_empty() && self.since_load * BYTES_PER_RUN >= self.ledger.bytes;
+        // Those that may change the package go last, so that they mislead no others.
+        let mut order: Vec<_> = (0..programs.len()).collect();
+        order.sort_by_key(|&one| programs[one].last().target().is_some_and(|target| self.known.mute.contains(&target)));
+        let text = |(run, &one): (usize, &usize)| self.known.for_worker(&programs[one], &format!("g{run:07}o"));
+        let texts: Vec<_> = (self.runs..).zip(&order).map(text).collect();
+        let afresh = !programs.is_empty() && self.since_load * BYTES_PER_RUN >= self.ledger.bytes * if closely { 1 } else { 4 };
         self.since_load = programs.len() + if afresh { 0 } else { self.since_load };
-        let results = self.worker.run(&mut self.ledger, &texts, closely, afresh).await?;
-        Ok(programs.iter().zip(results).map(|(program, ran)| self.judge(program, ran)).collect())
+        self.runs += programs.len();
+        let mut results: Vec<_> = order.into_iter().zip(self.worker.run(&mut self.ledger, &texts, closely, afresh).await?).collect();
+        results.sort_by_key(|(one, _)| *one);
+        Ok(results.into_iter().map(|(one, ran)| self.judge(&programs[one], ran)).collect())
     }
 
     fn judge(&self, program: &Program, ran: Result<Ran, String>) -> (Trace, Notes) {
@@ -261,6 +280,12 @@ impl Prober for Probe<'_> {
         if trace.grade > Grade::Weak && !(is_helper && trace.succeeded) {
             return;
         }
+        if trace.grade == Grade::Sound && trace.succeeded {
+            self.telling.insert(trace.function);
+        } else if let Callee::Function { target, construct: false } = last.callee {
+            self.known.mute.insert(target);
+        }
+        self.known.mute.retain(|function| !self.telling.contains(function));
         let shared = Rc::new(program.clone());
         for step in last.uses().take(1).filter(|step| last.receiver == Value::Var(*step) && trace.succeeded).chain([program.0.len() - 1]) {
             if let Some(Some(shape)) = notes.shapes.get(step).filter(|_| !program.has(|value| *value == Value::Done)) {

@@ -46,7 +46,7 @@ fn cost(value: &Value) -> u32 {
         Value::Code { code, .. } => 5 + code.len() as u32 / 16,
         Value::Made { from, .. } => 5 + cost(from),
         Value::Spy { arity, next } => 4 + u32::from(*arity) / 3 + u32::from(*next),
-        Value::Done => 3,
+        Value::Done | Value::Fresh { .. } => 3,
         Value::File { content, .. } => 4 + content.as_ref().map_or(1, |text| text.len() as u32 / 10),
         Value::Folder(files) => [7, 5, 5, 6, 8][usize::from(*files)],
         Value::Var(_) | Value::Graft(..) => 1,

@@ -26,6 +26,9 @@ pub enum Value {
     File { name: &'static str, content: Option<Text> },
     /// That folder, with so many of [`FILES`] in it.
     Folder(u8),
+    /// A word that no other program uses, or a pattern for it. What one step registers under it,
+    /// a later one can look up, and no other test is affected.
+    Fresh { is_pattern: bool },
     /// The result of an earlier step.
     Var(usize),
     /// The result of a step of another program. [`Program::settle`] turns it into a `Var`.
@@ -86,12 +89,12 @@ impl Value {
             Self::Null => "null",
             Self::Bool(_) => "boolean",
             Self::Number(_) => "number",
-            Self::Text(_) | Self::File { .. } | Self::Folder(_) => "string",
+            Self::Text(_) | Self::File { .. } | Self::Folder(_) | Self::Fresh { is_pattern: false } => "string",
             Self::Array(_) => "array",
             Self::Code { class: "Function", .. } | Self::Spy { .. } | Self::Done => "function",
             Self::Code { class: "BigInt", .. } => "bigint",
             Self::Code { class: "Symbol", .. } => "symbol",
-            Self::Object(_) | Self::Code { .. } | Self::Made { .. } => "object",
+            Self::Object(_) | Self::Code { .. } | Self::Made { .. } | Self::Fresh { .. } => "object",
             Self::Var(_) | Self::Graft(..) => "result",
         }
     }
@@ -126,7 +129,7 @@ impl Value {
 
     /// Whether it means the same in any program.
     pub fn stands_alone(&self) -> bool {
-        !matches!(self, Self::Var(_)) && self.parts().into_iter().all(Self::stands_alone)
+        !matches!(self, Self::Var(_) | Self::Fresh { .. }) && self.parts().into_iter().all(Self::stands_alone)
     }
 }
 
@@ -142,6 +145,11 @@ impl Step {
     /// Whether arguments may be added and taken away.
     pub fn is_call(&self) -> bool {
         !matches!(self.callee, Callee::Member { access: Access::Get | Access::Set, .. })
+    }
+
+    /// Whether it hands the package something under a fresh word.
+    pub fn registers(&self) -> bool {
+        self.receiver == Value::Undefined && matches!(self.arguments[..], [Value::Fresh { .. }, ..])
     }
 
     /// Every value in it, at any depth.
@@ -201,6 +209,18 @@ impl Program {
         changed
     }
 
+    pub fn with_fresh(&self, word: &str) -> Self {
+        let mut named = self.clone();
+        for step in &mut named.0 {
+            step.change(|value| match value {
+                Value::Fresh { is_pattern: true } => *value = Value::code("RegExp", &format!("/{word}/")),
+                Value::Fresh { .. } => *value = Value::text(word),
+                _ => {}
+            });
+        }
+        named
+    }
+
     pub fn insert(&mut self, place: usize, step: Step) {
         self.0[place..].iter_mut().for_each(|later| later.renumber(|old| old + usize::from(old >= place)));
         self.0.insert(place, step);
@@ -236,8 +256,9 @@ impl Program {
             steps.push(step);
         }
         // A step bears on those that it uses too, since it may change their results.
-        let mut linked = vec![false; steps.len()];
-        linked[steps.len() - 1] = true;
+        let last = &steps[steps.len() - 1];
+        let looks_up = last.values().contains(&&Value::Fresh { is_pattern: false });
+        let mut linked: Vec<_> = steps.iter().map(|step| step == last || looks_up && step.registers()).collect();
         for _ in 0..3 {
             for (number, step) in steps.iter().enumerate().rev() {
                 if linked[number] || step.uses().any(|used| linked[used]) {

@@ -60,6 +60,8 @@ pub struct Observation {
     pub changes: Vec<(usize, Seen, Seen)>,
     /// Each place whose file changed, with its new text if it still exists.
     pub files: Vec<(usize, Option<Seen>)>,
+    /// What it added to built-in prototypes, such as `String.prototype.shout`, with its value.
+    pub patches: Fields,
 }
 
 fn both(ours: &Fields, theirs: &Fields) -> Fields {
@@ -192,7 +194,7 @@ impl Observation {
     pub fn tells(&self) -> bool {
         let has_items = |seen: &Seen| matches!(seen, Seen::List(items, ..) if items.iter().any(Seen::tells));
         let of_value = if self.how == How::Called { has_items(&self.value) } else { self.value.tells() };
-        of_value || has_items(&self.calls) || self.same.is_some() || !self.files.is_empty() || self.changes.iter().any(|(_, _, after)| after.tells())
+        of_value || has_items(&self.calls) || self.same.is_some() || !self.files.is_empty() || !self.patches.is_empty() || self.changes.iter().any(|(_, _, after)| after.tells())
     }
 
     /// What two runs agree on. None if they did not even end in the same way.

@@ -109,6 +109,7 @@ impl Knowledge {
                 Some(item) => format!("calls back with {}", result(item)),
                 None => "calls back with no error".to_owned(),
             },
+            _ if let Some((name, _)) = seen.patches.first() => format!("sets {name}"),
             _ if !seen.files.is_empty() => if seen.files[0].1.is_some() { "writes the file" } else { "removes the file" }.to_owned(),
             (_, value) if (seen.same.is_some() || !value.tells()) && let Some((changed, before, after)) = seen.changes.first() => match (before, after) {
                 (Seen::Instance(_, old, _), Seen::Instance(_, new, _)) if let Some((key, now)) = new.iter().find(|field| !old.contains(field)) => {

@@ -78,6 +78,14 @@ impl Supply<'_> {
         self.function = Some(self.known.subject(parent, step));
         let shape = |step: usize| shapes.get(step)?.as_deref();
         match self.random.u8(..100) {
+            0..2 if !self.known.mute.is_empty() => {
+                let setter = *self.random.choice(&self.known.mute)?;
+                let mut set_up = self.invent(setter)?.0.pop().filter(|step| step.uses().count() == 0)?;
+                *set_up.arguments.first_mut()? = Value::Fresh { is_pattern: self.chance(30) };
+                *program.0[last].arguments.first_mut()? = Value::Fresh { is_pattern: false };
+                program.insert(0, set_up);
+            }
+            2 => program.0.push(parent.last().clone()),
             0..55 => {
                 let sites = parent.sites();
                 let (site, _) = pick(&sites, self.random)?;

@@ -38,6 +38,7 @@ pub struct Parameter {
     pub rest: bool,
 }
 
+#[derive(Default)]
 pub struct Types {
     /// The package's interfaces and aliases.
     named: HashMap<String, Wish>,
