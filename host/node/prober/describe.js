@@ -104,6 +104,7 @@ class Describer {
 
   /** @type {(value: any, keys: string[]) => [string, Seen][]} */
   fields(value, keys) {
+    this.junk ||= keys.some((key) => JUNK.test(key));
     return keys.slice(0, MOST_ITEMS).map((key) => [key, this.describe(value[key])]);
   }
 
@@ -173,7 +174,7 @@ class Describer {
     const { junk } = this;
     const fields = this.fields(error, keys);
     // A message may well say that something is undefined.
-    this.junk = junk || /\[object Object|=>/.test(error.message);
+    this.junk = junk || /\[object \w+\]|=>/.test(error.message);
     return { error: fields };
   }
 }
@@ -191,21 +192,31 @@ function attempt(read) {
 }
 
 /**
+ * The names of a function's parameters, in brackets.
+ * @param {Function} value
+ */
+function signatureOf(value) {
+  const start = Function.prototype.toString.call(value).slice(0, 200);
+  const [, list, only] = /^(?:async\s*)?(?:[\w$\s*]*\(([\w$,.\s]*)\)|([\w$]+)\s*=>)/.exec(start) ?? [];
+  return `(${list || only || Array(Math.min(8, Number(value.length) || 0)).fill('x')})`;
+}
+
+/**
  * What can be done with a value, so that the host can use it in later calls.
  * @param {any} value
  * @param {Map<unknown, number>} targets
  * @param {Map<unknown, string>} classes
  */
 function shapeOf(value, targets, classes) {
-  if (Object(value) !== value) return null;
+  if (Object(value) !== value || targets.has(value)) return null;
   const members = [...membersOf(value)].slice(0, 200).map(([key, { value: member, get, set }]) => ({
     key,
     target: targets.get(member ?? get ?? set) ?? null,
-    arity: typeof member === 'function' ? member.length : null,
+    signature: typeof member === 'function' ? signatureOf(member) : null,
     settable: set !== undefined,
   }));
   const name = typeof value === 'function' ? 'Function' : (classes.get(Object.getPrototypeOf(value))?.split('.').at(-1) ?? value.constructor?.name ?? 'Object');
-  return { name: String(name).toWellFormed(), arity: typeof value === 'function' ? value.length : null, members };
+  return { name: String(name).toWellFormed(), signature: typeof value === 'function' ? signatureOf(value) : null, members };
 }
 
-module.exports = { Describer, shapeOf, attempt };
+module.exports = { Describer, shapeOf, signatureOf, attempt };

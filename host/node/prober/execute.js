@@ -2,7 +2,7 @@
 'use strict';
 
 const fs = require('node:fs');
-const { Describer, shapeOf, attempt } = require('./describe.js');
+const { Describer, shapeOf, signatureOf, attempt } = require('./describe.js');
 const { isEngineError } = require('./errors.js');
 const goals = require('./goals.js');
 const signs = require('./signs.js');
@@ -119,7 +119,6 @@ async function execute(text, { compile, targets, classes }, closely) {
   const ended = isOver();
   const quiet = await pass(() => false);
   const patches = end().map(([name, value]) => [name, describer.describe(value)]);
-  world.spoiled ||= endless || world.strayed;
 
   const fault = endless
     ? 'endless'
@@ -133,9 +132,9 @@ async function execute(text, { compile, targets, classes }, closely) {
   // A callback that is handed a function, or whose caller has a result of its own, is not the end.
   const isMidway = got.how === 'called' && (dones[0]?.some((one) => typeof one === 'function') || (result !== undefined && Object(result) !== result) || Array.isArray(result));
   const nonsense = absurd || isMidway || describer.junk || (doubtful && describer.hasNaN) || /\[object Object/.test(JSON.stringify(changes));
-  const seen = { how: got.how, threw: got.threw, value, same: same < 0 ? null : same, calls: seenCalls, changes, files, patches };
+  const seen = { how: got.how, threw: got.threw, value, same: same < 0 ? null : same, calls: seenCalls, changes, files, patches, foreign: got.how === 'awaited' && !(result instanceof Promise) };
   const message = fault === 'engine' ? String(got.value).slice(0, 200).toWellFormed() : null;
-  return { hits: goals.abbreviate(hits), fault, message, nonsense, doubtful, printed: world.printed, seen, hints, shapes, kinds: (ready?.steps ?? []).map(signs.kindOf) };
+  return { hits: goals.abbreviate(hits), fault, message, nonsense, doubtful, printed: world.printed, seen, hints, shapes, kinds: (ready?.steps ?? []).map((one) => (typeof one === 'function' ? signatureOf(one) : signs.kindOf(one))) };
 }
 
 module.exports = { execute };

@@ -65,12 +65,13 @@ async function main() {
   let known = await load();
   send({ loaded: goals.take() });
   for (let batch = receive(); batch; batch = receive()) {
-    if (batch.afresh) known = await load();
+    world.spoiled ||= batch.afresh;
     for (const text of batch.programs) {
+      // Loading asks the host questions, so it cannot follow a batch's last answer.
+      if (world.spoiled) known = await load();
       varies = false;
       chance.beginCase();
       send({ ran: { ...(await execute(text, known, batch.closely)), varies } });
-      if (world.spoiled) known = await load();
     }
   }
 }

@@ -185,7 +185,6 @@ function begin() {
 /** @returns {[string, unknown][]} What the run added to built-in prototypes, and has now lost. */
 function end() {
   world.running = false;
-  world.spoiled ||= timers.size > 0;
   timers.clear();
   if (world.folder && (world.wrote || folders.size > MOST_FOLDERS)) {
     for (const [key, folder] of folders) if (folder === world.folder) folders.delete(key);

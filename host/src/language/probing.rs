@@ -14,6 +14,8 @@ pub enum Grade {
     Sound,
     /// There is little to assert, or its input is odd.
     Weak,
+    /// There is nothing to assert, though a later call may show what it did.
+    Silent,
     /// Its input is nonsense.
     Nonsense,
     /// It hung, crashed, or did what no test may do.
@@ -92,7 +94,7 @@ pub trait Prober {
 
     /// Each differs from it by one step towards plainness. Without `values_too`, they are few:
     /// only calls, arguments and fields are taken out.
-    fn simpler(&self, program: &Self::Program, values_too: bool) -> Vec<Self::Program>;
+    fn simpler(&self, program: &Self::Program, notes: &Self::Notes, values_too: bool) -> Vec<Self::Program>;
 
     /// An error is the machine's fault, never a program's.
     async fn run(&mut self, programs: &[Self::Program]) -> Result<Vec<Trace>>;

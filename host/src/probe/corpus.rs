@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use crate::language::{Goals, Grade, Prober, Trace};
 
 /// Of a suite, the share that may be weak tests, in percent.
-const WEAK_SHARE: usize = 8;
+const WEAK_SHARE: usize = 4;
 
 pub struct Entry<P: Prober> {
     pub program: P::Program,
@@ -92,12 +92,12 @@ impl<P: Prober> Corpus<P> {
         self.holders.get(&Title::Ordinary(function)).is_some_and(|((grade, _), _)| *grade == Grade::Sound)
     }
 
-    /// Up to `most` programs that have not been shrunk yet, the newest first. They then count as shrunk.
-    pub fn take_unshrunk(&mut self, most: usize, values_too: bool, wanted: impl Fn(usize) -> bool) -> Vec<P::Program> {
-        let fit = |&entry: &usize| !self.entries[entry].shrunk[usize::from(values_too)] && self.entries[entry].trace.grade <= Grade::Weak && wanted(entry);
+    /// Up to `most` entries that have not been shrunk yet, the newest first. They then count as shrunk.
+    pub fn take_unshrunk(&mut self, most: usize, values_too: bool, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
+        let fit = |&entry: &usize| !self.entries[entry].shrunk[usize::from(values_too)] && self.entries[entry].trace.grade <= if values_too { Grade::Weak } else { Grade::Nonsense } && wanted(entry);
         let places: Vec<_> = self.live().into_iter().rev().filter(fit).take(most).collect();
         places.iter().for_each(|&entry| self.entries[entry].shrunk[usize::from(values_too)] = true);
-        places.into_iter().map(|entry| self.entries[entry].program.clone()).collect()
+        places
     }
 
     pub fn bar(&mut self, entry: usize) {

@@ -104,8 +104,9 @@ impl<P: Prober> Search<P> {
         Ok(())
     }
 
-    async fn simplify(&mut self, programs: &[P::Program], values_too: bool, effort: &Effort) -> Result<()> {
-        let simpler = programs.iter().flat_map(|program| self.prober.simpler(program, values_too)).collect();
+    async fn simplify(&mut self, entries: &[usize], values_too: bool, effort: &Effort) -> Result<()> {
+        let entries = entries.iter().map(|&entry| &self.corpus.entries[entry]);
+        let simpler = entries.flat_map(|entry| self.prober.simpler(&entry.program, &entry.notes, values_too)).collect();
         self.attempt(simpler, effort).await
     }
 

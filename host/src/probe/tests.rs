@@ -41,7 +41,7 @@ impl Prober for Safe {
         [&parent[..random.usize(..=parent.len())], &[random.u8(..10), random.u8(..10)]].concat()
     }
 
-    fn simpler(&self, program: &Vec<u8>, _: bool) -> Vec<Vec<u8>> {
+    fn simpler(&self, program: &Vec<u8>, (): &(), _: bool) -> Vec<Vec<u8>> {
         (0..program.len()).map(|length| program[..length].to_vec()).collect()
     }
 

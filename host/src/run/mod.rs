@@ -125,17 +125,22 @@ pub async fn generate(
     let make = async {
         let of_model = if probing.is_some() && has_model { 0.85 } else { 1.0 };
         let probe = async {
-            if let Some(probing) = &mut probing {
-                let _core = brake.asking.run_until_cancelled(cores.acquire()).await;
-                let time = if has_model { share(0.2).map(|time| time.min(PROBE_LIMIT)) } else { share(0.8) };
-                probing.search(None, time, &brake.asking).await;
+            match &mut probing {
+                Some(probing) if has_model => {
+                    let _core = brake.asking.run_until_cancelled(cores.acquire()).await;
+                    probing.search(None, share(0.2).map(|time| time.min(PROBE_LIMIT)), &brake.asking).await;
+                }
+                Some(probing) => probing.search_alone(cores, share(0.95), &brake.asking).await?,
+                None => {}
             }
             let _ = needless.set(probing.as_ref().map(Probing::finished).unwrap_or_default());
+            anyhow::Ok(())
         };
-        let ((trails, error), ()) = tokio::select! {
+        let ((trails, error), probed) = tokio::select! {
             found = async { tokio::join!(biased; generator.run(asked), probe) } => found,
             never = clock.watch(of_model, brake, interrupt) => match never {},
         };
+        let error = error.or(probed.err());
         progress(Event::Ended);
         if let Some(probing) = probing.as_mut().filter(|_| error.is_none()) {
             probing.search(Some(&trails), share(0.5).map(|time| time.min(PROBE_LIMIT)), interrupt).await;

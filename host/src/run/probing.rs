@@ -1,6 +1,6 @@
 //! Runs the probe before and after the model, and turns what it found into validated tests.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -34,6 +34,8 @@ pub struct Probing<'a> {
     max_executions: Option<usize>,
     patience: usize,
     searched: Duration,
+    /// Whether the last search ran out of time.
+    was_hurried: bool,
     /// By entry of the corpus, those that have been validated.
     passed: HashMap<usize, (String, Rc<Outcome>)>,
     refused: usize,
@@ -82,6 +84,16 @@ fn within(time: Option<Duration>, parent: &CancellationToken) -> CancellationTok
     token
 }
 
+/// Those whose turn came before `stop`.
+async fn validate_all(js: &JavaScript, printed: Vec<(usize, String)>, cores: &Semaphore, stop: &CancellationToken) -> Result<Vec<(usize, String, Outcome)>> {
+    let validate = async |(entry, source): (usize, String)| {
+        let _core = cores.acquire().await?;
+        js.validate(&source).await.map(|outcome| (entry, source, outcome))
+    };
+    let all = printed.into_iter().map(async |test| stop.run_until_cancelled(validate(test)).await.transpose());
+    Ok(try_join_all(all).await?.into_iter().flatten().collect())
+}
+
 impl<'a> Probing<'a> {
     pub fn new(setup: &'a Setup, progress: &'a Progress) -> Self {
         let (js, settings) = (&setup.workbench.js, &setup.choices.settings);
@@ -92,6 +104,7 @@ impl<'a> Probing<'a> {
             max_executions: settings.max_executions.or(setup.clock.left().is_none().then_some(USUAL_EXECUTIONS)),
             patience: PATIENCE[usize::from(setup.provider.is_some())],
             searched: Duration::ZERO,
+            was_hurried: false,
             passed: HashMap::new(),
             refused: 0,
             progress,
@@ -118,10 +131,13 @@ impl<'a> Probing<'a> {
             patience: self.patience,
             stop: within(time.map(|time| time * percent as u32 / 100), stop),
         };
-        let (exploring, shrinking) = (effort(80), effort(100));
-        (self.progress)(Event::Note("Searching for inputs".into()));
+        let (exploring, shrinking) = (effort(88), effort(100));
+        if before == 0 {
+            (self.progress)(Event::Note("Searching for inputs".into()));
+        }
         let searched = async {
             self.search.explore(seeds, &exploring).await?;
+            self.was_hurried = exploring.stop.is_cancelled();
             self.search.shrink(&shrinking).await
         };
         let event = match searched.await {
@@ -154,41 +170,74 @@ impl<'a> Probing<'a> {
         traces.iter().map(|trace| prober.function(trace.function)).filter(is_covered).map(|one| one.path.clone()).collect()
     }
 
+    /// Searches with no model. With a time limit, what the first half finds is validated during the second.
+    pub async fn search_alone(&mut self, cores: &Semaphore, time: Option<Duration>, stop: &CancellationToken) -> Result<()> {
+        let (began, half) = (Instant::now(), time.map(|time| time / 2));
+        let core = cores.acquire().await?;
+        self.search(None, half, stop).await;
+        let Some(time) = time.filter(|_| self.was_hurried) else { return Ok(()) };
+        let stop = within(Some(time.saturating_sub(began.elapsed())), stop);
+        let (js, printed) = (self.js, self.print(&stop).await?);
+        let search = async {
+            self.search(None, Some(time.saturating_sub(began.elapsed())), &stop).await;
+            drop(core);
+        };
+        let (tested, ()) = tokio::join!(validate_all(js, printed, cores, &stop), search);
+        self.record(tested?);
+        Ok(())
+    }
+
     pub async fn validate(&mut self, cores: &Semaphore, time: Option<Duration>) -> Result<()> {
         let stop = within(time, &CancellationToken::new());
         for _ in 0..ROUNDS {
-            let mut fresh = self.chosen();
-            fresh.retain(|entry| !self.passed.contains_key(entry));
-            if fresh.is_empty() {
-                break;
-            }
-            let (Search { prober, corpus, .. }, js) = (&mut self.search, self.js);
-            let programs: Vec<_> = fresh.iter().map(|&entry| (&corpus.entries[entry].program, &corpus.entries[entry].notes)).collect();
-            let Some(sources) = stop.run_until_cancelled(prober.tests(&programs)).await else { break };
-            let validate = async |source: Option<String>| {
-                let Some(source) = source else { return Ok(None) };
-                let validated = async {
-                    let _core = cores.acquire().await?;
-                    js.validate(&source).await
-                };
-                let outcome = stop.run_until_cancelled(validated).await.transpose()?;
-                anyhow::Ok(outcome.map(|outcome| (source, Rc::new(Outcome { cases: Vec::new(), ..outcome }))))
-            };
-            for (entry, tested) in fresh.into_iter().zip(try_join_all(sources?.into_iter().map(validate)).await?) {
-                match tested {
-                    Some((source, outcome)) if outcome.keepable() => _ = self.passed.insert(entry, (source, outcome)),
-                    None if stop.is_cancelled() => {}
-                    other => {
-                        let why = other.and_then(|(source, outcome)| Some(format!("{}\n{source}", outcome.failure.as_ref()?.message)));
-                        let why = why.unwrap_or(prober.reproduction(&corpus.entries[entry].program) + " is not steady");
-                        (self.progress)(Event::Detail(format!("dropped a test of the probe's: {why}")));
-                        self.refused += 1;
-                        corpus.bar(entry);
-                    }
-                }
-            }
+            let printed = self.print(&stop).await?;
+            self.record(validate_all(self.js, printed, cores, &stop).await?);
         }
         Ok(())
+    }
+
+    /// The chosen entries that have not been validated, each with its test.
+    async fn print(&mut self, stop: &CancellationToken) -> Result<Vec<(usize, String)>> {
+        let mut fresh = self.chosen();
+        fresh.retain(|entry| !self.passed.contains_key(entry));
+        let Search { prober, corpus, .. } = &mut self.search;
+        let programs: Vec<_> = fresh.iter().map(|&entry| (&corpus.entries[entry].program, &corpus.entries[entry].notes)).collect();
+        let sources = stop.run_until_cancelled(prober.tests(&programs)).await.transpose()?;
+        let mut printed = Vec::new();
+        for (entry, source) in fresh.into_iter().zip(sources.unwrap_or_default()) {
+            match source {
+                Some(source) => printed.push((entry, source)),
+                None => self.refuse(entry, "it is not steady"),
+            }
+        }
+        Ok(printed)
+    }
+
+    fn record(&mut self, tested: Vec<(usize, String, Outcome)>) {
+        for (entry, source, outcome) in tested {
+            match &outcome.failure {
+                _ if outcome.keepable() => _ = self.passed.insert(entry, (source, Rc::new(Outcome { cases: Vec::new(), ..outcome }))),
+                failure => self.refuse(entry, failure.as_ref().map_or("", |failure| &failure.message)),
+            }
+        }
+    }
+
+    fn refuse(&mut self, entry: usize, why: &str) {
+        let call = self.search.prober.reproduction(&self.search.corpus.entries[entry].program);
+        (self.progress)(Event::Detail(format!("dropped the probe's test of {call}: {why}")));
+        self.refused += 1;
+        self.search.corpus.bar(entry);
+    }
+
+    /// Names the programs that reach code which no test does.
+    fn explain_gap(&self) {
+        let Search { prober, corpus, .. } = &self.search;
+        let kept: HashSet<_> = self.passed.keys().flat_map(|&entry| corpus.entries[entry].trace.goals()).collect();
+        let lost = corpus.best.iter().filter(|(goal, _)| !kept.contains(goal) && !prober.goals().free.contains(goal));
+        for entry in BTreeSet::from_iter(lost.map(|(_, &entry)| entry)).into_iter().map(|entry| &corpus.entries[entry]) {
+            let (grade, call) = (format!("{:?}", entry.trace.grade).to_lowercase(), prober.reproduction(&entry.program));
+            (self.progress)(Event::Detail(format!("reaches more, but makes no test ({grade}): {call}")));
+        }
     }
 
     pub fn finish(mut self) -> Probed {
@@ -199,6 +248,7 @@ impl<'a> Probing<'a> {
             tried: self.passed.len() + self.refused,
             passed: self.passed.len(),
         };
+        self.explain_gap();
         (0..self.search.corpus.entries.len()).filter(|entry| !self.passed.contains_key(entry)).for_each(|entry| self.search.corpus.bar(entry));
         let (chosen, Search { prober, corpus, findings, .. }) = (self.chosen(), &self.search);
         let mut counts = HashMap::new();

@@ -1,6 +1,7 @@
 //! What the probe knows of the package: its functions, and what runs have shown so far.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -9,6 +10,7 @@ use serde::Deserialize;
 
 use super::program::{Callee, Program, Text, Value};
 use super::values::pick;
+use super::vocabulary::Vocabulary;
 use super::wish::{self, Parameter, Types};
 use crate::domain::Function;
 use crate::language::js::imports::Import;
@@ -18,7 +20,7 @@ use crate::language::js::syntax;
 const MOST_KEPT: usize = 40;
 
 /// The names that a program's own code uses.
-pub const RESERVED: [&str; 10] = ["calls", "folder", "result", "fs", "os", "path", "assert", "Readable", "EventEmitter", "resolve"];
+pub const RESERVED: [&str; 11] = ["reason", "calls", "folder", "result", "fs", "os", "path", "assert", "Readable", "EventEmitter", "resolve"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -34,7 +36,7 @@ pub struct Target {
     pub import: Import,
     /// The expression that names it, from the import.
     pub code: String,
-    pub parameters: Vec<Parameter>,
+    pub parameters: Rc<[Parameter]>,
     /// Whether it reads `arguments`.
     pub variadic: bool,
     pub constants: Vec<Value>,
@@ -47,7 +49,7 @@ pub struct Target {
 pub struct Shape {
     pub name: String,
     /// For a function.
-    pub arity: Option<u8>,
+    pub signature: Option<Text>,
     pub members: Vec<Member>,
 }
 
@@ -56,13 +58,14 @@ pub struct Member {
     pub key: Text,
     pub target: Option<usize>,
     /// For a method.
-    pub arity: Option<u8>,
+    pub signature: Option<Text>,
     pub settable: bool,
 }
 
 pub struct Knowledge {
     pub targets: Vec<Target>,
     pub types: Types,
+    pub words: Vocabulary,
     pub constants: Vec<Value>,
     pub keys: Vec<Text>,
     /// Values that have served as a parameter or a field of this name.
@@ -71,6 +74,8 @@ pub struct Knowledge {
     pub examples: HashSet<(Callee, Vec<Value>)>,
     /// The functions that have never shown what they did. They may be changing the package's state.
     pub mute: BTreeSet<usize>,
+    /// Of functions that are not listed, by signature.
+    unlisted: RefCell<HashMap<String, Rc<[Parameter]>>>,
     /// For each shape, grafts that give one, the cheapest first.
     makers: Vec<(Rc<Shape>, Vec<(u32, Value)>)>,
 }
@@ -79,8 +84,13 @@ impl Target {
     pub fn new(function: &Function, role: Role, import: Import, code: String) -> Self {
         let body = function.body.as_deref().unwrap_or("");
         let forms = [body.to_owned(), format!("class A {{ {body} }}"), format!("({{ {body} }})")];
+        let mut parameters = wish::parameters(&function.signature);
         let mined = forms.iter().find_map(|form| {
             syntax::parse(form, true, |tree| {
+                if tree.error.as_ref().is_some_and(|error| error.fatal) {
+                    return None;
+                }
+                parameters.iter_mut().for_each(|one| super::habits::note(tree, one));
                 let (mut constants, mut keys) = (Vec::new(), BTreeSet::new());
                 for node in tree.nodes() {
                     let is_called = || tree.parent(node.id()).as_call_expression().is_some();
@@ -95,7 +105,7 @@ impl Target {
                     }
                 }
                 keys.retain(|key: &Text| !["length", "prototype", "exports"].contains(&&**key) && !key.starts_with('_'));
-                tree.error.as_ref().is_none_or(|error| !error.fatal).then_some((constants, keys))
+                Some((constants, keys))
             })
         });
         let (constants, keys) = mined.unwrap_or_default();
@@ -104,7 +114,7 @@ impl Target {
             role,
             import,
             code,
-            parameters: wish::parameters(&function.signature),
+            parameters: parameters.into(),
             variadic: body.contains("arguments"),
             constants,
             keys: keys.into_iter().collect(),
@@ -125,22 +135,33 @@ impl Target {
     }
 
     pub fn parameter(&self, place: usize) -> Option<&Parameter> {
-        self.parameters.get(place).or(self.parameters.last().filter(|last| last.rest))
+        wish::at(&self.parameters, place)
     }
 }
 
 impl Knowledge {
-    pub fn new(targets: Vec<Target>, types: Types) -> Self {
+    pub fn new(targets: Vec<Target>, types: Types, words: Vocabulary) -> Self {
         Self {
             constants: targets.iter().flat_map(|target| target.constants.clone()).collect(),
             keys: targets.iter().flat_map(|target| target.keys.clone()).collect(),
             targets,
             types,
+            words,
             by_name: BTreeMap::new(),
             examples: HashSet::new(),
             mute: BTreeSet::new(),
+            unlisted: RefCell::default(),
             makers: Vec::new(),
         }
+    }
+
+    /// A listed function's, or else those of the signature.
+    pub fn parameters(&self, target: Option<usize>, signature: &str) -> Rc<[Parameter]> {
+        if let Some(target) = target {
+            return self.targets[target].parameters.clone();
+        }
+        let mut known = self.unlisted.borrow_mut();
+        known.entry(signature.to_owned()).or_insert_with(|| wish::parameters(signature).into()).clone()
     }
 
     pub fn note_value(&mut self, name: &str, value: &Value) {
@@ -155,7 +176,7 @@ impl Knowledge {
     }
 
     pub fn note_maker(&mut self, shape: &Rc<Shape>, cost: u32, graft: Value) {
-        if shape.arity.is_none() && shape.members.iter().all(|member| member.arity.is_none() && member.target.is_none()) {
+        if shape.signature.is_none() && shape.members.iter().all(|member| member.signature.is_none() && member.target.is_none()) {
             return;
         }
         let place = self.makers.iter().position(|(known, _)| known == shape).unwrap_or(self.makers.len());

@@ -158,6 +158,11 @@ impl Page<'_> {
         };
         match (seen.how, &seen.value) {
             (How::Streamed, _) if seen.threw => return None,
+            // `assert.rejects` takes hold a moment late, when such a promise may have been reported as unhandled.
+            (How::Awaited, error) if seen.threw && seen.foreign => {
+                self.lines.push(format!("const reason = await {call}.then(() => assert.fail('it resolved'), (error) => error);"));
+                self.lines.extend(error.claims("reason", None));
+            }
             (How::Awaited, error) if seen.threw => {
                 self.lines.push(format!("await assert.rejects(async () => {call}, {});", error.matcher()?));
             }
@@ -167,7 +172,8 @@ impl Page<'_> {
             (How::Called, Seen::List(items, ..)) => {
                 let has_error = items.first().is_some_and(|first| matches!(first, Seen::Error(_)) || items.len() > 1 && !matches!(first.literal().as_deref(), Some(code) if code != "null" && code != "undefined"));
                 let names = if has_error || items.is_empty() { ["error", "result", "extra"] } else { ["result", "second", "third"] };
-                let shown = if items.is_empty() { vec![Seen::Code("undefined".into())] } else { items[..items.len().min(3)].to_vec() };
+                let told = items.iter().rposition(|item| !item.is_undefined()).map_or(0, |last| last + 1);
+                let shown = if told == 0 { vec![Seen::Code("undefined".into())] } else { items[..told.min(3)].to_vec() };
                 let claims: Vec<_> = shown.iter().zip(names).map(|(item, name)| (name, item.claims(name, None))).collect();
                 let pattern: Vec<_> = claims.iter().map(|(name, claims)| if claims.is_empty() { "" } else { name }).collect();
                 let steps = [std::mem::take(&mut self.lines), vec![format!("{call};")]].concat().join("\n");

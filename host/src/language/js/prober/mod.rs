@@ -2,6 +2,7 @@
 
 mod code;
 mod examples;
+mod habits;
 mod hints;
 mod knowledge;
 mod layout;
@@ -9,11 +10,13 @@ mod patterns;
 mod plainness;
 mod program;
 mod seen;
+mod shrink;
 #[cfg(test)]
 mod tests;
 mod title;
 mod values;
 mod vary;
+mod vocabulary;
 mod wish;
 mod worker;
 
@@ -46,7 +49,10 @@ pub struct Notes {
     hints: Vec<hints::Hint>,
     /// Of each step's result.
     shapes: Vec<Option<Rc<Shape>>>,
+    kinds: Vec<String>,
     varies: bool,
+    /// Whether the last call gave something.
+    gave: bool,
 }
 
 pub struct Probe<'a> {
@@ -59,6 +65,8 @@ pub struct Probe<'a> {
     runs: usize,
     /// The functions that have shown what they did.
     telling: BTreeSet<usize>,
+    /// Those that have returned something, so that `undefined` from them says something too.
+    giving: BTreeSet<usize>,
     /// Those that no test has taken yet.
     fresh_words: std::array::IntoIter<&'static str, 12>,
 }
@@ -83,9 +91,9 @@ impl JavaScript {
         let targets: Vec<_> = targets.collect();
         let classes = targets.iter().filter(|target| target.kind() == "class").map(|class| class.name().to_owned());
         let types = wish::Types::read(&self.package, classes.collect());
-        let known = Knowledge::new(targets, types);
+        let known = Knowledge::new(targets, types, vocabulary::Vocabulary::read(&self.package));
         let worker = Worker::new(self, self.probe_job(&known, false));
-        Probe { js: self, known, ledger: Ledger::default(), worker, since_load: 0, runs: 0, telling: BTreeSet::new(), fresh_words: FRESH_WORDS.into_iter() }
+        Probe { js: self, known, ledger: Ledger::default(), worker, since_load: 0, runs: 0, telling: BTreeSet::new(), giving: BTreeSet::new(), fresh_words: FRESH_WORDS.into_iter() }
     }
 
     /// `elsewhere` is another time, place and luck.
@@ -157,7 +165,7 @@ impl Probe<'_> {
             results.push(self.known.call(&step.callee, &names.value(&step.receiver), &names.values(&step.arguments)));
         }
         let is_used = |step: &usize| program.0.iter().any(|other| other.uses().any(|used| used == *step));
-        (0..results.len()).filter(|step| !is_used(step)).map(|step| results[step].as_str()).collect::<Vec<_>>().join("; ")
+        (0..results.len()).filter(|step| !is_used(step)).map(|step| results[step].as_str()).collect::<Vec<_>>().join("; ").replace('\n', " ")
     }
 
     /// A test for each program that does the same in another order, twice over, and elsewhere.
@@ -205,7 +213,7 @@ impl Probe<'_> {
         let is_corner = |value: &Value| matches!(value, Value::Number(bits) if !f64::from_bits(*bits).is_finite() || f64::from_bits(*bits).abs() > 999.0);
         let allowed = plainness.is_typed && !plainness.breaks_types && !program.has(|value| is_corner(value) || value.kind() == "function");
         let mut trace = Trace { hits: Rc::default(), grade: Grade::Unfit, cost: plainness.cost, function, succeeded: false, finding: None };
-        let Ran { hits, fault, message, nonsense, doubtful, printed, varies, seen, hints, shapes, .. } = match ran {
+        let Ran { hits, fault, message, nonsense, doubtful, printed, varies, seen, hints, shapes, kinds, .. } = match ran {
             Ok(ran) => ran,
             Err(how) => return (Trace { finding: Some(how), ..trace }, Notes::default()),
         };
@@ -215,20 +223,26 @@ impl Probe<'_> {
             Some(Fault::Engine) if allowed => message.filter(|message| !message.contains("$r")).map(|message| format!("throws {message}")),
             _ => None,
         };
-        let is_guard = seen.threw || seen.how == How::Called && !plainness.breaks_types;
+        let is_guard = seen.threw && !program.has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
+        let is_silent = !seen.tells() && seen.value.is_undefined();
+        // A callback that is handed a function is meant to call it, and not only to record it.
+        let plays_a_part = seen.calls.holds_function() && !program.has(|value| matches!(value, Value::Spy { next: true, .. }));
         trace.grade = match fault {
             Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
             Some(Fault::Engine) => Grade::Nonsense,
             None if nonsense || self.known.targets[function].role != Role::Wanted => Grade::Nonsense,
             None if seen.threw && seen.value.matcher().is_none() => Grade::Nonsense,
-            None if !seen.tells() || plainness.breaks_types && !is_guard => Grade::Weak,
+            None if is_silent && seen.how == How::Awaited && !doubtful => Grade::Weak,
+            None if seen.same.is_some_and(|place| place > 0) && seen.value.holds_function() => Grade::Silent,
+            None if is_silent && (doubtful || !self.giving.contains(&function) || program.last().target().is_none()) => Grade::Silent,
+            None if !seen.tells() && !is_silent || plainness.breaks_types && !is_guard || plays_a_part => Grade::Weak,
             None => Grade::Sound,
         };
         let idle_spy = matches!(seen.calls, Seen::List(_, 0, _)) && program.has(|value| matches!(value, Value::Spy { .. }));
-        let faults = [(doubtful, 14), (printed, 8), (varies, 6), (idle_spy, 6)];
+        let faults = [(doubtful, 14), (printed, 8), (varies, 6), (idle_spy, 6), (seen.threw || seen.is_error(), 8), (is_silent, 6)];
         trace.cost += faults.iter().map(|&(has, fine)| u32::from(has) * fine).sum::<u32>();
         trace.cost = Trace::UNIT * trace.cost + program.sites().iter().map(|(_, value)| plainness::letters(value)).sum::<u32>();
-        (Trace { hits, succeeded: !seen.threw && fault.is_none(), ..trace }, Notes { hints, shapes, varies })
+        (Trace { hits, succeeded: !seen.threw && fault.is_none(), ..trace }, Notes { hints, shapes, kinds, varies, gave: seen.how == How::Returned && !seen.threw && seen.value.tells() })
     }
 }
 
@@ -263,8 +277,8 @@ impl Prober for Probe<'_> {
         tries.next().unwrap_or_else(|| parent.clone())
     }
 
-    fn simpler(&self, program: &Program, values_too: bool) -> Vec<Program> {
-        plainness::simpler(program, values_too)
+    fn simpler(&self, program: &Program, notes: &Notes, values_too: bool) -> Vec<Program> {
+        [shrink::simpler(program, &self.known.words, values_too), self.known.mended(program, &notes.kinds)].concat()
     }
 
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
@@ -277,13 +291,14 @@ impl Prober for Probe<'_> {
 
     fn learn(&mut self, program: &Program, trace: &Trace, notes: &Notes) {
         let (last, is_helper) = (program.last(), self.known.targets[trace.function].role == Role::Helper);
-        if trace.grade > Grade::Weak && !(is_helper && trace.succeeded) {
+        if trace.grade > Grade::Silent && !(is_helper && trace.succeeded) {
             return;
         }
         if trace.grade == Grade::Sound && trace.succeeded {
             self.telling.insert(trace.function);
-        } else if let Callee::Function { target, construct: false } = last.callee {
-            self.known.mute.insert(target);
+            self.giving.extend(last.target().filter(|_| notes.gave));
+        } else if let (Callee::Function { target, construct: false }, Some(None)) = (&last.callee, notes.shapes.last()) {
+            self.known.mute.insert(*target);
         }
         self.known.mute.retain(|function| !self.telling.contains(function));
         let shared = Rc::new(program.clone());
@@ -292,9 +307,17 @@ impl Prober for Probe<'_> {
                 self.known.note_maker(shape, trace.cost, Value::Graft(shared.clone(), step));
             }
         }
+        let parameters = self.known.parameters_of(last, &notes.kinds).unwrap_or_default();
         for (place, value) in last.arguments.iter().enumerate().filter(|_| trace.succeeded) {
-            let name = last.target().and_then(|target| Some(self.known.targets[target].parameter(place)?.name.clone()));
-            name.iter().for_each(|name| self.known.note_value(name, value));
+            match (wish::at(&parameters, place), value) {
+                (Some(one), Value::Var(step)) if trace.grade == Grade::Sound && notes.shapes.get(*step).is_some_and(Option::is_some) => {
+                    let made = Program(program.0[..=*step].to_vec()).settle();
+                    let result = made.0.len() - 1;
+                    self.known.note_value(&one.name, &Value::Graft(made.into(), result));
+                }
+                (Some(one), _) if self.known.types.allows(&one.wish, value) => self.known.note_value(&one.name, value),
+                _ => {}
+            }
             value.visit(&mut |part| {
                 if let Value::Object(fields) = part {
                     fields.iter().for_each(|(key, value)| self.known.note_value(key, value));

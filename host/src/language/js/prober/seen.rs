@@ -62,6 +62,8 @@ pub struct Observation {
     pub files: Vec<(usize, Option<Seen>)>,
     /// What it added to built-in prototypes, such as `String.prototype.shout`, with its value.
     pub patches: Fields,
+    /// Whether what is awaited is not a native promise.
+    pub foreign: bool,
 }
 
 fn both(ours: &Fields, theirs: &Fields) -> Fields {
@@ -72,6 +74,13 @@ fn both(ours: &Fields, theirs: &Fields) -> Fields {
 impl Seen {
     pub fn is_undefined(&self) -> bool {
         matches!(self, Self::Code(code) if code == "undefined")
+    }
+
+    pub fn holds_function(&self) -> bool {
+        match self {
+            Self::List(items, ..) => items.iter().any(Self::holds_function),
+            other => matches!(other, Self::Type(kind) if kind == "function"),
+        }
     }
 
     /// Whether an assertion could say more of it than its type.
@@ -195,6 +204,11 @@ impl Observation {
         let has_items = |seen: &Seen| matches!(seen, Seen::List(items, ..) if items.iter().any(Seen::tells));
         let of_value = if self.how == How::Called { has_items(&self.value) } else { self.value.tells() };
         of_value || has_items(&self.calls) || self.same.is_some() || !self.files.is_empty() || !self.patches.is_empty() || self.changes.iter().any(|(_, _, after)| after.tells())
+    }
+
+    /// Whether the callback that is waited for was told of an error.
+    pub fn is_error(&self) -> bool {
+        self.how == How::Called && matches!(&self.value, Seen::List(items, ..) if matches!(items.first(), Some(Seen::Error(_))))
     }
 
     /// What two runs agree on. None if they did not even end in the same way.

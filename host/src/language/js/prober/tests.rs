@@ -12,7 +12,7 @@ fn knowledge() -> Knowledge {
         ..Function::default()
     };
     let import = Import::new("lib", What::Named("mix".into()), "mix");
-    Knowledge::new(vec![Target::new(&function, Role::Wanted, import, "mix".into())], wish::Types::default())
+    Knowledge::new(vec![Target::new(&function, Role::Wanted, import, "mix".into())], Default::default(), Default::default())
 }
 
 fn programs(known: &Knowledge, seed: u64) -> Vec<Program> {
@@ -50,10 +50,10 @@ fn a_printed_literal_reads_back_as_itself() {
 fn a_program_and_its_simpler_forms_print_as_tests_that_parse() {
     let known = knowledge();
     let seen = r#"{ "how": "returned", "threw": false, "value": { "text": "'\n" }, "same": null,
-        "calls": { "list": [[], 0, true] }, "changes": [], "files": [], "patches": [] }"#;
+        "calls": { "list": [[], 0, true] }, "changes": [], "files": [], "patches": [], "foreign": false }"#;
     let seen: Observation = serde_json::from_str(seen).unwrap();
     for program in (0..25).flat_map(|seed| programs(&known, seed)) {
-        for program in plainness::simpler(&program, false).into_iter().chain([program]) {
+        for program in shrink::simpler(&program, &known.words, false).into_iter().chain([program]) {
             let test = known.test(&program.with_fresh("gizmo"), &Notes::default(), &seen, false).unwrap();
             for code in [test, known.for_worker(&program, "gizmo")] {
                 assert!(syntax::parse(&code, false, |tree| tree.error.is_none()), "{code}");

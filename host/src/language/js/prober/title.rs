@@ -43,8 +43,8 @@ fn result(seen: &Seen) -> String {
         (Seen::Type(kind), _) => a(kind),
         (Seen::List(_, length, _), _) => count(*length, "item"),
         (Seen::Error(fields), _) => match (field(fields, "message"), field(fields, "code")) {
-            (Some(message), _) if !message.is_empty() => format!("\"{}\"", clip(message.lines().next().unwrap_or(""), 60)),
-            (_, code) => code.or(field(fields, "name")).unwrap_or("an error".into()),
+            (Some(message), _) if (1..=60).contains(&message.len()) && !message.contains('\n') => format!("\"{message}\""),
+            (_, code) => code.or(field(fields, "name").filter(|name| name != "Error")).unwrap_or("an error".into()),
         },
         (Seen::Made(maker, _), _) => a(maker.trim_start_matches("new ").trim_end_matches(".from")),
         (Seen::Instance(class, fields, _), _) => {
@@ -72,12 +72,13 @@ impl Knowledge {
             Value::File { content: None, name } if name.contains('/') => "a file in a missing folder".into(),
             Value::File { content: None, .. } => "a file that does not exist".into(),
             Value::File { content: Some(text), .. } if text.is_empty() => "an empty file".into(),
-            Value::File { content: Some(text), .. } => format!("a file that holds {}", clip(&text.replace('\n', " "), 20)),
+            Value::File { content: Some(text), .. } => format!("a file that holds {}", clip(text.replace('\n', " ").trim(), 20)),
             Value::Folder(0) => "an empty folder".into(),
             Value::Folder(1) => "a folder".into(),
             Value::Folder(_) => "nested folders".into(),
             Value::Spy { .. } | Value::Done => "a callback".into(),
             Value::Var(step) => names.results[*step].clone(),
+            Value::Code { code, .. } if code.contains("callback(new Error") => "a function that fails".into(),
             Value::Code { code, .. } if code.contains("throw") => "a function that throws".into(),
             Value::Code { code, .. } if code.contains("{ loop }") => "a circular object".into(),
             Value::Code { class, .. } if !matches!(*class, "Function" | "RegExp" | "BigInt") => a(class),
@@ -96,6 +97,7 @@ impl Knowledge {
             let arguments = Names { results: &results, done: "callback" }.values(&step.arguments).join(", ");
             let name = self.name(step);
             results.push(match step.callee {
+                Callee::Invoke if let Value::Var(maker) = step.receiver => String::clone(&results[maker]),
                 Callee::Member { access: Access::Get, .. } | Callee::Invoke => name,
                 _ => short(format!("{name}({arguments})")).unwrap_or(format!("{name}(…)")),
             });

@@ -14,8 +14,8 @@ const TEXTS: [&str; 26] = [
     "https://example.com/a?b=1#c", "ada@example.com",
 ];
 
-const NUMBERS: [f64; 22] = [
-    0.0, 0.0, 1.0, -1.0, -2.0, 0.5, 0.25, 0.75, 0.1, 0.9, -0.5, 1.5, 2.5, 20.0, 100.0, 1000.0, -100.0, 1e6, 1e-6,
+const NUMBERS: [f64; 25] = [
+    0.0, 0.0, 1.0, -1.0, -2.0, 0.5, 0.25, 0.75, 0.1, 0.9, -0.5, 1.5, 2.5, 20.0, 100.0, 1000.0, -100.0, 1e6, 1e-6, 1e-200, -1e-200, 1e200,
     f64::NAN, f64::INFINITY, f64::NEG_INFINITY,
 ];
 
@@ -221,7 +221,7 @@ impl Supply<'_> {
             0..15 => Value::Done,
             15..30 => Value::Spy { arity: self.random.u8(1..=2), next: false },
             30..36 => Value::Spy { arity: self.random.u8(1..=4), next: true },
-            36..50 if let Some(made) = self.known.graft(|shape| shape.arity.is_some(), self.random) => made,
+            36..50 if let Some(made) = self.known.graft(|shape| shape.signature.is_some(), self.random) => made,
             _ => Value::code("Function", one(&FUNCTIONS, self.random)),
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::knowledge::{Member, Role, Shape};
 use super::program::{Access, Callee, Program, Site, Step, Value};
 use super::values::{Supply, pick};
-use super::wish::Wish;
+use super::wish::{self, Wish};
 
 const MOST_STEPS: usize = 9;
 const MOST_VALUES: usize = 60;
@@ -21,39 +21,37 @@ impl Supply<'_> {
             receiver = made;
             return Some(Program(vec![self.use_member(receiver, shape.members.iter().find(|one| is_target(one))?)?]).settle());
         };
-        let arguments = self.arguments(Some(target), 0);
+        let arguments = self.arguments(Some(target), "");
         Some(Program(vec![Step { callee, receiver, arguments }]).settle())
     }
 
-    fn argument(&mut self, target: Option<usize>, place: usize) -> Value {
+    /// `signature` is for a function that is not listed.
+    fn argument(&mut self, target: Option<usize>, signature: &str, place: usize) -> Value {
         self.function = target.or(self.function);
-        match target.and_then(|target| self.known.targets[target].parameter(place)) {
+        match wish::at(&self.known.parameters(target, signature), place) {
             Some(parameter) => self.named(&parameter.name, &parameter.wish, 0),
             None => self.value(&Wish::Any, 0),
         }
     }
 
-    /// `arity` is for a function that is not listed.
-    fn arguments(&mut self, target: Option<usize>, arity: u8) -> Vec<Value> {
-        let listed = target.map(|target| &self.known.targets[target]);
-        let (least, most) = listed.map_or((arity.into(), arity.into()), |listed| {
-            let open = listed.variadic || listed.parameters.iter().any(|one| one.rest);
-            (listed.parameters.iter().take_while(|one| !one.optional).count(), listed.parameters.len() + 2 * usize::from(open))
-        });
+    fn arguments(&mut self, target: Option<usize>, signature: &str) -> Vec<Value> {
+        let parameters = self.known.parameters(target, signature);
+        let open = target.is_some_and(|target| self.known.targets[target].variadic) || parameters.iter().any(|one| one.rest);
+        let (least, most) = (parameters.iter().take_while(|one| !one.optional).count(), parameters.len() + 2 * usize::from(open));
         let count = match self.random.u8(..10) {
             0..3 => self.random.usize(..=most),
             3..6 => self.random.usize(least..=most),
             _ => least,
         };
-        (0..count.min(8)).map(|place| self.argument(target, place)).collect()
+        (0..count.min(8)).map(|place| self.argument(target, signature, place)).collect()
     }
 
     fn use_member(&mut self, receiver: Value, member: &Member) -> Option<Step> {
         if member.target.is_some_and(|target| self.known.targets[target].role == Role::Excluded) {
             return None;
         }
-        let (access, arguments) = match member.arity {
-            Some(arity) => (Access::Call, self.arguments(member.target, arity)),
+        let (access, arguments) = match &member.signature {
+            Some(signature) => (Access::Call, self.arguments(member.target, signature)),
             None if member.settable && self.random.bool() => (Access::Set, vec![self.field(member.key.clone(), 0).1]),
             None => (Access::Get, Vec::new()),
         };
@@ -62,9 +60,9 @@ impl Supply<'_> {
 
     /// Calls a step's result, or one of its members.
     fn use_result(&mut self, step: usize, shape: &Shape) -> Option<Step> {
-        match shape.arity {
-            Some(arity) if shape.members.is_empty() || self.random.bool() => {
-                Some(Step { callee: Callee::Invoke, receiver: Value::Var(step), arguments: self.arguments(None, arity) })
+        match &shape.signature {
+            Some(signature) if shape.members.is_empty() || self.random.bool() => {
+                Some(Step { callee: Callee::Invoke, receiver: Value::Var(step), arguments: self.arguments(None, signature) })
             }
             _ => { let member = pick(&shape.members, self.random)?; self.use_member(Value::Var(step), member) }
         }
@@ -77,6 +75,10 @@ impl Supply<'_> {
         let target = parent.0[step].target();
         self.function = Some(self.known.subject(parent, step));
         let shape = |step: usize| shapes.get(step)?.as_deref();
+        let signature = |step: usize| match parent.0[step] {
+            Step { callee: Callee::Invoke, receiver: Value::Var(maker), .. } => shape(maker).and_then(|shape| shape.signature.as_deref()).unwrap_or(""),
+            _ => "",
+        };
         match self.random.u8(..100) {
             0..2 if !self.known.mute.is_empty() => {
                 let setter = *self.random.choice(&self.known.mute)?;
@@ -89,12 +91,12 @@ impl Supply<'_> {
             0..55 => {
                 let sites = parent.sites();
                 let (site, _) = pick(&sites, self.random)?;
-                *program.at(site) = self.change(parent, site, donor);
+                *program.at(site) = self.change(parent, site, signature(site[0]), donor);
             }
             55..65 if parent.0[step].is_call() => {
                 let count = parent.0[step].arguments.len();
                 let place = if self.chance(75) { count } else { self.random.usize(..=count) };
-                let value = self.argument(target, place);
+                let value = self.argument(target, signature(step), place);
                 program.0[step].arguments.insert(place, value);
             }
             65..68 if parent.0[step].is_call() => {
@@ -139,22 +141,22 @@ let mut next = self.invent(target)?;
             },
             _ => {
                 let Value::Var(old) = parent.0[step].receiver else { return None };
-                let name = &shape(old)?.name;
-                program.0[step].receiver = self.known.graft(|shape| shape.name == *name, self.random)?;
+                let Shape { name, signature, .. } = shape(old)?;
+                program.0[step].receiver = self.known.graft(|shape| shape.name == *name && shape.signature == *signature, self.random)?;
             }
         }
         bounded(program)
     }
 
     /// Another value for a site.
-    pub fn change(&mut self, program: &Program, site: &Site, donor: &Program) -> Value {
+    fn change(&mut self, program: &Program, site: &Site, signature: &str, donor: &Program) -> Value {
         let (old, depth) = (program.clone().at(site).clone(), site.len() as u8 - 2);
         match self.random.u8(..100) {
             0..8 if let Some((_, value)) = pick(&donor.sites(), self.random).filter(|(_, value)| value.stands_alone()) => (*value).clone(),
             8..16 if let Some((_, value)) = pick(&program.sites(), self.random).filter(|(other, _)| other[0] <= site[0]) => (*value).clone(),
             16..19 if site[0] > 0 => Value::Var(self.random.usize(..site[0])),
             19..22 => Value::Array(vec![old]),
-            22..40 if depth == 0 => self.argument(program.0[site[0]].target(), site[1]),
+            22..40 if depth == 0 => self.argument(program.0[site[0]].target(), signature, site[1]),
             22..40 if let Value::Object(fields) = program.clone().at(&site[..site.len() - 1]) => {
                 self.field(fields[site[site.len() - 1]].0.clone(), depth).1
             }

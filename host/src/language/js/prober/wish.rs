@@ -34,8 +34,22 @@ pub struct Parameter {
     pub wish: Wish,
     /// Whether the wish is the author's word, and not our guess.
     pub declared: bool,
+    /// Whether a value of another kind is surely a misuse.
+    pub firm: bool,
     pub optional: bool,
     pub rest: bool,
+}
+
+impl Parameter {
+    /// Whether a function passed for it may be the one that is called at the end.
+    pub fn may_end(&self) -> bool {
+        let name = self.name.to_snake_case();
+        self.rest || ["cb", "callback", "done", "complete", "end", "finish", "next", "x"].contains(&name.rsplit('_').next().unwrap_or(""))
+    }
+}
+
+pub fn at(parameters: &[Parameter], place: usize) -> Option<&Parameter> {
+    parameters.get(place).or(parameters.last().filter(|last| last.rest))
 }
 
 #[derive(Default)]
@@ -52,7 +66,7 @@ const GUESSES: [(&str, &str); 6] = [
     ("object", "options opts config settings params obj object attributes attrs props"),
     ("array", "array arr list items values args elements entries numbers"),
     ("string", "str string text name word message msg key prefix suffix separator sep title label char url encoding"),
-    ("number", "n num number count index idx length len size start end min max limit depth width height offset precision digits radix ms delay timeout seed"),
+    ("number", "n num number count index idx length len size start min max limit depth width height offset precision digits radix ms delay timeout seed seconds milliseconds minutes hours days bytes bits decimals places spaces times retries"),
 ];
 
 impl Wish {
@@ -81,8 +95,31 @@ impl Wish {
         match GUESSES.iter().find(|(_, names)| names.split(' ').any(|known| known == last)) {
             _ if words.contains('_') && matches!(first, Some("is" | "has" | "should" | "allow")) => Self::Bool,
             _ if words.contains('_') && first == Some("on") => Self::Function,
+            _ if ["err", "error", "reason"].contains(&last) => Self::OneOf(vec![Self::Named("Error".into()), Self::Text]),
+            _ if ["abort", "ended"].contains(&last) => Self::OneOf(vec![Self::Bool, Self::Named("Error".into())]),
             Some((kind, _)) => Self::of_kind(kind),
+            None if last.len() > 4 && last.ends_with('s') && !last.ends_with("ss") && !last.ends_with("us") => {
+                Self::OneOf(vec![Self::of_kind("array"), Self::of_kind("array"), Self::of_kind("object"), Self::Bool])
+            }
             None => Self::Any,
+        }
+    }
+
+    /// The values that a person would reach for first.
+    pub fn plainest(&self) -> Vec<Value> {
+        match self {
+            Self::Bool => vec![Value::Bool(true), Value::Bool(false)],
+            Self::Number | Self::Any => vec![Value::number(2.0), Value::number(5.0)],
+            Self::Text => vec![Value::text("apple")],
+            Self::Function => {
+                let spies = [(1, false), (2, false), (3, true)].map(|(arity, next)| Value::Spy { arity, next });
+                ["() => {}", "(x) => x"].map(|code| Value::code("Function", code)).into_iter().chain(spies).collect()
+            }
+            Self::List(item) if **item == Self::Any || **item == Self::Number => vec![Value::Array([1.0, 2.0, 3.0].map(Value::number).into())],
+            Self::Record(_) => vec![Value::Object(Vec::new())],
+            Self::OneOf(wishes) => wishes.iter().flat_map(Self::plainest).collect(),
+            Self::Exactly(value) => vec![value.clone()],
+            _ => Vec::new(),
         }
     }
 
@@ -252,6 +289,7 @@ pub fn parameters(signature: &str) -> Vec<Parameter> {
         Parameter {
             name: bare.to_owned(),
             declared: declared.is_some() && wish != Wish::Any,
+            firm: wish == Wish::Function || declared.is_some(),
             optional: rest || is_options || name.ends_with('?') || halves.len() > 1,
             wish,
             rest,

@@ -56,7 +56,7 @@ pub struct Ran {
     /// Whether it touched chance, the clock, the time zone or the locale.
     pub varies: bool,
     pub seen: Observation,
-    /// Of each earlier step's result.
+    /// Of each earlier step's result. For a function, its list of parameters.
     pub kinds: Vec<String>,
     pub hints: Vec<Hint>,
     pub shapes: Vec<Option<Rc<Shape>>>,
@@ -125,17 +125,21 @@ impl<'a> Worker<'a> {
             let rest = &programs[results.len()..];
             running.guest.send(&json!({ "programs": rest, "closely": closely, "afresh": afresh }).to_string()).await;
             running.age += rest.len();
-            let mut limit = if afresh { 5 * RUN_LIMIT } else { RUN_LIMIT };
-            while results.len() < programs.len()
-                && let Some(Said::Ran(mut ran)) = self.hear(&mut running.guest, ledger, limit).await?
-                && let Some(hits) = running.hits(&mut ran.told, ledger.goals.count())
-            {
+            let (mut limit, mut heard) = (if afresh { 5 * RUN_LIMIT } else { RUN_LIMIT }, None);
+            let (is_new, before) = (running.age == rest.len(), results.len());
+            while results.len() < programs.len() {
+                heard = self.hear(&mut running.guest, ledger, limit).await?;
+                let Some(Said::Ran(mut ran)) = heard.take_if(|said| matches!(said, Said::Ran(_))) else { break };
+                let Some(hits) = running.hits(&mut ran.told, ledger.goals.count()) else { break };
                 (ran.hits, limit) = (hits, RUN_LIMIT);
                 results.push(Ok(*ran));
             }
             if results.len() == programs.len() {
                 self.running = Some(running);
                 break;
+            } else if matches!(heard, Some(Said::Failed(_))) && (!is_new || results.len() > before) {
+                // Some packages cannot be loaded twice. That is not the fault of the next program.
+                continue;
             }
             let report = running.guest.stop().await?;
             results.push(Err(match (report.breach, report.exit) {
