@@ -17,6 +17,15 @@ const VERSIONS = {
   uneval: '0.1.2',
 };
 
+/** ES modules, for which there are no published figures. */
+const MODULES = {
+  'change-case': '5.4.4',
+  'dot-prop': '10.2.0',
+  'pretty-ms': '9.3.1',
+  'query-string': '9.5.1',
+  'quick-lru': '7.3.0',
+};
+
 const OWN_TESTS = /^(tests?|test.*\.js|benchmark|.*\.spec\..*|jest\.config\..*)$/;
 
 /** An empty folder, which then holds these files. */
@@ -40,7 +49,11 @@ async function published(name, place = name) {
   const kept = `${TARGET}/bench/published/${name}`;
   if (!fs.existsSync(kept)) {
     const cwd = folder(`fetching-${name}`);
-    const packed = await run('npm', ['pack', '--silent', `${name}@${VERSIONS[name]}`], { cwd });
+    const packed = await run(
+      'npm',
+      ['pack', '--silent', `${name}@${VERSIONS[name] ?? MODULES[name]}`],
+      { cwd },
+    );
     await run('tar', ['-xzf', packed.stdout.trim()], { cwd });
     const root = `${cwd}/package`;
     for (const entry of fs.readdirSync(root).filter((entry) => OWN_TESTS.test(entry))) {
@@ -59,4 +72,4 @@ function report(root) {
   return JSON.parse(fs.readFileSync(`${root}/.testwright/reports/json-report/report.json`));
 }
 
-module.exports = { folder, copy, published, report };
+module.exports = { MODULES, folder, copy, published, report };

@@ -1,8 +1,8 @@
 // The probe alone, beside the published figures for TestPilot. It takes about 12 minutes.
-// Arguments: time limits such as 30s, and names of packages. With none, all of the usual ones.
+// Arguments: time limits such as 30s, and names of packages; `modules` stands for five ES modules.
 'use strict';
 
-const { published } = require('./packages.js');
+const { MODULES, published } = require('./packages.js');
 const { score } = require('./score.js');
 const { testwright, familyPeak, median, round } = require('./timing.js');
 
@@ -40,12 +40,12 @@ async function measure(name, limit) {
 }
 
 async function main() {
-  const given = Object.entries({ limits: true, names: false }).map(([, wanted]) =>
-    process.argv.slice(2).filter((word) => /^\d+[sm]$/.test(word) === wanted),
-  );
-  const [limits, names] = [['3s', '10s', '30s'], Object.keys(PEERS)].map((usual, place) =>
-    given[place].length > 0 ? given[place] : usual,
-  );
+  const words = process.argv
+    .slice(2)
+    .flatMap((word) => (word === 'modules' ? Object.keys(MODULES) : word));
+  const isLimit = (word) => /^\d+[sm]$/.test(word);
+  const limits = words.some(isLimit) ? words.filter(isLimit) : ['3s', '10s', '30s'];
+  const names = words.every(isLimit) ? Object.keys(PEERS) : words.filter((word) => !isLimit(word));
   for (const limit of limits) {
     const [table, scores] = [{}, []];
     for (const name of names) {

@@ -20,7 +20,15 @@ async function main() {
       const started = performance.now();
       asked = undefined;
       // The first turn warms the caches, and goes through every function.
-      const given = ['generate', root, ...model, '--max-requests', turn ? '1' : '500', '--max-executions', turn ? '500' : '20000'];
+      const given = [
+        'generate',
+        root,
+        ...model,
+        '--max-requests',
+        turn ? '1' : '500',
+        '--max-executions',
+        turn ? '500' : '20000',
+      ];
       await testwright(given, { codes: [0, 1], watch: turn ? undefined : watch });
       first.push((asked - started) / 1000);
     }

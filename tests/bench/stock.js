@@ -1,4 +1,4 @@
-// Installs the same mocha and nyc that Testwright pins, to be run as anyone would run them.
+// Installs the same mocha and nyc that Testwright pins, and c8, to be run as anyone would run them.
 'use strict';
 
 const fs = require('node:fs');
@@ -10,9 +10,9 @@ async function stockTools() {
   const bin = `${TARGET}/bench/stock/node_modules/.bin`;
   if (!fs.existsSync(bin)) {
     const cwd = copy(path.join(__dirname, '../../host/node/packages/runner'), 'stock');
-    await run('npm', ['install', '--ignore-scripts', '--no-audit'], { cwd });
+    await run('npm', ['install', '--ignore-scripts', '--no-audit', 'c8@10.1.3'], { cwd });
   }
-  return { nyc: `${bin}/nyc`, mocha: `${bin}/mocha` };
+  return { nyc: `${bin}/nyc`, c8: `${bin}/c8`, mocha: `${bin}/mocha` };
 }
 
 module.exports = { stockTools };

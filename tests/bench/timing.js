@@ -69,7 +69,8 @@ function familyPeak() {
     }
   }
   function watch(id) {
-    if (looks++ % 10 === 0) most.megabytes = Math.max(most.megabytes, Math.round(kibibytes(id) * 0.001024));
+    if (looks++ % 10 === 0)
+      most.megabytes = Math.max(most.megabytes, Math.round(kibibytes(id) * 0.001024));
   }
   return { most, watch };
 }

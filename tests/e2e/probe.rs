@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::harness::*;
 
 fn probe(project: &Project, arguments: &[&str]) -> Value {
-    let mut command = project.command(&["generate", "--json", "--model", "none", "--max-executions", "3000"]);
+    let mut command =
+        project.command(&["generate", "--json", "--model", "none", "--max-executions", "3000"]);
     let ran = Ran::of(command.args(arguments).env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
     assert_lacks(&ran.stderr, "warning");
     ran.json()
@@ -24,7 +25,10 @@ fn it_covers_a_package_and_a_seed_gives_the_same_suite_with_any_jobs() {
     let suites = ["1", "2"].map(|jobs| {
         let project = Project::copy_of(&fixture("../../examples/tiny-kit"));
         let summary = probe(&project, &["--jobs", jobs]);
-        assert_eq!(summary["coverage"], serde_json::json!({ "statements": 100.0, "branches": 100.0 }));
+        assert_eq!(
+            summary["coverage"],
+            serde_json::json!({ "statements": 100.0, "branches": 100.0 })
+        );
         let suite = project.suite();
         assert_eq!(probe(&project, &[])["tests"]["new"], 0);
         suite
@@ -58,7 +62,14 @@ fn it_asserts_state_callbacks_promises_iterators_and_files() {
         exports.third = async (n) => n / 7;
         exports.upTo = function* (count) { for (let i = 0; i < count; i++) yield i; };
         exports.save = (file, text) => { fs.writeFileSync(file, text.toUpperCase()); };";
-    let parts = ["stack.size, 1", "message: 'empty'", "await new Promise", "Math.abs(", "[...lib.upTo(", "fs.readFileSync("];
+    let parts = [
+        "stack.size, 1",
+        "message: 'empty'",
+        "await new Promise",
+        "Math.abs(",
+        "[...lib.upTo(",
+        "fs.readFileSync(",
+    ];
     let (project, summary) = check(source, &parts);
     assert_eq!(summary["coverage"]["statements"], 100.0);
     assert_lacks(project.suite(), "_secret");
@@ -69,12 +80,15 @@ fn it_pins_no_chance_time_path_or_error_of_the_engine() {
     let source = "exports.roll = () => Math.random(); exports.now = () => Date.now(); exports.here = () => process.cwd();
         exports.shout = (text) => text.toUpperCase();";
     let (project, _) = check(source, &["APPLE"]);
-    ["TypeError", "testwright-", "Math.abs", "strictEqual(lib.now"].iter().for_each(|part| assert_lacks(project.suite(), part));
+    ["TypeError", "testwright-", "Math.abs", "strictEqual(lib.now"]
+        .iter()
+        .for_each(|part| assert_lacks(project.suite(), part));
 }
 
 #[test]
 fn a_hang_an_exit_and_a_crash_are_findings_and_the_search_goes_on() {
-    let source = "/** @param {number} n */ exports.spin = (n) => { while (n !== 0) n -= 2; return 'even'; };
+    let source =
+        "/** @param {number} n */ exports.spin = (n) => { while (n !== 0) n -= 2; return 'even'; };
         exports.quit = () => process.exit(1);
         exports.stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
         /** @param {number[]} list */ exports.first = (list) => list[0].toFixed(1);
@@ -82,17 +96,22 @@ fn a_hang_an_exit_and_a_crash_are_findings_and_the_search_goes_on() {
     let project = Project::with_source(source);
     let summary = probe(&project, &[]);
     let found = |name: &str| {
-        let finding = items(&summary["findings"]).find(|one| one["function"] == format!("lib.{name}"));
+        let finding =
+            items(&summary["findings"]).find(|one| one["function"] == format!("lib.{name}"));
         finding.expect(name)["message"].as_str().unwrap()
     };
-    assert_eq!(["spin", "quit", "stall"].map(found), ["does not end", "calls process.exit()", "does not end"]);
+    assert_eq!(
+        ["spin", "quit", "stall"].map(found),
+        ["does not end", "calls process.exit()", "does not end"]
+    );
     assert_has(found("first"), "throws TypeError");
     assert_has(project.suite(), "lib.add(");
 }
 
 #[test]
 fn an_excluded_function_is_never_called_and_other_shapes_of_package_work() {
-    let project = Project::with_source("exports.keep = (n) => n + 1; exports.wipe = () => process.exit(1);");
+    let project =
+        Project::with_source("exports.keep = (n) => n + 1; exports.wipe = () => process.exit(1);");
     assert_eq!(probe(&project, &["--exclude", "wipe"])["findings"], serde_json::json!([]));
     for shape in ["esm-only", "ts-source-only"] {
         let project = Project::copy(&format!("packages/{shape}")).with_runners();

@@ -75,7 +75,10 @@ const VISITOR = {
       if (ARITHMETIC.includes(operator)) {
         [node.left, node.right] = [tell('number', left), tell('number', right)];
       } else if (COMPARISONS.includes(operator)) {
-        [node.left, node.right] = [tell('left', left), tell('right', right, t.stringLiteral(operator))];
+        [node.left, node.right] = [
+          tell('left', left),
+          tell('right', right, t.stringLiteral(operator)),
+        ];
       }
     },
   },
@@ -87,7 +90,9 @@ const VISITOR = {
   },
   SwitchStatement: {
     exit({ node }) {
-      const cases = node.cases.flatMap(({ test }) => (t.isLiteral(test) ? [t.cloneNode(test)] : []));
+      const cases = node.cases.flatMap(({ test }) =>
+        t.isLiteral(test) ? [t.cloneNode(test)] : [],
+      );
       node.discriminant = tell('choose', node.discriminant, ...cases);
     },
   },

@@ -33,7 +33,8 @@ function membersOf(value) {
     if (Array.isArray(holder) || ArrayBuffer.isView(holder)) continue;
     for (const [key, property] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
       const ofFunctions = typeof holder === 'function' && !property.enumerable && !property.get;
-      if (isPublic(key) && key !== 'constructor' && !ofFunctions && !members.has(key)) members.set(key, property);
+      if (isPublic(key) && key !== 'constructor' && !ofFunctions && !members.has(key))
+        members.set(key, property);
     }
   }
   return members;
@@ -45,7 +46,10 @@ const getters = new WeakMap();
 /** @param {object} prototype */
 function gettersOf(prototype) {
   if (!getters.has(prototype)) {
-    getters.set(prototype, [...membersOf(prototype)].filter(([, { get }]) => get).map(([key]) => key));
+    getters.set(
+      prototype,
+      [...membersOf(prototype)].filter(([, { get }]) => get).map(([key]) => key),
+    );
   }
   return getters.get(prototype) ?? [];
 }
@@ -72,7 +76,8 @@ class Describer {
     if (typeof value === 'bigint') return { code: `${value}n` };
     if (typeof value === 'function' || typeof value === 'symbol') return { type: typeof value };
     if (Object(value) !== value) return { code: String(value) };
-    if (this.left-- <= 0 || this.around.has(value) || this.around.size >= MOST_DEPTH) return 'unknown';
+    if (this.left-- <= 0 || this.around.has(value) || this.around.size >= MOST_DEPTH)
+      return 'unknown';
     this.around.add(value);
     try {
       return this.object(value);
@@ -98,7 +103,8 @@ class Describer {
       return { path: text.slice(folder.length + 1).toWellFormed() };
     }
     this.junk ||= text !== 'undefined' && text !== 'NaN' && JUNK.test(text);
-    const isLocal = text.includes(process.cwd()) || text.includes('/testwright-') || /\n\s+at /.test(text);
+    const isLocal =
+      text.includes(process.cwd()) || text.includes('/testwright-') || /\n\s+at /.test(text);
     return isLocal || text.length > 2000 || !text.isWellFormed() ? { type: 'string' } : { text };
   }
 
@@ -122,7 +128,9 @@ class Describer {
     const keys = ArrayBuffer.isView(value) || value.length > 1000 ? [] : Object.keys(value);
     if (prototype === Array.prototype) {
       const items = Array.from(value.slice(0, MOST_ITEMS), (item) => this.describe(item));
-      return { list: [items, value.length, keys.length === value.length && items.length === value.length] };
+      return {
+        list: [items, value.length, keys.length === value.length && items.length === value.length],
+      };
     }
     if (prototype === Object.prototype || prototype === null) {
       const shown = keys.filter(isPublic);
@@ -140,10 +148,15 @@ class Describer {
     if (types.isTypedArray(value)) {
       const text = Buffer.isBuffer(value) ? value.toString('latin1', 0, 200) : '';
       if (/^[ -~\n]{1,199}$/.test(text)) return { made: ['Buffer.from', { text }] };
-      return value.length > 1000 ? 'unknown' : this.made(`${value.constructor.name}.from`, [...value]);
+      return value.length > 1000
+        ? 'unknown'
+        : this.made(`${value.constructor.name}.from`, [...value]);
     }
     const data = [...keys.filter(isPublic), ...gettersOf(prototype)];
-    const fields = this.fields(value, data.filter((key) => attempt(() => typeof value[key] !== 'function')));
+    const fields = this.fields(
+      value,
+      data.filter((key) => attempt(() => typeof value[key] !== 'function')),
+    );
     return { instance: [this.classes.get(prototype) ?? null, fields, this.view(value, fields)] };
   }
 
@@ -170,7 +183,11 @@ class Describer {
   error(error) {
     this.junk ||= isEngineError(error);
     const isOwn = isDeliberate(error) || !types.isNativeError(error);
-    const keys = ['name', ...(isOwn ? ['message'] : []), ...(error.code === undefined ? [] : ['code'])];
+    const keys = [
+      'name',
+      ...(isOwn ? ['message'] : []),
+      ...(error.code === undefined ? [] : ['code']),
+    ];
     const { junk } = this;
     const fields = this.fields(error, keys);
     // A message may well say that something is undefined.
@@ -197,7 +214,8 @@ function attempt(read) {
  */
 function signatureOf(value) {
   const start = Function.prototype.toString.call(value).slice(0, 200);
-  const [, list, only] = /^(?:async\s*)?(?:[\w$\s*]*\(([\w$,.\s]*)\)|([\w$]+)\s*=>)/.exec(start) ?? [];
+  const [, list, only] =
+    /^(?:async\s*)?(?:[\w$\s*]*\(([\w$,.\s]*)\)|([\w$]+)\s*=>)/.exec(start) ?? [];
   return `(${list || only || Array(Math.min(8, Number(value.length) || 0)).fill('x')})`;
 }
 
@@ -215,8 +233,17 @@ function shapeOf(value, targets, classes) {
     signature: typeof member === 'function' ? signatureOf(member) : null,
     settable: set !== undefined,
   }));
-  const name = typeof value === 'function' ? 'Function' : (classes.get(Object.getPrototypeOf(value))?.split('.').at(-1) ?? value.constructor?.name ?? 'Object');
-  return { name: String(name).toWellFormed(), signature: typeof value === 'function' ? signatureOf(value) : null, members };
+  const name =
+    typeof value === 'function'
+      ? 'Function'
+      : (classes.get(Object.getPrototypeOf(value))?.split('.').at(-1) ??
+        value.constructor?.name ??
+        'Object');
+  return {
+    name: String(name).toWellFormed(),
+    signature: typeof value === 'function' ? signatureOf(value) : null,
+    members,
+  };
 }
 
 module.exports = { Describer, shapeOf, signatureOf, attempt };

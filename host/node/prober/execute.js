@@ -37,7 +37,8 @@ function opening(value) {
   if (typeof value[Symbol.asyncIterator] === 'function') {
     const gather = async () => {
       const items = [];
-      for await (const item of value) if (items.push(item) > MOST_ITEMS) throw new RangeError('endless');
+      for await (const item of value)
+        if (items.push(item) > MOST_ITEMS) throw new RangeError('endless');
       return items;
     };
     return ['streamed', gather];
@@ -70,9 +71,15 @@ async function execute(text, { compile, targets, classes }, closely) {
   const program = compile(text);
   /** @type {Ready | undefined} */
   let ready;
-  let [hits, before, result] = [/** @type {number[]} */ ([]), /** @type {string[]} */ ([]), /** @type {unknown} */ (undefined)];
-  const contents = () => (ready?.files ?? []).map(([, file]) => attempt(() => fs.readFileSync(file, 'utf8')) ?? null);
-  const snapshot = () => (ready?.given ?? []).map((one) => (Object(one) === one ? JSON.stringify(look(one)) : ''));
+  let [hits, before, result] = [
+    /** @type {number[]} */ ([]),
+    /** @type {string[]} */ ([]),
+    /** @type {unknown} */ (undefined),
+  ];
+  const contents = () =>
+    (ready?.files ?? []).map(([, file]) => attempt(() => fs.readFileSync(file, 'utf8')) ?? null);
+  const snapshot = () =>
+    (ready?.given ?? []).map((one) => (Object(one) === one ? JSON.stringify(look(one)) : ''));
   /**
    * An earlier call is not asserted, so it earns no goals, unless it makes a function that is,
    * or is there only for its effect on the last.
@@ -97,7 +104,8 @@ async function execute(text, { compile, targets, classes }, closely) {
     result = ready.call(...ready.given);
     const [how, open] = text.includes('$.done') ? ['called'] : (opening(result) ?? ['returned']);
     got.how = how;
-    if (how === 'awaited' || how === 'streamed') Promise.resolve(open?.()).then(settle(false), settle(true));
+    if (how === 'awaited' || how === 'streamed')
+      Promise.resolve(open?.()).then(settle(false), settle(true));
     else if (how !== 'called') settle(false)(open ? open() : result);
   } catch (error) {
     settle(true)(error);
@@ -112,10 +120,22 @@ async function execute(text, { compile, targets, classes }, closely) {
   signs.refill();
   const describer = new Describer(classes);
   const [value, seenCalls] = [describer.describe(got.value), describer.describe(calls)];
-  const changes = snapshot().flatMap((after, place) => (after === before[place] ? [] : [[place, JSON.parse(before[place] ?? '"unknown"'), JSON.parse(after)]]));
-  const files = contents().flatMap((after, place) => (after === written[place] ? [] : [[ready?.files[place][0], after === null ? null : describer.describe(after)]]));
+  const changes = snapshot().flatMap((after, place) =>
+    after === before[place]
+      ? []
+      : [[place, JSON.parse(before[place] ?? '"unknown"'), JSON.parse(after)]],
+  );
+  const files = contents().flatMap((after, place) =>
+    after === written[place]
+      ? []
+      : [[ready?.files[place][0], after === null ? null : describer.describe(after)]],
+  );
   const same = Object(got.value) === got.value ? (ready?.given.indexOf(got.value) ?? -1) : -1;
-  const shapes = closely ? [...(ready?.steps ?? []), result].map((one) => attempt(() => shapeOf(one, targets, classes)) ?? null) : [];
+  const shapes = closely
+    ? [...(ready?.steps ?? []), result].map(
+        (one) => attempt(() => shapeOf(one, targets, classes)) ?? null,
+      )
+    : [];
   const ended = isOver();
   const quiet = await pass(() => false);
   const patches = end().map(([name, value]) => [name, describer.describe(value)]);
@@ -124,17 +144,54 @@ async function execute(text, { compile, targets, classes }, closely) {
     ? 'endless'
     : world.barred === 'it calls exit()'
       ? 'exit'
-      : world.barred || world.strayed || !quiet || !ready || !ended || dones.length > (got.threw ? 0 : 1)
+      : world.barred ||
+          world.strayed ||
+          !quiet ||
+          !ready ||
+          !ended ||
+          dones.length > (got.threw ? 0 : 1)
         ? 'unfit'
         : got.threw && isEngineError(got.value)
           ? 'engine'
           : null;
   // A callback that is handed a function, or whose caller has a result of its own, is not the end.
-  const isMidway = got.how === 'called' && (dones[0]?.some((one) => typeof one === 'function') || (result !== undefined && Object(result) !== result) || Array.isArray(result));
-  const nonsense = absurd || isMidway || describer.junk || (doubtful && describer.hasNaN) || /\[object Object/.test(JSON.stringify(changes));
-  const seen = { how: got.how, threw: got.threw, value, same: same < 0 ? null : same, calls: seenCalls, changes, files, patches, foreign: got.how === 'awaited' && !(result instanceof Promise) };
+  const isMidway =
+    got.how === 'called' &&
+    (dones[0]?.some((one) => typeof one === 'function') ||
+      (result !== undefined && Object(result) !== result) ||
+      Array.isArray(result));
+  const nonsense =
+    absurd ||
+    isMidway ||
+    describer.junk ||
+    (doubtful && describer.hasNaN) ||
+    /\[object Object/.test(JSON.stringify(changes));
+  const seen = {
+    how: got.how,
+    threw: got.threw,
+    value,
+    same: same < 0 ? null : same,
+    calls: seenCalls,
+    changes,
+    files,
+    patches,
+    foreign: got.how === 'awaited' && !(result instanceof Promise),
+  };
   const message = fault === 'engine' ? String(got.value).slice(0, 200).toWellFormed() : null;
-  return { hits: goals.abbreviate(hits), fault, message, nonsense, doubtful, printed: world.printed, seen, hints, shapes, kinds: (ready?.steps ?? []).map((one) => (typeof one === 'function' ? signatureOf(one) : signs.kindOf(one))) };
+  return {
+    hits: goals.abbreviate(hits),
+    fault,
+    message,
+    nonsense,
+    doubtful,
+    printed: world.printed,
+    seen,
+    hints,
+    shapes,
+    kinds: (ready?.steps ?? []).map((one) =>
+      typeof one === 'function' ? signatureOf(one) : signs.kindOf(one),
+    ),
+  };
 }
 
 module.exports = { execute };

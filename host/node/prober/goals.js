@@ -22,7 +22,11 @@ function counters(file, statements, functions, arms) {
     let next = 0;
     const view = (/** @type {number} */ length) => all.subarray(next, (next += length));
     const views = { s: view(statements), f: view(functions), b: arms.map(view) };
-    files.set(file, { first: ask({ goals: { file, plain: statements + functions, arms } }), all, views });
+    files.set(file, {
+      first: ask({ goals: { file, plain: statements + functions, arms } }),
+      all,
+      views,
+    });
   }
   return files.get(file)?.views;
 }

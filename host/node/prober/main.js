@@ -42,7 +42,8 @@ async function main() {
   /** @returns {Promise<import('./execute.js').Known>} */
   async function load() {
     for (const name of Object.keys(require.cache)) {
-      if (name.startsWith(`${job.root}/`) && !name.includes('/node_modules/', job.root.length)) delete require.cache[name];
+      if (name.startsWith(`${job.root}/`) && !name.includes('/node_modules/', job.root.length))
+        delete require.cache[name];
     }
     // Loading may take as many turns as it likes.
     Reflect.set(globalThis, '__probe', { ...probe, tick() {} });

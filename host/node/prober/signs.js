@@ -87,7 +87,8 @@ function right(right, operator) {
     if (typeof left === 'string') read(right, left);
   } else {
     const orders = operator[0] === '<' || operator[0] === '>';
-    if (orders && (typeof left !== 'string' || typeof right !== 'string')) [left, right].forEach(number);
+    if (orders && (typeof left !== 'string' || typeof right !== 'string'))
+      [left, right].forEach(number);
     if (state.hints) [compared(left, right), compared(right, left)];
   }
   return right;
@@ -126,20 +127,30 @@ const probe = {
 
 /** @type {(text: unknown, part: unknown) => void} */
 function sought(text, part) {
-  if (typeof part === 'string' && isWritable(part)) hint('part', isWritable(text) ? text : '', part);
+  if (typeof part === 'string' && isWritable(part))
+    hint('part', isWritable(text) ? text : '', part);
 }
 
 /** @type {(known: Iterable<unknown>, item: unknown) => void} */
 function lookedUp(known, item) {
   let count = 0;
-  for (const one of known) if (count++ < 12) compared(item, one);
-  else break;
+  for (const one of known)
+    if (count++ < 12) compared(item, one);
+    else break;
 }
 
 /** @type {[any, string[], (self: any, first: unknown) => void][]} The built-in functions that compare. */
 const SEEKERS = [
-  [String.prototype, ['startsWith', 'endsWith', 'includes', 'indexOf', 'lastIndexOf', 'split'], sought],
-  [Array.prototype, ['includes', 'indexOf'], (list, item) => Array.isArray(list) && lookedUp(list, item)],
+  [
+    String.prototype,
+    ['startsWith', 'endsWith', 'includes', 'indexOf', 'lastIndexOf', 'split'],
+    sought,
+  ],
+  [
+    Array.prototype,
+    ['includes', 'indexOf'],
+    (list, item) => Array.isArray(list) && lookedUp(list, item),
+  ],
   [Set.prototype, ['has'], lookedUp],
   [Map.prototype, ['has', 'get'], (map, key) => lookedUp(map.keys(), key)],
   [
@@ -155,7 +166,12 @@ const SEEKERS = [
  * @returns {() => unknown[][]} Ends it, and gives some of the hints.
  */
 function listen(withHints) {
-  Object.assign(state, { ticks: 0, doubtful: false, absurd: false, hints: withHints ? new Map() : null });
+  Object.assign(state, {
+    ticks: 0,
+    doubtful: false,
+    absurd: false,
+    hints: withHints ? new Map() : null,
+  });
   lefts.length = 0;
   const undo = (withHints ? SEEKERS : []).flatMap(([owner, names, note]) =>
     names.map((name) => {

@@ -21,13 +21,27 @@ const MOST_TURNS = 100;
 const PATIENCE = 0.3;
 
 const TAKE_PATHS = [
-  ...['access', 'appendFile', 'chmod', 'copyFile', 'cp', 'exists', 'link', 'lstat', 'mkdir', 'open'],
+  ...[
+    'access',
+    'appendFile',
+    'chmod',
+    'copyFile',
+    'cp',
+    'exists',
+    'link',
+    'lstat',
+    'mkdir',
+    'open',
+  ],
   ...['opendir', 'readFile', 'readdir', 'readlink', 'rename', 'rm', 'rmdir', 'stat', 'symlink'],
   ...['truncate', 'unlink', 'utimes', 'writeFile', 'createReadStream', 'createWriteStream'],
 ];
 
 const PROTOTYPES = Object.fromEntries(
-  [Object, Function, String, Number, Array, Date, RegExp].map(({ name, prototype }) => [name, prototype]),
+  [Object, Function, String, Number, Array, Date, RegExp].map(({ name, prototype }) => [
+    name,
+    prototype,
+  ]),
 );
 
 const world = {
@@ -89,7 +103,10 @@ function enclose(root) {
     const isOwn = (/** @type {string | null} */ folder) =>
       folder !== null && `${path.resolve(file)}/`.startsWith(`${folder}/`);
     if (!world.running || typeof file === 'object') return original(...given);
-    if (typeof file === 'string' && (isOwn(world.folder) || isOwn(root) || file.includes('/node_modules/'))) {
+    if (
+      typeof file === 'string' &&
+      (isOwn(world.folder) || isOwn(root) || file.includes('/node_modules/'))
+    ) {
       return original(...given);
     }
     if (typeof file === 'number' && file > 3 && world.folder) return original(...given);
@@ -107,7 +124,10 @@ function enclose(root) {
   }
   /** @type {[object, string[]][]} */
   const barred = [
-    [require('node:child_process'), ['exec', 'execFile', 'execFileSync', 'execSync', 'fork', 'spawn', 'spawnSync']],
+    [
+      require('node:child_process'),
+      ['exec', 'execFile', 'execFileSync', 'execSync', 'fork', 'spawn', 'spawnSync'],
+    ],
     [require('node:net').Socket.prototype, ['connect']],
     [require('node:net').Server.prototype, ['listen']],
     [fs, ['watch', 'watchFile']],
@@ -115,11 +135,15 @@ function enclose(root) {
   ];
   for (const [owner, names] of barred) {
     for (const name of names) {
-      wrap(owner, name, (original, given) => (world.running ? bar(`it calls ${name}()`) : original(...given)));
+      wrap(owner, name, (original, given) =>
+        world.running ? bar(`it calls ${name}()`) : original(...given),
+      );
     }
   }
-  for (const stream of [process.stdout, process.stderr]) stream.write = () => (world.printed = true);
-  for (const event of ['uncaughtException', 'unhandledRejection']) process.on(event, () => (world.strayed = true));
+  for (const stream of [process.stdout, process.stderr])
+    stream.write = () => (world.printed = true);
+  for (const event of ['uncaughtException', 'unhandledRejection'])
+    process.on(event, () => (world.strayed = true));
   replaceTimers();
   syncBuiltinESMExports();
 }
@@ -144,7 +168,7 @@ function makeFolder(fill) {
  */
 async function pass(isOver) {
   const deadline = uptime() + PATIENCE;
-  for (let turn = 0; turn < MOST_TURNS && uptime() < deadline; ) {
+  for (let turn = 0; turn < MOST_TURNS && uptime() < deadline;) {
     await new Promise((resolve) => setImmediate(resolve));
     if (isOver()) return true;
     const work = activeResources().filter((kind) => !/^(Pipe|TTY)Wrap$/.test(kind));
@@ -169,7 +193,9 @@ async function pass(isOver) {
 /** @returns {[string, any, string][]} Built-in members are not enumerable, so these were assigned. */
 function assigned() {
   return Object.entries(PROTOTYPES).flatMap(([name, owner]) =>
-    Object.keys(owner).map((key) => /** @type {[string, any, string]} */ ([`${name}.prototype.${key}`, owner, key])),
+    Object.keys(owner).map(
+      (key) => /** @type {[string, any, string]} */ ([`${name}.prototype.${key}`, owner, key]),
+    ),
   );
 }
 
@@ -177,7 +203,14 @@ function assigned() {
 let assignedBefore = [];
 
 function begin() {
-  Object.assign(world, { running: true, barred: null, printed: false, strayed: false, spoiled: false, folder: null });
+  Object.assign(world, {
+    running: true,
+    barred: null,
+    printed: false,
+    strayed: false,
+    spoiled: false,
+    folder: null,
+  });
   now = 0;
   assignedBefore = assigned().map(([name]) => name);
 }
@@ -192,7 +225,8 @@ function end() {
   }
   const added = assigned().filter(([name]) => !assignedBefore.includes(name));
   return added.map(([name, owner, key]) => {
-    if (!/^[a-z]\w*$/i.test(key) || owner === Object.prototype) world.barred ??= 'it pollutes a prototype';
+    if (!/^[a-z]\w*$/i.test(key) || owner === Object.prototype)
+      world.barred ??= 'it pollutes a prototype';
     const { value } = Object.getOwnPropertyDescriptor(owner, key) ?? {};
     delete owner[key];
     return [name.toWellFormed(), value];

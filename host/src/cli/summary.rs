@@ -35,7 +35,11 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     );
     if let Some(probe) = &summary.probe {
         let runs = count(probe.executions, "run");
-        lines.push(format!("Probe: {runs} in {} s reached {}", probe.seconds, shares(probe.reached)));
+        lines.push(format!(
+            "Probe: {runs} in {} s reached {}",
+            probe.seconds,
+            shares(probe.reached)
+        ));
     }
     lines.push(format!(
         "Model: {}, {requests} and {cached}, in {} s",
@@ -57,7 +61,10 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     if !summary.findings.is_empty() {
         lines.push("\nWorth a look:".to_owned());
         let findings = summary.findings.iter().take(MOST_LISTED);
-        lines.extend(findings.map(|one| plain(&format!("  {} {}", clip(&one.reproduction, 120), one.message))));
+        lines.extend(
+            findings
+                .map(|one| plain(&format!("  {} {}", clip(&one.reproduction, 120), one.message))),
+        );
     }
     if !summary.untested.is_empty() {
         lines.push(format!(

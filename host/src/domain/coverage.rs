@@ -145,7 +145,11 @@ impl Coverage {
         let Some(file) = self.0.get(&span.path) else { return Share::default() };
         let places = file.shape.statements.iter().chain(file.shape.branches.iter().flatten());
         let counts = places.zip(file.statements().iter().chain(file.arms()));
-        Share::of(counts.filter(|(at, _)| (span.first_line..=span.last_line).contains(&at[0])).map(|(_, count)| count))
+        Share::of(
+            counts
+                .filter(|(at, _)| (span.first_line..=span.last_line).contains(&at[0]))
+                .map(|(_, count)| count),
+        )
     }
 
     /// The same files with every counter at zero.

@@ -71,7 +71,8 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         let Generator { plugins, plan, brake, needless, .. } = self.generator;
         // The first goes ahead, so that a model that cannot be reached is found out at once.
         if self.number > 0 {
-            let needless = brake.asking.run_until_cancelled(needless.wait()).await.ok_or(STOPPED)?;
+            let needless =
+                brake.asking.run_until_cancelled(needless.wait()).await.ok_or(STOPPED)?;
             if needless.contains(&self.trail.function.path) {
                 return Ok(());
             }

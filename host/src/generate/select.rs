@@ -38,10 +38,15 @@ pub fn select<'a>(
         for test in trail.tests.iter().filter(|test| test.outcome.keepable()) {
             let coverage = &test.outcome.coverage;
             let is_probed = test.prompts.is_empty();
-            let function = if is_probed { &trail.function } else { subject(&trail.function, &test.source, coverage, trails) };
+            let function = if is_probed {
+                &trail.function
+            } else {
+                subject(&trail.function, &test.source, coverage, trails)
+            };
             let count = counts.entry(&function.path).or_default();
-            let has_room =
-                *count < (if is_probed { 1 } else { PLENTY }) && !known.hand_written && !known.groups.contains(&function.title);
+            let has_room = *count < (if is_probed { 1 } else { PLENTY })
+                && !known.hand_written
+                && !known.groups.contains(&function.title);
             if (has_room || known.coverage.gain(coverage) > 0)
                 && known.essences.insert(essence(&test.source))
             {

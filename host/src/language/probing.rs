@@ -90,11 +90,22 @@ pub trait Prober {
     fn invent(&self, function: usize, random: &mut Rng) -> Option<Self::Program>;
 
     /// It may take parts from `donor`.
-    fn vary(&self, parent: &Self::Program, notes: &Self::Notes, donor: &Self::Program, random: &mut Rng) -> Self::Program;
+    fn vary(
+        &self,
+        parent: &Self::Program,
+        notes: &Self::Notes,
+        donor: &Self::Program,
+        random: &mut Rng,
+    ) -> Self::Program;
 
     /// Each differs from it by one step towards plainness. Without `values_too`, they are few:
     /// only calls, arguments and fields are taken out.
-    fn simpler(&self, program: &Self::Program, notes: &Self::Notes, values_too: bool) -> Vec<Self::Program>;
+    fn simpler(
+        &self,
+        program: &Self::Program,
+        notes: &Self::Notes,
+        values_too: bool,
+    ) -> Vec<Self::Program>;
 
     /// An error is the machine's fault, never a program's.
     async fn run(&mut self, programs: &[Self::Program]) -> Result<Vec<Trace>>;

@@ -38,14 +38,20 @@ pub struct Corpus<P: Prober> {
 
 impl<P: Prober> Default for Corpus<P> {
     fn default() -> Self {
-        Self { entries: Vec::new(), holders: HashMap::new(), best: BTreeMap::new(), barred: HashSet::new() }
+        Self {
+            entries: Vec::new(),
+            holders: HashMap::new(),
+            best: BTreeMap::new(),
+            barred: HashSet::new(),
+        }
     }
 }
 
 fn titles(trace: &Trace) -> impl Iterator<Item = (Title, Rank)> {
     // The cheapest call is often one that leaves at the first guard, so work done counts for it.
     let idleness = 3 * (6 - trace.hits.len().min(36).isqrt() as u32);
-    let ordinary = (Title::Ordinary(trace.function), (trace.grade, trace.cost + Trace::UNIT * idleness));
+    let ordinary =
+        (Title::Ordinary(trace.function), (trace.grade, trace.cost + Trace::UNIT * idleness));
     let hits = trace.hits.iter().map(|&hit| (Title::Hit(hit), trace.rank()));
     hits.chain((trace.succeeded && trace.grade <= Grade::Weak).then_some(ordinary))
 }
@@ -61,19 +67,28 @@ impl<P: Prober> Corpus<P> {
         let mut claims = |trace: &Trace| {
             titles(trace).filter(|&title| self.beats(title) && claimed.insert(title.0)).count() > 0
         };
-        traced.into_iter().filter(|(_, trace)| claims(trace)).map(|(program, _)| program.clone()).collect()
+        traced
+            .into_iter()
+            .filter(|(_, trace)| claims(trace))
+            .map(|(program, _)| program.clone())
+            .collect()
     }
 
     /// Whether it reached a goal for the first time, or for the first time at its grade.
     pub fn admit(&mut self, program: P::Program, trace: Trace, notes: P::Notes) -> bool {
-        let (place, won) = (self.entries.len(), Vec::from_iter(titles(&trace).filter(|&title| self.beats(title))));
+        let (place, won) =
+            (self.entries.len(), Vec::from_iter(titles(&trace).filter(|&title| self.beats(title))));
         if won.is_empty() {
             return false;
         }
         self.holders.extend(won.into_iter().map(|(title, rank)| (title, (rank, place))));
         let mut gained = false;
         for goal in trace.goals() {
-            let held = self.best.get(&goal).and_then(|&entry| self.entries.get(entry)).map(|entry| entry.trace.rank());
+            let held = self
+                .best
+                .get(&goal)
+                .and_then(|&entry| self.entries.get(entry))
+                .map(|entry| entry.trace.rank());
             if held.is_none_or(|held| trace.rank() < held) {
                 gained |= held.is_none_or(|(grade, _)| trace.grade < grade);
                 self.best.insert(goal, place);
@@ -89,12 +104,24 @@ impl<P: Prober> Corpus<P> {
     }
 
     pub fn has_ordinary(&self, function: usize) -> bool {
-        self.holders.get(&Title::Ordinary(function)).is_some_and(|((grade, _), _)| *grade == Grade::Sound)
+        self.holders
+            .get(&Title::Ordinary(function))
+            .is_some_and(|((grade, _), _)| *grade == Grade::Sound)
     }
 
     /// Up to `most` entries that have not been shrunk yet, the newest first. They then count as shrunk.
-    pub fn take_unshrunk(&mut self, most: usize, values_too: bool, wanted: impl Fn(usize) -> bool) -> Vec<usize> {
-        let fit = |&entry: &usize| !self.entries[entry].shrunk[usize::from(values_too)] && self.entries[entry].trace.grade <= if values_too { Grade::Weak } else { Grade::Nonsense } && wanted(entry);
+    pub fn take_unshrunk(
+        &mut self,
+        most: usize,
+        values_too: bool,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let fit = |&entry: &usize| {
+            !self.entries[entry].shrunk[usize::from(values_too)]
+                && self.entries[entry].trace.grade
+                    <= if values_too { Grade::Weak } else { Grade::Nonsense }
+                && wanted(entry)
+        };
         let places: Vec<_> = self.live().into_iter().rev().filter(fit).take(most).collect();
         places.iter().for_each(|&entry| self.entries[entry].shrunk[usize::from(values_too)] = true);
         places
@@ -107,7 +134,8 @@ impl<P: Prober> Corpus<P> {
     /// Each function's ordinary use, then few others that together hold every goal.
     pub fn choose(&self, goals: &Goals) -> Vec<usize> {
         let trace = |entry: usize| &self.entries[entry].trace;
-        let usable = |entry: &usize| !self.barred.contains(entry) && trace(*entry).grade <= Grade::Weak;
+        let usable =
+            |entry: &usize| !self.barred.contains(entry) && trace(*entry).grade <= Grade::Weak;
         let (mut best, mut ordinary) = (BTreeMap::new(), BTreeMap::new());
         for entry in (0..self.entries.len()).filter(usable) {
             for (title, rank) in titles(trace(entry)) {
@@ -118,7 +146,10 @@ impl<P: Prober> Corpus<P> {
                 *held = (*held).min((rank, entry));
             }
         }
-        let firsts = ordinary.into_values().filter(|((grade, _), _)| *grade == Grade::Sound).map(|(_, entry)| entry);
+        let firsts = ordinary
+            .into_values()
+            .filter(|((grade, _), _)| *grade == Grade::Sound)
+            .map(|(_, entry)| entry);
         let mut chosen: Vec<_> = firsts.collect();
         let fixed = chosen.len();
 
@@ -126,7 +157,9 @@ impl<P: Prober> Corpus<P> {
         let mut counts: HashMap<u32, usize> = goals.free.iter().map(|&goal| (goal, 1)).collect();
         let mut wanted: Vec<_> = best.into_iter().collect();
         wanted.sort_by_key(|(_, ((grade, cost), _))| (*grade, Reverse(*cost)));
-        let count = |counts: &mut HashMap<_, _>, entry| trace(entry).goals().for_each(|goal| *counts.entry(goal).or_insert(0) += 1);
+        let count = |counts: &mut HashMap<_, _>, entry| {
+            trace(entry).goals().for_each(|goal| *counts.entry(goal).or_insert(0) += 1)
+        };
         chosen.iter().for_each(|&entry| count(&mut counts, entry));
         for (goal, (_, entry)) in wanted {
             if !counts.contains_key(&goal) {
@@ -138,12 +171,18 @@ impl<P: Prober> Corpus<P> {
         others.sort_by_key(|&entry| Reverse(trace(entry).rank()));
         others.retain(|&entry| {
             let needed = trace(entry).goals().any(|goal| counts[&goal] == 1);
-            trace(entry).goals().filter(|_| !needed).for_each(|goal| *counts.entry(goal).or_default() -= 1);
+            trace(entry)
+                .goals()
+                .filter(|_| !needed)
+                .for_each(|goal| *counts.entry(goal).or_default() -= 1);
             needed
         });
-        let (mut weak, mut sound): (Vec<_>, Vec<_>) = others.into_iter().partition(|&entry| trace(entry).grade == Grade::Weak);
+        let (mut weak, mut sound): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|&entry| trace(entry).grade == Grade::Weak);
         sound.reverse();
-        weak.sort_by_key(|&entry| Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count()));
+        weak.sort_by_key(|&entry| {
+            Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count())
+        });
         let room = ((fixed + sound.len()) * WEAK_SHARE).div_ceil(100).max(1);
         weak.truncate(room);
         [chosen, sound, weak].concat()

@@ -66,14 +66,16 @@ impl<P: Prober> Search<P> {
         self.attempt(seeds, effort).await?;
         for _ in 0..if began == 0 { 3 } else { 0 } {
             let turns = (0..FIRST_TRIES / 3).flat_map(|_| 0..functions);
-            let programs = turns.filter_map(|function| self.prober.invent(function, &mut self.random));
+            let programs =
+                turns.filter_map(|function| self.prober.invent(function, &mut self.random));
             let programs = programs.collect();
             self.attempt(programs, effort).await?;
         }
         // Batches in which every program had been tried before count too.
         let mut repeats = 0;
         while !self.is_spent(effort)
-            && self.executions - self.last_gain + repeats < effort.patience.max(2 * (self.last_gain - began))
+            && self.executions - self.last_gain + repeats
+                < effort.patience.max(2 * (self.last_gain - began))
         {
             let (programs, before) = (self.breed(), self.executions);
             self.attempt(programs, effort).await?;
@@ -84,7 +86,9 @@ impl<P: Prober> Search<P> {
             self.simplify(&smaller, false, effort).await?;
             let plainer = self.corpus.take_unshrunk(2, true, |_| true);
             self.simplify(&plainer, true, effort).await?;
-            if self.schedule.is_complete() && self.executions - self.last_gain > effort.patience / 20 {
+            if self.schedule.is_complete()
+                && self.executions - self.last_gain > effort.patience / 20
+            {
                 break;
             }
         }
@@ -96,22 +100,37 @@ impl<P: Prober> Search<P> {
         while !self.is_spent(effort) {
             let chosen: HashSet<_> = self.corpus.choose(self.prober.goals()).into_iter().collect();
             let mut stages = [false, true].into_iter().map(|values_too| {
-                (self.corpus.take_unshrunk(usize::MAX, values_too, |entry| chosen.contains(&entry)), values_too)
+                (
+                    self.corpus
+                        .take_unshrunk(usize::MAX, values_too, |entry| chosen.contains(&entry)),
+                    values_too,
+                )
             });
-            let Some((programs, values_too)) = stages.find(|(programs, _)| !programs.is_empty()) else { break };
+            let Some((programs, values_too)) = stages.find(|(programs, _)| !programs.is_empty())
+            else {
+                break;
+            };
             self.simplify(&programs, values_too, effort).await?;
         }
         Ok(())
     }
 
-    async fn simplify(&mut self, entries: &[usize], values_too: bool, effort: &Effort) -> Result<()> {
+    async fn simplify(
+        &mut self,
+        entries: &[usize],
+        values_too: bool,
+        effort: &Effort,
+    ) -> Result<()> {
         let entries = entries.iter().map(|&entry| &self.corpus.entries[entry]);
-        let simpler = entries.flat_map(|entry| self.prober.simpler(&entry.program, &entry.notes, values_too)).collect();
+        let simpler = entries
+            .flat_map(|entry| self.prober.simpler(&entry.program, &entry.notes, values_too))
+            .collect();
         self.attempt(simpler, effort).await
     }
 
     fn is_spent(&self, effort: &Effort) -> bool {
-        effort.stop.is_cancelled() || effort.max_executions.is_some_and(|most| self.executions >= most)
+        effort.stop.is_cancelled()
+            || effort.max_executions.is_some_and(|most| self.executions >= most)
     }
 
     fn breed(&mut self) -> Vec<P::Program> {
@@ -136,9 +155,12 @@ impl<P: Prober> Search<P> {
         if self.tried.len() > 1 << 20 {
             self.tried.clear();
         }
-        programs.retain(|one| self.tried.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(one)));
+        programs.retain(|one| {
+            self.tried.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(one))
+        });
         for batch in programs.chunks(BATCH) {
-            let room = effort.max_executions.map_or(BATCH, |most| most.saturating_sub(self.executions));
+            let room =
+                effort.max_executions.map_or(BATCH, |most| most.saturating_sub(self.executions));
             let batch = &batch[..batch.len().min(room)];
             let Some(traces) = effort.stop.run_until_cancelled(self.prober.run(batch)).await else {
                 break;
@@ -148,7 +170,9 @@ impl<P: Prober> Search<P> {
             traced.iter().for_each(|(program, trace)| self.note_finding(program, trace));
             traced.sort_by_key(|(_, trace)| trace.rank());
             let promising = self.corpus.promising(traced);
-            let Some(studied) = effort.stop.run_until_cancelled(self.prober.study(&promising)).await else {
+            let Some(studied) =
+                effort.stop.run_until_cancelled(self.prober.study(&promising)).await
+            else {
                 break;
             };
             for (program, (trace, notes)) in promising.into_iter().zip(studied?) {

@@ -35,8 +35,14 @@ impl Schedule {
     /// reach it badly or take another arm of its branch, and it fades as it resists.
     pub fn update<P: Prober>(&mut self, corpus: &Corpus<P>, goals: &Goals, functions: usize) {
         let mut open = vec![true; goals.count()];
-        let sound = corpus.best.iter().filter(|(_, entry)| corpus.entries[**entry].trace.grade == Grade::Sound);
-        sound.map(|(goal, _)| goal).chain(&goals.free).for_each(|&goal| open[goal as usize] = false);
+        let sound = corpus
+            .best
+            .iter()
+            .filter(|(_, entry)| corpus.entries[**entry].trace.grade == Grade::Sound);
+        sound
+            .map(|(goal, _)| goal)
+            .chain(&goals.free)
+            .for_each(|&goal| open[goal as usize] = false);
 
         self.any_open = open.contains(&true);
         let mut neighbours = BTreeMap::<u32, Vec<usize>>::new();
@@ -48,17 +54,28 @@ impl Schedule {
                 }
             }
         }
-        let mut weights: BTreeMap<_, _> = live.iter().map(|&entry| (entry, 2.0 / live.len() as f64)).collect();
-        let worth = |entry: usize| if corpus.entries[entry].trace.grade == Grade::Sound { 3.0 } else { 1.0 };
+        let mut weights: BTreeMap<_, _> =
+            live.iter().map(|&entry| (entry, 2.0 / live.len() as f64)).collect();
+        let worth = |entry: usize| {
+            if corpus.entries[entry].trace.grade == Grade::Sound { 3.0 } else { 1.0 }
+        };
         for (goal, entries) in neighbours {
             let age = self.ages.entry(goal).or_default();
             *age += 1;
-            let share = 1.0 / (1.0 + f64::from(*age) / 30.0).sqrt() / entries.iter().copied().map(worth).sum::<f64>();
-            entries.into_iter().for_each(|entry| *weights.entry(entry).or_default() += share * worth(entry));
+            let share = 1.0
+                / (1.0 + f64::from(*age) / 30.0).sqrt()
+                / entries.iter().copied().map(worth).sum::<f64>();
+            entries
+                .into_iter()
+                .for_each(|entry| *weights.entry(entry).or_default() += share * worth(entry));
         }
-        let mut needs: Vec<_> = (0..functions).map(|one| if corpus.has_ordinary(one) { 0.1 } else { 1.0 }).collect();
-        weights.iter().for_each(|(&entry, weight)| needs[corpus.entries[entry].trace.function] += weight.min(0.2));
-        (self.parents, self.functions) = (summed(weights.into_iter()), summed(needs.into_iter().enumerate()));
+        let mut needs: Vec<_> =
+            (0..functions).map(|one| if corpus.has_ordinary(one) { 0.1 } else { 1.0 }).collect();
+        weights.iter().for_each(|(&entry, weight)| {
+            needs[corpus.entries[entry].trace.function] += weight.min(0.2)
+        });
+        (self.parents, self.functions) =
+            (summed(weights.into_iter()), summed(needs.into_iter().enumerate()));
     }
 
     pub fn is_complete(&self) -> bool {

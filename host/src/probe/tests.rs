@@ -61,7 +61,8 @@ fn search(seed: u64, max_executions: Option<usize>) -> Search<Safe> {
     CODE.iter().for_each(|_| goals.add(2));
     let mut search = Search::new(Safe(goals), seed);
     let effort = Effort { max_executions, patience: 2000, stop: CancellationToken::new() };
-    let work = async { search.explore(Vec::new(), &effort).await.and(search.shrink(&effort).await) };
+    let work =
+        async { search.explore(Vec::new(), &effort).await.and(search.shrink(&effort).await) };
     tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(work).unwrap();
     search
 }
@@ -72,7 +73,8 @@ fn it_climbs_through_nonsense_but_chooses_only_the_smallest_sound_programs() {
         let Search { corpus, prober, findings, .. } = search(seed, None);
         assert_eq!(corpus.best.len(), 8);
         assert!(findings[&0].1.starts_with(&CODE));
-        let chosen = corpus.choose(&prober.0).into_iter().map(|entry| &corpus.entries[entry].program);
+        let chosen =
+            corpus.choose(&prober.0).into_iter().map(|entry| &corpus.entries[entry].program);
         assert_eq!(Vec::from_iter(chosen), [&vec![], &vec![4]]);
     }
 }

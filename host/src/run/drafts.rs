@@ -30,7 +30,10 @@ pub struct Entry {
 
 impl Draft {
     pub fn of_file(path: &Path, body: &str, count: usize, tests: Vec<Placed>) -> Self {
-        let tests = tests.into_iter().map(|test| Entry { test, is_new: false, is_observed: body.contains(NOTICE) }).collect();
+        let tests = tests
+            .into_iter()
+            .map(|test| Entry { test, is_new: false, is_observed: body.contains(NOTICE) })
+            .collect();
         Self { path: path.to_owned(), tests, was: Some((body.to_owned(), count)) }
     }
 
@@ -48,8 +51,13 @@ impl Draft {
         match self.unchanged() {
             Some(body) => Ok(body.to_owned()),
             None => {
-                let notice = self.tests.iter().any(|entry| entry.is_observed).then(|| format!("{NOTICE}\n"));
-                js.format(&self.path, &(notice.unwrap_or_default() + &js.draft(&self.placed()).text)).await
+                let notice =
+                    self.tests.iter().any(|entry| entry.is_observed).then(|| format!("{NOTICE}\n"));
+                js.format(
+                    &self.path,
+                    &(notice.unwrap_or_default() + &js.draft(&self.placed()).text),
+                )
+                .await
             }
         }
     }

@@ -29,9 +29,17 @@ pub struct Harvest {
 }
 
 /// A trail for each function, with the probe's tests after the model's.
-fn with_probed(functions: &[Arc<Function>], trails: Vec<Trail>, tests: Vec<ProbedTest>) -> Vec<Trail> {
-    let mut by_path: HashMap<_, _> = trails.into_iter().map(|trail| (trail.function.path.clone(), trail)).collect();
-    let mut all: Vec<_> = functions.iter().map(|function| by_path.remove(&function.path).unwrap_or(Trail::new(function.clone()))).collect();
+fn with_probed(
+    functions: &[Arc<Function>],
+    trails: Vec<Trail>,
+    tests: Vec<ProbedTest>,
+) -> Vec<Trail> {
+    let mut by_path: HashMap<_, _> =
+        trails.into_iter().map(|trail| (trail.function.path.clone(), trail)).collect();
+    let mut all: Vec<_> = functions
+        .iter()
+        .map(|function| by_path.remove(&function.path).unwrap_or(Trail::new(function.clone())))
+        .collect();
     for ProbedTest { function, source, outcome } in tests {
         if let Some(trail) = all.iter_mut().find(|trail| trail.function.path == function) {
             trail.tests.push(Tried { source, outcome, prompts: Vec::new() });

@@ -109,7 +109,15 @@ pub async fn generate(
     };
     let tester = RememberedTester { js, fingerprint: js.fingerprint()?, store, cores };
     let needless = &SetOnce::new();
-    let generator = Generator { plugins: &setup.team, model: &model, tester: &tester, plan, brake, progress, needless };
+    let generator = Generator {
+        plugins: &setup.team,
+        model: &model,
+        tester: &tester,
+        plan,
+        brake,
+        progress,
+        needless,
+    };
 
     let survey = async {
         let _core = cores.acquire().await?;
@@ -121,14 +129,20 @@ pub async fn generate(
     let has_model = setup.provider.is_some();
     let share = |share: f64| clock.left().map(|left| left.mul_f64(share));
     let asked = if has_model { &functions[..] } else { &[] };
-    progress(Event::Started { functions: asked.len(), time_left: clock.left(), max_requests: plan.max_requests });
+    progress(Event::Started {
+        functions: asked.len(),
+        time_left: clock.left(),
+        max_requests: plan.max_requests,
+    });
     let make = async {
         let of_model = if probing.is_some() && has_model { 0.85 } else { 1.0 };
         let probe = async {
             match &mut probing {
                 Some(probing) if has_model => {
                     let _core = brake.asking.run_until_cancelled(cores.acquire()).await;
-                    probing.search(None, share(0.2).map(|time| time.min(PROBE_LIMIT)), &brake.asking).await;
+                    probing
+                        .search(None, share(0.2).map(|time| time.min(PROBE_LIMIT)), &brake.asking)
+                        .await;
                 }
                 Some(probing) => probing.search_alone(cores, share(0.95), &brake.asking).await?,
                 None => {}
@@ -143,7 +157,9 @@ pub async fn generate(
         let error = error.or(probed.err());
         progress(Event::Ended);
         if let Some(probing) = probing.as_mut().filter(|_| error.is_none()) {
-            probing.search(Some(&trails), share(0.5).map(|time| time.min(PROBE_LIMIT)), interrupt).await;
+            probing
+                .search(Some(&trails), share(0.5).map(|time| time.min(PROBE_LIMIT)), interrupt)
+                .await;
         }
         (trails, error)
     };
@@ -157,7 +173,9 @@ pub async fn generate(
         .flat_map(|asked| &asked.answers)
         .any(|answer| !answer.text.is_empty());
     let stop = stop.or(interrupt.is_cancelled().then_some(Stop::Interrupted));
-    if !answered && (stop == Some(Stop::Error) || stop == Some(Stop::Interrupted) && probing.is_none()) {
+    if !answered
+        && (stop == Some(Stop::Error) || stop == Some(Stop::Interrupted) && probing.is_none())
+    {
         return Ok(Ended { summary: None, error });
     }
     let survey = survey.unwrap_or_else(|error| Survey {
@@ -167,7 +185,11 @@ pub async fn generate(
     let mut probed = Probed::default();
     if let Some(mut probing) = probing {
         // After Ctrl-C, what has been found still gets a moment to become tests.
-        let time = if interrupt.is_cancelled() { Some(Duration::from_secs(5)) } else { clock.whole_left().map(|left| left.max(Duration::from_secs(3))) };
+        let time = if interrupt.is_cancelled() {
+            Some(Duration::from_secs(5))
+        } else {
+            clock.whole_left().map(|left| left.max(Duration::from_secs(3)))
+        };
         probing.validate(cores, time).await?;
         probed = probing.finish();
     }

@@ -85,12 +85,19 @@ fn within(time: Option<Duration>, parent: &CancellationToken) -> CancellationTok
 }
 
 /// Those whose turn came before `stop`.
-async fn validate_all(js: &JavaScript, printed: Vec<(usize, String)>, cores: &Semaphore, stop: &CancellationToken) -> Result<Vec<(usize, String, Outcome)>> {
+async fn validate_all(
+    js: &JavaScript,
+    printed: Vec<(usize, String)>,
+    cores: &Semaphore,
+    stop: &CancellationToken,
+) -> Result<Vec<(usize, String, Outcome)>> {
     let validate = async |(entry, source): (usize, String)| {
         let _core = cores.acquire().await?;
         js.validate(&source).await.map(|outcome| (entry, source, outcome))
     };
-    let all = printed.into_iter().map(async |test| stop.run_until_cancelled(validate(test)).await.transpose());
+    let all = printed
+        .into_iter()
+        .map(async |test| stop.run_until_cancelled(validate(test)).await.transpose());
     Ok(try_join_all(all).await?.into_iter().flatten().collect())
 }
 
@@ -101,7 +108,11 @@ impl<'a> Probing<'a> {
         Self {
             js,
             search: Search::new(probe, setup.plan.seed),
-            max_executions: settings.max_executions.or(setup.clock.left().is_none().then_some(USUAL_EXECUTIONS)),
+            max_executions: settings.max_executions.or(setup
+                .clock
+                .left()
+                .is_none()
+                .then_some(USUAL_EXECUTIONS)),
             patience: PATIENCE[usize::from(setup.provider.is_some())],
             searched: Duration::ZERO,
             was_hurried: false,
@@ -112,7 +123,12 @@ impl<'a> Probing<'a> {
     }
 
     /// From the docs and the package's own tests at first, and later from the model's tests.
-    pub async fn search(&mut self, trails: Option<&[Trail]>, time: Option<Duration>, stop: &CancellationToken) {
+    pub async fn search(
+        &mut self,
+        trails: Option<&[Trail]>,
+        time: Option<Duration>,
+        stop: &CancellationToken,
+    ) {
         let (began, prober) = (Instant::now(), &mut self.search.prober);
         let seeds = match trails {
             None => prober.examples(),
@@ -127,7 +143,9 @@ impl<'a> Probing<'a> {
         // A share of each budget is left for shrinking, and half of the runs for after the model.
         let parts = if self.patience == PATIENCE[1] && trails.is_none() { 2 } else { 1 };
         let effort = |percent: usize| Effort {
-            max_executions: self.max_executions.map(|most| before + most.saturating_sub(before) / parts * percent / 100),
+            max_executions: self
+                .max_executions
+                .map(|most| before + most.saturating_sub(before) / parts * percent / 100),
             patience: self.patience,
             stop: within(time.map(|time| time * percent as u32 / 100), stop),
         };
@@ -142,8 +160,11 @@ impl<'a> Probing<'a> {
         };
         let event = match searched.await {
             Ok(()) => {
-                let (Percentages { statements, branches }, runs) = (self.reached(), count(self.search.executions, "run"));
-                Event::Note(format!("{runs} reached {statements}% of statements, {branches}% of branches"))
+                let (Percentages { statements, branches }, runs) =
+                    (self.reached(), count(self.search.executions, "run"));
+                Event::Note(format!(
+                    "{runs} reached {statements}% of statements, {branches}% of branches"
+                ))
             }
             Err(error) => Event::Warning(format!("the probe stopped: {error:#}")),
         };
@@ -162,16 +183,31 @@ impl<'a> Probing<'a> {
     /// The paths of the functions that have a test, and no code that none reaches.
     pub fn finished(&self) -> HashSet<String> {
         let Search { prober, corpus, .. } = &self.search;
-        let traces: Vec<_> = self.chosen().into_iter().map(|entry| &corpus.entries[entry].trace).collect();
+        let traces: Vec<_> =
+            self.chosen().into_iter().map(|entry| &corpus.entries[entry].trace).collect();
         let coverage: Coverage = prober.coverage(traces.iter().flat_map(|trace| trace.goals()));
         let is_covered = |function: &&Function| {
-            function.location.as_ref().map(|span| coverage.within(span)).is_none_or(|share| share.covered == share.total)
+            function
+                .location
+                .as_ref()
+                .map(|span| coverage.within(span))
+                .is_none_or(|share| share.covered == share.total)
         };
-        traces.iter().map(|trace| prober.function(trace.function)).filter(is_covered).map(|one| one.path.clone()).collect()
+        traces
+            .iter()
+            .map(|trace| prober.function(trace.function))
+            .filter(is_covered)
+            .map(|one| one.path.clone())
+            .collect()
     }
 
     /// Searches with no model. With a time limit, what the first half finds is validated during the second.
-    pub async fn search_alone(&mut self, cores: &Semaphore, time: Option<Duration>, stop: &CancellationToken) -> Result<()> {
+    pub async fn search_alone(
+        &mut self,
+        cores: &Semaphore,
+        time: Option<Duration>,
+        stop: &CancellationToken,
+    ) -> Result<()> {
         let (began, half) = (Instant::now(), time.map(|time| time / 2));
         let core = cores.acquire().await?;
         self.search(None, half, stop).await;
@@ -201,7 +237,10 @@ impl<'a> Probing<'a> {
         let mut fresh = self.chosen();
         fresh.retain(|entry| !self.passed.contains_key(entry));
         let Search { prober, corpus, .. } = &mut self.search;
-        let programs: Vec<_> = fresh.iter().map(|&entry| (&corpus.entries[entry].program, &corpus.entries[entry].notes)).collect();
+        let programs: Vec<_> = fresh
+            .iter()
+            .map(|&entry| (&corpus.entries[entry].program, &corpus.entries[entry].notes))
+            .collect();
         let sources = stop.run_until_cancelled(prober.tests(&programs)).await.transpose()?;
         let mut printed = Vec::new();
         for (entry, source) in fresh.into_iter().zip(sources.unwrap_or_default()) {
@@ -216,8 +255,14 @@ impl<'a> Probing<'a> {
     fn record(&mut self, tested: Vec<(usize, String, Outcome)>) {
         for (entry, source, outcome) in tested {
             match &outcome.failure {
-                _ if outcome.keepable() => _ = self.passed.insert(entry, (source, Rc::new(Outcome { cases: Vec::new(), ..outcome }))),
-                failure => self.refuse(entry, failure.as_ref().map_or("", |failure| &failure.message)),
+                _ if outcome.keepable() => {
+                    _ = self
+                        .passed
+                        .insert(entry, (source, Rc::new(Outcome { cases: Vec::new(), ..outcome })))
+                }
+                failure => {
+                    self.refuse(entry, failure.as_ref().map_or("", |failure| &failure.message))
+                }
             }
         }
     }
@@ -232,11 +277,23 @@ impl<'a> Probing<'a> {
     /// Names the programs that reach code which no test does.
     fn explain_gap(&self) {
         let Search { prober, corpus, .. } = &self.search;
-        let kept: HashSet<_> = self.passed.keys().flat_map(|&entry| corpus.entries[entry].trace.goals()).collect();
-        let lost = corpus.best.iter().filter(|(goal, _)| !kept.contains(goal) && !prober.goals().free.contains(goal));
-        for entry in BTreeSet::from_iter(lost.map(|(_, &entry)| entry)).into_iter().map(|entry| &corpus.entries[entry]) {
-            let (grade, call) = (format!("{:?}", entry.trace.grade).to_lowercase(), prober.reproduction(&entry.program));
-            (self.progress)(Event::Detail(format!("reaches more, but makes no test ({grade}): {call}")));
+        let kept: HashSet<_> =
+            self.passed.keys().flat_map(|&entry| corpus.entries[entry].trace.goals()).collect();
+        let lost = corpus
+            .best
+            .iter()
+            .filter(|(goal, _)| !kept.contains(goal) && !prober.goals().free.contains(goal));
+        for entry in BTreeSet::from_iter(lost.map(|(_, &entry)| entry))
+            .into_iter()
+            .map(|entry| &corpus.entries[entry])
+        {
+            let (grade, call) = (
+                format!("{:?}", entry.trace.grade).to_lowercase(),
+                prober.reproduction(&entry.program),
+            );
+            (self.progress)(Event::Detail(format!(
+                "reaches more, but makes no test ({grade}): {call}"
+            )));
         }
     }
 
@@ -249,17 +306,23 @@ impl<'a> Probing<'a> {
             passed: self.passed.len(),
         };
         self.explain_gap();
-        (0..self.search.corpus.entries.len()).filter(|entry| !self.passed.contains_key(entry)).for_each(|entry| self.search.corpus.bar(entry));
+        (0..self.search.corpus.entries.len())
+            .filter(|entry| !self.passed.contains_key(entry))
+            .for_each(|entry| self.search.corpus.bar(entry));
         let (chosen, Search { prober, corpus, findings, .. }) = (self.chosen(), &self.search);
         let mut counts = HashMap::new();
-        chosen.iter().flat_map(|&entry| corpus.entries[entry].trace.goals()).for_each(|goal| *counts.entry(goal).or_insert(0) += 1);
+        chosen
+            .iter()
+            .flat_map(|&entry| corpus.entries[entry].trace.goals())
+            .for_each(|goal| *counts.entry(goal).or_insert(0) += 1);
         let mut tested = HashSet::new();
         let tests = chosen.into_iter().filter_map(|entry| {
             let ((source, outcome), entry) = (self.passed.remove(&entry)?, &corpus.entries[entry]);
             // After a function's first test, one is filed where it does the most that no other does.
             let is_first = tested.insert(entry.trace.function);
             let sole = entry.trace.goals().filter(|goal| !is_first && counts[goal] == 1);
-            let function = prober.most_concerned(&entry.program, entry.trace.function, sole).path.clone();
+            let function =
+                prober.most_concerned(&entry.program, entry.trace.function, sole).path.clone();
             Some(ProbedTest { function, source, outcome })
         });
         let findings = findings.iter().map(|(&function, (_, program, message))| Finding {

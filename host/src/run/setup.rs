@@ -115,10 +115,15 @@ impl Setup {
                 "name a source file that does, in place of the package's folder"
             )
         );
-        let functions = targets::narrow(filter.apply(found.clone())?, changes.as_ref(), order.shard);
+        let functions =
+            targets::narrow(filter.apply(found.clone())?, changes.as_ref(), order.shard);
         // With no model, the probe is all that there is.
         let probes = settings.probe.unwrap_or(roster.strategy.probes() || *spec == Spec::None);
-        let roles = if probes && !functions.is_empty() { filter.roles(&found, &functions) } else { Vec::new() };
+        let roles = if probes && !functions.is_empty() {
+            filter.roles(&found, &functions)
+        } else {
+            Vec::new()
+        };
 
         let jobs = jobs(settings.jobs);
         let means = Means {

@@ -72,9 +72,13 @@ impl Filter {
             function.alias_of.as_ref().unwrap_or(&function.path)
         }
         let is_wanted: HashSet<_> = wanted.iter().map(|function| first(function)).collect();
-        let excluded: HashSet<_> = found.iter().filter(|one| matches(&self.excluded, one)).map(first).collect();
-        let others = found.iter().filter(|one| one.alias_of.is_none() && !is_wanted.contains(&one.path));
-        let others = others.map(|one| (one.clone(), if excluded.contains(&one.path) { Role::Excluded } else { Role::Helper }));
+        let excluded: HashSet<_> =
+            found.iter().filter(|one| matches(&self.excluded, one)).map(first).collect();
+        let others =
+            found.iter().filter(|one| one.alias_of.is_none() && !is_wanted.contains(&one.path));
+        let others = others.map(|one| {
+            (one.clone(), if excluded.contains(&one.path) { Role::Excluded } else { Role::Helper })
+        });
         wanted.iter().map(|one| (Function::clone(one), Role::Wanted)).chain(others).collect()
     }
 

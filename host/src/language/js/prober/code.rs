@@ -35,7 +35,11 @@ pub fn object(fields: impl Iterator<Item = (impl AsRef<str>, String)>) -> String
 }
 
 pub fn in_folder(name: &str) -> String {
-    if name.is_empty() { "folder".to_owned() } else { format!("path.join(folder, {})", quote(name)) }
+    if name.is_empty() {
+        "folder".to_owned()
+    } else {
+        format!("path.join(folder, {})", quote(name))
+    }
 }
 
 impl Names<'_> {
@@ -47,9 +51,13 @@ impl Names<'_> {
             Value::Number(bits) => number(f64::from_bits(*bits)),
             Value::Text(text) => quote(text),
             Value::Array(items) => format!("[{}]", self.values(items).join(", ")),
-            Value::Object(fields) => object(fields.iter().map(|(key, value)| (key, self.value(value)))),
+            Value::Object(fields) => {
+                object(fields.iter().map(|(key, value)| (key, self.value(value))))
+            }
             Value::Code { code, .. } => code.to_string(),
-            Value::Made { class: "Iterator", from, .. } if from.kind() == "array" => format!("{}.values()", self.value(from)),
+            Value::Made { class: "Iterator", from, .. } if from.kind() == "array" => {
+                format!("{}.values()", self.value(from))
+            }
             Value::Made { maker, from, .. } => format!("{maker}({})", self.value(from)),
             Value::Spy { arity, next } => {
                 let recorded = &["a", "b", "c", "d"][..usize::from(*arity) - usize::from(*next)];
@@ -59,7 +67,10 @@ impl Names<'_> {
                     _ => (recorded.to_vec(), format!("[{}]", recorded.join(", "))),
                 };
                 let (last, then) = if *next { (&["next"][..], " next();") } else { (&[][..], "") };
-                format!("({}) => {{ calls.push({record});{then} }}", [&parameters, last].concat().join(", "))
+                format!(
+                    "({}) => {{ calls.push({record});{then} }}",
+                    [&parameters, last].concat().join(", ")
+                )
             }
             Value::Done => self.done.to_owned(),
             Value::File { name, .. } => in_folder(name),
@@ -78,7 +89,9 @@ pub fn furnishing(program: &Program) -> Option<Vec<String>> {
     let (mut files, mut needed) = (Vec::<(&str, &str)>::new(), false);
     for value in program.0.iter().flat_map(Step::values) {
         match value {
-            Value::File { name, content } => files.extend(content.as_deref().map(|content| (*name, content))),
+            Value::File { name, content } => {
+                files.extend(content.as_deref().map(|content| (*name, content)))
+            }
             Value::Folder(count) => files.extend(&FILES[..usize::from(*count)]),
             _ => continue,
         }
@@ -87,8 +100,11 @@ pub fn furnishing(program: &Program) -> Option<Vec<String>> {
     files.sort();
     files.dedup_by_key(|(name, _)| *name);
     let deepest = files.iter().filter_map(|(name, _)| Some(name.rsplit_once('/')?.0)).max();
-    let folders = deepest.map(|name| format!("fs.mkdirSync({}, {{ recursive: true }});", in_folder(name)));
-    let writes = files.iter().map(|(name, content)| format!("fs.writeFileSync({}, {});", in_folder(name), quote(content)));
+    let folders =
+        deepest.map(|name| format!("fs.mkdirSync({}, {{ recursive: true }});", in_folder(name)));
+    let writes = files.iter().map(|(name, content)| {
+        format!("fs.writeFileSync({}, {});", in_folder(name), quote(content))
+    });
     needed.then(|| folders.into_iter().chain(writes).collect())
 }
 
@@ -97,37 +113,57 @@ impl Knowledge {
         let list = arguments.join(", ");
         match callee {
             Callee::Function { target, construct } => {
-                format!("{}{}({list})", if *construct { "new " } else { "" }, self.targets[*target].code)
+                format!(
+                    "{}{}({list})",
+                    if *construct { "new " } else { "" },
+                    self.targets[*target].code
+                )
             }
-            Callee::Member { key, access: Access::Call, .. } => format!("{receiver}{}({list})", member(key)),
+            Callee::Member { key, access: Access::Call, .. } => {
+                format!("{receiver}{}({list})", member(key))
+            }
             Callee::Member { key, access: Access::Get, .. } => format!("{receiver}{}", member(key)),
-            Callee::Member { key, access: Access::Set, .. } => format!("{receiver}{} = {list}", member(key)),
+            Callee::Member { key, access: Access::Set, .. } => {
+                format!("{receiver}{} = {list}", member(key))
+            }
             Callee::Invoke => format!("{receiver}({list})"),
         }
     }
 
     /// A function that runs all but the last step, and gives the worker that one's parts.
     pub fn for_worker(&self, program: &Program, fresh: &str) -> String {
-        let set_up: Vec<_> = program.0.iter().map(|step| step.registers() || step == program.last()).collect();
+        let set_up: Vec<_> =
+            program.0.iter().map(|step| step.registers() || step == program.last()).collect();
         let program = &program.with_fresh(fresh);
         let (last, earlier) = (program.last(), &program.0[..program.0.len() - 1]);
         let results: Vec<_> = (0..earlier.len()).map(|step| format!("${step}")).collect();
-        let (names, mut text) = (Names { results: &results, done: "$.done" }, "($) => { const { calls } = $;".to_owned());
+        let (names, mut text) = (
+            Names { results: &results, done: "$.done" },
+            "($) => { const { calls } = $;".to_owned(),
+        );
         if let Some(statements) = furnishing(program) {
-            text += &format!("const folder = $.makeFolder((folder) => {{ {} }});", statements.concat());
+            text +=
+                &format!("const folder = $.makeFolder((folder) => {{ {} }});", statements.concat());
         }
         for ((step, result), set_up) in earlier.iter().zip(&results).zip(set_up) {
-            let call = self.call(&step.callee, &names.value(&step.receiver), &names.values(&step.arguments));
+            let call = self.call(
+                &step.callee,
+                &names.value(&step.receiver),
+                &names.values(&step.arguments),
+            );
             text += &format!("const {result} = $.made({call}, {set_up});");
         }
         let formal: Vec<_> = (0..last.arguments.len()).map(|place| format!("$a{place}")).collect();
-        let files = (1..).zip(&last.arguments).filter(|(_, value)| matches!(value, Value::File { .. }));
+        let files =
+            (1..).zip(&last.arguments).filter(|(_, value)| matches!(value, Value::File { .. }));
         format!(
             "{text} return {{ steps: [{}], given: [{}, {}], files: [{}], call: ($r, {}) => {} }}; }}",
             results.join(","),
             names.value(&last.receiver),
             names.values(&last.arguments).join(","),
-            files.map(|(place, file)| format!("[{place}, {}],", names.value(file))).collect::<String>(),
+            files
+                .map(|(place, file)| format!("[{place}, {}],", names.value(file)))
+                .collect::<String>(),
             formal.join(","),
             self.call(&last.callee, "$r", &formal),
         )

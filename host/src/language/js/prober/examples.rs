@@ -29,15 +29,32 @@ impl Knowledge {
     /// A program for each call in it whose arguments can be followed.
     pub fn programs_in(&self, code: &str, about: usize) -> Vec<Program> {
         let steps = syntax::parse(code, true, |tree| {
-            let mut reader = Reader { known: self, tree, about, steps: Vec::new(), variables: HashMap::new(), calls: HashMap::new() };
+            let mut reader = Reader {
+                known: self,
+                tree,
+                about,
+                steps: Vec::new(),
+                variables: HashMap::new(),
+                calls: HashMap::new(),
+            };
             for node in tree.nodes() {
                 match node.kind() {
                     AstKind::VariableDeclarator(declarator) => {
                         let value = declarator.init.as_ref().and_then(|init| reader.value(init));
-                        reader.variables.extend(declarator.id.get_identifier_name().map(|name| name.as_str()).zip(value));
+                        reader.variables.extend(
+                            declarator
+                                .id
+                                .get_identifier_name()
+                                .map(|name| name.as_str())
+                                .zip(value),
+                        );
                     }
-                    AstKind::CallExpression(call) => _ = reader.call(call.span, &call.callee, &call.arguments, false),
-                    AstKind::NewExpression(new) => _ = reader.call(new.span, &new.callee, &new.arguments, true),
+                    AstKind::CallExpression(call) => {
+                        _ = reader.call(call.span, &call.callee, &call.arguments, false)
+                    }
+                    AstKind::NewExpression(new) => {
+                        _ = reader.call(new.span, &new.callee, &new.arguments, true)
+                    }
                     _ => {}
                 }
             }
@@ -59,7 +76,9 @@ impl<'a> Reader<'_, 'a> {
             Expression::RegExpLiteral(pattern) => Value::code("RegExp", self.tree.text(&**pattern)),
             Expression::BigIntLiteral(number) => Value::code("BigInt", self.tree.text(&**number)),
             Expression::AwaitExpression(inner) => self.value(&inner.argument)?,
-            Expression::UnaryExpression(unary) if unary.operator == UnaryOperator::UnaryNegation => {
+            Expression::UnaryExpression(unary)
+                if unary.operator == UnaryOperator::UnaryNegation =>
+            {
                 let Value::Number(bits) = self.value(&unary.argument)? else { return None };
                 Value::number(-f64::from_bits(bits))
             }
@@ -69,30 +88,64 @@ impl<'a> Reader<'_, 'a> {
                 "Infinity" => Value::number(f64::INFINITY),
                 name => self.variables.get(name)?.clone(),
             },
-            Expression::ArrayExpression(array) => {
-                Value::Array(array.elements.iter().map(|item| self.value(item.as_expression()?)).collect::<Option<_>>()?)
-            }
+            Expression::ArrayExpression(array) => Value::Array(
+                array
+                    .elements
+                    .iter()
+                    .map(|item| self.value(item.as_expression()?))
+                    .collect::<Option<_>>()?,
+            ),
             Expression::ObjectExpression(object) => {
                 let mut fields: Vec<(super::program::Text, _)> = Vec::new();
                 for property in &object.properties {
-                    let ObjectPropertyKind::ObjectProperty(property) = property else { return None };
+                    let ObjectPropertyKind::ObjectProperty(property) = property else {
+                        return None;
+                    };
                     let key = property.key.static_name()?.as_ref().into();
                     fields.retain(|(known, _)| *known != key);
                     fields.push((key, self.value(&property.value)?));
                 }
                 Value::Object(fields)
             }
-            function @ (Expression::ArrowFunctionExpression(_) | Expression::FunctionExpression(_)) => {
-                let is_own = |name| self.tree.symbol(name).is_some_and(|symbol| function.span().contains_inclusive(self.tree.semantic.scoping().symbol_span(symbol)));
-                let stands_alone = self.tree.names_in(function.node_id()).all(|name| is_own(name) || ["Math", "Error", "String", "Number"].contains(&name.name.as_str()));
-                let parses = || syntax::parse(&format!("({text})"), false, |tree| tree.error.is_none() && tree.program.comments.is_empty());
-                if stands_alone && text.len() < 120 && parses() { Value::code("Function", text) } else { Value::Done }
+            function @ (Expression::ArrowFunctionExpression(_)
+            | Expression::FunctionExpression(_)) => {
+                let is_own = |name| {
+                    self.tree.symbol(name).is_some_and(|symbol| {
+                        function
+                            .span()
+                            .contains_inclusive(self.tree.semantic.scoping().symbol_span(symbol))
+                    })
+                };
+                let stands_alone = self.tree.names_in(function.node_id()).all(|name| {
+                    is_own(name)
+                        || ["Math", "Error", "String", "Number"].contains(&name.name.as_str())
+                });
+                let parses = || {
+                    syntax::parse(&format!("({text})"), false, |tree| {
+                        tree.error.is_none() && tree.program.comments.is_empty()
+                    })
+                };
+                if stands_alone && text.len() < 120 && parses() {
+                    Value::code("Function", text)
+                } else {
+                    Value::Done
+                }
             }
-            Expression::CallExpression(call) => self.call(call.span, &call.callee, &call.arguments, false)?,
-            Expression::NewExpression(new) => self.call(new.span, &new.callee, &new.arguments, true)?,
+            Expression::CallExpression(call) => {
+                self.call(call.span, &call.callee, &call.arguments, false)?
+            }
+            Expression::NewExpression(new) => {
+                self.call(new.span, &new.callee, &new.arguments, true)?
+            }
             Expression::StaticMemberExpression(read) => {
-                let receiver = self.value(&read.object).filter(|receiver| matches!(receiver, Value::Var(_)))?;
-                self.push(Step { callee: self.member(&read.property.name, Access::Get)?, receiver, arguments: Vec::new() })?
+                let receiver = self
+                    .value(&read.object)
+                    .filter(|receiver| matches!(receiver, Value::Var(_)))?;
+                self.push(Step {
+                    callee: self.member(&read.property.name, Access::Get)?,
+                    receiver,
+                    arguments: Vec::new(),
+                })?
             }
             _ => return None,
         })
@@ -104,17 +157,27 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn find(&self, name: &str, fits: impl Fn(&Target) -> bool) -> Option<usize> {
-        let named = |&target: &usize| self.known.targets[target].name() == name && fits(&self.known.targets[target]);
+        let named = |&target: &usize| {
+            self.known.targets[target].name() == name && fits(&self.known.targets[target])
+        };
         [self.about].into_iter().chain(0..self.known.targets.len()).find(named)
     }
 
     /// None for one that is excluded.
     fn member(&self, key: &str, access: Access) -> Option<Callee> {
         let target = self.find(key, |target| matches!(target.kind(), "method" | "accessor"));
-        target.is_none_or(|target| self.known.targets[target].role != Role::Excluded).then(|| Callee::Member { key: key.into(), access, target })
+        target
+            .is_none_or(|target| self.known.targets[target].role != Role::Excluded)
+            .then(|| Callee::Member { key: key.into(), access, target })
     }
 
-    fn call(&mut self, span: Span, callee: &'a Expression<'a>, arguments: &'a [Argument<'a>], construct: bool) -> Option<Value> {
+    fn call(
+        &mut self,
+        span: Span,
+        callee: &'a Expression<'a>,
+        arguments: &'a [Argument<'a>],
+        construct: bool,
+    ) -> Option<Value> {
         if !self.calls.contains_key(&span) {
             let value = self.first_call(callee, arguments, construct);
             self.calls.insert(span, value);
@@ -122,9 +185,16 @@ impl<'a> Reader<'_, 'a> {
         self.calls[&span].clone()
     }
 
-    fn first_call(&mut self, callee: &'a Expression<'a>, arguments: &'a [Argument<'a>], construct: bool) -> Option<Value> {
+    fn first_call(
+        &mut self,
+        callee: &'a Expression<'a>,
+        arguments: &'a [Argument<'a>],
+        construct: bool,
+    ) -> Option<Value> {
         let chain = Chain::of(callee);
-        if ["assert", "expect", "console", "Math", "JSON", "Object", "t", "describe", "it", "test"].contains(&chain.name()) {
+        if ["assert", "expect", "console", "Math", "JSON", "Object", "t", "describe", "it", "test"]
+            .contains(&chain.name())
+        {
             return None;
         }
         let is_result = |value: &Value| matches!(value, Value::Var(_));
@@ -132,18 +202,30 @@ impl<'a> Reader<'_, 'a> {
             Expression::StaticMemberExpression(member) => self.value(&member.object),
             other => self.value(other),
         };
-        let arguments: Vec<_> = arguments.iter().map(|argument| self.value(argument.as_expression()?)).collect::<Option<_>>()?;
+        let arguments: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.value(argument.as_expression()?))
+            .collect::<Option<_>>()?;
         let written = format!("{}{}", if construct { "new " } else { "" }, self.tree.text(callee));
         let step = match (receiver, callee) {
             (Some(receiver), _) if !is_result(&receiver) => return None,
-            (Some(receiver), Expression::StaticMemberExpression(_)) => Step { callee: self.member(chain.last(), Access::Call)?, receiver, arguments },
-            (Some(receiver), _) => Step { callee: Callee::Invoke, receiver, arguments },
-            _ if let Some(target) = self.find(chain.last(), Target::is_free) => {
-                Step { callee: Callee::Function { target, construct }, receiver: Value::Undefined, arguments }
+            (Some(receiver), Expression::StaticMemberExpression(_)) => {
+                Step { callee: self.member(chain.last(), Access::Call)?, receiver, arguments }
             }
+            (Some(receiver), _) => Step { callee: Callee::Invoke, receiver, arguments },
+            _ if let Some(target) = self.find(chain.last(), Target::is_free) => Step {
+                callee: Callee::Function { target, construct },
+                receiver: Value::Undefined,
+                arguments,
+            },
             _ => {
-                let fixed = [("Error", "new Error", ""), ("Date", "new Date", ""), ("RegExp", "new RegExp", "")];
-                let (class, maker, _) = MAKERS.into_iter().chain(fixed).find(|(_, maker, _)| *maker == written)?;
+                let fixed = [
+                    ("Error", "new Error", ""),
+                    ("Date", "new Date", ""),
+                    ("RegExp", "new RegExp", ""),
+                ];
+                let (class, maker, _) =
+                    MAKERS.into_iter().chain(fixed).find(|(_, maker, _)| *maker == written)?;
                 let [from] = <[Value; 1]>::try_from(arguments).ok()?;
                 return Some(Value::Made { class, maker, from: from.into() });
             }

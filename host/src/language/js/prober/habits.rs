@@ -12,20 +12,39 @@ const OF_TEXT: &str = "split replace replaceAll trim match charAt charCodeAt toL
 /// Improves the guess for a parameter. `tree` is the function.
 pub fn note(tree: &Tree, parameter: &mut Parameter) {
     let (mut used_as, mut tested_for, mut is_tested) = (None, Vec::new(), false);
-    let is_it = |kind: AstKind| kind.as_identifier_reference().is_some_and(|name| name.name == parameter.name.as_str());
+    let is_it = |kind: AstKind| {
+        kind.as_identifier_reference().is_some_and(|name| name.name == parameter.name.as_str())
+    };
     for node in tree.nodes().filter(|node| is_it(node.kind())) {
         match tree.parent(node.id()) {
-            AstKind::CallExpression(call) if call.callee.span() == node.span() => used_as = Some(Wish::Function),
-            AstKind::CallExpression(call) => is_tested |= tree.text(&call.callee).rsplit('.').next().is_some_and(|name| name.starts_with("is")),
-            AstKind::StaticMemberExpression(read) if OF_TEXT.split(' ').any(|name| read.property.name == name) => {
+            AstKind::CallExpression(call) if call.callee.span() == node.span() => {
+                used_as = Some(Wish::Function)
+            }
+            AstKind::CallExpression(call) => {
+                is_tested |= tree
+                    .text(&call.callee)
+                    .rsplit('.')
+                    .next()
+                    .is_some_and(|name| name.starts_with("is"))
+            }
+            AstKind::StaticMemberExpression(read)
+                if OF_TEXT.split(' ').any(|name| read.property.name == name) =>
+            {
                 used_as = Some(Wish::Text);
             }
-            AstKind::BinaryExpression(sum) if sum.operator == BinaryOperator::Instanceof => is_tested = true,
-            AstKind::BinaryExpression(sum) if sum.operator.is_arithmetic() && sum.operator != BinaryOperator::Addition => {
+            AstKind::BinaryExpression(sum) if sum.operator == BinaryOperator::Instanceof => {
+                is_tested = true
+            }
+            AstKind::BinaryExpression(sum)
+                if sum.operator.is_arithmetic() && sum.operator != BinaryOperator::Addition =>
+            {
                 used_as = used_as.or(Some(Wish::Number));
             }
             AstKind::UnaryExpression(unary) if unary.operator == UnaryOperator::Typeof => {
-                let sides = tree.parent(unary.node_id()).as_binary_expression().map(|test| [&test.left, &test.right]);
+                let sides = tree
+                    .parent(unary.node_id())
+                    .as_binary_expression()
+                    .map(|test| [&test.left, &test.right]);
                 let kind = sides.into_iter().flatten().find_map(|side| match side {
                     Expression::StringLiteral(kind) => Some(Wish::of_kind(&kind.value)),
                     _ => None,
@@ -40,11 +59,15 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
     }
     if parameter.declared {
         // Types in comments often leave out an overload that the body tests for.
-        tested_for.retain(|kind| *kind != parameter.wish && matches!(kind, Wish::Function | Wish::Text));
+        tested_for
+            .retain(|kind| *kind != parameter.wish && matches!(kind, Wish::Function | Wish::Text));
         is_tested = false;
     }
-    let usual = used_as.clone().filter(|_| parameter.wish == Wish::Any).unwrap_or(parameter.wish.clone());
-    parameter.firm = (parameter.firm || used_as.as_ref() == Some(&usual)) && !is_tested && tested_for.iter().all(|kind| *kind == usual);
+    let usual =
+        used_as.clone().filter(|_| parameter.wish == Wish::Any).unwrap_or(parameter.wish.clone());
+    parameter.firm = (parameter.firm || used_as.as_ref() == Some(&usual))
+        && !is_tested
+        && tested_for.iter().all(|kind| *kind == usual);
     parameter.wish = match usual {
         _ if tested_for.is_empty() => usual,
         Wish::Any => Wish::OneOf([tested_for, vec![Wish::Any]].concat()),

@@ -8,7 +8,8 @@ use super::program::{Program, Site, Text, Value};
 use super::values::{Supply, pick};
 use super::wish::Wish;
 
-pub const KINDS: [&str; 8] = ["undefined", "boolean", "number", "string", "function", "object", "bigint", "symbol"];
+pub const KINDS: [&str; 8] =
+    ["undefined", "boolean", "number", "string", "function", "object", "bigint", "symbol"];
 
 /// Its kind, what the package had in hand, what it wanted, and whether it meant to call that.
 #[derive(Deserialize)]
@@ -26,7 +27,8 @@ fn literal(json: &Json) -> Value {
 /// What `typeof` or `Object.prototype.toString` says, as a wish.
 fn as_type(text: &str) -> Option<Wish> {
     let class = text.strip_prefix("[object ").map(|rest| rest.trim_end_matches(']'));
-    let bare = ["Array", "String", "Function", "RegExp", "Date", "Number"].contains(&text) || KINDS.contains(&text);
+    let bare = ["Array", "String", "Function", "RegExp", "Date", "Number"].contains(&text)
+        || KINDS.contains(&text);
     class.or(bare.then_some(text)).map(Wish::of_kind)
 }
 
@@ -38,22 +40,41 @@ impl Supply<'_> {
     }
 
     /// In place of a value that fits, or else of any, or as one more argument.
-    fn put(&mut self, program: &Program, fits: impl Fn(&Value) -> bool, value: Value) -> Option<Program> {
+    fn put(
+        &mut self,
+        program: &Program,
+        fits: impl Fn(&Value) -> bool,
+        value: Value,
+    ) -> Option<Program> {
         let site = self.site(program, fits).filter(|_| self.chance(90));
-        if let Some(site) = site.or_else(|| self.site(program, |_| true).filter(|_| self.chance(40))) {
+        if let Some(site) =
+            site.or_else(|| self.site(program, |_| true).filter(|_| self.chance(40)))
+        {
             return Some(program.with(&site, value));
         }
         let (mut program, last) = (program.clone(), program.0.len() - 1);
         let step = &mut program.0[if self.chance(70) { last } else { self.random.usize(..=last) }];
         // A callback usually stays last.
-        let before = step.arguments.iter().position(|one| one.kind() == "function").filter(|_| self.chance(40));
-        step.is_call().then(|| step.arguments.insert(before.unwrap_or(step.arguments.len()), value))?;
+        let before = step
+            .arguments
+            .iter()
+            .position(|one| one.kind() == "function")
+            .filter(|_| self.chance(40));
+        step.is_call()
+            .then(|| step.arguments.insert(before.unwrap_or(step.arguments.len()), value))?;
         Some(program)
     }
 
-    pub fn follow(&mut self, program: &Program, Hint(kind, had, wanted, called): &Hint) -> Option<Program> {
+    pub fn follow(
+        &mut self,
+        program: &Program,
+        Hint(kind, had, wanted, called): &Hint,
+    ) -> Option<Program> {
         let (text, seen) = (wanted.as_str().unwrap_or(""), literal(had));
-        let is_of_kind = |value: &Value| *had == value.kind() || value.kind() == "result" && (*had == "object" || *had == "function");
+        let is_of_kind = |value: &Value| {
+            *had == value.kind()
+                || value.kind() == "result" && (*had == "object" || *had == "function")
+        };
         match kind.as_str() {
             "equal" => self.equal(program, &seen, literal(wanted)),
             "key" => self.key_wanted(program, is_of_kind, text, *called),
@@ -66,7 +87,11 @@ impl Supply<'_> {
                 self.put(program, |value| *value == seen || had.is_null(), value)
             }
             _ => {
-                let part = if kind == "pattern" { patterns::sample(text, self.random)? } else { text.to_owned() };
+                let part = if kind == "pattern" {
+                    patterns::sample(text, self.random)?
+                } else {
+                    text.to_owned()
+                };
                 self.splice(program, had.as_str()?, &part)
             }
         }
@@ -75,7 +100,10 @@ impl Supply<'_> {
     /// Puts a part in place of, or into, the text that the package was looking at.
     fn splice(&mut self, program: &Program, seen: &str, part: &str) -> Option<Program> {
         let related = |value: &Value| matches!(value, Value::Text(text) if text.contains(seen) || seen.contains(&**text));
-        let Some(site) = self.site(program, related).or_else(|| self.site(program, |value| matches!(value, Value::Text(_)))) else {
+        let Some(site) = self
+            .site(program, related)
+            .or_else(|| self.site(program, |value| matches!(value, Value::Text(_))))
+        else {
             return self.put(program, |_| false, Value::text(part));
         };
         let Value::Text(old) = program.clone().at(&site).clone() else { return None };
@@ -94,24 +122,36 @@ impl Supply<'_> {
 
     fn equal(&mut self, program: &Program, seen: &Value, mut wanted: Value) -> Option<Program> {
         if let Value::Number(bits) = &mut wanted {
-            *bits = (f64::from_bits(*bits) + [0.0, 0.0, 1.0, -1.0][self.random.usize(..4)]).to_bits();
+            *bits =
+                (f64::from_bits(*bits) + [0.0, 0.0, 1.0, -1.0][self.random.usize(..4)]).to_bits();
         }
         match (seen, &wanted) {
-            (Value::Text(had), Value::Text(text)) if let Some((old, new)) = as_type(had).zip(as_type(text)) => {
+            (Value::Text(had), Value::Text(text))
+                if let Some((old, new)) = as_type(had).zip(as_type(text)) =>
+            {
                 let (value, types) = (self.value(&new, 1), &self.known.types);
                 self.put(program, |value| types.allows(&old, value), value)
             }
-            _ if program.has(|value| value == seen) && self.chance(85) => self.put(program, |value| value == seen, wanted),
+            _ if program.has(|value| value == seen) && self.chance(85) => {
+                self.put(program, |value| value == seen, wanted)
+            }
             (Value::Text(had), Value::Text(text)) => {
                 let has_key = |value: &Value| matches!(value, Value::Object(fields) if fields.iter().any(|(key, _)| key == had) && fields.iter().all(|(key, _)| key != text));
-                let Some(site) = self.site(program, has_key) else { return self.splice(program, had, text) };
+                let Some(site) = self.site(program, has_key) else {
+                    return self.splice(program, had, text);
+                };
                 let mut program = program.clone();
                 if let Value::Object(fields) = program.at(&site) {
-                    fields.iter_mut().filter(|(key, _)| key == had).for_each(|(key, _)| *key = text.clone());
+                    fields
+                        .iter_mut()
+                        .filter(|(key, _)| key == had)
+                        .for_each(|(key, _)| *key = text.clone());
                 }
                 Some(program)
             }
-            (Value::Number(had), Value::Number(bits)) if self.chance(60) => self.resize(program, f64::from_bits(*had), f64::from_bits(*bits)),
+            (Value::Number(had), Value::Number(bits)) if self.chance(60) => {
+                self.resize(program, f64::from_bits(*had), f64::from_bits(*bits))
+            }
             _ => self.put(program, |value| value.kind() == wanted.kind(), wanted.clone()),
         }
     }
@@ -127,7 +167,10 @@ impl Supply<'_> {
         };
         let mut program = program.clone();
         let Some(site) = self.site(&program, fits) else {
-            let step = program.0.iter_mut().find(|step| step.arguments.len() == had && step.is_call() && length <= 8)?;
+            let step = program
+                .0
+                .iter_mut()
+                .find(|step| step.arguments.len() == had && step.is_call() && length <= 8)?;
             step.arguments = step.arguments.iter().cycle().take(length).cloned().collect();
             return Some(program);
         };
@@ -137,19 +180,40 @@ impl Supply<'_> {
                 items.truncate(length);
             }
             Value::Array(items) => *items = items.iter().cycle().take(length).cloned().collect(),
-            Value::Text(text) => *text = text.chars().chain(('a'..='z').cycle()).take(length).collect::<String>().into(),
+            Value::Text(text) => {
+                *text =
+                    text.chars().chain(('a'..='z').cycle()).take(length).collect::<String>().into()
+            }
             Value::Spy { arity, .. } => *arity = length.clamp(1, 4) as u8,
             _ => {}
         }
         Some(program)
     }
 
-    fn key_wanted(&mut self, program: &Program, is_holder: impl Fn(&Value) -> bool, key: &str, called: bool) -> Option<Program> {
+    fn key_wanted(
+        &mut self,
+        program: &Program,
+        is_holder: impl Fn(&Value) -> bool,
+        key: &str,
+        called: bool,
+    ) -> Option<Program> {
         let among = |names: &str| names.split(' ').any(|name| name == key);
         let built_in = match () {
-            () if among("length slice concat indexOf includes") => Some(if self.chance(60) { "array" } else { "string" }),
-            () if among("map forEach filter reduce push pop shift sort join some every find splice reverse") => Some("array"),
-            () if among("split replace trim match charAt charCodeAt toLowerCase toUpperCase startsWith endsWith substring substr") => Some("string"),
+            () if among("length slice concat indexOf includes") => {
+                Some(if self.chance(60) { "array" } else { "string" })
+            }
+            () if among(
+                "map forEach filter reduce push pop shift sort join some every find splice reverse",
+            ) =>
+            {
+                Some("array")
+            }
+            () if among(
+                "split replace trim match charAt charCodeAt toLowerCase toUpperCase startsWith endsWith substring substr",
+            ) =>
+            {
+                Some("string")
+            }
             () if among("call apply bind") => Some("function"),
             () if among("test exec source") => Some("RegExp"),
             () if among("getTime getFullYear toISOString") => Some("Date"),
@@ -159,7 +223,9 @@ impl Supply<'_> {
             () if among("has get size") => Some("Map"),
             () => None,
         };
-        let own = self.known.graft(|shape| shape.members.iter().any(|member| *member.key == *key), self.random);
+        let own = self
+            .known
+            .graft(|shape| shape.members.iter().any(|member| *member.key == *key), self.random);
         let whole = match (own, built_in) {
             (Some(made), _) if self.chance(if called { 70 } else { 40 }) => Some(made),
             (_, Some(kind)) if self.chance(80) => Some(self.value(&Wish::of_kind(kind), 1)),
@@ -168,7 +234,8 @@ impl Supply<'_> {
         if let Some(whole) = whole {
             return self.put(program, is_holder, whole);
         }
-        let field = if called { (Text::from(key), self.function()) } else { self.field(key.into(), 1) };
+        let field =
+            if called { (Text::from(key), self.function()) } else { self.field(key.into(), 1) };
         let lacks_it = |value: &Value| matches!(value, Value::Object(fields) if fields.iter().all(|(known, _)| **known != *key));
         match self.site(program, lacks_it).filter(|_| self.chance(80)) {
             Some(site) => {

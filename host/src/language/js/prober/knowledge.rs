@@ -20,7 +20,19 @@ use crate::language::js::syntax;
 const MOST_KEPT: usize = 40;
 
 /// The names that a program's own code uses.
-pub const RESERVED: [&str; 11] = ["reason", "calls", "folder", "result", "fs", "os", "path", "assert", "Readable", "EventEmitter", "resolve"];
+pub const RESERVED: [&str; 11] = [
+    "reason",
+    "calls",
+    "folder",
+    "result",
+    "fs",
+    "os",
+    "path",
+    "assert",
+    "Readable",
+    "EventEmitter",
+    "resolve",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -94,17 +106,30 @@ impl Target {
                 let (mut constants, mut keys) = (Vec::new(), BTreeSet::new());
                 for node in tree.nodes() {
                     let is_called = || tree.parent(node.id()).as_call_expression().is_some();
-                    let in_throw = || tree.ancestors(node.id()).any(|kind| kind.as_throw_statement().is_some());
+                    let in_throw = || {
+                        tree.ancestors(node.id()).any(|kind| kind.as_throw_statement().is_some())
+                    };
                     match node.kind() {
-                        AstKind::NumericLiteral(number) => constants.push(Value::number(number.value)),
-                        AstKind::StringLiteral(text) if text.value.len() < 40 && !super::hints::KINDS.contains(&text.value.as_str()) && !text.lone_surrogates && !in_throw() => {
+                        AstKind::NumericLiteral(number) => {
+                            constants.push(Value::number(number.value))
+                        }
+                        AstKind::StringLiteral(text)
+                            if text.value.len() < 40
+                                && !super::hints::KINDS.contains(&text.value.as_str())
+                                && !text.lone_surrogates
+                                && !in_throw() =>
+                        {
                             constants.push(Value::text(&text.value));
                         }
-                        AstKind::StaticMemberExpression(read) if !is_called() => _ = keys.insert(read.property.name.as_str().into()),
+                        AstKind::StaticMemberExpression(read) if !is_called() => {
+                            _ = keys.insert(read.property.name.as_str().into())
+                        }
                         _ => {}
                     }
                 }
-                keys.retain(|key: &Text| !["length", "prototype", "exports"].contains(&&**key) && !key.starts_with('_'));
+                keys.retain(|key: &Text| {
+                    !["length", "prototype", "exports"].contains(&&**key) && !key.starts_with('_')
+                });
                 Some((constants, keys))
             })
         });
@@ -161,7 +186,10 @@ impl Knowledge {
             return self.targets[target].parameters.clone();
         }
         let mut known = self.unlisted.borrow_mut();
-        known.entry(signature.to_owned()).or_insert_with(|| wish::parameters(signature).into()).clone()
+        known
+            .entry(signature.to_owned())
+            .or_insert_with(|| wish::parameters(signature).into())
+            .clone()
     }
 
     pub fn note_value(&mut self, name: &str, value: &Value) {
@@ -176,15 +204,27 @@ impl Knowledge {
     }
 
     pub fn note_maker(&mut self, shape: &Rc<Shape>, cost: u32, graft: Value) {
-        if shape.signature.is_none() && shape.members.iter().all(|member| member.signature.is_none() && member.target.is_none()) {
+        if shape.signature.is_none()
+            && shape
+                .members
+                .iter()
+                .all(|member| member.signature.is_none() && member.target.is_none())
+        {
             return;
         }
-        let place = self.makers.iter().position(|(known, _)| known == shape).unwrap_or(self.makers.len());
+        let place =
+            self.makers.iter().position(|(known, _)| known == shape).unwrap_or(self.makers.len());
         if place == self.makers.len() {
             self.makers.push((shape.clone(), Vec::new()));
         }
         let grafts = &mut self.makers[place].1;
-        let last_call = |graft: &Value| if let Value::Graft(program, _) = graft { Some(program.last().callee.clone()) } else { None };
+        let last_call = |graft: &Value| {
+            if let Value::Graft(program, _) = graft {
+                Some(program.last().callee.clone())
+            } else {
+                None
+            }
+        };
         let after = grafts.partition_point(|(other, _)| *other <= cost);
         grafts.insert(after, (cost, graft.clone()));
         // So that every way of making one keeps a place.
@@ -196,9 +236,15 @@ impl Knowledge {
     }
 
     /// A way to make a value of a shape that is wanted, with that shape. Cheap ones are likelier.
-    pub fn make(&self, wanted: impl Fn(&Shape) -> bool, random: &mut Rng) -> Option<(&Shape, Value)> {
+    pub fn make(
+        &self,
+        wanted: impl Fn(&Shape) -> bool,
+        random: &mut Rng,
+    ) -> Option<(&Shape, Value)> {
         let fitting: Vec<_> = self.makers.iter().filter(|(shape, _)| wanted(shape)).collect();
-        let (shape, grafts) = [pick(&fitting, random)?, pick(&fitting, random)?].into_iter().max_by_key(|(_, grafts)| grafts.len())?;
+        let (shape, grafts) = [pick(&fitting, random)?, pick(&fitting, random)?]
+            .into_iter()
+            .max_by_key(|(_, grafts)| grafts.len())?;
         let place = random.usize(..grafts.len()).min(random.usize(..grafts.len()));
         Some((shape, grafts[place].1.clone()))
     }
@@ -211,7 +257,9 @@ impl Knowledge {
     pub fn subject(&self, program: &Program, step: usize) -> usize {
         match (&program.0[step], program.0[step].target()) {
             (_, Some(target)) => target,
-            (super::program::Step { receiver: Value::Var(maker), .. }, _) => self.subject(program, *maker),
+            (super::program::Step { receiver: Value::Var(maker), .. }, _) => {
+                self.subject(program, *maker)
+            }
             _ => 0,
         }
     }

@@ -17,9 +17,13 @@ const LONGEST_INLINE: usize = 48;
 
 /// What a program may use of Node, beside the package.
 pub fn of_node(esm: bool) -> impl Iterator<Item = Import> {
-    let whole = ["assert", "fs", "os", "path"].map(|name| Import::new(&format!("node:{name}"), if esm { What::Default } else { What::Whole }, name));
+    let whole = ["assert", "fs", "os", "path"].map(|name| {
+        Import::new(&format!("node:{name}"), if esm { What::Default } else { What::Whole }, name)
+    });
     let named = [("node:events", "EventEmitter"), ("node:stream", "Readable")];
-    whole.into_iter().chain(named.map(|(module, name)| Import::new(module, What::Named(name.into()), name)))
+    whole
+        .into_iter()
+        .chain(named.map(|(module, name)| Import::new(module, What::Named(name.into()), name)))
 }
 
 struct Page<'a> {
@@ -31,9 +35,14 @@ struct Page<'a> {
 impl Page<'_> {
     /// Declares a variable, under this name if that is free.
     fn declare(&mut self, wanted: &str, value: &str) -> String {
-        let base = Some(wanted.to_lower_camel_case()).filter(|name| is_identifier(name)).unwrap_or("value".into());
-        let others = [base.clone(), format!("other {base}").to_lower_camel_case()].into_iter().chain((3..).map(|number| format!("{base}{number}")));
-        let imported = |name: &String| self.known.targets.iter().any(|target| target.import.local == *name);
+        let base = Some(wanted.to_lower_camel_case())
+            .filter(|name| is_identifier(name))
+            .unwrap_or("value".into());
+        let others = [base.clone(), format!("other {base}").to_lower_camel_case()]
+            .into_iter()
+            .chain((3..).map(|number| format!("{base}{number}")));
+        let imported =
+            |name: &String| self.known.targets.iter().any(|target| target.import.local == *name);
         let mut free = others.filter(|name| !RESERVED.contains(&name.as_str()) && !imported(name));
         let name = free.find(|name| !self.taken.contains(name)).unwrap_or(base);
         self.taken.insert(name.clone());
@@ -45,7 +54,12 @@ impl Page<'_> {
     fn claim(&mut self, expression: &str, seen: &Seen, has_others: bool) {
         match &seen.claims(expression, None)[..] {
             _ if has_others && !seen.tells() => self.lines.push(format!("{expression};")),
-            [only] if expression.len() < 70 && !only.contains(&format!("{expression}.")) && !expression.contains("await") || only.contains(&format!("({expression},")) => {
+            [only]
+                if expression.len() < 70
+                    && !only.contains(&format!("{expression}."))
+                    && !expression.contains("await")
+                    || only.contains(&format!("({expression},")) =>
+            {
                 self.lines.push(only.clone());
             }
             _ => {
@@ -58,35 +72,68 @@ impl Page<'_> {
 
 impl Knowledge {
     /// A whole file with one case. None if there is nothing to assert.
-    pub fn test(&self, program: &Program, notes: &Notes, seen: &Observation, esm: bool) -> Option<String> {
+    pub fn test(
+        &self,
+        program: &Program,
+        notes: &Notes,
+        seen: &Observation,
+        esm: bool,
+    ) -> Option<String> {
         let mut page = Page { known: self, lines: Vec::new(), taken: BTreeSet::new() };
         let last = program.last();
-        let done = if seen.how == How::Called { "(...given) => resolve(given)" } else { "() => {}" };
+        let done =
+            if seen.how == How::Called { "(...given) => resolve(given)" } else { "() => {}" };
         let given: Vec<_> = [&last.receiver].into_iter().chain(&last.arguments).collect();
-        let watched: Vec<_> = seen.changes.iter().map(|(place, ..)| *place).chain(seen.same).filter(|_| !seen.threw && seen.how != How::Called).collect();
+        let watched: Vec<_> = seen
+            .changes
+            .iter()
+            .map(|(place, ..)| *place)
+            .chain(seen.same)
+            .filter(|_| !seen.threw && seen.how != How::Called)
+            .collect();
 
         let mut results = Vec::new();
         let users = |step: usize| -> Vec<_> {
-            (0..program.0.len()).flat_map(|user| program.0[user].uses().filter(move |used| *used == step).map(move |_| user)).collect()
+            (0..program.0.len())
+                .flat_map(|user| {
+                    program.0[user].uses().filter(move |used| *used == step).map(move |_| user)
+                })
+                .collect()
         };
         for (number, step) in program.0[..program.0.len() - 1].iter().enumerate() {
             let names = Names { results: &results, done };
-            let call = self.call(&step.callee, &names.value(&step.receiver), &names.values(&step.arguments));
+            let call = self.call(
+                &step.callee,
+                &names.value(&step.receiver),
+                &names.values(&step.arguments),
+            );
             let is_watched = watched.iter().any(|&place| *given[place] == Value::Var(number));
             results.push(match users(number)[..] {
                 [] => {
                     page.lines.push(format!("{call};"));
                     String::new()
                 }
-                [user] if !is_watched && step.is_call() && call.len() <= LONGEST_INLINE && (number..user).all(|between| !users(between).is_empty()) => call,
+                [user]
+                    if !is_watched
+                        && step.is_call()
+                        && call.len() <= LONGEST_INLINE
+                        && (number..user).all(|between| !users(between).is_empty()) =>
+                {
+                    call
+                }
                 _ => page.declare(&self.noun(step, notes, number), &call),
             });
         }
         let names = Names { results: &results, done };
         let mut texts: Vec<_> = given.iter().map(|value| names.value(value)).collect();
-        for place in (1..given.len()).filter(|place| watched.contains(place) && !matches!(given[*place], Value::Var(_))) {
-            let parameter = last.target().and_then(|target| self.targets[target].parameter(place - 1));
-            let name = parameter.map(|one| one.name.as_str()).filter(|name| name.len() > 2 && is_identifier(name));
+        for place in (1..given.len())
+            .filter(|place| watched.contains(place) && !matches!(given[*place], Value::Var(_)))
+        {
+            let parameter =
+                last.target().and_then(|target| self.targets[target].parameter(place - 1));
+            let name = parameter
+                .map(|one| one.name.as_str())
+                .filter(|name| name.len() > 2 && is_identifier(name));
             texts[place] = page.declare(name.unwrap_or(given[place].kind()), &texts[place]);
         }
         let call = self.call(&last.callee, &texts[0], &texts[1..]);
@@ -95,17 +142,28 @@ impl Knowledge {
         if program.has(|value| matches!(value, Value::Spy { .. })) {
             after.extend(seen.calls.claims("calls", None));
         }
-        for (place, before, now) in seen.changes.iter().filter(|(place, ..)| watched.contains(place)) {
+        for (place, before, now) in
+            seen.changes.iter().filter(|(place, ..)| watched.contains(place))
+        {
             after.extend(now.claims(&texts[*place], Some(before)));
         }
         for (place, content) in &seen.files {
             after.extend(match content {
-                Some(content) => content.claims(&format!("fs.readFileSync({}, 'utf8')", texts[*place]), None),
-                None => vec![format!("assert.strictEqual(fs.existsSync({}), false);", texts[*place])],
+                Some(content) => {
+                    content.claims(&format!("fs.readFileSync({}, 'utf8')", texts[*place]), None)
+                }
+                None => {
+                    vec![format!("assert.strictEqual(fs.existsSync({}), false);", texts[*place])]
+                }
             });
         }
         after.extend(seen.patches.iter().flat_map(|(name, value)| value.claims(name, None)));
-        page.conclude(&call, seen, seen.same.filter(|place| watched.contains(place)).map(|place| texts[place].as_str()), !after.is_empty())?;
+        page.conclude(
+            &call,
+            seen,
+            seen.same.filter(|place| watched.contains(place)).map(|place| texts[place].as_str()),
+            !after.is_empty(),
+        )?;
         let mut body = [page.lines, after].concat();
         if !body.iter().any(|line| line.contains("assert.")) {
             return None;
@@ -114,7 +172,8 @@ impl Knowledge {
             body.insert(0, "const calls = [];".into());
         }
         let mut body = body.join("\n");
-        let (mut first, mut undoing) = ("", Vec::from_iter(seen.patches.iter().map(|(name, _)| format!("delete {name};"))));
+        let (mut first, mut undoing) =
+            ("", Vec::from_iter(seen.patches.iter().map(|(name, _)| format!("delete {name};"))));
         if let Some(statements) = furnishing(program) {
             first = "const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));\n";
             body = [statements, vec![body]].concat().join("\n");
@@ -124,33 +183,55 @@ impl Knowledge {
             body = format!("{first}try {{\n{body}\n}} finally {{\n{}\n}}", undoing.join("\n"));
         }
         let start = if matches!(seen.how, How::Returned | How::Spread) { "()" } else { "async ()" };
-        Some(self.with_imports(&format!("it({}, {start} => {{\n{body}\n}});\n", quote(&self.title(program, seen))), esm))
+        Some(self.with_imports(
+            &format!("it({}, {start} => {{\n{body}\n}});\n", quote(&self.title(program, seen))),
+            esm,
+        ))
     }
 
     /// What to call a step's result.
     fn noun(&self, step: &Step, notes: &Notes, number: usize) -> String {
         let class = notes.shapes.get(number).and_then(|shape| Some(shape.as_ref()?.name.as_str()));
-        let class = class.filter(|name| name.len() > 2 && !["Object", "Function", "Array"].contains(name));
-        let free = |name: &&str| self.targets.iter().all(|target| target.import.local != name.to_lower_camel_case());
+        let class =
+            class.filter(|name| name.len() > 2 && !["Object", "Function", "Array"].contains(name));
+        let free = |name: &&str| {
+            self.targets.iter().all(|target| target.import.local != name.to_lower_camel_case())
+        };
         match &step.callee {
             _ if let Some(class) = class.filter(free) => class.to_owned(),
             Callee::Member { key, .. } => key.to_string(),
-            Callee::Function { target, construct: false } if free(&self.targets[*target].name()) => self.targets[*target].name().to_owned(),
+            Callee::Function { target, construct: false }
+                if free(&self.targets[*target].name()) =>
+            {
+                self.targets[*target].name().to_owned()
+            }
             _ => "subject".to_owned(),
         }
     }
 
     fn with_imports(&self, case: &str, esm: bool) -> String {
-        let used = syntax::parse(case, false, |tree| BTreeSet::from_iter(tree.globals().map(|name| name.name.to_string())));
+        let used = syntax::parse(case, false, |tree| {
+            BTreeSet::from_iter(tree.globals().map(|name| name.name.to_string()))
+        });
         let all = self.targets.iter().map(|target| target.import.clone()).chain(of_node(esm));
-        format!("{}\n{case}", imports::print(&all.filter(|import| used.contains(&import.local)).collect(), esm))
+        format!(
+            "{}\n{case}",
+            imports::print(&all.filter(|import| used.contains(&import.local)).collect(), esm)
+        )
     }
 }
 
 impl Page<'_> {
     /// Makes the last call, and asserts how it ends. `same` names the object that it gives back.
-    fn conclude(&mut self, call: &str, seen: &Observation, same: Option<&str>, has_others: bool) -> Option<()> {
-        let gather = format!("const items = [];\nfor await (const item of {call}) items.push(item);");
+    fn conclude(
+        &mut self,
+        call: &str,
+        seen: &Observation,
+        same: Option<&str>,
+        has_others: bool,
+    ) -> Option<()> {
+        let gather =
+            format!("const items = [];\nfor await (const item of {call}) items.push(item);");
         let expression = match seen.how {
             How::Awaited if !seen.threw => format!("await {call}"),
             How::Spread => format!("[...{call}]"),
@@ -164,24 +245,53 @@ impl Page<'_> {
                 self.lines.extend(error.claims("reason", None));
             }
             (How::Awaited, error) if seen.threw => {
-                self.lines.push(format!("await assert.rejects(async () => {call}, {});", error.matcher()?));
+                self.lines.push(format!(
+                    "await assert.rejects(async () => {call}, {});",
+                    error.matcher()?
+                ));
             }
             (How::Called, _) if seen.threw => return None,
-            (_, error) if seen.threw => self.lines.push(format!("assert.throws(() => {expression}, {});", error.matcher()?)),
-            (How::Streamed, items) => self.lines.extend([gather].into_iter().chain(items.claims("items", None))),
+            (_, error) if seen.threw => {
+                self.lines.push(format!("assert.throws(() => {expression}, {});", error.matcher()?))
+            }
+            (How::Streamed, items) => {
+                self.lines.extend([gather].into_iter().chain(items.claims("items", None)))
+            }
             (How::Called, Seen::List(items, ..)) => {
                 let has_error = items.first().is_some_and(|first| matches!(first, Seen::Error(_)) || items.len() > 1 && !matches!(first.literal().as_deref(), Some(code) if code != "null" && code != "undefined"));
-                let names = if has_error || items.is_empty() { ["error", "result", "extra"] } else { ["result", "second", "third"] };
-                let told = items.iter().rposition(|item| !item.is_undefined()).map_or(0, |last| last + 1);
-                let shown = if told == 0 { vec![Seen::Code("undefined".into())] } else { items[..told.min(3)].to_vec() };
-                let claims: Vec<_> = shown.iter().zip(names).map(|(item, name)| (name, item.claims(name, None))).collect();
-                let pattern: Vec<_> = claims.iter().map(|(name, claims)| if claims.is_empty() { "" } else { name }).collect();
-                let steps = [std::mem::take(&mut self.lines), vec![format!("{call};")]].concat().join("\n");
-                self.lines.push(format!("const [{}] = await new Promise((resolve) => {{\n{steps}\n}});", pattern.join(", ")));
+                let names = if has_error || items.is_empty() {
+                    ["error", "result", "extra"]
+                } else {
+                    ["result", "second", "third"]
+                };
+                let told =
+                    items.iter().rposition(|item| !item.is_undefined()).map_or(0, |last| last + 1);
+                let shown = if told == 0 {
+                    vec![Seen::Code("undefined".into())]
+                } else {
+                    items[..told.min(3)].to_vec()
+                };
+                let claims: Vec<_> = shown
+                    .iter()
+                    .zip(names)
+                    .map(|(item, name)| (name, item.claims(name, None)))
+                    .collect();
+                let pattern: Vec<_> = claims
+                    .iter()
+                    .map(|(name, claims)| if claims.is_empty() { "" } else { name })
+                    .collect();
+                let steps =
+                    [std::mem::take(&mut self.lines), vec![format!("{call};")]].concat().join("\n");
+                self.lines.push(format!(
+                    "const [{}] = await new Promise((resolve) => {{\n{steps}\n}});",
+                    pattern.join(", ")
+                ));
                 self.lines.extend(claims.into_iter().flat_map(|(_, claims)| claims));
             }
             (How::Called, _) => return None,
-            _ if let Some(same) = same => self.lines.push(format!("assert.strictEqual({expression}, {same});")),
+            _ if let Some(same) = same => {
+                self.lines.push(format!("assert.strictEqual({expression}, {same});"))
+            }
             (_, value) => self.claim(&expression, value, has_others),
         }
         Some(())

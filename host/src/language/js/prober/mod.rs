@@ -41,8 +41,10 @@ use worker::{Fault, Ledger, Ran, Worker};
 /// Loading so many bytes of the package again costs about as much as one run.
 const BYTES_PER_RUN: usize = 200;
 
-const FRESH_WORDS: [&str; 12] =
-    ["gizmo", "widget", "sprocket", "gadget", "doodad", "trinket", "gimbal", "grommet", "tappet", "spigot", "gasket", "ratchet"];
+const FRESH_WORDS: [&str; 12] = [
+    "gizmo", "widget", "sprocket", "gadget", "doodad", "trinket", "gimbal", "grommet", "tappet",
+    "spigot", "gasket", "ratchet",
+];
 
 #[derive(Default)]
 pub struct Notes {
@@ -77,11 +79,20 @@ impl JavaScript {
         let targets = functions.filter_map(|(function, role)| {
             let (import, code) = surface.routes.get(&function.path)?;
             // Two modules may export the same name.
-            let same = imports.iter().find(|known| (&known.module, &known.what) == (&import.module, &import.what)).cloned();
+            let same = imports
+                .iter()
+                .find(|known| (&known.module, &known.what) == (&import.module, &import.what))
+                .cloned();
             let import_as = same.unwrap_or_else(|| {
-                let mut names = [import.local.clone()].into_iter().chain((2..).map(|number| format!("{}{number}", import.local)));
-                let is_free = |name: &String| !RESERVED.contains(&name.as_str()) && imports.iter().all(|known| known.local != *name);
-                let renamed = Import { local: names.find(is_free).unwrap_or_default(), ..import.clone() };
+                let mut names = [import.local.clone()]
+                    .into_iter()
+                    .chain((2..).map(|number| format!("{}{number}", import.local)));
+                let is_free = |name: &String| {
+                    !RESERVED.contains(&name.as_str())
+                        && imports.iter().all(|known| known.local != *name)
+                };
+                let renamed =
+                    Import { local: names.find(is_free).unwrap_or_default(), ..import.clone() };
                 imports.push(renamed.clone());
                 renamed
             });
@@ -89,22 +100,47 @@ impl JavaScript {
             Some(Target::new(function, role, import_as, code))
         });
         let targets: Vec<_> = targets.collect();
-        let classes = targets.iter().filter(|target| target.kind() == "class").map(|class| class.name().to_owned());
+        let classes = targets
+            .iter()
+            .filter(|target| target.kind() == "class")
+            .map(|class| class.name().to_owned());
         let types = wish::Types::read(&self.package, classes.collect());
         let known = Knowledge::new(targets, types, vocabulary::Vocabulary::read(&self.package));
         let worker = Worker::new(self, self.probe_job(&known, false));
-        Probe { js: self, known, ledger: Ledger::default(), worker, since_load: 0, runs: 0, telling: BTreeSet::new(), giving: BTreeSet::new(), fresh_words: FRESH_WORDS.into_iter() }
+        Probe {
+            js: self,
+            known,
+            ledger: Ledger::default(),
+            worker,
+            since_load: 0,
+            runs: 0,
+            telling: BTreeSet::new(),
+            giving: BTreeSet::new(),
+            fresh_words: FRESH_WORDS.into_iter(),
+        }
     }
 
     /// `elsewhere` is another time, place and luck.
     fn probe_job(&self, known: &Knowledge, elsewhere: bool) -> serde_json::Value {
         let esm = self.package.is_esm(&self.candidate_path()) == Some(true);
-        let all: BTreeSet<_> = known.targets.iter().map(|target| target.import.clone()).chain(layout::of_node(esm)).collect();
+        let all: BTreeSet<_> = known
+            .targets
+            .iter()
+            .map(|target| target.import.clone())
+            .chain(layout::of_node(esm))
+            .collect();
         let export = if esm { "export const compile" } else { "exports.compile" };
         let source = format!("{}{export} = ($text) => eval($text);", imports::print(&all, esm));
-        let targets = known.targets.iter().map(|target| match target.code.rsplit_once('.').filter(|_| target.kind() == "accessor") {
-            Some((owner, key)) => (format!("{owner}.__lookupGetter__('{key}') ?? {owner}.__lookupSetter__('{key}')"), false),
-            None => (target.code.clone(), target.kind() == "class"),
+        let targets = known.targets.iter().map(|target| {
+            match target.code.rsplit_once('.').filter(|_| target.kind() == "accessor") {
+                Some((owner, key)) => (
+                    format!(
+                        "{owner}.__lookupGetter__('{key}') ?? {owner}.__lookupSetter__('{key}')"
+                    ),
+                    false,
+                ),
+                None => (target.code.clone(), target.kind() == "class"),
+            }
         });
         let file = self.package.suite_folder().join("probe.js").display().to_string();
         json!({
@@ -128,20 +164,31 @@ impl Probe<'_> {
     pub fn examples(&mut self) -> Vec<Program> {
         let texts = self.known.targets.iter().flat_map(|Target { function, .. }| {
             let doc = function.doc.as_deref().unwrap_or("");
-            let tagged = doc.split("@example").skip(1).map(|rest| rest.split("\n@").next().unwrap_or("").replace("```js", "").replace("```", ""));
-            let all = function.usages.iter().cloned().chain(tagged).chain(fences::code_blocks(doc, true));
+            let tagged = doc.split("@example").skip(1).map(|rest| {
+                rest.split("\n@").next().unwrap_or("").replace("```js", "").replace("```", "")
+            });
+            let all =
+                function.usages.iter().cloned().chain(tagged).chain(fences::code_blocks(doc, true));
             all.map(|text| (function.path.clone(), text))
         });
         let texts: Vec<_> = texts.collect();
         let programs = self.read(texts.iter().map(|(path, text)| (path.as_str(), text.as_str())));
-        self.known.examples.extend(programs.iter().map(|program| (program.last().callee.clone(), program.last().arguments.clone())));
+        self.known.examples.extend(
+            programs
+                .iter()
+                .map(|program| (program.last().callee.clone(), program.last().arguments.clone())),
+        );
         programs
     }
 
     /// The programs in pieces of code, each with the path of the function that it is about.
     pub fn read<'a>(&self, pieces: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Program> {
-        let about = |path| self.known.targets.iter().position(|target| target.function.path == path);
-        pieces.filter_map(|(path, code)| Some(self.known.programs_in(code, about(path)?))).flatten().collect()
+        let about =
+            |path| self.known.targets.iter().position(|target| target.function.path == path);
+        pieces
+            .filter_map(|(path, code)| Some(self.known.programs_in(code, about(path)?)))
+            .flatten()
+            .collect()
     }
 
     /// What these goals, and those that need no test, amount to.
@@ -150,11 +197,26 @@ impl Probe<'_> {
     }
 
     /// Of the functions that a program calls, the one that holds most of these goals.
-    pub fn most_concerned(&self, program: &Program, usual: usize, goals: impl Iterator<Item = u32>) -> &Function {
+    pub fn most_concerned(
+        &self,
+        program: &Program,
+        usual: usize,
+        goals: impl Iterator<Item = u32>,
+    ) -> &Function {
         let coverage = self.js.coverage([&self.ledger.counts(goals)]);
-        let called = program.0.iter().filter_map(program::Step::target).filter(|&one| self.known.targets[one].role == Role::Wanted);
-        let holds = |function: &&Function| function.location.as_ref().map_or(0, |span| coverage.within(span).covered);
-        called.chain([usual]).map(|one| self.function(one)).max_by_key(holds).unwrap_or(self.function(usual))
+        let called = program
+            .0
+            .iter()
+            .filter_map(program::Step::target)
+            .filter(|&one| self.known.targets[one].role == Role::Wanted);
+        let holds = |function: &&Function| {
+            function.location.as_ref().map_or(0, |span| coverage.within(span).covered)
+        };
+        called
+            .chain([usual])
+            .map(|one| self.function(one))
+            .max_by_key(holds)
+            .unwrap_or(self.function(usual))
     }
 
     /// The program's calls, on one line.
@@ -162,87 +224,192 @@ impl Probe<'_> {
         let (program, mut results) = (program.with_fresh(FRESH_WORDS[0]), Vec::new());
         for step in &program.0 {
             let names = code::Names { results: &results, done: "() => {}" };
-            results.push(self.known.call(&step.callee, &names.value(&step.receiver), &names.values(&step.arguments)));
+            results.push(self.known.call(
+                &step.callee,
+                &names.value(&step.receiver),
+                &names.values(&step.arguments),
+            ));
         }
-        let is_used = |step: &usize| program.0.iter().any(|other| other.uses().any(|used| used == *step));
-        (0..results.len()).filter(|step| !is_used(step)).map(|step| results[step].as_str()).collect::<Vec<_>>().join("; ").replace('\n', " ")
+        let is_used =
+            |step: &usize| program.0.iter().any(|other| other.uses().any(|used| used == *step));
+        (0..results.len())
+            .filter(|step| !is_used(step))
+            .map(|step| results[step].as_str())
+            .collect::<Vec<_>>()
+            .join("; ")
+            .replace('\n', " ")
     }
 
     /// A test for each program that does the same in another order, twice over, and elsewhere.
     pub async fn tests(&mut self, programs: &[(&Program, &Notes)]) -> Result<Vec<Option<String>>> {
         let times = |notes: &Notes| if notes.varies { 6 } else { 2 };
-        let mut order: Vec<_> = (0..programs.len()).flat_map(|one| vec![one; times(programs[one].1)]).collect();
+        let mut order: Vec<_> =
+            (0..programs.len()).flat_map(|one| vec![one; times(programs[one].1)]).collect();
         let mut agreed: Vec<Option<Option<Observation>>> = vec![None; programs.len()];
-        let needs_word = |program: &Program| program.has(|value| matches!(value, Value::Fresh { .. }));
-        let words = programs.iter().map(|(program, _)| needs_word(program).then(|| self.fresh_words.next()).flatten());
+        let needs_word =
+            |program: &Program| program.has(|value| matches!(value, Value::Fresh { .. }));
+        let words = programs
+            .iter()
+            .map(|(program, _)| needs_word(program).then(|| self.fresh_words.next()).flatten());
         let words: Vec<_> = words.map(|word| word.unwrap_or(FRESH_WORDS[0])).collect();
         for elsewhere in [false, true] {
-            let texts: Vec<_> = order.iter().map(|&one| self.known.for_worker(programs[one].0, words[one])).collect();
+            let texts: Vec<_> = order
+                .iter()
+                .map(|&one| self.known.for_worker(programs[one].0, words[one]))
+                .collect();
             let mut worker = Worker::new(self.js, self.js.probe_job(&self.known, elsewhere));
-            for (&one, ran) in order.iter().zip(worker.run(&mut self.ledger, &texts, false, false).await?) {
+            for (&one, ran) in
+                order.iter().zip(worker.run(&mut self.ledger, &texts, false, false).await?)
+            {
                 let seen = ran.ok().filter(|ran| ran.fault.is_none()).map(|ran| ran.seen);
                 agreed[one] = Some(match (agreed[one].take(), seen) {
                     (None, seen) => seen,
-                    (Some(Some(before)), Some(seen)) if programs[one].1.varies || before == seen => before.and(&seen),
+                    (Some(Some(before)), Some(seen))
+                        if programs[one].1.varies || before == seen =>
+                    {
+                        before.and(&seen)
+                    }
                     _ => None,
                 });
             }
             order.reverse();
         }
         let esm = self.js.package.style.esm;
-        Ok(programs.iter().zip(agreed).zip(words).map(|(((program, notes), seen), word)| self.known.test(&program.with_fresh(word), notes, &seen??, esm)).collect())
+        Ok(programs
+            .iter()
+            .zip(agreed)
+            .zip(words)
+            .map(|(((program, notes), seen), word)| {
+                self.known.test(&program.with_fresh(word), notes, &seen??, esm)
+            })
+            .collect())
     }
 
-    async fn execute(&mut self, programs: &[Program], closely: bool) -> Result<Vec<(Trace, Notes)>> {
+    async fn execute(
+        &mut self,
+        programs: &[Program],
+        closely: bool,
+    ) -> Result<Vec<(Trace, Notes)>> {
         // Those that may change the package go last, so that they mislead no others.
         let mut order: Vec<_> = (0..programs.len()).collect();
-        order.sort_by_key(|&one| programs[one].last().target().is_some_and(|target| self.known.mute.contains(&target)));
-        let text = |(run, &one): (usize, &usize)| self.known.for_worker(&programs[one], &format!("g{run:07}o"));
+        order.sort_by_key(|&one| {
+            programs[one].last().target().is_some_and(|target| self.known.mute.contains(&target))
+        });
+        let text = |(run, &one): (usize, &usize)| {
+            self.known.for_worker(&programs[one], &format!("g{run:07}o"))
+        };
         let texts: Vec<_> = (self.runs..).zip(&order).map(text).collect();
-        let afresh = !programs.is_empty() && self.since_load * BYTES_PER_RUN >= self.ledger.bytes * if closely { 1 } else { 4 };
+        let afresh = !programs.is_empty()
+            && self.since_load * BYTES_PER_RUN >= self.ledger.bytes * if closely { 1 } else { 4 };
         self.since_load = programs.len() + if afresh { 0 } else { self.since_load };
         self.runs += programs.len();
-        let mut results: Vec<_> = order.into_iter().zip(self.worker.run(&mut self.ledger, &texts, closely, afresh).await?).collect();
+        let mut results: Vec<_> = order
+            .into_iter()
+            .zip(self.worker.run(&mut self.ledger, &texts, closely, afresh).await?)
+            .collect();
         results.sort_by_key(|(one, _)| *one);
         Ok(results.into_iter().map(|(one, ran)| self.judge(&programs[one], ran)).collect())
     }
 
     fn judge(&self, program: &Program, ran: Result<Ran, String>) -> (Trace, Notes) {
         let kinds = ran.as_ref().map_or(&[][..], |ran| &ran.kinds);
-        let (plainness, function) = (self.known.plainness(program, kinds), self.known.subject(program, program.0.len() - 1));
+        let (plainness, function) = (
+            self.known.plainness(program, kinds),
+            self.known.subject(program, program.0.len() - 1),
+        );
         let is_corner = |value: &Value| matches!(value, Value::Number(bits) if !f64::from_bits(*bits).is_finite() || f64::from_bits(*bits).abs() > 999.0);
-        let allowed = plainness.is_typed && !plainness.breaks_types && !program.has(|value| is_corner(value) || value.kind() == "function");
-        let mut trace = Trace { hits: Rc::default(), grade: Grade::Unfit, cost: plainness.cost, function, succeeded: false, finding: None };
-        let Ran { hits, fault, message, nonsense, doubtful, printed, varies, seen, hints, shapes, kinds, .. } = match ran {
+        let allowed = plainness.is_typed
+            && !plainness.breaks_types
+            && !program.has(|value| is_corner(value) || value.kind() == "function");
+        let mut trace = Trace {
+            hits: Rc::default(),
+            grade: Grade::Unfit,
+            cost: plainness.cost,
+            function,
+            succeeded: false,
+            finding: None,
+        };
+        let Ran {
+            hits,
+            fault,
+            message,
+            nonsense,
+            doubtful,
+            printed,
+            varies,
+            seen,
+            hints,
+            shapes,
+            kinds,
+            ..
+        } = match ran {
             Ok(ran) => ran,
             Err(how) => return (Trace { finding: Some(how), ..trace }, Notes::default()),
         };
         trace.finding = match fault {
             Some(Fault::Exit) => Some("calls process.exit()".to_owned()),
             Some(Fault::Endless) if allowed => Some("does not end".to_owned()),
-            Some(Fault::Engine) if allowed => message.filter(|message| !message.contains("$r")).map(|message| format!("throws {message}")),
+            Some(Fault::Engine) if allowed => message
+                .filter(|message| !message.contains("$r"))
+                .map(|message| format!("throws {message}")),
             _ => None,
         };
-        let is_guard = seen.threw && !program.has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
+        let is_guard = seen.threw
+            && !program
+                .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
         let is_silent = !seen.tells() && seen.value.is_undefined();
         // A callback that is handed a function is meant to call it, and not only to record it.
-        let plays_a_part = seen.calls.holds_function() && !program.has(|value| matches!(value, Value::Spy { next: true, .. }));
+        let plays_a_part = seen.calls.holds_function()
+            && !program.has(|value| matches!(value, Value::Spy { next: true, .. }));
         trace.grade = match fault {
             Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
             Some(Fault::Engine) => Grade::Nonsense,
-            None if nonsense || self.known.targets[function].role != Role::Wanted => Grade::Nonsense,
+            None if nonsense || self.known.targets[function].role != Role::Wanted => {
+                Grade::Nonsense
+            }
             None if seen.threw && seen.value.matcher().is_none() => Grade::Nonsense,
             None if is_silent && seen.how == How::Awaited && !doubtful => Grade::Weak,
-            None if seen.same.is_some_and(|place| place > 0) && seen.value.holds_function() => Grade::Silent,
-            None if is_silent && (doubtful || !self.giving.contains(&function) || program.last().target().is_none()) => Grade::Silent,
-            None if !seen.tells() && !is_silent || plainness.breaks_types && !is_guard || plays_a_part => Grade::Weak,
+            None if seen.same.is_some_and(|place| place > 0) && seen.value.holds_function() => {
+                Grade::Silent
+            }
+            None if is_silent
+                && (doubtful
+                    || !self.giving.contains(&function)
+                    || program.last().target().is_none()) =>
+            {
+                Grade::Silent
+            }
+            None if !seen.tells() && !is_silent
+                || plainness.breaks_types && !is_guard
+                || plays_a_part =>
+            {
+                Grade::Weak
+            }
             None => Grade::Sound,
         };
-        let idle_spy = matches!(seen.calls, Seen::List(_, 0, _)) && program.has(|value| matches!(value, Value::Spy { .. }));
-        let faults = [(doubtful, 14), (printed, 8), (varies, 6), (idle_spy, 6), (seen.threw || seen.is_error(), 8), (is_silent, 6)];
+        let idle_spy = matches!(seen.calls, Seen::List(_, 0, _))
+            && program.has(|value| matches!(value, Value::Spy { .. }));
+        let faults = [
+            (doubtful, 14),
+            (printed, 8),
+            (varies, 6),
+            (idle_spy, 6),
+            (seen.threw || seen.is_error(), 8),
+            (is_silent, 6),
+        ];
         trace.cost += faults.iter().map(|&(has, fine)| u32::from(has) * fine).sum::<u32>();
-        trace.cost = Trace::UNIT * trace.cost + program.sites().iter().map(|(_, value)| plainness::letters(value)).sum::<u32>();
-        (Trace { hits, succeeded: !seen.threw && fault.is_none(), ..trace }, Notes { hints, shapes, kinds, varies, gave: seen.how == How::Returned && !seen.threw && seen.value.tells() })
+        trace.cost = Trace::UNIT * trace.cost
+            + program.sites().iter().map(|(_, value)| plainness::letters(value)).sum::<u32>();
+        (
+            Trace { hits, succeeded: !seen.threw && fault.is_none(), ..trace },
+            Notes {
+                hints,
+                shapes,
+                kinds,
+                varies,
+                gave: seen.how == How::Returned && !seen.threw && seen.value.tells(),
+            },
+        )
     }
 }
 
@@ -259,7 +426,9 @@ impl Prober for Probe<'_> {
     }
 
     fn invent(&self, function: usize, random: &mut Rng) -> Option<Program> {
-        Supply { known: &self.known, function: Some(function), random }.invent(function).and_then(vary::bounded)
+        Supply { known: &self.known, function: Some(function), random }
+            .invent(function)
+            .and_then(vary::bounded)
     }
 
     fn vary(&self, parent: &Program, notes: &Notes, donor: &Program, random: &mut Rng) -> Program {
@@ -278,7 +447,11 @@ impl Prober for Probe<'_> {
     }
 
     fn simpler(&self, program: &Program, notes: &Notes, values_too: bool) -> Vec<Program> {
-        [shrink::simpler(program, &self.known.words, values_too), self.known.mended(program, &notes.kinds)].concat()
+        [
+            shrink::simpler(program, &self.known.words, values_too),
+            self.known.mended(program, &notes.kinds),
+        ]
+        .concat()
     }
 
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
@@ -290,32 +463,47 @@ impl Prober for Probe<'_> {
     }
 
     fn learn(&mut self, program: &Program, trace: &Trace, notes: &Notes) {
-        let (last, is_helper) = (program.last(), self.known.targets[trace.function].role == Role::Helper);
+        let (last, is_helper) =
+            (program.last(), self.known.targets[trace.function].role == Role::Helper);
         if trace.grade > Grade::Silent && !(is_helper && trace.succeeded) {
             return;
         }
         if trace.grade == Grade::Sound && trace.succeeded {
             self.telling.insert(trace.function);
             self.giving.extend(last.target().filter(|_| notes.gave));
-        } else if let (Callee::Function { target, construct: false }, Some(None)) = (&last.callee, notes.shapes.last()) {
+        } else if let (Callee::Function { target, construct: false }, Some(None)) =
+            (&last.callee, notes.shapes.last())
+        {
             self.known.mute.insert(*target);
         }
         self.known.mute.retain(|function| !self.telling.contains(function));
         let shared = Rc::new(program.clone());
-        for step in last.uses().take(1).filter(|step| last.receiver == Value::Var(*step) && trace.succeeded).chain([program.0.len() - 1]) {
-            if let Some(Some(shape)) = notes.shapes.get(step).filter(|_| !program.has(|value| *value == Value::Done)) {
+        for step in last
+            .uses()
+            .take(1)
+            .filter(|step| last.receiver == Value::Var(*step) && trace.succeeded)
+            .chain([program.0.len() - 1])
+        {
+            if let Some(Some(shape)) =
+                notes.shapes.get(step).filter(|_| !program.has(|value| *value == Value::Done))
+            {
                 self.known.note_maker(shape, trace.cost, Value::Graft(shared.clone(), step));
             }
         }
         let parameters = self.known.parameters_of(last, &notes.kinds).unwrap_or_default();
         for (place, value) in last.arguments.iter().enumerate().filter(|_| trace.succeeded) {
             match (wish::at(&parameters, place), value) {
-                (Some(one), Value::Var(step)) if trace.grade == Grade::Sound && notes.shapes.get(*step).is_some_and(Option::is_some) => {
+                (Some(one), Value::Var(step))
+                    if trace.grade == Grade::Sound
+                        && notes.shapes.get(*step).is_some_and(Option::is_some) =>
+                {
                     let made = Program(program.0[..=*step].to_vec()).settle();
                     let result = made.0.len() - 1;
                     self.known.note_value(&one.name, &Value::Graft(made.into(), result));
                 }
-                (Some(one), _) if self.known.types.allows(&one.wish, value) => self.known.note_value(&one.name, value),
+                (Some(one), _) if self.known.types.allows(&one.wish, value) => {
+                    self.known.note_value(&one.name, value)
+                }
                 _ => {}
             }
             value.visit(&mut |part| {

@@ -10,7 +10,11 @@ const PLAIN: &str = "abcdeiost123 ABC-_.";
 /// None for a pattern with syntax that only JavaScript has, such as a back reference.
 pub fn sample(pattern: &str, random: &mut Rng) -> Option<String> {
     // A look-around is taken as a plain group, or left out. That is often near enough.
-    let pattern = pattern.replace("(?=", "(?:").replace("(?<=", "(?:").replace("[^]", ".").replace(r"\/", "/");
+    let pattern = pattern
+        .replace("(?=", "(?:")
+        .replace("(?<=", "(?:")
+        .replace("[^]", ".")
+        .replace(r"\/", "/");
     let pattern = pattern.replace("(?!", "(?P<not>").replace("(?<!", "(?P<not>");
     let parsed = ParserBuilder::new().nest_limit(50).build().parse(&pattern).ok()?;
     let mut text = String::new();
@@ -24,19 +28,31 @@ fn write(pattern: &Hir, random: &mut Rng, text: &mut String) {
         HirKind::Literal(bytes) => *text += &String::from_utf8_lossy(&bytes.0),
         HirKind::Class(Class::Unicode(class)) => {
             let ranges = class.ranges();
-            let holds = |c: &char| ranges.iter().any(|range| (range.start()..=range.end()).contains(c));
+            let holds =
+                |c: &char| ranges.iter().any(|range| (range.start()..=range.end()).contains(c));
             let plain: Vec<_> = PLAIN.chars().filter(holds).collect();
             let usual = &plain[..plain.len().min(if random.bool() { 5 } else { 20 })];
             let any = random.choice(&ranges[..ranges.len().min(12)]).map(|range| range.start());
-            text.extend(random.choice(usual).copied().filter(|_| ranges.len() > 12 || random.u8(..4) > 0).or(any));
+            text.extend(
+                random
+                    .choice(usual)
+                    .copied()
+                    .filter(|_| ranges.len() > 12 || random.u8(..4) > 0)
+                    .or(any),
+            );
         }
         HirKind::Repetition(repeated) => {
             let most = repeated.max.unwrap_or(u32::MAX).min(repeated.min.saturating_add(2));
-            (0..random.u32(repeated.min..=most).min(200)).for_each(|_| write(&repeated.sub, random, text));
+            (0..random.u32(repeated.min..=most).min(200))
+                .for_each(|_| write(&repeated.sub, random, text));
         }
-        HirKind::Capture(group) if group.name.as_deref() != Some("not") => write(&group.sub, random, text),
+        HirKind::Capture(group) if group.name.as_deref() != Some("not") => {
+            write(&group.sub, random, text)
+        }
         HirKind::Concat(parts) => parts.iter().for_each(|part| write(part, random, text)),
-        HirKind::Alternation(choices) => write(&choices[random.usize(..choices.len())], random, text),
+        HirKind::Alternation(choices) => {
+            write(&choices[random.usize(..choices.len())], random, text)
+        }
         _ => {}
     }
 }

@@ -26,34 +26,54 @@ pub fn cost(value: &Value, words: &Vocabulary) -> u32 {
         Value::Number(bits) => match f64::from_bits(*bits) {
             number if !number.is_finite() => 12,
             number if number.fract() == 0.0 && (1.0..=10.0).contains(&number) => 2,
-            number => 2 + super::code::number(number).len().clamp(2, 24) as u32 - u32::from(number != 0.0 && number.abs() <= 100.0),
+            number => {
+                2 + super::code::number(number).len().clamp(2, 24) as u32
+                    - u32::from(number != 0.0 && number.abs() <= 100.0)
+            }
         },
         Value::Text(text) if WORDS.contains(&&**text) => 2 + text.len() as u32 / 8,
         Value::Text(text) if words.has(text) => 3,
         Value::Text(text) => {
             let odd = text.chars().filter(|c| !c.is_ascii_alphanumeric()).count();
             let is_mixed = text.chars().skip(1).any(char::is_uppercase);
-            (if text.is_empty() { 6 } else { 4 + text.len() / 4 + odd + usize::from(is_mixed) }) as u32
+            (if text.is_empty() { 6 } else { 4 + text.len() / 4 + odd + usize::from(is_mixed) })
+                as u32
         }
         Value::Array(items) => {
             let is_mixed = items.iter().any(|item| item.kind() != items[0].kind());
-            let are_plain = items.iter().all(|item| matches!(item, Value::Number(_) | Value::Text(_)));
-            let bits = |item: &Value| if let Value::Number(bits) = item { f64::from_bits(*bits) } else { 0.0 };
+            let are_plain =
+                items.iter().all(|item| matches!(item, Value::Number(_) | Value::Text(_)));
+            let bits = |item: &Value| {
+                if let Value::Number(bits) = item { f64::from_bits(*bits) } else { 0.0 }
+            };
             let frame = match items.len() as u32 {
                 0 => 7,
                 length @ 1..=3 if are_plain => [5, 3, 2][length as usize - 1],
                 length => 2 * length,
             };
             let inside: u32 = items.iter().map(|item| cost(item).saturating_sub(2)).sum();
-            frame + inside + repeats(items) + 10 * u32::from(is_mixed) + u32::from(!items.is_sorted_by_key(bits))
+            frame
+                + inside
+                + repeats(items)
+                + 10 * u32::from(is_mixed)
+                + u32::from(!items.is_sorted_by_key(bits))
         }
         Value::Object(fields) if fields.is_empty() => 4,
-        Value::Object(fields) => 3 + fields.iter().map(|(_, value)| if value.kind() == "boolean" { 2 } else { 1 + cost(value) }).sum::<u32>(),
+        Value::Object(fields) => {
+            3 + fields
+                .iter()
+                .map(|(_, value)| if value.kind() == "boolean" { 2 } else { 1 + cost(value) })
+                .sum::<u32>()
+        }
         Value::Code { code, .. } => 5 + code.len() as u32 / 16,
         Value::Made { from, .. } => 5 + cost(from),
         Value::Spy { arity, next } => 4 + u32::from(*arity) / 3 + u32::from(*next),
         Value::Done | Value::Fresh { .. } => 3,
-        Value::File { content, .. } => 4 + content.as_ref().map_or(0, |text| 1 + u32::from(text.is_empty() || text.contains('\n'))),
+        Value::File { content, .. } => {
+            4 + content
+                .as_ref()
+                .map_or(0, |text| 1 + u32::from(text.is_empty() || text.contains('\n')))
+        }
         Value::Folder(files) => [7, 5, 5, 6, 8][usize::from(*files)],
         Value::Var(_) | Value::Graft(..) => 1,
     }
@@ -93,9 +113,15 @@ impl Knowledge {
             other => other.clone(),
         };
         for step in &program.0 {
-            let of_arguments = step.arguments.iter().map(|value| cost(value, &self.words)).sum::<u32>() + repeats(&step.arguments);
-            let is_literal = !step.arguments.is_empty() && step.arguments.iter().all(Value::stands_alone);
-            if is_literal && std::ptr::eq(step, program.last()) && self.examples.contains(&(step.callee.clone(), step.arguments.clone())) {
+            let of_arguments =
+                step.arguments.iter().map(|value| cost(value, &self.words)).sum::<u32>()
+                    + repeats(&step.arguments);
+            let is_literal =
+                !step.arguments.is_empty() && step.arguments.iter().all(Value::stands_alone);
+            if is_literal
+                && std::ptr::eq(step, program.last())
+                && self.examples.contains(&(step.callee.clone(), step.arguments.clone()))
+            {
                 all.cost += STEP + of_arguments / 3;
                 all.is_typed = false;
                 continue;
@@ -109,41 +135,69 @@ impl Knowledge {
             }
             // Where options may be left out, the callbacks come earlier.
             let is_shifted = parameters.iter().zip(&step.arguments).any(|(one, value)| {
-                matches!(&one.wish, Wish::OneOf(kinds) if kinds.contains(&Wish::Function)) && value.kind() == "function"
+                matches!(&one.wish, Wish::OneOf(kinds) if kinds.contains(&Wish::Function))
+                    && value.kind() == "function"
             }) && parameters.last().is_some_and(Parameter::may_end);
             for place in 0..step.arguments.len().max(parameters.len()) {
-                let (parameter, argument) = (wish::at(&parameters, place), step.arguments.get(place));
+                let (parameter, argument) =
+                    (wish::at(&parameters, place), step.arguments.get(place));
                 let declared = parameter.is_some_and(|parameter| parameter.declared);
                 let (fits, fine) = match (parameter, argument) {
-                    (Some(parameter), None | Some(Value::Undefined)) if parameter.optional => (true, 0),
+                    (Some(parameter), None | Some(Value::Undefined)) if parameter.optional => {
+                        (true, 0)
+                    }
                     (Some(_), Some(Value::Null)) if !declared => (true, 0),
-                    (_, Some(Value::Done)) if place + 1 < step.arguments.len() || parameter.is_some_and(|one| !one.may_end() && !is_shifted) => {
+                    (_, Some(Value::Done))
+                        if place + 1 < step.arguments.len()
+                            || parameter.is_some_and(|one| !one.may_end() && !is_shifted) =>
+                    {
                         all.breaks_types = true;
                         (false, 9)
                     }
-                    (Some(_), _) if is_shifted && argument.is_none_or(|value| like(value).kind() == "function") => (true, 0),
-                    (Some(parameter), Some(value)) => (self.types.allows(&parameter.wish, &like(value)), 9),
+                    (Some(_), _)
+                        if is_shifted
+                            && argument.is_none_or(|value| like(value).kind() == "function") =>
+                    {
+                        (true, 0)
+                    }
+                    (Some(parameter), Some(value)) => {
+                        (self.types.allows(&parameter.wish, &like(value)), 9)
+                    }
                     (Some(_), None) => (false, if place == 0 { 7 } else { 2 }),
                     (None, _) => (target.is_some_and(|target| target.variadic), 8),
                 };
                 // With no types, a listed function's later parameters are often optional.
-                let is_sure = declared || parameter.is_some_and(|one| one.firm && (argument.is_some() || target.is_none()));
-                let is_blank = parameter.is_some_and(|one| one.wish == Wish::Any) && argument == Some(&Value::Object(Vec::new()));
-                all.cost += u32::from(!fits) * (fine + 6 * u32::from(is_sure)) + 4 * u32::from(is_blank);
+                let is_sure = declared
+                    || parameter
+                        .is_some_and(|one| one.firm && (argument.is_some() || target.is_none()));
+                let is_blank = parameter.is_some_and(|one| one.wish == Wish::Any)
+                    && argument == Some(&Value::Object(Vec::new()));
+                all.cost +=
+                    u32::from(!fits) * (fine + 6 * u32::from(is_sure)) + 4 * u32::from(is_blank);
                 all.breaks_types |= !fits && is_sure;
                 all.is_typed &= declared || argument.is_none() && fits;
             }
         }
-        let count = |is_one: fn(&Value) -> bool| program.0.iter().flat_map(Step::values).filter(|value| is_one(value)).count();
-        let (ends, spies) = (count(|value| *value == Value::Done), count(|value| matches!(value, Value::Spy { .. })));
+        let count = |is_one: fn(&Value) -> bool| {
+            program.0.iter().flat_map(Step::values).filter(|value| is_one(value)).count()
+        };
+        let (ends, spies) = (
+            count(|value| *value == Value::Done),
+            count(|value| matches!(value, Value::Spy { .. })),
+        );
         all.breaks_types |= ends > 1 || spies > 1;
         all
     }
 
     pub fn parameters_of(&self, step: &Step, kinds: &[String]) -> Option<Rc<[Parameter]>> {
         match step {
-            Step { callee: Callee::Invoke, receiver: Value::Var(maker), .. } => Some(self.parameters(None, kinds.get(*maker)?)),
-            _ => step.target().filter(|_| step.is_call()).map(|target| self.parameters(Some(target), "")),
+            Step { callee: Callee::Invoke, receiver: Value::Var(maker), .. } => {
+                Some(self.parameters(None, kinds.get(*maker)?))
+            }
+            _ => step
+                .target()
+                .filter(|_| step.is_call())
+                .map(|target| self.parameters(Some(target), "")),
         }
     }
 }

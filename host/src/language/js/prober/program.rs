@@ -15,20 +15,35 @@ pub enum Value {
     Array(Vec<Value>),
     Object(Vec<(Text, Value)>),
     /// An expression that needs nothing around it, and the class of its value.
-    Code { class: &'static str, code: Text },
+    Code {
+        class: &'static str,
+        code: Text,
+    },
     /// A built-in function, such as `new Set`, and its one argument.
-    Made { class: &'static str, maker: &'static str, from: Box<Value> },
+    Made {
+        class: &'static str,
+        maker: &'static str,
+        from: Box<Value>,
+    },
     /// A callback that records its arguments. With `next`, it calls its last one in place of that.
-    Spy { arity: u8, next: bool },
+    Spy {
+        arity: u8,
+        next: bool,
+    },
     /// The callback that the test waits for.
     Done,
     /// A name in the test's temporary folder, and what is written there first.
-    File { name: &'static str, content: Option<Text> },
+    File {
+        name: &'static str,
+        content: Option<Text>,
+    },
     /// That folder, with so many of [`FILES`] in it.
     Folder(u8),
     /// A word that no other program uses, or a pattern for it. What one step registers under it,
     /// a later one can look up, and no other test is affected.
-    Fresh { is_pattern: bool },
+    Fresh {
+        is_pattern: bool,
+    },
     /// The result of an earlier step.
     Var(usize),
     /// The result of a step of another program. [`Program::settle`] turns it into a `Var`.
@@ -47,9 +62,16 @@ pub enum Access {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Callee {
-    Function { target: usize, construct: bool },
+    Function {
+        target: usize,
+        construct: bool,
+    },
     /// `target` is the listed function that it is, if any.
-    Member { key: Text, access: Access, target: Option<usize> },
+    Member {
+        key: Text,
+        access: Access,
+        target: Option<usize>,
+    },
     /// The receiver is itself a function.
     Invoke,
 }
@@ -89,12 +111,17 @@ impl Value {
             Self::Null => "null",
             Self::Bool(_) => "boolean",
             Self::Number(_) => "number",
-            Self::Text(_) | Self::File { .. } | Self::Folder(_) | Self::Fresh { is_pattern: false } => "string",
+            Self::Text(_)
+            | Self::File { .. }
+            | Self::Folder(_)
+            | Self::Fresh { is_pattern: false } => "string",
             Self::Array(_) => "array",
             Self::Code { class: "Function", .. } | Self::Spy { .. } | Self::Done => "function",
             Self::Code { class: "BigInt", .. } => "bigint",
             Self::Code { class: "Symbol", .. } => "symbol",
-            Self::Object(_) | Self::Code { .. } | Self::Made { .. } | Self::Fresh { .. } => "object",
+            Self::Object(_) | Self::Code { .. } | Self::Made { .. } | Self::Fresh { .. } => {
+                "object"
+            }
             Self::Var(_) | Self::Graft(..) => "result",
         }
     }
@@ -129,7 +156,8 @@ impl Value {
 
     /// Whether it means the same in any program.
     pub fn stands_alone(&self) -> bool {
-        !matches!(self, Self::Var(_) | Self::Fresh { .. }) && self.parts().into_iter().all(Self::stands_alone)
+        !matches!(self, Self::Var(_) | Self::Fresh { .. })
+            && self.parts().into_iter().all(Self::stands_alone)
     }
 }
 
@@ -155,16 +183,24 @@ impl Step {
     /// Every value in it, at any depth.
     pub fn values(&self) -> Vec<&Value> {
         let mut all = Vec::new();
-        self.arguments.iter().chain([&self.receiver]).for_each(|value| value.visit(&mut |one| all.push(one)));
+        self.arguments
+            .iter()
+            .chain([&self.receiver])
+            .for_each(|value| value.visit(&mut |one| all.push(one)));
         all
     }
 
     pub fn uses(&self) -> impl Iterator<Item = usize> {
-        self.values().into_iter().filter_map(|value| if let Value::Var(step) = value { Some(*step) } else { None })
+        self.values()
+            .into_iter()
+            .filter_map(|value| if let Value::Var(step) = value { Some(*step) } else { None })
     }
 
     fn change(&mut self, mut change: impl FnMut(&mut Value)) {
-        self.arguments.iter_mut().chain([&mut self.receiver]).for_each(|value| value.change(&mut change));
+        self.arguments
+            .iter_mut()
+            .chain([&mut self.receiver])
+            .for_each(|value| value.change(&mut change));
     }
 
     fn renumber(&mut self, number: impl Fn(usize) -> usize) {
@@ -187,7 +223,10 @@ impl Program {
 
     pub fn sites(&self) -> Vec<(Site, &Value)> {
         let arguments = self.0.iter().enumerate().flat_map(|(number, step)| {
-            step.arguments.iter().enumerate().map(move |(place, value)| (vec![number, place], value))
+            step.arguments
+                .iter()
+                .enumerate()
+                .map(move |(place, value)| (vec![number, place], value))
         });
         let (mut all, mut next): (Vec<_>, _) = (arguments.collect(), 0);
         while let Some((site, value)) = all.get(next).cloned() {
@@ -213,7 +252,9 @@ impl Program {
         let mut named = self.clone();
         for step in &mut named.0 {
             step.change(|value| match value {
-                Value::Fresh { is_pattern: true } => *value = Value::code("RegExp", &format!("/{word}/")),
+                Value::Fresh { is_pattern: true } => {
+                    *value = Value::code("RegExp", &format!("/{word}/"))
+                }
                 Value::Fresh { .. } => *value = Value::text(word),
                 _ => {}
             });
@@ -222,7 +263,9 @@ impl Program {
     }
 
     pub fn insert(&mut self, place: usize, step: Step) {
-        self.0[place..].iter_mut().for_each(|later| later.renumber(|old| old + usize::from(old >= place)));
+        self.0[place..]
+            .iter_mut()
+            .for_each(|later| later.renumber(|old| old + usize::from(old >= place)));
         self.0.insert(place, step);
     }
 
@@ -258,7 +301,8 @@ impl Program {
         // A step bears on those that it uses too, since it may change their results.
         let last = &steps[steps.len() - 1];
         let looks_up = last.values().contains(&&Value::Fresh { is_pattern: false });
-        let mut linked: Vec<_> = steps.iter().map(|step| step == last || looks_up && step.registers()).collect();
+        let mut linked: Vec<_> =
+            steps.iter().map(|step| step == last || looks_up && step.registers()).collect();
         for _ in 0..3 {
             for (number, step) in steps.iter().enumerate().rev() {
                 if linked[number] || step.uses().any(|used| linked[used]) {

@@ -67,7 +67,9 @@ pub struct Observation {
 }
 
 fn both(ours: &Fields, theirs: &Fields) -> Fields {
-    let common = |(key, one): &(String, Seen)| Some((key.clone(), one.and(&theirs.iter().find(|(other, _)| other == key)?.1)));
+    let common = |(key, one): &(String, Seen)| {
+        Some((key.clone(), one.and(&theirs.iter().find(|(other, _)| other == key)?.1)))
+    };
     ours.iter().filter_map(common).collect()
 }
 
@@ -89,7 +91,9 @@ impl Seen {
         match self {
             Self::Unknown | Self::Type(_) => false,
             Self::Record(fields, whole) => any(fields) || *whole && fields.is_empty(),
-            Self::Instance(_, fields, view) => any(fields) || view.as_ref().is_some_and(|(_, seen)| seen.tells()),
+            Self::Instance(_, fields, view) => {
+                any(fields) || view.as_ref().is_some_and(|(_, seen)| seen.tells())
+            }
             Self::Made(_, from) => from.tells(),
             Self::Error(fields) => any(fields),
             _ => !self.is_undefined(),
@@ -111,13 +115,20 @@ impl Seen {
     pub fn and(&self, other: &Self) -> Self {
         match (self, other) {
             _ if self == other => self.clone(),
-            (Self::List(_, length, _), Self::List(_, same, _)) if length == same => Self::List(Vec::new(), *length, false),
-            (Self::Record(ours, _), Self::Record(theirs, _)) => Self::Record(both(ours, theirs), false),
+            (Self::List(_, length, _), Self::List(_, same, _)) if length == same => {
+                Self::List(Vec::new(), *length, false)
+            }
+            (Self::Record(ours, _), Self::Record(theirs, _)) => {
+                Self::Record(both(ours, theirs), false)
+            }
             (Self::Error(ours), Self::Error(theirs)) => Self::Error(both(ours, theirs)),
             (Self::Instance(class, ours, _), Self::Instance(same, theirs, _)) if class == same => {
                 Self::Instance(class.clone(), both(ours, theirs), None)
             }
-            _ => self.kind().filter(|_| self.kind() == other.kind()).map_or(Self::Unknown, |kind| Self::Type(kind.into())),
+            _ => self
+                .kind()
+                .filter(|_| self.kind() == other.kind())
+                .map_or(Self::Unknown, |kind| Self::Type(kind.into())),
         }
     }
 
@@ -127,10 +138,17 @@ impl Seen {
             Self::Code(code) => code.clone(),
             Self::Text(text) => quote(text),
             Self::Path(name) => code::in_folder(name),
-            Self::List(items, _, true) => format!("[{}]", items.iter().map(Self::literal).collect::<Option<Vec<_>>>()?.join(", ")),
-            Self::Record(fields, true) => {
-                code::object(fields.iter().map(|(key, seen)| Some((key, seen.literal()?))).collect::<Option<Vec<_>>>()?.into_iter())
-            }
+            Self::List(items, _, true) => format!(
+                "[{}]",
+                items.iter().map(Self::literal).collect::<Option<Vec<_>>>()?.join(", ")
+            ),
+            Self::Record(fields, true) => code::object(
+                fields
+                    .iter()
+                    .map(|(key, seen)| Some((key, seen.literal()?)))
+                    .collect::<Option<Vec<_>>>()?
+                    .into_iter(),
+            ),
             Self::Made(maker, from) => format!("{maker}({})", from.literal()?),
             _ => return None,
         })
@@ -139,8 +157,12 @@ impl Seen {
     /// What `assert.throws` is to match.
     pub fn matcher(&self) -> Option<String> {
         match self {
-            Self::Error(fields) => Some(code::object(fields.iter().filter_map(|(key, seen)| Some((key, seen.literal()?))))),
-            Self::Code(_) | Self::Text(_) => Some(format!("(reason) => reason === {}", self.literal()?)),
+            Self::Error(fields) => Some(code::object(
+                fields.iter().filter_map(|(key, seen)| Some((key, seen.literal()?))),
+            )),
+            Self::Code(_) | Self::Text(_) => {
+                Some(format!("(reason) => reason === {}", self.literal()?))
+            }
             _ => None,
         }
     }
@@ -159,29 +181,52 @@ impl Seen {
             _ => &[],
         };
         let of_fields = |fields: &Fields| -> Vec<_> {
-            let changed = fields.iter().filter(|field| field.1.tells() && !old_fields.contains(field));
-            changed.flat_map(|(key, seen)| seen.all_claims(&format!("{of}{}", member(key)), None)).collect()
+            let changed =
+                fields.iter().filter(|field| field.1.tells() && !old_fields.contains(field));
+            changed
+                .flat_map(|(key, seen)| seen.all_claims(&format!("{of}{}", member(key)), None))
+                .collect()
         };
         match (self, self.literal().filter(|literal| literal.len() <= LONGEST_LITERAL)) {
-            (Self::Code(_) | Self::Text(_) | Self::Path(_), Some(literal)) if !literal.starts_with('/') => vec![equal(of, &literal)],
+            (Self::Code(_) | Self::Text(_) | Self::Path(_), Some(literal))
+                if !literal.starts_with('/') =>
+            {
+                vec![equal(of, &literal)]
+            }
             (_, Some(literal)) => vec![format!("assert.deepStrictEqual({of}, {literal});")],
             (Self::Near(number), _) => vec![near(of, *number)],
             (Self::Text(text), _) => {
                 let start: String = text.chars().take(80).collect();
-                vec![equal(&format!("{of}.length"), &text.encode_utf16().count().to_string()), format!("assert.ok({of}.startsWith({}));", quote(&start))]
+                vec![
+                    equal(&format!("{of}.length"), &text.encode_utf16().count().to_string()),
+                    format!("assert.ok({of}.startsWith({}));", quote(&start)),
+                ]
             }
             (Self::Type(kind), _) => vec![equal(&format!("typeof {of}"), &quote(kind))],
             (Self::List(items, length, _), _) => {
-                let each = items.iter().enumerate().flat_map(|(place, item)| item.all_claims(&format!("{of}[{place}]"), None));
-                [equal(&format!("{of}.length"), &length.to_string())].into_iter().chain(each).collect()
+                let each = items
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(place, item)| item.all_claims(&format!("{of}[{place}]"), None));
+                [equal(&format!("{of}.length"), &length.to_string())]
+                    .into_iter()
+                    .chain(each)
+                    .collect()
             }
             (Self::Record(fields, _) | Self::Error(fields), _) => of_fields(fields),
-            (Self::Made(maker, from), _) if maker != "new Date" => from.all_claims(&format!("[...{of}]"), None),
+            (Self::Made(maker, from), _) if maker != "new Date" => {
+                from.all_claims(&format!("[...{of}]"), None)
+            }
             (Self::Instance(class, fields, view), _) => {
-                let viewed = view.iter().flat_map(|(form, seen)| seen.all_claims(&form.replace('$', of), None));
+                let viewed = view
+                    .iter()
+                    .flat_map(|(form, seen)| seen.all_claims(&form.replace('$', of), None));
                 let claims: Vec<_> = viewed.chain(of_fields(fields)).collect();
                 let class = class.iter().filter(|_| claims.is_empty() && before.is_none());
-                class.map(|class| format!("assert.ok({of} instanceof {class});")).chain(claims.clone()).collect()
+                class
+                    .map(|class| format!("assert.ok({of} instanceof {class});"))
+                    .chain(claims.clone())
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -194,21 +239,30 @@ fn near(of: &str, number: f64) -> String {
         return format!("assert.ok(Math.abs({of}) < 1e-9);");
     }
     let rounded: f64 = format!("{number:.9e}").parse().unwrap_or(number);
-    let (sign, tolerance) = (if number < 0.0 { '+' } else { '-' }, number.abs().log10().floor() as i32 - 8);
+    let (sign, tolerance) =
+        (if number < 0.0 { '+' } else { '-' }, number.abs().log10().floor() as i32 - 8);
     format!("assert.ok(Math.abs({of} {sign} {}) < 1e{tolerance});", code::number(rounded.abs()))
 }
 
 impl Observation {
     /// Whether a test of it could assert more than a type.
     pub fn tells(&self) -> bool {
-        let has_items = |seen: &Seen| matches!(seen, Seen::List(items, ..) if items.iter().any(Seen::tells));
-        let of_value = if self.how == How::Called { has_items(&self.value) } else { self.value.tells() };
-        of_value || has_items(&self.calls) || self.same.is_some() || !self.files.is_empty() || !self.patches.is_empty() || self.changes.iter().any(|(_, _, after)| after.tells())
+        let has_items =
+            |seen: &Seen| matches!(seen, Seen::List(items, ..) if items.iter().any(Seen::tells));
+        let of_value =
+            if self.how == How::Called { has_items(&self.value) } else { self.value.tells() };
+        of_value
+            || has_items(&self.calls)
+            || self.same.is_some()
+            || !self.files.is_empty()
+            || !self.patches.is_empty()
+            || self.changes.iter().any(|(_, _, after)| after.tells())
     }
 
     /// Whether the callback that is waited for was told of an error.
     pub fn is_error(&self) -> bool {
-        self.how == How::Called && matches!(&self.value, Seen::List(items, ..) if matches!(items.first(), Some(Seen::Error(_))))
+        self.how == How::Called
+            && matches!(&self.value, Seen::List(items, ..) if matches!(items.first(), Some(Seen::Error(_))))
     }
 
     /// What two runs agree on. None if they did not even end in the same way.
@@ -217,11 +271,13 @@ impl Observation {
             let (.., theirs) = other.changes.iter().find(|(same, ..)| same == place)?;
             Some((*place, before.clone(), after.and(theirs)))
         });
-        ((self.how, self.threw, self.same, &self.files) == (other.how, other.threw, other.same, &other.files)).then(|| Self {
-            value: self.value.and(&other.value),
-            calls: self.calls.and(&other.calls),
-            changes: changes.collect(),
-            ..self.clone()
-        })
+        ((self.how, self.threw, self.same, &self.files)
+            == (other.how, other.threw, other.same, &other.files))
+            .then(|| Self {
+                value: self.value.and(&other.value),
+                calls: self.calls.and(&other.calls),
+                changes: changes.collect(),
+                ..self.clone()
+            })
     }
 }

@@ -12,11 +12,20 @@ impl Knowledge {
     pub fn mended(&self, program: &Program, kinds: &[String]) -> Vec<Program> {
         let mut all = Vec::new();
         for (number, step) in program.0.iter().enumerate() {
-            for (place, Parameter { wish, optional, .. }) in self.parameters_of(step, kinds).iter().flat_map(|all| all.iter()).enumerate() {
-                let is_wrong = step.arguments.get(place).map_or(place == step.arguments.len() && !optional, |value| !self.types.allows(wish, value));
+            for (place, Parameter { wish, optional, .. }) in
+                self.parameters_of(step, kinds).iter().flat_map(|all| all.iter()).enumerate()
+            {
+                let is_wrong = step
+                    .arguments
+                    .get(place)
+                    .map_or(place == step.arguments.len() && !optional, |value| {
+                        !self.types.allows(wish, value)
+                    });
                 all.extend(wish.plainest().into_iter().filter(|_| is_wrong).map(|value| {
                     let mut mended = program.clone();
-                    mended.0[number].arguments.splice(place..step.arguments.len().min(place + 1), [value]);
+                    mended.0[number]
+                        .arguments
+                        .splice(place..step.arguments.len().min(place + 1), [value]);
                     mended.settle()
                 }));
             }
@@ -29,37 +38,68 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
     fn less<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
         (0..items.len()).map(|gone| [&items[..gone], &items[gone + 1..]].concat())
     }
-    let counting = |length: usize| Value::Array((1..=length).map(|number| Value::number(number as f64)).collect());
-    let mut others = vec![Value::number(2.0), Value::number(3.0), Value::text(WORDS[0]), Value::text(WORDS[1]), Value::Bool(true)];
+    let counting = |length: usize| {
+        Value::Array((1..=length).map(|number| Value::number(number as f64)).collect())
+    };
+    let mut others = vec![
+        Value::number(2.0),
+        Value::number(3.0),
+        Value::text(WORDS[0]),
+        Value::text(WORDS[1]),
+        Value::Bool(true),
+    ];
     match value {
         Value::Number(bits) => {
             let number = f64::from_bits(*bits);
-            let round = [number.round(), (number * 10.0).round() / 10.0, number.abs(), (number / 10.0).round(), 1.0, 5.0, 10.0, 0.0, -1.0, 0.5];
+            let round = [
+                number.round(),
+                (number * 10.0).round() / 10.0,
+                number.abs(),
+                (number / 10.0).round(),
+                1.0,
+                5.0,
+                10.0,
+                0.0,
+                -1.0,
+                0.5,
+            ];
             others.extend(round.map(|near| Value::number(near + 0.0)));
         }
         Value::Text(text) => {
             let chars: Vec<_> = text.chars().collect();
             let (first, second) = chars.split_at(chars.len() / 2);
-            let shorter = [first.to_vec(), second.to_vec()].into_iter().chain(less(&chars).take(24));
+            let shorter =
+                [first.to_vec(), second.to_vec()].into_iter().chain(less(&chars).take(24));
             others.extend(shorter.map(|chars| Value::text(&String::from_iter(chars))));
             let lower = text.to_lowercase();
             others.extend(words.like(&lower).map(Value::text));
             others.extend([&lower, "utf8"].map(Value::text));
         }
-        Value::Array(items) => others.extend(less(items).map(Value::Array).chain([items.len(), 3].map(counting))),
+        Value::Array(items) => {
+            others.extend(less(items).map(Value::Array).chain([items.len(), 3].map(counting)))
+        }
         Value::Object(fields) => others.extend(less(fields).map(Value::Object)),
-        Value::File { name, content: Some(_) } => others.extend([None, Some(WORDS[0].into())].map(|content| Value::File { name, content })),
+        Value::File { name, content: Some(_) } => others
+            .extend([None, Some(WORDS[0].into())].map(|content| Value::File { name, content })),
         Value::Folder(files) => others.extend((0..*files).map(Value::Folder)),
         Value::Var(_) => others.extend([counting(3), Value::code("Function", FUNCTIONS[1])]),
         _ if value.kind() == "function" => {
-            others.extend([Value::Done, Value::Spy { arity: 1, next: false }, Value::Spy { arity: 2, next: false }]);
+            others.extend([
+                Value::Done,
+                Value::Spy { arity: 1, next: false },
+                Value::Spy { arity: 2, next: false },
+            ]);
             others.extend(FUNCTIONS[..4].iter().map(|code| Value::code("Function", code)));
         }
         _ => {}
     }
     others.extend(value.parts().into_iter().cloned());
     let measure = |value: &Value| (cost(value, words), letters(value));
-    others.retain(|other| measure(other) < measure(value) || matches!(value, Value::Var(_)) || *other == Value::Bool(true) && other != value);
+    others.retain(|other| {
+        measure(other) < measure(value)
+            || matches!(value, Value::Var(_))
+            || *other == Value::Bool(true) && other != value
+    });
     others
 }
 
@@ -71,7 +111,11 @@ pub fn simpler(program: &Program, words: &Vocabulary, values_too: bool) -> Vec<P
             all.push(Program(program.0[..last].to_vec()));
         } else if number < last {
             let earlier = step.uses().map(Value::Var);
-            all.extend(earlier.chain((!is_used).then_some(Value::Undefined)).map(|instead| program.without(number, &instead)));
+            all.extend(
+                earlier
+                    .chain((!is_used).then_some(Value::Undefined))
+                    .map(|instead| program.without(number, &instead)),
+            );
         }
         for place in (0..step.arguments.len()).filter(|_| step.is_call()) {
             let mut shorter = program.clone();
@@ -80,8 +124,16 @@ pub fn simpler(program: &Program, words: &Vocabulary, values_too: bool) -> Vec<P
         }
     }
     for (site, value) in program.sites() {
-        let is_less = |other: &Value| value.kind() == "object" && other.kind() == "object" || value.kind() == "result" && other.kind() == "number";
-        all.extend(plainer(value, words).into_iter().filter(|other| values_too || is_less(other)).map(|other| program.with(&site, other)));
+        let is_less = |other: &Value| {
+            value.kind() == "object" && other.kind() == "object"
+                || value.kind() == "result" && other.kind() == "number"
+        };
+        all.extend(
+            plainer(value, words)
+                .into_iter()
+                .filter(|other| values_too || is_less(other))
+                .map(|other| program.with(&site, other)),
+        );
     }
     all.into_iter().map(Program::settle).collect()
 }

@@ -7,12 +7,19 @@ use crate::language::js::syntax;
 fn knowledge() -> Knowledge {
     let function = Function {
         signature: "mix(text: string, items, options, callback, file, ...rest)".into(),
-        body: Some(r"function mix(a) { return a.default === '\'\n\\\u2028${' || a.__proto__ > 1e21; }".into()),
+        body: Some(
+            r"function mix(a) { return a.default === '\'\n\\\u2028${' || a.__proto__ > 1e21; }"
+                .into(),
+        ),
         facts: [("js/kind".into(), "function".into())].into(),
         ..Function::default()
     };
     let import = Import::new("lib", What::Named("mix".into()), "mix");
-    Knowledge::new(vec![Target::new(&function, Role::Wanted, import, "mix".into())], Default::default(), Default::default())
+    Knowledge::new(
+        vec![Target::new(&function, Role::Wanted, import, "mix".into())],
+        Default::default(),
+        Default::default(),
+    )
 }
 
 fn programs(known: &Knowledge, seed: u64) -> Vec<Program> {
@@ -38,7 +45,11 @@ fn a_printed_literal_reads_back_as_itself() {
             value.visit(&mut |part| all_are &= is_literal(part));
             if all_are {
                 let code = format!("mix({})", code::Names { results: &[], done: "" }.value(value));
-                assert_eq!(known.programs_in(&code, 0)[0].last().arguments, std::slice::from_ref(value), "{code}");
+                assert_eq!(
+                    known.programs_in(&code, 0)[0].last().arguments,
+                    std::slice::from_ref(value),
+                    "{code}"
+                );
                 checked += 1;
             }
         }
@@ -54,7 +65,8 @@ fn a_program_and_its_simpler_forms_print_as_tests_that_parse() {
     let seen: Observation = serde_json::from_str(seen).unwrap();
     for program in (0..25).flat_map(|seed| programs(&known, seed)) {
         for program in shrink::simpler(&program, &known.words, false).into_iter().chain([program]) {
-            let test = known.test(&program.with_fresh("gizmo"), &Notes::default(), &seen, false).unwrap();
+            let test =
+                known.test(&program.with_fresh("gizmo"), &Notes::default(), &seen, false).unwrap();
             for code in [test, known.for_worker(&program, "gizmo")] {
                 assert!(syntax::parse(&code, false, |tree| tree.error.is_none()), "{code}");
             }

@@ -17,12 +17,16 @@ fn list(items: &[String]) -> String {
 }
 
 fn a(noun: &str) -> String {
-    format!("{} {noun}", if noun.starts_with(['a', 'e', 'i', 'o', 'u', 'A', 'E', 'I', 'O']) { "an" } else { "a" })
+    format!(
+        "{} {noun}",
+        if noun.starts_with(['a', 'e', 'i', 'o', 'u', 'A', 'E', 'I', 'O']) { "an" } else { "a" }
+    )
 }
 
 /// Double quotes need no escaping in a title.
 fn short(code: String) -> Option<String> {
-    (code.len() <= LONGEST && !code.contains("folder") && !code.contains('\\')).then(|| code.replace('\'', "\""))
+    (code.len() <= LONGEST && !code.contains("folder") && !code.contains('\\'))
+        .then(|| code.replace('\'', "\""))
 }
 
 fn with_keys<'a>(keys: impl Iterator<Item = &'a str>) -> String {
@@ -30,30 +34,47 @@ fn with_keys<'a>(keys: impl Iterator<Item = &'a str>) -> String {
 }
 
 fn result(seen: &Seen) -> String {
-    let field = |fields: &[(String, Seen)], name: &str| match fields.iter().find(|(key, _)| key == name) {
-        Some((_, Seen::Text(text))) => Some(text.clone()),
-        _ => None,
-    };
+    let field =
+        |fields: &[(String, Seen)], name: &str| match fields.iter().find(|(key, _)| key == name) {
+            Some((_, Seen::Text(text))) => Some(text.clone()),
+            _ => None,
+        };
     match (seen, seen.literal().and_then(short)) {
         (_, Some(code)) => code,
         (Seen::Near(number), _) if number.abs() < 1e-12 => "about 0".into(),
-        (Seen::Near(number), _) => format!("about {}", super::code::number(format!("{number:.3e}").parse().unwrap_or(*number))),
-        (Seen::Text(text), _) => format!("\"{}\"", clip(&text.replace(char::is_control, " "), LONGEST)),
+        (Seen::Near(number), _) => format!(
+            "about {}",
+            super::code::number(format!("{number:.3e}").parse().unwrap_or(*number))
+        ),
+        (Seen::Text(text), _) => {
+            format!("\"{}\"", clip(&text.replace(char::is_control, " "), LONGEST))
+        }
         (Seen::Path(_), _) => "the path".into(),
         (Seen::Type(kind), _) => a(kind),
         (Seen::List(_, length, _), _) => count(*length, "item"),
         (Seen::Error(fields), _) => match (field(fields, "message"), field(fields, "code")) {
-            (Some(message), _) if (1..=60).contains(&message.len()) && !message.contains('\n') => format!("\"{message}\""),
-            (_, code) => code.or(field(fields, "name").filter(|name| name != "Error")).unwrap_or("an error".into()),
+            (Some(message), _) if (1..=60).contains(&message.len()) && !message.contains('\n') => {
+                format!("\"{message}\"")
+            }
+            (_, code) => code
+                .or(field(fields, "name").filter(|name| name != "Error"))
+                .unwrap_or("an error".into()),
         },
         (Seen::Made(maker, _), _) => a(maker.trim_start_matches("new ").trim_end_matches(".from")),
         (Seen::Instance(class, fields, _), _) => {
-            let noun = a(class.as_deref().and_then(|class| class.rsplit('.').next()).unwrap_or("object"));
+            let noun =
+                a(class.as_deref().and_then(|class| class.rsplit('.').next()).unwrap_or("object"));
             let parts = fields.iter().map(|(key, seen)| format!("{key} {}", result(seen)));
             let parts = list(&parts.collect::<Vec<_>>());
-            if parts.is_empty() || parts.len() > LONGEST + 8 { noun } else { format!("{noun} with {parts}") }
+            if parts.is_empty() || parts.len() > LONGEST + 8 {
+                noun
+            } else {
+                format!("{noun} with {parts}")
+            }
         }
-        (Seen::Record(fields, _), _) if !fields.is_empty() => with_keys(fields.iter().map(|(key, _)| key.as_str())),
+        (Seen::Record(fields, _), _) if !fields.is_empty() => {
+            with_keys(fields.iter().map(|(key, _)| key.as_str()))
+        }
         _ => "a value".into(),
     }
 }
@@ -69,19 +90,27 @@ impl Knowledge {
 
     fn input(&self, value: &Value, names: &Names) -> String {
         match value {
-            Value::File { content: None, name } if name.contains('/') => "a file in a missing folder".into(),
+            Value::File { content: None, name } if name.contains('/') => {
+                "a file in a missing folder".into()
+            }
             Value::File { content: None, .. } => "a file that does not exist".into(),
             Value::File { content: Some(text), .. } if text.is_empty() => "an empty file".into(),
-            Value::File { content: Some(text), .. } => format!("a file that holds {}", clip(text.replace('\n', " ").trim(), 20)),
+            Value::File { content: Some(text), .. } => {
+                format!("a file that holds {}", clip(text.replace('\n', " ").trim(), 20))
+            }
             Value::Folder(0) => "an empty folder".into(),
             Value::Folder(1) => "a folder".into(),
             Value::Folder(_) => "nested folders".into(),
             Value::Spy { .. } | Value::Done => "a callback".into(),
             Value::Var(step) => names.results[*step].clone(),
-            Value::Code { code, .. } if code.contains("callback(new Error") => "a function that fails".into(),
+            Value::Code { code, .. } if code.contains("callback(new Error") => {
+                "a function that fails".into()
+            }
             Value::Code { code, .. } if code.contains("throw") => "a function that throws".into(),
             Value::Code { code, .. } if code.contains("{ loop }") => "a circular object".into(),
-            Value::Code { class, .. } if !matches!(*class, "Function" | "RegExp" | "BigInt") => a(class),
+            Value::Code { class, .. } if !matches!(*class, "Function" | "RegExp" | "BigInt") => {
+                a(class)
+            }
             Value::Made { maker: "Promise.reject", .. } => "a rejected promise".into(),
             _ if let Some(code) = short(names.value(value)) => code,
             Value::Array(items) => count(items.len(), "item"),
@@ -94,10 +123,13 @@ impl Knowledge {
     pub fn title(&self, program: &Program, seen: &Observation) -> String {
         let (last, mut results) = (program.last(), Vec::new());
         for step in &program.0 {
-            let arguments = Names { results: &results, done: "callback" }.values(&step.arguments).join(", ");
+            let arguments =
+                Names { results: &results, done: "callback" }.values(&step.arguments).join(", ");
             let name = self.name(step);
             results.push(match step.callee {
-                Callee::Invoke if let Value::Var(maker) = step.receiver => String::clone(&results[maker]),
+                Callee::Invoke if let Value::Var(maker) = step.receiver => {
+                    String::clone(&results[maker])
+                }
                 Callee::Member { access: Access::Get, .. } | Callee::Invoke => name,
                 _ => short(format!("{name}({arguments})")).unwrap_or(format!("{name}(…)")),
             });
@@ -107,38 +139,71 @@ impl Knowledge {
         let outcome = match (seen.how, &seen.value) {
             (How::Awaited, error) if seen.threw => format!("rejects with {}", result(error)),
             (_, error) if seen.threw => format!("throws {}", result(error)),
-            (How::Called, Seen::List(items, ..)) => match items.iter().find(|item| item.tells() && item.literal().as_deref() != Some("null")) {
+            (How::Called, Seen::List(items, ..)) => match items
+                .iter()
+                .find(|item| item.tells() && item.literal().as_deref() != Some("null"))
+            {
                 Some(item) => format!("calls back with {}", result(item)),
                 None => "calls back with no error".to_owned(),
             },
             _ if let Some((name, _)) = seen.patches.first() => format!("sets {name}"),
-            _ if !seen.files.is_empty() => if seen.files[0].1.is_some() { "writes the file" } else { "removes the file" }.to_owned(),
-            (_, value) if (seen.same.is_some() || !value.tells()) && let Some((changed, before, after)) = seen.changes.first() => match (before, after) {
-                (Seen::Instance(_, old, _), Seen::Instance(_, new, _)) if let Some((key, now)) = new.iter().find(|field| !old.contains(field)) => {
-                    format!("sets {key} to {}", result(now))
+            _ if !seen.files.is_empty() => {
+                if seen.files[0].1.is_some() { "writes the file" } else { "removes the file" }
+                    .to_owned()
+            }
+            (_, value)
+                if (seen.same.is_some() || !value.tells())
+                    && let Some((changed, before, after)) = seen.changes.first() =>
+            {
+                match (before, after) {
+                    (Seen::Instance(_, old, _), Seen::Instance(_, new, _))
+                        if let Some((key, now)) = new.iter().find(|field| !old.contains(field)) =>
+                    {
+                        format!("sets {key} to {}", result(now))
+                    }
+                    _ => format!("changes {} to {}", place(*changed), result(after)),
                 }
-                _ => format!("changes {} to {}", place(*changed), result(after)),
-            },
+            }
             _ if let Some(same) = seen.same => format!("returns {}", place(same)),
-            (_, value) if !value.tells() && let Seen::List(calls, length @ 1.., _) = &seen.calls => match calls[..] {
-                [ref only] => format!("passes {} to the callback", result(only)),
-                _ => format!("calls the callback {length} times"),
-            },
+            (_, value)
+                if !value.tells()
+                    && let Seen::List(calls, length @ 1.., _) = &seen.calls =>
+            {
+                match calls[..] {
+                    [ref only] => format!("passes {} to the callback", result(only)),
+                    _ => format!("calls the callback {length} times"),
+                }
+            }
             (How::Awaited, value) => format!("resolves to {}", result(value)),
             (How::Spread | How::Streamed, value) => format!("yields {}", result(value)),
-            (_, value) if matches!(last.callee, Callee::Function { construct: true, .. }) => format!("makes {}", result(value)),
+            (_, value) if matches!(last.callee, Callee::Function { construct: true, .. }) => {
+                format!("makes {}", result(value))
+            }
             (_, value) if !last.is_call() => format!("is {}", result(value)),
             (_, value) => format!("returns {}", result(value)),
         };
-        let inputs = last.arguments.iter().filter(|value| **value != Value::Done).map(|value| self.input(value, &names));
+        let inputs = last
+            .arguments
+            .iter()
+            .filter(|value| **value != Value::Done)
+            .map(|value| self.input(value, &names));
         let mut title = match list(&inputs.collect::<Vec<_>>()) {
-            none if none.is_empty() && last.receiver == Value::Undefined && last.arguments.is_empty() => format!("{outcome} with no arguments"),
+            none if none.is_empty()
+                && last.receiver == Value::Undefined
+                && last.arguments.is_empty() =>
+            {
+                format!("{outcome} with no arguments")
+            }
             none if none.is_empty() => outcome,
             some => format!("{outcome} for {some}"),
         };
         if let Value::Var(receiver) = last.receiver {
-            let later = (receiver + 1..program.0.len() - 1).rev().find(|&step| program.0[step].receiver == last.receiver);
-            title += &later.map_or(format!(" on {}", results[receiver]), |step| format!(" after {}", results[step]));
+            let later = (receiver + 1..program.0.len() - 1)
+                .rev()
+                .find(|&step| program.0[step].receiver == last.receiver);
+            title += &later.map_or(format!(" on {}", results[receiver]), |step| {
+                format!(" after {}", results[step])
+            });
             if last.target().is_none() && last.callee != Callee::Invoke {
                 title = format!("{} {title}", self.name(last));
             }

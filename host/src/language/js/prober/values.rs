@@ -9,14 +9,60 @@ use super::wish::Wish;
 pub const WORDS: [&str; 6] = ["apple", "pear", "plum", "hello world", "Hello", "name"];
 
 const TEXTS: [&str; 26] = [
-    "", "a", "A", " ", "42", "-1.5", "0", "a b c", "a,b", "a.b.c", "a/b", "a-b_c", "fooBar", "ABC", "a=1&b=2",
-    "one\ntwo", "  padded  ", "café", "😀", "<b>&\"", "true", r#"{"id":1}"#, "2020-01-02", "1.2.3",
-    "https://example.com/a?b=1#c", "ada@example.com",
+    "",
+    "a",
+    "A",
+    " ",
+    "42",
+    "-1.5",
+    "0",
+    "a b c",
+    "a,b",
+    "a.b.c",
+    "a/b",
+    "a-b_c",
+    "fooBar",
+    "ABC",
+    "a=1&b=2",
+    "one\ntwo",
+    "  padded  ",
+    "café",
+    "😀",
+    "<b>&\"",
+    "true",
+    r#"{"id":1}"#,
+    "2020-01-02",
+    "1.2.3",
+    "https://example.com/a?b=1#c",
+    "ada@example.com",
 ];
 
 const NUMBERS: [f64; 25] = [
-    0.0, 0.0, 1.0, -1.0, -2.0, 0.5, 0.25, 0.75, 0.1, 0.9, -0.5, 1.5, 2.5, 20.0, 100.0, 1000.0, -100.0, 1e6, 1e-6, 1e-200, -1e-200, 1e200,
-    f64::NAN, f64::INFINITY, f64::NEG_INFINITY,
+    0.0,
+    0.0,
+    1.0,
+    -1.0,
+    -2.0,
+    0.5,
+    0.25,
+    0.75,
+    0.1,
+    0.9,
+    -0.5,
+    1.5,
+    2.5,
+    20.0,
+    100.0,
+    1000.0,
+    -100.0,
+    1e6,
+    1e-6,
+    1e-200,
+    -1e-200,
+    1e200,
+    f64::NAN,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
 ];
 
 pub const FUNCTIONS: [&str; 18] = [
@@ -71,7 +117,8 @@ pub const MAKERS: [(&str, &str, &str); 9] = [
 const CONTENTS: [&str; 4] = [r#"{"id":1}"#, "apple", "", "one\ntwo\n"];
 
 pub fn is_built_in(class: &str) -> bool {
-    INSTANCES.iter().any(|(known, _)| *known == class) || MAKERS.iter().any(|(known, ..)| *known == class)
+    INSTANCES.iter().any(|(known, _)| *known == class)
+        || MAKERS.iter().any(|(known, ..)| *known == class)
 }
 
 pub fn pick<'a, T>(items: &'a [T], random: &mut Rng) -> Option<&'a T> {
@@ -123,18 +170,26 @@ impl Supply<'_> {
             Wish::Path => self.path(),
             Wish::Function => self.function(),
             Wish::List(item) => self.list(item, depth),
-            Wish::Tuple(items) => Value::Array(items.iter().map(|item| self.value(item, depth + 1)).collect()),
+            Wish::Tuple(items) => {
+                Value::Array(items.iter().map(|item| self.value(item, depth + 1)).collect())
+            }
             Wish::Record(fields) if fields.is_empty() => self.object(depth),
             Wish::Record(fields) => {
                 let share = (150 / fields.len()).clamp(5, 50) as u8;
                 let mut field = |(key, wish, optional): &(Text, Wish, bool)| {
-                    (!optional || self.chance(share)).then(|| (key.clone(), self.value(wish, depth + 1)))
+                    (!optional || self.chance(share))
+                        .then(|| (key.clone(), self.value(wish, depth + 1)))
                 };
                 Value::Object(fields.iter().filter_map(&mut field).collect())
             }
-            Wish::OneOf(wishes) => { let wish = pick(wishes, self.random).unwrap_or(&Wish::Any); self.value(wish, depth + u8::from(depth > 0)) }
+            Wish::OneOf(wishes) => {
+                let wish = pick(wishes, self.random).unwrap_or(&Wish::Any);
+                self.value(wish, depth + u8::from(depth > 0))
+            }
             Wish::Exactly(value) => value.clone(),
-            Wish::Named(class) => self.instance(Some(class), depth).unwrap_or_else(|| self.any(depth)),
+            Wish::Named(class) => {
+                self.instance(Some(class), depth).unwrap_or_else(|| self.any(depth))
+            }
         }
     }
 
@@ -179,7 +234,10 @@ impl Supply<'_> {
     pub fn key(&mut self) -> Text {
         let own = self.function.map_or(&[][..], |function| &self.known.targets[function].keys);
         let pool = if self.chance(50) { own } else { &self.known.keys };
-        pick(pool, self.random).cloned().filter(|_| self.chance(60)).unwrap_or_else(|| one(&["a", "b", "name", "id"], self.random).into())
+        pick(pool, self.random)
+            .cloned()
+            .filter(|_| self.chance(60))
+            .unwrap_or_else(|| one(&["a", "b", "name", "id"], self.random).into())
     }
 
     pub fn field(&mut self, key: Text, depth: u8) -> (Text, Value) {
@@ -221,7 +279,12 @@ impl Supply<'_> {
             0..15 => Value::Done,
             15..30 => Value::Spy { arity: self.random.u8(1..=2), next: false },
             30..36 => Value::Spy { arity: self.random.u8(1..=4), next: true },
-            36..50 if let Some(made) = self.known.graft(|shape| shape.signature.is_some(), self.random) => made,
+            36..50
+                if let Some(made) =
+                    self.known.graft(|shape| shape.signature.is_some(), self.random) =>
+            {
+                made
+            }
             _ => Value::code("Function", one(&FUNCTIONS, self.random)),
         }
     }
@@ -229,7 +292,9 @@ impl Supply<'_> {
     pub fn path(&mut self) -> Value {
         match self.random.u8(..10) {
             0..4 => Value::Folder(self.random.u8(..=FILES.len() as u8)),
-            4..7 => Value::File { name: "data.json", content: Some(one(&CONTENTS, self.random).into()) },
+            4..7 => {
+                Value::File { name: "data.json", content: Some(one(&CONTENTS, self.random).into()) }
+            }
             7..9 => Value::File { name: "new.json", content: None },
             _ => Value::File { name: "missing/new.json", content: None },
         }

@@ -13,13 +13,20 @@ const MOST_VALUES: usize = 60;
 impl Supply<'_> {
     pub fn invent(&mut self, target: usize) -> Option<Program> {
         let (known, mut receiver) = (self.known, Value::Undefined);
-        let (own, is_target) = (&known.targets[target], |member: &Member| member.target == Some(target));
+        let (own, is_target) =
+            (&known.targets[target], |member: &Member| member.target == Some(target));
         let callee = if own.is_free() {
             Callee::Function { target, construct: own.kind() == "class" }
         } else {
-            let (shape, made) = known.make(|shape| shape.members.iter().any(is_target), self.random)?;
+            let (shape, made) =
+                known.make(|shape| shape.members.iter().any(is_target), self.random)?;
             receiver = made;
-            return Some(Program(vec![self.use_member(receiver, shape.members.iter().find(|one| is_target(one))?)?]).settle());
+            return Some(
+                Program(vec![
+                    self.use_member(receiver, shape.members.iter().find(|one| is_target(one))?)?,
+                ])
+                .settle(),
+            );
         };
         let arguments = self.arguments(Some(target), "");
         Some(Program(vec![Step { callee, receiver, arguments }]).settle())
@@ -36,8 +43,12 @@ impl Supply<'_> {
 
     fn arguments(&mut self, target: Option<usize>, signature: &str) -> Vec<Value> {
         let parameters = self.known.parameters(target, signature);
-        let open = target.is_some_and(|target| self.known.targets[target].variadic) || parameters.iter().any(|one| one.rest);
-        let (least, most) = (parameters.iter().take_while(|one| !one.optional).count(), parameters.len() + 2 * usize::from(open));
+        let open = target.is_some_and(|target| self.known.targets[target].variadic)
+            || parameters.iter().any(|one| one.rest);
+        let (least, most) = (
+            parameters.iter().take_while(|one| !one.optional).count(),
+            parameters.len() + 2 * usize::from(open),
+        );
         let count = match self.random.u8(..10) {
             0..3 => self.random.usize(..=most),
             3..6 => self.random.usize(least..=most),
@@ -52,37 +63,56 @@ impl Supply<'_> {
         }
         let (access, arguments) = match &member.signature {
             Some(signature) => (Access::Call, self.arguments(member.target, signature)),
-            None if member.settable && self.random.bool() => (Access::Set, vec![self.field(member.key.clone(), 0).1]),
+            None if member.settable && self.random.bool() => {
+                (Access::Set, vec![self.field(member.key.clone(), 0).1])
+            }
             None => (Access::Get, Vec::new()),
         };
-        Some(Step { callee: Callee::Member { key: member.key.clone(), access, target: member.target }, receiver, arguments })
+        Some(Step {
+            callee: Callee::Member { key: member.key.clone(), access, target: member.target },
+            receiver,
+            arguments,
+        })
     }
 
     /// Calls a step's result, or one of its members.
     fn use_result(&mut self, step: usize, shape: &Shape) -> Option<Step> {
         match &shape.signature {
-            Some(signature) if shape.members.is_empty() || self.random.bool() => {
-                Some(Step { callee: Callee::Invoke, receiver: Value::Var(step), arguments: self.arguments(None, signature) })
+            Some(signature) if shape.members.is_empty() || self.random.bool() => Some(Step {
+                callee: Callee::Invoke,
+                receiver: Value::Var(step),
+                arguments: self.arguments(None, signature),
+            }),
+            _ => {
+                let member = pick(&shape.members, self.random)?;
+                self.use_member(Value::Var(step), member)
             }
-            _ => { let member = pick(&shape.members, self.random)?; self.use_member(Value::Var(step), member) }
         }
     }
 
     /// `shapes` are those of the results of the parent's steps. None if the change does not apply.
-    pub fn vary(&mut self, parent: &Program, shapes: &[Option<Rc<Shape>>], donor: &Program) -> Option<Program> {
+    pub fn vary(
+        &mut self,
+        parent: &Program,
+        shapes: &[Option<Rc<Shape>>],
+        donor: &Program,
+    ) -> Option<Program> {
         let (mut program, last) = (parent.clone(), parent.0.len() - 1);
         let step = if self.random.bool() { last } else { self.random.usize(..=last) };
         let target = parent.0[step].target();
         self.function = Some(self.known.subject(parent, step));
         let shape = |step: usize| shapes.get(step)?.as_deref();
         let signature = |step: usize| match parent.0[step] {
-            Step { callee: Callee::Invoke, receiver: Value::Var(maker), .. } => shape(maker).and_then(|shape| shape.signature.as_deref()).unwrap_or(""),
+            Step { callee: Callee::Invoke, receiver: Value::Var(maker), .. } => {
+                shape(maker).and_then(|shape| shape.signature.as_deref()).unwrap_or("")
+            }
             _ => "",
         };
         match self.random.u8(..100) {
             0..2 if !self.known.mute.is_empty() => {
                 let setter = *self.random.choice(&self.known.mute)?;
-                let mut set_up = self.invent(setter)?.0.pop().filter(|step| step.uses().count() == 0)?;
+                let mut set_up =
+                    self.invent(setter)?.0.pop().filter(|step| step.uses().count() == 0)?;
                 *set_up.arguments.first_mut()? = Value::Fresh { is_pattern: self.chance(30) };
                 *program.0[last].arguments.first_mut()? = Value::Fresh { is_pattern: false };
                 program.insert(0, set_up);
@@ -108,7 +138,8 @@ impl Supply<'_> {
             79..87 => {
                 let earlier = self.random.usize(..last.max(1));
                 let added = self.use_result(earlier, shape(earlier).filter(|_| earlier < last)?)?;
-                let place = if self.random.bool() { last } else { self.random.usize(earlier + 1..=last) };
+                let place =
+                    if self.random.bool() { last } else { self.random.usize(earlier + 1..=last) };
                 program.insert(place, added);
                 // In a chain, the call that was added takes the place of its receiver.
                 if self.chance(30) && program.0[place + 1].receiver == Value::Var(earlier) {
@@ -117,7 +148,7 @@ impl Supply<'_> {
             }
             87..92 => {
                 let target = self.random.usize(..self.known.targets.len());
-let mut next = self.invent(target)?;
+                let mut next = self.invent(target)?;
                 let sites = next.sites();
                 let site = pick(&sites, self.random).filter(|_| shape(last).is_some())?.0.clone();
                 *next.at(&site) = Value::Graft(program.into(), last);
@@ -129,12 +160,17 @@ let mut next = self.invent(target)?;
                     if self.known.targets[*target].kind() == "class" {
                         *construct = !*construct;
                     } else if self.known.targets[other].is_free() {
-                        (*target, *construct) = (other, self.known.targets[other].kind() == "class");
+                        (*target, *construct) =
+                            (other, self.known.targets[other].kind() == "class");
                     }
                 }
                 (old, Value::Var(receiver)) => {
                     let new = self.use_result(*receiver, shape(*receiver)?)?;
-                    let arguments = if old.is_call() && new.is_call() { old.arguments.clone() } else { new.arguments };
+                    let arguments = if old.is_call() && new.is_call() {
+                        old.arguments.clone()
+                    } else {
+                        new.arguments
+                    };
                     *old = Step { arguments, ..new };
                 }
                 _ => return None,
@@ -142,18 +178,36 @@ let mut next = self.invent(target)?;
             _ => {
                 let Value::Var(old) = parent.0[step].receiver else { return None };
                 let Shape { name, signature, .. } = shape(old)?;
-                program.0[step].receiver = self.known.graft(|shape| shape.name == *name && shape.signature == *signature, self.random)?;
+                program.0[step].receiver = self.known.graft(
+                    |shape| shape.name == *name && shape.signature == *signature,
+                    self.random,
+                )?;
             }
         }
         bounded(program)
     }
 
     /// Another value for a site.
-    fn change(&mut self, program: &Program, site: &Site, signature: &str, donor: &Program) -> Value {
+    fn change(
+        &mut self,
+        program: &Program,
+        site: &Site,
+        signature: &str,
+        donor: &Program,
+    ) -> Value {
         let (old, depth) = (program.clone().at(site).clone(), site.len() as u8 - 2);
         match self.random.u8(..100) {
-            0..8 if let Some((_, value)) = pick(&donor.sites(), self.random).filter(|(_, value)| value.stands_alone()) => (*value).clone(),
-            8..16 if let Some((_, value)) = pick(&program.sites(), self.random).filter(|(other, _)| other[0] <= site[0]) => (*value).clone(),
+            0..8 if let Some((_, value)) =
+                pick(&donor.sites(), self.random).filter(|(_, value)| value.stands_alone()) =>
+            {
+                (*value).clone()
+            }
+            8..16
+                if let Some((_, value)) = pick(&program.sites(), self.random)
+                    .filter(|(other, _)| other[0] <= site[0]) =>
+            {
+                (*value).clone()
+            }
             16..19 if site[0] > 0 => Value::Var(self.random.usize(..site[0])),
             19..22 => Value::Array(vec![old]),
             22..40 if depth == 0 => self.argument(program.0[site[0]].target(), signature, site[1]),
@@ -171,11 +225,20 @@ let mut next = self.invent(target)?;
             Value::Bool(truth) => Value::Bool(!truth),
             Value::Number(bits) if self.chance(40) => {
                 let number = f64::from_bits(bits);
-                let near = [number + 1.0, number - 1.0, -number, number * 2.0, number / 2.0, number * 10.0, number / 10.0];
+                let near = [
+                    number + 1.0,
+                    number - 1.0,
+                    -number,
+                    number * 2.0,
+                    number / 2.0,
+                    number * 10.0,
+                    number / 10.0,
+                ];
                 Value::number(near[self.random.usize(..near.len())] + 0.0)
             }
             Value::Text(text) if self.chance(60) => {
-                let (at, other) = (text.floor_char_boundary(self.random.usize(..=text.len())), self.text());
+                let (at, other) =
+                    (text.floor_char_boundary(self.random.usize(..=text.len())), self.text());
                 let next = text.ceil_char_boundary(at + 1);
                 let mark = char::from(self.random.u8(32..127));
                 Value::text(&match self.random.u8(..8) {
@@ -195,8 +258,13 @@ let mut next = self.invent(target)?;
                     0 => _ = items.remove(place),
                     1 => items.insert(place, items[place].clone()),
                     2 => self.random.shuffle(&mut items),
-                    3 => items = items.into_iter().map(|item| self.tweak(item, depth + 1)).collect(),
-                    _ => items.insert(self.random.usize(..=items.len()), self.tweak(items[place].clone(), depth + 1)),
+                    3 => {
+                        items = items.into_iter().map(|item| self.tweak(item, depth + 1)).collect()
+                    }
+                    _ => items.insert(
+                        self.random.usize(..=items.len()),
+                        self.tweak(items[place].clone(), depth + 1),
+                    ),
                 }
                 Value::Array(items)
             }
@@ -210,7 +278,9 @@ let mut next = self.invent(target)?;
                 }
                 Value::Object(fields)
             }
-            Value::File { name, .. } if self.chance(30) => Value::File { name, content: Some(self.text()) },
+            Value::File { name, .. } if self.chance(30) => {
+                Value::File { name, content: Some(self.text()) }
+            }
             Value::File { .. } | Value::Folder(_) => self.path(),
             Value::Code { class, .. } | Value::Made { class, .. } if class != "Function" => {
                 self.instance(Some(class), depth).unwrap_or(Value::Null)
@@ -226,5 +296,6 @@ pub fn bounded(program: Program) -> Option<Program> {
     let program = program.settle();
     let values = || program.0.iter().flat_map(Step::values);
     let is_long = |value: &Value| matches!(value, Value::Text(text) if text.len() > 300);
-    (program.0.len() <= MOST_STEPS && values().count() <= MOST_VALUES && !values().any(is_long)).then_some(program)
+    (program.0.len() <= MOST_STEPS && values().count() <= MOST_VALUES && !values().any(is_long))
+        .then_some(program)
 }

@@ -44,7 +44,9 @@ impl Parameter {
     /// Whether a function passed for it may be the one that is called at the end.
     pub fn may_end(&self) -> bool {
         let name = self.name.to_snake_case();
-        self.rest || ["cb", "callback", "done", "complete", "end", "finish", "next", "x"].contains(&name.rsplit('_').next().unwrap_or(""))
+        self.rest
+            || ["cb", "callback", "done", "complete", "end", "finish", "next", "x"]
+                .contains(&name.rsplit('_').next().unwrap_or(""))
     }
 }
 
@@ -61,12 +63,21 @@ pub struct Types {
 
 /// By the last word of a name.
 const GUESSES: [(&str, &str); 6] = [
-    ("function", "cb callback fn func function handler listener predicate iteratee comparator compare mapper reducer done complete transform replacer reviver"),
+    (
+        "function",
+        "cb callback fn func function handler listener predicate iteratee comparator compare mapper reducer done complete transform replacer reviver",
+    ),
     ("path", "file filename filepath dir directory dirname folder"),
     ("object", "options opts config settings params obj object attributes attrs props"),
     ("array", "array arr list items values args elements entries numbers"),
-    ("string", "str string text name word message msg key prefix suffix separator sep title label char url encoding"),
-    ("number", "n num number count index idx length len size start min max limit depth width height offset precision digits radix ms delay timeout seed seconds milliseconds minutes hours days bytes bits decimals places spaces times retries"),
+    (
+        "string",
+        "str string text name word message msg key prefix suffix separator sep title label char url encoding",
+    ),
+    (
+        "number",
+        "n num number count index idx length len size start min max limit depth width height offset precision digits radix ms delay timeout seed seconds milliseconds minutes hours days bytes bits decimals places spaces times retries",
+    ),
 ];
 
 impl Wish {
@@ -93,13 +104,30 @@ impl Wish {
         let words = name.to_snake_case();
         let (first, last) = (words.split('_').next(), words.rsplit('_').next().unwrap_or(""));
         match GUESSES.iter().find(|(_, names)| names.split(' ').any(|known| known == last)) {
-            _ if words.contains('_') && matches!(first, Some("is" | "has" | "should" | "allow")) => Self::Bool,
+            _ if words.contains('_')
+                && matches!(first, Some("is" | "has" | "should" | "allow")) =>
+            {
+                Self::Bool
+            }
             _ if words.contains('_') && first == Some("on") => Self::Function,
-            _ if ["err", "error", "reason"].contains(&last) => Self::OneOf(vec![Self::Named("Error".into()), Self::Text]),
-            _ if ["abort", "ended"].contains(&last) => Self::OneOf(vec![Self::Bool, Self::Named("Error".into())]),
+            _ if ["err", "error", "reason"].contains(&last) => {
+                Self::OneOf(vec![Self::Named("Error".into()), Self::Text])
+            }
+            _ if ["abort", "ended"].contains(&last) => {
+                Self::OneOf(vec![Self::Bool, Self::Named("Error".into())])
+            }
             Some((kind, _)) => Self::of_kind(kind),
-            None if last.len() > 4 && last.ends_with('s') && !last.ends_with("ss") && !last.ends_with("us") => {
-                Self::OneOf(vec![Self::of_kind("array"), Self::of_kind("array"), Self::of_kind("object"), Self::Bool])
+            None if last.len() > 4
+                && last.ends_with('s')
+                && !last.ends_with("ss")
+                && !last.ends_with("us") =>
+            {
+                Self::OneOf(vec![
+                    Self::of_kind("array"),
+                    Self::of_kind("array"),
+                    Self::of_kind("object"),
+                    Self::Bool,
+                ])
             }
             None => Self::Any,
         }
@@ -112,10 +140,17 @@ impl Wish {
             Self::Number | Self::Any => vec![Value::number(2.0), Value::number(5.0)],
             Self::Text => vec![Value::text("apple")],
             Self::Function => {
-                let spies = [(1, false), (2, false), (3, true)].map(|(arity, next)| Value::Spy { arity, next });
-                ["() => {}", "(x) => x"].map(|code| Value::code("Function", code)).into_iter().chain(spies).collect()
+                let spies = [(1, false), (2, false), (3, true)]
+                    .map(|(arity, next)| Value::Spy { arity, next });
+                ["() => {}", "(x) => x"]
+                    .map(|code| Value::code("Function", code))
+                    .into_iter()
+                    .chain(spies)
+                    .collect()
             }
-            Self::List(item) if **item == Self::Any || **item == Self::Number => vec![Value::Array([1.0, 2.0, 3.0].map(Value::number).into())],
+            Self::List(item) if **item == Self::Any || **item == Self::Number => {
+                vec![Value::Array([1.0, 2.0, 3.0].map(Value::number).into())]
+            }
             Self::Record(_) => vec![Value::Object(Vec::new())],
             Self::OneOf(wishes) => wishes.iter().flat_map(Self::plainest).collect(),
             Self::Exactly(value) => vec![value.clone()],
@@ -127,12 +162,18 @@ impl Wish {
         let of = |inner| Self::of_type(tree, inner);
         match written {
             TSType::TSArrayType(list) => Self::List(of(&list.element_type).into()),
-            TSType::TSTupleType(tuple) => {
-                Self::Tuple(tuple.element_types.iter().map(|item| item.as_ts_type().map_or(Self::Any, of)).collect())
-            }
+            TSType::TSTupleType(tuple) => Self::Tuple(
+                tuple
+                    .element_types
+                    .iter()
+                    .map(|item| item.as_ts_type().map_or(Self::Any, of))
+                    .collect(),
+            ),
             TSType::TSUnionType(union) => Self::OneOf(union.types.iter().map(of).collect()),
             TSType::TSParenthesizedType(inner) => of(&inner.type_annotation),
-            TSType::TSTypeOperatorType(inner) if tree.text(written).starts_with("readonly") => of(&inner.type_annotation),
+            TSType::TSTypeOperatorType(inner) if tree.text(written).starts_with("readonly") => {
+                of(&inner.type_annotation)
+            }
             TSType::TSFunctionType(_) => Self::Function,
             TSType::TSTypeLiteral(literal) => Self::of_members(tree, &literal.members),
             TSType::TSLiteralType(literal) => match &literal.literal {
@@ -146,24 +187,31 @@ impl Wish {
                 let first = reference.type_arguments.as_ref().and_then(|all| all.params.first());
                 match (Self::of_kind(name), first) {
                     (Self::List(_), Some(item)) => Self::List(of(item).into()),
-                    (_, Some(inner)) if ["Partial", "Readonly", "Required"].contains(&name) => of(inner),
+                    (_, Some(inner)) if ["Partial", "Readonly", "Required"].contains(&name) => {
+                        of(inner)
+                    }
                     (wish, _) => wish,
                 }
             }
             _ => match tree.text(written) {
-                word @ ("boolean" | "number" | "string" | "object" | "null" | "undefined" | "bigint" | "symbol") => Self::of_kind(word),
+                word @ ("boolean" | "number" | "string" | "object" | "null" | "undefined"
+                | "bigint" | "symbol") => Self::of_kind(word),
                 _ => Self::Any,
             },
         }
     }
 
     fn of_members(tree: &Tree, members: &[TSSignature]) -> Self {
-        if members.iter().any(|member| matches!(member, TSSignature::TSCallSignatureDeclaration(_))) {
+        if members.iter().any(|member| matches!(member, TSSignature::TSCallSignatureDeclaration(_)))
+        {
             return Self::Function;
         }
         let fields = members.iter().filter_map(|member| match member {
             TSSignature::TSPropertySignature(field) => {
-                let wish = field.type_annotation.as_ref().map_or(Self::Any, |it| Self::of_type(tree, &it.type_annotation));
+                let wish = field
+                    .type_annotation
+                    .as_ref()
+                    .map_or(Self::Any, |it| Self::of_type(tree, &it.type_annotation));
                 Some((field.key.static_name()?.as_ref().into(), wish, field.optional))
             }
             TSSignature::TSMethodSignature(method) => {
@@ -179,7 +227,11 @@ impl Wish {
         if text.starts_with("function") {
             return Self::Function;
         }
-        let text = text.trim_start_matches(['?', '!', '.']).trim_end_matches('=').replace(".<", "<").replace('*', "any");
+        let text = text
+            .trim_start_matches(['?', '!', '.'])
+            .trim_end_matches('=')
+            .replace(".<", "<")
+            .replace('*', "any");
         syntax::parse(&format!("type T = {text}"), true, |tree| {
             let alias = tree.nodes().find_map(|node| node.kind().as_ts_type_alias_declaration());
             alias.map_or(Self::Any, |alias| Self::of_type(tree, &alias.type_annotation))
@@ -194,8 +246,12 @@ impl Types {
         for text in files.filter_map(|file| read_source(file).ok()) {
             syntax::parse(&text, true, |tree| {
                 types.extend(tree.nodes().filter_map(|node| match node.kind() {
-                    AstKind::TSTypeAliasDeclaration(it) => Some((it.id.name.to_string(), Wish::of_type(tree, &it.type_annotation))),
-                    AstKind::TSInterfaceDeclaration(it) => Some((it.id.name.to_string(), Wish::of_members(tree, &it.body.body))),
+                    AstKind::TSTypeAliasDeclaration(it) => {
+                        Some((it.id.name.to_string(), Wish::of_type(tree, &it.type_annotation)))
+                    }
+                    AstKind::TSInterfaceDeclaration(it) => {
+                        Some((it.id.name.to_string(), Wish::of_members(tree, &it.body.body)))
+                    }
                     _ => None,
                 }));
             });
@@ -206,7 +262,9 @@ impl Types {
 
     /// What a name stands for, as far as that is known.
     pub fn open<'a>(&'a self, wish: &'a Wish) -> &'a Wish {
-        let meaning = |wish: &&'a Wish| if let Wish::Named(name) = wish { self.named.get(name) } else { None };
+        let meaning = |wish: &&'a Wish| {
+            if let Wish::Named(name) = wish { self.named.get(name) } else { None }
+        };
         std::iter::successors(Some(wish), meaning).take(5).last().unwrap_or(wish)
     }
 
@@ -229,14 +287,26 @@ impl Types {
             (Wish::List(item), Value::Array(items)) => items.iter().all(|one| allows(item, one)),
             (Wish::List(_), _) => matches!(value, Value::Made { .. }),
             (Wish::Tuple(wishes), Value::Array(items)) => {
-                wishes.len() == items.len() && wishes.iter().zip(items).all(|(wish, one)| allows(wish, one))
+                wishes.len() == items.len()
+                    && wishes.iter().zip(items).all(|(wish, one)| allows(wish, one))
             }
-            (Wish::Record(known), Value::Object(fields)) => known.iter().all(|(key, wish, optional)| {
-                fields.iter().find(|(name, _)| name == key).map_or(*optional, |(_, one)| allows(wish, one))
-            }),
+            (Wish::Record(known), Value::Object(fields)) => {
+                known.iter().all(|(key, wish, optional)| {
+                    fields
+                        .iter()
+                        .find(|(name, _)| name == key)
+                        .map_or(*optional, |(_, one)| allows(wish, one))
+                })
+            }
             (Wish::Record(known), _) => known.is_empty() && value.kind() == "object",
-            (Wish::Named(name), Value::Code { class, .. } | Value::Made { class, .. }) if name == class => true,
-            (Wish::Named(name), _) => !super::values::is_built_in(name) && !self.classes.contains(name),
+            (Wish::Named(name), Value::Code { class, .. } | Value::Made { class, .. })
+                if name == class =>
+            {
+                true
+            }
+            (Wish::Named(name), _) => {
+                !super::values::is_built_in(name) && !self.classes.contains(name)
+            }
             (Wish::Tuple(_), _) => false,
         }
     }
@@ -261,7 +331,9 @@ fn split_outside(text: &str, mark: char) -> Vec<&str> {
 /// A signature may hold JSDoc's types, which no parser of ours reads whole.
 pub fn parameters(signature: &str) -> Vec<Parameter> {
     let list = signature.split_once('(').map_or("", |(_, list)| list);
-    let written = split_outside(list, ',').into_iter().filter(|one| !one.is_empty() && !one.starts_with("this:"));
+    let written = split_outside(list, ',')
+        .into_iter()
+        .filter(|one| !one.is_empty() && !one.starts_with("this:"));
     let read = |text: &str| {
         let halves = split_outside(text, '=');
         let (name, declared) = match split_outside(halves[0], ':')[..] {
@@ -270,7 +342,11 @@ pub fn parameters(signature: &str) -> Vec<Parameter> {
         };
         let bare = name.trim_start_matches('.').trim_end_matches('?');
         let rest = name.starts_with("...") || declared.is_some_and(|text| text.starts_with("..."));
-        let guess = || match halves.get(1).and_then(|default| default.chars().next()).or(bare.chars().next().filter(|c| "{[".contains(*c))) {
+        let guess = || match halves
+            .get(1)
+            .and_then(|default| default.chars().next())
+            .or(bare.chars().next().filter(|c| "{[".contains(*c)))
+        {
             Some('0'..='9' | '-') => Wish::Number,
             Some('\'' | '"' | '`') => Wish::Text,
             Some('{') => Wish::of_kind("object"),

@@ -86,7 +86,8 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn counts(&self, goals: impl IntoIterator<Item = u32>) -> Counts {
-        let mut counts: Counts = self.files.iter().map(|(file, _)| (file.clone(), Vec::new())).collect();
+        let mut counts: Counts =
+            self.files.iter().map(|(file, _)| (file.clone(), Vec::new())).collect();
         for goal in goals {
             let file = self.files.partition_point(|(_, first)| *first <= goal) - 1;
             counts[file].1.extend([u64::from(goal - self.files[file].1), 1]);
@@ -114,22 +115,37 @@ impl<'a> Worker<'a> {
     }
 
     /// For each program, what it did, or how it ended the worker. `afresh` loads the package again first.
-    pub async fn run(&mut self, ledger: &mut Ledger, programs: &[String], closely: bool, afresh: bool) -> Result<Vec<Result<Ran, String>>> {
+    pub async fn run(
+        &mut self,
+        ledger: &mut Ledger,
+        programs: &[String],
+        closely: bool,
+        afresh: bool,
+    ) -> Result<Vec<Result<Ran, String>>> {
         let mut results = Vec::new();
         while results.len() < programs.len() {
             // Taken out, so that a batch that is given up ends its worker.
-            let (mut running, afresh) = match self.running.take().filter(|running| running.age < LIFETIME) {
-                Some(running) => (running, afresh),
-                None => (self.start(ledger).await?, false),
-            };
+            let (mut running, afresh) =
+                match self.running.take().filter(|running| running.age < LIFETIME) {
+                    Some(running) => (running, afresh),
+                    None => (self.start(ledger).await?, false),
+                };
             let rest = &programs[results.len()..];
-            running.guest.send(&json!({ "programs": rest, "closely": closely, "afresh": afresh }).to_string()).await;
+            running
+                .guest
+                .send(
+                    &json!({ "programs": rest, "closely": closely, "afresh": afresh }).to_string(),
+                )
+                .await;
             running.age += rest.len();
             let (mut limit, mut heard) = (if afresh { 5 * RUN_LIMIT } else { RUN_LIMIT }, None);
             let (is_new, before) = (running.age == rest.len(), results.len());
             while results.len() < programs.len() {
                 heard = self.hear(&mut running.guest, ledger, limit).await?;
-                let Some(Said::Ran(mut ran)) = heard.take_if(|said| matches!(said, Said::Ran(_))) else { break };
+                let Some(Said::Ran(mut ran)) = heard.take_if(|said| matches!(said, Said::Ran(_)))
+                else {
+                    break;
+                };
                 let Some(hits) = running.hits(&mut ran.told, ledger.goals.count()) else { break };
                 (ran.hits, limit) = (hits, RUN_LIMIT);
                 results.push(Ok(*ran));
@@ -137,7 +153,8 @@ impl<'a> Worker<'a> {
             if results.len() == programs.len() {
                 self.running = Some(running);
                 break;
-            } else if matches!(heard, Some(Said::Failed(_))) && (!is_new || results.len() > before) {
+            } else if matches!(heard, Some(Said::Failed(_))) && (!is_new || results.len() > before)
+            {
                 // Some packages cannot be loaded twice. That is not the fault of the next program.
                 continue;
             }
@@ -158,7 +175,10 @@ impl<'a> Worker<'a> {
         match self.hear(&mut guest, ledger, LOAD_LIMIT).await? {
             Some(Said::Loaded(hits)) => {
                 let count = ledger.goals.count() as u32;
-                ledger.goals.free.extend(hits.into_iter().map(|hit| hit / 4).filter(|goal| *goal < count));
+                ledger
+                    .goals
+                    .free
+                    .extend(hits.into_iter().map(|hit| hit / 4).filter(|goal| *goal < count));
                 Ok(Running { guest, lists: Vec::new(), age: 0 })
             }
             Some(Said::Failed(why)) => bail!("the package does not load: {why}"),
@@ -167,23 +187,47 @@ impl<'a> Worker<'a> {
     }
 
     /// Answers its questions until it has something to tell. None if it is silent or makes no sense.
-    async fn hear(&self, guest: &mut Guest, ledger: &mut Ledger, limit: Duration) -> Result<Option<Said>> {
+    async fn hear(
+        &self,
+        guest: &mut Guest,
+        ledger: &mut Ledger,
+        limit: Duration,
+    ) -> Result<Option<Said>> {
         loop {
-            let Ok(Some(line)) = tokio::time::timeout(limit, guest.receive()).await else { return Ok(None) };
+            let Ok(Some(line)) = tokio::time::timeout(limit, guest.receive()).await else {
+                return Ok(None);
+            };
             let reply: Rc<str> = match serde_json::from_slice(&line) {
-                Ok(Said::Load(file)) if let Some(reply) = ledger.replies.get(&file) => reply.clone(),
+                Ok(Said::Load(file)) if let Some(reply) = ledger.replies.get(&file) => {
+                    reply.clone()
+                }
                 Ok(Said::Load(file)) => {
                     let reply: Rc<str> = self.js.watched(&file).await?.into();
                     ledger.bytes += reply.len();
                     ledger.replies.entry(file).or_insert(reply).clone()
                 }
-                Ok(Said::Resolve { specifier, from, esm }) => json!(self.js.package.resolve(&specifier, &from, esm)).to_string().into(),
-                Ok(Said::Goals { file, plain, arms }) if ledger.replies.get(&file).is_some_and(|code| code.len() as u64 > arms.iter().chain([&plain]).map(|&count| u64::from(count)).sum()) => {
+                Ok(Said::Resolve { specifier, from, esm }) => {
+                    json!(self.js.package.resolve(&specifier, &from, esm)).to_string().into()
+                }
+                Ok(Said::Goals { file, plain, arms })
+                    if ledger.replies.get(&file).is_some_and(|code| {
+                        code.len() as u64
+                            > arms.iter().chain([&plain]).map(|&count| u64::from(count)).sum()
+                    }) =>
+                {
                     if ledger.files.iter().all(|(known, _)| *known != file) {
                         ledger.files.push((file.clone(), ledger.goals.count() as u32));
                         (0..plain).map(|_| 1).chain(arms).for_each(|arms| ledger.goals.add(arms));
                     }
-                    json!(ledger.files.iter().find(|(known, _)| *known == file).map(|(_, first)| first)).to_string().into()
+                    json!(
+                        ledger
+                            .files
+                            .iter()
+                            .find(|(known, _)| *known == file)
+                            .map(|(_, first)| first)
+                    )
+                    .to_string()
+                    .into()
                 }
                 other => return Ok(other.ok()),
             };

@@ -95,7 +95,9 @@ impl<'t, 'a> Independent<'t, 'a> {
                 None => PLAIN.contains(&name.name.as_str()),
             },
             // A package may well add to a prototype.
-            AstKind::StaticMemberExpression(read) if self.tree.text(&read.object).ends_with(".prototype") => {
+            AstKind::StaticMemberExpression(read)
+                if self.tree.text(&read.object).ends_with(".prototype") =>
+            {
                 self.tree.parent(node.id()).as_static_member_expression().is_some()
             }
             AstKind::ThisExpression(_) | AstKind::ImportExpression(_) => false,
