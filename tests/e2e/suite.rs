@@ -140,3 +140,37 @@ fn since_aims_at_the_functions_that_changed() {
         "cannot find what changed since `nowhere`",
     );
 }
+
+#[test]
+fn any_printed_suite_is_read_back_and_printed_as_it_was() {
+    let pieces =
+        ["'", "\"", "`", "${", "\\", "\n", "\r\n", "*/", "//", "é", "\u{2028}", "});", " ", "a"];
+    let imports = [
+        ("const calc = require('tiny-calc');", "calc.add"),
+        ("const { add } = require('tiny-calc');", "add"),
+        ("import { add as path } from 'tiny-calc';", "path"),
+        ("const add = require('tiny-calc');", "add.add"),
+    ];
+    let mut random = fastrand::Rng::with_seed(4);
+    for (import, add) in imports {
+        let mut text = || {
+            let text: String =
+                (0..random.usize(1..6)).map(|_| random.choice(pieces).unwrap()).collect();
+            serde_json::Value::from(text)
+        };
+        let cases = (0..6).map(|number| {
+            let (title, value) = (text(), text());
+            format!("it({title}, () => {{ // {number}\nassert.equal({add}({value}, {number}), {value} + {number}); }});")
+        });
+        let answer = format!("{import}\n{}", cases.collect::<Vec<_>>().join("\n"));
+        let project = Project::copy("tiny-calc");
+        let first = project.generate(&Server::knowing(&[("add", &answer)]), &[]).exits(0).json();
+        assert_eq!(first["tests"]["kept"], 6, "{answer}");
+        let suite = project.suite();
+        std::fs::remove_dir_all(project.root.join(".testwright")).unwrap();
+        let other = Server::knowing(&[("range", "assert.deepEqual(range(2), [0, 1]);")]);
+        project.generate(&other, &[]).exits(0);
+        assert_has(project.suite(), &suite[suite.find("describe(").unwrap()..]);
+        assert_has(project.suite(), "range(2)");
+    }
+}

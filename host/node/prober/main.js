@@ -28,9 +28,9 @@ async function main() {
   if (job.zone) process.env.TZ = job.zone;
   Object.defineProperty(globalThis, '__probe', { value: { ...probe, tick() {} }, writable: true });
   Object.defineProperty(globalThis, '__testwright', { value: { counters: goals.counters } });
-  let varies = false;
-  const chance = watchChance(job.chance, () => (varies = true));
-  watchClock(job.clock, () => (varies = true));
+  const run = { varies: false };
+  const chance = watchChance(job.chance, () => (run.varies = true));
+  watchClock(job.clock, () => (run.varies = true));
   chance.watchCrypto();
   watchErrors();
   enclose(job.root);
@@ -70,9 +70,9 @@ async function main() {
     for (const text of batch.programs) {
       // Loading asks the host questions, so it cannot follow a batch's last answer.
       if (world.spoiled) known = await load();
-      varies = false;
+      run.varies = false;
       chance.beginCase();
-      send({ ran: { ...(await execute(text, known, batch.closely)), varies } });
+      send({ ran: { ...(await execute(text, known, batch.closely)), ...run } });
     }
   }
 }

@@ -2,10 +2,13 @@
 
 mod code;
 mod examples;
+mod grade;
 mod habits;
 mod hints;
+mod job;
 mod knowledge;
 mod layout;
+mod lessons;
 mod patterns;
 mod plainness;
 mod program;
@@ -25,18 +28,16 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use fastrand::Rng;
-use serde_json::json;
 
-use super::imports::{self, Import};
 use super::{JavaScript, fences};
 use crate::domain::{Coverage, Function};
-use crate::language::{Goals, Grade, Prober, Trace};
+use crate::language::{Goals, Prober, Trace};
 pub use knowledge::Role;
-use knowledge::{Knowledge, RESERVED, Shape, Target};
-use program::{Callee, Program, Value};
-use seen::{How, Observation, Seen};
+use knowledge::{Knowledge, Shape, Target};
+use program::{Program, Value};
+use seen::Observation;
 use values::{Supply, pick};
-use worker::{Fault, Ledger, Ran, Worker};
+use worker::{Ledger, Worker};
 
 /// Loading so many bytes of the package again costs about as much as one run.
 const BYTES_PER_RUN: usize = 200;
@@ -71,88 +72,6 @@ pub struct Probe<'a> {
     giving: BTreeSet<usize>,
     /// Those that no test has taken yet.
     fresh_words: std::array::IntoIter<&'static str, 12>,
-}
-
-impl JavaScript {
-    pub fn probe<'a>(&self, functions: impl Iterator<Item = (&'a Function, Role)>) -> Probe<'_> {
-        let (surface, mut imports) = (self.surface(), Vec::<Import>::new());
-        let targets = functions.filter_map(|(function, role)| {
-            let (import, code) = surface.routes.get(&function.path)?;
-            // Two modules may export the same name.
-            let same = imports
-                .iter()
-                .find(|known| (&known.module, &known.what) == (&import.module, &import.what))
-                .cloned();
-            let import_as = same.unwrap_or_else(|| {
-                let mut names = [import.local.clone()]
-                    .into_iter()
-                    .chain((2..).map(|number| format!("{}{number}", import.local)));
-                let is_free = |name: &String| {
-                    !RESERVED.contains(&name.as_str())
-                        && imports.iter().all(|known| known.local != *name)
-                };
-                let renamed =
-                    Import { local: names.find(is_free).unwrap_or_default(), ..import.clone() };
-                imports.push(renamed.clone());
-                renamed
-            });
-            let code = code.trim_start_matches("new ").replacen(&import.local, &import_as.local, 1);
-            Some(Target::new(function, role, import_as, code))
-        });
-        let targets: Vec<_> = targets.collect();
-        let classes = targets
-            .iter()
-            .filter(|target| target.kind() == "class")
-            .map(|class| class.name().to_owned());
-        let types = wish::Types::read(&self.package, classes.collect());
-        let known = Knowledge::new(targets, types, vocabulary::Vocabulary::read(&self.package));
-        let worker = Worker::new(self, self.probe_job(&known, false));
-        Probe {
-            js: self,
-            known,
-            ledger: Ledger::default(),
-            worker,
-            since_load: 0,
-            runs: 0,
-            telling: BTreeSet::new(),
-            giving: BTreeSet::new(),
-            fresh_words: FRESH_WORDS.into_iter(),
-        }
-    }
-
-    /// `elsewhere` is another time, place and luck.
-    fn probe_job(&self, known: &Knowledge, elsewhere: bool) -> serde_json::Value {
-        let esm = self.package.is_esm(&self.candidate_path()) == Some(true);
-        let all: BTreeSet<_> = known
-            .targets
-            .iter()
-            .map(|target| target.import.clone())
-            .chain(layout::of_node(esm))
-            .collect();
-        let export = if esm { "export const compile" } else { "exports.compile" };
-        let source = format!("{}{export} = ($text) => eval($text);", imports::print(&all, esm));
-        let targets = known.targets.iter().map(|target| {
-            match target.code.rsplit_once('.').filter(|_| target.kind() == "accessor") {
-                Some((owner, key)) => (
-                    format!(
-                        "{owner}.__lookupGetter__('{key}') ?? {owner}.__lookupSetter__('{key}')"
-                    ),
-                    false,
-                ),
-                None => (target.code.clone(), target.kind() == "class"),
-            }
-        });
-        let file = self.package.suite_folder().join("probe.js").display().to_string();
-        json!({
-            "nonce": "",
-            "root": self.package.root,
-            "setup": self.setup(true, json!({ file: { "source": source, "esm": esm } })),
-            "targets": targets.collect::<Vec<_>>(),
-            "chance": { "seed": u8::from(elsewhere), "low": 0, "high": 1 },
-            "clock": { "date": elsewhere.then_some("2041-12-31T23:30:41Z"), "step": u8::from(elsewhere), "hold": 0 },
-            "zone": elsewhere.then_some("America/St_Johns"),
-        })
-    }
 }
 
 impl Probe<'_> {
@@ -310,107 +229,6 @@ impl Probe<'_> {
         results.sort_by_key(|(one, _)| *one);
         Ok(results.into_iter().map(|(one, ran)| self.judge(&programs[one], ran)).collect())
     }
-
-    fn judge(&self, program: &Program, ran: Result<Ran, String>) -> (Trace, Notes) {
-        let kinds = ran.as_ref().map_or(&[][..], |ran| &ran.kinds);
-        let (plainness, function) = (
-            self.known.plainness(program, kinds),
-            self.known.subject(program, program.0.len() - 1),
-        );
-        let is_corner = |value: &Value| matches!(value, Value::Number(bits) if !f64::from_bits(*bits).is_finite() || f64::from_bits(*bits).abs() > 999.0);
-        let allowed = plainness.is_typed
-            && !plainness.breaks_types
-            && !program.has(|value| is_corner(value) || value.kind() == "function");
-        let mut trace = Trace {
-            hits: Rc::default(),
-            grade: Grade::Unfit,
-            cost: plainness.cost,
-            function,
-            succeeded: false,
-            finding: None,
-        };
-        let Ran {
-            hits,
-            fault,
-            message,
-            nonsense,
-            doubtful,
-            printed,
-            varies,
-            seen,
-            hints,
-            shapes,
-            kinds,
-            ..
-        } = match ran {
-            Ok(ran) => ran,
-            Err(how) => return (Trace { finding: Some(how), ..trace }, Notes::default()),
-        };
-        trace.finding = match fault {
-            Some(Fault::Exit) => Some("calls process.exit()".to_owned()),
-            Some(Fault::Endless) if allowed => Some("does not end".to_owned()),
-            Some(Fault::Engine) if allowed => message
-                .filter(|message| !message.contains("$r"))
-                .map(|message| format!("throws {message}")),
-            _ => None,
-        };
-        let is_guard = seen.threw
-            && !program
-                .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
-        let is_silent = !seen.tells() && seen.value.is_undefined();
-        // A callback that is handed a function is meant to call it, and not only to record it.
-        let plays_a_part = seen.calls.holds_function()
-            && !program.has(|value| matches!(value, Value::Spy { next: true, .. }));
-        trace.grade = match fault {
-            Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
-            Some(Fault::Engine) => Grade::Nonsense,
-            None if nonsense || self.known.targets[function].role != Role::Wanted => {
-                Grade::Nonsense
-            }
-            None if seen.threw && seen.value.matcher().is_none() => Grade::Nonsense,
-            None if is_silent && seen.how == How::Awaited && !doubtful => Grade::Weak,
-            None if seen.same.is_some_and(|place| place > 0) && seen.value.holds_function() => {
-                Grade::Silent
-            }
-            None if is_silent
-                && (doubtful
-                    || !self.giving.contains(&function)
-                    || program.last().target().is_none()) =>
-            {
-                Grade::Silent
-            }
-            None if !seen.tells() && !is_silent
-                || plainness.breaks_types && !is_guard
-                || plays_a_part =>
-            {
-                Grade::Weak
-            }
-            None => Grade::Sound,
-        };
-        let idle_spy = matches!(seen.calls, Seen::List(_, 0, _))
-            && program.has(|value| matches!(value, Value::Spy { .. }));
-        let faults = [
-            (doubtful, 14),
-            (printed, 8),
-            (varies, 6),
-            (idle_spy, 6),
-            (seen.threw || seen.is_error(), 8),
-            (is_silent, 6),
-        ];
-        trace.cost += faults.iter().map(|&(has, fine)| u32::from(has) * fine).sum::<u32>();
-        trace.cost = Trace::UNIT * trace.cost
-            + program.sites().iter().map(|(_, value)| plainness::letters(value)).sum::<u32>();
-        (
-            Trace { hits, succeeded: !seen.threw && fault.is_none(), ..trace },
-            Notes {
-                hints,
-                shapes,
-                kinds,
-                varies,
-                gave: seen.how == How::Returned && !seen.threw && seen.value.tells(),
-            },
-        )
-    }
 }
 
 impl Prober for Probe<'_> {
@@ -463,54 +281,6 @@ impl Prober for Probe<'_> {
     }
 
     fn learn(&mut self, program: &Program, trace: &Trace, notes: &Notes) {
-        let (last, is_helper) =
-            (program.last(), self.known.targets[trace.function].role == Role::Helper);
-        if trace.grade > Grade::Silent && !(is_helper && trace.succeeded) {
-            return;
-        }
-        if trace.grade == Grade::Sound && trace.succeeded {
-            self.telling.insert(trace.function);
-            self.giving.extend(last.target().filter(|_| notes.gave));
-        } else if let (Callee::Function { target, construct: false }, Some(None)) =
-            (&last.callee, notes.shapes.last())
-        {
-            self.known.mute.insert(*target);
-        }
-        self.known.mute.retain(|function| !self.telling.contains(function));
-        let shared = Rc::new(program.clone());
-        for step in last
-            .uses()
-            .take(1)
-            .filter(|step| last.receiver == Value::Var(*step) && trace.succeeded)
-            .chain([program.0.len() - 1])
-        {
-            if let Some(Some(shape)) =
-                notes.shapes.get(step).filter(|_| !program.has(|value| *value == Value::Done))
-            {
-                self.known.note_maker(shape, trace.cost, Value::Graft(shared.clone(), step));
-            }
-        }
-        let parameters = self.known.parameters_of(last, &notes.kinds).unwrap_or_default();
-        for (place, value) in last.arguments.iter().enumerate().filter(|_| trace.succeeded) {
-            match (wish::at(&parameters, place), value) {
-                (Some(one), Value::Var(step))
-                    if trace.grade == Grade::Sound
-                        && notes.shapes.get(*step).is_some_and(Option::is_some) =>
-                {
-                    let made = Program(program.0[..=*step].to_vec()).settle();
-                    let result = made.0.len() - 1;
-                    self.known.note_value(&one.name, &Value::Graft(made.into(), result));
-                }
-                (Some(one), _) if self.known.types.allows(&one.wish, value) => {
-                    self.known.note_value(&one.name, value)
-                }
-                _ => {}
-            }
-            value.visit(&mut |part| {
-                if let Value::Object(fields) = part {
-                    fields.iter().for_each(|(key, value)| self.known.note_value(key, value));
-                }
-            });
-        }
+        self.take_lessons(program, trace, notes);
     }
 }

@@ -1,6 +1,7 @@
 //! What holds for any program that the search can make.
 
 use super::*;
+use crate::language::js::imports::Import;
 use crate::language::js::imports::What;
 use crate::language::js::syntax;
 

@@ -1,0 +1,113 @@
+//! Decides how good a test a run would make, and whether it shows a fault of the package.
+
+use std::rc::Rc;
+
+use super::knowledge::Role;
+use super::program::{Program, Value};
+use super::seen::{How, Seen};
+use super::worker::{Fault, Ran};
+use super::{Notes, Probe, plainness};
+use crate::language::{Grade, Trace};
+
+impl Probe<'_> {
+    pub(super) fn judge(&self, program: &Program, ran: Result<Ran, String>) -> (Trace, Notes) {
+        let kinds = ran.as_ref().map_or(&[][..], |ran| &ran.kinds);
+        let (plainness, function) = (
+            self.known.plainness(program, kinds),
+            self.known.subject(program, program.0.len() - 1),
+        );
+        let is_corner = |value: &Value| matches!(value, Value::Number(bits) if !f64::from_bits(*bits).is_finite() || f64::from_bits(*bits).abs() > 999.0);
+        let allowed = plainness.is_typed
+            && !plainness.breaks_types
+            && !program.has(|value| is_corner(value) || value.kind() == "function");
+        let mut trace = Trace {
+            hits: Rc::default(),
+            grade: Grade::Unfit,
+            cost: plainness.cost,
+            function,
+            succeeded: false,
+            finding: None,
+        };
+        let Ran {
+            hits,
+            fault,
+            message,
+            nonsense,
+            doubtful,
+            printed,
+            varies,
+            seen,
+            hints,
+            shapes,
+            kinds,
+            ..
+        } = match ran {
+            Ok(ran) => ran,
+            Err(how) => return (Trace { finding: Some(how), ..trace }, Notes::default()),
+        };
+        trace.finding = match fault {
+            Some(Fault::Exit) => Some("calls process.exit()".to_owned()),
+            Some(Fault::Endless) if allowed => Some("does not end".to_owned()),
+            Some(Fault::Engine) if allowed => message
+                .filter(|message| !message.contains("$r"))
+                .map(|message| format!("throws {message}")),
+            _ => None,
+        };
+        let is_guard = seen.threw
+            && !program
+                .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
+        let is_silent = !seen.tells() && seen.value.is_undefined();
+        // A callback that is handed a function is meant to call it, and not only to record it.
+        let plays_a_part = seen.calls.holds_function()
+            && !program.has(|value| matches!(value, Value::Spy { next: true, .. }));
+        trace.grade = match fault {
+            Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
+            Some(Fault::Engine) => Grade::Nonsense,
+            None if nonsense || self.known.targets[function].role != Role::Wanted => {
+                Grade::Nonsense
+            }
+            None if seen.threw && seen.value.matcher().is_none() => Grade::Nonsense,
+            None if is_silent && seen.how == How::Awaited && !doubtful => Grade::Weak,
+            None if seen.same.is_some_and(|place| place > 0) && seen.value.holds_function() => {
+                Grade::Silent
+            }
+            None if is_silent
+                && (doubtful
+                    || !self.giving.contains(&function)
+                    || program.last().target().is_none()) =>
+            {
+                Grade::Silent
+            }
+            None if !seen.tells() && !is_silent
+                || plainness.breaks_types && !is_guard
+                || plays_a_part =>
+            {
+                Grade::Weak
+            }
+            None => Grade::Sound,
+        };
+        let idle_spy = matches!(seen.calls, Seen::List(_, 0, _))
+            && program.has(|value| matches!(value, Value::Spy { .. }));
+        let faults = [
+            (doubtful, 14),
+            (printed, 8),
+            (varies, 6),
+            (idle_spy, 6),
+            (seen.threw || seen.is_error(), 8),
+            (is_silent, 6),
+        ];
+        trace.cost += faults.iter().map(|&(has, fine)| u32::from(has) * fine).sum::<u32>();
+        trace.cost = Trace::UNIT * trace.cost
+            + program.sites().iter().map(|(_, value)| plainness::letters(value)).sum::<u32>();
+        (
+            Trace { hits, succeeded: !seen.threw && fault.is_none(), ..trace },
+            Notes {
+                hints,
+                shapes,
+                kinds,
+                varies,
+                gave: seen.how == How::Returned && !seen.threw && seen.value.tells(),
+            },
+        )
+    }
+}

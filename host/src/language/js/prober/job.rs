@@ -1,0 +1,96 @@
+//! Names the functions that the probe may call, and tells a worker about them.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use super::knowledge::{Knowledge, RESERVED, Role, Target};
+use super::vocabulary::Vocabulary;
+use super::wish::Types;
+use super::worker::{Ledger, Worker};
+use super::{FRESH_WORDS, Probe, layout};
+use crate::domain::Function;
+use crate::language::js::JavaScript;
+use crate::language::js::imports::{self, Import};
+
+impl JavaScript {
+    pub fn probe<'a>(&self, functions: impl Iterator<Item = (&'a Function, Role)>) -> Probe<'_> {
+        let (surface, mut imports) = (self.surface(), Vec::<Import>::new());
+        let targets = functions.filter_map(|(function, role)| {
+            let (import, code) = surface.routes.get(&function.path)?;
+            // Two modules may export the same name.
+            let same = imports
+                .iter()
+                .find(|known| (&known.module, &known.what) == (&import.module, &import.what))
+                .cloned();
+            let import_as = same.unwrap_or_else(|| {
+                let mut names = [import.local.clone()]
+                    .into_iter()
+                    .chain((2..).map(|number| format!("{}{number}", import.local)));
+                let is_free = |name: &String| {
+                    !RESERVED.contains(&name.as_str())
+                        && imports.iter().all(|known| known.local != *name)
+                };
+                let renamed =
+                    Import { local: names.find(is_free).unwrap_or_default(), ..import.clone() };
+                imports.push(renamed.clone());
+                renamed
+            });
+            let code = code.trim_start_matches("new ").replacen(&import.local, &import_as.local, 1);
+            Some(Target::new(function, role, import_as, code))
+        });
+        let targets: Vec<_> = targets.collect();
+        let classes = targets
+            .iter()
+            .filter(|target| target.kind() == "class")
+            .map(|class| class.name().to_owned());
+        let types = Types::read(&self.package, classes.collect());
+        let known = Knowledge::new(targets, types, Vocabulary::read(&self.package));
+        let worker = Worker::new(self, self.probe_job(&known, false));
+        Probe {
+            js: self,
+            known,
+            ledger: Ledger::default(),
+            worker,
+            since_load: 0,
+            runs: 0,
+            telling: BTreeSet::new(),
+            giving: BTreeSet::new(),
+            fresh_words: FRESH_WORDS.into_iter(),
+        }
+    }
+
+    /// `elsewhere` is another time, place and luck.
+    pub(super) fn probe_job(&self, known: &Knowledge, elsewhere: bool) -> serde_json::Value {
+        let esm = self.package.is_esm(&self.candidate_path()) == Some(true);
+        let all: BTreeSet<_> = known
+            .targets
+            .iter()
+            .map(|target| target.import.clone())
+            .chain(layout::of_node(esm))
+            .collect();
+        let export = if esm { "export const compile" } else { "exports.compile" };
+        let source = format!("{}{export} = ($text) => eval($text);", imports::print(&all, esm));
+        let targets = known.targets.iter().map(|target| {
+            match target.code.rsplit_once('.').filter(|_| target.kind() == "accessor") {
+                Some((owner, key)) => (
+                    format!(
+                        "{owner}.__lookupGetter__('{key}') ?? {owner}.__lookupSetter__('{key}')"
+                    ),
+                    false,
+                ),
+                None => (target.code.clone(), target.kind() == "class"),
+            }
+        });
+        let file = self.package.suite_folder().join("probe.js").display().to_string();
+        json!({
+            "nonce": "",
+            "root": self.package.root,
+            "setup": self.setup(true, json!({ file: { "source": source, "esm": esm } })),
+            "targets": targets.collect::<Vec<_>>(),
+            "chance": { "seed": u8::from(elsewhere), "low": 0, "high": 1 },
+            "clock": { "date": elsewhere.then_some("2041-12-31T23:30:41Z"), "step": u8::from(elsewhere), "hold": 0 },
+            "zone": elsewhere.then_some("America/St_Johns"),
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! Takes from a program what later ones can use: ways to make objects, and values that worked.
+
+use std::rc::Rc;
+
+use super::knowledge::Role;
+use super::program::{Callee, Program, Value};
+use super::{Notes, Probe, wish};
+use crate::language::{Grade, Trace};
+
+impl Probe<'_> {
+    pub(super) fn take_lessons(&mut self, program: &Program, trace: &Trace, notes: &Notes) {
+        let (last, is_helper) =
+            (program.last(), self.known.targets[trace.function].role == Role::Helper);
+        if trace.grade > Grade::Silent && !(is_helper && trace.succeeded) {
+            return;
+        }
+        if trace.grade == Grade::Sound && trace.succeeded {
+            self.telling.insert(trace.function);
+            self.giving.extend(last.target().filter(|_| notes.gave));
+        } else if let (Callee::Function { target, construct: false }, Some(None)) =
+            (&last.callee, notes.shapes.last())
+        {
+            self.known.mute.insert(*target);
+        }
+        self.known.mute.retain(|function| !self.telling.contains(function));
+        let shared = Rc::new(program.clone());
+        for step in last
+            .uses()
+            .take(1)
+            .filter(|step| last.receiver == Value::Var(*step) && trace.succeeded)
+            .chain([program.0.len() - 1])
+        {
+            if let Some(Some(shape)) =
+                notes.shapes.get(step).filter(|_| !program.has(|value| *value == Value::Done))
+            {
+                self.known.note_maker(shape, trace.cost, Value::Graft(shared.clone(), step));
+            }
+        }
+        let parameters = self.known.parameters_of(last, &notes.kinds).unwrap_or_default();
+        for (place, value) in last.arguments.iter().enumerate().filter(|_| trace.succeeded) {
+            match (wish::at(&parameters, place), value) {
+                (Some(one), Value::Var(step))
+                    if trace.grade == Grade::Sound
+                        && notes.shapes.get(*step).is_some_and(Option::is_some) =>
+                {
+                    let made = Program(program.0[..=*step].to_vec()).settle();
+                    let result = made.0.len() - 1;
+                    self.known.note_value(&one.name, &Value::Graft(made.into(), result));
+                }
+                (Some(one), _) if self.known.types.allows(&one.wish, value) => {
+                    self.known.note_value(&one.name, value)
+                }
+                _ => {}
+            }
+            value.visit(&mut |part| {
+                if let Value::Object(fields) = part {
+                    fields.iter().for_each(|(key, value)| self.known.note_value(key, value));
+                }
+            });
+        }
+    }
+}
