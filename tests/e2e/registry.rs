@@ -86,7 +86,7 @@ fn a_strategy_is_pushed_added_and_then_run_with_the_registry_stopped() {
         author.write("plan.toml", format!("extends = 'classic'\nplugins = ['{plugin}', 'c.wasm']"));
         registry.run(&author, &["plugin", "push", "plan.toml", &strategy]).exits(0);
         registry
-            .run(&author.write("r.wasm", refiner("2.0.0")), &["plugin", "push", "r.wasm", &plugin])
+            .run(author.write("r.wasm", refiner("2.0.0")), &["plugin", "push", "r.wasm", &plugin])
             .exits(0);
 
         assert_has(

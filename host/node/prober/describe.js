@@ -1,6 +1,7 @@
 // Describes a value by what a caller can see of it, and only by what a test may pin.
 'use strict';
 
+const { Stream } = require('node:stream');
 const { types } = require('node:util');
 const { isDeliberate, isEngineError } = require('./errors.js');
 const { world } = require('./world.js');
@@ -152,6 +153,8 @@ class Describer {
         ? 'unknown'
         : this.made(`${value.constructor.name}.from`, [...value]);
     }
+    // Its fields tell how far it has got, which depends on timing.
+    if (value instanceof Stream && !this.classes.has(prototype)) return { type: 'object' };
     const data = [...keys.filter(isPublic), ...gettersOf(prototype)];
     const fields = this.fields(
       value,

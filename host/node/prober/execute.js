@@ -16,6 +16,7 @@ const MOST_ITEMS = 20;
  * @property {unknown[]} steps The results so far.
  * @property {unknown[]} given The last call's receiver, then its arguments.
  * @property {(...given: any[]) => unknown} call
+ * @property {boolean} listens Whether a call before the last was handed one of our callbacks.
  * @property {[number, string][]} files Which of `given` name files, and their paths.
  */
 
@@ -50,6 +51,28 @@ function opening(value) {
     return items;
   };
   return ['spread', spread];
+}
+
+/** @param {unknown} value Enough of it to tell whether it suits a parameter. */
+function sortOf(value) {
+  if (typeof value === 'function') return signatureOf(value);
+  return Array.isArray(value) && Array.isArray(value[0]) ? 'arrays' : signs.kindOf(value);
+}
+
+/**
+ * How often our callbacks are called if the last call is left out.
+ * @param {(tools: object) => Ready} program
+ */
+async function callsWithoutLast(program) {
+  const [{ spoiled }, calls] = [world, /** @type {unknown[]} */ ([])];
+  const made = (/** @type {unknown} */ value) => value;
+  begin();
+  signs.refill();
+  attempt(() => program({ calls, done: () => void calls.push('done'), makeFolder, made }));
+  await pass(() => false);
+  end();
+  world.spoiled ||= spoiled;
+  return calls.length;
 }
 
 /**
@@ -137,6 +160,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       )
     : [];
   const ended = isOver();
+  signs.state.absurd = false;
   const quiet = await pass(() => false);
   const patches = end().map(([name, value]) => [name, describer.describe(value)]);
 
@@ -160,12 +184,15 @@ async function execute(text, { compile, targets, classes }, closely) {
     (dones[0]?.some((one) => typeof one === 'function') ||
       (result !== undefined && Object(result) !== result) ||
       Array.isArray(result));
+  const [{ printed }, heard] = [world, calls.length + dones.length];
   const nonsense =
     absurd ||
+    signs.state.absurd ||
     isMidway ||
     describer.junk ||
     (doubtful && describer.hasNaN) ||
-    /\[object Object/.test(JSON.stringify(changes));
+    /\[object Object|\["undefined",/.test(JSON.stringify(changes)) ||
+    (!fault && heard > 0 && Boolean(ready?.listens) && (await callsWithoutLast(program)) === heard);
   const seen = {
     how: got.how,
     threw: got.threw,
@@ -184,13 +211,12 @@ async function execute(text, { compile, targets, classes }, closely) {
     message,
     nonsense,
     doubtful,
-    printed: world.printed,
+    printed,
+    hasNaN: describer.hasNaN,
     seen,
     hints,
     shapes,
-    kinds: (ready?.steps ?? []).map((one) =>
-      typeof one === 'function' ? signatureOf(one) : signs.kindOf(one),
-    ),
+    kinds: (ready?.steps ?? []).map(sortOf),
   };
 }
 

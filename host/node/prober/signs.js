@@ -106,6 +106,8 @@ const probe = {
   },
   /** @type {(table: any, key: unknown) => unknown} */
   index(table, key) {
+    const isLookUp = table != null && typeof key === 'string' && Number.isNaN(Number(key));
+    state.absurd ||= isLookUp && Object(table) !== table && !(key in Object(table));
     if (!state.hints || typeof key !== 'string' || key in Object(table)) return table;
     for (const known of Object.keys(table ?? {}).slice(0, 12)) compared(key, known);
     return read(table, key);

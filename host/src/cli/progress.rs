@@ -134,7 +134,7 @@ impl Display {
 impl Run {
     fn estimate(&self) -> String {
         // Until some have finished, a function is taken to need three answers.
-        let each = if self.finished == 0 { 3 } else { (self.answers / self.finished).clamp(1, 6) };
+        let each = self.answers.checked_div(self.finished).unwrap_or(3).clamp(1, 6);
         let wanted = (self.functions - self.finished) * each;
         let answers =
             self.max_requests.map_or(wanted, |most| wanted.min(most.saturating_sub(self.answers)));

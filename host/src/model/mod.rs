@@ -13,8 +13,8 @@ pub use http::Endpoint;
 pub use spec::Spec;
 
 pub enum Provider {
-    OpenAi(openai::Client),
-    Embedded(local::Embedded),
+    OpenAi(Box<openai::Client>),
+    Embedded(Box<local::Embedded>),
 }
 
 /// What a provider may need of the machine.
@@ -31,19 +31,22 @@ impl Provider {
     pub async fn prepare(spec: &Spec, means: &Means<'_>) -> Result<Option<Self>> {
         Ok(Some(match spec {
             Spec::None => return Ok(None),
-            Spec::Local(weights) => Self::Embedded(local::Embedded::prepare(weights, means).await?),
-            Spec::Chat(name) => Self::OpenAi(openai::Client::new(
-                openai::Protocol::Chat,
-                name,
-                means.endpoint,
-                means.progress,
-            )?),
-            Spec::Completions(name) => Self::OpenAi(openai::Client::new(
-                openai::Protocol::Completions,
-                name,
-                means.endpoint,
-                means.progress,
-            )?),
+            Spec::Local(weights) => {
+                Self::Embedded(local::Embedded::prepare(weights, means).await?.into())
+            }
+            Spec::Chat(name) => Self::OpenAi(
+                openai::Client::new(openai::Protocol::Chat, name, means.endpoint, means.progress)?
+                    .into(),
+            ),
+            Spec::Completions(name) => Self::OpenAi(
+                openai::Client::new(
+                    openai::Protocol::Completions,
+                    name,
+                    means.endpoint,
+                    means.progress,
+                )?
+                .into(),
+            ),
         }))
     }
 

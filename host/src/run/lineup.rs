@@ -62,7 +62,7 @@ impl Choices {
         let scene = Scene {
             dialect: js.dialect(),
             model_continues: self.spec.continues(),
-            sources: Arc::new(reads.then(|| js.package.sources()).unwrap_or_default()),
+            sources: Arc::new(if reads { js.package.sources() } else { Default::default() }),
         };
         Team::load(&roster.members, &scene, &workbench.cache, progress)
     }

@@ -104,7 +104,8 @@ fn entitle(block: &str, taken: &mut BTreeSet<String>, typescript: bool) -> (Stri
         let title = literal.value.to_string();
         let telling = first
             .filter(|call| syntax::is_case(call))
-            .and_then(|call| super::repair::describe(tree, syntax::Callback::last_of(call)?));
+            .and_then(|call| super::repair::describe(tree, syntax::Callback::last_of(call)?))
+            .filter(|telling| telling.contains(' '));
         let mut choices = [title.clone()]
             .into_iter()
             .chain(telling)

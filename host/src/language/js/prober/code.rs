@@ -153,11 +153,15 @@ impl Knowledge {
             );
             text += &format!("const {result} = $.made({call}, {set_up});");
         }
+        let listens = earlier
+            .iter()
+            .flat_map(Step::values)
+            .any(|value| matches!(value, Value::Spy { .. } | Value::Done));
         let formal: Vec<_> = (0..last.arguments.len()).map(|place| format!("$a{place}")).collect();
         let files =
             (1..).zip(&last.arguments).filter(|(_, value)| matches!(value, Value::File { .. }));
         format!(
-            "{text} return {{ steps: [{}], given: [{}, {}], files: [{}], call: ($r, {}) => {} }}; }}",
+            "{text} return {{ steps: [{}], given: [{}, {}], files: [{}], listens: {listens}, call: ($r, {}) => {} }}; }}",
             results.join(","),
             names.value(&last.receiver),
             names.values(&last.arguments).join(","),

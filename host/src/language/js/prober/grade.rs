@@ -9,6 +9,13 @@ use super::worker::{Fault, Ran};
 use super::{Notes, Probe, plainness};
 use crate::language::{Grade, Trace};
 
+/// Whether its square overflows or vanishes. A NaN that comes of that is an accident.
+fn is_extreme(value: &Value) -> bool {
+    let Value::Number(bits) = value else { return false };
+    let number = f64::from_bits(*bits);
+    number.is_normal() && !(number * number).is_normal()
+}
+
 impl Probe<'_> {
     pub(super) fn judge(&self, program: &Program, ran: Result<Ran, String>) -> (Trace, Notes) {
         let kinds = ran.as_ref().map_or(&[][..], |ran| &ran.kinds);
@@ -35,6 +42,7 @@ impl Probe<'_> {
             nonsense,
             doubtful,
             printed,
+            has_nan,
             varies,
             seen,
             hints,
@@ -54,6 +62,7 @@ impl Probe<'_> {
             _ => None,
         };
         let is_guard = seen.threw
+            && !plainness.breaks_early
             && !program
                 .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
         let is_silent = !seen.tells() && seen.value.is_undefined();
@@ -63,7 +72,10 @@ impl Probe<'_> {
         trace.grade = match fault {
             Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
             Some(Fault::Engine) => Grade::Nonsense,
-            None if nonsense || self.known.targets[function].role != Role::Wanted => {
+            None if nonsense
+                || plainness.wastes_result
+                || self.known.targets[function].role != Role::Wanted =>
+            {
                 Grade::Nonsense
             }
             None if seen.threw && seen.value.matcher().is_none() => Grade::Nonsense,
@@ -80,6 +92,7 @@ impl Probe<'_> {
             }
             None if !seen.tells() && !is_silent
                 || plainness.breaks_types && !is_guard
+                || has_nan && program.has(is_extreme)
                 || plays_a_part =>
             {
                 Grade::Weak

@@ -74,6 +74,9 @@ pub struct Member {
     pub settable: bool,
 }
 
+/// Each with its cost.
+type Grafts = Vec<(u32, Value)>;
+
 pub struct Knowledge {
     pub targets: Vec<Target>,
     pub types: Types,
@@ -89,7 +92,7 @@ pub struct Knowledge {
     /// Of functions that are not listed, by signature.
     unlisted: RefCell<HashMap<String, Rc<[Parameter]>>>,
     /// For each shape, grafts that give one, the cheapest first.
-    makers: Vec<(Rc<Shape>, Vec<(u32, Value)>)>,
+    makers: Vec<(Rc<Shape>, Grafts)>,
 }
 
 impl Target {

@@ -92,6 +92,10 @@ pub struct Plainness {
     pub cost: u32,
     /// Whether an argument is missing or wrong, by the declared types or by what is done with it.
     pub breaks_types: bool,
+    /// Whether that is so of a call before the last, which no test of a guard explains.
+    pub breaks_early: bool,
+    /// Whether an earlier result is passed where it is of no use.
+    pub wastes_result: bool,
     /// Whether every argument has a declared type.
     pub is_typed: bool,
 }
@@ -104,6 +108,7 @@ impl Knowledge {
             Value::Var(step) => match kinds.get(*step).map_or("object", String::as_str) {
                 signature if signature.starts_with('(') => Value::Done,
                 "array" => Value::Array(Vec::new()),
+                "arrays" => Value::Array(vec![Value::Array(Vec::new())]),
                 "number" => Value::number(1.0),
                 "string" => Value::text(""),
                 "boolean" => Value::Bool(true),
@@ -113,6 +118,7 @@ impl Knowledge {
             other => other.clone(),
         };
         for step in &program.0 {
+            all.breaks_early = all.breaks_types;
             let of_arguments =
                 step.arguments.iter().map(|value| cost(value, &self.words)).sum::<u32>()
                     + repeats(&step.arguments);
@@ -170,11 +176,18 @@ impl Knowledge {
                 let is_sure = declared
                     || parameter
                         .is_some_and(|one| one.firm && (argument.is_some() || target.is_none()));
-                let is_blank = parameter.is_some_and(|one| one.wish == Wish::Any)
+                let wants_fields = |one: &Parameter| match self.types.open(&one.wish) {
+                    Wish::Record(fields) => !one.optional && !fields.is_empty(),
+                    other => *other == Wish::Any,
+                };
+                let is_blank = parameter.is_some_and(wants_fields)
                     && argument == Some(&Value::Object(Vec::new()));
                 all.cost +=
                     u32::from(!fits) * (fine + 6 * u32::from(is_sure)) + 4 * u32::from(is_blank);
                 all.breaks_types |= !fits && is_sure;
+                all.wastes_result |= !fits
+                    && (is_sure || parameter.is_none())
+                    && argument.is_some_and(|value| !value.stands_alone());
                 all.is_typed &= declared || argument.is_none() && fits;
             }
         }

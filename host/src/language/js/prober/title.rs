@@ -41,6 +41,7 @@ fn result(seen: &Seen) -> String {
         };
     match (seen, seen.literal().and_then(short)) {
         (_, Some(code)) => code,
+        (Seen::Near(0.0), _) => "0".into(),
         (Seen::Near(number), _) if number.abs() < 1e-12 => "about 0".into(),
         (Seen::Near(number), _) => format!(
             "about {}",
@@ -53,8 +54,8 @@ fn result(seen: &Seen) -> String {
         (Seen::Type(kind), _) => a(kind),
         (Seen::List(_, length, _), _) => count(*length, "item"),
         (Seen::Error(fields), _) => match (field(fields, "message"), field(fields, "code")) {
-            (Some(message), _) if (1..=60).contains(&message.len()) && !message.contains('\n') => {
-                format!("\"{message}\"")
+            (Some(message), _) if !message.is_empty() => {
+                format!("\"{}\"", clip(message.lines().next().unwrap_or(""), 60))
             }
             (_, code) => code
                 .or(field(fields, "name").filter(|name| name != "Error"))
@@ -64,7 +65,12 @@ fn result(seen: &Seen) -> String {
         (Seen::Instance(class, fields, _), _) => {
             let noun =
                 a(class.as_deref().and_then(|class| class.rsplit('.').next()).unwrap_or("object"));
-            let parts = fields.iter().map(|(key, seen)| format!("{key} {}", result(seen)));
+            let parts = fields.iter().map(|(key, seen)| match result(seen) {
+                items if items.ends_with(" item") || items.ends_with(" items") => {
+                    format!("{items} in {key}")
+                }
+                value => format!("{key} {value}"),
+            });
             let parts = list(&parts.collect::<Vec<_>>());
             if parts.is_empty() || parts.len() > LONGEST + 8 {
                 noun
@@ -113,6 +119,9 @@ impl Knowledge {
             }
             Value::Made { maker: "Promise.reject", .. } => "a rejected promise".into(),
             _ if let Some(code) = short(names.value(value)) => code,
+            Value::Text(text) if &**text == "\n" => "a line break".into(),
+            Value::Text(text) if text.contains('\n') => "several lines".into(),
+            Value::Text(text) => result(&Seen::Text(text.to_string())),
             Value::Array(items) => count(items.len(), "item"),
             Value::Object(fields) => with_keys(fields.iter().map(|(key, _)| &**key)),
             Value::Made { class, .. } => a(class),

@@ -65,7 +65,7 @@ const NUMBERS: [f64; 25] = [
     f64::NEG_INFINITY,
 ];
 
-pub const FUNCTIONS: [&str; 18] = [
+pub const FUNCTIONS: [&str; 21] = [
     "() => {}",
     "(x) => x",
     "(x) => x * 2",
@@ -81,6 +81,9 @@ pub const FUNCTIONS: [&str; 18] = [
     "() => 'done'",
     "() => { throw new Error('failed'); }",
     "async (x) => x",
+    "function* () { return yield 1; }",
+    "(resolve) => resolve('done')",
+    "(resolve, reject) => reject(new Error('failed'))",
     "(callback) => callback(null, 'done')",
     "(x, callback) => callback(null, x)",
     "(x, callback) => callback(new Error('failed'))",

@@ -214,6 +214,14 @@ impl Supply<'_> {
             22..40 if let Value::Object(fields) = program.clone().at(&site[..site.len() - 1]) => {
                 self.field(fields[site[site.len() - 1]].0.clone(), depth).1
             }
+            // Another argument may name a field or a method of this one.
+            45..52
+                if old.kind() == "object"
+                    && let Some((_, Value::Text(key))) = pick(&program.sites(), self.random) =>
+            {
+                let wish = if self.random.bool() { Wish::Function } else { Wish::Any };
+                Value::Object(vec![(key.clone(), self.value(&wish, depth + 1))])
+            }
             22..45 => self.value(&Wish::Any, depth),
             _ => self.tweak(old, depth),
         }

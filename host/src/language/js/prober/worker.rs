@@ -53,6 +53,8 @@ pub struct Ran {
     pub nonsense: bool,
     pub doubtful: bool,
     pub printed: bool,
+    #[serde(rename = "hasNaN")]
+    pub has_nan: bool,
     /// Whether it touched chance, the clock, the time zone or the locale.
     pub varies: bool,
     pub seen: Observation,
