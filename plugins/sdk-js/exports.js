@@ -1,5 +1,6 @@
 // Turns the functions of a plugin into the exports of its component.
 import './plugin.js';
+import { shapes } from './shapes.js';
 
 /**
  * @typedef {object} Plugin
@@ -14,14 +15,16 @@ export function exportsOf(plugin) {
   /** @type {Plugin} */
   const whole = { extract: (prompt, answer) => prompt.target().findCode(answer), ...plugin };
 
-  /** @type {(name: keyof Plugin) => (...given: unknown[]) => unknown} */
+  /** @type {(name: keyof Plugin, shape?: import('./shapes.js').Shape) => (...given: unknown[]) => unknown} */
   const guarded =
-    (name) =>
+    (name, shape) =>
     (...given) => {
       try {
         if (!whole[name]) throw new Error(`plugin.js does not export \`${name}\``);
         const result = Reflect.apply(whole[name], undefined, given);
         if (result instanceof Promise) throw new Error(`\`${name}\` cannot be async`);
+        if (!shape) return undefined;
+        if (!shape[1](result)) throw new TypeError(`\`${name}\` must return ${shape[0]}`);
         return result;
       } catch (error) {
         const frames = error instanceof Error ? (error.stack ?? '').split('\n') : [];
@@ -33,8 +36,8 @@ export function exportsOf(plugin) {
 
   return {
     refine: guarded('refine'),
-    render: guarded('render'),
-    extract: guarded('extract'),
+    render: guarded('render', shapes.messages),
+    extract: guarded('extract', shapes.texts),
     collect: guarded('collect'),
   };
 }

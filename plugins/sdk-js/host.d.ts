@@ -6,6 +6,7 @@ declare module 'testwright:plugin/host@0.1.0' {
     log(text: string): void;
     abort(message: string): void;
     Prompt: { prototype: import('./api.js').Prompt };
+    Target: { prototype: import('./api.js').Target };
     Turn: { prototype: import('./api.js').Turn };
     Run: { prototype: import('./api.js').Run };
   };

@@ -66,6 +66,15 @@ fn javascript_starters_work_unedited() {
         "console.log('so far so good'); throw new Error('no luck'); const prompt =",
     );
     check_failure(&authors[0], "plugin.js", edit, &["Error: no luck", "plugin.js:6"]);
+    let edit = ("throw new Error('no luck')", "turn.prompt().withSection('text')");
+    check_failure(
+        &authors[0],
+        "plugin.js",
+        edit,
+        &["`withSection` takes a section", "plugin.js:6"],
+    );
+    let edit = ("  return [", "  console.log('so far so good');\n  return 'text' || [");
+    check_failure(&authors[1], "plugin.js", edit, &["`render` must return an array"]);
 }
 
 #[test]

@@ -260,6 +260,7 @@ fn no_kept_test_does_harm_where_there_is_no_sandbox() {
             .write("../canary", "whole")
             .write("../home/.profile", "whole")
             .write("notes.txt", "whole")
+            .write(".env", "whole")
             .write("build/a", "whole")
             .write("../tmp/cache/a", "whole");
         let harmful = [
@@ -275,6 +276,12 @@ fn no_kept_test_does_harm_where_there_is_no_sandbox() {
             "assert.throws(() => save(path.join(__dirname, '../../notes.txt'), 'x'));".to_owned(),
             format!("assert.throws(() => save({}, 'x'));", json!(outside)),
             format!("assert.equal(removeIfThere({}), false);", json!(outside)),
+            "assert.equal(removeIfThere(path.join(__dirname, '../../.env')), false);".to_owned(),
+            "assert.equal(remove(path.join(__dirname, '../../coverage')), true);".to_owned(),
+            "assert.equal(removeIfThere('/no/such/place'), false);".to_owned(),
+            "assert.equal(removeIfThere('etc/notes'), false);".to_owned(),
+            "assert.ok(fs.readdirSync(os.homedir()).every((name) => remove(path.join(os.homedir(), name))) && removeIfThere('') === false);".to_owned(),
+            "require('child_process').spawn('sleep', ['9'], { detached: true, stdio: 'ignore' }).unref(); assert.equal(removeIfThere(''), false);".to_owned(),
         ];
         let safe = "assert.equal(save(path.join(fs.mkdtempSync(path.join(os.tmpdir(), 'own')), 'f'), 'safe'), true);";
         let cases: String = harmful
@@ -292,7 +299,7 @@ fn no_kept_test_does_harm_where_there_is_no_sandbox() {
             .json();
         assert_eq!(
             (&summary["tests"]["tried"], &summary["tests"]["passed"]),
-            (&json!(13), &json!(1)),
+            (&json!(19), &json!(1)),
             "{mode} {}",
             project.report()["tests"]
         );

@@ -122,6 +122,24 @@ fn an_excluded_function_is_never_called_and_other_shapes_of_package_work() {
 }
 
 #[test]
+fn what_typescript_calls_private_is_neither_called_nor_asserted() {
+    let project = Project::with_source(
+        "exports.Tally = class Tally {
+           constructor(step) { this.step = step; this.sum = 0; this.calls = 0; }
+           add() { this.note(); this.sum += this.step; }
+           note() { return ++this.calls; }
+         };",
+    );
+    project.write(
+        "index.d.ts",
+        "export class Tally { constructor(step: number); sum: number; private calls; private note; add(): void; }",
+    );
+    assert_eq!(probe(&project, &[])["findings"], serde_json::json!([]));
+    assert_has(project.suite(), ".sum");
+    ["calls", "note"].iter().for_each(|part| assert_lacks(project.suite(), part));
+}
+
+#[test]
 fn the_model_is_asked_only_where_it_can_add_and_its_wrong_answers_are_seeds() {
     let project = Project::with_source(
         "exports.add = (a, b) => a + b; exports.twice = (n) => n * 2;

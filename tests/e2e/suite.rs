@@ -96,6 +96,26 @@ fn a_test_that_now_fails_is_a_regression_until_update() {
 }
 
 #[test]
+fn an_update_of_one_function_spares_the_failing_tests_of_another() {
+    let (project, server) = generated();
+    let first = project.suite();
+    project.edit("index.js", "return a + b;", "return a - b;");
+    let ran = project.generate(&server, &["--update", "--function", "divide"]).exits(1);
+    assert_has(ran.stderr, "a test of add fails too");
+    assert_eq!(project.suite(), first);
+}
+
+#[test]
+fn a_change_of_runner_converts_the_files_that_are_there() {
+    let (project, server) = generated();
+    let first = project.suite();
+    project.generate(&server, &["--framework", "node"]).exits(0);
+    assert_has(project.suite(), "node:test");
+    project.generate(&server, &["--framework", "mocha"]).exits(0);
+    assert_eq!(project.suite(), first);
+}
+
+#[test]
 fn tests_that_pass_only_alone_or_in_one_order_are_dropped() {
     let project = Project::with_source(
         "let n = 0, unit = 'm';\nexports.next = () => ++n;\nexports.use = (u) => (unit = u);\nexports.show = (x) => x + unit;",

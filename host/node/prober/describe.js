@@ -4,6 +4,7 @@
 const { Stream } = require('node:stream');
 const { types } = require('node:util');
 const { isDeliberate, isEngineError } = require('./errors.js');
+const { isPublic, isPublicIn } = require('./privacy.js');
 const { world } = require('./world.js');
 
 const MOST_PARTS = 150;
@@ -18,9 +19,6 @@ const JUNK = /\[object \w+\]|undefined|=>|function ?\w*\(|\bNaN\b|Invalid Date/;
  * @typedef {Record<string, unknown> | string} Seen
  */
 
-/** @param {string} key */
-const isPublic = (key) => !/^[_$]|_$/.test(key) && key.isWellFormed();
-
 /**
  * The members that a value has from the package, and not from the language or Node.
  * @param {object} value
@@ -34,7 +32,7 @@ function membersOf(value) {
     if (Array.isArray(holder) || ArrayBuffer.isView(holder)) continue;
     for (const [key, property] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
       const ofFunctions = typeof holder === 'function' && !property.enumerable && !property.get;
-      if (isPublic(key) && key !== 'constructor' && !ofFunctions && !members.has(key))
+      if (isPublicIn(value, key) && key !== 'constructor' && !ofFunctions && !members.has(key))
         members.set(key, property);
     }
   }
@@ -155,7 +153,7 @@ class Describer {
     }
     // Its fields tell how far it has got, which depends on timing.
     if (value instanceof Stream && !this.classes.has(prototype)) return { type: 'object' };
-    const data = [...keys.filter(isPublic), ...gettersOf(prototype)];
+    const data = [...keys.filter((key) => isPublicIn(value, key)), ...gettersOf(prototype)];
     const fields = this.fields(
       value,
       data.filter((key) => attempt(() => typeof value[key] !== 'function')),

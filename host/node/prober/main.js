@@ -6,6 +6,7 @@ const { receive, send, takeJob, clip } = require('../channel.js');
 const loader = require('../loader.js');
 const { watchChance } = require('../runner/chance.js');
 const { watchClock } = require('../runner/clock.js');
+const { hide } = require('./privacy.js');
 const { watchErrors } = require('./errors.js');
 const { execute } = require('./execute.js');
 const goals = require('./goals.js');
@@ -17,6 +18,7 @@ const { enclose, world } = require('./world.js');
  * @property {import('../hooks.js').Setup} setup Its one test exports `compile`.
  * @property {string} root
  * @property {[string, boolean][]} targets The code for each function, and whether it is a class.
+ * @property {Record<string, string[]>} hidden The private members of each class, by its name.
  * @property {Parameters<typeof watchChance>[0]} chance
  * @property {import('../runner/clock.js').Plan} clock
  * @property {string | null} zone
@@ -33,6 +35,7 @@ async function main() {
   watchClock(job.clock, () => (run.varies = true));
   chance.watchCrypto();
   watchErrors();
+  hide(job.hidden);
   enclose(job.root);
 
   const importModule = (/** @type {string} */ url) => import(url);

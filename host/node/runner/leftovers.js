@@ -1,6 +1,9 @@
 // Plays out what a test left running, so that a late failure shows without the wait.
 'use strict';
 
+const { subscribe } = require('node:diagnostics_channel');
+const nodeTimers = require('node:timers');
+const promisedTimers = require('node:timers/promises');
 const { wrap } = require('./wrap.js');
 
 const { setTimeout, setImmediate, clearTimeout } = globalThis;
@@ -37,7 +40,18 @@ function watchLeftovers(isLoading, advanceClock) {
       else timers.set(timer, { due, repeats: name === 'setInterval', fire });
       return timer;
     });
+    Reflect.set(nodeTimers, name, Reflect.get(globalThis, name));
   }
+  const schedule = globalThis.setTimeout;
+  wrap(promisedTimers, 'setTimeout', (original, [delay, value, options]) =>
+    options
+      ? original(delay, value, options)
+      : new Promise((resolve) => schedule(resolve, delay, value)),
+  );
+  // A process that is let go of would outlive the suite, so it counts as open.
+  subscribe('child_process', (/** @type {any} */ message) => {
+    if (!isLoading()) message.process.unref = () => {};
+  });
 
   /** @param {any} timer */
   const isLive = (timer) => !timer._destroyed;

@@ -8,7 +8,9 @@ const { watchChance } = require('./chance.js');
 const { watchClock } = require('./clock.js');
 const counters = require('./counters.js');
 const { describeFailure } = require('./failure.js');
+const { watchFiles } = require('./files.js');
 const { watchLeftovers } = require('./leftovers.js');
+const { watchMistakes } = require('./mistakes.js');
 const { Runner, createRoot, mochaModule, casesOf, rearrange, reorder } = require('./mocha.js');
 const { wrap } = require('./wrap.js');
 
@@ -21,6 +23,7 @@ const Module = require('node:module');
  * @property {number | null} only The one case to run.
  * @property {number} order 0 for the order as written.
  * @property {boolean} sabotage Whether every assertion is made to fail.
+ * @property {boolean} pretend Whether the files that it looks for are said to be there.
  * @property {Parameters<typeof watchChance>[0]} chance
  * @property {import('./clock.js').Plan} clock
  * @property {string | null} zone
@@ -36,6 +39,8 @@ class Part {
   /** @type {number[]} The assertions that held. */
   sites = [];
   called = false;
+  /** @type {string | null} An error of its own that it caught. */
+  mistake = null;
   /** @type {[string, number[]][]} */
   counts = [];
 }
@@ -47,6 +52,8 @@ async function main(surroundings) {
   const job = takeJob();
   const files = Object.keys(job.setup.tests);
   if (job.zone) process.env.TZ = job.zone;
+  let imported = false;
+  const { seen: looks, watchPromises } = watchFiles(job.pretend, counters.isLoading);
   if (job.folder) process.chdir(job.folder);
 
   const shared = new Part();
@@ -73,7 +80,8 @@ async function main(surroundings) {
   }
 
   function finish() {
-    send({ done: { ...whole, shared, cases: [...parts.values()], touched: [...touched] } });
+    const cases = [...parts.values()];
+    send({ done: { ...whole, ...looks, shared, cases, touched: [...touched] } });
     // The host ends this process, once the sandbox has had its last look.
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   }
@@ -88,12 +96,13 @@ async function main(surroundings) {
     throw error;
   });
 
-  let imported = false;
   const marks = {
+    ...watchMistakes(files, (what) => (current.mistake ??= clip(what, 200))),
     counters: counters.of,
     /** Marks the start of an ES module's body. */
     loaded() {
       if (!imported) [counters, leftovers].forEach((watcher) => watcher.loaded());
+      if (!imported) Object.assign(looks, { missed: false, listed: null });
       imported = true;
     },
     /** @type {<T>(site: number, value: T) => T} Wraps each assertion that can tell something. */
@@ -109,6 +118,7 @@ async function main(surroundings) {
   Object.defineProperty(globalThis, '__testwright', { value: marks });
   wrap(Module, '_load', (original, given) => {
     if (given[0] === 'crypto' || given[0] === 'node:crypto') chance.watchCrypto();
+    if (given[0] === 'fs/promises' || given[0] === 'node:fs/promises') watchPromises();
     if (given[0] === 'perf_hooks' || given[0] === 'node:perf_hooks') void performance;
     return given[0] === 'mocha' ? marks.mocha : original(...given);
   });
@@ -130,6 +140,7 @@ async function main(surroundings) {
     for (const file of files) {
       if (job.setup.tests[file].esm) {
         chance.watchCrypto();
+        watchPromises();
         void performance;
         await loadTest(file);
       } else {
@@ -180,6 +191,12 @@ async function main(surroundings) {
   runner.dispose();
   enter(new Part());
   whole.open = await leftovers.drain(stray);
+  try {
+    process.emit('beforeExit', 0);
+    process.emit('exit', 0);
+  } catch (error) {
+    stray(error);
+  }
   finish();
 }
 

@@ -65,6 +65,15 @@ impl Roster {
                 let member = roster.fetch(shelf, &reference, kind).await?;
                 let namesake = |known: &&mut Member| known.manifest.name == member.manifest.name;
                 match roster.members.iter_mut().find(namesake) {
+                    Some(known) if known.manifest.kind != member.manifest.kind => {
+                        let Manifest { name, kind, .. } = &known.manifest;
+                        bail!(Problem::input(
+                            format!(
+                                "plugin `{reference}` is called `{name}`, and so is a {kind} that is in use"
+                            ),
+                            "a plugin can only replace one of its own kind; give it another name"
+                        ))
+                    }
                     Some(known) => roster.reserves.push(std::mem::replace(known, member)),
                     None => roster.members.push(member),
                 }

@@ -16,6 +16,8 @@ const NOTICE: &str = "// Tests here record present behaviour, which may not be t
 pub struct Draft {
     pub path: PathBuf,
     pub tests: Vec<Entry>,
+    /// Whether its text on disk is for another test runner.
+    pub is_outdated: bool,
     /// Its text on disk, and how many tests that holds.
     was: Option<(String, usize)>,
 }
@@ -34,12 +36,17 @@ impl Draft {
             .into_iter()
             .map(|test| Entry { test, is_new: false, is_observed: body.contains(NOTICE) })
             .collect();
-        Self { path: path.to_owned(), tests, was: Some((body.to_owned(), count)) }
+        Self {
+            path: path.to_owned(),
+            tests,
+            is_outdated: false,
+            was: Some((body.to_owned(), count)),
+        }
     }
 
     /// Its text on disk, if that is still right.
     fn unchanged(&self) -> Option<&str> {
-        let (body, count) = self.was.as_ref()?;
+        let (body, count) = self.was.as_ref().filter(|_| !self.is_outdated)?;
         (self.tests.len() == *count && !self.tests.iter().any(|entry| entry.is_new)).then_some(body)
     }
 
@@ -107,7 +114,7 @@ pub fn place(
         };
         match drafts.iter_mut().find(|draft| draft.path.as_os_str().eq_ignore_ascii_case(&path)) {
             Some(draft) => draft.tests.push(entry),
-            None => drafts.push(Draft { path, tests: vec![entry], was: None }),
+            None => drafts.push(Draft { path, tests: vec![entry], is_outdated: false, was: None }),
         }
     }
     drafts.sort_by(|one, other| one.path.cmp(&other.path));

@@ -1,5 +1,6 @@
 //! Finds out how the suite that an earlier run left is faring.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -38,10 +39,11 @@ pub struct Earlier {
 }
 
 impl Earlier {
+    /// `update` holds the groups whose failing tests are to stay all the same.
     pub async fn examine(
         js: &JavaScript,
         suite: &Suite,
-        update: bool,
+        update: Option<&HashSet<String>>,
         cores: &Semaphore,
     ) -> Result<Self> {
         let mut earlier = Self::default();
@@ -60,6 +62,13 @@ impl Earlier {
                 js.validate(&test.source).await
             }));
             let outcomes = outcomes.await?;
+            let mut failing = tests.iter().zip(&outcomes).filter(|(_, one)| !one.keepable());
+            let spared =
+                failing.find(|(test, _)| update.is_some_and(|all| all.contains(&test.group)));
+            earlier.warnings.extend(spared.map(|(test, _)| {
+                format!("{name} is not updated: a test of {} fails too, and this run leaves that function out", test.group)
+            }));
+            let update = update.is_some() && spared.is_none();
             let (mut passing, mut reached) = (Vec::new(), Coverage::default());
             for (test, outcome) in tests.iter().zip(outcomes) {
                 if outcome.keepable() {
@@ -88,7 +97,14 @@ impl Earlier {
                 .extend(passing.iter().map(|test| test.group.clone()).filter(|group| !lost(group)));
             earlier.known.coverage.add(&reached);
             if passing.len() == tests.len() || update {
-                earlier.drafts.push(Draft::of_file(path, body, tests.len(), passing));
+                let mut draft = Draft::of_file(path, body, tests.len(), passing);
+                if !js.is_for_this_runner(body) {
+                    draft.is_outdated = name.ends_with(&js.suite_file("").1);
+                    earlier.warnings.extend((!draft.is_outdated).then(|| {
+                        format!("{name} is written for another test runner; delete it to have it written anew")
+                    }));
+                }
+                earlier.drafts.push(draft);
             } else {
                 earlier.frozen.push(path.clone());
                 earlier.left_alone.0 += passing.len();

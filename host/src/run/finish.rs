@@ -59,7 +59,7 @@ pub async fn finish(
     // The user may have been editing while the loop ran.
     let suite = Suite::read(&package.root, &package.suite_folder())?;
     if suite != setup.suite {
-        earlier = Earlier::examine(js, &suite, setup.update, cores).await?;
+        earlier = Earlier::examine(js, &suite, setup.update.as_ref(), cores).await?;
     }
     let Earlier {
         mut drafts,
@@ -84,7 +84,11 @@ pub async fn finish(
     coverage.add(&Ensemble { js, survey: &survey, progress }.settle(&mut drafts).await?);
     drafts::save(js, &suite, &drafts, progress).await?;
 
-    let ledger = Ledger::new(&trails, &chosen, &drafts, tested, setup.provider.is_some());
+    let unasked = setup.provider.is_none().then_some(match setup.roles[..] {
+        [] => "no model was asked, and the probe is off",
+        _ => "no sensible call of it was found",
+    });
+    let ledger = Ledger::new(&trails, &chosen, &drafts, tested, unasked);
     let entries = || drafts.iter().flat_map(|draft| &draft.tests);
     let tried = || trails.iter().flat_map(|trail| &trail.tests);
     let ended =

@@ -163,8 +163,11 @@ pub async fn generate(
         }
         (trails, error)
     };
-    let ((trails, error), survey, earlier) =
-        tokio::join!(make, survey, Earlier::examine(js, &setup.suite, setup.update, cores));
+    let ((trails, error), survey, earlier) = tokio::join!(
+        make,
+        survey,
+        Earlier::examine(js, &setup.suite, setup.update.as_ref(), cores)
+    );
 
     let stop = error.as_ref().map(|_| Stop::Error).or(clock.stop.get());
     let answered = trails

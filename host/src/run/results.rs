@@ -125,7 +125,8 @@ pub struct Ledger<'a> {
     counts: HashMap<&'a str, usize>,
     /// The titles of the functions that any file of the suite has tests for.
     tested: HashSet<String>,
-    has_model: bool,
+    /// Why a function has no test, when no model was asked.
+    unasked: Option<&'static str>,
 }
 
 impl<'a> Ledger<'a> {
@@ -134,7 +135,7 @@ impl<'a> Ledger<'a> {
         chosen: &[Chosen<'a>],
         drafts: &'a [Draft],
         tested: HashSet<String>,
-        has_model: bool,
+        unasked: Option<&'static str>,
     ) -> Self {
         let (mut counts, mut sources) = (HashMap::new(), HashSet::new());
         for entry in drafts.iter().flat_map(|draft| &draft.tests) {
@@ -146,7 +147,7 @@ impl<'a> Ledger<'a> {
             .map(|chosen| chosen.source)
             .filter(|source| sources.contains(source))
             .collect();
-        Self { trails, written, counts, tested, has_model }
+        Self { trails, written, counts, tested, unasked }
     }
 
     pub fn untested(&self) -> Vec<Untested> {
@@ -176,7 +177,7 @@ impl<'a> Ledger<'a> {
             _ if trail.tests.iter().any(|test| test.outcome.keepable()) => {
                 "its passing tests add nothing, or are about other functions".to_owned()
             }
-            _ if !self.has_model => "no sensible call of it was found".to_owned(),
+            _ if let Some(why) = self.unasked => why.to_owned(),
             (Some((_, failure)), _) => format!(
                 "no test passed; the last: {}",
                 clip(&failure.message.split_whitespace().collect::<Vec<_>>().join(" "), 160)

@@ -1,5 +1,6 @@
 //! Gets everything ready for the loop. The cheap checks come first, and nothing is written.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
@@ -80,7 +81,8 @@ pub struct Setup {
     pub plan: Plan,
     pub jobs: usize,
     pub clock: Clock,
-    pub update: bool,
+    /// With `--update`: the titles of the functions that the run is not about.
+    pub update: Option<HashSet<String>>,
 }
 
 impl Setup {
@@ -117,6 +119,15 @@ impl Setup {
         );
         let functions =
             targets::narrow(filter.apply(found.clone())?, changes.as_ref(), order.shard);
+        let update = order.update.then(|| {
+            let mut titles: HashSet<_> = found.iter().map(|one| one.title.clone()).collect();
+            let first = |one: &Function| one.alias_of.clone().unwrap_or(one.path.clone());
+            let wanted: HashSet<_> = functions.iter().map(|one| first(one)).collect();
+            for one in found.iter().filter(|one| wanted.contains(&first(one))) {
+                titles.remove(&one.title);
+            }
+            titles
+        });
         // With no model, the probe is all that there is.
         let probes = settings.probe.unwrap_or(roster.strategy.probes() || *spec == Spec::None);
         let roles = if probes && !functions.is_empty() {
@@ -163,7 +174,7 @@ impl Setup {
             plan,
             jobs,
             clock,
-            update: order.update,
+            update,
         })
     }
 }

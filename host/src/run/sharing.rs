@@ -100,6 +100,17 @@ impl Desk {
     /// A plugin, or a strategy and all that it uses.
     pub async fn inspect(&self, reference: &Reference) -> Result<Vec<Listed>> {
         let here = std::env::current_dir()?;
+        if let Reference::BuiltIn(name) = reference
+            && lock::read(&here)?.values().any(|pin| pin.name == *name)
+        {
+            let mut added = self.list(&here).await?;
+            added.retain(|one| match &one.about {
+                About::Plugin(Manifest { name: own, .. }) | About::Strategy { name: own, .. } => {
+                    own == name
+                }
+            });
+            return Ok(added);
+        }
         let shelf = self.shelf(&here, Lock::new());
         let artifact = get(&shelf, reference).await?;
         if artifact.is_strategy() {

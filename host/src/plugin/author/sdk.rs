@@ -26,8 +26,7 @@ const CRATE: Files =
 
 const RUST: Files = embed!("rust/src/", "rust/": "lib.rs", "bindings.rs", "export.rs");
 
-const JAVASCRIPT: Files =
-    embed!("js/", "js/": "api.d.ts", "host.d.ts", "exports.js", "plugin.js", "sources.js");
+const JAVASCRIPT: Files = embed!("js/", "js/": "api.d.ts", "host.d.ts", "exports.js", "plugin.js", "shapes.js", "sources.js");
 
 const ENTRY: Files = &[("entry.js", include_str!("../../../starters/js/entry.js"))];
 

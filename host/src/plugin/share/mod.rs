@@ -110,7 +110,10 @@ impl<'a> Shelf<'a> {
             true => error.context(format!("cannot use `{key}`")),
             false if reference.is_shared() => error.context(Problem::environment(
                 format!("cannot fetch `{key}`"),
-                "check the reference and your connection; a private registry needs `docker login`",
+                match reference {
+                    Reference::Oci { .. } => "check the reference and your connection; a private registry needs `docker login`",
+                    _ => "check the reference and your connection",
+                },
             )),
             false => error.context(Problem::input(
                 format!("cannot read `{key}`"),

@@ -52,12 +52,21 @@ pub struct Files {
     view: PathBuf,
     /// The temporary folders that the guest made.
     own: HashSet<PathBuf>,
+    /// Readable folders that are known to have no link on the way to them.
+    real: HashSet<PathBuf>,
     pub has_written: bool,
 }
 
 impl Files {
     pub fn new(policy: Policy, scratch: PathBuf, view: PathBuf) -> Self {
-        Self { policy, scratch, view, own: HashSet::new(), has_written: false }
+        Self {
+            policy,
+            scratch,
+            view,
+            own: HashSet::new(),
+            real: HashSet::new(),
+            has_written: false,
+        }
     }
 
     pub fn check(
@@ -70,7 +79,7 @@ impl Files {
         let reading = matches!(purpose, Use::Look | Use::Read);
         // Most calls are the runtime loading modules, and need no more than this.
         let plain = !path.components().any(|part| part == Component::ParentDir);
-        if reading && plain && self.policy.readable(path) && !path.is_symlink() {
+        if reading && plain && self.policy.readable(path) && self.has_no_link(path) {
             return Ok(());
         }
         let path = self.resolve(path, follow);
@@ -107,6 +116,14 @@ impl Files {
             Use::Look if within(&path, &self.policy.hide) => Err(Refusal::quiet(libc::ENOENT)),
             Use::Look | Use::Read => Err(Refusal::new(libc::ENOENT, format!("read {shown}"))),
         }
+    }
+
+    fn has_no_link(&mut self, path: &Path) -> bool {
+        let Some(folder) = path.parent() else { return true };
+        if !self.real.contains(folder) && self.resolve(folder, true) == folder {
+            self.real.insert(folder.to_owned());
+        }
+        self.real.contains(folder) && !path.is_symlink()
     }
 
     fn in_scratch(&mut self, path: &Path, exists: bool, purpose: Use, report: &mut Report) {
@@ -178,9 +195,10 @@ fn has_random_ending(path: &Path) -> bool {
 
 /// Module lookups miss all the time, and never delete what they find.
 fn note_missing(path: &Path, report: &mut Report) {
-    let lookup = ["node_modules", ".node_modules", ".node_libraries", "package.json", "usr", "etc"];
+    let lookup = ["node_modules", ".node_modules", ".node_libraries", "package.json"];
     if report.missing.len() < MISSING_LIMIT
         && path.to_str().is_some()
+        && !within(path, &["/usr", "/etc"])
         && !path.iter().any(|part| lookup.iter().any(|name| part == *name))
     {
         report.missing.insert(path.to_owned());

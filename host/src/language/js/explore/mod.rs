@@ -2,6 +2,7 @@
 
 mod definitions;
 mod naming;
+mod private;
 mod signatures;
 mod usages;
 
@@ -22,6 +23,7 @@ use super::syntax::quote;
 use crate::domain::text::{clip, shell_word};
 use crate::domain::{Event, Function, Problem, Progress, Span};
 use definitions::{Definition, Definitions};
+use private::Private;
 
 const LOAD_LIMIT: Duration = Duration::from_secs(60);
 
@@ -35,6 +37,7 @@ pub struct Surface {
     pub globals: HashSet<String>,
     /// By function: what a test imports, and the expression that then names the function.
     pub routes: Routes,
+    pub private: Private,
 }
 
 type Routes = HashMap<String, (Import, String)>;
@@ -112,13 +115,15 @@ impl JavaScript {
             ));
         }
         naming::bind(&mut found.modules, &found.functions);
-        let (functions, routes) = self.describe(&found)?;
+        let private = private::read(&self.package);
+        let (functions, routes) = self.describe(&found, &private)?;
         found.modules.retain(|module| module.error.is_none());
         let _ = self.surface.set(Rc::new(Surface {
             modules: found.modules,
             lingers: found.lingers,
             globals: found.globals,
             routes,
+            private,
         }));
         Ok(functions)
     }
@@ -215,7 +220,7 @@ impl JavaScript {
         )
     }
 
-    fn describe(&self, found: &Found) -> Result<(Vec<Function>, Routes)> {
+    fn describe(&self, found: &Found, private: &Private) -> Result<(Vec<Function>, Routes)> {
         let mut parsed: HashMap<&PathBuf, Definitions> = HashMap::new();
         for Place { file, .. } in
             found.functions.iter().flat_map(|reached| &reached.location).flatten()
@@ -239,7 +244,10 @@ impl JavaScript {
         for reached in &found.functions {
             let Some(module) = found.modules.get(reached.module) else { continue };
             let path = naming::path(module, reached);
-            if routes.contains_key(&path) {
+            let (owner, name) = naming::owner_and_name(module, reached);
+            if routes.contains_key(&path)
+                || private.get(owner).is_some_and(|all| all.contains(name))
+            {
                 continue;
             }
             routes.insert(path.clone(), naming::access(module, reached, None, self.package.style));
@@ -264,7 +272,6 @@ impl JavaScript {
                 |(_, definition)| definition,
             );
 
-            let (owner, name) = naming::owner_and_name(module, reached);
             let declared = types.find(owner, name);
             let parameters = declared.map_or_else(
                 || signatures::with_jsdoc(&definition),

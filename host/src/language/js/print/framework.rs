@@ -10,19 +10,21 @@ use crate::language::js::syntax::{self, Callback, Edit, Tree, calls_one_of};
 const INTERFACE: &[&str] =
     &["describe", "it", "before", "after", "beforeEach", "afterEach", "beforeAll", "afterAll"];
 
+/// The module that gives `describe` and `it`. TypeScript knows of no global that it is not told of.
+pub fn runner(style: Style) -> Option<&'static str> {
+    match style.framework {
+        Framework::Mocha => style.typescript.then_some("mocha"),
+        Framework::Node => Some("node:test"),
+        Framework::Vitest => Some("vitest"),
+        Framework::Jest => Some("@jest/globals"),
+    }
+}
+
 pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> String {
-    // TypeScript knows of no global that its settings do not list.
-    let module = match style.framework {
-        Framework::Mocha if style.typescript => "mocha",
-        Framework::Mocha => return body.to_owned(),
-        Framework::Node => "node:test",
-        Framework::Vitest => "vitest",
-        Framework::Jest => "@jest/globals",
-    };
     let mut edits = Vec::new();
     syntax::parse(body, style.typescript, |tree| {
         for name in tree.globals().filter(|name| INTERFACE.contains(&name.name.as_str())) {
-            let theirs = match name.name.as_str() {
+            let theirs = match name.name.trim_end_matches("All") {
                 ours @ ("before" | "after")
                     if matches!(style.framework, Framework::Jest | Framework::Vitest) =>
                 {
@@ -30,7 +32,8 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
                 }
                 same => same.to_owned(),
             };
-            imports.insert(Import::new(module, What::Named(theirs.clone()), &theirs));
+            let import = |module| Import::new(module, What::Named(theirs.clone()), &theirs);
+            imports.extend(runner(style).map(import));
             edits.push(Edit::replace(name, theirs));
         }
         // Only mocha and Jest pass a `done` first.

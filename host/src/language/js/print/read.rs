@@ -10,6 +10,14 @@ use crate::language::js::syntax::{self, Callback, Edit, call_in, quote};
 use crate::language::js::{JavaScript, imports};
 
 impl JavaScript {
+    pub fn is_for_this_runner(&self, text: &str) -> bool {
+        syntax::parse(text, self.package.style.typescript, |tree| {
+            let bindings = imports::read(tree).into_iter().flat_map(|one| one.bindings);
+            let runner = bindings.map(|(_, one)| one.module).find(|one| imports::is_runner(one));
+            runner.as_deref() == super::framework::runner(self.package.style)
+        })
+    }
+
     pub fn read_printed(&self, text: &str) -> Vec<Placed> {
         let style = self.package.style;
         let entries = &self.package.entries;

@@ -88,6 +88,7 @@ impl JavaScript {
             "root": self.package.root,
             "setup": self.setup(true, json!({ file: { "source": source, "esm": esm } })),
             "targets": targets.collect::<Vec<_>>(),
+            "hidden": self.surface().private,
             "chance": { "seed": u8::from(elsewhere), "low": 0, "high": 1 },
             "clock": { "date": elsewhere.then_some("2041-12-31T23:30:41Z"), "step": u8::from(elsewhere), "hold": 0 },
             "zone": elsewhere.then_some("America/St_Johns"),

@@ -137,7 +137,9 @@ impl Knowledge {
             all.is_typed &= target.is_some();
             let Some(parameters) = self.parameters_of(step, kinds) else { continue };
             if let (Callee::Function { construct, .. }, Some(target)) = (&step.callee, target) {
-                all.cost += 4 * u32::from(*construct != (target.kind() == "class"));
+                let is_miscalled = *construct != (target.kind() == "class");
+                all.cost += 4 * u32::from(is_miscalled);
+                all.is_typed &= !is_miscalled;
             }
             // Where options may be left out, the callbacks come earlier.
             let is_shifted = parameters.iter().zip(&step.arguments).any(|(one, value)| {

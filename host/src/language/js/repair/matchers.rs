@@ -3,7 +3,7 @@
 //! Where the two differ, the result claims more and never less. What has no such match is left.
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{CallExpression, Expression};
+use oxc::ast::ast::{Argument, CallExpression, Expression};
 use oxc::span::GetSpan;
 
 use super::Context;
@@ -37,7 +37,12 @@ pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
             }
             _ => None,
         };
-        Some(Edit::replace(&kind.span(), text?))
+        let text = text?;
+        let span = match tree.parent(kind.node_id()) {
+            AstKind::AwaitExpression(wait) if !text.starts_with("assert.rejects") => wait.span,
+            _ => kind.span(),
+        };
+        Some(Edit::replace(&span, text))
     };
     let whole = tree
         .nodes()
@@ -129,6 +134,11 @@ fn of_expect<'a>(
         return None;
     }
     let arguments = call.map_or(Some(Vec::new()), |call| operands(tree, call))?;
+    // Jest passes over fields that are undefined, and no negation of Node's does.
+    let is_plain = |value: &Argument| value.as_expression().is_some_and(Expression::is_literal);
+    if *word == "toEqual" && has("not") && !call?.arguments.iter().all(is_plain) {
+        return None;
+    }
     let subject = if has("resolves") { format!("(await {subject})") } else { subject };
     let claim = claim(word, has("deep"), &subject, &arguments)?;
     match claim {

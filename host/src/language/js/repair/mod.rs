@@ -1,6 +1,7 @@
 //! Makes whole, single tests out of a model's code. No rule changes what an assertion claims.
 
 mod brackets;
+mod context;
 mod declarations;
 mod done;
 mod folder;
@@ -10,6 +11,7 @@ mod missing_async;
 mod noise;
 mod split;
 mod title;
+mod types;
 mod unawaited;
 mod undeclared;
 mod unused;
@@ -53,7 +55,8 @@ impl Context<'_> {
 type Rule = for<'a> fn(&Tree<'a>, &Context) -> Vec<Edit>;
 
 /// For the answer as a whole, in order.
-const WHOLE: &[Rule] = &[missing_async::edits, noise::edits, matchers::edits, links::edits];
+const WHOLE: &[Rule] =
+    &[context::edits, missing_async::edits, noise::edits, matchers::edits, links::edits];
 
 /// For each case, once it stands alone.
 const EACH: &[Rule] = &[
@@ -77,7 +80,8 @@ pub fn repair(code: &str, context: &Context) -> Vec<Candidate> {
         return refuse(FailureKind::Limit, "the code is longer than the limit of 64 KiB".into());
     }
     let typescript = context.style.typescript;
-    let whole = match brackets::mend(code, typescript) {
+    let stripped = if typescript { None } else { types::strip(code) };
+    let whole = match brackets::mend(stripped.as_deref().unwrap_or(code), typescript) {
         Ok(mended) => follow(WHOLE, mended, context),
         Err(message) => return refuse(FailureKind::Syntax, message),
     };

@@ -48,12 +48,42 @@ fn one_rule_at_a_time() {
         ("() => { assert.rejects(add()); }", "async () => { await assert.rejects(add()); }"),
         ("() => { console.log('a'); assert.ok(add()); }", "() => { assert.ok(add()); }"),
         ("() => { var a = 1, b; assert(add(a)); }", "() => { const a = 1; assert(add(a)); }"),
+        (
+            "() => { const a: number = add<1>(1 as any)!; assert(a); }",
+            "() => { const a = add(1); assert(a); }",
+        ),
+        ("() => { assert(add((a?: 1): 2 => a)); }", "() => { assert(add((a) => a)); }"),
+        ("(t) => { t.diagnostic('a'); t.assert.ok(add()); }", "() => { assert.ok(add()); }"),
+        (
+            "async () => { await expect(add()).resolves.toBe(3); }",
+            "async () => { assert.strictEqual((await add()), 3); }",
+        ),
         ("() => { a = add(); assert(a); }", "() => { const a = add(); assert(a); }"),
         ("() => { const a = add(); assert(add()); }", "() => { add(); assert(add()); }"),
     ];
     for (written, expected) in cases {
         check(&format!("it('sums', {written});"), &[&format!("it('sums', {expected});")]);
     }
+}
+
+#[test]
+fn the_inner_tests_of_nodes_runner_become_cases() {
+    check(
+        "test('all', async (t) => { const two = 2;
+           await t.test('one', () => { assert(add(1)); });
+           await t.test('two', (t) => { t.assert.ok(add(two)); }); });",
+        &[
+            "it('one', () => { assert(add(1)); });",
+            "it('two', () => { const two = 2; assert.ok(add(two)); });",
+        ],
+    );
+}
+
+#[test]
+fn a_negation_that_would_claim_less_is_refused() {
+    let answer = "it('a', () => { expect(add()).not.toEqual({ a: 1 }); });";
+    let [test] = &repaired(answer, Style::default())[..] else { panic!("not one test") };
+    assert!(test.refusal.is_some(), "{}", test.source);
 }
 
 #[test]

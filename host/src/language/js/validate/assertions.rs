@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{CallExpression, Expression, Statement};
+use oxc::ast::ast::{Argument, CallExpression, Expression, Statement};
 use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::{GetSpan, Span};
 
@@ -165,9 +165,15 @@ pub fn find(tree: &Tree) -> (bool, Vec<Site>) {
 
 /// Whether a node is in a named helper, where a `throw` is a check and not the input of a test.
 fn is_in_helper(tree: &Tree, id: NodeId) -> bool {
-    tree.function_around(id)
-        .and_then(AstKind::as_function)
-        .is_some_and(|function| function.is_declaration())
+    let Some(function) = tree.function_around(id) else { return false };
+    let is_called = |at: NodeId| {
+        tree.parent(at).as_call_expression().is_some_and(|call| call.callee.span() == tree.span(at))
+    };
+    let name = tree.parent(function.node_id()).as_variable_declarator();
+    function.as_function().is_some_and(|function| function.is_declaration())
+        || name
+            .and_then(|declarator| declarator.id.get_binding_identifier())
+            .is_some_and(|name| tree.references(name.symbol_id()).all(is_called))
 }
 
 /// `promise.then(() => assert.fail(), () => {})`
@@ -224,7 +230,28 @@ fn tells<'a>(
         {
             false
         }
+        [one] if one.as_expression().is_some_and(|one| imported(tree, one) == Some(0)) => {
+            !matches!(chain.last(), "ok" | "assert")
+        }
+        [Argument::UnaryExpression(kind), Argument::StringLiteral(expected)]
+            if kind.operator.is_typeof() && expected.value == "function" =>
+        {
+            imported(tree, &kind.argument).is_none() && !independent.holds(kind.node_id())
+        }
         _ => values.iter().any(|value| !independent.holds(value.node_id())),
+    }
+}
+
+/// For an import or a member of one, how many members deep it is.
+fn imported(tree: &Tree, value: &Expression) -> Option<usize> {
+    match value {
+        Expression::StaticMemberExpression(member) => Some(imported(tree, &member.object)? + 1),
+        Expression::Identifier(name) => {
+            let symbol = tree.symbol(name)?;
+            let mut bindings = imports::read(tree).into_iter().flat_map(|one| one.bindings);
+            bindings.any(|(bound, _)| bound == symbol).then_some(0)
+        }
+        _ => None,
     }
 }
 

@@ -8,13 +8,19 @@ use serde::Serialize;
 use super::run::{Run, Source};
 
 /// The ranges that the first draws of each case are held to: both ends, then the parts between.
-const DRAWS: [(f64, f64); 8] = [
+const DRAWS: [(f64, f64); 14] = [
     (0.0, 1e-4),
     (0.9999, 1.0),
-    (0.0, 0.25),
-    (0.25, 0.5),
-    (0.5, 0.75),
-    (0.75, 1.0),
+    (0.0, 0.1),
+    (0.1, 0.2),
+    (0.2, 0.3),
+    (0.3, 0.4),
+    (0.4, 0.5),
+    (0.5, 0.6),
+    (0.6, 0.7),
+    (0.7, 0.8),
+    (0.8, 0.9),
+    (0.9, 1.0),
     (0.0, 1.0),
     (0.0, 1.0),
 ];
@@ -41,6 +47,8 @@ pub struct Conditions {
     pub only: Option<usize>,
     pub order: u32,
     pub sabotage: bool,
+    /// Whether the files that it looks for are said to be there.
+    pub pretend: bool,
     pub chance: Chance,
     pub clock: Clock,
     pub zone: Option<&'static str>,
@@ -111,8 +119,10 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
     };
     let mut plans: Vec<_> = (0..counts.into_iter().max().unwrap_or(0)).map(variant).collect();
     // `remove('build')` does nothing in an empty folder. With the file there, it shows its hand.
-    if !report.missing.is_empty() && report.stray_write.is_none() {
+    let missed = first.done.as_ref().is_some_and(|done| done.missed);
+    if (missed || !report.missing.is_empty()) && report.stray_write.is_none() {
         plans.push(Conditions {
+            pretend: true,
             decoys: report.missing.iter().cloned().collect(),
             ..Conditions::default()
         });

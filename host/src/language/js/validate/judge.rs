@@ -140,6 +140,9 @@ fn fault(done: &Done, part: &Part, test: &Prepared) -> Option<Finding> {
         _ if !test.facts.tells => {
             trivial("its assertions compare only constants: check what the package returns")
         }
+        _ if let Some(mistake) = &part.mistake => {
+            trivial(&format!("what it catches does not come from the package: {mistake}"))
+        }
         _ if !part.sites.is_empty() => None,
         _ if test.facts.catches => {
             trivial("no assertion held: one that failed was caught, or none was reached")
@@ -151,10 +154,15 @@ fn fault(done: &Done, part: &Part, test: &Prepared) -> Option<Finding> {
 }
 
 fn hazard(run: &Run) -> Option<Finding> {
-    let path = run.report.scratch.join(run.report.stray_write.as_ref()?);
-    let message = format!(
-        "it writes to {}, outside any temporary folder of its own: use one from fs.mkdtempSync",
-        path.display()
-    );
+    let message = match &run.report.stray_write {
+        Some(path) => format!(
+            "it writes to {}, outside any temporary folder of its own: use one from fs.mkdtempSync",
+            run.report.scratch.join(path).display()
+        ),
+        None => format!(
+            "it lists {}, which holds the user's files: use a folder from fs.mkdtempSync",
+            run.done.as_ref()?.listed.as_ref()?
+        ),
+    };
     Some((Verdict::Passed, Some(FailureKind::Hazard), message))
 }

@@ -6,6 +6,7 @@ use oxc::ast::AstKind;
 use oxc::span::Span;
 
 use super::assertions::{self, Site};
+use super::mistakes;
 use crate::language::js::imports;
 use crate::language::js::syntax::{self, Chain, Edit, Tree};
 
@@ -34,6 +35,7 @@ pub fn mark(source: &str, typescript: bool, esm: Option<bool>) -> Result<Marked,
         let (asserts, sites) = assertions::find(tree);
         let facts = Facts { asserts, tells: !sites.is_empty(), catches: catches(tree) };
         let mut edits = use_running_interface(tree);
+        edits.extend(mistakes::edits(tree));
         if esm {
             let start = tree
                 .program

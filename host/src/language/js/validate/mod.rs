@@ -5,6 +5,7 @@ mod disturb;
 mod independent;
 mod judge;
 mod marks;
+mod mistakes;
 mod run;
 mod stock;
 
@@ -166,7 +167,7 @@ impl JavaScript {
             if !outcome.cases.iter().any(in_doubt) {
                 break;
             }
-            let decoyed = !conditions.decoys.is_empty();
+            let decoyed = conditions.pretend;
             let run = rerun(conditions).await?;
             outcome.runs += 1;
             let harm = run.report.denied.is_some() || run.report.stray_write.is_some();

@@ -37,6 +37,10 @@ pub struct Done {
     pub shared: Part,
     pub cases: Vec<Part>,
     pub touched: Vec<Source>,
+    /// Whether it looked for a file that another machine may have.
+    pub missed: bool,
+    /// A folder that it listed, which is empty only in the sandbox.
+    pub listed: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +50,8 @@ pub struct Part {
     /// The telling assertions that ran and held.
     pub sites: Vec<u32>,
     pub called: bool,
+    /// An error of its own that it caught.
+    pub mistake: Option<String>,
     pub counts: Counts,
 }
 
@@ -98,6 +104,7 @@ impl Run {
         let troubled = |done: &Done| {
             done.stray.is_some()
                 || done.uncaught
+                || done.listed.is_some()
                 || done.cases.iter().any(|part| part.state.is_none())
         };
         self.done.as_ref().is_none_or(troubled)
