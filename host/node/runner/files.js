@@ -72,8 +72,9 @@ function watchFiles(pretend, isLoading) {
   for (const name of ['exists', 'existsSync']) wrap(fs, name, look);
 
   // Loading `node:fs/promises` is slow, so this waits until something asks for it.
+  const load = Object.getOwnPropertyDescriptor(fs, 'promises')?.get;
   function watchPromises() {
-    const promises = require('node:fs/promises');
+    const promises = load?.();
     for (const [name, watcher] of watchers.splice(0)) wrap(promises, name, watcher);
     return promises;
   }
