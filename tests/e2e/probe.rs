@@ -59,7 +59,7 @@ fn it_asserts_state_callbacks_promises_iterators_and_files() {
           get size() { return this.#items.length; }
         };
         exports.later = (n, callback) => { setTimeout(() => callback(null, n * 2), 5); };
-        exports.third = async (n) => n / 7;
+        exports.third = async (n) => n / 7001;
         exports.upTo = function* (count) { for (let i = 0; i < count; i++) yield i; };
         exports.save = (file, text) => { fs.writeFileSync(file, text.toUpperCase()); };";
     let parts = [
@@ -73,13 +73,14 @@ fn it_asserts_state_callbacks_promises_iterators_and_files() {
     let (project, summary) = check(source, &parts);
     assert_eq!(summary["coverage"]["statements"], 100.0);
     assert_lacks(project.suite(), "_secret");
+    assert_lacks(project.suite(), "push(stack)");
 }
 
 #[test]
 fn it_pins_no_chance_time_path_or_error_of_the_engine() {
     let source = "exports.roll = () => Math.random(); exports.now = () => Date.now(); exports.here = () => process.cwd();
         exports.shout = (text) => text.toUpperCase();";
-    let (project, _) = check(source, &["APPLE"]);
+    let (project, _) = check(source, &["lib.shout("]);
     ["TypeError", "testwright-", "Math.abs", "strictEqual(lib.now"]
         .iter()
         .for_each(|part| assert_lacks(project.suite(), part));

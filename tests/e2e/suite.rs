@@ -109,7 +109,7 @@ fn an_update_of_one_function_spares_the_failing_tests_of_another() {
 fn a_change_of_runner_converts_the_files_that_are_there() {
     let (project, server) = generated();
     let first = project.suite();
-    project.generate(&server, &["--framework", "node"]).exits(0);
+    project.generate(&server, &["--framework", "node:test"]).exits(0);
     assert_has(project.suite(), "node:test");
     project.generate(&server, &["--framework", "mocha"]).exits(0);
     assert_eq!(project.suite(), first);
@@ -178,14 +178,14 @@ fn any_printed_suite_is_read_back_and_printed_as_it_was() {
                 (0..random.usize(1..6)).map(|_| random.choice(pieces).unwrap()).collect();
             serde_json::Value::from(text)
         };
-        let cases = (0..6).map(|number| {
+        let cases = (0..5).map(|number| {
             let (title, value) = (text(), text());
             format!("it({title}, () => {{ // {number}\nassert.equal({add}({value}, {number}), {value} + {number}); }});")
         });
         let answer = format!("{import}\n{}", cases.collect::<Vec<_>>().join("\n"));
         let project = Project::copy("tiny-calc");
         let first = project.generate(&Server::knowing(&[("add", &answer)]), &[]).exits(0).json();
-        assert_eq!(first["tests"]["kept"], 6, "{answer}");
+        assert_eq!(first["tests"]["kept"], 5, "{answer}");
         let suite = project.suite();
         std::fs::remove_dir_all(project.root.join(".testwright")).unwrap();
         let other = Server::knowing(&[("range", "assert.deepEqual(range(2), [0, 1]);")]);

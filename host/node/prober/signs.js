@@ -17,6 +17,8 @@ const state = {
   absurd: false,
   /** @type {Map<string, unknown[]> | null} Null unless the host has asked for them. */
   hints: null,
+  /** @type {string | null} The last field that was read in vain, and so the likely `undefined`. */
+  missing: null,
 };
 
 /** @type {unknown[]} The left operands whose right ones are being worked out. */
@@ -43,6 +45,7 @@ function hint(...parts) {
 /** @type {(seen: unknown, wanted: unknown) => void} */
 function compared(seen, wanted) {
   if (seen === wanted || !isWritable(wanted)) return;
+  if (seen === undefined && state.missing) hint('field', state.missing, wanted);
   hint('equal', isWritable(seen) ? seen : null, wanted);
 }
 
@@ -71,7 +74,10 @@ function term(value) {
 function read(holder, key, called = false) {
   const type = typeof holder;
   if (type === 'number' || type === 'boolean') state.doubtful ||= holder[key] === undefined;
-  if (state.hints && !(key in Object(holder))) hint('key', kindOf(holder), key, called);
+  if (state.hints && !(key in Object(holder))) {
+    hint('key', kindOf(holder), key, called);
+    state.missing = key.toWellFormed();
+  }
   return holder;
 }
 
@@ -133,6 +139,14 @@ function sought(text, part) {
     hint('part', isWritable(text) ? text : '', part);
 }
 
+/** @type {(pattern: RegExp, text: unknown) => void} */
+function matched(pattern, text) {
+  const source = pattern.source.toWellFormed();
+  if ((text ?? 'undefined') === 'undefined' && state.missing)
+    hint('field-pattern', state.missing, source);
+  else hint('pattern', isWritable(text) ? text : '', source);
+}
+
 /** @type {(known: Iterable<unknown>, item: unknown) => void} */
 function lookedUp(known, item) {
   let count = 0;
@@ -155,11 +169,7 @@ const SEEKERS = [
   ],
   [Set.prototype, ['has'], lookedUp],
   [Map.prototype, ['has', 'get'], (map, key) => lookedUp(map.keys(), key)],
-  [
-    RegExp.prototype,
-    ['exec'],
-    (pattern, text) => hint('pattern', isWritable(text) ? text : '', pattern.source.toWellFormed()),
-  ],
+  [RegExp.prototype, ['exec'], matched],
 ];
 
 /**
@@ -172,6 +182,7 @@ function listen(withHints) {
     ticks: 0,
     doubtful: false,
     absurd: false,
+    missing: null,
     hints: withHints ? new Map() : null,
   });
   lefts.length = 0;

@@ -56,7 +56,7 @@ impl Probe<'_> {
         trace.finding = match fault {
             Some(Fault::Exit) => Some("calls process.exit()".to_owned()),
             Some(Fault::Endless) if allowed => Some("does not end".to_owned()),
-            Some(Fault::Engine) if allowed => message
+            Some(Fault::Engine) if allowed && kinds.len() + 1 == program.0.len() => message
                 .filter(|message| !message.contains("$r"))
                 .map(|message| format!("throws {message}")),
             _ => None,

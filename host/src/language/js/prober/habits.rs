@@ -1,5 +1,7 @@
 //! What a function's own body shows of its parameters, beyond their declared types.
 
+use std::collections::BTreeSet;
+
 use oxc::ast::AstKind;
 use oxc::ast::ast::{BinaryOperator, Expression, UnaryOperator};
 use oxc::span::GetSpan;
@@ -12,6 +14,7 @@ const OF_TEXT: &str = "split replace replaceAll trim match charAt charCodeAt toL
 /// Improves the guess for a parameter. `tree` is the function.
 pub fn note(tree: &Tree, parameter: &mut Parameter) {
     let (mut used_as, mut tested_for, mut is_tested) = (None, Vec::new(), false);
+    let mut fields = BTreeSet::new();
     let is_it = |kind: AstKind| {
         kind.as_identifier_reference().is_some_and(|name| name.name == parameter.name.as_str())
     };
@@ -31,6 +34,14 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
                 if OF_TEXT.split(' ').any(|name| read.property.name == name) =>
             {
                 used_as = Some(Wish::Text);
+            }
+            AstKind::StaticMemberExpression(read) => {
+                let call = tree.parent(read.node_id()).as_call_expression();
+                let is_called = call.is_some_and(|call| call.callee.span() == read.span);
+                fields.insert(
+                    Some(read.property.name.as_str())
+                        .filter(|name| !is_called && *name != "length" && !name.starts_with('_')),
+                );
             }
             AstKind::BinaryExpression(sum) if sum.operator == BinaryOperator::Instanceof => {
                 is_tested = true
@@ -68,7 +79,17 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
     parameter.firm = (parameter.firm || used_as.as_ref() == Some(&usual))
         && !is_tested
         && tested_for.iter().all(|kind| *kind == usual);
+    // What is only ever asked for plain fields is a record.
+    let field = |name: Option<&str>| Some((name?.into(), Wish::by_name(name?), true));
+    let record = fields.into_iter().map(field).collect::<Option<Vec<_>>>();
     parameter.wish = match usual {
+        Wish::Any
+            if !is_tested
+                && tested_for.is_empty()
+                && let Some(fields) = record.filter(|all| !all.is_empty()) =>
+        {
+            Wish::Record(fields)
+        }
         _ if tested_for.is_empty() => usual,
         Wish::Any => Wish::OneOf([tested_for, vec![Wish::Any]].concat()),
         _ => Wish::OneOf([vec![usual.clone(), usual], tested_for].concat()),

@@ -78,6 +78,14 @@ impl Supply<'_> {
         match kind.as_str() {
             "equal" => self.equal(program, &seen, literal(wanted)),
             "key" => self.key_wanted(program, is_of_kind, text, *called),
+            "field" => {
+                let value = self.near(literal(wanted));
+                self.add_field(program, |_| true, (had.as_str()?.into(), value))
+            }
+            "field-pattern" => {
+                let value = Value::text(&patterns::sample(text, self.random)?);
+                self.add_field(program, |_| true, (had.as_str()?.into(), value))
+            }
             "class" => {
                 let value = self.value(&Wish::of_kind(text), 1);
                 self.put(program, is_of_kind, value)
@@ -120,11 +128,14 @@ impl Supply<'_> {
         Some(program.with(&site, Value::text(&new)))
     }
 
-    fn equal(&mut self, program: &Program, seen: &Value, mut wanted: Value) -> Option<Program> {
-        if let Value::Number(bits) = &mut wanted {
-            *bits =
-                (f64::from_bits(*bits) + [0.0, 0.0, 1.0, -1.0][self.random.usize(..4)]).to_bits();
-        }
+    /// A comparison may want a number on either side of the one that it names.
+    fn near(&mut self, value: Value) -> Value {
+        let Value::Number(bits) = value else { return value };
+        Value::number(f64::from_bits(bits) + [0.0, 0.0, 1.0, -1.0][self.random.usize(..4)])
+    }
+
+    fn equal(&mut self, program: &Program, seen: &Value, wanted: Value) -> Option<Program> {
+        let wanted = self.near(wanted);
         match (seen, &wanted) {
             (Value::Text(had), Value::Text(text))
                 if let Some((old, new)) = as_type(had).zip(as_type(text)) =>
@@ -236,7 +247,16 @@ impl Supply<'_> {
         }
         let field =
             if called { (Text::from(key), self.function()) } else { self.field(key.into(), 1) };
-        let lacks_it = |value: &Value| matches!(value, Value::Object(fields) if fields.iter().all(|(known, _)| **known != *key));
+        self.add_field(program, is_holder, field)
+    }
+
+    fn add_field(
+        &mut self,
+        program: &Program,
+        is_holder: impl Fn(&Value) -> bool,
+        field: (Text, Value),
+    ) -> Option<Program> {
+        let lacks_it = |value: &Value| matches!(value, Value::Object(fields) if fields.iter().all(|(known, _)| *known != field.0));
         match self.site(program, lacks_it).filter(|_| self.chance(80)) {
             Some(site) => {
                 let mut program = program.clone();

@@ -145,7 +145,9 @@ impl Knowledge {
         for (place, before, now) in
             seen.changes.iter().filter(|(place, ..)| watched.contains(place))
         {
-            after.extend(now.claims(&texts[*place], Some(before)));
+            if !texts[..*place].contains(&texts[*place]) {
+                after.extend(now.claims(&texts[*place], Some(before)));
+            }
         }
         for (place, content) in &seen.files {
             after.extend(match content {

@@ -83,6 +83,7 @@ pub fn cost(value: &Value, words: &Vocabulary) -> u32 {
 pub fn letters(value: &Value) -> u32 {
     match value {
         Value::Text(text) if !WORDS.contains(&&**text) => text.len() as u32,
+        Value::Number(bits) => u32::from(f64::from_bits(*bits) > 3.0),
         _ => 0,
     }
 }
@@ -121,7 +122,8 @@ impl Knowledge {
             all.breaks_early = all.breaks_types;
             let of_arguments =
                 step.arguments.iter().map(|value| cost(value, &self.words)).sum::<u32>()
-                    + repeats(&step.arguments);
+                    + repeats(&step.arguments)
+                    + 4 * u32::from(step.is_given_itself());
             let is_literal =
                 !step.arguments.is_empty() && step.arguments.iter().all(Value::stands_alone);
             if is_literal
@@ -134,7 +136,8 @@ impl Knowledge {
             }
             all.cost += STEP + of_arguments;
             let target = step.target().map(|target| &self.targets[target]);
-            all.is_typed &= target.is_some();
+            all.is_typed &= target.is_some()
+                && (step.receiver == Value::Undefined || like(&step.receiver) != Value::Undefined);
             let Some(parameters) = self.parameters_of(step, kinds) else { continue };
             if let (Callee::Function { construct, .. }, Some(target)) = (&step.callee, target) {
                 let is_miscalled = *construct != (target.kind() == "class");

@@ -180,6 +180,12 @@ impl Step {
         self.receiver == Value::Undefined && matches!(self.arguments[..], [Value::Fresh { .. }, ..])
     }
 
+    pub fn is_given_itself(&self) -> bool {
+        let is_receiver =
+            |value: &&Value| matches!(value, Value::Var(_)) && **value == self.receiver;
+        self.values().into_iter().filter(is_receiver).count() > 1
+    }
+
     /// Every value in it, at any depth.
     pub fn values(&self) -> Vec<&Value> {
         let mut all = Vec::new();

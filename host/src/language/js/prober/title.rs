@@ -140,6 +140,9 @@ impl Knowledge {
                     String::clone(&results[maker])
                 }
                 Callee::Member { access: Access::Get, .. } | Callee::Invoke => name,
+                Callee::Function { construct: true, .. } if arguments.is_empty() => {
+                    format!("a new {name}")
+                }
                 _ => short(format!("{name}({arguments})")).unwrap_or(format!("{name}(…)")),
             });
         }
@@ -201,7 +204,7 @@ impl Knowledge {
                 && last.receiver == Value::Undefined
                 && last.arguments.is_empty() =>
             {
-                format!("{outcome} with no arguments")
+                format!("{outcome} when given no arguments")
             }
             none if none.is_empty() => outcome,
             some => format!("{outcome} for {some}"),

@@ -177,6 +177,19 @@ impl Supply<'_> {
                 Value::Array(items.iter().map(|item| self.value(item, depth + 1)).collect())
             }
             Wish::Record(fields) if fields.is_empty() => self.object(depth),
+            Wish::Record(fields)
+                if self.chance(30)
+                    && let Some(made) = known.graft(
+                        |shape| {
+                            fields
+                                .iter()
+                                .all(|(key, ..)| shape.members.iter().any(|one| one.key == *key))
+                        },
+                        self.random,
+                    ) =>
+            {
+                made
+            }
             Wish::Record(fields) => {
                 let share = (150 / fields.len()).clamp(5, 50) as u8;
                 let mut field = |(key, wish, optional): &(Text, Wish, bool)| {
