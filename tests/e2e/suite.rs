@@ -144,6 +144,15 @@ fn tests_that_pass_only_alone_or_in_one_order_are_dropped() {
 }
 
 #[test]
+fn a_test_that_formatting_breaks_takes_no_other_with_it() {
+    let project = Project::with_source("exports.show = (x) => String(x);");
+    let answer = "it('a', () => assert.equal(show(x=>x), 'x=>x'));
+        it('b', () => assert.equal(show(1), '1')); it('c', () => assert.equal(show(2), '2'));";
+    let summary = project.generate(&Server::knowing(&[("show", answer)]), &[]).exits(0).json();
+    assert_eq!((&summary["tests"]["passed"], &summary["tests"]["kept"]), (&3.into(), &2.into()));
+}
+
+#[test]
 fn since_aims_at_the_functions_that_changed() {
     let (project, server) = (Project::copy("tiny-calc"), server());
     project.shell("git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm one").exits(0);

@@ -12,7 +12,7 @@ const MOST_ITEMS = 24;
 const MOST_DEPTH = 5;
 
 /** What an input turns into when it is taken for something that it is not. */
-const JUNK = /\[object \w+\]|undefined|=>|function ?\w*\(|\bNaN\b|Invalid Date/;
+const JUNK = /\[object \w+\]|undefined|=>|function[ *]*\w*\(|\bNaN\b|Invalid Date/;
 
 /**
  * A tag, then its parts. The host's `Seen` has the same ones.

@@ -50,7 +50,13 @@ impl Ensemble<'_> {
                         culprits =
                             vec![self.search(drafts, culprits.first().copied(), order).await?];
                     }
-                    self.remove(drafts, culprits, "it breaks the suite when run with the others");
+                    let failure =
+                        outcome.failure.map(|failure| failure.message).unwrap_or_default();
+                    self.remove(
+                        drafts,
+                        culprits,
+                        &format!("it breaks the suite when run with the others: {failure}"),
+                    );
                     continue 'again;
                 }
                 coverage.get_or_insert(outcome.coverage);
@@ -104,24 +110,31 @@ impl Ensemble<'_> {
         let (mut sound, mut broken) = (0, places.len());
         while broken - sound > 1 {
             let half = sound.midpoint(broken);
-            let outcome =
-                self.js.validate_together(&self.print(drafts, &places[..half]), order).await?;
+            let outcome = self
+                .js
+                .validate_together(&self.print(drafts, &places[..half]).await?, order)
+                .await?;
             *if is_broken(&outcome) { &mut broken } else { &mut sound } = half;
         }
         let spoiler = places[broken - 1];
         Ok(victim.filter(|victim| is_new(victim) && !is_new(&spoiler)).unwrap_or(spoiler))
     }
 
-    fn print(&self, drafts: &[Draft], places: &[Place]) -> Vec<(PathBuf, String)> {
-        let files = drafts.iter().enumerate().filter_map(|(file, draft)| {
+    /// Formatted, since that alone can break a test that depends on a function's text.
+    async fn print(&self, drafts: &[Draft], places: &[Place]) -> Result<Vec<(PathBuf, String)>> {
+        let mut files = Vec::new();
+        for (file, draft) in drafts.iter().enumerate() {
             let tests: Vec<_> = (0..)
                 .zip(draft.placed())
                 .filter(|(test, _)| places.contains(&(file, *test)))
                 .map(|(_, test)| test)
                 .collect();
-            (!tests.is_empty()).then(|| (draft.path.clone(), self.js.draft(&tests).text))
-        });
-        files.collect()
+            if !tests.is_empty() {
+                let text = self.js.format(&draft.path, &self.js.draft(&tests).text).await?;
+                files.push((draft.path.clone(), text));
+            }
+        }
+        Ok(files)
     }
 
     fn remove(&self, drafts: &mut [Draft], mut places: Vec<Place>, why: &str) {

@@ -137,24 +137,18 @@ pub async fn generate(
     let make = async {
         let of_model = if probing.is_some() && has_model { 0.85 } else { 1.0 };
         let probe = async {
-            match &mut probing {
-                Some(probing) if has_model => {
-                    let _core = brake.asking.run_until_cancelled(cores.acquire()).await;
-                    probing
-                        .search(None, share(0.2).map(|time| time.min(PROBE_LIMIT)), &brake.asking)
-                        .await;
-                }
-                Some(probing) => probing.search_alone(cores, share(0.95), &brake.asking).await?,
-                None => {}
+            if let Some(probing) = &mut probing {
+                let beside_model = share(0.2).map(|time| time.min(PROBE_LIMIT));
+                let time = if has_model { beside_model } else { share(0.95) };
+                let _core = brake.asking.run_until_cancelled(cores.acquire()).await;
+                probing.search(None, time, &brake.asking).await;
             }
             let _ = needless.set(probing.as_ref().map(Probing::finished).unwrap_or_default());
-            anyhow::Ok(())
         };
-        let ((trails, error), probed) = tokio::select! {
+        let ((trails, error), ()) = tokio::select! {
             found = async { tokio::join!(biased; generator.run(asked), probe) } => found,
             never = clock.watch(of_model, brake, interrupt) => match never {},
         };
-        let error = error.or(probed.err());
         progress(Event::Ended);
         if let Some(probing) = probing.as_mut().filter(|_| error.is_none()) {
             probing
@@ -191,7 +185,7 @@ pub async fn generate(
         let time = if interrupt.is_cancelled() {
             Some(Duration::from_secs(5))
         } else {
-            clock.whole_left().map(|left| left.max(Duration::from_secs(3)))
+            clock.whole_left().map(|left| left.max(Duration::from_secs(6)))
         };
         probing.validate(cores, time).await?;
         probed = probing.finish();

@@ -15,8 +15,8 @@ use super::setup::Setup;
 use crate::domain::text::count;
 use crate::domain::{Coverage, Event, Function, Outcome, Progress};
 use crate::generate::Trail;
+use crate::language::Prober;
 use crate::language::js::{JavaScript, Probe};
-use crate::language::{Prober, Tester};
 use crate::probe::{Effort, Search};
 
 /// How many runs may bring nothing new: alone, and where a model can do more with the time.
@@ -28,14 +28,15 @@ const USUAL_EXECUTIONS: usize = 300_000;
 /// How often a test that is refused gives way to the next best.
 const ROUNDS: usize = 3;
 
+/// How many tests are validated in one process.
+const BATCH: usize = 24;
+
 pub struct Probing<'a> {
     js: &'a JavaScript,
     search: Search<Probe<'a>>,
     max_executions: Option<usize>,
     patience: usize,
     searched: Duration,
-    /// Whether the last search ran out of time.
-    was_hurried: bool,
     /// By entry of the corpus, those that have been validated.
     passed: HashMap<usize, (String, Rc<Outcome>)>,
     refused: usize,
@@ -87,18 +88,20 @@ fn within(time: Option<Duration>, parent: &CancellationToken) -> CancellationTok
 /// Those whose turn came before `stop`.
 async fn validate_all(
     js: &JavaScript,
-    printed: Vec<(usize, String)>,
+    printed: &[(usize, String)],
     cores: &Semaphore,
     stop: &CancellationToken,
 ) -> Result<Vec<(usize, String, Outcome)>> {
-    let validate = async |(entry, source): (usize, String)| {
+    let validate = async |batch: &[(usize, String)]| {
         let _core = cores.acquire().await?;
-        js.validate(&source).await.map(|outcome| (entry, source, outcome))
+        let sources: Vec<_> = batch.iter().map(|(_, source)| source.as_str()).collect();
+        let tested = batch.iter().cloned().zip(js.validate_batch(&sources).await?);
+        anyhow::Ok(Vec::from_iter(tested.map(|((entry, source), got)| (entry, source, got))))
     };
     let all = printed
-        .into_iter()
-        .map(async |test| stop.run_until_cancelled(validate(test)).await.transpose());
-    Ok(try_join_all(all).await?.into_iter().flatten().collect())
+        .chunks(BATCH)
+        .map(async |batch| stop.run_until_cancelled(validate(batch)).await.transpose());
+    Ok(try_join_all(all).await?.into_iter().flatten().flatten().collect())
 }
 
 impl<'a> Probing<'a> {
@@ -115,7 +118,6 @@ impl<'a> Probing<'a> {
                 .then_some(USUAL_EXECUTIONS)),
             patience: PATIENCE[usize::from(setup.provider.is_some())],
             searched: Duration::ZERO,
-            was_hurried: false,
             passed: HashMap::new(),
             refused: 0,
             progress,
@@ -155,7 +157,6 @@ impl<'a> Probing<'a> {
         }
         let searched = async {
             self.search.explore(seeds, &exploring).await?;
-            self.was_hurried = exploring.stop.is_cancelled();
             self.search.shrink(&shrinking).await
         };
         let event = match searched.await {
@@ -201,33 +202,11 @@ impl<'a> Probing<'a> {
             .collect()
     }
 
-    /// Searches with no model. With a time limit, what the first half finds is validated during the second.
-    pub async fn search_alone(
-        &mut self,
-        cores: &Semaphore,
-        time: Option<Duration>,
-        stop: &CancellationToken,
-    ) -> Result<()> {
-        let (began, half) = (Instant::now(), time.map(|time| time / 2));
-        let core = cores.acquire().await?;
-        self.search(None, half, stop).await;
-        let Some(time) = time.filter(|_| self.was_hurried) else { return Ok(()) };
-        let stop = within(Some(time.saturating_sub(began.elapsed())), stop);
-        let (js, printed) = (self.js, self.print(&stop).await?);
-        let search = async {
-            self.search(None, Some(time.saturating_sub(began.elapsed())), &stop).await;
-            drop(core);
-        };
-        let (tested, ()) = tokio::join!(validate_all(js, printed, cores, &stop), search);
-        self.record(tested?);
-        Ok(())
-    }
-
     pub async fn validate(&mut self, cores: &Semaphore, time: Option<Duration>) -> Result<()> {
         let stop = within(time, &CancellationToken::new());
         for _ in 0..ROUNDS {
             let printed = self.print(&stop).await?;
-            self.record(validate_all(self.js, printed, cores, &stop).await?);
+            self.record(validate_all(self.js, &printed, cores, &stop).await?);
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use std::path::Path;
 use super::syntax::{self, Edit, quote};
 use super::{JavaScript, imports};
 use crate::language::Placed;
+pub(super) use merge::merge;
 
 pub struct Printed {
     pub text: String,
@@ -43,7 +44,7 @@ impl JavaScript {
     pub fn draft(&self, tests: &[Placed]) -> Printed {
         let style = self.package.style;
         let (mut imports, blocks) =
-            merge::merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
+            merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
         let (mut groups, mut titles): (Vec<(&str, Vec<String>)>, Vec<String>) = Default::default();
         let mut taken = BTreeMap::<&str, BTreeSet<String>>::new();
         for (test, block) in tests.iter().zip(blocks) {

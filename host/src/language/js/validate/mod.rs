@@ -13,8 +13,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::JavaScript;
 use super::package::{is_typescript, read_source};
+use super::print::merge;
+use super::{JavaScript, imports};
 use crate::domain::{Case, Failure, FailureKind, Outcome, Verdict};
 use disturb::Conditions;
 use run::{Prepared, Run};
@@ -45,6 +46,32 @@ impl JavaScript {
                 Some(Failure { kind: Some(FailureKind::Hazard), message: warning.clone() });
         }
         Ok(outcome)
+    }
+
+    /// For tests of one case each that are known to leave each other alone. They share a process,
+    /// and any that does not simply pass there runs again in its own.
+    pub async fn validate_batch(&self, sources: &[&str]) -> Result<Vec<Outcome>> {
+        let style = self.package.style;
+        let (needed, blocks) = merge(sources.iter().copied(), style.typescript);
+        let file = format!("{}\n{}", imports::print(&needed, style.esm), blocks.join("\n"));
+        let all = self.validate_at(&self.candidate_path(), &file, Purpose::Keep).await?;
+        let is_clear = all.warnings.is_empty() && all.cases.len() == sources.len();
+        let mut outcomes = Vec::new();
+        for (place, source) in sources.iter().enumerate() {
+            outcomes.push(match all.cases.get(place) {
+                Some(case @ Case { verdict: Verdict::Passed, failure: None, .. }) if is_clear => {
+                    Outcome {
+                        verdict: Verdict::Passed,
+                        coverage: case.coverage.clone(),
+                        cases: vec![case.clone()],
+                        runs: 1,
+                        ..Outcome::default()
+                    }
+                }
+                _ => self.validate_candidate(source).await?,
+            });
+        }
+        Ok(outcomes)
     }
 
     /// A file from outside the package runs as if it were in the suite's folder.
