@@ -60,8 +60,8 @@ impl Asked {
     /// The name of the function that the chat template asks about.
     pub fn function(&self) -> String {
         let prompt = self.prompt();
-        let call =
-            prompt.split("test `").nth(1).and_then(|rest| rest.split('`').next()).unwrap_or("");
+        let mut quoted = prompt.split("test `").skip(1).filter_map(|rest| rest.split('`').next());
+        let call = quoted.find(|call| call.contains(['(', '.'])).unwrap_or("");
         let call = call.rsplit_once(").").map_or(call, |(_, method)| method);
         call.split('(').next().unwrap().rsplit(['.', ' ']).next().unwrap().to_owned()
     }
