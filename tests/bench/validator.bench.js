@@ -22,7 +22,8 @@ async function main() {
   const [table, { nyc, mocha }] = [{}, await stockTools()];
   for (const name of ['tiny-calc', 'simple-statistics']) {
     const cwd = await published(name);
-    const files = candidates(name, OURS, cwd);
+    // Without the slash, Node looks for a file beside the package, which costs a run with decoys.
+    const files = candidates(name, OURS, `${cwd}/`);
     const stock = (n) => run(nyc, ['--reporter=json', mocha, files[n]], { cwd, env });
     const validate = (files) => testwright(['validate', '--package', cwd, ...files]);
     // Both instrument the package once, and keep the result.
