@@ -121,6 +121,7 @@ fn jest() {
     std::fs::rename(project.root.join("spec/own.js"), project.root.join("spec/own.spec.js"))
         .unwrap();
     check(&project, "jest", false);
+    assert_lacks(project.suite(), "node:");
 }
 
 #[test]

@@ -10,6 +10,7 @@ use std::path::Path;
 
 use super::syntax::{self, Edit, quote};
 use super::{JavaScript, imports};
+use crate::domain::Framework;
 use crate::language::Placed;
 pub(super) use merge::merge;
 
@@ -61,7 +62,11 @@ impl JavaScript {
         });
         let body =
             framework::translate(&groups.collect::<Vec<_>>().join("\n"), style, &mut imports);
-        let rewrite = |specifier: &str| self.package.written_specifier(specifier);
+        let rewrite = |specifier: &str| match specifier.strip_prefix("node:") {
+            // Jest knows the prefix only from version 27.
+            Some(bare) if style.framework == Framework::Jest => Some(bare.to_owned()),
+            _ => self.package.written_specifier(specifier),
+        };
         let imports = imports.into_iter().map(|import| imports::Import {
             module: rewrite(&import.module).unwrap_or(import.module),
             ..import

@@ -6,6 +6,7 @@ use oxc::ast::AstKind;
 use oxc::ast::ast::{Argument, Expression};
 
 use crate::language::Placed;
+use crate::language::js::repair::BUILT_IN;
 use crate::language::js::syntax::{self, Callback, Edit, call_in, quote};
 use crate::language::js::{JavaScript, imports};
 
@@ -25,7 +26,8 @@ impl JavaScript {
             let entry = entries.iter().find(|entry| {
                 self.package.written_specifier(&entry.specifier).as_deref() == Some(written)
             });
-            entry.map(|entry| entry.specifier.clone())
+            let of_node = || BUILT_IN.contains(&written).then(|| format!("node:{written}"));
+            entry.map(|entry| entry.specifier.clone()).or_else(of_node)
         };
         syntax::parse(
             &respecify(&text.replace("\r\n", "\n"), style.typescript, by_name),

@@ -12,7 +12,7 @@ use crate::language::js::explore::Module;
 use crate::language::js::imports::{self, Import, What};
 use crate::language::js::syntax::{Edit, Tree};
 
-const BUILT_IN: &[&str] = &[
+pub const BUILT_IN: &[&str] = &[
     "assert",
     "buffer",
     "child_process",

@@ -16,6 +16,7 @@ mod unawaited;
 mod undeclared;
 mod unused;
 
+pub use links::BUILT_IN;
 pub use title::describe;
 
 use std::collections::HashSet;
