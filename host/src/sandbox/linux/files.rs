@@ -24,7 +24,6 @@ const OPTIONAL: &[&str] = &[
     "/etc/pki",
     "/etc/resolv.conf",
     "/etc/selinux",
-    "/etc/ssl/openssl.cnf",
     "/etc/timezone",
 ];
 
@@ -104,6 +103,8 @@ impl Files {
             _ if within(&path, OPTIONAL) && (reading || purpose == Use::Connect) => {
                 Err(Refusal::quiet(libc::ENOENT))
             }
+            // Each build of Node has its own place for this file.
+            _ if reading && path.ends_with("openssl.cnf") => Err(Refusal::quiet(libc::ENOENT)),
             Use::Change | Use::MakeFolder { .. } => {
                 Err(Refusal::new(libc::EACCES, format!("write to {shown}")))
             }
