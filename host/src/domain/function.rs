@@ -32,6 +32,13 @@ pub struct Function {
     pub opening: String,
 }
 
+impl Function {
+    /// The same for all the names of one function.
+    pub fn first_path(&self) -> &String {
+        self.alias_of.as_ref().unwrap_or(&self.path)
+    }
+}
+
 /// Whole lines of a file, which is named relative to the package.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]

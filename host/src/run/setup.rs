@@ -121,9 +121,8 @@ impl Setup {
             targets::narrow(filter.apply(found.clone())?, changes.as_ref(), order.shard);
         let update = order.update.then(|| {
             let mut titles: HashSet<_> = found.iter().map(|one| one.title.clone()).collect();
-            let first = |one: &Function| one.alias_of.clone().unwrap_or(one.path.clone());
-            let wanted: HashSet<_> = functions.iter().map(|one| first(one)).collect();
-            for one in found.iter().filter(|one| wanted.contains(&first(one))) {
+            let wanted: HashSet<_> = functions.iter().map(|one| one.first_path()).collect();
+            for one in found.iter().filter(|one| wanted.contains(one.first_path())) {
                 titles.remove(&one.title);
             }
             titles

@@ -68,12 +68,12 @@ impl Filter {
 
     /// Each function once, with what the probe may do with it.
     pub fn roles(&self, found: &[Function], wanted: &[Arc<Function>]) -> Vec<(Function, Role)> {
-        fn first(function: &Function) -> &String {
-            function.alias_of.as_ref().unwrap_or(&function.path)
-        }
-        let is_wanted: HashSet<_> = wanted.iter().map(|function| first(function)).collect();
-        let excluded: HashSet<_> =
-            found.iter().filter(|one| matches(&self.excluded, one)).map(first).collect();
+        let is_wanted: HashSet<_> = wanted.iter().map(|function| function.first_path()).collect();
+        let excluded: HashSet<_> = found
+            .iter()
+            .filter(|one| matches(&self.excluded, one))
+            .map(Function::first_path)
+            .collect();
         let others =
             found.iter().filter(|one| one.alias_of.is_none() && !is_wanted.contains(&one.path));
         let others = others.map(|one| {
@@ -124,9 +124,8 @@ pub fn narrow(
     shard: Option<Shard>,
 ) -> Vec<Arc<Function>> {
     let mut seen = HashSet::new();
-    let distinct = functions.into_iter().filter(|function| {
-        seen.insert(function.alias_of.as_ref().unwrap_or(&function.path).clone())
-    });
+    let distinct =
+        functions.into_iter().filter(|function| seen.insert(function.first_path().clone()));
     let changed = distinct.filter(|function| {
         changes.is_none_or(|changes| {
             function.location.as_ref().is_some_and(|span| changes.touch(span))
