@@ -4,8 +4,12 @@
 const { fileURLToPath, pathToFileURL } = require('node:url');
 const { ask } = require('./channel.js');
 
+const { stringify } = JSON;
+
 /**
  * @typedef {object} Setup
+ * @property {string} root The package's folder.
+ * @property {boolean} [reloads] Whether the package is loaded again and again.
  * @property {string[]} linked Packages that Node cannot find by name: this one, and its siblings.
  * @property {boolean} typescript Whether any of them is TypeScript with no build.
  * @property {boolean} cover Whether the package's files get counters.
@@ -18,6 +22,20 @@ const isTypeScript = (file) => /\.([cm]?ts|tsx)$/.test(file);
 /** @param {string} file */
 const isInstalled = (file) => file.includes('/node_modules/');
 
+/** @type {(setup: Setup, file: string) => boolean} */
+const isOwn = ({ root }, file) =>
+  file.startsWith(`${root}/`) && !file.includes('/node_modules/', root.length);
+
+/** @type {Map<string, any>} */
+const answers = new Map();
+
+/** @param {object} question */
+function askOnce(question) {
+  const key = stringify(question);
+  if (!answers.has(key)) answers.set(key, ask(question));
+  return answers.get(key);
+}
+
 /**
  * @param {Setup} setup
  * @param {string} specifier
@@ -28,7 +46,7 @@ const isInstalled = (file) => file.includes('/node_modules/');
 function locate(setup, specifier, from, esm) {
   const linked = setup.linked.some((name) => `${specifier}/`.startsWith(`${name}/`));
   const ours = (linked && (from in setup.tests || !isInstalled(from))) || isTypeScript(from);
-  return ours ? ask({ resolve: { specifier, from, esm } }) : null;
+  return ours ? askOnce({ resolve: { specifier, from, esm } }) : null;
 }
 
 /**
@@ -37,7 +55,7 @@ function locate(setup, specifier, from, esm) {
  * @returns {{code: string, esm: boolean} | null} Null to run the file as it is.
  */
 function compiled(setup, file) {
-  const reply = setup.cover || isTypeScript(file) ? ask({ load: file }) : null;
+  const reply = setup.cover || isTypeScript(file) ? askOnce({ load: file }) : null;
   if (reply?.error) throw new SyntaxError(reply.error);
   return reply;
 }
@@ -58,9 +76,15 @@ function importHooks(setup) {
       const named = toFile(specifier);
       const file =
         named in setup.tests ? named : locate(setup, specifier, toFile(context.parentURL), true);
-      if (!file) return next(specifier, context);
-      const url = pathToFileURL(file).href;
-      return file in setup.tests ? { url, shortCircuit: true } : next(url, context);
+      // Node keeps a module for good, so each life of the package has URLs of its own.
+      const [life = ''] = /\?life=\d+$/.exec(named ? specifier : (context.parentURL ?? '')) ?? [];
+      const url = file && pathToFileURL(file).href;
+      if (file && file in setup.tests) return { url: url + life, shortCircuit: true };
+      /** @param {any} found */
+      const inLife = (found) =>
+        life && isOwn(setup, toFile(found.url)) ? { ...found, url: found.url + life } : found;
+      const found = next(url || specifier, context);
+      return found instanceof Promise ? found.then(inLife) : inLife(found);
     },
     load(url, context, next) {
       const file = toFile(url);
@@ -75,4 +99,4 @@ function importHooks(setup) {
   };
 }
 
-module.exports = { locate, compiled, importHooks };
+module.exports = { isOwn, locate, compiled, importHooks };

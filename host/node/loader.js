@@ -4,7 +4,7 @@
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { session } = require('./channel.js');
-const { locate, compiled, importHooks } = require('./hooks.js');
+const { isOwn, locate, compiled, importHooks } = require('./hooks.js');
 
 /** @type {any} The parts of it that are used here are stable, but have no published types. */
 const Module = require('node:module');
@@ -41,13 +41,27 @@ function install(setup, { folder, importModule }, whileLoading = (load) => load(
     resolveFilename.call(Module, specifier, parent, ...rest);
 
   const compile = Module.prototype._compile;
+  /** @type {Map<string, Function>} So that a file that loads again keeps its compiled code. */
+  const bodies = new Map();
+  /** @type {(module: any, code: string, file: string) => unknown} */
+  function evaluate(module, code, file) {
+    const run = (/** @type {string} */ text) => compile.call(module, text, file, 'commonjs');
+    if (!setup.reloads) return run(code);
+    const names = 'exports, require, module, __filename, __dirname';
+    const body =
+      bodies.get(file) ?? run(`return function (${names}) {${code.replace(/^#!/, '//')}\n}`);
+    bodies.set(file, body);
+    return body.apply(module.exports, run(`return [${names}]`));
+  }
+
   /** @type {(this: unknown, source: string, file: string, format?: string) => unknown} */
   Module.prototype._compile = function (source, file, format) {
     const reply = compiled(setup, file);
     if (!reply) return compile.call(this, source, file, format);
     if (reply.esm || reply.code.includes('import(')) hookImports();
-    const kind = reply.esm ? 'module' : 'commonjs';
-    return whileLoading(() => compile.call(this, reply.code, file, kind));
+    return whileLoading(() =>
+      reply.esm ? compile.call(this, reply.code, file, 'module') : evaluate(this, reply.code, file),
+    );
   };
 
   for (const extension of setup.typescript ? ['.ts', '.cts', '.mts', '.tsx'] : []) {
@@ -58,18 +72,27 @@ function install(setup, { folder, importModule }, whileLoading = (load) => load(
   /**
    * Runs one of `setup.tests`, and gives its exports.
    * @param {string} file
+   * @param {number} life With another number, an ES module and the package are loaded anew.
    * @returns {any} A promise, for an ES module.
    */
-  return function loadTest(file) {
+  return function loadTest(file, life = 0) {
     const { source, esm } = setup.tests[file];
     if (esm || source.includes('import(')) hookImports();
-    if (esm) return importModule(pathToFileURL(file).href);
+    if (esm) return importModule(pathToFileURL(file).href + (life ? `?life=${life}` : ''));
     const module = new Module(file);
     module.filename = file;
     module.paths = Module._nodeModulePaths(path.dirname(file));
-    compile.call(module, source, file, 'commonjs');
+    evaluate(module, source, file);
     return module.exports;
   };
 }
 
-module.exports = { install };
+/**
+ * Has the package's CommonJS files loaded anew when they are next required.
+ * @param {import('./hooks.js').Setup} setup
+ */
+function forget(setup) {
+  for (const file of Object.keys(Module._cache)) if (isOwn(setup, file)) delete Module._cache[file];
+}
+
+module.exports = { install, forget };

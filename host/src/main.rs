@@ -9,6 +9,7 @@ mod domain;
 mod generate;
 mod language;
 mod model;
+mod mutation;
 mod plugin;
 mod probe;
 mod run;

@@ -7,6 +7,20 @@ export interface Span {
   lastLine: number;
 }
 
+/** One line of a function's source. */
+export interface Line {
+  number: number;
+  text: string;
+}
+
+/** A small change to a function's source that a good test would notice. */
+export interface Mutant {
+  line: number;
+  mutator: string;
+  original: string;
+  replacement: string;
+}
+
 /** One piece of context in a prompt. Put your own kinds under a namespace, as in "acme/hints". */
 export interface Section {
   kind: string;
@@ -34,6 +48,12 @@ export interface Target {
   location(): Span | null;
   /** Code that calls it; the best first. */
   usages(): string[];
+  /** Calls that the probe has seen work; the plainest first. */
+  workingCalls(): string[];
+  /** Its lines with code that no test has run so far. */
+  uncovered(): Line[];
+  /** Its mutants that no test has killed, at the stage "gaps". */
+  survivors(): Mutant[];
   /** The imports of a test of it, and a first case left open. */
   opening(): string;
   /** What a test must do to be kept. */

@@ -7,14 +7,6 @@ const istanbul = require('istanbul-lib-instrument');
 const { readSourceMap } = require('../source-map.js');
 const { describeCounters } = require('./shapes.js');
 
-/** @type {babel.TransformOptions} */
-const PLAIN = {
-  configFile: false,
-  babelrc: false,
-  browserslistConfigFile: false,
-  highlightCode: false,
-};
-
 /**
  * @typedef {object} Request
  * @property {string} file
@@ -24,6 +16,27 @@ const PLAIN = {
  * @property {boolean} cover
  * @property {boolean} [keepTypes]
  */
+
+/**
+ * @param {Pick<Request, 'file' | 'typescript' | 'esm'>} request
+ * @returns {babel.TransformOptions}
+ */
+function optionsFor({ file, typescript, esm }) {
+  /** @type {babel.ParserOptions['plugins']} */
+  const syntax = typescript ? ['typescript', 'decorators-legacy'] : [];
+  if (file.endsWith('x')) syntax.push('jsx');
+  return {
+    configFile: false,
+    babelrc: false,
+    browserslistConfigFile: false,
+    highlightCode: false,
+    filename: file,
+    sourceType: esm ? 'module' : 'unambiguous',
+    parserOpts: { allowReturnOutsideFunction: true, plugins: syntax },
+    retainLines: true,
+    inputSourceMap: /** @type {any} */ (false),
+  };
+}
 
 /** @param {Request} request */
 async function compile({ file, source, typescript, esm, cover, keepTypes }) {
@@ -48,24 +61,11 @@ async function compile({ file, source, typescript, esm, cover, keepTypes }) {
     };
   };
 
-  /** @type {babel.ParserOptions['plugins']} */
-  const syntax = typescript ? ['typescript', 'decorators-legacy'] : [];
-  if (file.endsWith('x')) syntax.push('jsx');
-  const parserOpts = { allowReturnOutsideFunction: true, plugins: syntax };
-  /** @type {babel.TransformOptions} */
-  const options = {
-    ...PLAIN,
-    filename: file,
-    parserOpts,
-    retainLines: true,
-    inputSourceMap: /** @type {any} */ (false),
-  };
+  const options = optionsFor({ file, typescript, esm });
   let code = source;
   if (cover) {
-    const sourceType = esm ? 'module' : 'unambiguous';
     const result = babel.transformSync(code, {
       ...options,
-      sourceType,
       plugins: [instrument],
       ast: true,
       compact: true,
@@ -78,7 +78,9 @@ async function compile({ file, source, typescript, esm, cover, keepTypes }) {
     const presets = [[require('@babel/preset-typescript'), { allowDeclareFields: true }]];
     const plugins = esm ? [] : [require('@babel/plugin-transform-modules-commonjs')];
     const sourceMaps = cover ? false : 'inline';
-    code = babel.transformSync(code, { ...options, presets, plugins, sourceMaps })?.code ?? code;
+    code =
+      babel.transformSync(code, { ...options, sourceType: 'module', presets, plugins, sourceMaps })
+        ?.code ?? code;
   }
   const sources = counters ? await describeCounters(counters, readSourceMap(file, source)) : [];
   return { code, esm: esm ?? false, sources };
@@ -105,4 +107,4 @@ function shortenPreamble(program, file, { s, f, b }) {
   }`);
 }
 
-module.exports = { compile };
+module.exports = { compile, optionsFor };

@@ -1,4 +1,4 @@
-// Answers the host's requests to instrument, strip, lint and format code. It runs none of that code.
+// Answers the host's requests to instrument, mutate, strip, lint and format code. It runs none of that code.
 'use strict';
 
 const { receive, send, takeJob, clip } = require('../channel.js');
@@ -7,6 +7,7 @@ const { receive, send, takeJob, clip } = require('../channel.js');
 const TASKS = {
   compile: (request) => require('./compile.js').compile(request),
   watch: (request) => require('./watch.js').watch(request),
+  mutate: (request) => require('./mutate.js').mutate(request),
   format: (request) => require('./format.js').format(request),
   tidy: (request) => require('./lint.js').tidy(request),
   offences: (request) => require('./lint.js').offences(request),

@@ -2,6 +2,7 @@
 'use strict';
 
 const fs = require('node:fs');
+const { fuel, refill, isSpent } = require('../fuel.js');
 const { Describer, shapeOf, signatureOf, attempt } = require('./describe.js');
 const { isEngineError } = require('./errors.js');
 const goals = require('./goals.js');
@@ -67,7 +68,7 @@ async function callsWithoutLast(program) {
   const [{ spoiled }, calls] = [world, /** @type {unknown[]} */ ([])];
   const made = (/** @type {unknown} */ value) => value;
   begin();
-  signs.refill();
+  refill();
   attempt(() => program({ calls, done: () => void calls.push('done'), makeFolder, made }));
   await pass(() => false);
   end();
@@ -137,13 +138,15 @@ async function execute(text, { compile, targets, classes }, closely) {
   if (!isOver()) await pass(isOver);
   if (got.how === 'called') got.value = dones[0];
   const hints = stopListening();
-  const [endless, { doubtful, absurd }] = [signs.isEndless(), signs.state];
+  const [endless, ticks, { doubtful, absurd }] = [isSpent(), fuel.used, signs.state];
   hits = [...new Set([...hits, ...goals.take()])];
 
-  signs.refill();
+  // Our own look at a value may run the package's code too.
+  refill();
   const describer = new Describer(classes);
   const [value, seenCalls] = [describer.describe(got.value), describer.describe(calls)];
-  const changes = snapshot().flatMap((after, place) =>
+  const afterwards = snapshot();
+  const changes = afterwards.flatMap((after, place) =>
     after === before[place]
       ? []
       : [[place, JSON.parse(before[place] ?? '"unknown"'), JSON.parse(after)]],
@@ -206,17 +209,24 @@ async function execute(text, { compile, targets, classes }, closely) {
   };
   const message = fault === 'engine' ? String(got.value).slice(0, 200).toWellFormed() : null;
   return {
-    hits: goals.abbreviate(hits),
+    told: {
+      hits: goals.abbreviate(hits),
+      message,
+      nonsense,
+      doubtful,
+      printed,
+      hasNaN: describer.hasNaN,
+      hints,
+      shapes,
+      kinds: (ready?.steps ?? []).map(sortOf),
+    },
     fault,
-    message,
-    nonsense,
-    doubtful,
-    printed,
-    hasNaN: describer.hasNaN,
     seen,
-    hints,
-    shapes,
-    kinds: (ready?.steps ?? []).map(sortOf),
+    ticks,
+    /** Whether its test would fail, whatever it asserted. */
+    fails: endless || fault === 'exit' || world.strayed || !ready || !ended,
+    /** The last call's receiver and arguments as it left them, as JSON. */
+    after: afterwards,
   };
 }
 

@@ -3,6 +3,7 @@
 
 const path = require('node:path');
 const { receive, send, takeJob, clip } = require('../channel.js');
+const { refill, allowance } = require('../fuel.js');
 const loader = require('../loader.js');
 const { watchChance } = require('../runner/chance.js');
 const { watchClock } = require('../runner/clock.js');
@@ -10,13 +11,13 @@ const { hide } = require('./privacy.js');
 const { watchErrors } = require('./errors.js');
 const { execute } = require('./execute.js');
 const goals = require('./goals.js');
-const { probe, refill } = require('./signs.js');
+const { probe } = require('./signs.js');
 const { enclose, world } = require('./world.js');
 
 /**
  * @typedef {object} Job
  * @property {import('../hooks.js').Setup} setup Its one test exports `compile`.
- * @property {string} root
+ * @property {boolean} duels Whether the package has mutants in it, in place of counters.
  * @property {[string, boolean][]} targets The code for each function, and whether it is a class.
  * @property {Record<string, string[]>} hidden The private members of each class, by its name.
  * @property {Parameters<typeof watchChance>[0]} chance
@@ -28,34 +29,32 @@ async function main() {
   /** @type {Job} */
   const job = takeJob();
   if (job.zone) process.env.TZ = job.zone;
-  Object.defineProperty(globalThis, '__probe', { value: { ...probe, tick() {} }, writable: true });
+  Object.defineProperty(globalThis, '__probe', { value: probe });
   Object.defineProperty(globalThis, '__testwright', { value: { counters: goals.counters } });
-  const run = { varies: false };
-  const chance = watchChance(job.chance, () => (run.varies = true));
-  watchClock(job.clock, () => (run.varies = true));
+  let varies = false;
+  const chance = watchChance(job.chance, () => (varies = true));
+  watchClock(job.clock, () => (varies = true));
   chance.watchCrypto();
   watchErrors();
   hide(job.hidden);
-  enclose(job.root);
+  enclose(job.setup.root);
 
   const importModule = (/** @type {string} */ url) => import(url);
   const loadTest = loader.install(job.setup, { folder: path.dirname(__dirname), importModule });
   const [file] = Object.keys(job.setup.tests);
 
-  /** @returns {Promise<import('./execute.js').Known>} */
-  async function load() {
-    for (const name of Object.keys(require.cache)) {
-      if (name.startsWith(`${job.root}/`) && !name.includes('/node_modules/', job.root.length))
-        delete require.cache[name];
-    }
-    // Loading may take as many turns as it likes.
-    Reflect.set(globalThis, '__probe', { ...probe, tick() {} });
-    const { compile } = await loadTest(file);
-    Reflect.set(globalThis, '__probe', probe);
+  /**
+   * @param {number} life
+   * @param {number} limit
+   * @returns {Promise<import('./execute.js').Known>}
+   */
+  async function load(life = 0, limit = Infinity) {
+    loader.forget(job.setup);
+    refill(limit);
+    const { compile } = await loadTest(file, life);
     const [targets, classes] = [new Map(), new Map()];
     for (const [number, [code, isClass]] of job.targets.entries()) {
       try {
-        refill();
         const value = compile(code);
         targets.set(value, number);
         if (isClass) classes.set(value.prototype, code);
@@ -66,6 +65,18 @@ async function main() {
     return { compile, targets, classes };
   }
 
+  /**
+   * @param {string} text
+   * @param {import('./execute.js').Known} known
+   */
+  async function run(text, known, limit = allowance(0), closely = false) {
+    varies = false;
+    chance.beginCase();
+    refill(limit);
+    return { ...(await execute(text, known, closely)), varies };
+  }
+
+  if (job.duels) return require('./duel.js').serve(load, run);
   let known = await load();
   send({ loaded: goals.take() });
   for (let batch = receive(); batch; batch = receive()) {
@@ -73,9 +84,8 @@ async function main() {
     for (const text of batch.programs) {
       // Loading asks the host questions, so it cannot follow a batch's last answer.
       if (world.spoiled) known = await load();
-      run.varies = false;
-      chance.beginCase();
-      send({ ran: { ...(await execute(text, known, batch.closely)), ...run } });
+      const { told, fault, seen } = await run(text, known, undefined, batch.closely);
+      send({ ran: { ...told, fault, seen, varies } });
     }
   }
 }

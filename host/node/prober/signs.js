@@ -1,16 +1,12 @@
 // What watched code tells us as it runs: signs of nonsense input, and hints at better input.
 'use strict';
 
+const { tick } = require('../fuel.js');
 const { isEngineError } = require('./errors.js');
 
-/** Calls and turns of loops, after which a run is taken to be endless. */
-const MOST_TICKS = 60_000;
 const MOST_HINTS = 60;
 
-const ENDLESS = Object.freeze({ endless: true });
-
 const state = {
-  ticks: 0,
   /** It computed with what is not there, such as `undefined`. Sound input can do that too. */
   doubtful: false,
   /** It computed with what makes no sense, such as an object. */
@@ -107,9 +103,7 @@ const probe = {
   right,
   /** @param {unknown} value */
   left: (value) => (lefts.push(value), value),
-  tick() {
-    if (++state.ticks > MOST_TICKS) throw ENDLESS;
-  },
+  tick,
   /** @type {(table: any, key: unknown) => unknown} */
   index(table, key) {
     const isLookUp = table != null && typeof key === 'string' && Number.isNaN(Number(key));
@@ -179,7 +173,6 @@ const SEEKERS = [
  */
 function listen(withHints) {
   Object.assign(state, {
-    ticks: 0,
     doubtful: false,
     absurd: false,
     missing: null,
@@ -205,9 +198,4 @@ function listen(withHints) {
   };
 }
 
-/** Lets our own look at a value run the package's code, whatever the run used up. */
-const refill = () => void (state.ticks = 0);
-
-const isEndless = () => state.ticks > MOST_TICKS;
-
-module.exports = { probe, state, kindOf, hint, listen, refill, isEndless };
+module.exports = { probe, state, kindOf, hint, listen };

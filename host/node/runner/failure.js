@@ -1,7 +1,7 @@
 // Describes whatever a test threw.
 'use strict';
 
-const { inspect } = require('node:util');
+const { inspect, isDeepStrictEqual } = require('node:util');
 const { clip } = require('../channel.js');
 
 /**
@@ -38,4 +38,18 @@ function describeFailure(error, file) {
   return { kind: assertion ? 'assertion' : 'error', message: clip(message, 600), line };
 }
 
-module.exports = { describeFailure };
+/**
+ * The value that a comparison got, if JSON holds all of it. Otherwise null.
+ * @param {unknown} value
+ */
+function asData(value) {
+  try {
+    const text = JSON.stringify(value);
+    const isWhole = text.length < 2000 && isDeepStrictEqual(JSON.parse(text), value);
+    return isWhole && !/\\ud[89a-f]/.test(text) ? JSON.parse(text) : null;
+  } catch {
+    return null;
+  }
+}
+
+module.exports = { asData, describeFailure };

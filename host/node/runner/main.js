@@ -7,7 +7,7 @@ const loader = require('../loader.js');
 const { watchChance } = require('./chance.js');
 const { watchClock } = require('./clock.js');
 const counters = require('./counters.js');
-const { describeFailure } = require('./failure.js');
+const { asData, describeFailure } = require('./failure.js');
 const { watchFiles } = require('./files.js');
 const { watchLeftovers } = require('./leftovers.js');
 const { watchMistakes } = require('./mistakes.js');
@@ -63,6 +63,8 @@ async function main(surroundings) {
   const touched = new Set();
   /** @type {{stray: Part['failure'], uncaught: boolean, open: string | null, only: boolean}} */
   const whole = { stray: null, uncaught: false, open: null, only: false };
+  /** @type {[number, unknown][]} */
+  const observed = [];
   let current = shared;
   let calls = 0;
 
@@ -81,7 +83,7 @@ async function main(surroundings) {
 
   function finish() {
     const cases = [...parts.values()];
-    send({ done: { ...whole, ...looks, shared, cases, touched: [...touched] } });
+    send({ done: { ...whole, ...looks, observed, shared, cases, touched: [...touched] } });
     // The host ends this process, once the sandbox has had its last look.
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   }
@@ -110,6 +112,14 @@ async function main(surroundings) {
       if (job.sabotage) assert.fail('made to fail');
       if (!current.sites.includes(site)) current.sites.push(site);
       return value;
+    },
+    /** @type {(site: number, actual: unknown, check: (actual: unknown) => void) => void} For pinning. */
+    observe(site, actual, check) {
+      try {
+        check(actual);
+      } catch {
+        observed.push([site, asData(actual)]);
+      }
     },
     mocha: mochaModule(() =>
       Module.createRequire(`${surroundings.folder}/`)('./node_modules/mocha'),

@@ -2,6 +2,7 @@
 
 mod doctor;
 mod flags;
+mod mutate;
 mod output;
 mod plugin;
 mod progress;
@@ -56,6 +57,7 @@ async fn answer(command: Command, progress: Progress) -> Result<Exit> {
         Command::Generate(flags) => dry_run(&flags, progress).await,
         Command::Explore(flags) => explore(&flags, progress).await,
         Command::Validate(flags) => validate::validate(&flags, progress).await,
+        Command::Mutate(flags) => mutate::mutate(&flags, progress).await,
         Command::Doctor(flags) => doctor::doctor(&flags, progress).await,
         Command::Plugin(flags) => plugin::plugin(flags.command, &flags.cache.desk(progress)?).await,
         Command::Add { reference, grant, installing: Installing { package, cache } } => {
@@ -158,7 +160,10 @@ async fn generate(
         (Some(error), _) => return Err(error),
         (_, Some(summary)) if !interrupt.is_cancelled() => {
             let regressed = summary.regressions.iter().any(|regression| !regression.removed);
-            if regressed || summary.tests.kept == 0 && summary.functions > 0 {
+            if regressed
+                || !summary.unmet_gates.is_empty()
+                || summary.tests.kept == 0 && summary.functions > 0
+            {
                 Exit::GateNotMet
             } else {
                 Exit::Done

@@ -2,12 +2,38 @@
 
 use std::path::Path;
 
+use super::mutate;
 use super::output::{paragraph, plain};
+use crate::domain::Disagreement;
 use crate::domain::text::{clip, count, shell_word};
-use crate::run::{Percentages, Stop, Summary};
+use crate::run::{Gate, Percentages, Stop, Summary};
 
 /// How many untested functions are named. The reports have them all.
 const MOST_LISTED: usize = 12;
+
+/// The same, for what is only a hint.
+const FEW: usize = 5;
+
+/// Nothing if there are no items.
+pub fn listed(
+    heading: &str,
+    items: impl ExactSizeIterator<Item = String>,
+    most: usize,
+) -> Vec<String> {
+    let total = items.len();
+    let heading = (total > 0).then(|| format!("\n{heading}"));
+    let more = (total > most).then(|| format!("  and {} more", total - most));
+    heading
+        .into_iter()
+        .chain(items.take(most).map(|item| format!("  {item}")))
+        .chain(more)
+        .collect()
+}
+
+pub fn unmet(Gate { name, wanted, got }: &Gate) -> String {
+    let got = got.map_or("there is no score".to_owned(), |got| format!("it is {got}%"));
+    format!("\nNot met: --{name} wants {wanted}%, and {got}.")
+}
 
 /// `root` is the package's folder, as seen from the working one.
 pub fn describe(summary: &Summary, root: &Path) -> String {
@@ -29,6 +55,7 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         lines.push(format!("  the package's own tests: {}", shares(existing.before)));
         lines.push(format!("  both together: {}", shares(existing.after)));
     }
+    lines.extend(summary.mutation.iter().map(|mutation| mutate::score(&mutation.score)));
     let (requests, cached) = (
         count(model.usage.requests as usize, "request"),
         count(model.usage.cached as usize, "stored answer"),
@@ -58,33 +85,26 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         summary.reports.iter().take(MOST_LISTED).map(|report| format!("Report: {}", shown(report))),
     );
 
-    if !summary.findings.is_empty() {
-        lines.push("\nWorth a look:".to_owned());
-        let findings = summary.findings.iter().take(MOST_LISTED);
-        lines.extend(
-            findings
-                .map(|one| plain(&format!("  {} {}", clip(&one.reproduction, 120), one.message))),
-        );
-    }
-    if !summary.untested.is_empty() {
-        lines.push(format!(
-            "\nUntested: {} of {}",
-            summary.untested.len(),
-            count(summary.functions, "function")
-        ));
-        lines.extend(
-            summary.untested.iter().take(MOST_LISTED).map(|function| {
-                format!("  {}: {}", plain(&function.path), plain(&function.reason))
-            }),
-        );
-        lines.extend(
-            summary
-                .untested
-                .len()
-                .checked_sub(MOST_LISTED + 1)
-                .map(|more| format!("  and {} more", more + 1)),
-        );
-    }
+    let findings = summary.findings.iter();
+    let findings =
+        findings.map(|one| plain(&format!("{} {}", clip(&one.reproduction, 120), one.message)));
+    lines.extend(listed("Suspected bugs, each with a skipped test:", findings, MOST_LISTED));
+    let disagreements = summary.disagreements.iter().map(|one| {
+        let Disagreement { expression, expected, observed } = &one.disagreement;
+        plain(&format!("{expression} gives {observed}, not {expected}"))
+    });
+    lines.extend(listed(
+        "Weaker evidence, where the model expected otherwise:",
+        disagreements,
+        FEW,
+    ));
+    lines.extend(summary.mutation.iter().flat_map(|mutation| mutate::survivors(mutation, FEW)));
+    let untested =
+        summary.untested.iter().map(|one| format!("{}: {}", plain(&one.path), plain(&one.reason)));
+    let heading =
+        format!("Untested: {} of {}", untested.len(), count(summary.functions, "function"));
+    lines.extend(listed(&heading, untested, MOST_LISTED));
+    lines.extend(summary.unmet_gates.iter().map(unmet));
     if let [first, ..] = &summary.regressions[..] {
         let failing = count(summary.regressions.len(), "generated test");
         lines.push(if first.removed {

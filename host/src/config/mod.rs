@@ -4,6 +4,7 @@ pub mod document;
 mod edit;
 mod grants;
 pub mod lock;
+mod percent;
 mod reference;
 mod strategy;
 
@@ -19,6 +20,7 @@ use crate::domain::Framework;
 pub use edit::write_lineup;
 pub use grants::{Grant, Granted};
 pub use lock::{Lock, Pin};
+pub use percent::Percent;
 pub use reference::Reference;
 pub use strategy::Strategy;
 
@@ -46,6 +48,10 @@ pub struct Settings {
     pub max_executions: Option<usize>,
     pub max_answer_tokens: Option<NonZeroU32>,
     pub probe: Option<bool>,
+    pub pin: Option<bool>,
+    pub mutation: Option<bool>,
+    pub min_coverage: Option<Percent>,
+    pub min_mutation: Option<Percent>,
     pub seed: Option<u64>,
     pub jobs: Option<NonZeroU16>,
     pub concurrency: Option<NonZeroU16>,
@@ -81,6 +87,10 @@ impl Settings {
             max_executions: self.max_executions.or(weaker.max_executions),
             max_answer_tokens: self.max_answer_tokens.or(weaker.max_answer_tokens),
             probe: self.probe.or(weaker.probe),
+            pin: self.pin.or(weaker.pin),
+            mutation: self.mutation.or(weaker.mutation),
+            min_coverage: self.min_coverage.or(weaker.min_coverage),
+            min_mutation: self.min_mutation.or(weaker.min_mutation),
             seed: self.seed.or(weaker.seed),
             jobs: self.jobs.or(weaker.jobs),
             concurrency: self.concurrency.or(weaker.concurrency),

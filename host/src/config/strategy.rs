@@ -25,6 +25,7 @@ pub struct Strategy {
     temperatures: Option<Vec<f64>>,
     samples: Option<NonZeroU8>,
     probe: Option<bool>,
+    pin: Option<bool>,
     pub settings: PluginSettings,
 }
 
@@ -58,6 +59,7 @@ impl Strategy {
             temperatures: self.temperatures.or(base.temperatures),
             samples: self.samples.or(base.samples),
             probe: self.probe.or(base.probe),
+            pin: self.pin.or(base.pin),
             settings: overlay(base.settings, self.settings),
             ..self
         }
@@ -86,6 +88,10 @@ impl Strategy {
 
     pub fn probes(&self) -> bool {
         self.probe.unwrap_or(true)
+    }
+
+    pub fn pins(&self) -> bool {
+        self.pin.unwrap_or(true)
     }
 
     pub fn samples(&self) -> u8 {

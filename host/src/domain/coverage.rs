@@ -1,6 +1,6 @@
 //! Istanbul's counters, by source file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -140,16 +140,38 @@ impl Coverage {
             .any(|(at, &calls)| calls > 0 && (span.first_line..=span.last_line).contains(&at[0]))
     }
 
+    /// Each statement and arm of a file, with its count.
+    fn places(&self, path: &str) -> impl Iterator<Item = (&Range, &u64)> {
+        self.0.get(path).into_iter().flat_map(|file| {
+            let places = file.shape.statements.iter().chain(file.shape.branches.iter().flatten());
+            places.zip(file.statements().iter().chain(file.arms()))
+        })
+    }
+
     /// Of the statements and arms that start within these lines.
     pub fn within(&self, span: &Span) -> Share {
-        let Some(file) = self.0.get(&span.path) else { return Share::default() };
-        let places = file.shape.statements.iter().chain(file.shape.branches.iter().flatten());
-        let counts = places.zip(file.statements().iter().chain(file.arms()));
-        Share::of(
-            counts
-                .filter(|(at, _)| (span.first_line..=span.last_line).contains(&at[0]))
-                .map(|(_, count)| count),
-        )
+        let inside = self.places(&span.path).filter(|(at, _)| span.holds(&span.path, at[0]));
+        Share::of(inside.map(|(_, count)| count))
+    }
+
+    /// Those of these lines on which a statement or an arm starts that never ran.
+    pub fn missed(&self, span: &Span) -> BTreeSet<u32> {
+        let missed = self.places(&span.path).filter(|(_, count)| **count == 0);
+        missed.map(|(at, _)| at[0]).filter(|&line| span.holds(&span.path, line)).collect()
+    }
+
+    /// Whether the innermost statement, arm or function around a place ran.
+    pub fn runs(&self, path: &str, [line, column, ..]: Range) -> bool {
+        let Some(file) = self.0.get(path) else { return false };
+        let all = self.places(path).chain(file.shape.functions.iter().zip(file.functions()));
+        let around =
+            all.filter(|(at, _)| ((at[0], at[1])..=(at[2], at[3])).contains(&(line, column)));
+        around.max_by_key(|(at, _)| (at[0], at[1])).is_none_or(|(_, &count)| count > 0)
+    }
+
+    /// How many arms and functions the files have.
+    pub fn parts(&self) -> usize {
+        self.0.values().map(|file| file.arms().len() + file.functions().len()).sum()
     }
 
     /// The same files with every counter at zero.

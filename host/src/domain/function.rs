@@ -30,6 +30,8 @@ pub struct Function {
     /// The imports of a test of it, and a first case left open.
     #[serde(skip)]
     pub opening: String,
+    #[serde(skip)]
+    pub evidence: super::Evidence,
 }
 
 impl Function {
@@ -46,6 +48,12 @@ pub struct Span {
     pub path: String,
     pub first_line: u32,
     pub last_line: u32,
+}
+
+impl Span {
+    pub fn holds(&self, path: &str, line: u32) -> bool {
+        self.path == path && (self.first_line..=self.last_line).contains(&line)
+    }
 }
 
 /// What plugins are told about the tests that are wanted.

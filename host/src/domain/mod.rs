@@ -3,18 +3,24 @@
 mod answer;
 mod coverage;
 mod event;
+mod evidence;
+mod finding;
 mod framework;
 mod function;
+mod mutant;
 mod outcome;
 mod problem;
 mod prompt;
 pub mod text;
 
 pub use answer::{Answer, Request};
-pub use coverage::{Coverage, FileCoverage, Shape};
+pub use coverage::{Coverage, FileCoverage, Shape, Share};
 pub use event::{Event, Progress};
+pub use evidence::{Evidence, Line};
+pub use finding::{Disagreement, Finding, FindingKind, Suspicion};
 pub use framework::Framework;
 pub use function::{Dialect, Function, Span};
+pub use mutant::{Fate, Mutant};
 pub use outcome::{Case, Failure, FailureKind, Outcome, Verdict};
 pub use problem::{Blame, Problem};
 pub use prompt::{Attempt, Message, Prompt, Role, Section};

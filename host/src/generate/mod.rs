@@ -6,9 +6,8 @@ mod trail;
 mod turns;
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use anyhow::Result;
 use futures_util::StreamExt;
@@ -16,10 +15,10 @@ use futures_util::stream::FuturesOrdered;
 use tokio::sync::{OnceCell, SetOnce};
 use tokio_util::sync::CancellationToken;
 
-use crate::domain::{Answer, Function, Outcome, Progress, Request};
+use crate::domain::{Answer, Evidence, Outcome, Progress, Request};
 use crate::language::Tester;
 use crate::plugin::Plugins;
-pub use trail::{Asked, Ending, Trail, Tried};
+pub use trail::{Asked, Basis, Ending, Trail, Tried};
 use turns::Turns;
 
 /// All that the loop needs of a model.
@@ -38,6 +37,25 @@ pub struct Plan {
     pub max_executions: Option<usize>,
     /// How many requests may be in flight.
     pub concurrency: usize,
+    pub pins: bool,
+    /// Whether a function that the probe has finished gets one prompt all the same, for the sake
+    /// of tests that say what is intended.
+    pub asks_about_all: bool,
+}
+
+/// What is known of a function before a pass over it.
+#[derive(Clone, Default)]
+pub struct Brief {
+    pub evidence: Evidence,
+    /// Whether it has a test, and no code that none reaches.
+    pub is_finished: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    First,
+    /// Asks only what the refiners propose about the code and the mutants that are left.
+    Gaps,
 }
 
 /// Ends a run early, in two steps.
@@ -56,8 +74,9 @@ pub struct Generator<'a, P, M, T> {
     pub plan: &'a Plan,
     pub brake: &'a Brake,
     pub progress: &'a Progress,
-    /// The paths of the functions that need no model. All but the first function wait for this.
-    pub needless: &'a SetOnce<HashSet<String>>,
+    pub pass: Pass,
+    /// By path. All but the first function wait for these.
+    pub briefs: &'a SetOnce<HashMap<String, Brief>>,
 }
 
 /// What the functions of one run have in common.
@@ -69,20 +88,20 @@ struct Shared {
 }
 
 impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
-    /// A trail for each function, however the run ends, and the first error if there was one.
-    pub async fn run(&self, functions: &[Arc<Function>]) -> (Vec<Trail>, Option<anyhow::Error>) {
-        let turns = Turns::new(functions.len(), self.plan.concurrency, self.plan.max_requests);
+    /// Goes on from these trails with what they have left of the budgets. Gives them back however
+    /// the run ends, with the first error if there was one.
+    pub async fn run(&self, trails: Vec<Trail>) -> (Vec<Trail>, Option<anyhow::Error>) {
+        let (count, used) = (trails.len(), trails.iter().flat_map(Trail::answers).count());
+        let requests = self.plan.max_requests.map(|most| most.saturating_sub(used));
+        let turns = Turns::new(count, self.plan.concurrency, requests);
         let shared = Shared { turns, outcomes: RefCell::default(), error: RefCell::default() };
-        let pursuits = functions.iter().enumerate().map(|(number, function)| {
+        let pursuits = trails.into_iter().enumerate().map(|(number, trail)| {
             let share = |total: usize| {
-                total / functions.len() + usize::from(number < total % functions.len())
+                (total / count + usize::from(number < total % count))
+                    .saturating_sub(trail.tests.len())
             };
-            Box::pin(self.pursue(
-                &shared,
-                number,
-                function.clone(),
-                self.plan.max_executions.map(share),
-            ))
+            let executions = self.plan.max_executions.map(share);
+            Box::pin(self.pursue(&shared, number, trail, executions))
         });
         let trails = pursuits.collect::<FuturesOrdered<_>>().collect().await;
         (trails, shared.error.take())

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 
-use super::trail::{Asked, Ending, Origin, Trail, Tried};
+use super::trail::{Asked, Basis, Ending, Origin, Trail, Tried};
 use super::turns::Turn;
-use super::{Generator, Model, Shared};
+use super::{Brief, Generator, Model, Pass, Shared};
 use crate::domain::text::digest;
-use crate::domain::{Attempt, Coverage, Event, Function, Outcome, Prompt, Request};
-use crate::language::{Candidate, Tester};
+use crate::domain::{
+    Attempt, Coverage, Event, Evidence, FailureKind, Function, Outcome, Prompt, Request,
+};
+use crate::language::{Candidate, Pinned, Tester};
 use crate::plugin::{Plugins, Rendered};
 
 /// Why a function's loop was left before its end.
@@ -45,13 +47,16 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
         &self,
         shared: &Shared,
         number: usize,
-        function: Arc<Function>,
+        trail: Trail,
         executions_left: Option<usize>,
     ) -> Trail {
-        let trail = Trail::new(function);
         let mut pursuit =
             Pursuit { generator: self, shared, number, trail, executions_left, turn: None };
-        let ending = match pursuit.try_temperatures().await {
+        let ended = match self.pass {
+            Pass::First => pursuit.try_temperatures().await,
+            Pass::Gaps => pursuit.try_gaps().await,
+        };
+        let ending = match ended {
             Ok(()) => Ending::Complete,
             Err(Halt::Early(ending)) => ending,
             Err(Halt::Error(error)) => {
@@ -62,32 +67,60 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
         };
         shared.turns.close(number);
         (self.progress)(Event::Finished);
-        Trail { ending, ..pursuit.trail }
+        if self.pass == Pass::First { Trail { ending, ..pursuit.trail } } else { pursuit.trail }
     }
 }
 
 impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
-    async fn try_temperatures(&mut self) -> Result<(), Halt> {
-        let Generator { plugins, plan, brake, needless, .. } = self.generator;
+    /// The bare prompt, and whether the function is finished.
+    async fn briefed(&self) -> Result<(Prompt, bool), Halt> {
+        let Generator { brake, briefs, .. } = self.generator;
         // The first goes ahead, so that a model that cannot be reached is found out at once.
-        if self.number > 0 {
-            let needless =
-                brake.asking.run_until_cancelled(needless.wait()).await.ok_or(STOPPED)?;
-            if needless.contains(&self.trail.function.path) {
-                return Ok(());
-            }
+        let briefs = match (self.number, self.generator.pass) {
+            (0, Pass::First) => None,
+            _ => Some(brake.asking.run_until_cancelled(briefs.wait()).await.ok_or(STOPPED)?),
+        };
+        let function = &self.trail.function;
+        let Brief { evidence, is_finished } =
+            briefs.and_then(|all| all.get(&function.path)).cloned().unwrap_or_default();
+        Ok((
+            Prompt::bare(Arc::new(Function { evidence, ..Function::clone(function) })),
+            is_finished,
+        ))
+    }
+
+    async fn try_temperatures(&mut self) -> Result<(), Halt> {
+        let Generator { plugins, plan, .. } = self.generator;
+        let (bare, is_finished) = self.briefed().await?;
+        if is_finished && !plan.asks_about_all {
+            return Ok(());
         }
         // So that thousands of functions do not all render their prompts before the first request.
         self.turn = Some(self.take_turn().await?);
         for &temperature in &plan.temperatures {
-            let first = plugins.start(Prompt::bare(self.trail.function.clone())).await?;
-            let mut worklist = vec![(first, None)];
+            let mut worklist = vec![(plugins.start(bare.clone()).await?, None)];
             while let Some((prompt, parent)) = worklist.pop() {
                 self.try_prompt(&prompt, parent, temperature, &mut worklist).await?;
+                worklist.retain(|_| !is_finished);
             }
-            if self.trail.tests.iter().any(|test| test.outcome.keepable()) {
+            if is_finished || self.trail.tests.iter().any(|test| test.outcome.keepable()) {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    async fn try_gaps(&mut self) -> Result<(), Halt> {
+        let Generator { plugins, plan, .. } = self.generator;
+        let (bare, _) = self.briefed().await?;
+        let Evidence { uncovered, survivors, .. } = &bare.function.evidence;
+        if uncovered.is_empty() && survivors.is_empty() {
+            return Ok(());
+        }
+        let proposals = plugins.gaps(&plugins.start(bare).await?).await?;
+        let mut worklist: Worklist = proposals.into_iter().rev().map(|one| (one, None)).collect();
+        while let Some((prompt, parent)) = worklist.pop() {
+            self.try_prompt(&prompt, parent, plan.temperatures[0], &mut worklist).await?;
         }
         Ok(())
     }
@@ -131,6 +164,7 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
                 self.trail.prompts.push(Asked {
                     temperature,
                     sections: prompt.sections.clone(),
+                    evidence: prompt.function.evidence.clone(),
                     template: template.clone(),
                     messages: request.messages,
                     origins: vec![origin.clone()],
@@ -213,21 +247,49 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
                 fresh.push(candidate);
             }
         }
-        let outcomes =
-            try_join_all(fresh.iter().map(|candidate| self.outcome_of(candidate))).await?;
-        for (Candidate { source, .. }, outcome) in fresh.into_iter().zip(outcomes) {
-            let Some(outcome) = outcome else {
+        for tried in try_join_all(fresh.into_iter().map(|one| self.try_candidate(one))).await? {
+            let Some(tried) = tried else {
                 cut_short = Some(Ending::Stopped);
                 continue;
             };
-            tests.push(self.trail.tests.len());
-            self.trail.tests.push(Tried { source, outcome, prompts: Vec::new() });
+            // Two wrong guesses may be pinned to the same test.
+            let known = self.trail.tests.iter().position(|test| test.source == tried.source);
+            tests.extend(
+                Some(known.unwrap_or(self.trail.tests.len())).filter(|one| !tests.contains(one)),
+            );
+            self.trail.tests.extend(known.is_none().then_some(tried));
         }
         for &test in &tests {
             self.trail.tests[test].prompts.push(place);
             self.trail.tests[test].prompts.dedup();
         }
         Ok((tests, cut_short))
+    }
+
+    /// The test, or else its pinned form if that passes. None if the run was stopped first.
+    async fn try_candidate(&self, candidate: Candidate) -> anyhow::Result<Option<Tried>> {
+        let Generator { tester, plan, brake, .. } = self.generator;
+        let Some(outcome) = self.outcome_of(&candidate).await? else { return Ok(None) };
+        let kind = outcome.failure.as_ref().and_then(|failure| failure.kind);
+        if plan.pins
+            && kind == Some(FailureKind::Assertion)
+            && let Some(Some(Pinned { source, disagreements })) = brake
+                .testing
+                .run_until_cancelled(tester.pin(&candidate.source))
+                .await
+                .transpose()?
+            && let pinned = (Candidate { source, refusal: None })
+            && let Some(outcome) = self.outcome_of(&pinned).await?.filter(|one| one.keepable())
+        {
+            let basis = Basis::Pinned(disagreements);
+            return Ok(Some(Tried { source: pinned.source, outcome, prompts: Vec::new(), basis }));
+        }
+        Ok(Some(Tried {
+            source: candidate.source,
+            outcome,
+            prompts: Vec::new(),
+            basis: Basis::Expected,
+        }))
     }
 
     /// None if the run was stopped first. A test runs once, whichever functions arrive at it.

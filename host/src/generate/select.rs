@@ -1,12 +1,13 @@
 //! Chooses which passing tests are worth a place in the suite.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Trail;
+use super::{Basis, Trail, Tried};
 use crate::domain::{Coverage, Function};
 
-/// How many tests a function may have before each further one must reach new code.
+/// How many tests a function may have before each further one must reach new code or kill a mutant.
 const PLENTY: usize = 5;
 
 /// What the package's tests do already.
@@ -27,36 +28,46 @@ pub struct Chosen<'a> {
     pub is_observed: bool,
 }
 
-/// `essence` is the same for two tests that differ only in their titles and layout.
+/// `essence` is the same for two tests that differ only in their titles and layout. `kills` counts
+/// the mutants that a test kills and no test before it does. It is None where that is not known.
 pub fn select<'a>(
     trails: &'a [Trail],
     mut known: Known,
     essence: impl Fn(&str) -> String,
+    kills: impl Fn(&str) -> Option<usize>,
 ) -> Vec<Chosen<'a>> {
+    let all = trails.iter().flat_map(|trail| trail.tests.iter().map(move |test| (trail, test)));
+    let mut pool: Vec<_> = all.filter(|(_, test)| test.outcome.keepable()).enumerate().collect();
+    let is_hunted = |test: &Tried| test.basis == Basis::Hunted;
+    pool.sort_by_key(|(_, (_, test))| {
+        (test.basis.tier(), Reverse(kills(&test.source).filter(|_| is_hunted(test))))
+    });
+
     let (mut chosen, mut counts) = (Vec::new(), HashMap::<&str, usize>::new());
-    for trail in trails {
-        for test in trail.tests.iter().filter(|test| test.outcome.keepable()) {
-            let coverage = &test.outcome.coverage;
-            let is_probed = test.prompts.is_empty();
-            let function = if is_probed {
-                &trail.function
-            } else {
-                subject(&trail.function, &test.source, coverage, trails)
-            };
-            let count = counts.entry(&function.path).or_default();
-            let has_room = *count < (if is_probed { 1 } else { PLENTY })
-                && !known.hand_written
-                && !known.groups.contains(&function.title);
-            if (has_room || known.coverage.gain(coverage) > 0)
-                && known.essences.insert(essence(&test.source))
-            {
-                *count += 1;
-                known.coverage.add(coverage);
-                chosen.push(Chosen { function, source: &test.source, is_observed: is_probed });
-            }
+    for (place, (trail, test)) in pool {
+        let coverage = &test.outcome.coverage;
+        let function = if test.prompts.is_empty() {
+            &trail.function
+        } else {
+            subject(&trail.function, &test.source, coverage, trails)
+        };
+        let count = counts.entry(&function.path).or_default();
+        let has_room = *count < (if test.basis == Basis::Expected { PLENTY } else { 1 })
+            && !known.hand_written
+            && !known.groups.contains(&function.title);
+        let may_kill = kills(&test.source).map_or(is_hunted(test), |kills| kills > 0)
+            && known.essences.len() < known.coverage.parts();
+        if (has_room || may_kill || known.coverage.gain(coverage) > 0)
+            && known.essences.insert(essence(&test.source))
+        {
+            *count += 1;
+            known.coverage.add(coverage);
+            let is_observed = test.basis != Basis::Expected;
+            chosen.push((place, Chosen { function, source: &test.source, is_observed }));
         }
     }
-    chosen
+    chosen.sort_by_key(|(place, _)| *place);
+    chosen.into_iter().map(|(_, chosen)| chosen).collect()
 }
 
 /// A model that is asked about one function sometimes tests another.

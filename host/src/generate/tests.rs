@@ -8,8 +8,10 @@ use anyhow::{Result, ensure};
 use super::select::{Known, select};
 use super::trail::Origin;
 use super::*;
-use crate::domain::{Attempt, Coverage, FailureKind, Message, Prompt, Role, Section};
-use crate::language::Candidate;
+use crate::domain::{
+    Attempt, Coverage, FailureKind, Function, Line, Message, Prompt, Role, Section,
+};
+use crate::language::{Candidate, Pinned};
 use crate::plugin::Rendered;
 
 /// A prompt is its function's name and its sections' kinds, as in `f+a+b`. An answer is tests
@@ -41,6 +43,12 @@ impl Plugins for World {
             next.sections.insert(section).then_some(next)
         });
         Ok(proposals.collect())
+    }
+
+    async fn gaps(&self, prompt: &Prompt) -> Result<Vec<Prompt>> {
+        let (mut next, kind) = (prompt.clone(), "gaps".to_owned());
+        next.sections.insert(Section { kind, title: "".into(), text: "".into(), is_code: false });
+        Ok(vec![next])
     }
 
     async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>> {
@@ -95,6 +103,13 @@ impl Tester for World {
             false => Outcome::refused(FailureKind::Assertion, "wrong"),
         })
     }
+
+    /// `guess` pins to a test that passes, and `blunder` to one that does not.
+    async fn pin(&self, source: &str) -> Result<Option<Pinned>> {
+        let source =
+            [("guess", "pass"), ("blunder", "fail")].into_iter().find(|(one, _)| *one == source);
+        Ok(source.map(|(_, source)| Pinned { source: source.into(), disagreements: Vec::new() }))
+    }
 }
 
 fn plan() -> Plan {
@@ -106,6 +121,8 @@ fn plan() -> Plan {
         max_requests: None,
         max_executions: None,
         concurrency: 1,
+        pins: false,
+        asks_about_all: false,
     }
 }
 
@@ -126,7 +143,28 @@ impl World {
     fn attempt(&self, functions: &str, plan: Plan) -> (Vec<Trail>, Option<anyhow::Error>) {
         let named =
             |name: char| Function { path: name.into(), title: name.into(), ..Function::default() };
-        let functions: Vec<_> = functions.chars().map(named).map(Arc::new).collect();
+        self.go_on(
+            functions.chars().map(named).map(Arc::new).map(Trail::new).collect(),
+            Pass::First,
+            plan,
+        )
+    }
+
+    /// The probe has finished `z`, and `u` has uncovered code.
+    fn go_on(
+        &self,
+        trails: Vec<Trail>,
+        pass: Pass,
+        plan: Plan,
+    ) -> (Vec<Trail>, Option<anyhow::Error>) {
+        let evidence = Evidence {
+            uncovered: vec![Line { number: 1, text: "".into() }],
+            ..Evidence::default()
+        };
+        let briefs = [
+            ("z".to_owned(), Brief { is_finished: true, ..Brief::default() }),
+            ("u".to_owned(), Brief { evidence, is_finished: false }),
+        ];
         let progress: Progress = Arc::new(|_| {});
         let generator = Generator {
             plugins: self,
@@ -135,10 +173,11 @@ impl World {
             plan: &plan,
             brake: &Brake::default(),
             progress: &progress,
-            needless: &SetOnce::new_with(Some(["z".to_owned()].into())),
+            pass,
+            briefs: &SetOnce::new_with(Some(briefs.into())),
         };
         let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
-        runtime.block_on(generator.run(&functions))
+        runtime.block_on(generator.run(trails))
     }
 
     fn run(&self, functions: &str, plan: Plan) -> Vec<Trail> {
@@ -239,6 +278,40 @@ fn a_function_that_the_probe_has_finished_is_not_asked_about() {
 }
 
 #[test]
+fn a_strong_model_gets_one_prompt_even_for_a_finished_function() {
+    let world = World::new(&["a"], failing);
+    world.run("fz", Plan { temperatures: vec![0.0, 1.0], asks_about_all: true, ..plan() });
+    assert_eq!(
+        Vec::from_iter(world.asked.take().into_iter().filter(|one| one.starts_with('z'))),
+        ["z@0"]
+    );
+}
+
+#[test]
+fn the_second_pass_asks_only_about_gaps_with_what_is_left_of_the_budget() {
+    for (most, asked) in [(3, &["f@0", "u@0", "u+gaps@0"][..]), (2, &["f@0", "u@0"])] {
+        let (world, plan) =
+            (World::new(&[], failing), || Plan { max_requests: Some(most), ..plan() });
+        let (trails, _) = world.go_on(world.run("fu", plan()), Pass::Gaps, plan());
+        assert_eq!(world.asked.take(), asked);
+        assert_eq!(trails[1].prompts.len(), most - 1);
+    }
+}
+
+#[test]
+fn a_pinned_test_takes_the_place_of_a_wrong_guess_only_if_it_passes() {
+    let world = World::new(&[], |_, _| "guess|blunder".into());
+    let trails = world.run("f", Plan { pins: true, ..plan() });
+    let tests = trails[0].tests.iter().map(|test| (test.source.as_str(), test.basis.clone()));
+    assert_eq!(
+        Vec::from_iter(tests),
+        [("pass", Basis::Pinned(Vec::new())), ("blunder", Basis::Expected)]
+    );
+    assert_eq!(world.offered.take(), ["blunder"]);
+    assert_eq!(world.run("f", plan())[0].tests[0].source, "guess");
+}
+
+#[test]
 fn functions_proceed_together_up_to_the_concurrency() {
     let world = World::new(&["a"], failing);
     world.run("fghij", Plan { concurrency: 3, ..plan() });
@@ -285,7 +358,9 @@ fn selection_keeps_a_few_distinct_tests_and_all_that_reach_new_code() {
     };
     let trails = World::new(&[], answer).run("f", plan());
     let chosen = |known| {
-        Vec::from_iter(select(&trails, known, str::to_lowercase).iter().map(|test| test.source))
+        Vec::from_iter(
+            select(&trails, known, str::to_lowercase, |_| None).iter().map(|test| test.source),
+        )
     };
     assert_eq!(
         chosen(Known::default()),

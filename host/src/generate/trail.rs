@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::domain::{Answer, Function, Message, Outcome, Section};
+use crate::domain::{Answer, Disagreement, Evidence, Function, Message, Outcome, Section};
 
 pub struct Trail {
     pub function: Arc<Function>,
@@ -17,11 +17,16 @@ impl Trail {
     pub fn new(function: Arc<Function>) -> Self {
         Self { function, prompts: Vec::new(), tests: Vec::new(), ending: Ending::Complete }
     }
+
+    pub fn answers(&self) -> impl Iterator<Item = &Answer> {
+        self.prompts.iter().flat_map(|asked| &asked.answers)
+    }
 }
 
 pub struct Asked {
     pub temperature: f64,
     pub sections: BTreeSet<Section>,
+    pub evidence: Evidence,
     pub template: String,
     pub messages: Vec<Message>,
     /// Every way in which this text was reached, the first one first.
@@ -43,6 +48,41 @@ pub struct Tried {
     pub outcome: Rc<Outcome>,
     /// The places in the trail of the prompts whose answers held it. None for the probe's.
     pub prompts: Vec<usize>,
+    pub basis: Basis,
+}
+
+/// Where a test's expected values come from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Basis {
+    /// A model wrote them.
+    Expected,
+    /// A model wrote the test, and the code gave these values in place of the model's.
+    Pinned(Vec<Disagreement>),
+    /// The probe saw them, in a program that it chose for its coverage.
+    Probed,
+    /// The probe saw them, in a program that it chose for its kills alone.
+    Hunted,
+}
+
+impl Basis {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Expected => "expected",
+            Self::Pinned(_) => "pinned",
+            Self::Probed => "probed",
+            Self::Hunted => "hunted",
+        }
+    }
+
+    /// A test of a lower tier says more of what is intended, and so gets its place first.
+    pub fn tier(&self) -> u32 {
+        match self {
+            Self::Expected => 1,
+            Self::Probed => 2,
+            Self::Pinned(_) => 3,
+            Self::Hunted => 4,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,13 @@
 //! What differs between languages: finding functions, and repairing, running and printing tests.
 
 pub mod js;
+mod mutating;
 mod probing;
 
 use anyhow::Result;
 
-use crate::domain::{Function, Outcome};
+use crate::domain::{Disagreement, Function, Outcome};
+pub use mutating::{Aim, Arena, Baseline, Challenger, Contact, Duel, Lab, Trial, Witness};
 pub use probing::{Goals, Grade, Prober, Trace};
 
 /// One test made from an answer.
@@ -23,6 +25,15 @@ pub trait Tester {
 
     /// An error is the machine's fault, never the test's.
     async fn validate(&self, source: &str) -> Result<Outcome>;
+
+    /// A test that failed, with the observed values in place of its wrong expected ones. None if
+    /// that is not all that is wrong with it. It has yet to be validated.
+    async fn pin(&self, source: &str) -> Result<Option<Pinned>>;
+}
+
+pub struct Pinned {
+    pub source: String,
+    pub disagreements: Vec<Disagreement>,
 }
 
 /// One test of a suite.

@@ -8,6 +8,8 @@ use std::rc::Rc;
 use anyhow::Result;
 use fastrand::Rng;
 
+use crate::domain::Suspicion;
+
 /// How good a test a program would make, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
@@ -34,8 +36,7 @@ pub struct Trace {
     pub function: usize,
     /// Whether it ended with a result, and not with an error.
     pub succeeded: bool,
-    /// A fault of the package that it shows, worded to follow "it".
-    pub finding: Option<String>,
+    pub finding: Option<Suspicion>,
 }
 
 impl Trace {

@@ -7,7 +7,7 @@ use wasmtime::component::{HasSelf, Linker, Resource};
 
 use super::state::{Offence, State, offend_if};
 use crate::domain::text::clip;
-use crate::domain::{Attempt, Function, Message, Prompt, Role, Section};
+use crate::domain::{Attempt, Function, Line, Message, Mutant, Prompt, Role, Section};
 use testwright::plugin::host;
 pub use testwright::plugin::{sources, types};
 
@@ -134,6 +134,23 @@ impl host::HostTarget for State {
 
     fn usages(&mut self, target: Resource<Target>) -> Result<Vec<String>> {
         Ok(self.function(&target)?.usages.clone())
+    }
+
+    fn working_calls(&mut self, target: Resource<Target>) -> Result<Vec<String>> {
+        Ok(self.function(&target)?.evidence.calls.clone())
+    }
+
+    fn uncovered(&mut self, target: Resource<Target>) -> Result<Vec<types::Line>> {
+        let lines = self.function(&target)?.evidence.uncovered.iter().cloned();
+        Ok(lines.map(|Line { number, text }| types::Line { number, text }).collect())
+    }
+
+    fn survivors(&mut self, target: Resource<Target>) -> Result<Vec<types::Mutant>> {
+        let mutants = self.function(&target)?.evidence.survivors.iter().cloned();
+        let told = mutants.map(|Mutant { range, mutator, original, replacement, .. }| {
+            types::Mutant { line: range[0], mutator, original, replacement }
+        });
+        Ok(told.collect())
     }
 
     fn opening(&mut self, target: Resource<Target>) -> Result<String> {

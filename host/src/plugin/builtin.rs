@@ -11,7 +11,7 @@ pub type Embedded = &'static [(&'static str, &'static [u8])];
 
 pub const PLUGINS: Embedded = embed!("builtin", ".wasm":
     "chat", "completion", "doc-comment", "function-body", "json-report", "markdown-summary",
-    "retry-with-error", "snippets"
+    "retry-with-error", "snippets", "surviving-mutants", "uncovered-code", "working-calls"
 );
 
 pub const STRATEGIES: Embedded = embed!("strategies", ".toml": "classic", "default");

@@ -53,6 +53,9 @@ pub trait Plugins {
     /// What the refiners propose after a failure, in their order. Each lineage ends in its proposer.
     async fn refine(&self, prompt: &Prompt, attempt: &Attempt) -> Result<Vec<Prompt>>;
 
+    /// What the refiners propose about the code and the mutants that a function has left.
+    async fn gaps(&self, prompt: &Prompt) -> Result<Vec<Prompt>>;
+
     /// None when no template is left to render it.
     async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>>;
 

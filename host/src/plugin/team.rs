@@ -67,6 +67,23 @@ impl Team {
         Ok(written)
     }
 
+    pub fn minds_gaps(&self) -> bool {
+        self.of(Kind::Refiner).any(|one| one.manifest.stages.iter().any(|stage| stage == "gaps"))
+    }
+
+    async fn proposals(
+        &self,
+        stage: &str,
+        prompt: &Prompt,
+        attempt: Option<&Attempt>,
+    ) -> Result<Vec<Prompt>> {
+        let mut proposals = Vec::new();
+        for refiner in self.of(Kind::Refiner) {
+            proposals.extend(refiner.propose(stage, prompt, attempt).await?);
+        }
+        Ok(proposals)
+    }
+
     fn of(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &Plugin> {
         self.0.iter().filter(move |plugin| plugin.manifest.kind == kind)
     }
@@ -127,11 +144,11 @@ impl Plugins for Team {
     }
 
     async fn refine(&self, prompt: &Prompt, attempt: &Attempt) -> Result<Vec<Prompt>> {
-        let mut proposals = Vec::new();
-        for refiner in self.of(Kind::Refiner) {
-            proposals.extend(refiner.propose("failed", prompt, Some(attempt)).await?);
-        }
-        Ok(proposals)
+        self.proposals("failed", prompt, Some(attempt)).await
+    }
+
+    async fn gaps(&self, prompt: &Prompt) -> Result<Vec<Prompt>> {
+        self.proposals("gaps", prompt, None).await
     }
 
     async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>> {

@@ -94,8 +94,18 @@ impl<P: Prober> Corpus<P> {
                 self.best.insert(goal, place);
             }
         }
-        self.entries.push(Entry { program, trace, notes, shrunk: [false; 2] });
+        self.push(program, trace, notes);
         gained
+    }
+
+    /// Adds an entry that holds no title.
+    pub fn push(&mut self, program: P::Program, trace: Trace, notes: P::Notes) -> usize {
+        self.entries.push(Entry { program, trace, notes, shrunk: [false; 2] });
+        self.entries.len() - 1
+    }
+
+    pub fn is_sound(&self, entry: usize) -> bool {
+        self.entries[entry].trace.grade == Grade::Sound && !self.barred.contains(&entry)
     }
 
     /// The entries that hold a title, oldest first.

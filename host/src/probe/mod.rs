@@ -1,19 +1,25 @@
 //! The search for inputs that needs no model. A language supplies values, running and printing.
 
 mod corpus;
+mod hunt;
+mod kills;
 mod schedule;
 #[cfg(test)]
 mod tests;
+mod trim;
 
 use std::collections::{BTreeMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use anyhow::Result;
 use fastrand::Rng;
 use tokio_util::sync::CancellationToken;
 
-use crate::language::{Prober, Trace};
+use crate::domain::Suspicion;
+use crate::language::{Grade, Prober, Trace};
 pub use corpus::Corpus;
+pub use hunt::Hunt;
+pub use kills::Choice;
 use schedule::Schedule;
 
 const BATCH: usize = 250;
@@ -36,8 +42,8 @@ pub struct Search<P: Prober> {
     pub prober: P,
     pub corpus: Corpus<P>,
     pub executions: usize,
-    /// By function, the smallest program that showed a fault, with its cost.
-    pub findings: BTreeMap<usize, (u32, P::Program, String)>,
+    /// By function, the smallest program that showed the likeliest bug, with its cost.
+    pub findings: BTreeMap<usize, (u32, P::Program, Suspicion)>,
     schedule: Schedule,
     random: Rng,
     /// Hashes of programs that have run. It is emptied now and then, so that memory stays flat.
@@ -77,7 +83,7 @@ impl<P: Prober> Search<P> {
             && self.executions - self.last_gain + repeats
                 < effort.patience.max(2 * (self.last_gain - began))
         {
-            let (programs, before) = (self.breed(), self.executions);
+            let (programs, before) = (self.breed(BATCH), self.executions);
             self.attempt(programs, effort).await?;
             repeats += BATCH.saturating_sub(self.executions - before) / 4;
             repeats *= usize::from(self.last_gain <= before);
@@ -133,10 +139,10 @@ impl<P: Prober> Search<P> {
             || effort.max_executions.is_some_and(|most| self.executions >= most)
     }
 
-    fn breed(&mut self) -> Vec<P::Program> {
+    fn breed(&mut self, count: usize) -> Vec<P::Program> {
         self.schedule.update(&self.corpus, self.prober.goals(), self.prober.functions());
         let mut programs = Vec::new();
-        for turn in 0..BATCH {
+        for turn in 0..count {
             let random = &mut self.random;
             match self.schedule.parent(random).filter(|_| turn % NEW_EVERY != 0) {
                 Some(parent) => {
@@ -150,14 +156,39 @@ impl<P: Prober> Search<P> {
         programs
     }
 
-    /// Runs programs, then looks closely at those that seem to be the best at something.
-    async fn attempt(&mut self, mut programs: Vec<P::Program>, effort: &Effort) -> Result<()> {
+    fn is_new(&mut self, attempt: &impl Hash) -> bool {
         if self.tried.len() > 1 << 20 {
             self.tried.clear();
         }
-        programs.retain(|one| {
-            self.tried.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(one))
-        });
+        self.tried.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(attempt))
+    }
+
+    async fn attempt(&mut self, mut programs: Vec<P::Program>, effort: &Effort) -> Result<()> {
+        programs.retain(|program| self.is_new(program));
+        self.evaluate(&programs, effort).await.map(drop)
+    }
+
+    /// Makes entries of programs, whatever they are best at. None for one that is not sound.
+    async fn enter(
+        &mut self,
+        programs: Vec<P::Program>,
+        effort: &Effort,
+    ) -> Result<Vec<Option<usize>>> {
+        let studied = effort.stop.run_until_cancelled(self.prober.study(&programs)).await;
+        let entries = programs.into_iter().zip(studied.transpose()?.unwrap_or_default());
+        let enter = |(program, (trace, notes)): (_, (Trace, _))| {
+            (trace.grade == Grade::Sound).then(|| {
+                self.prober.learn(&program, &trace, &notes);
+                self.corpus.push(program, trace, notes)
+            })
+        };
+        Ok(entries.map(enter).collect())
+    }
+
+    /// Runs programs, then looks closely at those that seem to be the best at something. Gives
+    /// the traces of as many as the effort allows.
+    async fn evaluate(&mut self, programs: &[P::Program], effort: &Effort) -> Result<Vec<Trace>> {
+        let mut all = Vec::new();
         for batch in programs.chunks(BATCH) {
             let room =
                 effort.max_executions.map_or(BATCH, |most| most.saturating_sub(self.executions));
@@ -166,7 +197,9 @@ impl<P: Prober> Search<P> {
                 break;
             };
             self.executions += batch.len();
-            let mut traced: Vec<_> = batch.iter().zip(traces?).collect();
+            let traces = traces?;
+            all.extend_from_slice(&traces);
+            let mut traced: Vec<_> = batch.iter().zip(traces).collect();
             traced.iter().for_each(|(program, trace)| self.note_finding(program, trace));
             traced.sort_by_key(|(_, trace)| trace.rank());
             let promising = self.corpus.promising(traced);
@@ -182,12 +215,15 @@ impl<P: Prober> Search<P> {
                 }
             }
         }
-        Ok(())
+        Ok(all)
     }
 
     fn note_finding(&mut self, program: &P::Program, trace: &Trace) {
         if let Some(finding) = &trace.finding
-            && self.findings.get(&trace.function).is_none_or(|(cost, ..)| trace.cost < *cost)
+            && self
+                .findings
+                .get(&trace.function)
+                .is_none_or(|(cost, _, held)| (finding.kind, trace.cost) < (held.kind, *cost))
         {
             self.findings.insert(trace.function, (trace.cost, program.clone(), finding.clone()));
         }

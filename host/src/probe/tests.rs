@@ -1,7 +1,8 @@
 //! The search, on a made-up language whose programs are lists of digits.
 
 use super::*;
-use crate::language::{Goals, Grade};
+use crate::domain::FindingKind;
+use crate::language::Goals;
 
 /// Each right digit of the code reaches an arm, and each wrong one the other. A 9 is nonsense.
 struct Safe(Goals);
@@ -17,7 +18,11 @@ fn trace(digits: &[u8]) -> Trace {
         cost: digits.iter().map(|&digit| 100 + u32::from(digit)).sum(),
         function: 0,
         succeeded: true,
-        finding: digits.starts_with(&CODE).then(|| "opens".to_owned()),
+        finding: digits.starts_with(&CODE).then(|| Suspicion {
+            kind: FindingKind::Crash,
+            message: "opens".into(),
+            expected: None,
+        }),
     }
 }
 

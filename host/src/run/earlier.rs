@@ -33,6 +33,8 @@ pub struct Earlier {
     pub frozen: Vec<PathBuf>,
     /// The passing tests in frozen and edited files, and what they reach.
     pub left_alone: (usize, Coverage),
+    /// Those files.
+    pub untouched: Vec<PathBuf>,
     pub regressions: Vec<Regression>,
     pub known: Known,
     pub warnings: Vec<String>,
@@ -47,8 +49,9 @@ impl Earlier {
         cores: &Semaphore,
     ) -> Result<Self> {
         let mut earlier = Self::default();
+        let suspects = super::suspects::file(js, suite);
         for File { path, generated } in
-            suite.files.iter().filter(|file| js.is_test_file(&file.path))
+            suite.files.iter().filter(|file| js.is_test_file(&file.path) && file.path != suspects)
         {
             let name = js.package.relative(path).unwrap_or_default();
             let Some(body) = generated else {
@@ -107,6 +110,7 @@ impl Earlier {
                 earlier.drafts.push(draft);
             } else {
                 earlier.frozen.push(path.clone());
+                earlier.untouched.push(path.clone());
                 earlier.left_alone.0 += passing.len();
                 earlier.left_alone.1.add(&reached);
             }
@@ -129,6 +133,13 @@ impl Earlier {
                 failure.message
             ));
         }
+        self.untouched.extend(
+            outcome
+                .cases
+                .iter()
+                .any(|case| case.verdict == Verdict::Passed)
+                .then(|| path.to_owned()),
+        );
         let text = std::fs::read(path)
             .map(|bytes| crate::domain::text::decode(&bytes))
             .unwrap_or_default();

@@ -5,17 +5,20 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 
-use super::drafts;
+use super::clock::within;
+use super::drafts::{self, Draft};
 use super::earlier::Earlier;
 use super::ensemble::Ensemble;
-use super::probing::{Probed, ProbedTest};
-use super::results::{self, Existing, Ledger, ModelUse, Percentages, Stop, Summary, Tests};
+use super::mutating::Analysis;
+use super::probed::Probed;
+use super::results::{self, Existing, Gate, Ledger, ModelUse, Percentages, Stop, Summary, Tests};
 use super::setup::Setup;
 use crate::domain::{Event, Function, Progress};
 use crate::generate::select::select;
 use crate::generate::{Ending, Trail, Tried};
-use crate::language::js::Survey;
+use crate::language::js::{Specimen, Survey};
 use crate::suite::Suite;
 
 /// All that the loop and the work beside it found.
@@ -32,7 +35,7 @@ pub struct Harvest {
 fn with_probed(
     functions: &[Arc<Function>],
     trails: Vec<Trail>,
-    tests: Vec<ProbedTest>,
+    tests: Vec<(String, Tried)>,
 ) -> Vec<Trail> {
     let mut by_path: HashMap<_, _> =
         trails.into_iter().map(|trail| (trail.function.path.clone(), trail)).collect();
@@ -40,12 +43,37 @@ fn with_probed(
         .iter()
         .map(|function| by_path.remove(&function.path).unwrap_or(Trail::new(function.clone())))
         .collect();
-    for ProbedTest { function, source, outcome } in tests {
+    for (function, test) in tests {
         if let Some(trail) = all.iter_mut().find(|trail| trail.function.path == function) {
-            trail.tests.push(Tried { source, outcome, prompts: Vec::new() });
+            trail.tests.push(test);
         }
     }
     all
+}
+
+/// Of the tests that are `standing` in the suite, and those that may join them.
+async fn analyse<'a>(
+    setup: &'a Setup,
+    standing: Vec<Specimen>,
+    trails: &[Trail],
+    progress: &Progress,
+    interrupt: &CancellationToken,
+) -> Option<Analysis<'a>> {
+    let new = trails.iter().flat_map(|trail| &trail.tests).filter(|test| test.outcome.keepable());
+    let new = new.map(|test| (Specimen::Source(test.source.clone()), test.basis.tier()));
+    let pool: Vec<_> = standing.into_iter().map(|test| (test, 0)).chain(new).collect();
+    if !setup.mutates || pool.is_empty() || interrupt.is_cancelled() {
+        return None;
+    }
+    progress(Event::Note("Trying mutants".into()));
+    let stop = within(setup.clock.for_ending(0.6), interrupt);
+    let why = match Analysis::of(&setup.workbench.js, setup.jobs, pool, &stop).await {
+        Ok(Some(analysis)) => return Some(analysis),
+        Ok(None) => "no time was left for it; `testwright mutate` gives one".to_owned(),
+        Err(error) => format!("{error:#}"),
+    };
+    progress(Event::Warning(format!("there is no mutation score: {why}")));
+    None
 }
 
 pub async fn finish(
@@ -53,6 +81,7 @@ pub async fn finish(
     harvest: Harvest,
     cores: &Semaphore,
     progress: &Progress,
+    interrupt: &CancellationToken,
 ) -> Result<Summary> {
     let Harvest { trails, probed, mut earlier, survey, model, stop } = harvest;
     let (js, package) = (&setup.workbench.js, &setup.workbench.js.package);
@@ -65,6 +94,7 @@ pub async fn finish(
         mut drafts,
         frozen,
         left_alone: (others, mut coverage),
+        untouched,
         regressions,
         mut known,
         warnings,
@@ -79,10 +109,43 @@ pub async fn finish(
     }
     let trails = with_probed(&setup.functions, trails, probed.tests);
     let tested = known.groups.clone();
-    let chosen = select(&trails, known, |source| js.essence(source));
+    let standing = |drafts: &[Draft]| -> Vec<_> {
+        let tests = drafts.iter().flat_map(|draft| &draft.tests);
+        let tests = tests.map(|entry| Specimen::Source(entry.test.source.clone()));
+        tests.chain(untouched.iter().cloned().map(Specimen::File)).collect()
+    };
+    let mut analysis = analyse(setup, standing(&drafts), &trails, progress, interrupt).await;
+    let credits = analysis.as_ref().map(|all| all.credits(survey.coverage.as_ref()));
+    let kills = |source: &str| {
+        credits.as_ref().map_or(survey.coverage.is_some().then_some(0), |credits| credits(source))
+    };
+    let chosen = select(&trails, known, |source| js.essence(source), kills);
     drafts::place(js, &suite, &mut drafts, &frozen, &chosen);
     coverage.add(&Ensemble { js, survey: &survey, progress }.settle(&mut drafts).await?);
     drafts::save(js, &suite, &drafts, progress).await?;
+    if probed.figures.is_some() && !interrupt.is_cancelled() {
+        super::suspects::save(setup, &suite, &probed.findings).await?;
+    }
+    if let Some(all) = &mut analysis {
+        let stop = within(setup.clock.for_ending(0.8), interrupt);
+        if let Err(error) = all.narrow(&standing(&drafts).into_iter().collect(), &stop).await {
+            progress(Event::Warning(format!("the mutation score may be too low: {error:#}")));
+        }
+    }
+    let mutation = analysis.and_then(Analysis::report);
+    let settings = &setup.choices.settings;
+    let gates = [
+        Gate::unmet(
+            "min-coverage",
+            settings.min_coverage,
+            Some(Percentages::of(&coverage).statements),
+        ),
+        Gate::unmet(
+            "min-mutation",
+            settings.min_mutation,
+            mutation.as_ref().map(|all| all.score.score),
+        ),
+    ];
 
     let unasked = setup.provider.is_none().then_some(match setup.roles[..] {
         [] => "no model was asked, and the probe is off",
@@ -112,7 +175,10 @@ pub async fn finish(
         existing_tests: survey.coverage.as_ref().map(|own| Existing::compare(own, &coverage)),
         model,
         probe: probed.figures,
+        mutation,
+        unmet_gates: gates.into_iter().flatten().collect(),
         findings: probed.findings,
+        disagreements: ledger.disagreements(),
         plugins: credits(),
         files: drafts
             .iter()

@@ -1,6 +1,7 @@
 //! Assembles one run from its settings. This is the only room that knows all those below it.
 
 pub mod authoring;
+mod briefs;
 mod clock;
 mod credit;
 pub mod doctor;
@@ -9,11 +10,15 @@ mod earlier;
 mod ensemble;
 mod finish;
 mod lineup;
+mod mutating;
+mod phases;
+mod probed;
 mod probing;
 mod remembered;
 mod results;
 mod setup;
 pub mod sharing;
+mod suspects;
 mod targets;
 mod workbench;
 
@@ -21,21 +26,24 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::sync::{Semaphore, SetOnce};
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
-use crate::domain::{Event, Function, Message, Prompt};
-use crate::generate::{Brake, Generator};
+use crate::domain::{Function, Message, Prompt};
+use crate::generate::Trail;
 use crate::language::js::{Package, Survey};
 use crate::model::Spec;
 use crate::plugin::Plugins;
 use earlier::Earlier;
 use finish::Harvest;
-use probing::{Probed, Probing};
+pub use mutating::{Mutation, mutate};
+use phases::Phases;
+use probed::Probed;
+use probing::Probing;
 use remembered::{RememberedModel, RememberedTester};
 use results::ModelUse;
-pub use results::{Percentages, Stop, Summary};
+pub use results::{Gate, Percentages, Stop, Summary};
 pub use setup::Order;
 use setup::Setup;
 pub use targets::Shard;
@@ -43,9 +51,6 @@ pub use workbench::{Machine, Workbench, jobs};
 
 /// The most that the package's own tests may take.
 const SURVEY_LIMIT: Duration = Duration::from_secs(180);
-
-/// The most that the probe takes at a time from a model.
-const PROBE_LIMIT: Duration = Duration::from_secs(30);
 
 pub struct Ended {
     /// None if the run was stopped or failed before it had any answer.
@@ -95,10 +100,8 @@ pub async fn generate(
     else {
         return Ok(Ended { summary: None, error: None });
     };
-    let Setup { workbench: Workbench { js, .. }, choices, functions, store, plan, clock, .. } =
-        &setup;
-    let (progress, cores, brake) =
-        (&machine.progress, &Semaphore::new(setup.jobs), &Brake::default());
+    let Setup { workbench: Workbench { js, .. }, choices, store, clock, .. } = &setup;
+    let (progress, cores) = (&machine.progress, &Semaphore::new(setup.jobs));
     let model = RememberedModel {
         provider: setup.provider.as_ref(),
         continues: choices.spec.continues(),
@@ -108,16 +111,8 @@ pub async fn generate(
         usage: Default::default(),
     };
     let tester = RememberedTester { js, fingerprint: js.fingerprint()?, store, cores };
-    let needless = &SetOnce::new();
-    let generator = Generator {
-        plugins: &setup.team,
-        model: &model,
-        tester: &tester,
-        plan,
-        brake,
-        progress,
-        needless,
-    };
+    let phases =
+        Phases { setup: &setup, model: &model, tester: &tester, cores, progress, interrupt };
 
     let survey = async {
         let _core = cores.acquire().await?;
@@ -126,49 +121,14 @@ pub async fn generate(
         interrupt.run_until_cancelled(survey).await.unwrap_or(Ok(Survey::default()))
     };
     let mut probing = (!setup.roles.is_empty()).then(|| Probing::new(&setup, progress));
-    let has_model = setup.provider.is_some();
-    let share = |share: f64| clock.left().map(|left| left.mul_f64(share));
-    let asked = if has_model { &functions[..] } else { &[] };
-    progress(Event::Started {
-        functions: asked.len(),
-        time_left: clock.left(),
-        max_requests: plan.max_requests,
-    });
-    let make = async {
-        let of_model = if probing.is_some() && has_model { 0.85 } else { 1.0 };
-        let probe = async {
-            if let Some(probing) = &mut probing {
-                let beside_model = share(0.2).map(|time| time.min(PROBE_LIMIT));
-                let time = if has_model { beside_model } else { share(0.95) };
-                let _core = brake.asking.run_until_cancelled(cores.acquire()).await;
-                probing.search(None, time, &brake.asking).await;
-            }
-            let _ = needless.set(probing.as_ref().map(Probing::finished).unwrap_or_default());
-        };
-        let ((trails, error), ()) = tokio::select! {
-            found = async { tokio::join!(biased; generator.run(asked), probe) } => found,
-            never = clock.watch(of_model, brake, interrupt) => match never {},
-        };
-        progress(Event::Ended);
-        if let Some(probing) = probing.as_mut().filter(|_| error.is_none()) {
-            probing
-                .search(Some(&trails), share(0.5).map(|time| time.min(PROBE_LIMIT)), interrupt)
-                .await;
-        }
-        (trails, error)
-    };
     let ((trails, error), survey, earlier) = tokio::join!(
-        make,
+        phases.run(&mut probing),
         survey,
         Earlier::examine(js, &setup.suite, setup.update.as_ref(), cores)
     );
 
     let stop = error.as_ref().map(|_| Stop::Error).or(clock.stop.get());
-    let answered = trails
-        .iter()
-        .flat_map(|trail| &trail.prompts)
-        .flat_map(|asked| &asked.answers)
-        .any(|answer| !answer.text.is_empty());
+    let answered = trails.iter().flat_map(Trail::answers).any(|answer| !answer.text.is_empty());
     let stop = stop.or(interrupt.is_cancelled().then_some(Stop::Interrupted));
     if !answered
         && (stop == Some(Stop::Error) || stop == Some(Stop::Interrupted) && probing.is_none())
@@ -180,17 +140,19 @@ pub async fn generate(
         ..Survey::default()
     });
     let mut probed = Probed::default();
-    if let Some(mut probing) = probing {
+    if let Some(probing) = probing {
         // After Ctrl-C, what has been found still gets a moment to become tests.
         let time = if interrupt.is_cancelled() {
             Some(Duration::from_secs(5))
         } else {
             clock.whole_left().map(|left| left.max(Duration::from_secs(6)))
         };
-        probing.validate(cores, time).await?;
-        probed = probing.finish();
+        probed = probing.conclude(cores, time).await?;
     }
     let model = ModelUse { name: choices.model.clone(), usage: model.usage.get() };
     let harvest = Harvest { trails, probed, earlier: earlier?, survey, model, stop };
-    Ok(Ended { summary: Some(finish::finish(&setup, harvest, cores, progress).await?), error })
+    Ok(Ended {
+        summary: Some(finish::finish(&setup, harvest, cores, progress, interrupt).await?),
+        error,
+    })
 }

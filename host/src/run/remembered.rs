@@ -10,7 +10,7 @@ use crate::domain::text::digest;
 use crate::domain::{Answer, Function, Outcome, Request};
 use crate::generate::Model;
 use crate::language::js::JavaScript;
-use crate::language::{Candidate, Tester};
+use crate::language::{Candidate, Pinned, Tester};
 use crate::model::Provider;
 use crate::store::Store;
 
@@ -92,5 +92,10 @@ impl Tester for RememberedTester<'_> {
         let outcome = self.js.validate(source).await?;
         self.store.keep_verdict(&key, outcome.verdict, outcome.failure.as_ref())?;
         Ok(outcome)
+    }
+
+    async fn pin(&self, source: &str) -> Result<Option<Pinned>> {
+        let _core = self.cores.acquire().await?;
+        self.js.pin(source).await
     }
 }

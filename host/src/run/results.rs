@@ -8,12 +8,14 @@ use serde_json::{Value, json};
 use super::credit::Credit;
 use super::drafts::Draft;
 use super::earlier::Regression;
-use super::probing::{Figures, Finding};
+use super::mutating::Mutation;
+use super::probed::Figures;
 use super::remembered::Usage;
+use crate::config::Percent;
 use crate::domain::text::clip;
-use crate::domain::{Coverage, Framework};
+use crate::domain::{Coverage, Disagreement, Finding, Framework};
 use crate::generate::select::Chosen;
-use crate::generate::{Ending, Trail};
+use crate::generate::{Basis, Ending, Trail};
 
 /// Of the summary and the document. Within one version, fields are only ever added.
 pub const VERSION: u32 = 1;
@@ -33,7 +35,11 @@ pub struct Summary {
     pub model: ModelUse,
     /// None if it did not run.
     pub probe: Option<Figures>,
+    /// None if it is switched off, or there was no time for it.
+    pub mutation: Option<Mutation>,
+    pub unmet_gates: Vec<Gate>,
     pub findings: Vec<Finding>,
+    pub disagreements: Vec<Disagreeing>,
     pub plugins: Vec<Credit>,
     /// Relative to the package, as are the reports.
     pub files: Vec<String>,
@@ -80,6 +86,27 @@ pub struct ModelUse {
 pub struct Untested {
     pub path: String,
     pub reason: String,
+}
+
+#[derive(Serialize)]
+pub struct Disagreeing {
+    pub function: String,
+    #[serde(flatten)]
+    pub disagreement: Disagreement,
+}
+
+#[derive(Serialize)]
+pub struct Gate {
+    pub name: &'static str,
+    pub wanted: f64,
+    pub got: Option<f64>,
+}
+
+impl Gate {
+    pub fn unmet(name: &'static str, wanted: Option<Percent>, got: Option<f64>) -> Option<Self> {
+        let Percent(wanted) = wanted?;
+        (got < Some(wanted)).then_some(Self { name, wanted, got })
+    }
 }
 
 /// What ended the loop while there was still more to try.
@@ -162,6 +189,26 @@ impl<'a> Ledger<'a> {
             .collect()
     }
 
+    /// Those behind the pinned tests that were written.
+    pub fn disagreements(&self) -> Vec<Disagreeing> {
+        let mut all = Vec::new();
+        for trail in self.trails {
+            for test in
+                trail.tests.iter().filter(|test| self.written.contains(test.source.as_str()))
+            {
+                let Basis::Pinned(disagreements) = &test.basis else { continue };
+                let function = || trail.function.path.clone();
+                all.extend(
+                    disagreements
+                        .iter()
+                        .cloned()
+                        .map(|disagreement| Disagreeing { function: function(), disagreement }),
+                );
+            }
+        }
+        all
+    }
+
     fn why_untested(&self, trail: &Trail) -> Option<String> {
         let title = &trail.function.title;
         if self.counts.contains_key(title.as_str()) || self.tested.contains(title) {
@@ -208,7 +255,7 @@ impl<'a> Ledger<'a> {
                 });
                 prompts.push(json!({
                     "id": prompts.len(), "function": path, "temperature": asked.temperature, "messages": asked.messages,
-                    "template": asked.template, "sections": asked.sections,
+                    "template": asked.template, "sections": asked.sections, "evidence": asked.evidence,
                     "provenance": provenance.collect::<Vec<_>>(), "completions": asked.answers,
                 }));
             }
@@ -216,11 +263,15 @@ impl<'a> Ledger<'a> {
                 let outcome = &test.outcome;
                 tests.push(json!({
                     "id": tests.len(), "function": path, "prompts": test.prompts.iter().map(|prompt| first_prompt + prompt).collect::<Vec<_>>(),
-                    "source": test.source, "verdict": outcome.verdict, "failure": outcome.failure,
+                    "source": test.source, "basis": test.basis.name(), "verdict": outcome.verdict, "failure": outcome.failure,
                     "coverage": outcome.keepable().then(|| Percentages::of(&outcome.coverage)), "added": self.written.contains(test.source.as_str()),
                 }));
             }
         }
-        json!({ "version": VERSION, "summary": summary, "functions": functions, "prompts": prompts, "tests": tests, "coverage": coverage })
+        let mutants = summary.mutation.as_ref().map_or(&[][..], |mutation| &mutation.all);
+        json!({
+            "version": VERSION, "summary": summary, "functions": functions, "prompts": prompts,
+            "tests": tests, "coverage": coverage, "mutants": mutants,
+        })
     }
 }

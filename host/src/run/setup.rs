@@ -74,6 +74,7 @@ pub struct Setup {
     pub functions: Vec<Arc<Function>>,
     /// Empty if the probe is not to run.
     pub roles: Vec<(Function, Role)>,
+    pub mutates: bool,
     pub team: Team,
     pub provider: Option<Provider>,
     pub store: Store,
@@ -94,7 +95,16 @@ impl Setup {
         let filter = Filter::new(&settings.functions, &settings.exclude)?;
         let changes = order.since.map(|reference| Changes::since(&root, &reference)).transpose()?;
         let counts_work = settings.max_requests.or(settings.max_executions).is_some();
-        let mut clock = Clock::start(settings.time_limit.or((!counts_work).then_some(USUAL_LIMIT)));
+        let mutates = settings.mutation.unwrap_or(true);
+        ensure!(
+            mutates || settings.min_mutation.is_none(),
+            Problem::input(
+                "--min-mutation needs a mutation score, which is switched off",
+                "leave out --no-mutation, or `mutation = false`"
+            )
+        );
+        let mut clock =
+            Clock::start(settings.time_limit.or((!counts_work).then_some(USUAL_LIMIT)), mutates);
 
         let cache = Cache::open(machine.cache.as_deref())?;
         let roster = clock.paused(choices.roster(&root, order.locked, &cache, progress)).await?;
@@ -159,6 +169,8 @@ impl Setup {
             max_requests: if provider.is_some() { settings.max_requests } else { Some(0) },
             max_executions: settings.max_executions,
             concurrency,
+            pins: settings.pin.unwrap_or(roster.strategy.pins()),
+            asks_about_all: !matches!(spec, Spec::Local(_)),
         };
         Ok(Self {
             began,
@@ -166,6 +178,7 @@ impl Setup {
             choices,
             functions,
             roles,
+            mutates,
             team,
             provider,
             store,

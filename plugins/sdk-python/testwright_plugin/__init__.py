@@ -8,11 +8,13 @@ from typing import Any
 
 from wit_world.imports.host import Attempt, Prompt, Run, Target, Turn, log
 from wit_world.imports.host import setting as _setting
-from wit_world.imports.types import Message, Role, Section, Span
+from wit_world.imports.types import Line, Message, Mutant, Role, Section, Span
 
 __all__ = [
     "Attempt",
+    "Line",
     "Message",
+    "Mutant",
     "Prompt",
     "Role",
     "Run",

@@ -13,6 +13,22 @@ class Span:
     last_line: int
 
 @dataclass
+class Line:
+    """One line of a function's source."""
+
+    number: int
+    text: str
+
+@dataclass
+class Mutant:
+    """A small change to a function's source that a good test would notice."""
+
+    line: int
+    mutator: str
+    original: str
+    replacement: str
+
+@dataclass
 class Section:
     """One piece of context. Put your own kinds under a namespace, as in "acme/hints"."""
 
@@ -43,6 +59,9 @@ class Target:
     def body(self) -> str | None: ...
     def location(self) -> Span | None: ...
     def usages(self) -> list[str]: ...
+    def working_calls(self) -> list[str]: ...
+    def uncovered(self) -> list[Line]: ...
+    def survivors(self) -> list[Mutant]: ...
     def opening(self) -> str: ...
     def rules(self) -> list[str]: ...
     def fact(self, key: str) -> str | None: ...

@@ -7,7 +7,7 @@ pub mod bindings;
 pub mod export;
 
 pub use bindings::host::{Attempt, Prompt, Run, Target, log};
-pub use bindings::types::{Message, Role, Section, Span};
+pub use bindings::types::{Line, Message, Mutant, Role, Section, Span};
 
 /// The package's source files. Needs `permissions = ["sources"]` in `plugin.toml`.
 pub mod sources {

@@ -105,7 +105,7 @@ impl Project {
             .current_dir(&self.root)
             .env("TESTWRIGHT_CACHE_DIR", cache())
             .env("TESTWRIGHT_CONFIG_DIR", self.top.path().join("config"))
-            .env("TESTWRIGHT_NO_PROBE", "1")
+            .envs(["PROBE", "PIN", "MUTATION"].map(|part| (format!("TESTWRIGHT_NO_{part}"), "1")))
             .env_remove("OPENAI_API_KEY");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -10,7 +10,7 @@ use std::time::Duration;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::config::{self, Reference, Settings};
+use crate::config::{self, Percent, Reference, Settings};
 use crate::domain::Framework;
 use crate::run::Shard;
 use machine::MachineFlags;
@@ -68,6 +68,12 @@ Examples:
   testwright validate test/*.js
   testwright validate --package ../lib first.test.js --json")]
     Validate(Validate),
+
+    /// Give the generated suite a mutation score, and list the mutants that survive it
+    #[command(
+        after_help = "Examples:\n  testwright mutate\n  testwright mutate ../lib --min-mutation 80 --json"
+    )]
+    Mutate(Mutate),
 
     /// Install a shared plugin or strategy, and pin it in testwright.lock
     #[command(after_help = "\
@@ -150,8 +156,20 @@ pub struct Generate {
     no_probe: bool,
 
     /// Never replace a model's expected value with the observed one
-    #[arg(long = "no-pin")]
-    _no_pin: bool,
+    #[arg(long, env = "TESTWRIGHT_NO_PIN", value_parser = BoolishValueParser::new())]
+    no_pin: bool,
+
+    /// Neither hunt mutants nor give a mutation score
+    #[arg(long, env = "TESTWRIGHT_NO_MUTATION", value_parser = BoolishValueParser::new())]
+    no_mutation: bool,
+
+    /// Exit with 1 unless the suite covers this share of statements
+    #[arg(long, value_name = "PERCENT", env = "TESTWRIGHT_MIN_COVERAGE")]
+    min_coverage: Option<Percent>,
+
+    /// Exit with 1 unless the suite has this mutation score
+    #[arg(long, value_name = "PERCENT", env = "TESTWRIGHT_MIN_MUTATION")]
+    min_mutation: Option<Percent>,
 
     #[command(flatten)]
     targets: Targets,
@@ -216,6 +234,32 @@ pub struct Validate {
     pub runner: Runner,
 
     /// How many files run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N", env = "TESTWRIGHT_JOBS")]
+    pub jobs: Option<NonZeroU16>,
+
+    #[command(flatten)]
+    pub machine: MachineFlags,
+}
+
+#[derive(Args)]
+pub struct Mutate {
+    /// The package's folder
+    #[arg(default_value = ".")]
+    pub path: PathBuf,
+
+    /// Print the score and every survivor as JSON
+    #[arg(long)]
+    pub json: bool,
+
+    /// Exit with 1 unless the suite has this mutation score
+    #[arg(long, value_name = "PERCENT", env = "TESTWRIGHT_MIN_MUTATION")]
+    pub min_mutation: Option<Percent>,
+
+    /// Stop after this time, and score the sample of mutants that has been tried
+    #[arg(long, value_name = "TIME", value_parser = config::duration)]
+    pub time_limit: Option<Duration>,
+
+    /// How many cores to use [default: all]
     #[arg(short, long, value_name = "N", env = "TESTWRIGHT_JOBS")]
     pub jobs: Option<NonZeroU16>,
 
@@ -340,6 +384,10 @@ impl Generate {
         Settings {
             framework: self.framework,
             probe: self.no_probe.then_some(false),
+            pin: self.no_pin.then_some(false),
+            mutation: self.no_mutation.then_some(false),
+            min_coverage: self.min_coverage,
+            min_mutation: self.min_mutation,
             time_limit,
             max_requests,
             max_executions,

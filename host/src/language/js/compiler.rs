@@ -16,7 +16,7 @@ use super::JavaScript;
 use super::package::{is_typescript, read_source};
 use crate::domain::text::digest;
 use crate::domain::{Coverage, FileCoverage, Shape};
-use crate::sandbox::Limits;
+use crate::sandbox::{Guest, Limits};
 use crate::tools::write_atomically;
 
 const PATIENCE: Duration = Duration::from_secs(180);
@@ -53,9 +53,16 @@ impl JavaScript {
     /// The inner error is about the code that was sent.
     pub(super) async fn ask_compiler<T: DeserializeOwned>(
         &self,
+        request: Value,
+    ) -> Result<Result<T, String>> {
+        self.ask(&mut *self.compiler.lock().await, request).await
+    }
+
+    pub(super) async fn ask<T: DeserializeOwned>(
+        &self,
+        slot: &mut Option<Guest>,
         mut request: Value,
     ) -> Result<Result<T, String>> {
-        let mut slot = self.compiler.lock().await;
         // Taken out, so that a request that is given up cannot leave its answer for the next.
         let mut guest = match slot.take() {
             Some(guest) => guest,
@@ -90,6 +97,18 @@ impl JavaScript {
     }
 
     /// `file` is a guest's word, so nothing is read that the guest could not read itself.
+    pub(super) fn may_compile(&self, file: &Path) -> bool {
+        file.canonicalize().is_ok_and(|real| real == file && real.is_file())
+            && self.policy.readable(file)
+    }
+
+    /// Changes with all that a file's compiled form depends on.
+    pub(super) fn key_of(&self, file: &Path, source: &str) -> String {
+        let map =
+            fs::metadata(file.with_added_extension("map")).and_then(|map| map.modified()).ok();
+        digest([source, &format!("{:?}", (file, self.package.is_esm(file), map))])
+    }
+
     pub(super) async fn compile_file(&self, file: &Path, cover: bool) -> Result<Rc<Compiled>> {
         let plain = |reply: Value| {
             Rc::new(Compiled { reply: reply.to_string(), sources: Vec::new(), targets: Vec::new() })
@@ -98,8 +117,7 @@ impl JavaScript {
             return Ok(known.clone());
         }
         let cover = cover && self.package.covered(file).is_some();
-        let real = file.canonicalize().is_ok_and(|real| real == file && real.is_file());
-        if !(cover || is_typescript(file)) || !real || !self.policy.readable(file) {
+        if !(cover || is_typescript(file)) || !self.may_compile(file) {
             return Ok(plain(Value::Null));
         }
         let slot = if cover {
@@ -158,10 +176,7 @@ impl JavaScript {
         cover: bool,
     ) -> Result<Result<Output, String>> {
         let source = read_source(file)?;
-        let map =
-            fs::metadata(file.with_added_extension("map")).and_then(|map| map.modified()).ok();
-        let key =
-            digest([&source, &format!("{:?}", (file, cover, self.package.is_esm(file), map))]);
+        let key = digest([cover.to_string(), self.key_of(file, &source)]);
         let stored = self.toolbox.compiled.join(&key[..32]);
         if let Some(output) =
             fs::read(&stored).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok())

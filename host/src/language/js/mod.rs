@@ -4,6 +4,7 @@ mod compiler;
 mod explore;
 mod fences;
 mod imports;
+mod mutants;
 mod native;
 mod package;
 mod print;
@@ -20,12 +21,13 @@ use std::rc::Rc;
 
 use anyhow::{Result, bail};
 
-use super::{Candidate, Tester};
+use super::{Candidate, Pinned, Tester};
 use crate::domain::{Dialect, Function, Outcome, Problem};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
+pub use mutants::Specimen;
 pub use native::{Rehearsal, Survey};
 pub use package::Package;
-pub use prober::{Probe, Role};
+pub use prober::{Draft, Probe, Ring, Role};
 pub use toolbox::Toolbox;
 
 const RULES: &[&str] = &[
@@ -59,6 +61,9 @@ pub struct JavaScript {
     policy: Policy,
     compiler: tokio::sync::Mutex<Option<Guest>>,
     compiled: RefCell<HashMap<std::path::PathBuf, compiler::Slot>>,
+    /// A second compiler, so that its slow work holds up no validation.
+    mutator: tokio::sync::Mutex<Option<Guest>>,
+    mutants: RefCell<mutants::Register>,
     /// By path and text, since the suite is printed again after each change.
     formatted: RefCell<HashMap<(std::path::PathBuf, String), String>>,
     /// A runner that has started and waits for its job.
@@ -79,6 +84,8 @@ impl JavaScript {
             policy,
             compiler: None.into(),
             compiled: RefCell::default(),
+            mutator: None.into(),
+            mutants: RefCell::default(),
             formatted: RefCell::default(),
             spare: None.into(),
             surface: OnceCell::new(),
@@ -118,5 +125,9 @@ impl Tester for JavaScript {
 
     async fn validate(&self, source: &str) -> Result<Outcome> {
         self.validate_candidate(source).await
+    }
+
+    async fn pin(&self, source: &str) -> Result<Option<Pinned>> {
+        self.pin_candidate(source).await
     }
 }

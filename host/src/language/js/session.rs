@@ -80,7 +80,7 @@ impl JavaScript {
     /// What a guest's loader is told. `tests` are scripts by path.
     pub(super) fn setup(&self, cover: bool, tests: Value) -> Value {
         let (linked, typescript) = (self.package.linked_names(), self.package.tree.has_typescript);
-        json!({ "linked": linked, "typescript": typescript, "cover": cover, "tests": tests })
+        json!({ "root": self.package.root, "linked": linked, "typescript": typescript, "cover": cover, "tests": tests })
     }
 
     pub(super) async fn converse<Done: DeserializeOwned>(

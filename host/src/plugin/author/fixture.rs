@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Attempt, Failure, FailureKind, Function, Message, Prompt, Section, Span, Verdict,
+    Attempt, Evidence, Failure, FailureKind, Function, Message, Prompt, Section, Span, Verdict,
 };
 use crate::plugin::Sources;
 
@@ -28,6 +28,8 @@ pub struct Fixture {
     pub function: Target,
     #[serde(skip_serializing_if = "is_default")]
     pub prompt: Asking,
+    #[serde(skip_serializing_if = "is_default")]
+    pub evidence: Evidence,
     pub attempt: Option<Tried>,
     #[serde(skip_serializing_if = "is_default")]
     pub sources: Sources,
@@ -142,6 +144,7 @@ impl Fixture {
             opening,
             usages,
             facts,
+            evidence: self.evidence.clone(),
             ..Function::default()
         };
         let parts = self.prompt.sections.iter().cloned();

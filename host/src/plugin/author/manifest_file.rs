@@ -13,7 +13,7 @@ use crate::plugin::{Kind, Manifest, Permission};
 
 pub const NAME: &str = "plugin.toml";
 
-const STAGES: [&str; 2] = ["start", "failed"];
+const STAGES: [&str; 3] = ["start", "failed", "gaps"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

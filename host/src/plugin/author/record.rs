@@ -117,6 +117,7 @@ fn from_turn(
     Ok(Fixture {
         function: Target::deserialize(target)?,
         prompt: Asking::deserialize(asking)?,
+        evidence: Option::deserialize(&prompt["evidence"])?.unwrap_or_default(),
         attempt: Option::<Tried>::deserialize(attempt)?,
         ..Fixture::default()
     })

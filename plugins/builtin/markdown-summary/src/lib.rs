@@ -18,8 +18,23 @@ struct Summary {
     package: String,
     tests: Tests,
     coverage: Percentages,
+    mutation: Option<Mutation>,
+    #[serde(default)]
+    findings: Vec<Finding>,
     model: Model,
     plugins: Vec<Credit>,
+}
+
+#[derive(Deserialize)]
+struct Mutation {
+    score: f64,
+    skipped: u32,
+}
+
+#[derive(Deserialize)]
+struct Finding {
+    reproduction: String,
+    message: String,
 }
 
 #[derive(Deserialize)]
@@ -78,7 +93,8 @@ struct MarkdownSummary;
 impl Collector for MarkdownSummary {
     fn collect(run: &Run) -> Result<()> {
         let Results { summary, functions, coverage } = serde_json::from_str(&run.json())?;
-        let Summary { package, tests, coverage: total, model, plugins } = summary;
+        let Summary { package, tests, coverage: total, mutation, findings, model, plugins } =
+            summary;
         let mut page = format!("# Generated tests for {}\n\n", escape(&package));
         writeln!(page, "- Tests kept: {} of {} tried", tests.kept, tests.tried)?;
         writeln!(
@@ -86,6 +102,16 @@ impl Collector for MarkdownSummary {
             "- Coverage: {}% of statements, {}% of branches",
             total.statements, total.branches
         )?;
+        if let Some(Mutation { score, skipped }) = mutation {
+            writeln!(
+                page,
+                "- Mutation score: {score}%{}",
+                if skipped > 0 { " of a sample" } else { "" }
+            )?;
+        }
+        for Finding { reproduction, message } in &findings {
+            writeln!(page, "- Suspected bug: {} {}", escape(reproduction), escape(message))?;
+        }
         writeln!(
             page,
             "- Model: {} (requests: {}, stored answers: {})",

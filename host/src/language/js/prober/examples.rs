@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Argument, Expression, ObjectPropertyKind, UnaryOperator};
+use oxc::ast::ast::{Argument, Expression, ObjectPropertyKind, Statement, UnaryOperator};
 use oxc::span::{GetSpan, Span};
 
 use super::knowledge::{Knowledge, Role, Target};
@@ -29,42 +29,99 @@ impl Knowledge {
     /// A program for each call in it whose arguments can be followed.
     pub fn programs_in(&self, code: &str, about: usize) -> Vec<Program> {
         let steps = syntax::parse(code, true, |tree| {
-            let mut reader = Reader {
-                known: self,
-                tree,
-                about,
-                steps: Vec::new(),
-                variables: HashMap::new(),
-                calls: HashMap::new(),
-            };
-            for node in tree.nodes() {
-                match node.kind() {
-                    AstKind::VariableDeclarator(declarator) => {
-                        let value = declarator.init.as_ref().and_then(|init| reader.value(init));
-                        reader.variables.extend(
-                            declarator
-                                .id
-                                .get_identifier_name()
-                                .map(|name| name.as_str())
-                                .zip(value),
-                        );
-                    }
-                    AstKind::CallExpression(call) => {
-                        _ = reader.call(call.span, &call.callee, &call.arguments, false)
-                    }
-                    AstKind::NewExpression(new) => {
-                        _ = reader.call(new.span, &new.callee, &new.arguments, true)
-                    }
-                    _ => {}
-                }
-            }
+            let mut reader = Reader::new(self, tree, about);
+            tree.nodes().for_each(|node| reader.visit(node.kind()));
             reader.steps
         });
         (1..=steps.len()).filter_map(|end| bounded(Program(steps[..end].to_vec()))).collect()
     }
+
+    /// The calls whose results a comment gives, up to the first statement that cannot be followed.
+    pub fn promises_in(&self, code: &str, about: usize) -> Vec<(Program, Value)> {
+        syntax::parse(code, true, |tree| {
+            let (mut reader, mut promises) = (Reader::new(self, tree, about), Vec::new());
+            for statement in &tree.program.body {
+                let expression = match statement {
+                    Statement::ExpressionStatement(one) => &one.expression,
+                    Statement::VariableDeclaration(all)
+                        if let [one] = &all.declarations[..]
+                            && let Some(init) = &one.init =>
+                    {
+                        reader.visit(AstKind::VariableDeclarator(one));
+                        init
+                    }
+                    Statement::ImportDeclaration(_) => continue,
+                    _ => break,
+                };
+                let shown = match expression {
+                    Expression::CallExpression(call)
+                        if tree.text(&call.callee) == "console.log"
+                            && call.arguments.len() == 1 =>
+                    {
+                        call.arguments[0].as_expression().unwrap_or(expression)
+                    }
+                    other => other,
+                };
+                let step = match reader.value(shown) {
+                    Some(Value::Var(step)) if step + 1 == reader.steps.len() => step,
+                    None if Chain::of(shown).name() != "require" => break,
+                    _ => continue,
+                };
+                let (end, comments) = (statement.span().end, &tree.program.comments);
+                let comment = comments.iter().find(|one| one.span.start >= end);
+                let between = comment.map(|one| tree.text(&Span::new(end, one.span.start)));
+                let is_next = between
+                    .is_some_and(|gap| gap.trim().is_empty() && gap.matches('\n').count() < 2);
+                let promised = comment.filter(|_| is_next).and_then(|one| {
+                    self.literal(super::promises::promised_in(tree.text(&one.content_span())))
+                });
+                let is_declaration = matches!(statement, Statement::VariableDeclaration(_));
+                match (promised, bounded(Program(reader.steps[..=step].to_vec()))) {
+                    (Some(promised), Some(program)) => promises.push((program, promised)),
+                    // It is there for an effect, which the programs after it would lack.
+                    _ if !is_declaration && reader.steps[step].uses().count() == 0 => break,
+                    _ => {}
+                }
+            }
+            promises
+        })
+    }
+
+    fn literal(&self, text: &str) -> Option<Value> {
+        syntax::parse(&format!("({text})"), false, |tree| {
+            let [Statement::ExpressionStatement(only)] = &tree.program.body[..] else {
+                return None;
+            };
+            let is_data = tree.error.is_none() && tree.calls().next().is_none();
+            let value = Reader::new(self, tree, 0).value(&only.expression);
+            value.filter(|value| is_data && value.stands_alone() && value.kind() != "function")
+        })
+    }
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'t, 'a> Reader<'t, 'a> {
+    fn new(known: &'t Knowledge, tree: &'t Tree<'a>, about: usize) -> Self {
+        let (steps, variables, calls) = Default::default();
+        Self { known, tree, about, steps, variables, calls }
+    }
+
+    fn visit(&mut self, node: AstKind<'a>) {
+        match node {
+            AstKind::VariableDeclarator(declarator) => {
+                let value = declarator.init.as_ref().and_then(|init| self.value(init));
+                let name = declarator.id.get_identifier_name().map(|name| name.as_str());
+                self.variables.extend(name.zip(value));
+            }
+            AstKind::CallExpression(call) => {
+                _ = self.call(call.span, &call.callee, &call.arguments, false)
+            }
+            AstKind::NewExpression(new) => {
+                _ = self.call(new.span, &new.callee, &new.arguments, true)
+            }
+            _ => {}
+        }
+    }
+
     fn value(&mut self, expression: &'a Expression<'a>) -> Option<Value> {
         let text = self.tree.text(expression);
         Some(match expression.get_inner_expression() {

@@ -7,6 +7,7 @@ use super::program::{Program, Value};
 use super::seen::{How, Seen};
 use super::worker::{Fault, Ran};
 use super::{Notes, Probe, plainness};
+use crate::domain::{FindingKind, Suspicion};
 use crate::language::{Grade, Trace};
 
 /// Whether its square overflows or vanishes. A NaN that comes of that is an accident.
@@ -14,6 +15,10 @@ fn is_extreme(value: &Value) -> bool {
     let Value::Number(bits) = value else { return false };
     let number = f64::from_bits(*bits);
     number.is_normal() && !(number * number).is_normal()
+}
+
+fn suspect(kind: FindingKind, message: impl Into<String>) -> Option<Suspicion> {
+    Some(Suspicion { kind, message: message.into(), expected: None })
 }
 
 impl Probe<'_> {
@@ -51,14 +56,20 @@ impl Probe<'_> {
             ..
         } = match ran {
             Ok(ran) => ran,
-            Err(how) => return (Trace { finding: Some(how), ..trace }, Notes::default()),
+            Err(how) => {
+                return (
+                    Trace { finding: suspect(FindingKind::Hang, how), ..trace },
+                    Notes::default(),
+                );
+            }
         };
         trace.finding = match fault {
-            Some(Fault::Exit) => Some("calls process.exit()".to_owned()),
-            Some(Fault::Endless) if allowed => Some("does not end".to_owned()),
+            Some(Fault::Exit) => suspect(FindingKind::Hang, "calls process.exit()"),
+            Some(Fault::Endless) if allowed => suspect(FindingKind::Hang, "does not end"),
             Some(Fault::Engine) if allowed && kinds.len() + 1 == program.0.len() => message
                 .filter(|message| !message.contains("$r"))
-                .map(|message| format!("throws {message}")),
+                .and_then(|message| suspect(FindingKind::Crash, format!("throws {message}"))),
+            None if !varies => self.known.broken_promise(program, &seen, allowed),
             _ => None,
         };
         let is_guard = seen.threw
@@ -72,6 +83,8 @@ impl Probe<'_> {
         trace.grade = match fault {
             Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
             Some(Fault::Engine) => Grade::Nonsense,
+            // A test of it would hold the package to its bug.
+            None if trace.finding.is_some() => Grade::Unfit,
             None if nonsense
                 || plainness.wastes_result
                 || self.known.targets[function].role != Role::Wanted =>
@@ -119,6 +132,10 @@ impl Probe<'_> {
                 shapes,
                 kinds,
                 varies,
+                result: seen
+                    .value
+                    .short_literal()
+                    .filter(|_| seen.how == How::Returned && !seen.threw && !varies),
                 gave: seen.how == How::Returned && !seen.threw && seen.value.tells(),
             },
         )

@@ -7,6 +7,7 @@ use super::patterns;
 use super::program::{Program, Site, Text, Value};
 use super::values::{Supply, pick};
 use super::wish::Wish;
+use crate::language::js::mutants::Clue;
 
 pub const KINDS: [&str; 8] =
     ["undefined", "boolean", "number", "string", "function", "object", "bigint", "symbol"];
@@ -14,6 +15,21 @@ pub const KINDS: [&str; 8] =
 /// Its kind, what the package had in hand, what it wanted, and whether it meant to call that.
 #[derive(Deserialize)]
 pub struct Hint(String, #[serde(default)] Json, #[serde(default)] Json, #[serde(default)] bool);
+
+impl Hint {
+    pub fn of_clue(clue: &Clue, random: &mut fastrand::Rng) -> Self {
+        let (kind, had, wanted) = match clue {
+            Clue::Text(text) if random.u8(..5) == 0 => {
+                ("key", "object".into(), text.as_str().into())
+            }
+            Clue::Text(text) if random.bool() => ("equal", Json::Null, text.as_str().into()),
+            Clue::Text(text) => ("part", "".into(), text.as_str().into()),
+            Clue::Pattern(source) => ("pattern", "".into(), source.as_str().into()),
+            Clue::Number(number) => ("equal", Json::Null, (*number).into()),
+        };
+        Self(kind.into(), had, wanted, false)
+    }
+}
 
 fn literal(json: &Json) -> Value {
     match json {

@@ -83,10 +83,11 @@ impl JavaScript {
             }
         });
         let file = self.package.suite_folder().join("probe.js").display().to_string();
+        let mut setup = self.setup(true, json!({ file: { "source": source, "esm": esm } }));
+        setup["reloads"] = true.into();
         json!({
             "nonce": "",
-            "root": self.package.root,
-            "setup": self.setup(true, json!({ file: { "source": source, "esm": esm } })),
+            "setup": setup,
             "targets": targets.collect::<Vec<_>>(),
             "hidden": self.surface().private,
             "chance": { "seed": u8::from(elsewhere), "low": 0, "high": 1 },

@@ -49,6 +49,7 @@ pub struct Target {
     /// The expression that names it, from the import.
     pub code: String,
     pub parameters: Rc<[Parameter]>,
+    pub returns: wish::Wish,
     /// Whether it reads `arguments`.
     pub variadic: bool,
     pub constants: Vec<Value>,
@@ -87,6 +88,8 @@ pub struct Knowledge {
     pub by_name: BTreeMap<Text, Vec<Value>>,
     /// The calls that the docs and the package's tests make, less their receivers.
     pub examples: HashSet<(Callee, Vec<Value>)>,
+    /// What the docs say that a program gives.
+    pub promises: HashMap<Program, Value>,
     /// The functions that have never shown what they did. They may be changing the package's state.
     pub mute: BTreeSet<usize>,
     /// Of functions that are not listed, by signature.
@@ -143,6 +146,7 @@ impl Target {
             import,
             code,
             parameters: parameters.into(),
+            returns: wish::result(&function.signature),
             variadic: body.contains("arguments"),
             constants,
             keys: keys.into_iter().collect(),
@@ -177,6 +181,7 @@ impl Knowledge {
             words,
             by_name: BTreeMap::new(),
             examples: HashSet::new(),
+            promises: HashMap::new(),
             mute: BTreeSet::new(),
             unlisted: RefCell::default(),
             makers: Vec::new(),

@@ -8,6 +8,7 @@ use super::Notes;
 use super::code::{Names, furnishing};
 use super::knowledge::{Knowledge, RESERVED};
 use super::program::{Callee, Program, Step, Value};
+use super::proof::{Proof, Subject, with_proofs};
 use super::seen::{How, Observation, Seen};
 use crate::language::js::imports::{self, Import, What};
 use crate::language::js::syntax::{self, is_identifier, quote};
@@ -30,6 +31,7 @@ struct Page<'a> {
     known: &'a Knowledge,
     lines: Vec<String>,
     taken: BTreeSet<String>,
+    proofs: &'a [&'a Proof],
 }
 
 impl Page<'_> {
@@ -50,10 +52,20 @@ impl Page<'_> {
         name
     }
 
+    fn claims(&self, seen: &Seen, subject: Subject, of: &str) -> Vec<String> {
+        with_proofs(seen.claims(of, None), self.proofs, subject, of)
+    }
+
+    fn is_proved_by(&self, subject: Subject) -> bool {
+        self.proofs.iter().any(|proof| matches!(proof, Proof::Claim(about, _) if *about == subject))
+    }
+
     /// Asserts what an expression gives. It runs once, however many assertions there are.
     fn claim(&mut self, expression: &str, seen: &Seen, has_others: bool) {
-        match &seen.claims(expression, None)[..] {
-            _ if has_others && !seen.tells() => self.lines.push(format!("{expression};")),
+        match &self.claims(seen, Subject::Result, expression)[..] {
+            _ if has_others && !seen.tells() && !self.is_proved_by(Subject::Result) => {
+                self.lines.push(format!("{expression};"))
+            }
             [only]
                 if expression.len() < 70
                     && !only.contains(&format!("{expression}."))
@@ -64,7 +76,7 @@ impl Page<'_> {
             }
             _ => {
                 self.lines.push(format!("const result = {expression};"));
-                self.lines.extend(seen.claims("result", None));
+                self.lines.extend(self.claims(seen, Subject::Result, "result"));
             }
         }
     }
@@ -77,9 +89,10 @@ impl Knowledge {
         program: &Program,
         notes: &Notes,
         seen: &Observation,
+        proofs: &[&Proof],
         esm: bool,
     ) -> Option<String> {
-        let mut page = Page { known: self, lines: Vec::new(), taken: BTreeSet::new() };
+        let mut page = Page { known: self, lines: Vec::new(), taken: BTreeSet::new(), proofs };
         let last = program.last();
         let done =
             if seen.how == How::Called { "(...given) => resolve(given)" } else { "() => {}" };
@@ -89,6 +102,7 @@ impl Knowledge {
             .iter()
             .map(|(place, ..)| *place)
             .chain(seen.same)
+            .chain((0..given.len()).filter(|&place| page.is_proved_by(Subject::Given(place))))
             .filter(|_| !seen.threw && seen.how != How::Called)
             .collect();
 
@@ -140,13 +154,18 @@ impl Knowledge {
 
         let mut after = Vec::new();
         if program.has(|value| matches!(value, Value::Spy { .. })) {
-            after.extend(seen.calls.claims("calls", None));
+            after.extend(page.claims(&seen.calls, Subject::Calls, "calls"));
         }
-        for (place, before, now) in
-            seen.changes.iter().filter(|(place, ..)| watched.contains(place))
-        {
-            if !texts[..*place].contains(&texts[*place]) {
-                after.extend(now.claims(&texts[*place], Some(before)));
+        for place in (0..texts.len()).filter(|place| watched.contains(place)) {
+            let change = seen.changes.iter().find(|(at, ..)| *at == place);
+            if !texts[..place].contains(&texts[place]) {
+                let claims = change.map(|(_, before, now)| now.claims(&texts[place], Some(before)));
+                after.extend(with_proofs(
+                    claims.unwrap_or_default(),
+                    proofs,
+                    Subject::Given(place),
+                    &texts[place],
+                ));
             }
         }
         for (place, content) in &seen.files {
@@ -211,7 +230,7 @@ impl Knowledge {
         }
     }
 
-    fn with_imports(&self, case: &str, esm: bool) -> String {
+    pub fn with_imports(&self, case: &str, esm: bool) -> String {
         let used = syntax::parse(case, false, |tree| {
             BTreeSet::from_iter(tree.globals().map(|name| name.name.to_string()))
         });
@@ -256,9 +275,9 @@ impl Page<'_> {
             (_, error) if seen.threw => {
                 self.lines.push(format!("assert.throws(() => {expression}, {});", error.matcher()?))
             }
-            (How::Streamed, items) => {
-                self.lines.extend([gather].into_iter().chain(items.claims("items", None)))
-            }
+            (How::Streamed, items) => self
+                .lines
+                .extend([vec![gather], self.claims(items, Subject::Result, "items")].concat()),
             (How::Called, Seen::List(items, ..)) => {
                 let has_error = items.first().is_some_and(|first| matches!(first, Seen::Error(_)) || items.len() > 1 && !matches!(first.literal().as_deref(), Some(code) if code != "null" && code != "undefined"));
                 let names = if has_error || items.is_empty() {
@@ -276,7 +295,10 @@ impl Page<'_> {
                 let claims: Vec<_> = shown
                     .iter()
                     .zip(names)
-                    .map(|(item, name)| (name, item.claims(name, None)))
+                    .enumerate()
+                    .map(|(place, (item, name))| {
+                        (name, self.claims(item, Subject::Told(place), name))
+                    })
                     .collect();
                 let pattern: Vec<_> = claims
                     .iter()

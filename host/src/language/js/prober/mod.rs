@@ -12,8 +12,13 @@ mod lessons;
 mod patterns;
 mod plainness;
 mod program;
+mod promises;
+mod proof;
+mod reproduction;
+mod ring;
 mod seen;
 mod shrink;
+mod table;
 #[cfg(test)]
 mod tests;
 mod title;
@@ -32,10 +37,14 @@ use fastrand::Rng;
 use super::{JavaScript, fences};
 use crate::domain::{Coverage, Function};
 use crate::language::{Goals, Prober, Trace};
+pub(super) use code::{number, object};
 pub use knowledge::Role;
 use knowledge::{Knowledge, Shape, Target};
 use program::{Program, Value};
+use proof::Proof;
+pub use ring::Ring;
 use seen::Observation;
+pub(super) use seen::near;
 use values::{Supply, pick};
 use worker::{Ledger, Worker};
 
@@ -56,6 +65,15 @@ pub struct Notes {
     varies: bool,
     /// Whether the last call gave something.
     gave: bool,
+    /// What it gave, if a short literal says that.
+    result: Option<String>,
+}
+
+/// A program's test.
+pub struct Draft {
+    pub source: String,
+    /// The same as a row of a table, if it can be one.
+    pub row: Option<table::Row>,
 }
 
 pub struct Probe<'a> {
@@ -81,17 +99,25 @@ impl Probe<'_> {
 
     /// The programs in the docs and the existing tests.
     pub fn examples(&mut self) -> Vec<Program> {
-        let texts = self.known.targets.iter().flat_map(|Target { function, .. }| {
-            let doc = function.doc.as_deref().unwrap_or("");
-            let tagged = doc.split("@example").skip(1).map(|rest| {
-                rest.split("\n@").next().unwrap_or("").replace("```js", "").replace("```", "")
+        let texts =
+            self.known.targets.iter().enumerate().flat_map(|(about, Target { function, .. })| {
+                let doc = function.doc.as_deref().unwrap_or("");
+                let tagged = doc.split("@example").skip(1).map(|rest| {
+                    rest.split("\n@").next().unwrap_or("").replace("```js", "").replace("```", "")
+                });
+                let all = function
+                    .usages
+                    .iter()
+                    .cloned()
+                    .chain(tagged)
+                    .chain(fences::code_blocks(doc, true));
+                all.map(move |text| (about, text))
             });
-            let all =
-                function.usages.iter().cloned().chain(tagged).chain(fences::code_blocks(doc, true));
-            all.map(|text| (function.path.clone(), text))
-        });
         let texts: Vec<_> = texts.collect();
-        let programs = self.read(texts.iter().map(|(path, text)| (path.as_str(), text.as_str())));
+        let programs = texts.iter().flat_map(|(about, text)| self.known.programs_in(text, *about));
+        let programs: Vec<_> = programs.collect();
+        let promises = texts.iter().flat_map(|(about, text)| self.known.promises_in(text, *about));
+        self.known.promises = promises.collect();
         self.known.examples.extend(
             programs
                 .iter()
@@ -138,29 +164,11 @@ impl Probe<'_> {
             .unwrap_or(self.function(usual))
     }
 
-    /// The program's calls, on one line.
-    pub fn reproduction(&self, program: &Program) -> String {
-        let (program, mut results) = (program.with_fresh(FRESH_WORDS[0]), Vec::new());
-        for step in &program.0 {
-            let names = code::Names { results: &results, done: "() => {}" };
-            results.push(self.known.call(
-                &step.callee,
-                &names.value(&step.receiver),
-                &names.values(&step.arguments),
-            ));
-        }
-        let is_used =
-            |step: &usize| program.0.iter().any(|other| other.uses().any(|used| used == *step));
-        (0..results.len())
-            .filter(|step| !is_used(step))
-            .map(|step| results[step].as_str())
-            .collect::<Vec<_>>()
-            .join("; ")
-            .replace('\n', " ")
-    }
-
     /// A test for each program that does the same in another order, twice over, and elsewhere.
-    pub async fn tests(&mut self, programs: &[(&Program, &Notes)]) -> Result<Vec<Option<String>>> {
+    pub async fn tests(
+        &mut self,
+        programs: &[(&Program, &Notes, Vec<&Proof>)],
+    ) -> Result<Vec<Option<Draft>>> {
         let times = |notes: &Notes| if notes.varies { 6 } else { 2 };
         let mut order: Vec<_> =
             (0..programs.len()).flat_map(|one| vec![one; times(programs[one].1)]).collect();
@@ -169,7 +177,7 @@ impl Probe<'_> {
             |program: &Program| program.has(|value| matches!(value, Value::Fresh { .. }));
         let words = programs
             .iter()
-            .map(|(program, _)| needs_word(program).then(|| self.fresh_words.next()).flatten());
+            .map(|(program, ..)| needs_word(program).then(|| self.fresh_words.next()).flatten());
         let words: Vec<_> = words.map(|word| word.unwrap_or(FRESH_WORDS[0])).collect();
         for elsewhere in [false, true] {
             let texts: Vec<_> = order
@@ -198,8 +206,13 @@ impl Probe<'_> {
             .iter()
             .zip(agreed)
             .zip(words)
-            .map(|(((program, notes), seen), word)| {
-                self.known.test(&program.with_fresh(word), notes, &seen??, esm)
+            .map(|(((program, notes, proofs), seen), word)| {
+                // A proof holds the word that its own run used.
+                let proofs = if needs_word(program) { &[][..] } else { proofs };
+                let seen = seen??;
+                let source =
+                    self.known.test(&program.with_fresh(word), notes, &seen, proofs, esm)?;
+                Some(Draft { source, row: self.known.row(program, &seen, proofs) })
             })
             .collect())
     }

@@ -100,7 +100,7 @@ impl Seen {
         }
     }
 
-    fn kind(&self) -> Option<&str> {
+    pub fn kind(&self) -> Option<&str> {
         match self {
             Self::Near(_) => Some("number"),
             Self::Code(code) if code.parse::<f64>().is_ok() => Some("number"),
@@ -154,6 +154,10 @@ impl Seen {
         })
     }
 
+    pub fn short_literal(&self) -> Option<String> {
+        self.literal().filter(|literal| literal.len() <= LONGEST_LITERAL)
+    }
+
     /// What `assert.throws` is to match.
     pub fn matcher(&self) -> Option<String> {
         match self {
@@ -187,7 +191,7 @@ impl Seen {
                 .flat_map(|(key, seen)| seen.all_claims(&format!("{of}{}", member(key)), None))
                 .collect()
         };
-        match (self, self.literal().filter(|literal| literal.len() <= LONGEST_LITERAL)) {
+        match (self, self.short_literal()) {
             (Self::Code(_) | Self::Text(_) | Self::Path(_), Some(literal))
                 if !literal.starts_with('/') =>
             {
@@ -233,15 +237,18 @@ impl Seen {
     }
 }
 
-/// To nine significant digits, or to 1e-9 for what is zero but for rounding.
-fn near(of: &str, number: f64) -> String {
-    if number.abs() < 1e-12 {
-        return format!("assert.ok(Math.abs({of}) < 1e-9);");
-    }
-    let rounded: f64 = format!("{number:.9e}").parse().unwrap_or(number);
-    let (sign, tolerance) =
-        (if number < 0.0 { '+' } else { '-' }, number.abs().log10().floor() as i32 - 8);
-    format!("assert.ok(Math.abs({of} {sign} {}) < 1e{tolerance});", code::number(rounded.abs()))
+/// A power of ten: nine significant digits, or 1e-9 for what is zero but for rounding.
+pub fn tolerance(number: f64) -> i32 {
+    if number.abs() < 1e-12 { -9 } else { number.abs().log10().floor() as i32 - 8 }
+}
+
+pub fn near(of: &str, number: f64) -> String {
+    let rounded: f64 = format!("{:.9e}", number.abs()).parse().unwrap_or(number);
+    let less = match number {
+        _ if number.abs() < 1e-12 => String::new(),
+        _ => format!(" {} {}", if number < 0.0 { '+' } else { '-' }, code::number(rounded)),
+    };
+    format!("assert.ok(Math.abs({of}{less}) < 1e{});", tolerance(number))
 }
 
 impl Observation {

@@ -66,8 +66,9 @@ fn a_program_and_its_simpler_forms_print_as_tests_that_parse() {
     let seen: Observation = serde_json::from_str(seen).unwrap();
     for program in (0..25).flat_map(|seed| programs(&known, seed)) {
         for program in shrink::simpler(&program, &known.words, false).into_iter().chain([program]) {
-            let test =
-                known.test(&program.with_fresh("gizmo"), &Notes::default(), &seen, false).unwrap();
+            let test = known
+                .test(&program.with_fresh("gizmo"), &Notes::default(), &seen, &[], false)
+                .unwrap();
             for code in [test, known.for_worker(&program, "gizmo")] {
                 assert!(syntax::parse(&code, false, |tree| tree.error.is_none()), "{code}");
             }

@@ -33,7 +33,7 @@ fn with_keys<'a>(keys: impl Iterator<Item = &'a str>) -> String {
     format!("an object with {}", list(&keys.take(3).map(String::from).collect::<Vec<_>>()))
 }
 
-fn result(seen: &Seen) -> String {
+pub fn result(seen: &Seen) -> String {
     let field =
         |fields: &[(String, Seen)], name: &str| match fields.iter().find(|(key, _)| key == name) {
             Some((_, Seen::Text(text))) => Some(text.clone()),

@@ -328,6 +328,14 @@ fn split_outside(text: &str, mark: char) -> Vec<&str> {
     [parts, vec![text[start..].trim()]].concat()
 }
 
+/// What a signature declares after its parameters.
+pub fn result(signature: &str) -> Wish {
+    match split_outside(signature, ':')[..] {
+        [_, declared] => Wish::parse(declared),
+        _ => Wish::Any,
+    }
+}
+
 /// A signature may hold JSDoc's types, which no parser of ours reads whole.
 pub fn parameters(signature: &str) -> Vec<Parameter> {
     let list = signature.split_once('(').map_or("", |(_, list)| list);

@@ -17,7 +17,7 @@ mod undeclared;
 mod unused;
 
 pub use links::BUILT_IN;
-pub use title::describe;
+pub use title::{describe, written};
 
 use std::collections::HashSet;
 

@@ -85,7 +85,7 @@ pub fn describe<'a>(tree: &Tree<'a>, case: Callback) -> Option<String> {
 }
 
 /// What a constant was given, or else the expression itself.
-fn written<'a>(tree: &Tree<'a>, value: &'a Expression<'a>) -> &'a Expression<'a> {
+pub fn written<'a>(tree: &Tree<'a>, value: &'a Expression<'a>) -> &'a Expression<'a> {
     let initial = || {
         let symbol = tree
             .symbol(value.get_identifier_reference()?)

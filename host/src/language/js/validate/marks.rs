@@ -59,6 +59,14 @@ pub fn mark(source: &str, typescript: bool, esm: Option<bool>) -> Result<Marked,
     })
 }
 
+/// A test that runs under our mocha with nothing else changed, and whether it is an ES module.
+pub fn adapt(source: &str, typescript: bool, esm: Option<bool>) -> (String, bool) {
+    syntax::parse(source, typescript, |tree| {
+        let esm = esm.unwrap_or(tree.program.source_type.is_module());
+        (syntax::apply(source, use_running_interface(tree)), esm)
+    })
+}
+
 fn catches(tree: &Tree) -> bool {
     tree.nodes().any(|node| match node.kind() {
         AstKind::TryStatement(_) => true,

@@ -6,6 +6,7 @@ mod independent;
 mod judge;
 mod marks;
 mod mistakes;
+mod pin;
 mod run;
 mod stock;
 
@@ -15,6 +16,7 @@ use anyhow::Result;
 
 use super::package::{is_typescript, read_source};
 use super::print::merge;
+use super::session::Script;
 use super::{JavaScript, imports};
 use crate::domain::{Case, Failure, FailureKind, Outcome, Verdict};
 use disturb::Conditions;
@@ -104,6 +106,21 @@ impl JavaScript {
         Ok(self.judge(&run, &tests[0], None))
     }
 
+    /// None where a test's syntax decides.
+    fn forced_esm(&self, path: &Path) -> Option<bool> {
+        let compiled_as = is_typescript(path).then(|| self.package.is_esm(path) == Some(true));
+        compiled_as.or(path.extension().is_some_and(|ending| ending == "mjs").then_some(true))
+    }
+
+    pub(super) async fn unmarked(
+        &self,
+        path: &Path,
+        source: &str,
+    ) -> Result<Result<Script, String>> {
+        let (source, esm) = marks::adapt(source, is_typescript(path), self.forced_esm(path));
+        self.script(path, source, esm).await
+    }
+
     async fn prepare(&self, path: &Path, source: &str) -> Result<Result<Prepared, Outcome>> {
         if source.len() > SIZE_LIMIT {
             return Ok(Err(Outcome::refused(
@@ -111,10 +128,7 @@ impl JavaScript {
                 "the file is larger than the limit of 4 MiB",
             )));
         }
-        let typescript = is_typescript(path);
-        let compiled_as = typescript.then(|| self.package.is_esm(path) == Some(true));
-        let by_name = path.extension().is_some_and(|ending| ending == "mjs").then_some(true);
-        let marked = match marks::mark(source, typescript, compiled_as.or(by_name)) {
+        let marked = match marks::mark(source, is_typescript(path), self.forced_esm(path)) {
             Ok(marked) => marked,
             Err(message) => return Ok(Err(Outcome::refused(FailureKind::Syntax, message))),
         };

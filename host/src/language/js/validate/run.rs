@@ -41,6 +41,8 @@ pub struct Done {
     pub missed: bool,
     /// A folder that it listed, which is empty only in the sandbox.
     pub listed: Option<String>,
+    /// While pinning: each comparison that failed, with the value that it got if that is plain data.
+    pub observed: Vec<(usize, Option<serde_json::Value>)>,
 }
 
 #[derive(Deserialize)]

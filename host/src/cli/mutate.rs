@@ -1,0 +1,54 @@
+//! The `mutate` command, and a mutation score in words.
+
+use anyhow::Result;
+
+use super::flags::Mutate;
+use super::output::{Exit, plain, print, print_json};
+use super::summary::{listed, unmet};
+use crate::domain::text::{clip, count};
+use crate::domain::{Mutant, Progress};
+use crate::mutation::Score;
+use crate::run::{self, Gate, Mutation};
+
+pub async fn mutate(flags: &Mutate, progress: Progress) -> Result<Exit> {
+    let machine = flags.machine.machine(progress);
+    let mutation =
+        run::mutate(&flags.path, run::jobs(flags.jobs), flags.time_limit, &machine).await?;
+    let gate = Gate::unmet("min-mutation", flags.min_mutation, Some(mutation.score.score));
+    if flags.json {
+        print_json(&mutation)?;
+    } else {
+        let lines = [vec![score(&mutation.score)], survivors(&mutation, usize::MAX)].concat();
+        let lines = lines.into_iter().chain(gate.iter().map(unmet));
+        print(&(Vec::from_iter(lines).join("\n") + "\n"))?;
+    }
+    Ok(if gate.is_some() { Exit::GateNotMet } else { Exit::Done })
+}
+
+pub fn score(score: &Score) -> String {
+    let Score { killed, timeout, survived, no_coverage, skipped, .. } = *score;
+    let judged = killed + timeout + survived + no_coverage;
+    let sample = format!(", a random sample; the time ran out for {skipped} more");
+    format!(
+        "Mutation score: {}% ({} of {} caught{})",
+        score.score,
+        killed + timeout,
+        count(judged, "mutant"),
+        if skipped > 0 { &sample } else { "" }
+    )
+}
+
+pub fn survivors(mutation: &Mutation, most: usize) -> Vec<String> {
+    let short = |code: &str| clip(&Vec::from_iter(code.split_whitespace()).join(" "), 50);
+    let lines = mutation.survivors.iter().map(|survivor| {
+        let Mutant { path, range: [line, column, ..], original, replacement, .. } =
+            &survivor.mutant;
+        plain(&format!(
+            "{path}:{line}:{}  {}  →  {}",
+            column + 1,
+            short(original),
+            short(replacement)
+        ))
+    });
+    listed("No test notices these changes:", lines, most)
+}

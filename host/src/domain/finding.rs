@@ -1,0 +1,47 @@
+//! Signs that the package has a bug.
+
+use serde::Serialize;
+
+/// From the likeliest bug to the least likely.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FindingKind {
+    /// The code disagrees with an example in its docs.
+    Docs,
+    /// A result is not of the declared type.
+    Type,
+    /// It throws an error of the engine's on input that its types allow.
+    Crash,
+    /// It does not end, or it ends the process.
+    Hang,
+}
+
+/// What one run showed.
+#[derive(Clone, Debug)]
+pub struct Suspicion {
+    pub kind: FindingKind,
+    /// Worded to follow "it".
+    pub message: String,
+    /// In the package's language: the value or the type that it should have given.
+    pub expected: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub function: String,
+    pub kind: FindingKind,
+    pub reproduction: String,
+    /// Worded to follow "it".
+    pub message: String,
+    /// A skipped test that fails for as long as the bug is there.
+    #[serde(skip)]
+    pub test: String,
+}
+
+/// A model expected one value, and the code gave another.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Disagreement {
+    pub expression: String,
+    pub expected: String,
+    pub observed: String,
+}

@@ -1,0 +1,82 @@
+//! Writes a program for a person to read: on one line, or as a skipped test of a suspected bug.
+
+use super::code::{Names, furnishing};
+use super::program::{Program, Value};
+use super::{FRESH_WORDS, Notes, Probe};
+use crate::domain::text::clip;
+use crate::domain::{Finding, FindingKind, Suspicion};
+use crate::language::js::syntax::quote;
+
+impl Probe<'_> {
+    /// An expression for each call whose result no other uses. The last is the program's own.
+    fn expressions(&self, program: &Program) -> Vec<String> {
+        let (program, mut results) = (program.with_fresh(FRESH_WORDS[0]), Vec::new());
+        for step in &program.0 {
+            let names = Names { results: &results, done: "() => {}" };
+            results.push(self.known.call(
+                &step.callee,
+                &names.value(&step.receiver),
+                &names.values(&step.arguments),
+            ));
+        }
+        let is_used =
+            |step: usize| program.0.iter().any(|other| other.uses().any(|used| used == step));
+        (0..).zip(results).filter(|(step, _)| !is_used(*step)).map(|(_, call)| call).collect()
+    }
+
+    pub fn reproduction(&self, program: &Program) -> String {
+        self.expressions(program).join("; ").replace('\n', " ")
+    }
+
+    /// With what it gave, where that is a short value.
+    pub fn working_call(&self, program: &Program, notes: &Notes) -> String {
+        let result = notes.result.as_ref().map(|result| format!(" // gives {result}"));
+        format!("{};{}", self.reproduction(program), result.unwrap_or_default())
+    }
+
+    pub fn finding(&self, function: usize, program: &Program, suspicion: &Suspicion) -> Finding {
+        let mut results = Vec::new();
+        let mut lines = Vec::from_iter(
+            program
+                .has(|value| matches!(value, Value::Spy { .. }))
+                .then(|| "const calls = [];".to_owned()),
+        );
+        if let Some(statements) = furnishing(program) {
+            lines.push("const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));".into());
+            lines.extend(statements);
+        }
+        let named = program.with_fresh(FRESH_WORDS[0]);
+        for (number, step) in named.0.iter().enumerate() {
+            let names = Names { results: &results, done: "() => {}" };
+            let call = self.known.call(
+                &step.callee,
+                &names.value(&step.receiver),
+                &names.values(&step.arguments),
+            );
+            results.push(if number == 0 {
+                "subject".to_owned()
+            } else {
+                format!("subject{}", number + 1)
+            });
+            let is_used = named.0.iter().any(|other| other.uses().any(|used| used == number));
+            lines.push(match (&suspicion.expected, suspicion.kind) {
+                _ if is_used => format!("const {} = {call};", results[number]),
+                _ if number + 1 < named.0.len() => format!("{call};"),
+                (Some(kind), FindingKind::Type) => {
+                    format!("assert.strictEqual(typeof {call}, {});", quote(kind))
+                }
+                (Some(value), _) => format!("assert.deepStrictEqual({call}, {value});"),
+                (None, _) => format!("assert.doesNotThrow(() => {call});"),
+            });
+        }
+        let title = quote(&format!("suspected bug: it {}", clip(&suspicion.message, 160)));
+        let case = format!("it.skip({title}, () => {{\n{}\n}});\n", lines.join("\n"));
+        Finding {
+            function: self.function(function).path.clone(),
+            kind: suspicion.kind,
+            reproduction: self.reproduction(program),
+            message: suspicion.message.clone(),
+            test: self.known.with_imports(&case, self.js.package.style.esm),
+        }
+    }
+}

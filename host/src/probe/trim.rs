@@ -1,0 +1,91 @@
+//! Makes the programs that were found for their kills few and plain.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::hunt::challenges;
+use super::{Choice, Effort, Hunt, Search};
+use crate::language::{Aim, Arena, Challenger, Grade};
+
+/// How many entries are simplified in one round.
+const AT_ONCE: usize = 6;
+
+impl<A: Arena> Hunt<A> {
+    pub fn choose<P: Challenger>(&self, search: &Search<P>) -> Vec<Choice> {
+        self.kills.choose(&search.corpus, search.corpus.choose(search.prober.goals()))
+    }
+
+    /// A program that was hard to find often kills what earlier ones were kept for.
+    pub async fn thin<P: Challenger>(
+        &mut self,
+        search: &mut Search<P>,
+        effort: &Effort,
+    ) -> Result<()> {
+        let (mut extra, covering): (Vec<_>, Vec<_>) =
+            self.choose(search).into_iter().partition(|one| one.is_extra);
+        extra.sort_by_key(|one| Reverse(one.entry));
+        let open = extra.iter().flat_map(|one| one.mutants.clone()).collect();
+        let entries: Vec<_> = covering.iter().chain(&extra).map(|one| one.entry).collect();
+        self.sweep(search, &entries, open, effort).await
+    }
+
+    /// Puts in place of each extra program the plainest that kills the same, the worst first.
+    pub async fn simplify<P: Challenger>(
+        &mut self,
+        search: &mut Search<P>,
+        effort: &Effort,
+    ) -> Result<()> {
+        let mut tried = BTreeSet::new();
+        while !search.is_spent(effort) {
+            let mut extra = self.choose(search);
+            extra.retain(|one| one.is_extra && !tried.contains(&one.entry));
+            extra.sort_by_key(|one| Reverse(search.corpus.entries[one.entry].trace.cost));
+            extra.truncate(AT_ONCE);
+            if extra.is_empty() {
+                break;
+            }
+            tried.extend(extra.iter().map(|one| one.entry));
+            self.simplify_once(search, &extra, effort).await?;
+        }
+        Ok(())
+    }
+
+    async fn simplify_once<P: Challenger>(
+        &mut self,
+        search: &mut Search<P>,
+        extra: &[Choice],
+        effort: &Effort,
+    ) -> Result<()> {
+        let (mut aims, mut forms, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+        for Choice { entry, mutants, .. } in extra {
+            let (loading, running) = mutants.iter().partition(|&&one| self.is_at_load(one));
+            let entry = &search.corpus.entries[*entry];
+            forms.extend(search.prober.simpler(&entry.program, &entry.notes, true));
+            owners.resize(forms.len(), (aims.len(), entry.trace.cost));
+            aims.push(Aim { running, loading, whole: true });
+        }
+        let traces = search.evaluate(&forms, effort).await?;
+        let mut plainer: Vec<_> = forms.into_iter().zip(owners).zip(traces).collect();
+        plainer.retain(|((_, (_, cost)), trace)| trace.grade == Grade::Sound && trace.cost < *cost);
+        plainer.sort_by_key(|((_, (aim, _)), trace)| (*aim, trace.cost));
+        let bouts: Vec<_> =
+            plainer.into_iter().map(|((form, (aim, _)), _)| (form, None, aim)).collect();
+        let challenges = challenges(search, &bouts);
+        let duels = effort.stop.run_until_cancelled(self.arena.duel(aims, &challenges)).await;
+
+        let mut won: Vec<_> =
+            bouts.into_iter().zip(duels.transpose()?.unwrap_or_default()).collect();
+        won.retain(|((.., aim), duel)| duel.kills.len() == extra[*aim].mutants.len());
+        let entered =
+            search.enter(won.iter().map(|((form, ..), _)| form.clone()).collect(), effort).await?;
+        for (((.., aim), duel), entry) in won.into_iter().zip(entered) {
+            if let Some(entry) = entry {
+                self.kills.note(entry, duel.kills);
+                self.kills.replaced.insert(extra[aim].entry);
+            }
+        }
+        Ok(())
+    }
+}

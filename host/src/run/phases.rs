@@ -1,0 +1,124 @@
+//! The order in which the probe and the model work, and how the time is split between them.
+//!
+//! Coverage comes first and mutants last, since a test for new code kills many mutants at once.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use tokio::sync::{Semaphore, SetOnce};
+use tokio_util::sync::CancellationToken;
+
+use super::briefs::briefs;
+use super::probing::{Probing, Slice};
+use super::remembered::{RememberedModel, RememberedTester};
+use super::setup::Setup;
+use crate::domain::{Event, Progress};
+use crate::generate::{Brake, Brief, Generator, Pass, Trail};
+
+/// The most that a search for coverage takes at a time from a model.
+const SEARCH_LIMIT: Duration = Duration::from_secs(30);
+
+pub struct Phases<'a> {
+    pub setup: &'a Setup,
+    pub model: &'a RememberedModel<'a>,
+    pub tester: &'a RememberedTester<'a>,
+    pub cores: &'a Semaphore,
+    pub progress: &'a Progress,
+    pub interrupt: &'a CancellationToken,
+}
+
+type Asked = (Vec<Trail>, Option<anyhow::Error>);
+
+impl Phases<'_> {
+    /// Each share is of what the phases before it have left.
+    pub async fn run(&self, probing: &mut Option<Probing<'_>>) -> Asked {
+        let Setup { functions, provider, mutates, plan, team, .. } = self.setup;
+        if provider.is_none() {
+            if let Some(probing) = probing {
+                let _core = self.cores.acquire().await;
+                let most = self.setup.clock.left().map(|left| Duration::from_secs(15) + left / 5);
+                let slice = if *mutates { self.slice(0.65, most) } else { self.slice(0.95, None) };
+                probing.search(None, &slice, self.interrupt).await;
+                self.hunt_to_the_end(probing).await;
+            }
+            return (Vec::new(), None);
+        }
+
+        let of_first_pass = match probing {
+            // A small model finds less in a minute than the hunt does.
+            Some(_) if *mutates && !plan.asks_about_all => 0.4,
+            Some(_) if *mutates => 0.65,
+            Some(_) => 0.85,
+            None if team.minds_gaps() => 0.8,
+            None => 1.0,
+        };
+        let known = SetOnce::new();
+        let brake = Brake { asking: self.interrupt.child_token(), ..Brake::default() };
+        let search = async {
+            if let Some(probing) = probing {
+                let slice = Slice { runs: 0.4, ..self.slice(0.2, Some(SEARCH_LIMIT)) };
+                let _core = brake.asking.run_until_cancelled(self.cores.acquire()).await;
+                probing.search(None, &slice, &brake.asking).await;
+            }
+            let _ = known.set(briefs(self.setup, probing.as_ref(), &[]));
+        };
+        let trails = functions.iter().cloned().map(Trail::new).collect();
+        let asking = self.ask(trails, Pass::First, &known, of_first_pass, &brake);
+        let ((mut trails, mut error), ()) = tokio::join!(biased; asking, search);
+
+        if team.minds_gaps() && error.is_none() && !self.interrupt.is_cancelled() {
+            if let Some(probing) = probing {
+                probing
+                    .search(Some(&trails), &self.slice(0.15, Some(SEARCH_LIMIT)), self.interrupt)
+                    .await;
+                probing.hunt(&self.slice(0.4, None), self.interrupt).await;
+            }
+            let known = SetOnce::new_with(Some(briefs(self.setup, probing.as_ref(), &trails)));
+            let share = if probing.is_some() { 0.45 } else { 1.0 };
+            (trails, error) = self.ask(trails, Pass::Gaps, &known, share, &Brake::default()).await;
+        }
+        if let Some(probing) = probing.as_mut().filter(|_| error.is_none()) {
+            let slice = self.slice(if *mutates { 0.15 } else { 0.7 }, Some(SEARCH_LIMIT));
+            probing.search(Some(&trails), &slice, self.interrupt).await;
+            self.hunt_to_the_end(probing).await;
+        }
+        (trails, error)
+    }
+
+    fn slice(&self, share: f64, most: Option<Duration>) -> Slice {
+        let time =
+            self.setup.clock.left().map(|left| left.mul_f64(share).min(most.unwrap_or(left)));
+        Slice { time, runs: if share > 0.9 { 1.0 } else { share } }
+    }
+
+    async fn hunt_to_the_end(&self, probing: &mut Probing<'_>) {
+        probing.hunt(&self.slice(0.7, None), self.interrupt).await;
+        probing.trim(&self.slice(1.0, None), self.interrupt).await;
+    }
+
+    async fn ask(
+        &self,
+        trails: Vec<Trail>,
+        pass: Pass,
+        briefs: &SetOnce<HashMap<String, Brief>>,
+        share: f64,
+        brake: &Brake,
+    ) -> Asked {
+        let Self {
+            setup: Setup { team, plan, clock, .. }, model, tester, progress, interrupt, ..
+        } = *self;
+        progress(Event::Started {
+            functions: trails.len(),
+            time_left: clock.left().map(|left| left.mul_f64(share)),
+            max_requests: plan.max_requests,
+        });
+        let generator =
+            Generator { plugins: team, model, tester, plan, brake, progress, pass, briefs };
+        let asked = tokio::select! {
+            asked = generator.run(trails) => asked,
+            never = clock.watch(share, brake, interrupt) => match never {},
+        };
+        progress(Event::Ended);
+        asked
+    }
+}

@@ -1,0 +1,213 @@
+//! Turns what the probe found into validated tests and findings.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::Result;
+use futures_util::future::try_join_all;
+use serde::Serialize;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use super::clock::within;
+use super::probing::Probing;
+use super::results::Percentages;
+use crate::domain::{Event, Finding, Outcome};
+use crate::generate::{Basis, Tried};
+use crate::language::Prober;
+use crate::language::js::{Draft, JavaScript};
+use crate::probe::{Choice, Search};
+
+/// How often a test that is refused gives way to the next best.
+const ROUNDS: usize = 3;
+
+/// How many tests are validated in one process.
+const BATCH: usize = 24;
+
+const MOST_FINDINGS: usize = 10;
+
+/// What the probe adds to a run.
+#[derive(Default)]
+pub struct Probed {
+    /// Each with the path of its function.
+    pub tests: Vec<(String, Tried)>,
+    /// The likeliest bugs first.
+    pub findings: Vec<Finding>,
+    pub figures: Option<Figures>,
+}
+
+#[derive(Serialize)]
+pub struct Figures {
+    pub executions: usize,
+    pub seconds: f64,
+    /// By any program, however unfit for a test.
+    pub reached: Percentages,
+    pub tried: usize,
+    pub passed: usize,
+}
+
+/// By entry of the corpus.
+type Passed = BTreeMap<usize, (Draft, Outcome)>;
+
+/// Those whose turn came before `stop`.
+async fn validate_all(
+    js: &JavaScript,
+    printed: &[(usize, Draft)],
+    cores: &Semaphore,
+    stop: &CancellationToken,
+) -> Result<HashMap<usize, Outcome>> {
+    let validate = async |batch: &[(usize, Draft)]| {
+        let _core = cores.acquire().await?;
+        let sources: Vec<_> = batch.iter().map(|(_, draft)| draft.source.as_str()).collect();
+        let entries = batch.iter().map(|(entry, _)| *entry);
+        anyhow::Ok(Vec::from_iter(entries.zip(js.validate_batch(&sources).await?)))
+    };
+    let all = printed
+        .chunks(BATCH)
+        .map(async |batch| stop.run_until_cancelled(validate(batch)).await.transpose());
+    Ok(try_join_all(all).await?.into_iter().flatten().flatten().collect())
+}
+
+impl Probing<'_> {
+    pub async fn conclude(mut self, cores: &Semaphore, time: Option<Duration>) -> Result<Probed> {
+        let (stop, mut passed, mut tried) =
+            (within(time, &CancellationToken::new()), Passed::new(), 0);
+        for _ in 0..ROUNDS {
+            let printed = self.print(&passed, &stop).await?;
+            let mut outcomes = validate_all(self.js, &printed, cores, &stop).await?;
+            tried += outcomes.len();
+            for (entry, draft) in printed {
+                match outcomes.remove(&entry) {
+                    Some(outcome) if outcome.keepable() => {
+                        _ = passed.insert(entry, (draft, Outcome { cases: Vec::new(), ..outcome }))
+                    }
+                    Some(Outcome { failure, .. }) => {
+                        self.refuse(entry, &failure.map(|one| one.message).unwrap_or_default())
+                    }
+                    None => {}
+                }
+            }
+        }
+        let figures = Figures {
+            executions: self.search.executions,
+            seconds: (self.searched.as_secs_f64() * 10.0).round() / 10.0,
+            reached: self.reached(),
+            tried,
+            passed: passed.len(),
+        };
+        self.explain_gap(&passed);
+        let corpus = &mut self.search.corpus;
+        (0..corpus.entries.len())
+            .filter(|entry| !passed.contains_key(entry))
+            .for_each(|entry| corpus.bar(entry));
+        Ok(Probed { tests: self.tests(passed), findings: self.findings(), figures: Some(figures) })
+    }
+
+    /// The chosen entries that have not been validated, each with its test.
+    async fn print(
+        &mut self,
+        passed: &Passed,
+        stop: &CancellationToken,
+    ) -> Result<Vec<(usize, Draft)>> {
+        let mut fresh = self.hunt.choose(&self.search);
+        fresh.retain(|choice| !passed.contains_key(&choice.entry));
+        let Search { prober, corpus, .. } = &mut self.search;
+        let programs = fresh.iter().map(|choice| {
+            let entry = &corpus.entries[choice.entry];
+            (&entry.program, &entry.notes, self.hunt.kills.proofs(choice))
+        });
+        let drafts =
+            stop.run_until_cancelled(prober.tests(&Vec::from_iter(programs))).await.transpose()?;
+        let mut printed = Vec::new();
+        for (Choice { entry, .. }, draft) in fresh.into_iter().zip(drafts.unwrap_or_default()) {
+            match draft {
+                Some(draft) => printed.push((entry, draft)),
+                None => self.refuse(entry, "it is not steady"),
+            }
+        }
+        Ok(printed)
+    }
+
+    fn refuse(&mut self, entry: usize, why: &str) {
+        let call = self.search.prober.reproduction(&self.search.corpus.entries[entry].program);
+        (self.progress)(Event::Detail(format!("dropped the probe's test of {call}: {why}")));
+        self.search.corpus.bar(entry);
+    }
+
+    /// Names the programs that reach code which no test does.
+    fn explain_gap(&self, passed: &Passed) {
+        let Search { prober, corpus, .. } = &self.search;
+        let kept: HashSet<_> =
+            passed.keys().flat_map(|&entry| corpus.entries[entry].trace.goals()).collect();
+        let lost = corpus
+            .best
+            .iter()
+            .filter(|(goal, _)| !kept.contains(goal) && !prober.goals().free.contains(goal));
+        for entry in BTreeSet::from_iter(lost.map(|(_, &entry)| entry)) {
+            let entry = &corpus.entries[entry];
+            let (grade, call) = (
+                format!("{:?}", entry.trace.grade).to_lowercase(),
+                prober.reproduction(&entry.program),
+            );
+            (self.progress)(Event::Detail(format!(
+                "reaches more, but makes no test ({grade}): {call}"
+            )));
+        }
+    }
+
+    fn tests(&self, mut passed: Passed) -> Vec<(String, Tried)> {
+        let (mut chosen, Search { prober, corpus, .. }) =
+            (self.hunt.choose(&self.search), &self.search);
+        let tried = |source, outcome, basis| Tried {
+            source,
+            outcome: Rc::new(outcome),
+            prompts: Vec::new(),
+            basis,
+        };
+        let mut counts = HashMap::new();
+        let covering = chosen.iter().filter(|one| !one.is_extra);
+        covering
+            .flat_map(|one| corpus.entries[one.entry].trace.goals())
+            .for_each(|goal| *counts.entry(goal).or_insert(0) += 1);
+
+        let extra = chosen.iter().filter(|one| one.is_extra);
+        let rows =
+            extra.filter_map(|one| Some((one.entry, passed.get(&one.entry)?.0.row.as_ref()?)));
+        let tables =
+            Vec::from_iter(prober.tables(rows.collect()).into_iter().map(|(entries, source)| {
+                let mut outcome = Outcome { runs: 1, ..Outcome::default() };
+                entries
+                    .iter()
+                    .filter_map(|entry| passed.remove(entry))
+                    .for_each(|(_, row)| outcome.coverage.add(&row.coverage));
+                let function = prober.function(corpus.entries[entries[0]].trace.function);
+                (function.path.clone(), tried(source, outcome, Basis::Hunted))
+            }));
+
+        chosen.sort_by_key(|one| one.is_extra.then_some(corpus.entries[one.entry].trace.cost));
+        let mut tested = HashSet::new();
+        let single = chosen.into_iter().filter_map(|Choice { entry, is_extra, .. }| {
+            let ((draft, outcome), entry) = (passed.remove(&entry)?, &corpus.entries[entry]);
+            // After a function's first test, one is filed where it does the most that no other does.
+            let is_usual = tested.insert(entry.trace.function) || is_extra;
+            let sole = entry.trace.goals().filter(|goal| !is_usual && counts[goal] == 1);
+            let function = prober.most_concerned(&entry.program, entry.trace.function, sole);
+            Some((
+                function.path.clone(),
+                tried(draft.source, outcome, if is_extra { Basis::Hunted } else { Basis::Probed }),
+            ))
+        });
+        single.chain(tables).collect()
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        let Search { prober, findings, .. } = &self.search;
+        let mut ranked = Vec::from_iter(findings);
+        ranked.sort_by_key(|(_, (cost, _, suspicion))| (suspicion.kind, *cost));
+        let findings = ranked.into_iter().map(|(&function, (_, program, suspicion))| {
+            prober.finding(function, program, suspicion)
+        });
+        findings.take(MOST_FINDINGS).collect()
+    }
+}
