@@ -12,6 +12,10 @@ module.exports = [
     files: ['plugins/sdk-js/*.js', 'host/starters/js/*.js', 'examples/plugins/**/*.js'],
     languageOptions: { sourceType: 'module' },
   },
+  {
+    files: ['plugins/builtin/*/page/*.js'],
+    languageOptions: { sourceType: 'module', globals: globals.browser },
+  },
   // It is appended to other files, which call it.
   { files: ['host/node/native/tally.js'], languageOptions: { sourceType: 'script' } },
 ];

@@ -51,21 +51,14 @@ fn ctrl_c_writes_what_has_passed() {
 fn slow_learner() -> Server {
     Server::new(|asked| {
         std::thread::sleep(Duration::from_millis(fastrand::u64(0..150)));
-        let (name, right) = (asked.function(), asked.prompt().contains("was rejected"));
-        Reply::code(&format!("assert.equal({name}(2), {});", if right { &name[1..] } else { "-1" }))
+        Server::learner(asked)
     })
-}
-
-fn numbered() -> Project {
-    Project::with_source(
-        &(0..6).map(|n| format!("exports.f{n} = () => {n};\n")).collect::<String>(),
-    )
 }
 
 #[test]
 fn a_request_budget_buys_the_same_suite_with_any_number_of_jobs() {
     let suites = ["1", "5"].map(|jobs| {
-        let (project, server) = (numbered(), slow_learner());
+        let (project, server) = (Project::numbered(6), slow_learner());
         let summary =
             project.generate(&server, &["--max-requests", "9", "--jobs", jobs]).exits(0).json();
         assert_eq!((server.asked().len(), &summary["model"]["requests"]), (9, &9.into()));
@@ -80,7 +73,7 @@ fn a_request_budget_buys_the_same_suite_with_any_number_of_jobs() {
 
 #[test]
 fn a_repeated_run_asks_nothing_twice() {
-    let (project, server) = (numbered(), slow_learner());
+    let (project, server) = (Project::numbered(6), slow_learner());
     project.generate(&server, &["--max-requests", "9"]).exits(0);
     let model = project.generate(&server, &[]).exits(0).json()["model"].clone();
     assert_eq!(
@@ -94,7 +87,7 @@ fn a_repeated_run_asks_nothing_twice() {
 fn shards_and_patterns_choose_the_functions() {
     let asked = |arguments: &[&str]| {
         let server = Server::knowing(&[]);
-        numbered().generate(&server, arguments).exits(1);
+        Project::numbered(6).generate(&server, arguments).exits(1);
         server
             .asked()
             .iter()
@@ -111,7 +104,7 @@ fn shards_and_patterns_choose_the_functions() {
 #[test]
 fn a_flag_beats_a_variable_which_beats_the_file() {
     let requests = |variable: Option<&str>, arguments: &[&str]| {
-        let (project, server) = (numbered(), Server::knowing(&[]));
+        let (project, server) = (Project::numbered(6), Server::knowing(&[]));
         project.write("testwright.toml", "max-requests = 1");
         Ran::of(
             project
@@ -129,4 +122,29 @@ fn a_flag_beats_a_variable_which_beats_the_file() {
         ],
         [1, 2, 3]
     );
+}
+
+#[test]
+fn tokens_and_cost_are_spread_over_all_functions_and_never_overshot() {
+    // Each answer has 10 tokens in and 5 out, which cost 2 cents.
+    for (budget, most, stop) in
+        [("--max-tokens", "100", "max-tokens"), ("--max-cost", "0.13", "max-cost")]
+    {
+        let (project, server) = (Project::numbered(6), slow_learner());
+        let arguments = [budget, most, "--price", "1000,2000", "--concurrency", "2"];
+        let ran = project.generate(&server, &arguments).exits(0);
+        let (summary, asked) = (ran.json(), server.asked());
+        assert!((7..=8).contains(&asked.len()), "{}", asked.len());
+        assert_eq!(
+            std::collections::BTreeSet::from_iter(asked[..7].iter().map(Asked::function)).len(),
+            6
+        );
+        assert_eq!(summary["stopped"], stop);
+        assert!(
+            (summary["model"]["cost"].as_f64().unwrap() - 0.02 * asked.len() as f64).abs() < 1e-9
+        );
+        assert_has(&ran.stderr, " tokens, $0.1");
+    }
+    let unpriced = ["generate", "--model", "openai:m", "--max-cost", "1"];
+    assert_has(Project::numbered(2).refusal(&unpriced, 2), "--price");
 }

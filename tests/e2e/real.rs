@@ -34,7 +34,7 @@ fn the_embedded_model_writes_passing_tests() {
 
 #[test]
 #[ignore = "downloads a model, and needs llama-server"]
-fn llama_server_writes_passing_tests_through_both_protocols() {
+fn llama_server_writes_passing_tests_through_every_protocol() {
     // So that the model is converted.
     Project::copy("tiny-calc").run(&["generate", "--model", SMALL_MODEL, "--max-requests", "1"]);
     let files = walkdir::WalkDir::new(cache().join("models")).into_iter().map(Result::unwrap);
@@ -48,7 +48,7 @@ fn llama_server_writes_passing_tests_through_both_protocols() {
     server.args(["--ctx-size", "2048", "--parallel", "1"]);
     let _server = Running(server.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
     wait_until("the server listens", || std::net::TcpStream::connect(address).is_ok());
-    for model in ["openai:small", "completions:small"] {
+    for model in ["openai:small", "completions:small", "anthropic:small"] {
         check_model(&["--model", model, "--base-url", &format!("http://{address}/v1"), "-j", "1"]);
     }
 }

@@ -96,10 +96,27 @@ async function serve(load, run) {
       if (world.spoiled) copies.delete(mutant);
       if (!ran || !isUsual(ran)) differences.set(mutant, !ran || ran.fails ? null : ran.seen);
     }
-    aim.isMet = whole && differences.size === wanted.size + loading.length;
-    for (const mutant of differences.keys()) done.add(mutant);
     const seen = differences.size > 0 ? [usual.seen, usual.after] : null;
     return { reached, infected, differences: [...differences], usual: seen, lives };
+  }
+
+  /**
+   * What earlier programs have left in the package can make a difference too, and no test has that.
+   * @type {typeof duel}
+   */
+  async function confirmedDuel(text, aim, done) {
+    let dueled = await duel(text, aim, done);
+    const shown = new Set(dueled.differences.map(([mutant]) => mutant));
+    if (shown.size > 0) {
+      await reload();
+      for (const mutant of shown) copies.delete(mutant);
+      const only = { wanted: shown, loading: aim.loading.filter((mutant) => shown.has(mutant)) };
+      const { differences, usual } = await duel(text, { ...aim, ...only, whole: false }, new Set());
+      dueled = { ...dueled, differences, usual, lives };
+    }
+    aim.isMet ||= aim.whole && dueled.differences.length === aim.wanted.size + aim.loading.length;
+    for (const [mutant] of dueled.differences) done.add(mutant);
+    return dueled;
   }
 
   for (let batch = receive(); batch; batch = receive()) {
@@ -108,7 +125,7 @@ async function serve(load, run) {
       wanted: new Set(aim.running),
     }));
     const done = new Set();
-    for (const [text, aim] of batch.duels) send({ dueled: await duel(text, aims[aim], done) });
+    for (const [text, aim] of batch.duels) send({ dueled: await confirmedDuel(text, aims[aim], done) });
   }
 }
 

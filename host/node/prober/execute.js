@@ -105,16 +105,23 @@ async function execute(text, { compile, targets, classes }, closely) {
   const snapshot = () =>
     (ready?.given ?? []).map((one) => (Object(one) === one ? JSON.stringify(look(one)) : ''));
   /**
-   * An earlier call is not asserted, so it earns no goals, unless it makes a function that is,
-   * or is there only for its effect on the last.
+   * An earlier call is not asserted, so it earns no goals, unless it makes a function that is
+   * then called, or is there only for its effect on the last.
    * @param {unknown} value
    * @param {boolean} isSetUp
    */
   function made(value, isSetUp) {
     const reached = goals.take();
-    if (isSetUp || typeof value === 'function') hits.push(...reached);
-    return value;
+    if (isSetUp) hits.push(...reached);
+    if (isSetUp || typeof value !== 'function' || targets.has(value)) return value;
+    const watched = new Proxy(value, {
+      apply: (target, self, given) => (hits.push(...reached.splice(0)), Reflect.apply(target, self, given)),
+    });
+    originals.set(watched, value);
+    return watched;
   }
+  /** @type {Map<unknown, unknown>} */
+  const originals = new Map();
   /** @type {(string | null)[]} */
   let written = [];
 
@@ -157,8 +164,9 @@ async function execute(text, { compile, targets, classes }, closely) {
       : [[ready?.files[place][0], after === null ? null : describer.describe(after)]],
   );
   const same = Object(got.value) === got.value ? (ready?.given.indexOf(got.value) ?? -1) : -1;
+  const results = [...(ready?.steps ?? []), result].map((one) => originals.get(one) ?? one);
   const shapes = closely
-    ? [...(ready?.steps ?? []), result].map(
+    ? results.map(
         (one) => attempt(() => shapeOf(one, targets, classes)) ?? null,
       )
     : [];
@@ -187,6 +195,8 @@ async function execute(text, { compile, targets, classes }, closely) {
     (dones[0]?.some((one) => typeof one === 'function') ||
       (result !== undefined && Object(result) !== result) ||
       Array.isArray(result));
+  // The surest way on from there is a callback that calls what it is handed.
+  if (closely && typeof dones[0]?.at(-1) === 'function') hints.splice(0, Infinity, ['next', null, dones[0].length]);
   const [{ printed }, heard] = [world, calls.length + dones.length];
   const nonsense =
     absurd ||
@@ -218,7 +228,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       hasNaN: describer.hasNaN,
       hints,
       shapes,
-      kinds: (ready?.steps ?? []).map(sortOf),
+      kinds: results.slice(0, -1).map(sortOf),
     },
     fault,
     seen,

@@ -7,6 +7,7 @@ mod output;
 mod plugin;
 mod progress;
 mod sharing;
+mod stored;
 mod summary;
 mod validate;
 
@@ -18,9 +19,9 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::domain::{Event, Progress};
-use crate::run::{self, Ended, Order};
+use crate::run::{self, Ended, Summary};
 use flags::{Command, Explore, Flags, Generate, Installing};
-use output::{Exit, plain, print, print_json};
+use output::{Exit, nearby, plain, print, print_json};
 
 pub fn main() -> ExitCode {
     let flags = Flags::parse();
@@ -58,6 +59,14 @@ async fn answer(command: Command, progress: Progress) -> Result<Exit> {
         Command::Explore(flags) => explore(&flags, progress).await,
         Command::Validate(flags) => validate::validate(&flags, progress).await,
         Command::Mutate(flags) => mutate::mutate(&flags, progress).await,
+        Command::Report(flags) => stored::report(&flags, progress).await,
+        Command::Merge(flags) => {
+            let summary =
+                run::merge(flags.order(), &flags.shards, &flags.machine.machine(progress)).await?;
+            conclude(&summary, flags.json)
+        }
+        Command::Export(flags) => stored::export(&flags),
+        Command::Clean(flags) => stored::clean(&flags),
         Command::Doctor(flags) => doctor::doctor(&flags, progress).await,
         Command::Plugin(flags) => plugin::plugin(flags.command, &flags.cache.desk(progress)?).await,
         Command::Add { reference, grant, installing: Installing { package, cache } } => {
@@ -106,21 +115,8 @@ fn watch_signals() -> Result<CancellationToken> {
     Ok(interrupt)
 }
 
-fn order(flags: &Generate) -> Order {
-    Order {
-        path: flags.path.clone(),
-        settings: flags.settings(),
-        shard: flags.shard,
-        since: flags.since.clone(),
-        update: flags.update,
-        dry_run: flags.dry_run,
-        locked: flags.locked,
-        consent: flags.grant.consent(),
-    }
-}
-
 async fn dry_run(flags: &Generate, progress: Progress) -> Result<Exit> {
-    let prompts = run::first_prompts(order(flags), &flags.machine.machine(progress)).await?;
+    let prompts = run::first_prompts(flags.order(), &flags.machine.machine(progress)).await?;
     if flags.json {
         print_json(&serde_json::json!({ "prompts": prompts }))?;
         return Ok(Exit::Done);
@@ -144,32 +140,23 @@ async fn generate(
     interrupt: &CancellationToken,
 ) -> Result<Exit> {
     let Ended { summary, error } =
-        run::generate(order(flags), &flags.machine.machine(progress), interrupt).await?;
-    match &summary {
-        Some(summary) if flags.json => print_json(summary)?,
-        Some(summary) => {
-            let here = std::env::current_dir().unwrap_or_default();
-            print(&summary::describe(
-                summary,
-                summary.root.strip_prefix(here).unwrap_or(&summary.root),
-            ))?;
-        }
-        None => {}
+        run::generate(flags.order(), &flags.machine.machine(progress), interrupt).await?;
+    let exit = summary.map(|summary| conclude(&summary, flags.json)).transpose()?;
+    error.map_or(Ok(exit.filter(|_| !interrupt.is_cancelled()).unwrap_or(Exit::Interrupted)), Err)
+}
+
+fn conclude(summary: &Summary, as_json: bool) -> Result<Exit> {
+    if as_json {
+        print_json(summary)?;
+    } else {
+        print(&summary::describe(summary, nearby(&summary.root)))?;
     }
-    Ok(match (error, summary) {
-        (Some(error), _) => return Err(error),
-        (_, Some(summary)) if !interrupt.is_cancelled() => {
-            let regressed = summary.regressions.iter().any(|regression| !regression.removed);
-            if regressed
-                || !summary.unmet_gates.is_empty()
-                || summary.tests.kept == 0 && summary.functions > 0
-            {
-                Exit::GateNotMet
-            } else {
-                Exit::Done
-            }
-        }
-        _ => Exit::Interrupted,
+    let regressed = summary.regressions.iter().any(|regression| !regression.removed);
+    let is_empty = summary.tests.kept == 0 && summary.functions > 0;
+    Ok(if regressed || is_empty || !summary.unmet_gates.is_empty() {
+        Exit::GateNotMet
+    } else {
+        Exit::Done
     })
 }
 

@@ -1,6 +1,7 @@
 //! Writes text and errors, and keeps text from outside from steering the terminal.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use console::style;
 
@@ -31,6 +32,11 @@ pub fn paragraph(text: &str, indent: usize) -> String {
         .filter(|line| !line.trim().is_empty())
         .map(|line| plain(&line.replace('\t', "  ")));
     lines.collect::<Vec<_>>().join(&format!("\n{}", " ".repeat(indent)))
+}
+
+/// From the working folder, if it is inside that.
+pub fn nearby(path: &Path) -> &Path {
+    path.strip_prefix(std::env::current_dir().unwrap_or_default()).unwrap_or(path)
 }
 
 /// A reader that has gone, such as `head`, is no error.

@@ -65,11 +65,13 @@ impl Display {
                     functions as u64,
                 );
             }
-            Event::Answered { function, passed, tried } => {
+            Event::Answered { function, passed, tried, spend } => {
                 let Some(run) = &mut self.run else { return };
                 (run.answers, run.passed) = (run.answers + 1, run.passed + passed);
-                let (line, left) =
-                    (format!("{}: {passed} of {tried} passed", plain(&function)), run.estimate());
+                let (line, left) = (
+                    format!("{}: {passed} of {tried} passed", plain(&function)),
+                    format!("{}; {spend}", run.estimate()),
+                );
                 match &self.bar {
                     Some(bar) => {
                         bar.set_message(format!("{} passed, {left}", count(run.passed, "test")))

@@ -30,6 +30,19 @@ pub fn listed(
         .collect()
 }
 
+/// The reports, with its folder in place of a collector's many files.
+pub fn brief(reports: &[String]) -> Vec<String> {
+    let folder = |file: &str| {
+        let start =
+            file.rfind(".testwright/reports/").map_or(0, |at| at + ".testwright/reports/".len());
+        file[..start + file[start..].find('/').unwrap_or(0)].to_owned()
+    };
+    let groups = reports.chunk_by(|one, next| folder(one) == folder(next));
+    groups
+        .flat_map(|files| if files.len() > 3 { vec![folder(&files[0])] } else { files.to_vec() })
+        .collect()
+}
+
 pub fn unmet(Gate { name, wanted, got }: &Gate) -> String {
     let got = got.map_or("there is no score".to_owned(), |got| format!("it is {got}%"));
     format!("\nNot met: --{name} wants {wanted}%, and {got}.")
@@ -69,8 +82,9 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         ));
     }
     lines.push(format!(
-        "Model: {}, {requests} and {cached}, in {} s",
+        "Model: {}, {requests} ({}) and {cached}, in {} s",
         plain(&model.name),
+        model.usage.spend(),
         summary.seconds
     ));
     for plugin in summary.plugins.iter().map(|credit| &credit.standing) {
@@ -81,9 +95,7 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
                 .map(|why| format!("Stopped plugin {}: {}", plugin.name, paragraph(why, 4))),
         );
     }
-    lines.extend(
-        summary.reports.iter().take(MOST_LISTED).map(|report| format!("Report: {}", shown(report))),
-    );
+    lines.extend(brief(&summary.reports).iter().map(|report| format!("Report: {}", shown(report))));
 
     let findings = summary.findings.iter();
     let findings =
@@ -132,6 +144,8 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     lines.extend(summary.stopped.map(|stop| match stop {
         Stop::TimeLimit => go_on("The time ran out", ", or give a longer --time-limit"),
         Stop::MaxRequests => go_on("The requests ran out", " with a higher --max-requests"),
+        Stop::MaxTokens => go_on("The tokens ran out", " with a higher --max-tokens"),
+        Stop::MaxCost => go_on("The money ran out", " with a higher --max-cost"),
         Stop::MaxExecutions => go_on("The executions ran out", " with a higher --max-executions"),
         Stop::Interrupted => go_on("Interrupted", ""),
         Stop::Error => go_on("An error ended the run", ""),

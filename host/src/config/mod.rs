@@ -5,12 +5,13 @@ mod edit;
 mod grants;
 pub mod lock;
 mod percent;
+mod price;
 mod reference;
 mod strategy;
 
 use std::collections::BTreeMap;
 use std::num::{NonZeroU16, NonZeroU32};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -21,6 +22,7 @@ pub use edit::write_lineup;
 pub use grants::{Grant, Granted};
 pub use lock::{Lock, Pin};
 pub use percent::Percent;
+pub use price::{Dollars, Price};
 pub use reference::Reference;
 pub use strategy::Strategy;
 
@@ -31,12 +33,21 @@ pub type PluginSettings = BTreeMap<String, BTreeMap<String, serde_json::Value>>;
 
 /// What one source of settings says. Nothing here can widen the sandbox, since a package's
 /// own file is one of the sources.
-#[derive(Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     pub version: u32,
     pub model: Option<String>,
     pub base_url: Option<String>,
+    /// These may hold secrets, so no file gives them.
+    #[serde(skip)]
+    pub headers: Vec<String>,
+    #[serde(deserialize_with = "written_duration")]
+    pub request_timeout: Option<Duration>,
+    pub context_tokens: Option<NonZeroU32>,
+    pub price: Option<Price>,
+    /// A file of recorded ones.
+    pub answers: Option<PathBuf>,
     pub strategy: Option<Reference>,
     pub plugins: Vec<Reference>,
     pub functions: Vec<String>,
@@ -45,6 +56,8 @@ pub struct Settings {
     #[serde(deserialize_with = "written_duration")]
     pub time_limit: Option<Duration>,
     pub max_requests: Option<usize>,
+    pub max_tokens: Option<u64>,
+    pub max_cost: Option<Dollars>,
     pub max_executions: Option<usize>,
     pub max_answer_tokens: Option<NonZeroU32>,
     pub probe: Option<bool>,
@@ -67,6 +80,7 @@ impl Settings {
         for reference in settings.strategy.iter_mut().chain(&mut settings.plugins) {
             *reference = reference.clone().within(root);
         }
+        settings.answers = settings.answers.map(|file| root.join(file));
         Ok(settings)
     }
 
@@ -77,6 +91,11 @@ impl Settings {
             version: weaker.version,
             model: self.model.or(weaker.model),
             base_url: self.base_url.or(weaker.base_url),
+            headers: self.headers,
+            request_timeout: self.request_timeout.or(weaker.request_timeout),
+            context_tokens: self.context_tokens.or(weaker.context_tokens),
+            price: self.price.or(weaker.price),
+            answers: self.answers.or(weaker.answers),
             strategy: self.strategy.or(weaker.strategy),
             plugins: [weaker.plugins, self.plugins].concat(),
             functions: either(self.functions, weaker.functions),
@@ -84,6 +103,8 @@ impl Settings {
             framework: self.framework.or(weaker.framework),
             time_limit: self.time_limit.or(weaker.time_limit),
             max_requests: self.max_requests.or(weaker.max_requests),
+            max_tokens: self.max_tokens.or(weaker.max_tokens),
+            max_cost: self.max_cost.or(weaker.max_cost),
             max_executions: self.max_executions.or(weaker.max_executions),
             max_answer_tokens: self.max_answer_tokens.or(weaker.max_answer_tokens),
             probe: self.probe.or(weaker.probe),

@@ -78,7 +78,8 @@ impl Strategy {
     }
 
     pub fn collectors(&self) -> Vec<Reference> {
-        let usual = ["json-report", "markdown-summary"].map(|name| Reference::BuiltIn(name.into()));
+        let usual = ["html-report", "json-report", "markdown-summary"]
+            .map(|name| Reference::BuiltIn(name.into()));
         self.collectors.clone().unwrap_or(usual.into())
     }
 

@@ -27,6 +27,8 @@ pub enum Event {
         function: String,
         passed: usize,
         tried: usize,
+        /// On all answers so far, stored ones included.
+        spend: super::Spend,
     },
     /// A function needs no more requests, or can have none.
     Finished,

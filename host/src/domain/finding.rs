@@ -1,9 +1,9 @@
 //! Signs that the package has a bug.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// From the likeliest bug to the least likely.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
     /// The code disagrees with an example in its docs.
@@ -26,7 +26,7 @@ pub struct Suspicion {
     pub expected: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Finding {
     pub function: String,
     pub kind: FindingKind,
@@ -34,12 +34,11 @@ pub struct Finding {
     /// Worded to follow "it".
     pub message: String,
     /// A skipped test that fails for as long as the bug is there.
-    #[serde(skip)]
     pub test: String,
 }
 
 /// A model expected one value, and the code gave another.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Disagreement {
     pub expression: String,
     pub expected: String,

@@ -13,7 +13,7 @@ mod problem;
 mod prompt;
 pub mod text;
 
-pub use answer::{Answer, Request};
+pub use answer::{Answer, Request, Spend, tokens_in};
 pub use coverage::{Coverage, FileCoverage, Shape, Share};
 pub use event::{Event, Progress};
 pub use evidence::{Evidence, Line};

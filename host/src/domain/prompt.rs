@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Failure, Function, Verdict};
 
 /// The order of the fields is the order of sections in a prompt.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Section {
     pub kind: String,

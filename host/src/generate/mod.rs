@@ -1,11 +1,12 @@
 //! The generator loop, its budgets, and the choice of tests to keep. Nothing here does I/O.
 
+mod fit;
 mod pursuit;
 pub mod select;
 mod trail;
 mod turns;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -15,10 +16,11 @@ use futures_util::stream::FuturesOrdered;
 use tokio::sync::{OnceCell, SetOnce};
 use tokio_util::sync::CancellationToken;
 
-use crate::domain::{Answer, Evidence, Outcome, Progress, Request};
+use crate::domain::{Answer, Evidence, Outcome, Progress, Request, Spend};
 use crate::language::Tester;
 use crate::plugin::Plugins;
-pub use trail::{Asked, Basis, Ending, Trail, Tried};
+pub use fit::fit;
+pub use trail::{Asked, Basis, Ending, Origin, Trail, Tried};
 use turns::Turns;
 
 /// All that the loop needs of a model.
@@ -32,7 +34,11 @@ pub struct Plan {
     pub samples: u8,
     pub seed: u64,
     pub max_answer_tokens: Option<u32>,
+    /// How many tokens a prompt may have.
+    pub room: Option<u64>,
     pub max_requests: Option<usize>,
+    pub max_tokens: Option<u64>,
+    pub max_cost: Option<f64>,
     /// Shared evenly among the functions.
     pub max_executions: Option<usize>,
     /// How many requests may be in flight.
@@ -82,6 +88,7 @@ pub struct Generator<'a, P, M, T> {
 /// What the functions of one run have in common.
 struct Shared {
     turns: Turns,
+    spend: Cell<Spend>,
     /// By a digest of the test.
     outcomes: RefCell<HashMap<String, Rc<OnceCell<Rc<Outcome>>>>>,
     error: RefCell<Option<anyhow::Error>>,
@@ -93,8 +100,13 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
     pub async fn run(&self, trails: Vec<Trail>) -> (Vec<Trail>, Option<anyhow::Error>) {
         let (count, used) = (trails.len(), trails.iter().flat_map(Trail::answers).count());
         let requests = self.plan.max_requests.map(|most| most.saturating_sub(used));
-        let turns = Turns::new(count, self.plan.concurrency, requests);
-        let shared = Shared { turns, outcomes: RefCell::default(), error: RefCell::default() };
+        let is_metered = self.plan.max_tokens.is_some() || self.plan.max_cost.is_some();
+        let shared = Shared {
+            turns: Turns::new(count, self.plan.concurrency, requests, is_metered),
+            spend: trails.iter().flat_map(Trail::answers).fold(Spend::default(), Spend::and).into(),
+            outcomes: RefCell::default(),
+            error: RefCell::default(),
+        };
         let pursuits = trails.into_iter().enumerate().map(|(number, trail)| {
             let share = |total: usize| {
                 (total / count + usize::from(number < total % count))

@@ -5,12 +5,14 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 
+use super::fit::fit;
 use super::trail::{Asked, Basis, Ending, Origin, Trail, Tried};
 use super::turns::Turn;
 use super::{Brief, Generator, Model, Pass, Shared};
 use crate::domain::text::digest;
 use crate::domain::{
-    Attempt, Coverage, Event, Evidence, FailureKind, Function, Outcome, Prompt, Request,
+    Attempt, Coverage, Event, Evidence, FailureKind, Function, Outcome, Prompt, Request, Spend,
+    tokens_in,
 };
 use crate::language::{Candidate, Pinned, Tester};
 use crate::plugin::{Plugins, Rendered};
@@ -35,6 +37,8 @@ struct Pursuit<'a, P, M, T> {
     number: usize,
     trail: Trail,
     executions_left: Option<usize>,
+    /// How many tokens its prompts may have.
+    room: u64,
     /// Taken ahead of its request.
     turn: Option<Turn<'a>>,
 }
@@ -50,8 +54,15 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
         trail: Trail,
         executions_left: Option<usize>,
     ) -> Trail {
-        let mut pursuit =
-            Pursuit { generator: self, shared, number, trail, executions_left, turn: None };
+        let mut pursuit = Pursuit {
+            generator: self,
+            shared,
+            number,
+            trail,
+            executions_left,
+            room: self.plan.room.unwrap_or(u64::MAX),
+            turn: None,
+        };
         let ended = match self.pass {
             Pass::First => pursuit.try_temperatures().await,
             Pass::Gaps => pursuit.try_gaps().await,
@@ -101,7 +112,7 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
             let mut worklist = vec![(plugins.start(bare.clone()).await?, None)];
             while let Some((prompt, parent)) = worklist.pop() {
                 self.try_prompt(&prompt, parent, temperature, &mut worklist).await?;
-                worklist.retain(|_| !is_finished);
+                worklist.retain(|(_, parent)| !is_finished || parent.is_none());
             }
             if is_finished || self.trail.tests.iter().any(|test| test.outcome.keepable()) {
                 break;
@@ -136,11 +147,12 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         if brake.asking.is_cancelled() {
             return Err(STOPPED);
         }
-        let Rendered { template, messages } =
-            plugins.render(prompt).await?.ok_or(Halt::Early(Ending::Unrendered))?;
+        let fitted = fit(*plugins, prompt, self.room).await?;
+        let (prompt, Rendered { template, messages }) =
+            &fitted.ok_or(Halt::Early(Ending::Unrendered))?;
         let origin = Origin { parent, lineage: prompt.lineage.clone() };
         let same =
-            |asked: &&mut Asked| asked.temperature == temperature && asked.messages == messages;
+            |asked: &&mut Asked| asked.temperature == temperature && asked.messages == *messages;
         if let Some(asked) = self.trail.prompts.iter_mut().find(same) {
             if !asked.origins.contains(&origin) {
                 asked.origins.push(origin);
@@ -151,6 +163,7 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         for sample in 0..plan.samples {
             let seed = seed(plan.seed, sample, temperature);
             let request = Request {
+                function: prompt.function.path.clone(),
                 messages: messages.clone(),
                 temperature,
                 seed,
@@ -159,6 +172,7 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
             let turn = self.take_turn().await?;
             let answer =
                 brake.asking.run_until_cancelled(model.ask(&request)).await.ok_or(STOPPED)??;
+            self.shared.spend.update(|spend| spend.and(&answer));
             drop(turn);
             if sample == 0 {
                 self.trail.prompts.push(Asked {
@@ -172,6 +186,11 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
                 });
             }
             self.trail.prompts[place].answers.push(answer.clone());
+            if answer.too_long {
+                self.room = tokens_in(messages) * 2 / 3;
+                worklist.push((prompt.clone(), parent));
+                break;
+            }
 
             let (tests, cut_short) = self.try_answer(prompt, place, &answer.text).await?;
             let failed: Vec<_> = tests
@@ -183,6 +202,7 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
                 function: prompt.function.path.clone(),
                 passed: tests.len() - failed.len(),
                 tried: tests.len(),
+                spend: self.shared.spend.get(),
             });
             if let Some(ending) = cut_short {
                 return Err(Halt::Early(ending));
@@ -207,16 +227,23 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         if self.executions_left == Some(0) {
             return Err(Halt::Early(Ending::OutOfExecutions));
         }
-        if let Some(turn) = self.turn.take() {
-            return Ok(turn);
+        let Generator { plan, brake, .. } = self.generator;
+        let turn = match self.turn.take() {
+            Some(turn) => turn,
+            None => {
+                let turn =
+                    brake.asking.run_until_cancelled(self.shared.turns.take(self.number)).await;
+                turn.ok_or(STOPPED)?.ok_or(Halt::Early(Ending::OutOfRequests))?
+            }
+        };
+        let Spend { tokens, cost } = self.shared.spend.get();
+        if plan.max_tokens.is_some_and(|most| tokens >= most) {
+            Err(Halt::Early(Ending::OutOfTokens))
+        } else if plan.max_cost.is_some_and(|most| cost.unwrap_or(0.0) >= most) {
+            Err(Halt::Early(Ending::OutOfMoney))
+        } else {
+            Ok(turn)
         }
-        let turn = self
-            .generator
-            .brake
-            .asking
-            .run_until_cancelled(self.shared.turns.take(self.number))
-            .await;
-        turn.ok_or(STOPPED)?.ok_or(Halt::Early(Ending::OutOfRequests))
     }
 
     /// The places in the trail of the answer's tests, and why some are missing if they are.

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::domain::{Answer, Disagreement, Evidence, Function, Message, Outcome, Section};
 
 pub struct Trail {
@@ -23,6 +25,7 @@ impl Trail {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Asked {
     pub temperature: f64,
     pub sections: BTreeSet<Section>,
@@ -35,7 +38,7 @@ pub struct Asked {
     pub answers: Vec<Answer>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
     /// The places in the trail of the prompt and the test that failed. None for a first prompt.
     pub parent: Option<(usize, usize)>,
@@ -52,7 +55,8 @@ pub struct Tried {
 }
 
 /// Where a test's expected values come from.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Basis {
     /// A model wrote them.
     Expected,
@@ -85,11 +89,14 @@ impl Basis {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Ending {
     /// A test passed, or every temperature was tried.
     Complete,
     OutOfRequests,
+    OutOfTokens,
+    OutOfMoney,
     OutOfExecutions,
     /// Every template had been stopped.
     Unrendered,

@@ -13,6 +13,8 @@ pub struct Turns(RefCell<Queue>);
 
 struct Queue {
     budget: Option<usize>,
+    /// Whether a round waits for the one before, as it must when the price of a request is not known.
+    in_step: bool,
     free_slots: usize,
     functions: Vec<Account>,
     /// By round, then function.
@@ -29,9 +31,10 @@ struct Account {
 pub struct Turn<'a>(&'a Turns);
 
 impl Turns {
-    pub fn new(functions: usize, slots: usize, budget: Option<usize>) -> Self {
+    pub fn new(functions: usize, slots: usize, budget: Option<usize>, in_step: bool) -> Self {
         Self(RefCell::new(Queue {
             budget,
+            in_step,
             free_slots: slots,
             functions: vec![Account::default(); functions],
             waiting: BTreeMap::new(),
@@ -73,6 +76,9 @@ impl Turns {
 impl Queue {
     /// None while that depends on whether other functions will want more requests.
     fn pays_for(&self, round: usize, function: usize) -> Option<bool> {
+        if self.in_step && self.functions.iter().any(|other| !other.closed && other.used < round) {
+            return None;
+        }
         let Some(budget) = self.budget else { return Some(true) };
         let (mut surely_ahead, mut perhaps_ahead) = (0, 0);
         for (other, account) in self.functions.iter().enumerate() {

@@ -1,19 +1,24 @@
 //! Asks a language model: a hosted one, or the one that runs on this machine.
 
+mod address;
+mod anthropic;
+mod complaint;
+mod hosted;
 mod http;
 mod local;
 mod openai;
+mod service;
 mod spec;
 
 use anyhow::Result;
 
 use crate::domain::{Answer, Progress, Request};
 use crate::tools::{Cache, Node};
-pub use http::Endpoint;
+pub use address::Endpoint;
 pub use spec::Spec;
 
 pub enum Provider {
-    OpenAi(Box<openai::Client>),
+    Hosted(Box<hosted::Client>),
     Embedded(Box<local::Embedded>),
 }
 
@@ -34,18 +39,8 @@ impl Provider {
             Spec::Local(weights) => {
                 Self::Embedded(local::Embedded::prepare(weights, means).await?.into())
             }
-            Spec::Chat(name) => Self::OpenAi(
-                openai::Client::new(openai::Protocol::Chat, name, means.endpoint, means.progress)?
-                    .into(),
-            ),
-            Spec::Completions(name) => Self::OpenAi(
-                openai::Client::new(
-                    openai::Protocol::Completions,
-                    name,
-                    means.endpoint,
-                    means.progress,
-                )?
-                .into(),
+            Spec::Hosted(service, name) => Self::Hosted(
+                hosted::Client::new(service, name, means.endpoint, means.progress)?.into(),
             ),
         }))
     }
@@ -53,7 +48,7 @@ impl Provider {
     /// Stored answers are reused for as long as this stays the same.
     pub fn identity(&self) -> &str {
         match self {
-            Self::OpenAi(client) => &client.identity,
+            Self::Hosted(client) => &client.identity,
             Self::Embedded(model) => &model.identity,
         }
     }
@@ -62,25 +57,14 @@ impl Provider {
     /// that no later one could succeed.
     pub async fn ask(&self, request: &Request) -> Result<Option<Answer>> {
         match self {
-            Self::OpenAi(client) => client.ask(request).await,
+            Self::Hosted(client) => client.ask(request).await,
             Self::Embedded(model) => model.ask(request).await.map(Some),
         }
     }
 }
 
 /// What is known of a model without fetching it or asking it anything.
-pub fn status(
-    spec: &Spec,
-    endpoint: &Endpoint,
-    cache: &Cache,
-    progress: &Progress,
-) -> Result<String> {
-    let hosted = |protocol, name| {
-        Ok(format!(
-            "code will be sent to {}",
-            openai::Client::new(protocol, name, endpoint, progress)?.address()
-        ))
-    };
+pub fn status(spec: &Spec, endpoint: &Endpoint, cache: &Cache) -> Result<String> {
     match spec {
         Spec::None => Ok("the probe will run alone".to_owned()),
         Spec::Local(weights) if local::is_ready(weights, cache)? => {
@@ -89,7 +73,9 @@ pub fn status(
         Spec::Local(_) => {
             Ok("it will be downloaded on first use, and no code leaves this machine".to_owned())
         }
-        Spec::Chat(name) => hosted(openai::Protocol::Chat, name),
-        Spec::Completions(name) => hosted(openai::Protocol::Completions, name),
+        Spec::Hosted(service, name) => Ok(format!(
+            "code will be sent to {}",
+            address::Address::new(service, name, endpoint)?.shown()
+        )),
     }
 }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use super::local;
+use super::service::{Protocol, SERVICES, Service};
 use crate::domain::Problem;
 
 const DEFAULT_REPOSITORY: &str = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
@@ -12,8 +14,7 @@ const DEFAULT_REPOSITORY: &str = "HuggingFaceTB/SmolLM2-1.7B-Instruct";
 pub enum Spec {
     None,
     Local(Weights),
-    Chat(String),
-    Completions(String),
+    Hosted(&'static Service, String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,18 +33,59 @@ impl Spec {
                 Self::Local(Weights::Hub { repository: DEFAULT_REPOSITORY.to_owned(), file: None })
             }
             ("local", _) => Self::Local(Weights::parse(name, folder)?),
-            ("openai", name) if !name.is_empty() => Self::Chat(name.to_owned()),
-            ("completions", name) if !name.is_empty() => Self::Completions(name.to_owned()),
+            (prefix, _)
+                if !name.is_empty()
+                    && let Some(service) = SERVICES.iter().find(|one| one.prefix == prefix) =>
+            {
+                Self::Hosted(service, name.to_owned())
+            }
             _ => bail!(Problem::input(
                 format!("`{text}` names no model"),
-                "use local, local:FILE.gguf, local:OWNER/REPO[/FILE], openai:NAME, completions:NAME or none",
+                format!(
+                    "use none, local, local:FILE.gguf, local:OWNER/REPO[/FILE], or SERVICE:NAME with one of {}",
+                    Vec::from_iter(SERVICES.iter().map(|one| one.prefix)).join(", ")
+                ),
             )),
         })
     }
 
     /// Whether it can go on from an answer that is already begun.
     pub fn continues(&self) -> bool {
-        matches!(self, Self::Local(_) | Self::Completions(_))
+        matches!(self, Self::Local(_)) || self.completes()
+    }
+
+    /// Whether it takes bare text, and not messages.
+    pub fn completes(&self) -> bool {
+        matches!(self, Self::Hosted(service, _) if service.protocol == Protocol::Completions)
+    }
+
+    /// Whether what an answer costs is known with no price from the user.
+    pub fn knows_cost(&self) -> bool {
+        !matches!(self, Self::Hosted(service, _) if !service.reports_cost)
+    }
+
+    /// In tokens, if it is known and a longer prompt would be cut with no error.
+    pub fn context(&self) -> Option<u32> {
+        match self {
+            Self::None => None,
+            Self::Local(_) => Some(local::CONTEXT),
+            Self::Hosted(service, _) => service.context,
+        }
+    }
+
+    /// The same on every machine: it holds no folder and no address.
+    pub fn label(&self) -> String {
+        match self {
+            Self::None => "none".to_owned(),
+            Self::Local(Weights::File(file)) => {
+                format!("local:{}", file.file_name().unwrap_or_default().display())
+            }
+            Self::Local(Weights::Hub { repository, file: None }) => format!("local:{repository}"),
+            Self::Local(Weights::Hub { repository, file: Some(file) }) => {
+                format!("local:{repository}/{file}")
+            }
+            Self::Hosted(service, name) => format!("{}:{name}", service.prefix),
+        }
     }
 }
 
@@ -90,7 +132,7 @@ mod tests {
                 file: file.map(String::from),
             }))
         };
-        assert_eq!(parse("OpenAI:qwen:7b"), Some(Spec::Chat("qwen:7b".into())));
+        assert_eq!(parse("OpenAI:qwen:7b"), Some(Spec::Hosted(&SERVICES[0], "qwen:7b".into())));
         assert_eq!(parse("local:a/b.c"), hub(None));
         assert_eq!(parse("local:a/b.c/q/m.gguf"), hub(Some("q/m.gguf")));
         assert_eq!(

@@ -10,8 +10,9 @@ macro_rules! embed {
 pub type Embedded = &'static [(&'static str, &'static [u8])];
 
 pub const PLUGINS: Embedded = embed!("builtin", ".wasm":
-    "chat", "completion", "doc-comment", "function-body", "json-report", "markdown-summary",
-    "retry-with-error", "snippets", "surviving-mutants", "uncovered-code", "working-calls"
+    "chat", "cobertura", "completion", "doc-comment", "function-body", "html-report", "istanbul",
+    "json-report", "junit", "lcov", "markdown-summary", "retry-with-error", "sarif", "snippets",
+    "stryker", "surviving-mutants", "testpilot", "uncovered-code", "working-calls"
 );
 
 pub const STRATEGIES: Embedded = embed!("strategies", ".toml": "classic", "default");

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::roster::Member;
-use crate::config::{Grant, Granted};
+use crate::config::{Grant, Granted, Reference};
 use crate::domain::Problem;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -55,8 +55,11 @@ impl Consent {
     /// Fails unless every member has all that it wants. A flag counts only for this command,
     /// unless that is `installing`; then a new version also inherits what its origin was granted.
     pub fn obtain(&self, members: &[Member], installing: bool) -> Result<()> {
-        let wanting =
-            Vec::from_iter(members.iter().filter(|one| !one.manifest.permissions.is_empty()));
+        // What is built in came with the binary, which the user trusts already.
+        let wanting = Vec::from_iter(members.iter().filter(|one| {
+            !one.manifest.permissions.is_empty()
+                && !matches!(one.artifact.reference, Reference::BuiltIn(_))
+        }));
         if wanting.is_empty() {
             return Ok(());
         }

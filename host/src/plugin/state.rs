@@ -19,6 +19,7 @@ const HANDLES: usize = 10_000;
 const LOG_KIB: usize = 64;
 
 /// The same for every call of one plugin.
+#[derive(Clone)]
 pub struct Surroundings {
     pub dialect: Dialect,
     pub model_continues: bool,

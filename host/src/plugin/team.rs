@@ -12,7 +12,7 @@ use super::component::Compiler;
 use super::manifest::Kind;
 use super::roster::{Member, unloadable};
 use super::state::State;
-use super::{Permission, Plugin, Plugins, Rendered, Scene, Standing, supplied};
+use super::{Permission, Plugin, Plugins, Rendered, Scene, Sources, Standing, supplied};
 use crate::domain::{Attempt, Message, Progress, Prompt};
 use crate::tools::{Cache, write_atomically};
 
@@ -48,10 +48,17 @@ impl Team {
     }
 
     /// Runs the collectors, each into its own folder inside `reports`, and lists what they wrote.
-    pub async fn collect(&self, results: Arc<str>, reports: &Path) -> Result<Vec<PathBuf>> {
+    pub async fn collect(
+        &self,
+        results: Arc<str>,
+        sources: Arc<Sources>,
+        reports: &Path,
+    ) -> Result<Vec<PathBuf>> {
         let mut written = Vec::new();
         for collector in self.of(Kind::Collector) {
-            let Some(files) = collector.collect(results.clone()).await? else { continue };
+            let Some(files) = collector.collect(results.clone(), Some(&sources)).await? else {
+                continue;
+            };
             let folder = reports.join(&collector.manifest.name);
             // This removes a link by that name too, so that nothing is written through one.
             let _ = fs::remove_dir_all(&folder);
@@ -95,11 +102,21 @@ impl Team {
 }
 
 impl Plugin {
+    /// `sources` take the place of those that it was loaded with.
     pub(super) async fn collect(
         &self,
         results: Arc<str>,
+        sources: Option<&Arc<Sources>>,
     ) -> Result<Option<BTreeMap<String, Vec<u8>>>> {
-        let called = self.call("collect", |state| Ok((state.hand_out(Run(results))?,))).await?;
+        let sources =
+            sources.filter(|_| self.manifest.permissions.contains(&Permission::Sources)).cloned();
+        let arguments = |state: &mut State| {
+            sources
+                .into_iter()
+                .for_each(|all| Arc::make_mut(&mut state.surroundings).sources = all);
+            Ok((state.hand_out(Run(results))?,))
+        };
+        let called = self.call("collect", arguments).await?;
         Ok(called.map(|((), state)| state.files))
     }
 

@@ -10,6 +10,7 @@ mod trim;
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::time::Instant;
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -44,6 +45,8 @@ pub struct Search<P: Prober> {
     pub executions: usize,
     /// By function, the smallest program that showed the likeliest bug, with its cost.
     pub findings: BTreeMap<usize, (u32, P::Program, Suspicion)>,
+    /// The entries that reached something new, each with when.
+    pub gains: Vec<(Instant, usize)>,
     schedule: Schedule,
     random: Rng,
     /// Hashes of programs that have run. It is emptied now and then, so that memory stays flat.
@@ -58,6 +61,7 @@ impl<P: Prober> Search<P> {
             corpus: Corpus::default(),
             executions: 0,
             findings: BTreeMap::new(),
+            gains: Vec::new(),
             schedule: Schedule::default(),
             random: Rng::with_seed(seed),
             tried: HashSet::new(),
@@ -212,6 +216,7 @@ impl<P: Prober> Search<P> {
                 self.prober.learn(&program, &trace, &notes);
                 if self.corpus.admit(program, trace, notes) {
                     self.last_gain = self.executions;
+                    self.gains.push((Instant::now(), self.corpus.entries.len() - 1));
                 }
             }
         }

@@ -8,12 +8,12 @@ use serde_json::Value;
 use crate::domain::Problem;
 use crate::language::js::Package;
 use crate::plugin::author::Project;
-use crate::store::Store;
+use crate::store::{Record, Store};
 
 /// The results document that collectors got.
 pub fn last_results(package: &Path) -> Result<Value> {
     let root = Package::root_of(package)?;
-    Store::open(&root)?.results()?.with_context(|| {
+    Store::open(&root)?.record(Record::Results)?.with_context(|| {
         Problem::input(
             format!("{} has no finished run", root.display()),
             "run `testwright generate` there first",

@@ -60,12 +60,9 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
         },
     );
     let (Some(choices), Some(cache)) = (choices, cache) else { return checks };
-    note(
-        &mut checks,
-        "model",
-        model::status(&choices.spec, &choices.endpoint, &cache, &machine.progress),
-        |status| vec![format!("{}: {status}", choices.model)],
-    );
+    note(&mut checks, "model", model::status(&choices.spec, &choices.endpoint, &cache), |status| {
+        vec![format!("{}: {status}", choices.model)]
+    });
     let Some(path) = path.filter(|_| machine_is_fit) else { return checks };
     let explored = async {
         let workbench = Workbench::open(path, choices.settings.framework, machine).await?;

@@ -8,7 +8,7 @@ use crate::domain::{Event, Progress};
 use crate::generate::select::Chosen;
 use crate::language::Placed;
 use crate::language::js::JavaScript;
-use crate::suite::Suite;
+use crate::suite::{Change, Suite};
 
 const NOTICE: &str = "// Tests here record present behaviour, which may not be the intended one.";
 
@@ -70,13 +70,13 @@ impl Draft {
     }
 }
 
-/// Writes the files that have changed, and removes those that have lost their last test.
-pub async fn save(
+/// For the files that are to differ, and those that have lost their last test.
+pub async fn changes(
     js: &JavaScript,
     suite: &Suite,
     drafts: &[Draft],
     progress: &Progress,
-) -> Result<()> {
+) -> Result<Vec<Change>> {
     let (mut files, mut emptied) = (Vec::new(), Vec::new());
     for draft in drafts.iter().filter(|draft| draft.unchanged().is_none()) {
         if !draft.tests.is_empty() {
@@ -88,8 +88,8 @@ pub async fn save(
     if let Some(error) = js.check_types(&mut files).await? {
         progress(Event::Warning(format!("the suite does not pass the package's tsc: {error}")));
     }
-    files.iter().try_for_each(|(path, text)| suite.write(path, Some(text)))?;
-    emptied.into_iter().try_for_each(|path| suite.write(path, None))
+    let written = files.into_iter().map(|(path, text)| suite.change(&path, Some(text)));
+    Ok(written.chain(emptied.into_iter().map(|path| suite.change(path, None))).collect())
 }
 
 /// Each test goes after the others in the file for its function's source.

@@ -1,8 +1,5 @@
 //! What follows the loop: choose the tests, write the suite, and report.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
 use anyhow::Result;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
@@ -15,11 +12,12 @@ use super::mutating::Analysis;
 use super::probed::Probed;
 use super::results::{self, Existing, Gate, Ledger, ModelUse, Percentages, Stop, Summary, Tests};
 use super::setup::Setup;
-use crate::domain::{Event, Function, Progress};
+use super::timeline::Point;
+use super::{journal, stored, suspects};
+use crate::domain::{Event, Progress};
 use crate::generate::select::select;
-use crate::generate::{Ending, Trail, Tried};
+use crate::generate::{Ending, Trail};
 use crate::language::js::{Specimen, Survey};
-use crate::suite::Suite;
 
 /// All that the loop and the work beside it found.
 pub struct Harvest {
@@ -28,27 +26,9 @@ pub struct Harvest {
     pub earlier: Earlier,
     pub survey: Survey,
     pub model: ModelUse,
+    /// Of the model's passing tests.
+    pub timeline: Vec<Point>,
     pub stop: Option<Stop>,
-}
-
-/// A trail for each function, with the probe's tests after the model's.
-fn with_probed(
-    functions: &[Arc<Function>],
-    trails: Vec<Trail>,
-    tests: Vec<(String, Tried)>,
-) -> Vec<Trail> {
-    let mut by_path: HashMap<_, _> =
-        trails.into_iter().map(|trail| (trail.function.path.clone(), trail)).collect();
-    let mut all: Vec<_> = functions
-        .iter()
-        .map(|function| by_path.remove(&function.path).unwrap_or(Trail::new(function.clone())))
-        .collect();
-    for (function, test) in tests {
-        if let Some(trail) = all.iter_mut().find(|trail| trail.function.path == function) {
-            trail.tests.push(test);
-        }
-    }
-    all
 }
 
 /// Of the tests that are `standing` in the suite, and those that may join them.
@@ -83,10 +63,11 @@ pub async fn finish(
     progress: &Progress,
     interrupt: &CancellationToken,
 ) -> Result<Summary> {
-    let Harvest { trails, probed, mut earlier, survey, model, stop } = harvest;
+    let Harvest { trails, probed, mut earlier, survey, model, timeline, stop } = harvest;
     let (js, package) = (&setup.workbench.js, &setup.workbench.js.package);
-    // The user may have been editing while the loop ran.
-    let suite = Suite::read(&package.root, &package.suite_folder())?;
+    // The user or another run may have changed the suite while the loop ran.
+    let _lock = setup.store.lock().await?;
+    let suite = journal::settle(&setup.store, package)?;
     if suite != setup.suite {
         earlier = Earlier::examine(js, &suite, setup.update.as_ref(), cores).await?;
     }
@@ -107,7 +88,6 @@ pub async fn finish(
         known.coverage.add(own);
         known.hand_written = true;
     }
-    let trails = with_probed(&setup.functions, trails, probed.tests);
     let tested = known.groups.clone();
     let standing = |drafts: &[Draft]| -> Vec<_> {
         let tests = drafts.iter().flat_map(|draft| &draft.tests);
@@ -122,10 +102,11 @@ pub async fn finish(
     let chosen = select(&trails, known, |source| js.essence(source), kills);
     drafts::place(js, &suite, &mut drafts, &frozen, &chosen);
     coverage.add(&Ensemble { js, survey: &survey, progress }.settle(&mut drafts).await?);
-    drafts::save(js, &suite, &drafts, progress).await?;
+    let mut changes = drafts::changes(js, &suite, &drafts, progress).await?;
     if probed.figures.is_some() && !interrupt.is_cancelled() {
-        super::suspects::save(setup, &suite, &probed.findings).await?;
+        changes.extend(suspects::change(setup, &suite, &probed.findings).await?);
     }
+    journal::commit(&setup.store, &suite, &changes)?;
     if let Some(all) = &mut analysis {
         let stop = within(setup.clock.for_ending(0.8), interrupt);
         if let Err(error) = all.narrow(&standing(&drafts).into_iter().collect(), &stop).await {
@@ -147,15 +128,16 @@ pub async fn finish(
         ),
     ];
 
-    let unasked = setup.provider.is_none().then_some(match setup.roles[..] {
-        [] => "no model was asked, and the probe is off",
-        _ => "no sensible call of it was found",
-    });
+    let unasked = (model.name == "none" || settings.max_requests == Some(0)).then_some(
+        match probed.figures {
+            None => "no model was asked, and the probe is off",
+            Some(_) => "no sensible call of it was found",
+        },
+    );
     let ledger = Ledger::new(&trails, &chosen, &drafts, tested, unasked);
     let entries = || drafts.iter().flat_map(|draft| &draft.tests);
     let tried = || trails.iter().flat_map(|trail| &trail.tests);
-    let ended =
-        |ending| trails.iter().any(|trail| trail.ending == ending) && setup.provider.is_some();
+    let ended = |ending| trails.iter().any(|trail| trail.ending == ending);
     let cut_short = stop.filter(|&stop| stop != Stop::TimeLimit || ended(Ending::Stopped));
     let credits = || setup.team.standings().into_iter().map(|one| ledger.credit(one)).collect();
     let advice = js.advise(&survey);
@@ -190,18 +172,16 @@ pub async fn finish(
         regressions,
         stopped: cut_short
             .or(ended(Ending::OutOfRequests).then_some(Stop::MaxRequests))
+            .or(ended(Ending::OutOfTokens).then_some(Stop::MaxTokens))
+            .or(ended(Ending::OutOfMoney).then_some(Stop::MaxCost))
             .or(ended(Ending::OutOfExecutions).then_some(Stop::MaxExecutions)),
         command: advice.command,
         script_to_add: advice.script,
         seconds: (setup.began.elapsed().as_secs_f64() * 10.0).round() / 10.0,
     };
-    let mut document = ledger.document(&summary, &coverage);
-    document["language"] = js.dialect().language.into();
-    document["modelContinues"] = setup.choices.spec.continues().into();
-    setup.store.keep_results(&document)?;
-    let document = serde_json::to_string_pretty(&document)?;
-    let reports = setup.team.collect(document.into(), &setup.store.reports()?).await?;
-    summary.reports = reports.iter().filter_map(|path| package.relative(path)).collect();
+    let mut document = ledger.document(setup, &summary, &coverage, &drafts);
+    document["timeline"] = serde_json::json!({ "model": timeline, "probe": probed.timeline });
+    summary.reports = stored::publish(setup, &document, &coverage).await?;
     summary.plugins = credits();
     Ok(summary)
 }

@@ -9,9 +9,8 @@ use super::setup::Choices;
 use super::workbench::Workbench;
 use crate::config::{Reference, lock};
 use crate::domain::{Event, Problem, Progress};
-use crate::model::Spec;
 use crate::plugin::share::Shelf;
-use crate::plugin::{Permission, Roster, Scene, Team};
+use crate::plugin::{Kind, Permission, Roster, Scene, Team};
 use crate::tools::Cache;
 
 impl Choices {
@@ -23,9 +22,7 @@ impl Choices {
         progress: &Progress,
     ) -> Result<Roster> {
         let shelf = Shelf::new(root, lock::read(root)?, cache, progress);
-        let roster =
-            Roster::gather(&shelf, &self.settings, matches!(self.spec, Spec::Completions(_)))
-                .await?;
+        let roster = Roster::gather(&shelf, &self.settings, self.spec.completes()).await?;
         let stale = |why: String| {
             Problem::input(
                 format!("testwright.lock is stale: {why}"),
@@ -55,9 +52,11 @@ impl Choices {
         progress: &Progress,
     ) -> Result<Team> {
         let js = &workbench.js;
+        // Collectors are handed theirs when they are called.
         let reads = roster
             .members
             .iter()
+            .filter(|one| one.manifest.kind != Kind::Collector)
             .any(|one| one.manifest.permissions.contains(&Permission::Sources));
         let scene = Scene {
             dialect: js.dialect(),

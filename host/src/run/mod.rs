@@ -5,10 +5,12 @@ mod briefs;
 mod clock;
 mod credit;
 pub mod doctor;
+mod document;
 mod drafts;
 mod earlier;
 mod ensemble;
 mod finish;
+mod journal;
 mod lineup;
 mod mutating;
 mod phases;
@@ -17,9 +19,13 @@ mod probing;
 mod remembered;
 mod results;
 mod setup;
+mod shards;
 pub mod sharing;
+pub mod stored;
 mod suspects;
 mod targets;
+mod testpilot;
+mod timeline;
 mod workbench;
 
 use std::path::Path;
@@ -31,10 +37,10 @@ use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
 use crate::domain::{Function, Message, Prompt};
-use crate::generate::Trail;
+use crate::generate::{Trail, fit};
 use crate::language::js::{Package, Survey};
-use crate::model::Spec;
 use crate::plugin::Plugins;
+use crate::store::Record;
 use earlier::Earlier;
 use finish::Harvest;
 pub use mutating::{Mutation, mutate};
@@ -46,6 +52,7 @@ use results::ModelUse;
 pub use results::{Gate, Percentages, Stop, Summary};
 pub use setup::Order;
 use setup::Setup;
+pub use shards::merge;
 pub use targets::Shard;
 pub use workbench::{Machine, Workbench, jobs};
 
@@ -78,14 +85,15 @@ pub struct FirstPrompt {
 
 /// What would be sent first for each function. Later prompts depend on the answers.
 pub async fn first_prompts(order: Order, machine: &Machine) -> Result<Vec<FirstPrompt>> {
-    let (Setup { team, functions, .. }, mut prompts) =
+    let (Setup { team, functions, plan, .. }, mut prompts) =
         (Setup::new(order, machine).await?, Vec::new());
     for function in functions {
-        let rendered = team.render(&team.start(Prompt::bare(function.clone())).await?).await?;
-        prompts.extend(
-            rendered
-                .map(|all| FirstPrompt { function: function.path.clone(), messages: all.messages }),
-        );
+        let prompt = team.start(Prompt::bare(function.clone())).await?;
+        let fitted = fit(&team, &prompt, plan.room.unwrap_or(u64::MAX)).await?;
+        prompts.extend(fitted.map(|(_, all)| FirstPrompt {
+            function: function.path.clone(),
+            messages: all.messages,
+        }));
     }
     Ok(prompts)
 }
@@ -102,43 +110,32 @@ pub async fn generate(
     };
     let Setup { workbench: Workbench { js, .. }, choices, store, clock, .. } = &setup;
     let (progress, cores) = (&machine.progress, &Semaphore::new(setup.jobs));
-    let model = RememberedModel {
-        provider: setup.provider.as_ref(),
-        continues: choices.spec.continues(),
-        store,
-        cores,
-        cores_needed: if matches!(choices.spec, Spec::Local(_)) { setup.jobs as u32 } else { 0 },
-        usage: Default::default(),
-    };
-    let tester = RememberedTester { js, fingerprint: js.fingerprint()?, store, cores };
+    let (model, tester) =
+        (RememberedModel::new(&setup, cores), RememberedTester::new(&setup, cores)?);
     let phases =
         Phases { setup: &setup, model: &model, tester: &tester, cores, progress, interrupt };
-
-    let survey = async {
-        let _core = cores.acquire().await?;
-        let survey =
-            js.survey(clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2)));
-        interrupt.run_until_cancelled(survey).await.unwrap_or(Ok(Survey::default()))
+    let Some(trails) =
+        interrupt.run_until_cancelled(testpilot::trails(&setup, &tester)).await.transpose()?
+    else {
+        return Ok(Ended { summary: None, error: None });
     };
     let mut probing = (!setup.roles.is_empty()).then(|| Probing::new(&setup, progress));
-    let ((trails, error), survey, earlier) = tokio::join!(
-        phases.run(&mut probing),
-        survey,
+    let ((mut trails, error), survey, earlier) = tokio::join!(
+        phases.run(trails, &mut probing),
+        survey(&setup, cores, interrupt),
         Earlier::examine(js, &setup.suite, setup.update.as_ref(), cores)
     );
 
     let stop = error.as_ref().map(|_| Stop::Error).or(clock.stop.get());
     let answered = trails.iter().flat_map(Trail::answers).any(|answer| !answer.text.is_empty());
     let stop = stop.or(interrupt.is_cancelled().then_some(Stop::Interrupted));
-    if !answered
-        && (stop == Some(Stop::Error) || stop == Some(Stop::Interrupted) && probing.is_none())
+    // Half of a replay is not the suite that was recorded.
+    let is_void = !answered || setup.provider.is_none();
+    if is_void && stop == Some(Stop::Error)
+        || !answered && stop == Some(Stop::Interrupted) && probing.is_none()
     {
         return Ok(Ended { summary: None, error });
     }
-    let survey = survey.unwrap_or_else(|error| Survey {
-        trouble: Some(format!("cannot run the package's own tests: {error:#}")),
-        ..Survey::default()
-    });
     let mut probed = Probed::default();
     if let Some(probing) = probing {
         // After Ctrl-C, what has been found still gets a moment to become tests.
@@ -149,10 +146,42 @@ pub async fn generate(
         };
         probed = probing.conclude(cores, time).await?;
     }
+    for (function, test) in probed.tests.drain(..) {
+        if let Some(trail) = trails.iter_mut().find(|trail| trail.function.path == function) {
+            trail.tests.push(test);
+        }
+    }
+    let used = Vec::from_iter(model.used.take());
     let model = ModelUse { name: choices.model.clone(), usage: model.usage.get() };
-    let harvest = Harvest { trails, probed, earlier: earlier?, survey, model, stop };
-    Ok(Ended {
-        summary: Some(finish::finish(&setup, harvest, cores, progress, interrupt).await?),
-        error,
+    let harvest = Harvest {
+        trails,
+        probed,
+        earlier: earlier?,
+        survey,
+        model,
+        timeline: tester.timeline.points(),
+        stop,
+    };
+    let finished = async {
+        store.keep(Record::Used, &used)?;
+        if !matches!(stop, Some(Stop::Error | Stop::Interrupted)) {
+            shards::keep(&setup, &harvest, used)?;
+        }
+        finish::finish(&setup, harvest, cores, progress, interrupt).await
+    };
+    match finished.await {
+        Ok(summary) => Ok(Ended { summary: Some(summary), error }),
+        Err(later) => Err(error.unwrap_or(later)),
+    }
+}
+
+/// Runs the package's own tests.
+async fn survey(setup: &Setup, cores: &Semaphore, interrupt: &CancellationToken) -> Survey {
+    let _core = cores.acquire().await;
+    let limit = setup.clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2));
+    let survey = interrupt.run_until_cancelled(setup.workbench.js.survey(limit)).await;
+    survey.unwrap_or(Ok(Survey::default())).unwrap_or_else(|error| Survey {
+        trouble: Some(format!("cannot run the package's own tests: {error:#}")),
+        ..Survey::default()
     })
 }

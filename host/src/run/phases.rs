@@ -31,9 +31,9 @@ type Asked = (Vec<Trail>, Option<anyhow::Error>);
 
 impl Phases<'_> {
     /// Each share is of what the phases before it have left.
-    pub async fn run(&self, probing: &mut Option<Probing<'_>>) -> Asked {
-        let Setup { functions, provider, mutates, plan, team, .. } = self.setup;
-        if provider.is_none() {
+    pub async fn run(&self, trails: Vec<Trail>, probing: &mut Option<Probing<'_>>) -> Asked {
+        let Setup { asks, mutates, plan, team, .. } = self.setup;
+        if !asks {
             if let Some(probing) = probing {
                 let _core = self.cores.acquire().await;
                 let most = self.setup.clock.left().map(|left| Duration::from_secs(15) + left / 5);
@@ -41,7 +41,7 @@ impl Phases<'_> {
                 probing.search(None, &slice, self.interrupt).await;
                 self.hunt_to_the_end(probing).await;
             }
-            return (Vec::new(), None);
+            return (trails, None);
         }
 
         let of_first_pass = match probing {
@@ -62,7 +62,6 @@ impl Phases<'_> {
             }
             let _ = known.set(briefs(self.setup, probing.as_ref(), &[]));
         };
-        let trails = functions.iter().cloned().map(Trail::new).collect();
         let asking = self.ask(trails, Pass::First, &known, of_first_pass, &brake);
         let ((mut trails, mut error), ()) = tokio::join!(biased; asking, search);
 

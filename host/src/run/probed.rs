@@ -6,17 +6,18 @@ use std::time::Duration;
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::clock::within;
 use super::probing::Probing;
 use super::results::Percentages;
+use super::timeline::{Point, Timeline};
 use crate::domain::{Event, Finding, Outcome};
 use crate::generate::{Basis, Tried};
-use crate::language::Prober;
 use crate::language::js::{Draft, JavaScript};
+use crate::language::{Grade, Prober};
 use crate::probe::{Choice, Search};
 
 /// How often a test that is refused gives way to the next best.
@@ -35,9 +36,11 @@ pub struct Probed {
     /// The likeliest bugs first.
     pub findings: Vec<Finding>,
     pub figures: Option<Figures>,
+    /// Of the programs that are fit for tests.
+    pub timeline: Vec<Point>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Figures {
     pub executions: usize,
     pub seconds: f64,
@@ -45,6 +48,23 @@ pub struct Figures {
     pub reached: Percentages,
     pub tried: usize,
     pub passed: usize,
+}
+
+impl Figures {
+    /// Of two shards. What they reached together is not known, and is at least the higher.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            executions: self.executions.saturating_add(other.executions),
+            seconds: ((self.seconds + other.seconds) * 10.0).round() / 10.0,
+            reached: if other.reached.statements > self.reached.statements {
+                other.reached
+            } else {
+                self.reached
+            },
+            tried: self.tried.saturating_add(other.tried),
+            passed: self.passed.saturating_add(other.passed),
+        }
+    }
 }
 
 /// By entry of the corpus.
@@ -101,7 +121,26 @@ impl Probing<'_> {
         (0..corpus.entries.len())
             .filter(|entry| !passed.contains_key(entry))
             .for_each(|entry| corpus.bar(entry));
-        Ok(Probed { tests: self.tests(passed), findings: self.findings(), figures: Some(figures) })
+        Ok(Probed {
+            tests: self.tests(passed),
+            findings: self.findings(),
+            figures: Some(figures),
+            timeline: self.timeline(),
+        })
+    }
+
+    fn timeline(&self) -> Vec<Point> {
+        let (Search { prober, corpus, gains, .. }, timeline) =
+            (&self.search, Timeline::new(self.began));
+        for part in gains.chunk_by(|(one, _), (next, _)| {
+            (*one - self.began).as_millis() / 200 == (*next - self.began).as_millis() / 200
+        }) {
+            let traces = part.iter().map(|(_, entry)| &corpus.entries[*entry].trace);
+            let goals =
+                traces.filter(|trace| trace.grade == Grade::Sound).flat_map(|trace| trace.goals());
+            timeline.add(part[0].0, &prober.coverage(BTreeSet::from_iter(goals).into_iter()));
+        }
+        timeline.points()
     }
 
     /// The chosen entries that have not been validated, each with its test.

@@ -31,6 +31,8 @@ pub struct Probing<'a> {
     side_by_side: bool,
     max_executions: Option<usize>,
     patience: usize,
+    /// When the run did.
+    pub(super) began: Instant,
     pub(super) searched: Duration,
     pub(super) progress: &'a Progress,
 }
@@ -45,7 +47,8 @@ pub struct Slice {
 impl<'a> Probing<'a> {
     pub fn new(setup: &'a Setup, progress: &'a Progress) -> Self {
         let (js, settings) = (&setup.workbench.js, &setup.choices.settings);
-        let probe = js.probe(setup.roles.iter().map(|(function, role)| (function, *role)));
+        let probe =
+            js.probe(setup.roles.iter().map(|(function, role)| (function, *role)), setup.jobs > 1);
         let usual = setup.clock.left().is_none().then_some(USUAL_EXECUTIONS);
         Self {
             js,
@@ -54,7 +57,8 @@ impl<'a> Probing<'a> {
             hunts: setup.mutates,
             side_by_side: setup.jobs > 1,
             max_executions: settings.max_executions.or(usual),
-            patience: PATIENCE[usize::from(setup.provider.is_some() || setup.mutates)],
+            patience: PATIENCE[usize::from(setup.asks || setup.mutates)],
+            began: setup.began,
             searched: Duration::ZERO,
             progress,
         }

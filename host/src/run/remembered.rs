@@ -1,67 +1,138 @@
 //! Puts the store in front of the model and the validator, and shares the cores between them.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+use std::time::Instant;
 
-use anyhow::{Context, Result};
-use serde::Serialize;
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
-use crate::domain::text::digest;
-use crate::domain::{Answer, Function, Outcome, Request};
+use super::setup::Setup;
+use super::timeline::Timeline;
+use crate::domain::text::{clip, digest};
+use crate::domain::{Answer, Function, Outcome, Problem, Request, Spend};
 use crate::generate::Model;
 use crate::language::js::JavaScript;
 use crate::language::{Candidate, Pinned, Tester};
-use crate::model::Provider;
-use crate::store::Store;
+use crate::model::{Provider, Spec};
+use crate::store::{Exchange, Store, recording};
 
-#[derive(Clone, Copy, Default, Serialize)]
+/// The source of an answer that came from a file.
+const RECORDED: &str = "recorded";
+
+/// Tokens and cost are of this run's own requests.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Usage {
     /// Those that the model answered in this run.
     pub requests: u64,
-    /// Those that the store answered.
+    /// Those that the store or a recording answered.
     pub cached: u64,
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// In dollars, where it is known.
+    pub cost: Option<f64>,
+}
+
+impl Usage {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            requests: self.requests.saturating_add(other.requests),
+            cached: self.cached.saturating_add(other.cached),
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+            cost: self.cost.into_iter().chain(other.cost).reduce(|sum, cost| sum + cost),
+        }
+    }
+
+    pub fn spend(self) -> Spend {
+        Spend { tokens: self.input_tokens.saturating_add(self.output_tokens), cost: self.cost }
+    }
 }
 
 pub struct RememberedModel<'a> {
-    pub provider: Option<&'a Provider>,
-    pub continues: bool,
-    pub store: &'a Store,
-    pub cores: &'a Semaphore,
-    /// The embedded model takes them all: its threads stall when they share a core.
-    pub cores_needed: u32,
+    setup: &'a Setup,
+    cores: &'a Semaphore,
+    label: String,
     pub usage: Cell<Usage>,
+    /// The keys of the answers that it has given.
+    pub used: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> RememberedModel<'a> {
+    pub fn new(setup: &'a Setup, cores: &'a Semaphore) -> Self {
+        Self {
+            setup,
+            cores,
+            label: setup.choices.spec.label(),
+            usage: Cell::default(),
+            used: RefCell::default(),
+        }
+    }
+
+    fn recall(&self, key: &str) -> Result<Option<Answer>> {
+        let Setup { store, provider, recording, .. } = self.setup;
+        // The file comes first, so that everyone who has it gets the same suite.
+        if let Some(exchange) = recording.0.get(key) {
+            store.keep_answer(key, RECORDED, exchange)?;
+            return Ok(Some(exchange.answer.clone()));
+        }
+        Ok(store.answer(key, provider.as_ref().map(Provider::identity))?.map(|one| one.answer))
+    }
+
+    async fn buy(&self, key: &str, request: &Request) -> Result<Answer> {
+        let Setup { store, provider, choices, jobs, .. } = self.setup;
+        let Some(provider) = provider else { return Err(self.miss(request)?) };
+        // The embedded model takes them all: its threads stall when they share a core.
+        let needed = if matches!(choices.spec, Spec::Local(_)) { *jobs as u32 } else { 0 };
+        let _cores = self.cores.acquire_many(needed).await?;
+        let given = provider.ask(request).await?;
+        // Another run may be set up better, and so asks again after a rejection.
+        let source = if given.is_some() { provider.identity() } else { "rejected" };
+        let answer = given.unwrap_or_default();
+        let Answer { input_tokens, output_tokens, cost, .. } = self.priced(answer.clone());
+        self.usage.update(|usage| {
+            usage.and(Usage { requests: 1, cached: 0, input_tokens, output_tokens, cost })
+        });
+        let exchange = Exchange { model: self.label.clone(), request: request.clone(), answer };
+        store.keep_answer(key, source, &exchange)?;
+        Ok(exchange.answer)
+    }
+
+    fn priced(&self, answer: Answer) -> Answer {
+        let price = self.setup.choices.settings.price;
+        Answer { cost: price.map(|price| price.of(&answer)).or(answer.cost), ..answer }
+    }
+
+    fn miss(&self, request: &Request) -> Result<anyhow::Error> {
+        let mut known = self.setup.store.answers()?;
+        known.0.extend(self.setup.recording.0.clone());
+        let cause = known
+            .difference(&self.label, request)
+            .map_or("none at all is about that function".into(), |diff| {
+                format!("the nearest stored request differs like this:\n{}", clip(&diff, 3000))
+            });
+        Ok(anyhow!(cause).context(Problem::environment(
+            format!("no stored answer fits a request about {}", request.function),
+            "use the settings and budgets of the run that was recorded, or run once without --require-cache",
+        )))
+    }
 }
 
 impl Model for RememberedModel<'_> {
     async fn ask(&self, request: &Request) -> Result<Answer> {
-        let provider = self.provider.context("there is no model")?;
-        let key = digest([provider.identity(), &serde_json::to_string(request)?]);
-        let answer = if let Some(answer) = self.store.answer(&key)? {
-            self.usage.update(|usage| Usage { cached: usage.cached + 1, ..usage });
-            answer
-        } else {
-            let _cores = self.cores.acquire_many(self.cores_needed).await?;
-            let answer = provider.ask(request).await?;
-            self.usage.update(|usage| Usage {
-                requests: usage.requests + 1,
-                input_tokens: usage
-                    .input_tokens
-                    .saturating_add(answer.as_ref().map_or(0, |answer| answer.input_tokens)),
-                output_tokens: usage
-                    .output_tokens
-                    .saturating_add(answer.as_ref().map_or(0, |answer| answer.output_tokens)),
-                ..usage
-            });
-            // A rejection is not stored, since another run may be set up better.
-            let Some(answer) = answer else { return Ok(Answer::default()) };
-            self.store.keep_answer(&key, &answer)?;
-            answer
+        let key = recording::key(&self.label, request);
+        let answer = match self.recall(&key)? {
+            Some(answer) => {
+                self.usage.update(|usage| usage.and(Usage { cached: 1, ..Usage::default() }));
+                answer
+            }
+            None => self.buy(&key, request).await?,
         };
-        let lead_in = if self.continues { request.lead_in() } else { "" };
-        Ok(Answer { text: format!("{lead_in}{}", answer.text), ..answer })
+        self.used.borrow_mut().insert(key);
+        let lead_in = if self.setup.choices.spec.continues() { request.lead_in() } else { "" };
+        Ok(self.priced(Answer { text: format!("{lead_in}{}", answer.text), ..answer }))
     }
 }
 
@@ -70,6 +141,21 @@ pub struct RememberedTester<'a> {
     pub fingerprint: String,
     pub store: &'a Store,
     pub cores: &'a Semaphore,
+    pub timeline: Timeline,
+}
+
+impl<'a> RememberedTester<'a> {
+    pub fn new(setup: &'a Setup, cores: &'a Semaphore) -> Result<Self> {
+        let Setup { workbench, store, began, .. } = setup;
+        let js = &workbench.js;
+        Ok(Self {
+            js,
+            fingerprint: js.fingerprint()?,
+            store,
+            cores,
+            timeline: Timeline::new(*began),
+        })
+    }
 }
 
 impl Tester for RememberedTester<'_> {
@@ -91,6 +177,9 @@ impl Tester for RememberedTester<'_> {
         let _core = self.cores.acquire().await?;
         let outcome = self.js.validate(source).await?;
         self.store.keep_verdict(&key, outcome.verdict, outcome.failure.as_ref())?;
+        if outcome.keepable() {
+            self.timeline.add(Instant::now(), &outcome.coverage);
+        }
         Ok(outcome)
     }
 

@@ -1,9 +1,8 @@
-//! The summary of a run, and the whole results document that collectors get.
+//! The summary of a run, and what became of each function.
 
 use std::collections::{HashMap, HashSet};
 
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
 
 use super::credit::Credit;
 use super::drafts::Draft;
@@ -62,7 +61,7 @@ pub struct Tests {
     pub passed: usize,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Percentages {
     pub statements: f64,
     pub branches: f64,
@@ -75,7 +74,7 @@ pub struct Existing {
     pub after: Percentages,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ModelUse {
     pub name: String,
     #[serde(flatten)]
@@ -115,6 +114,8 @@ impl Gate {
 pub enum Stop {
     TimeLimit,
     MaxRequests,
+    MaxTokens,
+    MaxCost,
     MaxExecutions,
     Interrupted,
     Error,
@@ -149,7 +150,7 @@ pub struct Ledger<'a> {
     pub trails: &'a [Trail],
     pub written: HashSet<&'a str>,
     /// By function title: its tests in the files that are ours.
-    counts: HashMap<&'a str, usize>,
+    pub counts: HashMap<&'a str, usize>,
     /// The titles of the functions that any file of the suite has tests for.
     tested: HashSet<String>,
     /// Why a function has no test, when no model was asked.
@@ -209,7 +210,7 @@ impl<'a> Ledger<'a> {
         all
     }
 
-    fn why_untested(&self, trail: &Trail) -> Option<String> {
+    pub fn why_untested(&self, trail: &Trail) -> Option<String> {
         let title = &trail.function.title;
         if self.counts.contains_key(title.as_str()) || self.tested.contains(title) {
             return None;
@@ -230,48 +231,14 @@ impl<'a> Ledger<'a> {
                 clip(&failure.message.split_whitespace().collect::<Vec<_>>().join(" "), 160)
             ),
             (_, Ending::OutOfRequests) => "the request budget ran out first".to_owned(),
+            (_, Ending::OutOfTokens) => "the token budget ran out first".to_owned(),
+            (_, Ending::OutOfMoney) => "the cost budget ran out first".to_owned(),
+            _ if trail.answers().any(|answer| answer.too_long) => {
+                "its prompt is too long for the model".to_owned()
+            }
             (_, Ending::OutOfExecutions) => "the execution budget ran out first".to_owned(),
             (_, Ending::Unrendered) => "the template was stopped".to_owned(),
             (_, Ending::Stopped | Ending::Complete) => "the run stopped first".to_owned(),
-        })
-    }
-
-    /// Prompts and tests are numbered from 0 through the whole document.
-    pub fn document(&self, summary: &Summary, coverage: &Coverage) -> Value {
-        let (mut functions, mut prompts, mut tests) = (Vec::new(), Vec::new(), Vec::new());
-        for trail in self.trails {
-            let (first_prompt, first_test, path) =
-                (prompts.len(), tests.len(), &trail.function.path);
-            let mut function = json!(trail.function);
-            function["call"] = json!(trail.function.call);
-            function["opening"] = json!(trail.function.opening);
-            function["kept"] = json!(self.counts.get(trail.function.title.as_str()).unwrap_or(&0));
-            function["untested"] = json!(self.why_untested(trail));
-            functions.push(function);
-            for asked in &trail.prompts {
-                let provenance = asked.origins.iter().map(|origin| {
-                    let (prompt, test) = origin.parent.map(|(prompt, test)| (first_prompt + prompt, first_test + test)).unzip();
-                    json!({ "prompt": prompt, "test": test, "refiner": origin.lineage.last(), "lineage": origin.lineage })
-                });
-                prompts.push(json!({
-                    "id": prompts.len(), "function": path, "temperature": asked.temperature, "messages": asked.messages,
-                    "template": asked.template, "sections": asked.sections, "evidence": asked.evidence,
-                    "provenance": provenance.collect::<Vec<_>>(), "completions": asked.answers,
-                }));
-            }
-            for test in &trail.tests {
-                let outcome = &test.outcome;
-                tests.push(json!({
-                    "id": tests.len(), "function": path, "prompts": test.prompts.iter().map(|prompt| first_prompt + prompt).collect::<Vec<_>>(),
-                    "source": test.source, "basis": test.basis.name(), "verdict": outcome.verdict, "failure": outcome.failure,
-                    "coverage": outcome.keepable().then(|| Percentages::of(&outcome.coverage)), "added": self.written.contains(test.source.as_str()),
-                }));
-            }
-        }
-        let mutants = summary.mutation.as_ref().map_or(&[][..], |mutation| &mutation.all);
-        json!({
-            "version": VERSION, "summary": summary, "functions": functions, "prompts": prompts,
-            "tests": tests, "coverage": coverage, "mutants": mutants,
         })
     }
 }

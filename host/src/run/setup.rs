@@ -10,13 +10,15 @@ use anyhow::{Result, ensure};
 use super::clock::{Clock, USUAL_LIMIT};
 use super::targets::{self, Filter, Shard};
 use super::workbench::{Machine, Workbench, jobs};
-use crate::config::Settings;
+use super::{journal, testpilot};
+use crate::config::{Dollars, Settings};
+use crate::domain::text::digest;
 use crate::domain::{Function, Problem};
-use crate::generate::Plan;
+use crate::generate::{Asked, Plan};
 use crate::language::js::{Package, Role};
 use crate::model::{Endpoint, Means, Provider, Spec};
 use crate::plugin::{Consent, Team};
-use crate::store::Store;
+use crate::store::{Recording, Store, recording};
 use crate::suite::{Changes, Suite};
 use crate::tools::Cache;
 
@@ -24,6 +26,7 @@ use crate::tools::Cache;
 const USUAL_CONCURRENCY: usize = 8;
 
 /// What the user asked for, by flags and variables.
+#[derive(Default)]
 pub struct Order {
     pub path: PathBuf,
     pub settings: Settings,
@@ -32,6 +35,9 @@ pub struct Order {
     pub update: bool,
     pub dry_run: bool,
     pub locked: bool,
+    pub require_cache: bool,
+    /// TestPilot's `api.json` and `prompts.json`.
+    pub imports: [Option<PathBuf>; 2],
     pub consent: Consent,
 }
 
@@ -62,6 +68,8 @@ impl Choices {
         let endpoint = Endpoint {
             from_package: from_package && settings.base_url.is_some(),
             base_url: settings.base_url.clone(),
+            headers: settings.headers.clone(),
+            timeout: settings.request_timeout,
         };
         Ok(Self { settings, model, spec, endpoint, strategy_given })
     }
@@ -76,7 +84,15 @@ pub struct Setup {
     pub roles: Vec<(Function, Role)>,
     pub mutates: bool,
     pub team: Team,
+    /// Whether a model's answers are used.
+    pub asks: bool,
+    /// None if they must all be stored ones.
     pub provider: Option<Provider>,
+    pub recording: Recording,
+    /// Answers from a run of TestPilot, each with the path of its function.
+    pub imported: Vec<(String, Asked)>,
+    /// With a digest of the functions of all the shards.
+    pub shard: Option<(Shard, String)>,
     pub store: Store,
     pub suite: Suite,
     pub plan: Plan,
@@ -90,11 +106,27 @@ impl Setup {
     pub async fn new(order: Order, machine: &Machine) -> Result<Self> {
         let (began, progress) = (Instant::now(), &machine.progress);
         let root = Package::root_of(&order.path)?;
-        let choices = Choices::settle(&root, order.settings)?;
+        let (mut given, [api, prompts]) = (order.settings, &order.imports);
+        given
+            .functions
+            .extend(api.as_deref().map(testpilot::functions).transpose()?.into_iter().flatten());
+        let choices = Choices::settle(&root, given)?;
         let Choices { settings, spec, endpoint, .. } = &choices;
         let filter = Filter::new(&settings.functions, &settings.exclude)?;
         let changes = order.since.map(|reference| Changes::since(&root, &reference)).transpose()?;
-        let counts_work = settings.max_requests.or(settings.max_executions).is_some();
+        let counts_work = settings.max_requests.or(settings.max_executions).is_some()
+            || settings.max_tokens.is_some()
+            || settings.max_cost.is_some();
+        ensure!(
+            settings.max_cost.is_none() || settings.price.is_some() || spec.knows_cost(),
+            Problem::input(
+                format!("--max-cost needs the price of {}", choices.model),
+                "give the dollars for a million tokens in and out, as in --price 1.25,10"
+            )
+        );
+        let usual = Some(root.join(recording::USUAL_FILE)).filter(|file| file.exists());
+        let recording = settings.answers.clone().or(usual).map(|file| Recording::read(&file));
+        let recording = recording.transpose()?.unwrap_or_default();
         let mutates = settings.mutation.unwrap_or(true);
         ensure!(
             mutates || settings.min_mutation.is_none(),
@@ -111,8 +143,13 @@ impl Setup {
         clock.paused(async { order.consent.obtain(&roster.members, false) }).await?;
         let workbench =
             clock.paused(Workbench::open(&order.path, settings.framework, machine)).await?;
-        let suite = Suite::read(&root, &workbench.js.package.suite_folder())?;
         let store = Store::open(&root)?;
+        let suite = if !order.dry_run && journal::is_open(&store)? {
+            let _lock = store.lock().await?;
+            journal::settle(&store, &workbench.js.package)?
+        } else {
+            Suite::read(&root, &workbench.js.package.suite_folder())?
+        };
         // Node starts up while the plugins load.
         let load = async {
             tokio::task::yield_now().await;
@@ -127,8 +164,11 @@ impl Setup {
                 "name a source file that does, in place of the package's folder"
             )
         );
-        let functions =
-            targets::narrow(filter.apply(found.clone())?, changes.as_ref(), order.shard);
+        let functions = targets::narrow(filter.apply(found.clone())?, changes.as_ref());
+        let shard = order.shard.map(|shard| (shard, digest(functions.iter().map(|one| &one.path))));
+        let functions = order.shard.map_or(functions.clone(), |shard| shard.of(functions));
+        let imported =
+            prompts.as_deref().map(|file| testpilot::answers(file, &found)).transpose()?;
         let update = order.update.then(|| {
             let mut titles: HashSet<_> = found.iter().map(|one| one.title.clone()).collect();
             let wanted: HashSet<_> = functions.iter().map(|one| one.first_path()).collect();
@@ -154,8 +194,14 @@ impl Setup {
             progress,
         };
         let idle = order.dry_run || functions.is_empty() || settings.max_requests == Some(0);
-        let provider =
-            clock.paused(Provider::prepare(if idle { &Spec::None } else { spec }, &means)).await?;
+        let asks = !idle && *spec != Spec::None;
+        let wanted = if asks && !order.require_cache { spec } else { &Spec::None };
+        let provider = clock.paused(Provider::prepare(wanted, &means)).await?;
+        let room =
+            settings.context_tokens.map(Into::into).or(spec.context()).map(|context: u32| {
+                let answer = settings.max_answer_tokens.map_or((context / 4).min(4096), Into::into);
+                u64::from(context - answer.min(context / 2))
+            });
         let concurrency = match (spec, settings.concurrency) {
             (Spec::Local(_), _) => 1,
             (_, Some(chosen)) => chosen.get().into(),
@@ -166,7 +212,10 @@ impl Setup {
             samples: roster.strategy.samples(),
             seed: settings.seed.unwrap_or(0),
             max_answer_tokens: settings.max_answer_tokens.map(Into::into),
-            max_requests: if provider.is_some() { settings.max_requests } else { Some(0) },
+            room,
+            max_requests: settings.max_requests,
+            max_tokens: settings.max_tokens,
+            max_cost: settings.max_cost.map(|Dollars(most)| most),
             max_executions: settings.max_executions,
             concurrency,
             pins: settings.pin.unwrap_or(roster.strategy.pins()),
@@ -180,7 +229,11 @@ impl Setup {
             roles,
             mutates,
             team,
+            asks,
             provider,
+            recording,
+            imported: imported.unwrap_or_default(),
+            shard,
             store,
             suite,
             plan,

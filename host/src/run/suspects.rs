@@ -8,7 +8,7 @@ use super::setup::Setup;
 use crate::domain::Finding;
 use crate::language::Placed;
 use crate::language::js::JavaScript;
-use crate::suite::Suite;
+use crate::suite::{Change, Suite};
 
 const NOTICE: &str =
     "// Each test here shows a suspected bug. Once the bug is mended, take out `.skip`.";
@@ -19,7 +19,7 @@ pub fn file(js: &JavaScript, suite: &Suite) -> PathBuf {
 }
 
 /// What an earlier run found stays, for the functions that this one is not about.
-pub async fn save(setup: &Setup, suite: &Suite, findings: &[Finding]) -> Result<()> {
+pub async fn change(setup: &Setup, suite: &Suite, findings: &[Finding]) -> Result<Option<Change>> {
     let js = &setup.workbench.js;
     let path = file(js, suite);
     let old = suite
@@ -34,8 +34,8 @@ pub async fn save(setup: &Setup, suite: &Suite, findings: &[Finding]) -> Result<
         Some(Placed { group: function.title.clone(), source: finding.test.clone() })
     }));
     if tests.is_empty() {
-        return old.map_or(Ok(()), |_| suite.write(&path, None));
+        return Ok(old.map(|_| suite.change(&path, None)));
     }
     let text = js.format(&path, &format!("{NOTICE}\n{}", js.draft(&tests).text)).await?;
-    if old == Some(&text) { Ok(()) } else { suite.write(&path, Some(&text)) }
+    Ok((old != Some(&text)).then(|| suite.change(&path, Some(text))))
 }

@@ -1,22 +1,37 @@
 //! Chooses the functions that a run is about.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobSet};
+use serde::{Deserialize, Serialize};
 
 use crate::domain::text::nearest;
 use crate::domain::{Function, Problem};
 use crate::language::js::Role;
 use crate::suite::Changes;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Shard {
     /// Counted from 0.
-    number: usize,
-    count: usize,
+    pub number: usize,
+    pub count: usize,
+}
+
+impl Shard {
+    /// Neighbours in a file are alike in cost, so they are dealt out in turn.
+    pub fn of(self, functions: Vec<Arc<Function>>) -> Vec<Arc<Function>> {
+        functions.into_iter().skip(self.number).step_by(self.count).collect()
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}/{}", self.number.saturating_add(1), self.count)
+    }
 }
 
 impl FromStr for Shard {
@@ -117,12 +132,8 @@ impl Filter {
     }
 }
 
-/// One name for each function, then those that changed, then one shard's share.
-pub fn narrow(
-    functions: Vec<Function>,
-    changes: Option<&Changes>,
-    shard: Option<Shard>,
-) -> Vec<Arc<Function>> {
+/// One name for each function, then those that changed.
+pub fn narrow(functions: Vec<Function>, changes: Option<&Changes>) -> Vec<Arc<Function>> {
     let mut seen = HashSet::new();
     let distinct =
         functions.into_iter().filter(|function| seen.insert(function.first_path().clone()));
@@ -131,6 +142,5 @@ pub fn narrow(
             function.location.as_ref().is_some_and(|span| changes.touch(span))
         })
     });
-    let Shard { number, count } = shard.unwrap_or(Shard { number: 0, count: 1 });
-    changed.skip(number).step_by(count).map(Arc::new).collect()
+    changed.map(Arc::new).collect()
 }

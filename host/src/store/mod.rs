@@ -1,68 +1,149 @@
 //! What runs have learned about a package: every answer and verdict, written as it arrives.
 
+pub mod recording;
+
 use std::cell::OnceCell;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+use anyhow::{Context, Result, bail, ensure};
+use rusqlite::{Connection, OpenFlags, Params, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::domain::{Answer, Failure, Problem, Verdict};
-use crate::tools::write_atomically;
+use crate::domain::{Failure, Problem, Verdict};
+use crate::tools::{lock, write_atomically};
+pub use recording::{Exchange, Recording};
 
 /// Holds all that we write in a package, apart from its suite.
 const FOLDER: &str = ".testwright";
+const FILE: &str = "store.sqlite";
 
 /// Kept in SQLite's `user_version`.
 const VERSION: u32 = 1;
 
+/// An answer's source is the server or the weights that gave it.
 const SCHEMA: &str = "
-    CREATE TABLE answers (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
+    CREATE TABLE answers (key TEXT, source TEXT, json TEXT NOT NULL, PRIMARY KEY (key, source)) STRICT;
     CREATE TABLE verdicts (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
-    CREATE TABLE results (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
+    CREATE TABLE records (key TEXT PRIMARY KEY, json TEXT NOT NULL) STRICT;
 ";
+
+/// What the store holds one of.
+#[derive(Clone, Copy)]
+pub enum Record {
+    /// The results document of the last run that finished.
+    Results,
+    /// The files that its coverage is of.
+    Sources,
+    /// The keys of the answers that the last run used.
+    Used,
+    /// The changes to the suite that a run has begun to make.
+    Journal,
+    /// By its number.
+    Shard(usize),
+}
+
+impl Record {
+    fn key(self) -> String {
+        match self {
+            Self::Results => "results".into(),
+            Self::Sources => "sources".into(),
+            Self::Used => "used".into(),
+            Self::Journal => "journal".into(),
+            Self::Shard(number) => format!("shard {number}"),
+        }
+    }
+}
 
 /// It touches the package only once there is something to keep.
 pub struct Store {
-    folder: PathBuf,
+    pub file: PathBuf,
     connection: OnceCell<Connection>,
 }
 
 impl Store {
     pub fn open(package: &Path) -> Result<Self> {
-        let store = Self { folder: package.join(FOLDER), connection: OnceCell::new() };
+        let store = Self { file: package.join(FOLDER).join(FILE), connection: OnceCell::new() };
         // A cloned package could lead our writes to any file of the user's.
-        let ours = [store.folder.clone(), store.file(), store.folder.join("reports")];
+        let ours = [
+            package.join(FOLDER),
+            store.file.clone(),
+            store.beside("reports"),
+            store.beside("lock"),
+        ];
         if let Some(link) = ours.iter().find(|path| path.is_symlink()) {
-            anyhow::bail!(Problem::input(
+            bail!(Problem::input(
                 format!("{} is a link", link.display()),
                 "remove it; Testwright writes only inside the package"
             ));
         }
-        if store.file().exists() {
+        if store.file.exists() {
             store.connect()?;
         }
+        Ok(store)
+    }
+
+    /// Another run's store, to read. `path` is its file, its folder or its package.
+    pub fn visit(path: &Path) -> Result<Self> {
+        let places = [path.join(FOLDER).join(FILE), path.join(FILE), path.to_owned()];
+        let file = places.into_iter().find(|place| place.is_file()).with_context(|| {
+            Problem::input(
+                format!("there is no store at {}", path.display()),
+                format!("name a copy of a shard's {FOLDER} folder"),
+            )
+        })?;
+        let opened = Connection::open_with_flags(&file, OpenFlags::SQLITE_OPEN_READ_ONLY).and_then(
+            |connection| {
+                let version =
+                    connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+                Ok((connection, version))
+            },
+        );
+        let store = Self { file, connection: OnceCell::new() };
+        store.adopt(opened)?;
         Ok(store)
     }
 
     /// The folder for the collectors' files.
     pub fn reports(&self) -> Result<PathBuf> {
         self.make_folder()?;
-        Ok(self.folder.join("reports"))
+        Ok(self.beside("reports"))
     }
 
-    pub fn answer(&self, key: &str) -> Result<Option<Answer>> {
-        self.get("SELECT json FROM answers WHERE key = ?", key)
+    /// Whoever writes the suite or the reports holds this.
+    pub async fn lock(&self) -> Result<File> {
+        self.make_folder()?;
+        lock(&self.beside("lock")).await
     }
 
-    pub fn keep_answer(&self, key: &str, answer: &Answer) -> Result<()> {
-        self.put("INSERT OR REPLACE INTO answers VALUES (?, ?)", key, answer)
+    /// With no `source`, the newest from any.
+    pub fn answer(&self, key: &str, source: Option<&str>) -> Result<Option<Exchange>> {
+        let query = "SELECT json FROM answers WHERE key = ?1 AND source = coalesce(?2, source) ORDER BY rowid";
+        Ok(self.select(query, (key, source))?.pop())
+    }
+
+    pub fn answers(&self) -> Result<Recording> {
+        Ok(self.select("SELECT json FROM answers ORDER BY rowid", ())?.into_iter().collect())
+    }
+
+    pub fn keep_answer(&self, key: &str, source: &str, exchange: &Exchange) -> Result<()> {
+        self.execute(
+            "INSERT OR REPLACE INTO answers VALUES (?, ?, ?)",
+            (key, source, serde_json::to_string(exchange)?),
+        )
+    }
+
+    pub fn take_answers_of(&self, other: &Self) -> Result<()> {
+        let rows = other.select("SELECT json_array(key, source, json(json)) FROM answers", ())?;
+        rows.into_iter().try_for_each(|(key, source, exchange): (String, String, _)| {
+            self.keep_answer(&key, &source, &exchange)
+        })
     }
 
     pub fn verdict(&self, key: &str) -> Result<Option<(Verdict, Option<Failure>)>> {
-        self.get("SELECT json FROM verdicts WHERE key = ?", key)
+        Ok(self.select("SELECT json FROM verdicts WHERE key = ?", [key])?.pop())
     }
 
     pub fn keep_verdict(
@@ -71,32 +152,47 @@ impl Store {
         verdict: Verdict,
         failure: Option<&Failure>,
     ) -> Result<()> {
-        self.put("INSERT OR REPLACE INTO verdicts VALUES (?, ?)", key, &(verdict, failure))
+        self.execute(
+            "INSERT OR REPLACE INTO verdicts VALUES (?, ?)",
+            (key, serde_json::to_string(&(verdict, failure))?),
+        )
     }
 
-    /// The results document of the last run that finished.
-    pub fn results(&self) -> Result<Option<serde_json::Value>> {
-        self.get("SELECT json FROM results WHERE key = ?", "last")
+    pub fn record<T: DeserializeOwned>(&self, record: Record) -> Result<Option<T>> {
+        Ok(self.select("SELECT json FROM records WHERE key = ?", [record.key()])?.pop())
     }
 
-    pub fn keep_results(&self, results: &serde_json::Value) -> Result<()> {
-        self.put("INSERT OR REPLACE INTO results VALUES (?, ?)", "last", results)
+    /// The newest last.
+    pub fn shards<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
+        self.select("SELECT json FROM records WHERE key LIKE 'shard %' ORDER BY rowid", ())
     }
 
-    fn get<T: DeserializeOwned>(&self, query: &str, key: &str) -> Result<Option<T>> {
-        let Some(connection) = self.connection.get() else { return Ok(None) };
-        let read = || {
-            let json: Option<String> =
-                connection.prepare_cached(query)?.query_row([key], |row| row.get(0)).optional()?;
-            anyhow::Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+    pub fn keep(&self, record: Record, value: &impl Serialize) -> Result<()> {
+        self.execute(
+            "INSERT OR REPLACE INTO records VALUES (?, ?)",
+            (record.key(), serde_json::to_string(value)?),
+        )
+    }
+
+    pub fn forget(&self, record: Record) -> Result<()> {
+        self.execute("DELETE FROM records WHERE key = ?", [record.key()])
+    }
+
+    fn select<T: DeserializeOwned>(&self, query: &str, given: impl Params) -> Result<Vec<T>> {
+        let Some(connection) = self.connection.get() else { return Ok(Vec::new()) };
+        let read = || -> Result<_> {
+            let mut statement = connection.prepare_cached(query)?;
+            let rows = statement.query_map(given, |row| row.get::<_, String>(0))?;
+            rows.map(|json| Ok(serde_json::from_str(&json?)?)).collect()
         };
         read().with_context(|| self.problem())
     }
 
-    fn put(&self, query: &str, key: &str, value: &impl Serialize) -> Result<()> {
-        let row = [key, &serde_json::to_string(value)?];
-        let written =
-            self.connect()?.prepare_cached(query).and_then(|mut statement| statement.execute(row));
+    fn execute(&self, query: &str, given: impl Params) -> Result<()> {
+        let written = self
+            .connect()?
+            .prepare_cached(query)
+            .and_then(|mut statement| statement.execute(given));
         written.map(drop).with_context(|| self.problem())
     }
 
@@ -105,11 +201,15 @@ impl Store {
             return Ok(connection);
         }
         self.make_folder()?;
-        let (connection, version) = connect(&self.file()).with_context(|| self.problem())?;
+        self.adopt(connect(&self.file))
+    }
+
+    fn adopt(&self, opened: rusqlite::Result<(Connection, u32)>) -> Result<&Connection> {
+        let (connection, version) = opened.with_context(|| self.problem())?;
         ensure!(
-            version == VERSION,
+            version <= VERSION,
             Problem::environment(
-                format!("{} is from a newer Testwright (format {version})", self.file().display()),
+                format!("{} is from a newer Testwright (format {version})", self.file.display()),
                 "upgrade Testwright, or move the file away to start afresh"
             )
         );
@@ -117,23 +217,32 @@ impl Store {
     }
 
     fn make_folder(&self) -> Result<()> {
-        let ignore = self.folder.join(".gitignore");
-        if ignore.exists() { Ok(()) } else { write_atomically(&ignore, b"*\n") }
+        let ignore = self.beside(".gitignore");
+        if ignore.exists() {
+            Ok(())
+        } else {
+            write_atomically(&ignore, b"*\n").with_context(|| self.problem())
+        }
     }
 
-    fn file(&self) -> PathBuf {
-        self.folder.join("store.sqlite")
+    fn beside(&self, name: &str) -> PathBuf {
+        self.file.with_file_name(name)
     }
 
     fn problem(&self) -> Problem {
         Problem::environment(
-            format!("cannot use {}", self.file().display()),
+            format!("cannot use {}", self.file.display()),
             "check the free space on the disk; if the file is damaged, move it away to start afresh",
         )
     }
 }
 
 fn connect(file: &Path) -> rusqlite::Result<(Connection, u32)> {
+    // SQLite does not wait for another process when it changes the kind of journal.
+    let _alone = file
+        .parent()
+        .and_then(|folder| File::open(folder).ok())
+        .filter(|folder| folder.lock().is_ok());
     let mut connection = Connection::open(file)?;
     connection.busy_timeout(Duration::from_secs(30))?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;

@@ -4,13 +4,14 @@ mod changes;
 mod mark;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use crate::domain::Problem;
 use crate::domain::text::decode;
-use crate::tools::write_atomically;
+use crate::tools::{UNFINISHED, write_atomically};
 pub use changes::Changes;
 
 /// The suite's folder as it was at one moment.
@@ -25,6 +26,15 @@ pub struct File {
     pub path: PathBuf,
     /// What follows the mark, if the file is as we wrote it.
     pub generated: Option<String>,
+}
+
+/// From one body of a generated file to another. None stands for no file.
+#[derive(Serialize, Deserialize)]
+pub struct Change {
+    /// From the suite's folder.
+    path: PathBuf,
+    was: Option<String>,
+    body: Option<String>,
 }
 
 impl Suite {
@@ -74,8 +84,37 @@ impl Suite {
         paths.find(|path| !taken(path)).unwrap_or_default()
     }
 
-    /// Removes the file if there is no body.
-    pub fn write(&self, path: &Path, body: Option<&str>) -> Result<()> {
+    /// With no body, the file is to go.
+    pub fn change(&self, path: &Path, body: Option<String>) -> Change {
+        let was = self
+            .files
+            .iter()
+            .find(|file| file.path == path)
+            .and_then(|file| file.generated.clone());
+        Change { path: path.strip_prefix(&self.folder).unwrap_or(path).to_owned(), was, body }
+    }
+
+    /// Removes what a run that was killed while writing has left.
+    pub fn sweep(&self) {
+        let is_unfinished = |file: &&File| {
+            file.path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(UNFINISHED))
+        };
+        self.files.iter().filter(is_unfinished).for_each(|file| _ = fs::remove_file(&file.path));
+    }
+
+    /// Does nothing if the file is not as the change expects, or is none that we could have chosen.
+    pub fn apply(&self, Change { path, was, body }: &Change) -> Result<()> {
+        let is_plain = path.components().all(|part| matches!(part, Component::Normal(_)));
+        let path = &self.folder.join(path);
+        let is_inside = is_plain
+            && path
+                .ancestors()
+                .take_while(|step| *step != self.folder)
+                .all(|step| !step.is_symlink());
+        let file = self.files.iter().find(|file| file.path == *path);
+        if !is_inside || file.map(|file| file.generated.as_ref()) != was.as_ref().map(Some) {
+            return Ok(());
+        }
         let problem = || {
             Problem::environment(
                 "cannot write the suite",

@@ -1,5 +1,6 @@
 //! Finds Node, and installs pinned helpers into the user's cache.
 
+pub mod clean;
 pub mod download;
 mod node;
 pub mod npm;
@@ -11,6 +12,9 @@ use anyhow::{Context, Result};
 
 use crate::domain::Problem;
 pub use node::Node;
+
+/// How the name of a file starts while it is being written.
+pub const UNFINISHED: &str = ".testwright-unfinished-";
 
 /// Holds what can be fetched or built again: tools, compiled plugins and converted models.
 #[derive(Clone, Debug)]
@@ -70,7 +74,8 @@ pub fn write_atomically(path: &Path, contents: &[u8]) -> Result<()> {
         fs::create_dir_all(folder)?;
         // The mode of an ordinary new file, rather than that of a private temporary one.
         let usual = std::os::unix::fs::PermissionsExt::from_mode(0o666);
-        let mut file = tempfile::Builder::new().permissions(usual).tempfile_in(folder)?;
+        let mut file =
+            tempfile::Builder::new().prefix(UNFINISHED).permissions(usual).tempfile_in(folder)?;
         std::io::Write::write_all(&mut file, contents)?;
         file.persist(path).map_err(|error| error.error)?;
         anyhow::Ok(())

@@ -75,6 +75,18 @@ impl Project {
         project
     }
 
+    /// Its functions `f0`, `f1` and so on give their own numbers, and are in two files.
+    pub fn numbered(count: usize) -> Self {
+        let source = |numbers: std::ops::Range<usize>| {
+            numbers.map(|n| format!("exports.f{n} = () => {n};\n")).collect::<String>()
+        };
+        let project = Self::with_source(
+            &(source(0..count / 2) + "Object.assign(exports, require('./more'));\n"),
+        );
+        project.write("more.js", source(count / 2..count));
+        project
+    }
+
     /// Gives it mocha, Jest, Vitest, tsx, TypeScript and ESLint.
     pub fn with_runners(self) -> Self {
         std::os::unix::fs::symlink(fixture("runners/node_modules"), self.root.join("node_modules"))
@@ -106,7 +118,8 @@ impl Project {
             .env("TESTWRIGHT_CACHE_DIR", cache())
             .env("TESTWRIGHT_CONFIG_DIR", self.top.path().join("config"))
             .envs(["PROBE", "PIN", "MUTATION"].map(|part| (format!("TESTWRIGHT_NO_{part}"), "1")))
-            .env_remove("OPENAI_API_KEY");
+            .env_remove("OPENAI_API_KEY")
+            .env_remove("OPENAI_API_VERSION");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -15,6 +15,7 @@ pub struct Server {
 pub struct Asked {
     /// Counted from 0.
     pub number: usize,
+    pub when: std::time::Instant,
     pub path: String,
     pub headers: String,
     pub body: Value,
@@ -28,6 +29,8 @@ pub enum Reply {
         body: Vec<u8>,
     },
     Never,
+    /// It goes on sending for as long as anyone reads.
+    Endless,
     /// The connection closes half way through this.
     Cut(Vec<u8>),
 }
@@ -94,6 +97,12 @@ impl Server {
         })
     }
 
+    /// Is right about a function of [`Project::numbered`](super::Project::numbered) only at a retry.
+    pub fn learner(asked: &Asked) -> Reply {
+        let (name, right) = (asked.function(), asked.prompt().contains("was rejected"));
+        Reply::code(&format!("assert.equal({name}(2), {});", if right { &name[1..] } else { "-1" }))
+    }
+
     pub fn asked(&self) -> Vec<Asked> {
         self.asked.lock().unwrap().clone()
     }
@@ -112,11 +121,20 @@ fn serve(
     let body = serde_json::from_reader(reader.take(length.unwrap_or(0))).unwrap_or_default();
     let asked = {
         let mut log = log.lock().unwrap();
-        let asked = Asked { number: log.len(), path, headers, body };
+        let asked =
+            Asked { number: log.len(), when: std::time::Instant::now(), path, headers, body };
         log.push(asked.clone());
         asked
     };
     let reply = match script(&asked) {
+        Reply::Text(text) if asked.path.ends_with("/messages") => Reply::json(
+            200,
+            json!({ "content": [{ "type": "thinking", "thinking": "Hm." }, { "type": "text", "text": text }], "usage": { "input_tokens": 10, "output_tokens": 5 } }),
+        ),
+        Reply::Endless => {
+            stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n").ok()?;
+            return std::io::copy(&mut std::io::repeat(b' '), &mut stream).ok().map(drop);
+        }
         Reply::Text(text) => {
             let choice = if asked.body["prompt"].is_null() {
                 json!({ "message": { "content": text } })

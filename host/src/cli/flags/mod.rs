@@ -1,20 +1,22 @@
 //! The command line, as clap reads it and `--help` shows it.
 
+mod generate;
 mod machine;
 mod plugin;
+mod stored;
 
-use std::num::{NonZeroU16, NonZeroU32};
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::config::{self, Percent, Reference, Settings};
-use crate::domain::Framework;
-use crate::run::Shard;
+use crate::config::{self, Percent, Reference};
+pub use generate::{Asking, Generate, Merge, Targets};
 use machine::MachineFlags;
 pub use plugin::{CacheFlag, GrantFlag, Installing, Plugin, PluginCommand};
+pub use stored::{Clean, Export, Report};
 
 /// Writes unit tests for an npm package, runs each in a sandbox, and keeps those that prove something
 #[derive(Parser)]
@@ -51,7 +53,8 @@ Examples:
   testwright generate --time-limit 30m         Go on from there; nothing is asked twice
   testwright generate --function 'Stack.*'     Only some functions
   testwright generate --since main             Only those that changed
-  testwright generate --model openai:qwen3-coder --base-url http://localhost:11434/v1")]
+  testwright generate --model ollama:qwen3-coder
+  testwright generate --model anthropic:NAME --price 3,15 --max-cost 2")]
     Generate(Box<Generate>),
 
     /// List the functions that a user of the package can reach
@@ -74,6 +77,31 @@ Examples:
         after_help = "Examples:\n  testwright mutate\n  testwright mutate ../lib --min-mutation 80 --json"
     )]
     Mutate(Mutate),
+
+    /// Write the last run's reports again, or other ones
+    #[command(after_help = "\
+Built in: html-report, json-report, markdown-summary, junit, lcov, cobertura, istanbul, stryker, sarif, testpilot.
+
+Examples:
+  testwright report --open
+  testwright report --plugin junit --plugin lcov")]
+    Report(Report),
+
+    /// Join the stores of all shards, and write one suite
+    #[command(
+        after_help = "Examples:\n  testwright merge shards/*\n  testwright merge --package lib ../one/lib ../two/lib"
+    )]
+    Merge(Box<Merge>),
+
+    /// Write the model's answers to a file that is safe to commit
+    #[command(after_help = "Example:\n  testwright export && testwright generate --require-cache")]
+    Export(Export),
+
+    /// Show what the cache holds, and free it
+    #[command(
+        after_help = "Examples:\n  testwright clean --dry-run\n  testwright clean compiled tools"
+    )]
+    Clean(Clean),
 
     /// Install a shared plugin or strategy, and pin it in testwright.lock
     #[command(after_help = "\
@@ -127,76 +155,6 @@ Examples:
     /// Print a script that completes commands and flags in your shell
     #[command(after_help = "Example:\n  source <(testwright completions bash)")]
     Completions { shell: clap_complete::Shell },
-}
-
-#[derive(Args)]
-pub struct Generate {
-    /// The package's folder, or one source file
-    #[arg(default_value = ".")]
-    pub path: PathBuf,
-
-    /// Print the summary as JSON
-    #[arg(long)]
-    pub json: bool,
-
-    /// Print each function's first prompt; ask no model, and write nothing
-    #[arg(long)]
-    pub dry_run: bool,
-
-    /// Replace generated tests that no longer pass
-    #[arg(long)]
-    pub update: bool,
-
-    /// The runner to write for [default: the package's own, or else mocha]
-    #[arg(long, env = "TESTWRIGHT_FRAMEWORK", ignore_case = true, value_parser = frameworks())]
-    framework: Option<Framework>,
-
-    /// Take tests from the model alone
-    #[arg(long, env = "TESTWRIGHT_NO_PROBE", value_parser = BoolishValueParser::new())]
-    no_probe: bool,
-
-    /// Never replace a model's expected value with the observed one
-    #[arg(long, env = "TESTWRIGHT_NO_PIN", value_parser = BoolishValueParser::new())]
-    no_pin: bool,
-
-    /// Neither hunt mutants nor give a mutation score
-    #[arg(long, env = "TESTWRIGHT_NO_MUTATION", value_parser = BoolishValueParser::new())]
-    no_mutation: bool,
-
-    /// Exit with 1 unless the suite covers this share of statements
-    #[arg(long, value_name = "PERCENT", env = "TESTWRIGHT_MIN_COVERAGE")]
-    min_coverage: Option<Percent>,
-
-    /// Exit with 1 unless the suite has this mutation score
-    #[arg(long, value_name = "PERCENT", env = "TESTWRIGHT_MIN_MUTATION")]
-    min_mutation: Option<Percent>,
-
-    #[command(flatten)]
-    targets: Targets,
-
-    /// Only functions that changed since this branch, tag or commit
-    #[arg(long, value_name = "GIT_REF", env = "TESTWRIGHT_SINCE", help_heading = "Functions")]
-    pub since: Option<String>,
-
-    /// Only the Ith of N even shares of the functions
-    #[arg(long, value_name = "I/N", env = "TESTWRIGHT_SHARD", help_heading = "Functions")]
-    pub shard: Option<Shard>,
-
-    #[command(flatten)]
-    asking: Asking,
-
-    /// Fail unless testwright.lock pins exactly what is in use
-    #[arg(long, env = "TESTWRIGHT_LOCKED", value_parser = BoolishValueParser::new())]
-    pub locked: bool,
-
-    #[command(flatten)]
-    pub grant: GrantFlag,
-
-    #[command(flatten)]
-    budgets: Budgets,
-
-    #[command(flatten)]
-    pub machine: MachineFlags,
 }
 
 #[derive(Args)]
@@ -291,70 +249,6 @@ pub struct Doctor {
     pub machine: MachineFlags,
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Functions")]
-pub struct Targets {
-    /// Only functions whose path, the end of it, or file matches; may be repeated
-    #[arg(long = "function", value_name = "GLOB", env = "TESTWRIGHT_FUNCTION")]
-    functions: Vec<String>,
-
-    /// Leave out functions that match; may be repeated
-    #[arg(long, value_name = "GLOB", env = "TESTWRIGHT_EXCLUDE")]
-    exclude: Vec<String>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Model and plugins")]
-pub struct Asking {
-    /// local, local:FILE.gguf, local:OWNER/REPO[/FILE], openai:NAME, completions:NAME or none [default: local]
-    #[arg(long, value_name = "SPEC", env = "TESTWRIGHT_MODEL")]
-    model: Option<String>,
-
-    /// The model's server; its key, if it needs one, is read from OPENAI_API_KEY
-    #[arg(long, value_name = "URL", env = "TESTWRIGHT_BASE_URL", hide_env_values = true)]
-    base_url: Option<String>,
-
-    /// default, classic, a TOML file, or a shared one
-    #[arg(long, value_name = "NAME|FILE", env = "TESTWRIGHT_STRATEGY")]
-    strategy: Option<Reference>,
-
-    /// Add a refiner, template or collector; may be repeated
-    #[arg(long = "plugin", value_name = "REF", env = "TESTWRIGHT_PLUGIN")]
-    plugins: Vec<Reference>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Budgets")]
-struct Budgets {
-    /// Finish within this time, such as 30s or 2h [default: 5m, if there is no other budget]
-    #[arg(long, value_name = "TIME", env = "TESTWRIGHT_TIME_LIMIT", value_parser = config::duration)]
-    time_limit: Option<Duration>,
-
-    /// Use at most this many answers, stored ones included
-    #[arg(long, value_name = "N", env = "TESTWRIGHT_MAX_REQUESTS")]
-    max_requests: Option<usize>,
-
-    /// Let the probe run at most this many programs, and validate at most as many of the model's tests
-    #[arg(long, value_name = "N", env = "TESTWRIGHT_MAX_EXECUTIONS")]
-    max_executions: Option<usize>,
-
-    /// The longest that one answer may be
-    #[arg(long, value_name = "N", env = "TESTWRIGHT_MAX_ANSWER_TOKENS")]
-    max_answer_tokens: Option<NonZeroU32>,
-
-    /// Seeds the probe and the model's sampling [default: 0]
-    #[arg(long, value_name = "N", env = "TESTWRIGHT_SEED")]
-    seed: Option<u64>,
-
-    /// How many cores to use [default: all]
-    #[arg(short, long, value_name = "N", env = "TESTWRIGHT_JOBS")]
-    jobs: Option<NonZeroU16>,
-
-    /// How many requests a model server gets at once [default: --jobs if it is given, or else 8]
-    #[arg(long, value_name = "N", env = "TESTWRIGHT_CONCURRENCY")]
-    concurrency: Option<NonZeroU16>,
-}
-
 /// Reads a value of a type that knows nothing of clap.
 fn one_of<T: Copy + Send + Sync + 'static>(
     choices: &[(&'static str, T)],
@@ -363,62 +257,4 @@ fn one_of<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).map(move |given| {
         choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&given)).unwrap_or(&choices[0]).1
     })
-}
-
-fn frameworks() -> impl TypedValueParser<Value = Framework> {
-    one_of(&Framework::ALL.map(|framework| (framework.name(), framework)))
-}
-
-impl Generate {
-    pub fn settings(&self) -> Settings {
-        let Budgets {
-            time_limit,
-            max_requests,
-            max_executions,
-            max_answer_tokens,
-            seed,
-            jobs,
-            concurrency,
-        } = self.budgets;
-        let rest = self.asking.settings().or(self.targets.settings());
-        Settings {
-            framework: self.framework,
-            probe: self.no_probe.then_some(false),
-            pin: self.no_pin.then_some(false),
-            mutation: self.no_mutation.then_some(false),
-            min_coverage: self.min_coverage,
-            min_mutation: self.min_mutation,
-            time_limit,
-            max_requests,
-            max_executions,
-            max_answer_tokens,
-            seed,
-            jobs,
-            concurrency,
-            ..rest
-        }
-    }
-}
-
-impl Targets {
-    pub fn settings(&self) -> Settings {
-        Settings {
-            functions: self.functions.clone(),
-            exclude: self.exclude.clone(),
-            ..Settings::default()
-        }
-    }
-}
-
-impl Asking {
-    pub fn settings(&self) -> Settings {
-        let Self { model, base_url, strategy, plugins } = self;
-        Settings {
-            model: model.clone(),
-            base_url: base_url.clone(),
-            strategy: strategy.clone(),
-            plugins: plugins.clone(),
-            ..Settings::default()
-        }
-    }
 }

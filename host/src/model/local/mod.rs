@@ -27,6 +27,9 @@ const SCRIPT: &str = include_str!("../../../node/llama.mjs");
 /// Of the native packages, which the manifest cannot list: each platform needs a different one.
 const RUNTIME_VERSION: &str = "3.22.3";
 
+/// As in `llama.mjs`.
+pub const CONTEXT: u32 = 4096;
+
 const ANSWER_TOKENS: u32 = 400;
 
 /// More threads than this wait on memory, and on each other.

@@ -132,7 +132,7 @@ impl Project {
                 };
                 let results = file.with_file_name(fixture.results.as_ref().with_context(problem)?);
                 let results = decode(&fs::read(results).with_context(problem)?);
-                let files = plugin.collect(results.into()).await?.into_iter().flatten();
+                let files = plugin.collect(results.into(), None).await?.into_iter().flatten();
                 let text = |bytes: Vec<u8>| {
                     String::from_utf8(bytes)
                         .unwrap_or_else(|odd| crate::plugin::share::sha256(odd.as_bytes()))

@@ -1,10 +1,15 @@
-//! Writes the run's results as a short Markdown page.
+//! Writes the run's results as a Markdown page that fits in a pull request's comment.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use results::{Finding, Regression};
 use serde::Deserialize;
 use testwright_plugin::{Collector, Result, Run};
+
+/// In one table. A comment may hold 65,536 characters.
+const MOST_ROWS: usize = 40;
+const LONGEST_TEXT: usize = 160;
 
 #[derive(Deserialize)]
 struct Results {
@@ -19,8 +24,8 @@ struct Summary {
     tests: Tests,
     coverage: Percentages,
     mutation: Option<Mutation>,
-    #[serde(default)]
     findings: Vec<Finding>,
+    regressions: Vec<Regression>,
     model: Model,
     plugins: Vec<Credit>,
 }
@@ -29,12 +34,6 @@ struct Summary {
 struct Mutation {
     score: f64,
     skipped: u32,
-}
-
-#[derive(Deserialize)]
-struct Finding {
-    reproduction: String,
-    message: String,
 }
 
 #[derive(Deserialize)]
@@ -67,12 +66,12 @@ struct Model {
     name: String,
     requests: u32,
     cached: u32,
+    cost: Option<f64>,
 }
 
 #[derive(Deserialize)]
 struct Function {
     path: String,
-    kept: u32,
     untested: Option<String>,
 }
 
@@ -93,8 +92,16 @@ struct MarkdownSummary;
 impl Collector for MarkdownSummary {
     fn collect(run: &Run) -> Result<()> {
         let Results { summary, functions, coverage } = serde_json::from_str(&run.json())?;
-        let Summary { package, tests, coverage: total, mutation, findings, model, plugins } =
-            summary;
+        let Summary {
+            package,
+            tests,
+            coverage: total,
+            mutation,
+            findings,
+            regressions,
+            model,
+            plugins,
+        } = summary;
         let mut page = format!("# Generated tests for {}\n\n", escape(&package));
         writeln!(page, "- Tests kept: {} of {} tried", tests.kept, tests.tried)?;
         writeln!(
@@ -109,60 +116,76 @@ impl Collector for MarkdownSummary {
                 if skipped > 0 { " of a sample" } else { "" }
             )?;
         }
-        for Finding { reproduction, message } in &findings {
-            writeln!(page, "- Suspected bug: {} {}", escape(reproduction), escape(message))?;
-        }
+        let Model { name, requests, cached, cost } = model;
+        let cost = cost.map(|dollars| format!(", cost: \\${dollars:.2}")).unwrap_or_default();
         writeln!(
             page,
-            "- Model: {} (requests: {}, stored answers: {})",
-            escape(&model.name),
-            model.requests,
-            model.cached
+            "- Model: {} (requests: {requests}, stored answers: {cached}{cost})",
+            escape(&name)
         )?;
 
-        page += "\n| File | Statements | Branches |\n| --- | ---: | ---: |\n";
-        for (path, FileCoverage { statements: s, branches: b }) in &coverage {
-            writeln!(
-                page,
-                "| {} | {}/{} | {}/{} |",
-                escape(path),
-                s.covered,
-                s.total,
-                b.covered,
-                b.total
-            )?;
-        }
-
-        page += "\n| Function | Tests | Why none |\n| --- | ---: | --- |\n";
-        for Function { path, kept, untested } in &functions {
-            let why = escape(untested.as_deref().unwrap_or(""));
-            writeln!(page, "| {} | {kept} | {why} |", escape(path))?;
-        }
-
-        page +=
-            "\n| Plugin | Proposed | Sent | Tokens | Tests kept | Statements only it led to |\n";
-        page += "| --- | ---: | ---: | ---: | ---: | ---: |\n";
-        for plugin in plugins.iter().filter(|plugin| plugin.kind != "collector") {
-            let Credit { proposed, sent, kept, sole_statements: sole, .. } = plugin;
-            let (name, tokens) =
-                (escape(&plugin.name), plugin.input_tokens.saturating_add(plugin.output_tokens));
-            writeln!(page, "| {name} | {proposed} | {sent} | {tokens} | {kept} | {sole} |")?;
-        }
+        let failing = regressions.iter().filter(|one| !one.removed);
+        page += &table(
+            "| No longer passes | Because |\n| --- | --- |",
+            failing.map(|one| vec![one.title.clone(), one.message.clone()]),
+        );
+        let bugs = findings.into_iter().map(|one| vec![one.reproduction, one.message]);
+        page += &table("| Suspected bug | It |\n| --- | --- |", bugs);
+        let mut files = Vec::from_iter(coverage);
+        files.sort_by_key(|(_, file)| {
+            i64::from(file.statements.covered) - i64::from(file.statements.total)
+        });
+        let files = files.into_iter().map(|(path, FileCoverage { statements: s, branches: b })| {
+            vec![path, format!("{}/{}", s.covered, s.total), format!("{}/{}", b.covered, b.total)]
+        });
+        page += &table("| File | Statements | Branches |\n| --- | ---: | ---: |", files);
+        let untested = functions.into_iter().filter_map(|one| Some(vec![one.path, one.untested?]));
+        page += &table("| Untested function | Why |\n| --- | --- |", untested);
+        let credits = plugins.into_iter().filter(|one| one.kind != "collector").map(|one| {
+            let tokens = one.input_tokens.saturating_add(one.output_tokens);
+            let figures = [
+                one.proposed.into(),
+                one.sent.into(),
+                tokens,
+                one.kept.into(),
+                one.sole_statements.into(),
+            ];
+            [one.name].into_iter().chain(figures.map(|figure| figure.to_string())).collect()
+        });
+        page += &table(
+            "| Plugin | Proposed | Sent | Tokens | Tests kept | Statements only it led to |\n| --- | ---: | ---: | ---: | ---: | ---: |",
+            credits,
+        );
         run.emit("summary.md", page.as_bytes());
         Ok(())
+    }
+}
+
+/// Nothing if there are no rows.
+fn table(head: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let rows = Vec::from_iter(rows);
+    let line = |row: &Vec<String>| {
+        format!("| {} |\n", Vec::from_iter(row.iter().map(|cell| escape(cell))).join(" | "))
+    };
+    let lines: String = rows.iter().take(MOST_ROWS).map(line).collect();
+    match rows.len() {
+        0 => String::new(),
+        ..=MOST_ROWS => format!("\n{head}\n{lines}"),
+        all => format!("\n{head}\n{lines}\nAnd {} more.\n", all - MOST_ROWS),
     }
 }
 
 /// Names and messages come from the package and the model, and must stay text.
 fn escape(text: &str) -> String {
     let mut escaped = String::new();
-    for c in text.chars() {
+    for c in text.chars().take(LONGEST_TEXT) {
         if "\\`*_[]<>|~&#!$@".contains(c) {
             escaped.push('\\');
         }
         escaped.push(if c.is_control() { ' ' } else { c });
     }
-    escaped
+    escaped.extend(text.chars().nth(LONGEST_TEXT).map(|_| '…'));
+    escaped.replace("://", "\\://").replace("www.", "www\\.")
 }
 
 testwright_plugin::export!(MarkdownSummary as Collector);

@@ -132,8 +132,7 @@ impl Knowledge {
 
     /// A function that runs all but the last step, and gives the worker that one's parts.
     pub fn for_worker(&self, program: &Program, fresh: &str) -> String {
-        let set_up: Vec<_> =
-            program.0.iter().map(|step| step.registers() || step == program.last()).collect();
+        let set_up = Vec::from_iter((0..program.0.len()).map(|step| program.is_set_up(step)));
         let program = &program.with_fresh(fresh);
         let (last, earlier) = (program.last(), &program.0[..program.0.len() - 1]);
         let results: Vec<_> = (0..earlier.len()).map(|step| format!("${step}")).collect();

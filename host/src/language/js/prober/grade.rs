@@ -17,6 +17,15 @@ fn is_extreme(value: &Value) -> bool {
     number.is_normal() && !(number * number).is_normal()
 }
 
+/// Types allow it, though a function that wants a count or a matrix hardly does.
+fn is_suspect(value: &Value) -> bool {
+    match value {
+        Value::Number(bits) => f64::from_bits(*bits).fract() != 0.0 || f64::from_bits(*bits) < 0.0,
+        Value::Array(rows) => rows.iter().any(|row| row.parts().len() != rows[0].parts().len()),
+        _ => false,
+    }
+}
+
 fn suspect(kind: FindingKind, message: impl Into<String>) -> Option<Suspicion> {
     Some(Suspicion { kind, message: message.into(), expected: None })
 }
@@ -31,7 +40,9 @@ impl Probe<'_> {
         let is_corner = |value: &Value| matches!(value, Value::Number(bits) if !f64::from_bits(*bits).is_finite() || f64::from_bits(*bits).abs() > 999.0);
         let allowed = plainness.is_typed
             && !plainness.breaks_types
-            && !program.has(|value| is_corner(value) || value.kind() == "function");
+            && !program.has(|value| is_corner(value) || value.kind() == "function")
+            // Nothing checks the class of an earlier result against a declared one.
+            && program.0.iter().all(|step| step.arguments.iter().all(Value::stands_alone));
         let mut trace = Trace {
             hits: Rc::default(),
             grade: Grade::Unfit,
@@ -68,6 +79,10 @@ impl Probe<'_> {
             Some(Fault::Endless) if allowed => suspect(FindingKind::Hang, "does not end"),
             Some(Fault::Engine) if allowed && kinds.len() + 1 == program.0.len() => message
                 .filter(|message| !message.contains("$r"))
+                .filter(|message| message.contains("call stack") || !program.has(is_suspect))
+                .map(|message| {
+                    message.replace("__probe.read(...)", "(…)").replace("__probe.index(...)", "(…)")
+                })
                 .and_then(|message| suspect(FindingKind::Crash, format!("throws {message}"))),
             None if !varies => self.known.broken_promise(program, &seen, allowed),
             _ => None,

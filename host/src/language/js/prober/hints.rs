@@ -40,6 +40,13 @@ fn literal(json: &Json) -> Value {
     }
 }
 
+fn text_in(value: &Value) -> Option<&Text> {
+    match value {
+        Value::Text(text) | Value::File { content: Some(text), .. } => Some(text),
+        _ => None,
+    }
+}
+
 /// What `typeof` or `Object.prototype.toString` says, as a wish.
 fn as_type(text: &str) -> Option<Wish> {
     let class = text.strip_prefix("[object ").map(|rest| rest.trim_end_matches(']'));
@@ -106,6 +113,13 @@ impl Supply<'_> {
                 let value = self.value(&Wish::of_kind(text), 1);
                 self.put(program, is_of_kind, value)
             }
+            "next" => {
+                let site = self.site(program, |value| *value == Value::Done)?;
+                let arity = wanted.as_u64().filter(|count| (1..=4).contains(count))? as u8;
+                let mut program = program.with(&site, Value::Spy { arity, next: true });
+                program.0[site[0]].arguments.extend(self.chance(80).then_some(Value::Done));
+                Some(program)
+            }
             "path" => {
                 let value = self.path();
                 self.put(program, |value| *value == seen || had.is_null(), value)
@@ -123,14 +137,17 @@ impl Supply<'_> {
 
     /// Puts a part in place of, or into, the text that the package was looking at.
     fn splice(&mut self, program: &Program, seen: &str, part: &str) -> Option<Program> {
-        let related = |value: &Value| matches!(value, Value::Text(text) if text.contains(seen) || seen.contains(&**text));
+        let related = |value: &Value| {
+            text_in(value).is_some_and(|text| text.contains(seen) || seen.contains(&**text))
+        };
         let Some(site) = self
             .site(program, related)
-            .or_else(|| self.site(program, |value| matches!(value, Value::Text(_))))
+            .or_else(|| self.site(program, |value| text_in(value).is_some()))
         else {
             return self.put(program, |_| false, Value::text(part));
         };
-        let Value::Text(old) = program.clone().at(&site).clone() else { return None };
+        let holder = program.clone().at(&site).clone();
+        let old = text_in(&holder)?;
         let at = old.floor_char_boundary(self.random.usize(..=old.len()));
         let new = match self.random.u8(..7) {
             0 => format!("{old}{part}"),
@@ -141,7 +158,13 @@ impl Supply<'_> {
             _ if old.contains(seen) => old.replacen(seen, part, 1),
             _ => part.to_owned(),
         };
-        Some(program.with(&site, Value::text(&new)))
+        Some(program.with(
+            &site,
+            match holder {
+                Value::File { name, .. } => Value::File { name, content: Some(new.into()) },
+                _ => Value::text(&new),
+            },
+        ))
     }
 
     /// A comparison may want a number on either side of the one that it names.

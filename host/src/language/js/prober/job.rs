@@ -7,14 +7,18 @@ use serde_json::json;
 use super::knowledge::{Knowledge, RESERVED, Role, Target};
 use super::vocabulary::Vocabulary;
 use super::wish::Types;
-use super::worker::{Ledger, Worker};
+use super::worker::{Ledger, Pair};
 use super::{FRESH_WORDS, Probe, layout};
 use crate::domain::Function;
 use crate::language::js::JavaScript;
 use crate::language::js::imports::{self, Import};
 
 impl JavaScript {
-    pub fn probe<'a>(&self, functions: impl Iterator<Item = (&'a Function, Role)>) -> Probe<'_> {
+    pub fn probe<'a>(
+        &self,
+        functions: impl Iterator<Item = (&'a Function, Role)>,
+        side_by_side: bool,
+    ) -> Probe<'_> {
         let (surface, mut imports) = (self.surface(), Vec::<Import>::new());
         let targets = functions.filter_map(|(function, role)| {
             let (import, code) = surface.routes.get(&function.path)?;
@@ -46,13 +50,14 @@ impl JavaScript {
             .map(|class| class.name().to_owned());
         let types = Types::read(&self.package, classes.collect());
         let known = Knowledge::new(targets, types, Vocabulary::read(&self.package));
-        let worker = Worker::new(self, self.probe_job(&known, false));
+        let workers = Pair::new(self, self.probe_job(&known, false), side_by_side);
         Probe {
             js: self,
             known,
             ledger: Ledger::default(),
-            worker,
+            workers,
             since_load: 0,
+            is_doubtful: false,
             runs: 0,
             telling: BTreeSet::new(),
             giving: BTreeSet::new(),

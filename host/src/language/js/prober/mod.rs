@@ -46,10 +46,12 @@ pub use ring::Ring;
 use seen::Observation;
 pub(super) use seen::near;
 use values::{Supply, pick};
-use worker::{Ledger, Worker};
+use worker::{Ledger, Pair};
 
 /// Loading so many bytes of the package again costs about as much as one run.
 const BYTES_PER_RUN: usize = 200;
+
+const FEW: usize = 8;
 
 const FRESH_WORDS: [&str; 12] = [
     "gizmo", "widget", "sprocket", "gadget", "doodad", "trinket", "gimbal", "grommet", "tappet",
@@ -80,9 +82,11 @@ pub struct Probe<'a> {
     js: &'a JavaScript,
     known: Knowledge,
     ledger: Ledger,
-    worker: Worker<'a>,
+    workers: Pair<'a>,
     /// How many programs have run since the package was loaded. Any of them may have changed it.
     since_load: usize,
+    /// Whether one of those was of a function that shows nothing, and so is likely to have.
+    is_doubtful: bool,
     runs: usize,
     /// The functions that have shown what they did.
     telling: BTreeSet<usize>,
@@ -184,10 +188,9 @@ impl Probe<'_> {
                 .iter()
                 .map(|&one| self.known.for_worker(programs[one].0, words[one]))
                 .collect();
-            let mut worker = Worker::new(self.js, self.js.probe_job(&self.known, elsewhere));
-            for (&one, ran) in
-                order.iter().zip(worker.run(&mut self.ledger, &texts, false, false).await?)
-            {
+            let mut workers = Pair::new(self.js, self.js.probe_job(&self.known, elsewhere), false);
+            let [runs, _] = workers.run(&mut self.ledger, [&texts, &[]], false, false).await?;
+            for (&one, ran) in order.iter().zip(runs) {
                 let seen = ran.ok().filter(|ran| ran.fault.is_none()).map(|ran| ran.seen);
                 agreed[one] = Some(match (agreed[one].take(), seen) {
                     (None, seen) => seen,
@@ -224,21 +227,43 @@ impl Probe<'_> {
     ) -> Result<Vec<(Trace, Notes)>> {
         // Those that may change the package go last, so that they mislead no others.
         let mut order: Vec<_> = (0..programs.len()).collect();
-        order.sort_by_key(|&one| {
-            programs[one].last().target().is_some_and(|target| self.known.mute.contains(&target))
-        });
-        let text = |(run, &one): (usize, &usize)| {
-            self.known.for_worker(&programs[one], &format!("g{run:07}o"))
+        let is_mute = |one: &Program| {
+            one.last().target().is_some_and(|target| self.known.mute.contains(&target))
         };
-        let texts: Vec<_> = (self.runs..).zip(&order).map(text).collect();
+        order.sort_by_key(|&one| is_mute(&programs[one]));
+        // A set-up step must be seen to matter, so its program runs without it first.
+        let controls = Vec::from_iter(programs.iter().map(Program::without_set_up));
+        // A few are not worth a second worker's loading.
+        let lane = |turn: usize| if programs.len() < FEW { 0 } else { turn % 2 };
+        let mut halves = [Vec::new(), Vec::new()];
+        for (turn, &one) in order.iter().enumerate() {
+            let word = format!("g{:07}o", self.runs + turn);
+            let both = controls[one].iter().chain([&programs[one]]);
+            halves[lane(turn)].extend(both.map(|program| self.known.for_worker(program, &word)));
+        }
+        let worth = self.since_load * BYTES_PER_RUN * if closely { 4 } else { 1 };
         let afresh = !programs.is_empty()
-            && self.since_load * BYTES_PER_RUN >= self.ledger.bytes * if closely { 1 } else { 4 };
+            && (worth >= 4 * self.ledger.bytes() || closely && self.is_doubtful);
+        self.is_doubtful = self.is_doubtful && !afresh || programs.iter().any(is_mute);
         self.since_load = programs.len() + if afresh { 0 } else { self.since_load };
         self.runs += programs.len();
-        let mut results: Vec<_> = order
-            .into_iter()
-            .zip(self.worker.run(&mut self.ledger, &texts, closely, afresh).await?)
-            .collect();
+        let runs = self.workers.run(
+            &mut self.ledger,
+            halves.each_ref().map(Vec::as_slice),
+            closely,
+            afresh,
+        );
+        let mut runs = runs.await?.map(Vec::into_iter);
+        let mut results =
+            Vec::from_iter(order.into_iter().enumerate().filter_map(|(turn, one)| {
+                let runs = &mut runs[lane(turn)];
+                let control = controls[one].as_ref().and_then(|_| runs.next()?.ok());
+                let mut ran = runs.next()?;
+                if let (Some(control), Ok(ran)) = (control, &mut ran) {
+                    ran.nonsense |= control.seen == ran.seen;
+                }
+                Some((one, ran))
+            }));
         results.sort_by_key(|(one, _)| *one);
         Ok(results.into_iter().map(|(one, ran)| self.judge(&programs[one], ran)).collect())
     }

@@ -203,6 +203,9 @@ impl Knowledge {
             count(|value| *value == Value::Done),
             count(|value| matches!(value, Value::Spy { .. })),
         );
+        let is_looked_up = (0..program.0.len() - 1).any(|step| program.0[step].registers());
+        all.wastes_result |=
+            !is_looked_up && count(|value| matches!(value, Value::Fresh { .. })) > 0;
         all.breaks_types |= ends > 1 || spies > 1;
         all
     }

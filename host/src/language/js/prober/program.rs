@@ -268,6 +268,20 @@ impl Program {
         named
     }
 
+    /// Whether a step before the last is there only for its effect on that one.
+    pub fn is_set_up(&self, step: usize) -> bool {
+        let is_used = self.0.iter().any(|other| other.uses().any(|used| used == step));
+        !is_used && (self.0[step].registers() || self.0[step] == *self.last())
+    }
+
+    /// None if it has no such step.
+    pub fn without_set_up(&self) -> Option<Self> {
+        let steps = (0..self.0.len() - 1).rev().filter(|&step| self.is_set_up(step));
+        steps.fold(None, |less: Option<Self>, step| {
+            Some(less.as_ref().unwrap_or(self).without(step, &Value::Undefined))
+        })
+    }
+
     pub fn insert(&mut self, place: usize, step: Step) {
         self.0[place..]
             .iter_mut()

@@ -57,6 +57,10 @@ impl Knowledge {
         if seen.threw || seen.how != How::Returned {
             return None;
         }
+        // The comment after a call that works in place shows its argument.
+        if seen.value.is_undefined() && !seen.changes.is_empty() {
+            return None;
+        }
         let gives = |rest: String| format!("gives {}, {rest}", title::result(&seen.value));
         if let Some(promised) =
             self.promises.get(program).filter(|one| contradicts(&seen.value, one))

@@ -1,5 +1,6 @@
 //! The confined Node process in which programs meet mutants.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -12,7 +13,7 @@ use super::program::Program;
 use super::proof::Proof;
 use super::seen::Observation;
 use super::values::{Supply, pick};
-use super::{FRESH_WORDS, Probe, vary};
+use super::{Probe, vary};
 use crate::language::js::JavaScript;
 use crate::language::js::mutants::MOST_LIVES;
 use crate::language::{Aim, Arena, Challenger, Contact, Duel};
@@ -58,7 +59,7 @@ impl<'a> Probe<'a> {
 impl Ring<'_> {
     async fn start(&self) -> Result<(Guest, Contact)> {
         let js = self.js;
-        let mut guest = js.mode.spawn(&js.policy, &js.toolbox.command("prober/main.js")).await?;
+        let mut guest = js.mode.spawn(&js.policy, &js.prober_command()).await?;
         guest.send(&self.job).await;
         match js.hear_with_mutants(&mut guest, LOAD_LIMIT).await? {
             Some(Said::Loaded(contact)) => Ok((guest, contact)),
@@ -144,7 +145,8 @@ impl Arena for Ring<'_> {
 
 impl Challenger for Probe<'_> {
     fn challenge(&self, program: &Program) -> String {
-        self.known.for_worker(program, FRESH_WORDS[0])
+        let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(program);
+        self.known.for_worker(program, &format!("g{:07}o", hash % 10_000_000))
     }
 
     fn steer(&self, parent: &Program, mutant: u32, random: &mut Rng) -> Option<Program> {

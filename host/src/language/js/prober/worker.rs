@@ -1,13 +1,15 @@
 //! The confined Node process that runs programs, and its replacement when it hangs or dies.
 
+use std::cell::{RefCell, RefMut};
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
+use tokio::sync::SetOnce;
 
 use super::hints::Hint;
 use super::knowledge::Shape;
@@ -82,11 +84,91 @@ pub struct Ledger {
     /// Each file with its first goal, in the order of those.
     files: Vec<(PathBuf, u32)>,
     replies: HashMap<PathBuf, Rc<str>>,
-    /// Of the code that the worker loads.
-    pub bytes: usize,
+}
+
+/// One worker's hold on the ledger.
+struct Lane<'a, 'b> {
+    ledger: &'a RefCell<&'b mut Ledger>,
+    /// Set once the lane before it is done. New goals wait for that, so that their numbers do not
+    /// depend on timing.
+    after: Option<&'a SetOnce<()>>,
+}
+
+impl<'b> Lane<'_, 'b> {
+    fn get(&self) -> RefMut<'_, &'b mut Ledger> {
+        self.ledger.borrow_mut()
+    }
+}
+
+/// Two workers that share each batch in the same way, however many cores there are.
+pub struct Pair<'a> {
+    workers: [Worker<'a>; 2],
+    side_by_side: bool,
+}
+
+impl<'a> Pair<'a> {
+    pub fn new(js: &'a JavaScript, job: Json, side_by_side: bool) -> Self {
+        Self {
+            workers: [job.clone(), job].map(|job| Worker { js, job, running: None }),
+            side_by_side,
+        }
+    }
+
+    /// For each program, what it did, or how it ended its worker. `afresh` loads the package again first.
+    pub async fn run(
+        &mut self,
+        ledger: &mut Ledger,
+        halves: [&[String]; 2],
+        closely: bool,
+        afresh: bool,
+    ) -> Result<[Vec<Result<Ran, String>>; 2]> {
+        let ([one, other], ledger, done) =
+            (&mut self.workers, &RefCell::new(ledger), SetOnce::new());
+        let first = async {
+            let ran = one.run(&Lane { ledger, after: None }, halves[0], closely, afresh).await;
+            let _ = done.set(());
+            ran
+        };
+        let second = async {
+            if !self.side_by_side {
+                done.wait().await;
+            }
+            other.run(&Lane { ledger, after: Some(&done) }, halves[1], closely, afresh).await
+        };
+        Ok(tokio::try_join!(first, second)?.into())
+    }
+}
+
+impl JavaScript {
+    pub(super) fn prober_command(&self) -> Vec<String> {
+        let mut command = self.toolbox.command("prober/main.js");
+        // Nearly all that a run makes is garbage by the next one.
+        command.insert(1, "--min-semi-space-size=16".into());
+        command
+    }
 }
 
 impl Ledger {
+    /// Of the code that a worker loads.
+    pub fn bytes(&self) -> usize {
+        self.replies.values().map(|reply| reply.len()).sum()
+    }
+
+    fn first_goal(&self, file: &Path) -> Option<u32> {
+        self.files.iter().find(|(known, _)| known == file).map(|(_, first)| *first)
+    }
+
+    /// Gives a file's first goal. None if it cannot have so many.
+    fn number(&mut self, file: PathBuf, plain: u32, arms: Vec<u32>) -> Option<u32> {
+        let count: u64 = arms.iter().chain([&plain]).map(|&count| u64::from(count)).sum();
+        self.replies.get(&file).filter(|code| code.len() as u64 > count)?;
+        if self.first_goal(&file).is_none() {
+            self.files.push((file.clone(), self.goals.count() as u32));
+            (0..plain).map(|_| 1).chain(arms).for_each(|arms| self.goals.add(arms));
+        }
+        self.first_goal(&file)
+    }
+
     pub fn counts(&self, goals: impl IntoIterator<Item = u32>) -> Counts {
         let mut counts: Counts =
             self.files.iter().map(|(file, _)| (file.clone(), Vec::new())).collect();
@@ -98,7 +180,7 @@ impl Ledger {
     }
 }
 
-pub struct Worker<'a> {
+struct Worker<'a> {
     js: &'a JavaScript,
     job: Json,
     running: Option<Running>,
@@ -111,15 +193,10 @@ struct Running {
     age: usize,
 }
 
-impl<'a> Worker<'a> {
-    pub fn new(js: &'a JavaScript, job: Json) -> Self {
-        Self { js, job, running: None }
-    }
-
-    /// For each program, what it did, or how it ended the worker. `afresh` loads the package again first.
-    pub async fn run(
+impl Worker<'_> {
+    async fn run(
         &mut self,
-        ledger: &mut Ledger,
+        ledger: &Lane<'_, '_>,
         programs: &[String],
         closely: bool,
         afresh: bool,
@@ -148,7 +225,9 @@ impl<'a> Worker<'a> {
                 else {
                     break;
                 };
-                let Some(hits) = running.hits(&mut ran.told, ledger.goals.count()) else { break };
+                let Some(hits) = running.hits(&mut ran.told, ledger.get().goals.count()) else {
+                    break;
+                };
                 (ran.hits, limit) = (hits, RUN_LIMIT);
                 results.push(Ok(*ran));
             }
@@ -170,12 +249,13 @@ impl<'a> Worker<'a> {
         Ok(results)
     }
 
-    async fn start(&self, ledger: &mut Ledger) -> Result<Running> {
+    async fn start(&self, ledger: &Lane<'_, '_>) -> Result<Running> {
         let js = self.js;
-        let mut guest = js.mode.spawn(&js.policy, &js.toolbox.command("prober/main.js")).await?;
+        let mut guest = js.mode.spawn(&js.policy, &js.prober_command()).await?;
         guest.send(&self.job.to_string()).await;
         match self.hear(&mut guest, ledger, LOAD_LIMIT).await? {
             Some(Said::Loaded(hits)) => {
+                let mut ledger = ledger.get();
                 let count = ledger.goals.count() as u32;
                 ledger
                     .goals
@@ -188,11 +268,19 @@ impl<'a> Worker<'a> {
         }
     }
 
+    async fn file(&self, file: PathBuf, ledger: &Lane<'_, '_>) -> Result<Rc<str>> {
+        if let Some(reply) = ledger.get().replies.get(&file) {
+            return Ok(reply.clone());
+        }
+        let reply: Rc<str> = self.js.watched(&file).await?.into();
+        Ok(ledger.get().replies.entry(file).or_insert(reply).clone())
+    }
+
     /// Answers its questions until it has something to tell. None if it is silent or makes no sense.
     async fn hear(
         &self,
         guest: &mut Guest,
-        ledger: &mut Ledger,
+        ledger: &Lane<'_, '_>,
         limit: Duration,
     ) -> Result<Option<Said>> {
         loop {
@@ -200,36 +288,20 @@ impl<'a> Worker<'a> {
                 return Ok(None);
             };
             let reply: Rc<str> = match serde_json::from_slice(&line) {
-                Ok(Said::Load(file)) if let Some(reply) = ledger.replies.get(&file) => {
-                    reply.clone()
-                }
-                Ok(Said::Load(file)) => {
-                    let reply: Rc<str> = self.js.watched(&file).await?.into();
-                    ledger.bytes += reply.len();
-                    ledger.replies.entry(file).or_insert(reply).clone()
-                }
+                Ok(Said::Load(file)) => self.file(file, ledger).await?,
                 Ok(Said::Resolve { specifier, from, esm }) => {
                     json!(self.js.package.resolve(&specifier, &from, esm)).to_string().into()
                 }
-                Ok(Said::Goals { file, plain, arms })
-                    if ledger.replies.get(&file).is_some_and(|code| {
-                        code.len() as u64
-                            > arms.iter().chain([&plain]).map(|&count| u64::from(count)).sum()
-                    }) =>
-                {
-                    if ledger.files.iter().all(|(known, _)| *known != file) {
-                        ledger.files.push((file.clone(), ledger.goals.count() as u32));
-                        (0..plain).map(|_| 1).chain(arms).for_each(|arms| ledger.goals.add(arms));
+                Ok(Said::Goals { file, plain, arms }) => {
+                    if let Some(first_lane) =
+                        ledger.after.filter(|_| ledger.get().first_goal(&file).is_none())
+                    {
+                        first_lane.wait().await;
                     }
-                    json!(
-                        ledger
-                            .files
-                            .iter()
-                            .find(|(known, _)| *known == file)
-                            .map(|(_, first)| first)
-                    )
-                    .to_string()
-                    .into()
+                    let Some(first) = ledger.get().number(file, plain, arms) else {
+                        return Ok(None);
+                    };
+                    first.to_string().into()
                 }
                 other => return Ok(other.ok()),
             };

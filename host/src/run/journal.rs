@@ -1,0 +1,30 @@
+//! Changes all of a suite's files or none. What a run leaves half done, the next one finishes.
+//!
+//! The caller holds the store's lock.
+
+use anyhow::Result;
+
+use crate::language::js::Package;
+use crate::store::{Record, Store};
+use crate::suite::{Change, Suite};
+
+pub fn is_open(store: &Store) -> Result<bool> {
+    Ok(store.record::<serde::de::IgnoredAny>(Record::Journal)?.is_some())
+}
+
+pub fn commit(store: &Store, suite: &Suite, changes: &[Change]) -> Result<()> {
+    store.keep(Record::Journal, &changes)?;
+    changes.iter().try_for_each(|change| suite.apply(change))?;
+    store.forget(Record::Journal)
+}
+
+/// The suite, once no change to it is outstanding.
+pub fn settle(store: &Store, package: &Package) -> Result<Suite> {
+    let read = || Suite::read(&package.root, &package.suite_folder());
+    if let Some(changes) = store.record::<Vec<Change>>(Record::Journal)? {
+        let suite = read()?;
+        suite.sweep();
+        commit(store, &suite, &changes)?;
+    }
+    read()
+}

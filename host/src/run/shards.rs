@@ -1,0 +1,216 @@
+//! What a shard leaves in its store, and the joining of all shards into one run.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail, ensure};
+use futures_util::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use super::earlier::Earlier;
+use super::finish::{Harvest, finish};
+use super::probed::{Figures, Probed};
+use super::remembered::RememberedTester;
+use super::results::{ModelUse, Summary};
+use super::setup::{Order, Setup};
+use super::{Machine, Shard, survey};
+use crate::domain::text::digest;
+use crate::domain::{Event, Failure, Finding, Outcome, Problem, Verdict};
+use crate::generate::{Asked, Basis, Ending, Trail, Tried};
+use crate::language::Tester;
+use crate::language::js::Package;
+use crate::store::{Record, Store};
+
+#[derive(Serialize, Deserialize)]
+struct Share {
+    shard: Shard,
+    /// Digests of the package's sources, and of the functions of all the shards.
+    sources: String,
+    functions: String,
+    model: ModelUse,
+    probe: Option<Figures>,
+    findings: Vec<Finding>,
+    /// The keys of its answers.
+    used: Vec<String>,
+    trails: Vec<StoredTrail>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTrail {
+    function: String,
+    prompts: Vec<Asked>,
+    tests: Vec<StoredTest>,
+    ending: Ending,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTest {
+    source: String,
+    verdict: Verdict,
+    failure: Option<Failure>,
+    prompts: Vec<usize>,
+    basis: Basis,
+}
+
+fn digest_of(package: &Package) -> String {
+    digest(package.sources().into_iter().flat_map(|(path, text)| [path, text]))
+}
+
+/// Does nothing unless the run is a shard.
+pub fn keep(
+    setup: &Setup,
+    Harvest { trails, probed, model, .. }: &Harvest,
+    used: Vec<String>,
+) -> Result<()> {
+    let Some((shard, functions)) = setup.shard.clone() else { return Ok(()) };
+    let test = |Tried { source, outcome, prompts, basis }: &Tried| StoredTest {
+        source: source.clone(),
+        verdict: outcome.verdict,
+        failure: outcome.failure.clone(),
+        prompts: prompts.clone(),
+        basis: basis.clone(),
+    };
+    let trails = trails.iter().map(|trail| StoredTrail {
+        function: trail.function.path.clone(),
+        prompts: trail.prompts.clone(),
+        tests: trail.tests.iter().map(test).collect(),
+        ending: trail.ending,
+    });
+    let share = Share {
+        shard,
+        sources: digest_of(&setup.workbench.js.package),
+        functions,
+        model: model.clone(),
+        probe: probed.figures.clone(),
+        findings: probed.findings.clone(),
+        used,
+        trails: trails.collect(),
+    };
+    setup.store.keep(Record::Shard(shard.number), &share)
+}
+
+/// In order, once they are known to be all the shards of one run on these sources.
+fn gather(stores: &[Store], sources: &str) -> Result<Vec<Share>> {
+    let mut shares = BTreeMap::<usize, Share>::new();
+    for store in stores {
+        let (mut own, name) = (store.shards::<Share>()?, store.file.display());
+        let Some(newest) = own.last().map(|one| one.shard.count) else {
+            bail!(Problem::input(
+                format!("{name} holds no finished shard"),
+                "run `testwright generate --shard I/N` there, to its end"
+            ));
+        };
+        own.retain(|one| one.shard.count == newest);
+        for share in own {
+            let refusal = |what: String, hint| {
+                Problem::input(format!("shard {} in {name} {what}", share.shard), hint)
+            };
+            ensure!(
+                share.sources == sources,
+                refusal(
+                    "is from other sources".into(),
+                    "run the shards and the merge on the same commit"
+                )
+            );
+            if let Some(other) = shares.values().next() {
+                ensure!(
+                    (other.shard.count, &other.functions) == (share.shard.count, &share.functions),
+                    refusal(
+                        format!("is not of the same run as shard {}", other.shard),
+                        "give each shard the same N, --function, --exclude and --since"
+                    )
+                );
+            }
+            shares.insert(share.shard.number, share);
+        }
+    }
+    let count = shares.values().next().map_or(0, |one| one.shard.count);
+    let missing = (0..count).filter(|number| !shares.contains_key(number)).take(20);
+    let missing = Vec::from_iter(missing.map(|number| Shard { number, count }.to_string()));
+    ensure!(
+        missing.is_empty(),
+        Problem::input(
+            if let [one] = &missing[..] {
+                format!("shard {one} is missing")
+            } else {
+                format!("shards {} are missing", missing.join(", "))
+            },
+            "name the store of every shard; one that failed or was interrupted must run again"
+        )
+    );
+    Ok(shares.into_values().collect())
+}
+
+/// A store may come from anywhere, so no test is kept on its word.
+async fn revalidate(test: StoredTest, prompts: usize, tester: &impl Tester) -> Result<Tried> {
+    let stored = Outcome { verdict: test.verdict, failure: test.failure, ..Outcome::default() };
+    let outcome = if stored.keepable() { tester.validate(&test.source).await? } else { stored };
+    let prompts = test.prompts.into_iter().filter(|place| *place < prompts).collect();
+    Ok(Tried {
+        source: test.source,
+        outcome: Rc::new(Outcome { cases: Vec::new(), ..outcome }),
+        prompts,
+        basis: test.basis,
+    })
+}
+
+/// With no `places`, the shards are in the package's own store.
+pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> Result<Summary> {
+    let package = Package::open(&order.path, None)?;
+    let places = if places.is_empty() { std::slice::from_ref(&package.root) } else { places };
+    let stores = places.iter().map(|place| Store::visit(place)).collect::<Result<Vec<_>>>()?;
+    let shares = gather(&stores, &digest_of(&package))?;
+    let paths =
+        shares.iter().flat_map(|share| &share.trails).map(|trail| globset::escape(&trail.function));
+    order.settings.functions = paths.collect();
+    (order.settings.model, order.settings.probe) = (Some("none".into()), Some(false));
+    let setup = Setup::new(order, machine).await?;
+    let (js, progress, cores) =
+        (&setup.workbench.js, &machine.progress, &Semaphore::new(setup.jobs));
+    stores.iter().try_for_each(|store| setup.store.take_answers_of(store))?;
+    setup.store.keep(Record::Used, &Vec::from_iter(shares.iter().flat_map(|share| &share.used)))?;
+
+    progress(Event::Note("Checking the shards' tests".into()));
+    let (mut probed, mut model, mut stored) = (Probed::default(), None::<ModelUse>, HashMap::new());
+    for share in shares {
+        let usage = model.map(|known| known.usage).unwrap_or_default().and(share.model.usage);
+        model = Some(ModelUse { usage, ..share.model });
+        probed.figures = probed.figures.into_iter().chain(share.probe).reduce(Figures::and);
+        probed.findings.extend(share.findings);
+        stored.extend(share.trails.into_iter().map(|trail| (trail.function.clone(), trail)));
+    }
+    probed.findings.sort_by_key(|finding| finding.kind);
+    let tester = RememberedTester::new(&setup, cores)?;
+    let trails = setup
+        .functions
+        .iter()
+        .filter_map(|function| Some((function.clone(), stored.remove(&function.path)?)));
+    let trails =
+        try_join_all(trails.map(async |(function, StoredTrail { prompts, tests, ending, .. })| {
+            let tests = try_join_all(
+                tests.into_iter().map(|test| revalidate(test, prompts.len(), &tester)),
+            )
+            .await?;
+            anyhow::Ok(Trail { function, prompts, tests, ending })
+        }));
+    let never = &CancellationToken::new();
+    let (trails, survey, earlier) = tokio::join!(
+        trails,
+        survey(&setup, cores, never),
+        Earlier::examine(js, &setup.suite, setup.update.as_ref(), cores)
+    );
+    let model = model.context("there is no shard")?;
+    let harvest = Harvest {
+        trails: trails?,
+        probed,
+        earlier: earlier?,
+        survey,
+        model,
+        timeline: Vec::new(),
+        stop: None,
+    };
+    finish(&setup, harvest, cores, progress, never).await
+}

@@ -1,0 +1,97 @@
+//! What can be made of a finished run: reports, and a file of its answers.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use super::authoring::last_results;
+use super::setup::{Choices, Setup};
+use super::sharing::Desk;
+use crate::config::Settings;
+use crate::domain::{Coverage, Problem};
+use crate::language::js::{self, Package};
+use crate::plugin::{Consent, Kind, Scene, Sources, Standing, Team};
+use crate::store::{Record, Store, recording};
+
+/// Stores a run, and hands it to the collectors. Gives their files, from the package's folder.
+pub(super) async fn publish(
+    setup: &Setup,
+    document: &Value,
+    coverage: &Coverage,
+) -> Result<Vec<String>> {
+    let Setup { store, team, workbench, .. } = setup;
+    let (package, sources) = (&workbench.js.package, workbench.js.package.sources());
+    let covered = sources.iter().filter(|(path, _)| coverage.0.contains_key(*path));
+    store.keep(Record::Sources, &std::collections::BTreeMap::from_iter(covered))?;
+    store.keep(Record::Results, document)?;
+    let written =
+        team.collect(document.to_string().into(), sources.into(), &store.reports()?).await?;
+    Ok(written.iter().filter_map(|path| package.relative(path)).collect())
+}
+
+impl Desk {
+    /// Runs the collectors on the last run. Gives their files, and how each of them fared.
+    pub async fn report(
+        &self,
+        path: &Path,
+        given: Settings,
+        consent: &Consent,
+    ) -> Result<(Vec<PathBuf>, Vec<Standing>)> {
+        let (root, document) = (Package::root_of(path)?, last_results(path)?);
+        let store = Store::open(&root)?;
+        let mut roster = Choices::settle(&root, given)?
+            .roster(&root, false, &self.cache, &self.progress)
+            .await?;
+        roster.members.retain(|member| member.manifest.kind == Kind::Collector);
+        consent.obtain(&roster.members, false)?;
+        let scene = Scene {
+            dialect: js::dialect(document["language"].as_str())?,
+            model_continues: false,
+            sources: Arc::default(),
+        };
+        let team = Team::load(&roster.members, &scene, &self.cache, &self.progress)?;
+        // Coverage is of the files as they were. The package may not even load by now.
+        let mut sources =
+            Package::open(path, None).map(|package| package.sources()).unwrap_or_default();
+        sources.extend(store.record::<Sources>(Record::Sources)?.unwrap_or_default());
+        let _lock = store.lock().await?;
+        let written =
+            team.collect(document.to_string().into(), sources.into(), &store.reports()?).await?;
+        Ok((written, team.standings()))
+    }
+}
+
+/// Writes the answers of the last run, or `all` that are stored. Gives the file, and how many.
+pub fn export(path: &Path, output: Option<&Path>, all: bool) -> Result<(PathBuf, usize)> {
+    let root = Package::root_of(path)?;
+    let store = Store::open(&root)?;
+    let mut answers = store.answers()?;
+    if !all {
+        let used: std::collections::HashSet<String> =
+            store.record(Record::Used)?.unwrap_or_default();
+        answers.0.retain(|key, _| used.contains(key));
+    }
+    ensure!(
+        !answers.0.is_empty(),
+        Problem::input(
+            format!("the last run in {} used no answers", root.display()),
+            "run `testwright generate` with a model first, or pass --all"
+        )
+    );
+    let usual = Settings::of_package(&root)?.answers.unwrap_or(root.join(recording::USUAL_FILE));
+    ensure!(
+        output.is_some()
+            || usual
+                .parent()
+                .and_then(|folder| folder.canonicalize().ok())
+                .is_some_and(|folder| folder.starts_with(&root)),
+        Problem::input(
+            "`answers` in testwright.toml is in no folder of the package",
+            "name the file to write with --output"
+        )
+    );
+    let file = output.map_or(usual, Path::to_owned);
+    answers.write(&file).map(|()| (file, answers.0.len()))
+}

@@ -1,0 +1,107 @@
+// What the page reads of the results document.
+
+export interface Percentages {
+  statements: number;
+  branches: number;
+}
+export interface Point extends Percentages {
+  seconds: number;
+}
+export interface Share {
+  covered: number;
+  total: number;
+}
+export interface Mutant {
+  path: string;
+  range: number[];
+  original: string;
+  replacement: string;
+  fate: string;
+}
+export interface Target {
+  path: string;
+  kept: number;
+  untested: string | null;
+  location: { path: string; firstLine: number } | null;
+}
+export interface Answer {
+  text: string;
+  cutOff: boolean;
+  tooLong?: boolean;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export interface Prompt {
+  id: number;
+  function: string;
+  temperature: number;
+  template: string;
+  messages: { role: string; text: string }[];
+  provenance: { prompt: number | null; test: number | null; lineage: string[] }[];
+  completions: Answer[];
+}
+
+export interface Test {
+  id: number;
+  function: string;
+  prompts: number[];
+  source: string;
+  basis: string;
+  verdict: string;
+  failure: { message: string } | null;
+  added: boolean;
+}
+
+export interface Credit {
+  name: string;
+  kind: string;
+  stopped: string | null;
+  proposed: number;
+  sent: number;
+  inputTokens: number;
+  outputTokens: number;
+  kept: number;
+  soleStatements: number;
+  soleBranches: number;
+}
+
+export interface Summary {
+  package: string;
+  functions: number;
+  seconds: number;
+  command: string;
+  stopped: string | null;
+  tests: { kept: number; new: number; tried: number; passed: number };
+  coverage: Percentages;
+  existingTests: { before: Percentages; after: Percentages } | null;
+  model: {
+    name: string;
+    requests: number;
+    cached: number;
+    inputTokens: number;
+    outputTokens: number;
+    cost: number | null;
+  };
+  probe: { executions: number } | null;
+  mutation: { score: number; survived: number; noCoverage: number; skipped: number } | null;
+  unmetGates: { name: string; wanted: number }[];
+  findings: { function: string; reproduction: string; message: string }[];
+  disagreements: { expression: string; expected: string; observed: string }[];
+  regressions: { file: string; title: string; message: string; removed: boolean }[];
+  plugins: Credit[];
+}
+
+export interface Results {
+  summary: Summary;
+  functions: Target[];
+  prompts: Prompt[];
+  tests: Test[];
+  mutants: Mutant[];
+  coverage: Record<
+    string,
+    { statements: Share; branches: Share; s: Record<number, number>; b: Record<number, number[]> }
+  >;
+  places: Record<string, { statements: number[][]; branches: number[][][] }>;
+  timeline: { model: Point[]; probe: Point[] };
+}
