@@ -6,6 +6,7 @@ compile_error!("Testwright runs on Linux and macOS. On Windows, install it insid
 mod cli;
 mod config;
 mod domain;
+mod eval;
 mod generate;
 mod language;
 mod model;

@@ -109,3 +109,13 @@ export interface Run {
   results(): any;
   emitText(path: string, text: string): void;
 }
+
+/** One step of a scenario, once it is done. */
+export interface Step {
+  /** Its exit code, its output, the files that it changed, and any results. */
+  json(): string;
+  /** Says why the score is what it is. */
+  annotate(message: string): void;
+  /** That JSON, parsed. */
+  document(): any;
+}

@@ -8,6 +8,7 @@ import { shapes } from './shapes.js';
  * @property {(prompt: import('./api.js').Prompt) => import('./api.js').Message[]} [render]
  * @property {(prompt: import('./api.js').Prompt, answer: string) => string[]} [extract]
  * @property {(run: import('./api.js').Run) => void} [collect]
+ * @property {(step: import('./api.js').Step) => number} [evaluate]
  */
 
 /** @param {Plugin} plugin */
@@ -39,5 +40,6 @@ export function exportsOf(plugin) {
     render: guarded('render', shapes.messages),
     extract: guarded('extract', shapes.texts),
     collect: guarded('collect'),
+    evaluate: guarded('evaluate', shapes.score),
   };
 }

@@ -9,6 +9,7 @@ declare module 'testwright:plugin/host@0.1.0' {
     Target: { prototype: import('./api.js').Target };
     Turn: { prototype: import('./api.js').Turn };
     Run: { prototype: import('./api.js').Run };
+    Step: { prototype: import('./api.js').Step };
   };
   export default host;
 }

@@ -1,4 +1,4 @@
-// Write a Testwright plugin in JavaScript: export `refine`, `render` or `collect`.
+// Write a Testwright plugin in JavaScript: export `refine`, `render`, `collect` or `evaluate`.
 import host from 'testwright:plugin/host@0.1.0';
 
 /** @typedef {import('./api.js').Attempt} Attempt */
@@ -6,6 +6,7 @@ import host from 'testwright:plugin/host@0.1.0';
 /** @typedef {import('./api.js').Prompt} Prompt */
 /** @typedef {import('./api.js').Run} Run */
 /** @typedef {import('./api.js').Section} Section */
+/** @typedef {import('./api.js').Step} Step */
 /** @typedef {import('./api.js').Target} Target */
 /** @typedef {import('./api.js').Turn} Turn */
 
@@ -47,6 +48,10 @@ host.Prompt.prototype.withoutRetry = function () {
 
 host.Turn.prototype.target = function () {
   return this.prompt().target();
+};
+
+host.Step.prototype.document = function () {
+  return JSON.parse(this.json());
 };
 
 host.Run.prototype.results = function () {

@@ -10,6 +10,7 @@ const isText = (value) => typeof value === 'string';
 export const shapes = {
   text: ['a string', isText],
   texts: ['an array of strings', (all) => Array.isArray(all) && all.every(isText)],
+  score: ['a number', (value) => typeof value === 'number'],
   bytes: ['a Uint8Array', (value) => value instanceof Uint8Array],
   prompt: ['a prompt', (value) => typeof value?.withSection === 'function'],
   section: [
@@ -44,3 +45,4 @@ guard(host.Target.prototype, 'fact', shapes.text);
 guard(host.Target.prototype, 'findCode', shapes.text);
 guard(host.Turn.prototype, 'propose', shapes.prompt);
 guard(host.Run.prototype, 'emit', shapes.text, shapes.bytes);
+guard(host.Step.prototype, 'annotate', shapes.text);

@@ -46,7 +46,10 @@ assert.equal(mutants.filter(({ status }) => status === 'Killed').length, summary
 const { start, end } = mutants.find(({ replacement }) => replacement === 'n >= 9').location;
 assert.equal(source.split('\n')[start.line - 1].slice(start.column - 1, end.column - 1), 'n > 9');
 
-const sarif = conforms(JSON.parse(read('sarif/findings.sarif')), require('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json'));
+const sarif = conforms(
+  JSON.parse(read('sarif/findings.sarif')),
+  require('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json'),
+);
 assert.equal(sarif.runs[0].results[0].locations[0].physicalLocation.region.startLine, 8);
 
 const istanbul = createCoverageMap(

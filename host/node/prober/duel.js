@@ -125,7 +125,8 @@ async function serve(load, run) {
       wanted: new Set(aim.running),
     }));
     const done = new Set();
-    for (const [text, aim] of batch.duels) send({ dueled: await confirmedDuel(text, aims[aim], done) });
+    for (const [text, aim] of batch.duels)
+      send({ dueled: await confirmedDuel(text, aims[aim], done) });
   }
 }
 

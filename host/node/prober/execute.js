@@ -115,7 +115,10 @@ async function execute(text, { compile, targets, classes }, closely) {
     if (isSetUp) hits.push(...reached);
     if (isSetUp || typeof value !== 'function' || targets.has(value)) return value;
     const watched = new Proxy(value, {
-      apply: (target, self, given) => (hits.push(...reached.splice(0)), Reflect.apply(target, self, given)),
+      apply: (target, self, given) => (
+        hits.push(...reached.splice(0)),
+        Reflect.apply(target, self, given)
+      ),
     });
     originals.set(watched, value);
     return watched;
@@ -166,9 +169,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   const same = Object(got.value) === got.value ? (ready?.given.indexOf(got.value) ?? -1) : -1;
   const results = [...(ready?.steps ?? []), result].map((one) => originals.get(one) ?? one);
   const shapes = closely
-    ? results.map(
-        (one) => attempt(() => shapeOf(one, targets, classes)) ?? null,
-      )
+    ? results.map((one) => attempt(() => shapeOf(one, targets, classes)) ?? null)
     : [];
   const ended = isOver();
   signs.state.absurd = false;
@@ -196,7 +197,8 @@ async function execute(text, { compile, targets, classes }, closely) {
       (result !== undefined && Object(result) !== result) ||
       Array.isArray(result));
   // The surest way on from there is a callback that calls what it is handed.
-  if (closely && typeof dones[0]?.at(-1) === 'function') hints.splice(0, Infinity, ['next', null, dones[0].length]);
+  if (closely && typeof dones[0]?.at(-1) === 'function')
+    hints.splice(0, Infinity, ['next', null, dones[0].length]);
   const [{ printed }, heard] = [world, calls.length + dones.length];
   const nonsense =
     absurd ||

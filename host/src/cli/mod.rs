@@ -1,6 +1,7 @@
 //! Reads the command line, runs the command, and chooses the exit code.
 
 mod doctor;
+mod eval;
 mod flags;
 mod mutate;
 mod output;
@@ -47,6 +48,7 @@ async fn dispatch(command: Command, progress: Progress) -> Result<Exit> {
         Command::Generate(flags) if !flags.dry_run => {
             Some(generate(&flags, progress, &interrupt).await)
         }
+        Command::Eval(flags) => Some(eval::eval(&flags, progress, &interrupt).await),
         other => interrupt.run_until_cancelled(answer(other, progress)).await,
     };
     finished.unwrap_or(Ok(Exit::Interrupted))
@@ -59,6 +61,7 @@ async fn answer(command: Command, progress: Progress) -> Result<Exit> {
         Command::Explore(flags) => explore(&flags, progress).await,
         Command::Validate(flags) => validate::validate(&flags, progress).await,
         Command::Mutate(flags) => mutate::mutate(&flags, progress).await,
+        Command::Eval(_) => unreachable!("it has work to save"),
         Command::Report(flags) => stored::report(&flags, progress).await,
         Command::Merge(flags) => {
             let summary =

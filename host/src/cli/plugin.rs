@@ -83,7 +83,7 @@ async fn test(folder: &Path, update: bool, json: bool, desk: &Desk) -> Result<Ex
 
 fn record(folder: &Path, package: &Path, turn: Option<String>) -> Result<()> {
     let project = Project::open(folder)?;
-    if turn.is_some() || project.manifest.kind == Kind::Collector {
+    if turn.is_some() || matches!(project.manifest.kind, Kind::Collector | Kind::Evaluator) {
         let file = authoring::record(&project, package, &turn.unwrap_or_default())?;
         say(&format!(
             "To see and accept what the plugin does with it:\n  testwright plugin test {} --update",

@@ -26,7 +26,7 @@ pub use price::{Dollars, Price};
 pub use reference::Reference;
 pub use strategy::Strategy;
 
-const FILE: &str = "testwright.toml";
+pub const FILE: &str = "testwright.toml";
 
 /// By plugin, then by setting.
 pub type PluginSettings = BTreeMap<String, BTreeMap<String, serde_json::Value>>;
@@ -135,7 +135,7 @@ pub fn duration(text: &str) -> Result<Duration, String> {
     })
 }
 
-fn written_duration<'de, D: Deserializer<'de>>(
+pub fn written_duration<'de, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<Duration>, D::Error> {
     let value = toml::Value::deserialize(deserializer)?;

@@ -10,6 +10,14 @@ use crate::domain::{Disagreement, Function, Outcome};
 pub use mutating::{Aim, Arena, Baseline, Challenger, Contact, Duel, Lab, Trial, Witness};
 pub use probing::{Goals, Grade, Prober, Trace};
 
+/// A language's own tool for finding faults in code without running it.
+#[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Checker {
+    Tsc,
+    Eslint,
+}
+
 /// One test made from an answer.
 #[derive(Clone, Debug)]
 pub struct Candidate {

@@ -15,7 +15,7 @@ use anyhow::Result;
 use crate::domain::{Answer, Progress, Request};
 use crate::tools::{Cache, Node};
 pub use address::Endpoint;
-pub use spec::Spec;
+pub use spec::{Spec, Weights};
 
 pub enum Provider {
     Hosted(Box<hosted::Client>),

@@ -22,10 +22,12 @@ wasmtime::component::bindgen!({
         "testwright:plugin/host.attempt": crate::domain::Attempt,
         "testwright:plugin/host.turn": Turn,
         "testwright:plugin/host.run": Run,
+        "testwright:plugin/host.step": Step,
     },
 });
 
 const MOST_PROPOSALS: usize = 16;
+const MOST_NOTES: usize = 100;
 const MOST_FILES: usize = 10_000;
 pub const PROMPT_KIB: usize = 1024;
 
@@ -39,6 +41,9 @@ pub struct Turn {
 
 /// The results document.
 pub struct Run(pub Arc<str>);
+
+/// The document of a scenario's step.
+pub struct Step(pub Arc<str>);
 
 pub fn link(linker: &mut Linker<State>) -> Result<()> {
     wasmtime_wasi::p2::add_to_linker_async(linker)?;
@@ -304,5 +309,23 @@ impl host::HostRun for State {
 
     fn drop(&mut self, run: Resource<Run>) -> Result<()> {
         self.release(run)
+    }
+}
+
+impl host::HostStep for State {
+    fn json(&mut self, step: Resource<Step>) -> Result<String> {
+        Ok(self.table.get(&step)?.0.to_string())
+    }
+
+    fn annotate(&mut self, _: Resource<Step>, message: String) -> Result<()> {
+        offend_if(self.notes.len() >= MOST_NOTES, || {
+            format!("made more than {MOST_NOTES} annotations")
+        })?;
+        self.notes.push(clip(&message, 600));
+        Ok(())
+    }
+
+    fn drop(&mut self, step: Resource<Step>) -> Result<()> {
+        self.release(step)
     }
 }

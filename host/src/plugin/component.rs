@@ -82,7 +82,11 @@ impl Compiled {
         Value: Lift + Send + Sync + 'static,
     {
         let Self { instance, kind } = self.clone();
-        let limit = Duration::from_secs(if kind == Kind::Collector { 30 } else { 5 });
+        let limit = Duration::from_secs(if matches!(kind, Kind::Collector | Kind::Evaluator) {
+            30
+        } else {
+            5
+        });
         let task = tokio::spawn(async move {
             let mut store = Store::new(instance.engine(), State::new(surroundings));
             store.limiter(|state| state);

@@ -25,6 +25,7 @@ pub enum Kind {
     Refiner,
     Template,
     Collector,
+    Evaluator,
 }
 
 /// Unknown keys are passed over, so that a newer plugin can be told by its `api`.

@@ -137,6 +137,13 @@ impl Roster {
                 format!("list it as a {kind} in the strategy")
             ));
         }
+        ensure!(
+            *kind != Kind::Evaluator,
+            Problem::input(
+                format!("plugin `{}` is an evaluator", shelf.key(reference)),
+                "name it under `evaluators` in a scenario"
+            )
+        );
         self.pins.extend(pin(shelf, &member.artifact, name, Some(version)));
         Ok(member)
     }

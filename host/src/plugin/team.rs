@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::api::{PROMPT_KIB, Run, Turn, types};
+use super::api::{PROMPT_KIB, Run, Step, Turn, types};
 use super::component::Compiler;
 use super::manifest::Kind;
 use super::roster::{Member, unloadable};
@@ -72,6 +72,20 @@ impl Team {
             }
         }
         Ok(written)
+    }
+
+    /// The score of its one evaluator, unless that is stopped, and its annotations.
+    pub async fn evaluate(&self, step: Arc<str>) -> Result<(Option<f64>, Vec<String>)> {
+        let evaluator = self.of(Kind::Evaluator).next().context("there is no evaluator")?;
+        let called = evaluator
+            .call::<_, f64>("evaluate", |state| Ok((state.hand_out(Step(step))?,)))
+            .await?;
+        let Some((score, State { notes, .. })) = called else { return Ok((None, Vec::new())) };
+        let is_score = (0.0..=1.0).contains(&score);
+        if !is_score {
+            evaluator.stop(format!("gave {score}, which is not from 0 to 1"));
+        }
+        Ok((is_score.then_some(score), notes))
     }
 
     pub fn minds_gaps(&self) -> bool {

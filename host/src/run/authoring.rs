@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::domain::Problem;
 use crate::language::js::Package;
+use crate::plugin::Kind;
 use crate::plugin::author::Project;
 use crate::store::{Record, Store};
 
@@ -22,5 +23,16 @@ pub fn last_results(package: &Path) -> Result<Value> {
 }
 
 pub fn record(project: &Project, package: &Path, turn: &str) -> Result<PathBuf> {
+    if project.manifest.kind == Kind::Evaluator {
+        let read =
+            || anyhow::Ok(serde_json::from_slice(&std::fs::read(package.join("step.json"))?)?);
+        let step = read().with_context(|| {
+            Problem::input(
+                format!("{} is no step of a scenario", package.display()),
+                "for an evaluator, name a folder such as step-1 that `testwright eval` has left",
+            )
+        })?;
+        return project.record(&step, turn, || Ok(Default::default()));
+    }
     project.record(&last_results(package)?, turn, || Ok(Package::open(package, None)?.sources()))
 }

@@ -23,8 +23,8 @@ pub struct Shard {
 
 impl Shard {
     /// Neighbours in a file are alike in cost, so they are dealt out in turn.
-    pub fn of(self, functions: Vec<Arc<Function>>) -> Vec<Arc<Function>> {
-        functions.into_iter().skip(self.number).step_by(self.count).collect()
+    pub fn of<T>(self, all: Vec<T>) -> Vec<T> {
+        all.into_iter().skip(self.number).step_by(self.count).collect()
     }
 }
 

@@ -7,8 +7,9 @@ use futures_util::{Stream, StreamExt, stream};
 use tokio::sync::Semaphore;
 
 use crate::domain::{Event, Framework, Outcome, Problem, Progress};
+use crate::language::Checker;
 use crate::language::js::{JavaScript, Package, Toolbox};
-use crate::sandbox::{Grants, Mode};
+use crate::sandbox::{Grants, Mode, Report};
 use crate::tools::{Cache, Node};
 
 /// What only the user can choose: never a file in the package.
@@ -53,6 +54,21 @@ impl Workbench {
         Ok(Self { js: JavaScript::new(package, toolbox, mode, &machine.grants), cache, node })
     }
 
+    /// Gives the exit code and the output of a command in a confined copy of the package.
+    pub async fn shell(&self, command: &str) -> Result<(i32, String)> {
+        self.js.shell(command).await.map(ending)
+    }
+
+    /// The same, for the generated suite under the package's runner. The code is 0 or 1.
+    pub async fn run_suite(&self) -> Result<(i32, String)> {
+        let (exit, output) = ending(self.js.run_suite().await?);
+        Ok((i32::from(exit != 0), output))
+    }
+
+    pub async fn diagnostics(&self, checker: Checker, progress: &Progress) -> Result<Vec<String>> {
+        self.js.diagnostics(checker, &self.cache, progress).await
+    }
+
     /// The outcomes in the order of the files. `stock` is plain `nyc mocha`.
     pub fn validate<'a>(
         &'a self,
@@ -73,6 +89,11 @@ impl Workbench {
             .map(move |file| Box::pin(async move { validate(file).await }))
             .buffered(64 * cores.available_permits())
     }
+}
+
+/// One that was stopped gets the code that `timeout` gives.
+fn ending(report: Report) -> (i32, String) {
+    (report.exit.unwrap_or(124), report.output)
 }
 
 /// How many things run at once when the user does not say.

@@ -18,6 +18,11 @@ pub fn add(body: &str) -> String {
     format!("{}{ending}{body}", line(&plain(body)))
 }
 
+/// Whether we once wrote it.
+pub fn is_marked(text: &str) -> bool {
+    text.starts_with(START)
+}
+
 /// The rest of a file that is as we wrote it. A mark of a later version counts as an edit.
 pub fn strip(text: &str) -> Option<String> {
     let text = plain(text);

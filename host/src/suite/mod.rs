@@ -13,6 +13,7 @@ use crate::domain::Problem;
 use crate::domain::text::decode;
 use crate::tools::{UNFINISHED, write_atomically};
 pub use changes::Changes;
+pub use mark::is_marked;
 
 /// The suite's folder as it was at one moment.
 #[derive(PartialEq, Eq)]

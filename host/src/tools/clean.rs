@@ -11,7 +11,11 @@ use super::Cache;
 /// Each part with its folders, and what it holds.
 pub const PARTS: [(&str, &[&str], &str); 4] = [
     ("compiled", &["compiled", "components"], "instrumented sources and compiled plugins"),
-    ("downloads", &["shared"], "shared plugins and strategies"),
+    (
+        "downloads",
+        &["packages", "shared"],
+        "shared plugins and strategies, and the packages of scenarios",
+    ),
     ("models", &["models"], "converted models"),
     (
         "tools",

@@ -1,7 +1,7 @@
 //! Installs pinned npm packages into the cache, through the user's own npm and its registry.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tokio::process::Command;
@@ -38,27 +38,7 @@ impl Pinned {
             progress(Event::Note(format!("Installing {}, once", self.description)));
             fs::write(folder.join("package.json"), self.manifest)?;
             fs::write(folder.join("package-lock.json"), self.lockfile)?;
-            let output = Command::new("npm")
-                .args(["install", "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund"])
-                .args([
-                    "--global=false",
-                    "--workspaces=false",
-                    "--package-lock",
-                    "--loglevel=error",
-                ])
-                .arg("--prefix")
-                .arg(folder)
-                .args(&self.native)
-                .current_dir(folder)
-                .kill_on_drop(true)
-                .output()
-                .await
-                .context("cannot run npm")?;
-            ensure!(
-                output.status.success(),
-                clip(String::from_utf8_lossy(&output.stderr).trim(), 600)
-            );
-            Ok(())
+            install(folder, self.native.as_deref().as_slice()).await
         });
         installed.await.with_context(|| {
             Problem::environment(
@@ -67,4 +47,47 @@ impl Pinned {
             )
         })
     }
+}
+
+/// Whether it is `NAME@VERSION`, and so can only mean one release in the registry.
+pub fn is_pinned(package: &str) -> bool {
+    let Some((name, version)) = package.rsplit_once('@') else { return false };
+    let is_word = |part: &str| {
+        part.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
+    let parts = name.strip_prefix('@').map_or(vec![name], |scoped| scoped.splitn(2, '/').collect());
+    parts.into_iter().all(is_word) && semver::Version::parse(version).is_ok()
+}
+
+/// The folder of a pinned package, with its dependencies inside it. None of their scripts is run.
+pub async fn fetch(package: &str, cache: &Cache) -> Result<PathBuf> {
+    let name = format!("packages/{}", &digest([package])[..16]);
+    let fetched = cache.folder(&name, async |folder| {
+        fs::write(folder.join("package.json"), "{}")?;
+        // npm builds a dependency from git even where it is told to run no script.
+        install(
+            folder,
+            &["--install-strategy=shallow", "--legacy-peer-deps", "--git=false", package],
+        )
+        .await
+    });
+    let folder = fetched.await.with_context(|| format!("cannot fetch {package}"))?;
+    Ok(folder.join("node_modules").join(package.rsplit_once('@').map_or(package, |(name, _)| name)))
+}
+
+async fn install(folder: &Path, more: &[&str]) -> Result<()> {
+    let output = Command::new("npm")
+        .args(["install", "--ignore-scripts", "--omit=optional", "--no-audit", "--no-fund"])
+        .args(["--global=false", "--workspaces=false", "--package-lock", "--loglevel=error"])
+        .arg("--prefix")
+        .arg(folder)
+        .args(more)
+        .current_dir(folder)
+        .kill_on_drop(true)
+        .output()
+        .await
+        .context("cannot run npm")?;
+    ensure!(output.status.success(), clip(String::from_utf8_lossy(&output.stderr).trim(), 600));
+    Ok(())
 }

@@ -2,8 +2,9 @@
 import { exportsOf } from './js/exports.js';
 import * as plugin from '../plugin.js';
 
-const { refine, render, extract, collect } = exportsOf(plugin);
+const { refine, render, extract, collect, evaluate } = exportsOf(plugin);
 
 export const refiner = { refine };
 export const template = { render, extract };
 export const collector = { collect };
+export const evaluator = { evaluate };

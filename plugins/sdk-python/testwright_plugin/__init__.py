@@ -1,4 +1,4 @@
-"""Write a Testwright plugin in Python: define `refine`, `render` or `collect`.
+"""Write a Testwright plugin in Python: define `refine`, `render`, `collect` or `evaluate`.
 
 The classes are the generated bindings, with a few more methods. `__init__.pyi` has their types.
 """
@@ -6,7 +6,7 @@ The classes are the generated bindings, with a few more methods. `__init__.pyi` 
 import json
 from typing import Any
 
-from wit_world.imports.host import Attempt, Prompt, Run, Target, Turn, log
+from wit_world.imports.host import Attempt, Prompt, Run, Step, Target, Turn, log
 from wit_world.imports.host import setting as _setting
 from wit_world.imports.types import Line, Message, Mutant, Role, Section, Span
 
@@ -20,6 +20,7 @@ __all__ = [
     "Run",
     "Section",
     "Span",
+    "Step",
     "Target",
     "Turn",
     "code",
@@ -49,3 +50,4 @@ Prompt.without_retry = lambda self: self.without_kind("failed-test").without_kin
 Turn.target = lambda self: self.prompt().target()
 Run.results = lambda self: json.loads(self.json())
 Run.emit_text = lambda self, path, text: self.emit(path, text.encode())
+Step.document = lambda self: json.loads(self.json())

@@ -107,6 +107,14 @@ class Run:
         """The results document, parsed."""
     def emit_text(self, path: str, text: str) -> None: ...
 
+class Step:
+    """One step of a scenario, once it is done."""
+
+    def json(self) -> str: ...
+    def annotate(self, message: str) -> None: ...
+    def document(self) -> Any:
+        """That JSON, parsed."""
+
 def setting(name: str) -> Any:
     """The value of a setting that plugin.toml declares."""
 

@@ -7,7 +7,7 @@ from typing import Any
 import plugin  # type: ignore[import-not-found]
 from componentize_py_types import Err  # type: ignore[import-not-found]
 
-from . import Message, Prompt, Run, Turn
+from . import Message, Prompt, Run, Step, Turn
 
 
 def _call(name: str, *given: Any) -> Any:
@@ -42,3 +42,8 @@ class Template:
 class Collector:
     def collect(self, run: Run) -> None:
         _call("collect", run)
+
+
+class Evaluator:
+    def evaluate(self, step: Step) -> float:
+        return float(_call("evaluate", step))

@@ -40,4 +40,18 @@ pub mod collector {
     });
 }
 
+pub mod evaluator {
+    wit_bindgen::generate!({
+        world: "reading-evaluator-plugin",
+        pub_export_macro: true,
+        export_macro_name: "export_evaluator",
+        default_bindings_module: "testwright_plugin::bindings::evaluator",
+        with: {
+            "testwright:plugin/host@0.1.0": crate::bindings::host,
+            "testwright:plugin/sources@0.1.0": crate::bindings::sources,
+            "testwright:plugin/types@0.1.0": crate::bindings::types,
+        },
+    });
+}
+
 pub use refiner::testwright::plugin::{host, sources, types};

@@ -2,17 +2,18 @@
 
 use std::marker::PhantomData;
 
-use crate::bindings::{collector, host, refiner, template};
-use crate::{Collector, Message, Prompt, Refiner, Result, Run, Template, Turn};
+use crate::bindings::{collector, evaluator, host, refiner, template};
+use crate::{Collector, Evaluator, Message, Prompt, Refiner, Result, Run, Step, Template, Turn};
 
 /// Makes a type the plugin, and embeds the `plugin.toml` beside `Cargo.toml` as its manifest.
 ///
-/// Write `export!(Name as Refiner)`, `export!(Name as Template)` or `export!(Name as Collector)`.
+/// Write `export!(Name as Refiner)`, or the same with `Template`, `Collector` or `Evaluator`.
 #[macro_export]
 macro_rules! export {
     ($plugin:ty as Refiner) => { $crate::export!(@ $plugin, refiner, export_refiner); };
     ($plugin:ty as Template) => { $crate::export!(@ $plugin, template, export_template); };
     ($plugin:ty as Collector) => { $crate::export!(@ $plugin, collector, export_collector); };
+    ($plugin:ty as Evaluator) => { $crate::export!(@ $plugin, evaluator, export_evaluator); };
     (@ $plugin:ty, $world:ident, $export:ident) => {
         const _: () = {
             const TEXT: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/plugin.toml"));
@@ -49,6 +50,12 @@ impl<T: Template> template::exports::testwright::plugin::template::Guest for Gue
 impl<T: Collector> collector::exports::testwright::plugin::collector::Guest for Guest<T> {
     fn collect(run: Run) -> Result<(), String> {
         guarded(|| T::collect(&run))
+    }
+}
+
+impl<T: Evaluator> evaluator::exports::testwright::plugin::evaluator::Guest for Guest<T> {
+    fn evaluate(step: Step) -> Result<f64, String> {
+        guarded(|| T::evaluate(&step))
     }
 }
 

@@ -1,12 +1,12 @@
-//! Write a Testwright plugin in Rust: implement [`Refiner`], [`Template`] or [`Collector`],
-//! then name the type in [`export!`].
+//! Write a Testwright plugin in Rust: implement [`Refiner`], [`Template`], [`Collector`] or
+//! [`Evaluator`], then name the type in [`export!`].
 
 #[doc(hidden)]
 pub mod bindings;
 #[doc(hidden)]
 pub mod export;
 
-pub use bindings::host::{Attempt, Prompt, Run, Target, log};
+pub use bindings::host::{Attempt, Prompt, Run, Step, Target, log};
 pub use bindings::types::{Line, Message, Mutant, Role, Section, Span};
 
 /// The package's source files. Needs `permissions = ["sources"]` in `plugin.toml`.
@@ -38,6 +38,12 @@ pub trait Template {
 pub trait Collector {
     /// Reads [`Run::json`] and writes files with [`Run::emit`].
     fn collect(run: &Run) -> Result<()>;
+}
+
+/// Checks a step of a scenario.
+pub trait Evaluator {
+    /// Reads [`Step::json`], and gives a score from 0 to 1.
+    fn evaluate(step: &Step) -> Result<f64>;
 }
 
 /// The value of a setting that `plugin.toml` declares.

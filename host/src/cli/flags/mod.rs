@@ -1,5 +1,6 @@
 //! The command line, as clap reads it and `--help` shows it.
 
+mod eval;
 mod generate;
 mod machine;
 mod plugin;
@@ -13,6 +14,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::config::{self, Percent, Reference};
+pub use eval::Eval;
 pub use generate::{Asking, Generate, Merge, Targets};
 use machine::MachineFlags;
 pub use plugin::{CacheFlag, GrantFlag, Installing, Plugin, PluginCommand};
@@ -102,6 +104,14 @@ Examples:
         after_help = "Examples:\n  testwright clean --dry-run\n  testwright clean compiled tools"
     )]
     Clean(Clean),
+
+    /// Run scenarios against their baseline, or compare strategies or models on them
+    #[command(after_help = "\
+Examples:
+  testwright eval scenarios --update-baseline
+  testwright eval scenarios --ci --require-cache
+  testwright eval scenarios --compare classic ./mine.toml --n 3")]
+    Eval(Box<Eval>),
 
     /// Install a shared plugin or strategy, and pin it in testwright.lock
     #[command(after_help = "\

@@ -34,6 +34,7 @@ pub enum PluginCommand {
 
         #[arg(long, default_value = "refiner", ignore_case = true, value_parser = one_of(&[
             ("refiner", Kind::Refiner), ("template", Kind::Template), ("collector", Kind::Collector),
+            ("evaluator", Kind::Evaluator),
         ]))]
         kind: Kind,
 
@@ -71,7 +72,7 @@ pub enum PluginCommand {
         #[arg(default_value = ".", value_name = "DIR")]
         folder: PathBuf,
 
-        /// The package that `generate` ran on
+        /// The package that `generate` ran on; for an evaluator, the folder of a scenario's step
         #[arg(long, value_name = "PATH")]
         package: PathBuf,
 

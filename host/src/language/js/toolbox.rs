@@ -38,6 +38,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "mutants/main.js",
     "mutants/operators.js",
     "mutants/switch.js",
+    "native/eslint.config.js",
     "native/reporter.js",
     "prober/describe.js",
     "prober/duel.js",

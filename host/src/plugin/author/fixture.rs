@@ -20,6 +20,8 @@ pub struct Fixture {
     pub version: u32,
     /// For a collector: a JSON file beside this one.
     pub results: Option<String>,
+    /// For an evaluator: the same.
+    pub step: Option<String>,
     /// For a refiner. By default, "failed" if there is an attempt, and "start" if not.
     pub stage: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
@@ -95,6 +97,9 @@ pub struct Tried {
 pub struct Behaviour {
     /// Why the host stopped it.
     pub stopped: Option<String>,
+    pub score: Option<f64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub annotations: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub code: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]

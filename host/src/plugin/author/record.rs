@@ -44,7 +44,8 @@ pub fn turns(results: &Value) -> Vec<RecordedTurn<'_>> {
 }
 
 impl Project {
-    /// A collector has only one turn, the whole run, so it needs no `id`.
+    /// A collector has only one turn, the whole run, so it needs no `id`. Nor does an evaluator,
+    /// for which `results` is a step's document.
     pub fn record(
         &self,
         results: &Value,
@@ -53,7 +54,9 @@ impl Project {
     ) -> Result<PathBuf> {
         let mut fixture = Fixture::default();
         let mut stem = "run".to_owned();
-        if self.manifest.kind != Kind::Collector {
+        if self.manifest.kind == Kind::Evaluator {
+            stem = "step".to_owned();
+        } else if self.manifest.kind != Kind::Collector {
             let turn =
                 turns(results).into_iter().find(|turn| turn.id == id).with_context(|| {
                     Problem::input(
@@ -70,10 +73,11 @@ impl Project {
             .into_iter()
             .find(|file| !file.exists() && !file.with_extension("json").exists())
             .unwrap_or_default();
-        if self.manifest.kind == Kind::Collector {
+        if matches!(self.manifest.kind, Kind::Collector | Kind::Evaluator) {
             let beside = file.with_extension("json");
             write_atomically(&beside, &serde_json::to_vec_pretty(results)?)?;
-            fixture.results = beside.file_name().map(|name| name.display().to_string());
+            *if stem == "step" { &mut fixture.step } else { &mut fixture.results } =
+                beside.file_name().map(|name| name.display().to_string());
         }
         if self.manifest.permissions.contains(&Permission::Sources) {
             let name = fixture.function.path.rsplit('.').next().unwrap_or("");
@@ -99,6 +103,8 @@ fn from_turn(
     (target["signature"], target["language"]) =
         (function["call"].clone(), results["language"].clone());
 
+    let is_about_gaps =
+        prompt["evidence"]["survivors"][0].is_object() && test.is_none() && kind == Kind::Refiner;
     let mut asking = json!({ "model-continues": results["modelContinues"] });
     // A refiner's first turn comes before any section is added.
     if test.is_some() || kind == Kind::Template {
@@ -115,6 +121,7 @@ fn from_turn(
         None => Value::Null,
     };
     Ok(Fixture {
+        stage: is_about_gaps.then(|| "gaps".into()),
         function: Target::deserialize(target)?,
         prompt: Asking::deserialize(asking)?,
         evidence: Option::deserialize(&prompt["evidence"])?.unwrap_or_default(),

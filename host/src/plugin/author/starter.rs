@@ -21,6 +21,7 @@ macro_rules! for_kind {
             Kind::Refiner => starter!($folder, "/refiner", $ending),
             Kind::Template => starter!($folder, "/template", $ending),
             Kind::Collector => starter!($folder, "/collector", $ending),
+            Kind::Evaluator => starter!($folder, "/evaluator", $ending),
         }
     };
 }
@@ -60,12 +61,20 @@ pub fn create(folder: &Path, kind: Kind, language: Language) -> Result<String> {
         ("README.md", starter!("README.md")),
         (".gitignore", "/sdk\n/target\n__pycache__\n"),
     ];
-    files.extend(
-        (kind == Kind::Collector)
-            .then_some(("tests/results.json", starter!("fixtures/results.json"))),
-    );
+    match kind {
+        Kind::Collector => files.push(("tests/results.json", starter!("fixtures/results.json"))),
+        Kind::Evaluator => files.push(("tests/step.json", starter!("fixtures/step.json"))),
+        Kind::Refiner | Kind::Template => {}
+    }
+    let usage = match kind {
+        Kind::Evaluator => {
+            "testwright eval SCENARIOS              # with it under `evaluators` in a step"
+        }
+        _ => "testwright generate PACKAGE --plugin {{name}}.wasm",
+    };
     for (file, text) in files {
         let text = text
+            .replace("{{usage}}", usage)
             .replace("{{name}}", &name)
             .replace("{{kind}}", &kind.to_string())
             .replace("{{source}}", language.source());

@@ -123,15 +123,12 @@ impl Project {
                     done.code = team.extract(&prompt, &attempt.answer).await?;
                 }
             }
+            Kind::Evaluator => {
+                (done.score, done.annotations) =
+                    team.evaluate(beside(file, "step", &fixture.step)?.into()).await?
+            }
             Kind::Collector => {
-                let problem = || {
-                    Problem::input(
-                        "cannot read its results",
-                        "set `results` to a JSON file beside it",
-                    )
-                };
-                let results = file.with_file_name(fixture.results.as_ref().with_context(problem)?);
-                let results = decode(&fs::read(results).with_context(problem)?);
+                let results = beside(file, "results", &fixture.results)?;
                 let files = plugin.collect(results.into(), None).await?.into_iter().flatten();
                 let text = |bytes: Vec<u8>| {
                     String::from_utf8(bytes)
@@ -143,4 +140,16 @@ impl Project {
         done.stopped = plugin.stopped.get().cloned();
         Ok((done, began.elapsed().as_secs_f64()))
     }
+}
+
+/// The text of the file that a fixture names under `key`.
+fn beside(fixture: &Path, key: &str, name: &Option<String>) -> Result<String> {
+    let problem = || {
+        Problem::input(
+            format!("cannot read its {key}"),
+            format!("set `{key}` to a JSON file beside it"),
+        )
+    };
+    let file = fixture.with_file_name(name.as_ref().with_context(problem)?);
+    Ok(decode(&fs::read(file).with_context(problem)?))
 }

@@ -167,7 +167,7 @@ impl JavaScript {
     }
 
     /// The text of the package's settings for a tool, whose files are named by one of these stems.
-    fn settings_of(&self, tool: &str, stems: &[&str]) -> String {
+    pub(super) fn settings_of(&self, tool: &str, stems: &[&str]) -> String {
         let is_named = |entry: &std::fs::DirEntry| {
             stems
                 .iter()

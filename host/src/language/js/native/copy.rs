@@ -21,18 +21,27 @@ pub struct Copy {
     pub top: PathBuf,
     /// Where the package is. It has the same neighbours as the real one.
     pub root: PathBuf,
+    /// What a command there may read, beside what any tool may.
+    pub tools: Vec<PathBuf>,
 }
 
 impl Copy {
     /// Without secrets and without the generated suite.
     pub fn of(js: &JavaScript) -> Result<Self> {
+        Self::without(js, Some(&js.package.suite_folder()))
+    }
+
+    pub fn with_suite(js: &JavaScript) -> Result<Self> {
+        Self::without(js, None)
+    }
+
+    fn without(js: &JavaScript, left_out: Option<&Path>) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("testwright-").tempdir()?;
         let (top, package) = (folder.path().canonicalize()?, &js.package);
         let mirror = |path: &Path| top.join("tree").join(path.strip_prefix("/").unwrap_or(path));
-        let suite = package.suite_folder();
-        let mut entries = WalkDir::new(&package.root)
-            .into_iter()
-            .filter_entry(|entry| entry.path() != suite && js.policy.readable(entry.path()));
+        let mut entries = WalkDir::new(&package.root).into_iter().filter_entry(|entry| {
+            Some(entry.path()) != left_out && js.policy.readable(entry.path())
+        });
         while let Some(entry) = entries.next() {
             let Ok(entry) = entry else { continue };
             let (path, target) = (entry.path(), mirror(entry.path()));
@@ -61,7 +70,7 @@ impl Copy {
                 }
             }
         }
-        Ok(Self { root: mirror(&package.root), top, _folder: folder })
+        Ok(Self { root: mirror(&package.root), top, tools: Vec::new(), _folder: folder })
     }
 
     /// Takes the place of any link, so that nothing is written to the user's own files.
@@ -77,7 +86,11 @@ impl Copy {
     /// Runs a shell command there, confined, as npm would run a script. Its exit is None at the limit.
     pub async fn run(&self, js: &JavaScript, command: &str, limit: Duration) -> Result<Report> {
         let mut policy = js.tool_policy();
-        policy.grant(&Grants { write: vec![self.top.clone()], ..Grants::default() });
+        policy.grant(&Grants {
+            read: self.tools.clone(),
+            write: vec![self.top.clone()],
+            ..Grants::default()
+        });
         let own = self
             .root
             .ancestors()

@@ -1,5 +1,6 @@
 //! Runs tests under the package's own runner and settings, in a confined copy of the package.
 
+mod checkers;
 mod commands;
 mod copy;
 mod types;

@@ -1,0 +1,111 @@
+//! Runs a command, the suite, `tsc` or ESLint on a confined copy of the package with its suite.
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::copy::Copy;
+use super::{REHEARSAL_LIMIT, last_words};
+use crate::domain::Progress;
+use crate::domain::text::shell_word;
+use crate::language::Checker;
+use crate::language::js::JavaScript;
+use crate::sandbox::Report;
+use crate::tools::Cache;
+use crate::tools::npm::Pinned;
+
+/// The package's own would make a baseline depend on what is installed.
+const TYPESCRIPT: Pinned = Pinned {
+    name: "typescript",
+    description: "TypeScript",
+    manifest: include_str!("../../../../node/packages/typescript/package.json"),
+    lockfile: include_str!("../../../../node/packages/typescript/package-lock.json"),
+    native: None,
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Linted {
+    file_path: String,
+    messages: Vec<Remark>,
+}
+
+#[derive(Deserialize)]
+struct Remark {
+    message: String,
+}
+
+impl JavaScript {
+    pub async fn shell(&self, command: &str) -> Result<Report> {
+        Copy::with_suite(self)?.run(self, command, REHEARSAL_LIMIT).await
+    }
+
+    pub async fn run_suite(&self) -> Result<Report> {
+        self.shell(&self.suite_command(false)).await
+    }
+
+    /// Each without its line, which any edit may move.
+    pub async fn diagnostics(
+        &self,
+        checker: Checker,
+        cache: &Cache,
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
+        let mut copy = Copy::with_suite(self)?;
+        let output = shell_word(&copy.top.join("report").display().to_string());
+        if checker == Checker::Eslint {
+            let ours = format!(
+                "--config {}",
+                shell_word(&self.toolbox.command("native/eslint.config.js")[1])
+            );
+            let has_own = self.is_installed("eslint")
+                && !self.settings_of("eslintConfig", &["eslint.config"]).is_empty();
+            let command =
+                format!("eslint {} --format json . >{output}", if has_own { "" } else { &ours });
+            let report = copy.run(self, &command, REHEARSAL_LIMIT).await?;
+            let files: Option<Vec<Linted>> =
+                copy.read("report").and_then(|text| serde_json::from_str(&text).ok());
+            let (files, root) = (
+                files.with_context(|| format!("ESLint failed: {}", last_words(&report)))?,
+                format!("{}/", copy.root.display()),
+            );
+            let remarks = files.iter().flat_map(|file| {
+                file.messages
+                    .iter()
+                    .map(|one| format!("{}: {}", file.file_path.replace(&root, ""), one.message))
+            });
+            return Ok(remarks.collect());
+        }
+        let tools = TYPESCRIPT.install(cache, progress).await?.join("node_modules");
+        let mut config = json!({ "include": ["**/*"], "compilerOptions": {
+            "noEmit": true, "composite": false, "incremental": false, "skipLibCheck": true, "rootDir": "/",
+            "typeRoots": [tools.join("@types")], "types": ["node", "mocha"],
+        } });
+        if self.package.root.join("tsconfig.json").is_file() {
+            config["extends"] = "./tsconfig.json".into();
+        } else {
+            let options = &mut config["compilerOptions"];
+            (options["checkJs"], options["strict"], options["module"]) =
+                (true.into(), false.into(), "preserve".into());
+        }
+        copy.write("tsconfig.all.json", &config.to_string())?;
+        let tsc = shell_word(&tools.join("typescript/bin/tsc").display().to_string());
+        copy.tools.push(tools);
+        let report = copy
+            .run(
+                self,
+                &format!("node {tsc} --pretty false -p tsconfig.all.json >{output}"),
+                REHEARSAL_LIMIT,
+            )
+            .await?;
+        let text =
+            copy.read("report").filter(|text| report.exit == Some(0) || text.contains("error TS"));
+        let text = text.with_context(|| format!("tsc failed: {}", last_words(&report)))?;
+        let errors = text.lines().filter_map(|line| line.split_once("error TS"));
+        Ok(errors
+            .map(|(place, rest)| {
+                format!("{}: TS{rest}", place.rsplit_once('(').map_or("", |(file, _)| file))
+            })
+            .collect())
+    }
+}
