@@ -10,20 +10,8 @@ const VERSIONS = {
   jsonfile: '6.1.0',
   'node-dir': '0.1.17',
   plural: '1.1.0',
-  'pull-stream': '3.7.0',
-  q: '1.5.1',
-  'quill-delta': '5.0.0',
   'simple-statistics': '7.8.0',
   uneval: '0.1.2',
-};
-
-/** ES modules, for which there are no published figures. */
-const MODULES = {
-  'change-case': '5.4.4',
-  'dot-prop': '10.2.0',
-  'pretty-ms': '9.3.1',
-  'query-string': '9.5.1',
-  'quick-lru': '7.3.0',
 };
 
 const OWN_TESTS = /^(tests?|test.*\.js|benchmark|.*\.spec\..*|jest\.config\..*)$/;
@@ -51,7 +39,7 @@ async function published(name, place = name) {
     const cwd = folder(`fetching-${name}`);
     const packed = await run(
       'npm',
-      ['pack', '--silent', `${name}@${VERSIONS[name] ?? MODULES[name]}`],
+      ['pack', '--silent', `${name}@${VERSIONS[name]}`],
       { cwd },
     );
     await run('tar', ['-xzf', packed.stdout.trim()], { cwd });
@@ -72,4 +60,4 @@ function report(root) {
   return JSON.parse(fs.readFileSync(`${root}/.testwright/reports/json-report/report.json`));
 }
 
-module.exports = { MODULES, folder, copy, published, report };
+module.exports = { folder, copy, published, report };

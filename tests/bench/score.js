@@ -1,37 +1,73 @@
-// Scores a written suite with stock mocha and nyc, or c8 for ES modules, inside bubblewrap.
+// Scores a written suite with stock mocha, nyc or c8, and Stryker, on a copy inside bubblewrap.
 'use strict';
 
 const fs = require('node:fs');
+const path = require('node:path');
 const { copy } = require('./packages.js');
 const { stockTools } = require('./stock.js');
 const { run } = require('./timing.js');
 
-async function score(suite) {
-  const [root, { nyc, c8, mocha }] = [copy(suite, 'scoring'), await stockTools()];
-  const confined = [
-    '--ro-bind',
-    '/',
-    '/',
-    '--dev',
-    '/dev',
-    '--tmpfs',
-    '/tmp',
-    '--bind',
-    root,
-    root,
-  ];
-  confined.push('--chdir', root, '--unshare-all', '--die-with-parent');
-  const { type } = JSON.parse(fs.readFileSync(`${root}/package.json`));
-  const covered = [
-    type === 'module' ? c8 : nyc,
-    '--reporter=json-summary',
-    mocha,
-    '--recursive',
-    'test/generated',
-  ];
-  await run('bwrap', [...confined, ...covered], { env: { PATH: process.env.PATH } });
-  const { total } = JSON.parse(fs.readFileSync(`${root}/coverage/coverage-summary.json`));
-  return { statements: total.statements.pct, branches: total.branches.pct };
+const TESTS = 'test/generated/**/*.{js,cjs,mjs}';
+
+const read = (file) => JSON.parse(fs.readFileSync(file));
+
+/** It fails if the command does. */
+function confined(root, command, env = {}) {
+  const walls = '--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --unshare-all --die-with-parent';
+  const given = [...walls.split(' '), '--bind', root, root, '--chdir', root, ...command];
+  return run('bwrap', given, { env: { PATH: process.env.PATH, ...env } });
 }
 
-module.exports = { score };
+/** Also gives the files that were loaded. */
+async function coverage(suite) {
+  const [root, { nyc, c8, mocha }] = [copy(suite, 'scoring'), await stockTools()];
+  fs.writeFileSync(`${root}/plain.json`, '{}');
+  const { type, nyc: _nyc, c8: _c8, ...manifest } = read(`${root}/package.json`);
+  fs.writeFileSync(`${root}/package.json`, JSON.stringify({ type, ...manifest }));
+  const counter = type === 'module' ? [c8, '--config'] : [nyc, '--nycrc-path'];
+  const tests = [mocha, '--no-config', '--no-package', TESTS];
+  await confined(root, [...counter, 'plain.json', '--reporter=json-summary', ...tests]);
+  const { statements, branches } = read(`${root}/coverage/coverage-summary.json`).total;
+  const raw = type === 'module' ? [] : fs.readdirSync(`${root}/.nyc_output`);
+  const loaded = raw
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => Object.keys(read(`${root}/.nyc_output/${name}`)))
+    .map((file) => path.relative(root, file));
+  return { statements: statements.pct, branches: branches.pct, loaded };
+}
+
+async function mutation(suite, files) {
+  const [root, { stryker, modules }] = [copy(suite, 'scoring'), await stockTools()];
+  const settings = {
+    testRunner: 'mocha',
+    plugins: [`${modules}/@stryker-mutator/mocha-runner/dist/src/index.js`],
+    mochaOptions: { spec: [TESTS], 'no-config': true, 'no-package': true },
+    mutate: files,
+    reporters: ['json'],
+    inPlace: true,
+    concurrency: require('node:os').availableParallelism(),
+    timeoutMS: 2000,
+  };
+  fs.writeFileSync(`${root}/stryker.json`, JSON.stringify(settings));
+  const { seconds } = await confined(root, [stryker, 'run', 'stryker.json']);
+  const report = read(`${root}/reports/mutation/mutation.json`);
+  const fates = Object.values(report.files).flatMap((file) => file.mutants.map((one) => one.status));
+  const count = (...kinds) => fates.filter((fate) => kinds.includes(fate)).length;
+  const caught = count('Killed', 'Timeout');
+  return { score: (100 * caught) / (caught + count('Survived', 'NoCoverage')), seconds };
+}
+
+/** Runs each test in turn in another order, folder, time zone and locale. Gives the most seconds. */
+async function shaken(suite, turns, nodes) {
+  const [root, { mocha }] = [copy(suite, 'another café'), await stockTools()];
+  fs.copyFileSync(path.join(__dirname, 'shuffle.js'), `${root}/shuffle.cjs`);
+  const [tests, times] = [[mocha, '--no-config', '--no-package', '-r', './shuffle.cjs', TESTS], []];
+  for (let turn = 0; turn < turns; turn++) {
+    const zone = ['Asia/Kathmandu', 'America/St_Johns', 'Pacific/Kiritimati'][turn % 3];
+    const env = { TZ: zone, LC_ALL: turn % 2 ? 'tr_TR.UTF-8' : 'de_DE.UTF-8' };
+    times.push((await confined(root, [nodes[turn % nodes.length], ...tests], env)).seconds);
+  }
+  return Math.max(...times);
+}
+
+module.exports = { coverage, mutation, shaken };

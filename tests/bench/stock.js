@@ -1,4 +1,4 @@
-// Installs the same mocha and nyc that Testwright pins, and c8, to be run as anyone would run them.
+// Installs the same mocha and nyc that Testwright pins, c8 and Stryker, to be run as anyone would.
 'use strict';
 
 const fs = require('node:fs');
@@ -6,13 +6,16 @@ const path = require('node:path');
 const { copy } = require('./packages.js');
 const { TARGET, run } = require('./timing.js');
 
+const MORE = ['c8@10.1.3', '@stryker-mutator/core@9.0.1', '@stryker-mutator/mocha-runner@9.0.1'];
+
 async function stockTools() {
-  const bin = `${TARGET}/bench/stock/node_modules/.bin`;
-  if (!fs.existsSync(bin)) {
+  const modules = `${TARGET}/bench/stock/node_modules`;
+  if (!fs.existsSync(`${modules}/.bin/stryker`)) {
     const cwd = copy(path.join(__dirname, '../../host/node/packages/runner'), 'stock');
-    await run('npm', ['install', '--ignore-scripts', '--no-audit', 'c8@10.1.3'], { cwd });
+    await run('npm', ['install', '--ignore-scripts', '--no-audit', ...MORE], { cwd });
   }
-  return { nyc: `${bin}/nyc`, c8: `${bin}/c8`, mocha: `${bin}/mocha` };
+  const programs = ['nyc', 'c8', 'mocha', 'stryker'].map((one) => [one, `${modules}/.bin/${one}`]);
+  return { ...Object.fromEntries(programs), modules };
 }
 
 module.exports = { stockTools };

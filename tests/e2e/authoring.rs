@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use crate::harness::*;
 
-const KINDS: [&str; 3] = ["refiner", "template", "collector"];
+const KINDS: [&str; 4] = ["refiner", "template", "collector", "evaluator"];
 
 /// Rust plugins share their compiled dependencies, and so must take turns.
 static CARGO: Mutex<()> = Mutex::new(());
@@ -33,6 +33,14 @@ fn check_starter(kind: &str, language: &str) -> Project {
     plugin(&author, &["new", "My Idea", "--kind", kind, "--lang", language]).exits(0);
     plugin(&author, &["build", "My Idea", "-o", "out.wasm"]).exits(0);
     assert_has(plugin(&author, &["test", "My Idea"]).exits(0).stdout, "1 fixture, 0 failed");
+    if kind == "evaluator" {
+        let expect = "expect.evaluators = [{ plugin = './out.wasm', settings.lines = 1 }]";
+        let files = "'package.json' = '{}'\n'index.js' = 'exports.add = (a, b) => a + b;'";
+        author.write("a.scenario.toml", format!("model = 'openai:scripted'\nsettings.probe = false\n[workspace.files]\n{files}\n[[steps]]\nrun = 'generate'\n{expect}"));
+        let told = author.run(&["eval", "--base-url", &server.url]).exits(0).stdout;
+        assert_has(told, "my-idea: test/generated/index.test.js has");
+        return author;
+    }
     let ran = user.generate(&server, &["--plugin", author.root.join("out.wasm").to_str().unwrap()]);
     assert_lacks(ran.exits(0).stderr, "warning");
     if kind == "collector" {

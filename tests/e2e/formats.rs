@@ -44,6 +44,23 @@ fn a_plugin_project_and_a_stored_run_of_version_1_work() {
 }
 
 #[test]
+fn recorded_answers_and_a_shard_of_version_1_give_their_suite() {
+    let replay = ["generate", "--require-cache", "--answers", "recorded.jsonl"];
+    for arguments in [&replay[..], &["merge", "store"]] {
+        let project = Project::copy("formats/v1");
+        let suite = project.suite();
+        std::fs::remove_dir_all(project.root.join("test")).unwrap();
+        Ran::of(project.command(arguments).env("TESTWRIGHT_CONFIG_DIR", project.root.join("user"))).exits(0);
+        assert_eq!(project.suite(), suite);
+    }
+}
+
+#[test]
+fn a_scenario_its_baseline_and_an_evaluator_of_version_1_work() {
+    assert_has(version_1().run(&["eval", "scenarios", "--ci"]).exits(0).stdout, "0.857");
+}
+
+#[test]
 fn a_store_that_is_newer_or_damaged_is_named_and_left_alone() {
     // SQLite keeps its user version in the four bytes from 60.
     for (at, message) in [(63, "is from a newer Testwright"), (0, "if the file is damaged")] {

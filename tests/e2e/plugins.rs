@@ -146,7 +146,7 @@ fn the_markdown_summary_keeps_names_as_text() {
     let ran = Ran::of(&mut project.generation(&server(), &[])).exits(0);
     assert_lacks(ran.stdout + &ran.stderr, "\u{1b}");
     let page = project.read(".testwright/reports/markdown-summary/summary.md");
-    assert_has(&page, "| lib.add | 1 |");
+    assert_has(&page, "| index.js | 3/4 |");
     assert_has(&page, r"\<b\>\|");
 }
 

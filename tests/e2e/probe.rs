@@ -141,7 +141,7 @@ fn what_typescript_calls_private_is_neither_called_nor_asserted() {
 }
 
 #[test]
-fn the_model_is_asked_only_where_it_can_add_and_its_wrong_answers_are_seeds() {
+fn the_model_is_asked_again_only_where_it_can_add_and_its_wrong_answers_are_seeds() {
     let project = Project::with_source(
         "exports.add = (a, b) => a + b; exports.twice = (n) => n * 2;
          exports.open = (word) => require('crypto').createHash('md5').update(word).digest('hex').startsWith('c8dae1') ? 'open' : 'shut';",
@@ -149,6 +149,7 @@ fn the_model_is_asked_only_where_it_can_add_and_its_wrong_answers_are_seeds() {
     let server = Server::knowing(&[("open", "assert.equal(open('sesame'), 'ajar');")]);
     let mut command = project.generation(&server, &["--max-executions", "2000"]);
     Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
-    assert!(server.asked().iter().all(|asked| asked.function() != "twice"));
+    let times = |name: &str| server.asked().iter().filter(|asked| asked.function() == name).count();
+    assert!(times("twice") == 1 && times("open") > 1);
     assert_has(project.suite(), "lib.open('sesame'), 'open'");
 }

@@ -1,10 +1,7 @@
 //! Each report is read by a schema or a real consumer, and hostile text stays text in it.
 
-use std::process::Command;
-
 use crate::harness::*;
 
-const HOSTILE: &str = "</script><img src=x onerror=alert(1)>]]>&\u{1b}[31m|";
 const FORMATS: [&str; 7] =
     ["junit", "lcov", "cobertura", "istanbul", "stryker", "sarif", "testpilot"];
 
@@ -34,13 +31,6 @@ fn hostile_run() -> Project {
             .exits(0);
     assert_lacks(ran.stdout + &ran.stderr, "\u{1b}");
     project
-}
-
-fn consume(program: &str, script: &str, project: &Project) {
-    let mut command = Command::new(program);
-    command.arg(fixture(&format!("../consumers/{script}"))).current_dir(&project.root);
-    Ran::of(command.env("HOSTILE", HOSTILE).env("NODE_PATH", fixture("runners/node_modules")))
-        .exits(0);
 }
 
 #[test]

@@ -196,11 +196,14 @@ fn the_cost_that_a_provider_reports_is_counted() {
             json!({ "choices": [{ "message": { "content": "No." } }], "usage": { "cost": 0.25 } }),
         )
     });
-    let summary = ask("openrouter:m", &server, "OPENROUTER_API_KEY", &["--max-cost", "0.5"])
+    let summary = ask("openrouter:m", &server, "OPENROUTER_API_KEY", &["--max-cost", "0.25"])
         .0
         .exits(1)
         .json();
-    assert_eq!((&summary["model"]["cost"], &summary["stopped"]), (&json!(0.5), &json!("max-cost")));
+    assert_eq!(
+        (&summary["model"]["cost"], &summary["stopped"]),
+        (&json!(0.25), &json!("max-cost"))
+    );
 }
 
 #[test]

@@ -150,7 +150,8 @@ fn a_shared_strategy_sets_no_endpoint_and_names_no_file_of_ours() {
 fn search_reads_an_index_and_ours_lists_only_what_exists() {
     let project = Project::empty();
     let ours = project.run(&["plugin", "search", "--json"]).exits(0).json();
-    assert_eq!(items(&ours["entries"]).count(), 10);
+    let plugins = std::fs::read_dir(fixture("../../plugins/builtin")).unwrap().count();
+    assert_eq!(items(&ours["entries"]).count(), plugins + 2);
     for entry in items(&ours["entries"]) {
         let found = project
             .run(&["plugin", "inspect", "--json", entry["reference"].as_str().unwrap()])

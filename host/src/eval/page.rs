@@ -87,7 +87,7 @@ impl Evaluation {
         )?;
         for share in [0.0, 0.5, 1.0] {
             let (x, label) =
-                (LEFT + share * WIDTH, figure(share * most).parse::<f64>().unwrap_or(0.0));
+                (LEFT + share * WIDTH, figure(share * most, &name(measure)).parse::<f64>().unwrap_or(0.0));
             write!(
                 page,
                 "<line x1=\"{x}\" x2=\"{x}\" y2=\"{bottom}\"/><text x=\"{x}\" y=\"{}\" text-anchor=\"middle\">{label}</text>",
@@ -107,7 +107,7 @@ impl Evaluation {
                 for (run, value) in runs.iter().filter_map(|run| Some((run, value(run, measure)?)))
                 {
                     let (x, y) = (LEFT + value / most * WIDTH, top + 9.5 + 7.0 * place as f64);
-                    let title = text(&format!("{}: {}", run.folder, figure(value)));
+                    let title = text(&format!("{}: {}", run.folder, figure(value, &name(measure))));
                     writeln!(
                         page,
                         "<a href=\"{}\" tabindex=\"-1\"><circle class=\"v{}\" cx=\"{x:.1}\" cy=\"{y}\" r=\"4\"><title>{title}</title></circle></a>",
@@ -129,7 +129,7 @@ impl Evaluation {
                         page,
                         "<li>{} run {number}: {}, <a href=\"{}/log.txt\">log</a>",
                         text(variant),
-                        figure(run.score),
+                        figure(run.score, &name(None)),
                         text(&run.folder)
                     )?;
                     run.reports.iter().try_for_each(|report| {

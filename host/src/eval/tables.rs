@@ -7,19 +7,13 @@ use super::outcome::mean;
 /// Its first row is the headings.
 pub type Table = Vec<Vec<String>>;
 
-pub fn figure(value: f64) -> String {
-    let places = if value.abs() >= 1000.0 {
-        0
-    } else if value.abs() > 1.0 {
-        1
-    } else {
-        3
+pub fn figure(value: f64, measure: &str) -> String {
+    let places = match measure {
+        "score" => 3,
+        "tokens" => 0,
+        _ => 1,
     };
     format!("{value:.places$}")
-}
-
-fn signed(value: f64) -> String {
-    format!("{}{}", if value > 0.0 { "+" } else { "" }, figure(value))
 }
 
 impl Evaluation {
@@ -36,7 +30,7 @@ impl Evaluation {
                 row.extend(is_comparison.then(|| variant.clone()));
                 row.extend(MEASURES.map(|measure| {
                     let values = Vec::from_iter(runs.iter().filter_map(|run| value(run, measure)));
-                    if values.is_empty() { String::new() } else { figure(mean(values)) }
+                    if values.is_empty() { String::new() } else { figure(mean(values), &name(measure)) }
                 }));
                 row.extend(scenario.change.map(|change| {
                     match scenario.baseline.filter(|old| *old != scenario.score) {
@@ -59,10 +53,12 @@ impl Evaluation {
                     "verdict",
                 ];
                 let row = |one: &Difference| {
+                    let shown = |value| figure(value, &one.measure);
+                    let signed = |value| format!("{}{}", if value > 0.0 { "+" } else { "" }, shown(value));
                     let interval = one.interval.map_or("none".into(), |[low, high]| {
                         format!("{} to {}", signed(low), signed(high))
                     });
-                    let [first, other] = one.means.map(figure);
+                    let [first, other] = one.means.map(shown);
                     vec![
                         one.measure.clone(),
                         first,

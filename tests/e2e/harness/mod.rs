@@ -14,6 +14,8 @@ use walkdir::WalkDir;
 
 pub use server::{Asked, Reply, Server};
 
+pub const HOSTILE: &str = "</script><img src=x onerror=alert(1)>]]>&\u{1b}[31m|";
+
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../tests/fixtures")
@@ -265,6 +267,14 @@ pub fn restamped(name: &str, manifest: &str) -> Vec<u8> {
     wasm_encoder::CustomSection { name: "testwright-manifest".into(), data }
         .append_to_component(&mut bytes);
     bytes
+}
+
+/// Has a script in `tests/consumers` read what was written.
+pub fn consume(program: &str, script: &str, project: &Project) {
+    let mut command = Command::new(program);
+    command.arg(fixture(&format!("../consumers/{script}"))).current_dir(&project.root);
+    Ran::of(command.env("HOSTILE", HOSTILE).env("NODE_PATH", fixture("runners/node_modules")))
+        .exits(0);
 }
 
 pub fn signal(child: &Child, signal: rustix::process::Signal) {

@@ -97,10 +97,17 @@ async fn cargo(folder: &Path, cache: &Cache, progress: &Progress) -> Result<Comm
     }
     // Rust's own component linker does the work of a separate encoding step.
     let linker = libraries(&path, &[]).await?.with_file_name("bin/wasm-component-ld");
-    let flags = format!(
+    let mut flags = format!(
         "-Clinker={}\x1f-Clinker-flavor=wasm-ld\x1f-Clink-arg=--wasi-adapter=none",
         linker.display()
     );
+    // Panic messages would else hold the author's home folder. The last prefix that fits counts.
+    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
+    let crates = home.or(std::env::home_dir().map(|own| own.join(".cargo"))).unwrap_or_default();
+    let registries = crates.join("registry/src").read_dir().into_iter().flatten().flatten();
+    for folder in [crates].into_iter().chain(registries.map(|one| one.path())) {
+        flags += &format!("\x1f--remap-path-prefix={}=crates", folder.display());
+    }
     let mut cargo = Command::new("cargo");
     cargo.args(["build", "--quiet", "--release", "--target", TARGET]);
     cargo.arg("--message-format=json-render-diagnostics");

@@ -1,0 +1,3 @@
+'use strict';
+
+module.exports = { ...require('./price'), ...require('./label') };

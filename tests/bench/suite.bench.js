@@ -1,0 +1,73 @@
+// Runs `testwright eval` on the packages in ./suite, and scores what it wrote with stock tools.
+// Arguments: any flags of `eval`, `--stryker` for Stryker's score and time beside ours, and
+// `--shake=NODE,NODE…` for ten shuffled runs of each suite with those binaries in turn.
+'use strict';
+
+const fs = require('node:fs');
+const path = require('node:path');
+const { coverage, mutation, shaken } = require('./score.js');
+const { testwright, familyPeak, median, round } = require('./timing.js');
+
+/** TestPilot's statements, branches and mutants, from github.com/eefscheef/agentic-stryker-tables. */
+const PEERS = {
+  plural: ['73.8 59.1 22.5', '81.5 77.3 34.3'],
+  'complex.js': ['70.2 46.5 34.6', '84.5 66.2 61.1'],
+  'quill-delta': ['73.0 64.3 45.8', '91.4 86.4 78.3'],
+  'simple-statistics': ['87.8 71.3 47.0', '91.7 88.2 76.7'],
+  jsonfile: ['38.3 29.4 13.1', '76.6 70.6 55.7'],
+  'pull-stream': ['69.1 52.8 45.6', '88.9 74.3 73.4'],
+  uneval: ['68.8 58.3 54.2', '100 95.8 89.8'],
+  q: ['70.4 53.7 38.7', '80.6 63.1 54.4'],
+  'node-dir': ['64.3 50.8 26.6', '82.7 73.5 67.1'],
+};
+
+const flags = process.argv.slice(2);
+const withStryker = flags.includes('--stryker');
+const shake = flags.find((flag) => flag.startsWith('--shake='));
+const pair = (both) => both && `${both.statements} ${both.branches}`;
+
+async function row(name, folder) {
+  const report = fs.readFileSync(`${folder}/step-1/reports/json-report/report.json`);
+  const [{ tests, probe, ...summary }, root] = [JSON.parse(report).summary, `${folder}/workspace`];
+  const stock = tests.kept ? await coverage(root) : { statements: 0, branches: 0, loaded: [] };
+  const cells = {
+    tests: tests.kept,
+    statements: stock.statements,
+    branches: stock.branches,
+    'we say': `${pair(summary.coverage)} ${summary.mutation?.score ?? ''}`,
+    search: pair(probe?.reached),
+    'runs a second': probe && Math.round(probe.executions / Math.max(probe.seconds, 0.1)),
+    seconds: summary.seconds,
+  };
+  if (withStryker && stock.loaded.length) {
+    const [theirs, ours] = [await mutation(root, stock.loaded), await testwright(['mutate', root])];
+    cells.Stryker = round(theirs.score);
+    cells.mutate = ours.json.score;
+    cells['times faster'] = round(theirs.seconds / ours.seconds);
+  }
+  if (shake) cells['shaken, s'] = round(await shaken(root, 10, shake.slice(8).split(',')));
+  return { ...cells, 'GPT-3.5': PEERS[name]?.[0], 'GPT-5.4': PEERS[name]?.[1] };
+}
+
+async function main() {
+  const { most, watch } = familyPeak();
+  const given = ['eval', path.join(__dirname, 'suite'), '--keep', '--jobs', '1'];
+  given.push(...flags.filter((flag) => flag !== '--stryker' && flag !== shake));
+  const { folder, variants, scenarios } = (await testwright(given, { watch })).json;
+  console.log(fs.readFileSync(`${folder}/results.md`, 'utf8'));
+  for (const [place, variant] of variants.entries()) {
+    const table = {};
+    for (const { name, runs } of scenarios) {
+      for (const [seed, run] of runs[place].entries()) {
+        table[seed ? `${name} ${seed}` : name] = await row(name, `${folder}/${run.folder}`);
+      }
+    }
+    const middle = (key) => [key, median(Object.values(table).map((cells) => cells[key]))];
+    const keys = ['statements', 'branches', ...(withStryker ? ['Stryker'] : [])];
+    console.log(variant);
+    console.table({ ...table, median: Object.fromEntries(keys.map(middle)) });
+  }
+  console.log(`All processes together held at most ${most.megabytes} MB. The runs: ${folder}`);
+}
+
+main();

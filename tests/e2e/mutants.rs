@@ -1,0 +1,125 @@
+//! The mutation score, the hunt, pinning, findings, and the refiners that use their evidence.
+
+use serde_json::Value;
+
+use crate::harness::*;
+
+const GRADE: &str = "exports.grade = (points) => (points >= 731 ? 'pass' : 'fail');";
+
+fn whole(mut command: std::process::Command) -> Ran {
+    for part in ["PROBE", "PIN", "MUTATION"] {
+        command.env_remove(format!("TESTWRIGHT_NO_{part}"));
+    }
+    Ran::of(command.arg("--json"))
+}
+
+fn probe(project: &Project) -> Value {
+    whole(project.command(&["generate", "--model", "none", "--max-executions", "6000"]))
+        .exits(0)
+        .json()
+}
+
+fn replacements(score: &Value) -> Vec<&str> {
+    items(&score["survivors"]).map(|one| one["replacement"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn each_fate_is_told_apart_and_a_gate_holds() {
+    let project = Project::with_source(&format!(
+        "{GRADE}
+         const UNIT = 'cm';
+         exports.unit = () => UNIT;
+         exports.count = (n) => {{ let i = 0; while (i < n) i++; return i; }};
+         exports.unused = () => 'never';"
+    ));
+    let server = Server::knowing(&[
+        ("grade", "assert.equal(grade(900), 'pass'); assert.equal(grade(1), 'fail');"),
+        ("unit", "assert.equal(unit(), 'cm');"),
+        ("count", "assert.equal(count(3), 3);"),
+    ]);
+    let flags = ["--no-probe", "--min-mutation", "99", "--min-coverage", "10"];
+    let summary = whole(project.generation(&server, &flags)).exits(1).json();
+    assert_eq!(
+        Vec::from_iter(items(&summary["unmetGates"]).map(|one| &one["name"])),
+        ["min-mutation"]
+    );
+    let score = project.run(&["mutate", "--json"]).exits(0).json();
+    assert_eq!(score["score"], summary["mutation"]["score"]);
+    assert_eq!(replacements(&score), ["points > 731", "() => undefined", "\"\""]);
+    assert_eq!((&score["timeout"], &score["noCoverage"]), (&2.into(), &1.into()), "{score}");
+}
+
+#[test]
+fn the_hunt_finds_a_boundary_and_the_rows_of_a_table() {
+    let project = Project::with_source(&format!(
+        "{GRADE}
+         const CAPITALS = {{ peru: 'Lima', chad: 'Ndjamena', fiji: 'Suva', oman: 'Muscat', mali: 'Bamako' }};
+         exports.capital = (country) => CAPITALS[country];"
+    ));
+    assert_eq!(probe(&project)["mutation"]["score"], 100.0);
+    for part in ["731", "'Ndjamena'", "'Muscat'", "for (const ["] {
+        assert_has(project.suite(), part);
+    }
+    project.shell("npx mocha --recursive test/generated").exits(0);
+    project.edit("index.js", ">= 731", "> 731");
+    assert_ne!(project.shell("npx mocha --recursive test/generated").code, 0);
+}
+
+#[test]
+fn no_kill_comes_from_private_state() {
+    let project = Project::with_source(
+        "exports.Box = class { constructor() { this._label = 'hidden'; } open() { return 1; } };",
+    );
+    assert!(replacements(&probe(&project)["mutation"]).contains(&"\"\""));
+    assert_lacks(project.suite(), "hidden");
+}
+
+#[test]
+fn a_wrong_guess_is_pinned_and_listed_unless_that_is_turned_off() {
+    let server = Server::knowing(&[("grade", "assert.equal(grade(900), 'good');")]);
+    let project = Project::with_source(GRADE);
+    whole(project.generation(&server, &["--no-probe", "--no-pin"])).exits(1);
+    let summary = whole(project.generation(&server, &["--no-probe"])).exits(0).json();
+    ["grade(900), 'pass'", "present behaviour"]
+        .iter()
+        .for_each(|part| assert_has(project.suite(), part));
+    assert_has(&summary["disagreements"], "good");
+}
+
+#[test]
+fn code_that_contradicts_its_readme_gets_a_skipped_test_and_no_passing_one() {
+    let project =
+        Project::with_source("exports.half = (n) => n >> 1; exports.twice = (n) => n * 2;");
+    project.write(
+        "README.md",
+        "```js\nconst lib = require('lib');\nlib.half(7); // => 3.5\nlib.twice(7); // => 14\n```\n",
+    );
+    let findings = probe(&project)["findings"].clone();
+    assert_eq!(Vec::from_iter(items(&findings).map(|one| &one["function"])), ["lib.half"]);
+    assert_has(project.read("test/generated/suspected-bugs.test.js"), "half(7), 3.5");
+    assert_lacks(project.read("test/generated/index.test.js"), "half(7)");
+    assert_has(project.shell("npx mocha --recursive test/generated").exits(0).stdout, "1 pending");
+}
+
+#[test]
+fn refiners_are_shown_working_calls_uncovered_code_and_survivors() {
+    let project = Project::with_source(
+        "exports.open = (word) => {
+           if (require('crypto').createHash('md5').update(word).digest('hex').startsWith('c8dae1')) return 'unlocked';
+           return 'shut';
+         };",
+    );
+    let server = Server::knowing(&[("open", "assert.equal(open('x'), 'shut');")]);
+    let plugins = ["working-calls", "uncovered-code", "surviving-mutants"]
+        .map(|name| format!("--plugin={name}"));
+    let mut command = project.generation(&server, &["--max-executions", "2000"]);
+    command.args(plugins);
+    whole(command).exits(0);
+    let after = |title: &str| {
+        let prompts = server.asked().into_iter().map(|asked| asked.prompt());
+        prompts.filter_map(|text| Some(text.split_once(title)?.1.to_owned())).next().expect(title)
+    };
+    assert_has(after("These calls work"), "lib.open(");
+    assert_has(after("No test runs all of these lines"), "return 'unlocked'");
+    assert_has(after("No test fails when"), "becomes");
+}
