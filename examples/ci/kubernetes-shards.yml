@@ -30,7 +30,11 @@ spec:
             - |
               shard=$((JOB_COMPLETION_INDEX + 1))
               # A copy of its own, where a pod that is started again finds its answers.
-              mkdir -p "/work/shards/$shard"
-              cp -a /work/package/. "/work/shards/$shard"
+              if [ ! -d "/work/shards/$shard" ]; then
+                mkdir -p /work/shards
+                rm -rf "/work/copy-$shard"
+                cp -a /work/package "/work/copy-$shard"
+                mv "/work/copy-$shard" "/work/shards/$shard"
+              fi
               # Exit code 1 says only that this shard kept nothing.
               testwright generate "/work/shards/$shard" --shard "$shard/4" --jobs 2 || [ $? = 1 ]

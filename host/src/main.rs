@@ -29,6 +29,7 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|first| first == sandbox::HELPER_ARGUMENT) {
         return sandbox::helper::main().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
     }
+    eval::end_with_parent();
     match std::thread::Builder::new().stack_size(STACK_SIZE).spawn(cli::main) {
         Ok(thread) => thread.join().unwrap_or(ExitCode::from(101)),
         Err(_) => cli::main(),

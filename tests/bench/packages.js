@@ -37,11 +37,7 @@ async function published(name, place = name) {
   const kept = `${TARGET}/bench/published/${name}`;
   if (!fs.existsSync(kept)) {
     const cwd = folder(`fetching-${name}`);
-    const packed = await run(
-      'npm',
-      ['pack', '--silent', `${name}@${VERSIONS[name]}`],
-      { cwd },
-    );
+    const packed = await run('npm', ['pack', '--silent', `${name}@${VERSIONS[name]}`], { cwd });
     await run('tar', ['-xzf', packed.stdout.trim()], { cwd });
     const root = `${cwd}/package`;
     for (const entry of fs.readdirSync(root).filter((entry) => OWN_TESTS.test(entry))) {

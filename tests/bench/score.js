@@ -13,7 +13,8 @@ const read = (file) => JSON.parse(fs.readFileSync(file));
 
 /** It fails if the command does. */
 function confined(root, command, env = {}) {
-  const walls = '--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --unshare-all --die-with-parent';
+  const walls =
+    '--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --unshare-all --die-with-parent';
   const given = [...walls.split(' '), '--bind', root, root, '--chdir', root, ...command];
   return run('bwrap', given, { env: { PATH: process.env.PATH, ...env } });
 }
@@ -51,7 +52,9 @@ async function mutation(suite, files) {
   fs.writeFileSync(`${root}/stryker.json`, JSON.stringify(settings));
   const { seconds } = await confined(root, [stryker, 'run', 'stryker.json']);
   const report = read(`${root}/reports/mutation/mutation.json`);
-  const fates = Object.values(report.files).flatMap((file) => file.mutants.map((one) => one.status));
+  const fates = Object.values(report.files).flatMap((file) =>
+    file.mutants.map((one) => one.status),
+  );
   const count = (...kinds) => fates.filter((fate) => kinds.includes(fate)).length;
   const caught = count('Killed', 'Timeout');
   return { score: (100 * caught) / (caught + count('Survived', 'NoCoverage')), seconds };

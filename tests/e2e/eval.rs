@@ -111,7 +111,7 @@ fn every_check_can_fail_and_says_why() {
     let run = &results["scenarios"][0]["runs"][0][0];
     assert_eq!((&run["kind"], &run["score"]), (&"edit".into(), &0.0.into()), "{run:#}");
     assert_eq!(items(&run["annotations"]).filter(|one| one["message"] != "").count(), 20);
-    let folder = format!("{}/strict/run-1", results["folder"].as_str().unwrap());
+    let folder = format!("{}/runs/strict/run-1", results["folder"].as_str().unwrap());
     assert_has(project.read(&format!("{folder}/log.txt")), "`echo one` did not print `two`");
     assert_has(project.read(&format!("{folder}/step-1/after/test/generated/index.test.js")), "f1");
 }
@@ -123,6 +123,8 @@ fn a_mistake_is_named_with_its_file_and_line_before_anything_runs() {
         ("[settings]\n\nmax-request = 1", "line 3", "max-request"),
         ("[workspace]\nfolder = 'lost'", "line 2", "lost does not exist"),
         ("[workspace]\nfolder = '../..'", "line 2", "is outside"),
+        ("\nstrategy = 'clasic'", "line 2", "`clasic` is not built in"),
+        ("[settings]\nsettings.snippets.cont = 1", "line 1", "`cont`"),
         ("[workspace]\nnpm = 'plural'", "line 2", "not a pinned package"),
         ("\n\nname = 'A'\n[[steps]]", "line 3", "is taken by"),
         ("[[steps]]\nfiles.'../x' = ''", "line 2", "no plain path"),
@@ -183,16 +185,26 @@ fn a_command_cannot_leave_its_copy_and_a_hang_fails_alone() {
 }
 
 #[test]
-fn an_interrupted_evaluation_goes_on_with_the_runs_that_had_not_ended() {
-    let project = suite(&[("first", "[[steps]]"), ("second", GENERATE)]);
-    let silent = Server::new(|_| Reply::Never);
-    let child = project.command(&["eval", "-j", "1", "--base-url", &silent.url]).spawn().unwrap();
-    wait_until("the model is asked", || !silent.asked().is_empty());
-    signal(&child, rustix::process::Signal::INT);
-    Ran::from(child.wait_with_output().unwrap()).exits(130);
-    let told = eval(&project, &Server::new(Server::learner), &[]).exits(0).stderr;
-    assert_has(&told, "first/run-1: 1, as before");
-    assert_has(&told, "second/run-1: 1\n");
+fn an_interrupted_or_killed_evaluation_goes_on_and_pays_for_nothing_twice() {
+    use rustix::process::Signal;
+    for (stop, code) in [(Signal::INT, 130), (Signal::KILL, -1)] {
+        let project = suite(&[("cafe\u{301}", "[[steps]]"), ("second", GENERATE)]);
+        let is_retry = |asked: &Asked| asked.prompt().contains("was rejected");
+        let tiring =
+            Server::new(
+                move |asked| if is_retry(asked) { Reply::Never } else { Server::learner(asked) },
+            );
+        let child =
+            project.command(&["eval", "-j", "1", "--base-url", &tiring.url]).spawn().unwrap();
+        wait_until("both retries are asked", || tiring.asked().len() == 4);
+        signal(&child, stop);
+        Ran::from(child.wait_with_output().unwrap()).exits(code);
+        let server = Server::new(Server::learner);
+        let told = eval(&project, &server, &[]).exits(0).stderr;
+        assert_has(&told, "café/run-1: 1, as before");
+        assert_has(&told, "second/run-1: 1\n");
+        assert_eq!(Vec::from_iter(server.asked().iter().map(is_retry)), [true, true]);
+    }
 }
 
 fn comparison(other: &str) -> (Project, Value) {

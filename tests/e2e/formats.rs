@@ -50,7 +50,8 @@ fn recorded_answers_and_a_shard_of_version_1_give_their_suite() {
         let project = Project::copy("formats/v1");
         let suite = project.suite();
         std::fs::remove_dir_all(project.root.join("test")).unwrap();
-        Ran::of(project.command(arguments).env("TESTWRIGHT_CONFIG_DIR", project.root.join("user"))).exits(0);
+        Ran::of(project.command(arguments).env("TESTWRIGHT_CONFIG_DIR", project.root.join("user")))
+            .exits(0);
         assert_eq!(project.suite(), suite);
     }
 }

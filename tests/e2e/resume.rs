@@ -148,6 +148,9 @@ fn exported_answers_replay_a_run_with_no_model_and_a_miss_shows_what_changed() {
 #[test]
 fn clean_frees_our_parts_of_the_cache_and_nothing_else() {
     let project = Project::empty();
+    project.write("packages/app/index.js", "mine");
+    assert_has(project.refusal(&["clean", "--cache-dir", "."], 2), "held other files");
+    project.run(&["clean", "--cache-dir", "cache"]).exits(0);
     project
         .write("cache/models/a/model.gguf", [0; 2000])
         .write("cache/compiled/b", "b")

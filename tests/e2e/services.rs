@@ -189,6 +189,45 @@ fn a_pause_holds_back_every_request() {
 }
 
 #[test]
+fn a_header_that_holds_a_word_of_the_answer_does_not_damage_it() {
+    let server = Server::knowing(&[(
+        "add",
+        "const anything = 3; assert.equal(require('tiny-calc').add(1, 2), anything);",
+    )]);
+    let flags =
+        ["--function", "add", "--header", "X-Title: tiny-calc", "--header", "X-Key: anything"];
+    let project = Project::copy("tiny-calc");
+    project.generate(&server, &flags).exits(0);
+    assert_has(project.suite(), "anything");
+}
+
+#[test]
+fn a_run_with_only_rejections_fails_and_they_hold_no_later_run_back() {
+    let project = Project::numbered(1);
+    let rejecting = Server::new(|_| error(400, json!({ "message": "No such thing" })));
+    assert_has(project.generate(&rejecting, &[]).exits(3).stderr, "rejects every request");
+    project.run(&["export", "--all"]).exits(0);
+    project.generate(&Server::new(Server::learner), &[]).exits(0);
+}
+
+#[test]
+fn a_budget_of_tokens_buys_the_same_answers_however_late_they_come() {
+    let run = |seed: u64| {
+        let server = Server::new(move |asked| {
+            let wait = fastrand::Rng::with_seed(seed + asked.number as u64).u64(..300);
+            std::thread::sleep(std::time::Duration::from_millis(wait));
+            Server::learner(asked)
+        });
+        Project::numbered(6)
+            .generate(&server, &["--max-tokens", "110", "--concurrency", "3"])
+            .exits(0);
+        std::collections::BTreeSet::from_iter(server.asked().iter().map(Asked::prompt))
+    };
+    let [first, second] = [10, 20].map(run);
+    assert_eq!((first.len(), &first), (10, &second));
+}
+
+#[test]
 fn the_cost_that_a_provider_reports_is_counted() {
     let server = Server::new(|_| {
         Reply::json(

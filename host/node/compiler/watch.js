@@ -88,6 +88,13 @@ const VISITOR = {
       else if (node.operator === '+=') node.right = tell('term', node.right);
     },
   },
+  TemplateLiteral: {
+    exit({ node }) {
+      node.expressions = node.expressions.map((one) =>
+        t.isExpression(one) ? tell('shown', one) : one,
+      );
+    },
+  },
   SwitchStatement: {
     exit({ node }) {
       const cases = node.cases.flatMap(({ test }) =>

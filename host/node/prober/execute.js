@@ -3,6 +3,7 @@
 
 const fs = require('node:fs');
 const { fuel, refill, isSpent } = require('../fuel.js');
+const { originals, standIn, watchCallbacks } = require('./callbacks.js');
 const { Describer, shapeOf, signatureOf, attempt } = require('./describe.js');
 const { isEngineError } = require('./errors.js');
 const goals = require('./goals.js');
@@ -69,7 +70,8 @@ async function callsWithoutLast(program) {
   const made = (/** @type {unknown} */ value) => value;
   begin();
   refill();
-  attempt(() => program({ calls, done: () => void calls.push('done'), makeFolder, made }));
+  const done = () => void calls.push('done');
+  attempt(() => program({ calls, done, makeFolder, made, ...watchCallbacks().tools }));
   await pass(() => false);
   end();
   world.spoiled ||= spoiled;
@@ -114,17 +116,9 @@ async function execute(text, { compile, targets, classes }, closely) {
     const reached = goals.take();
     if (isSetUp) hits.push(...reached);
     if (isSetUp || typeof value !== 'function' || targets.has(value)) return value;
-    const watched = new Proxy(value, {
-      apply: (target, self, given) => (
-        hits.push(...reached.splice(0)),
-        Reflect.apply(target, self, given)
-      ),
-    });
-    originals.set(watched, value);
-    return watched;
+    return standIn(value, () => hits.push(...reached.splice(0)));
   }
-  /** @type {Map<unknown, unknown>} */
-  const originals = new Map();
+  const callbacks = watchCallbacks();
   /** @type {(string | null)[]} */
   let written = [];
 
@@ -132,7 +126,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   begin();
   const stopListening = signs.listen(closely);
   try {
-    ready = program({ calls, done, makeFolder, made });
+    ready = program({ calls, done, makeFolder, made, ...callbacks.tools });
     [before, written] = [snapshot(), contents()];
     goals.take();
     result = ready.call(...ready.given);
@@ -148,7 +142,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   if (!isOver()) await pass(isOver);
   if (got.how === 'called') got.value = dones[0];
   const hints = stopListening();
-  const [endless, ticks, { doubtful, absurd }] = [isSpent(), fuel.used, signs.state];
+  const [endless, ticks, { doubtful, absurd, spelled }] = [isSpent(), fuel.used, signs.state];
   hits = [...new Set([...hits, ...goals.take()])];
 
   // Our own look at a value may run the package's code too.
@@ -167,7 +161,9 @@ async function execute(text, { compile, targets, classes }, closely) {
       : [[ready?.files[place][0], after === null ? null : describer.describe(after)]],
   );
   const same = Object(got.value) === got.value ? (ready?.given.indexOf(got.value) ?? -1) : -1;
-  const results = [...(ready?.steps ?? []), result].map((one) => originals.get(one) ?? one);
+  const results = [...(ready?.steps ?? []), result].map(
+    (one) => originals.get(/** @type {Function} */ (one)) ?? one,
+  );
   const shapes = closely
     ? results.map((one) => attempt(() => shapeOf(one, targets, classes)) ?? null)
     : [];
@@ -226,6 +222,9 @@ async function execute(text, { compile, targets, classes }, closely) {
       message,
       nonsense,
       doubtful,
+      spelled,
+      miscast: callbacks.miscast(),
+      idle: callbacks.idle(),
       printed,
       hasNaN: describer.hasNaN,
       hints,

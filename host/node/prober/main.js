@@ -7,6 +7,7 @@ const { refill, allowance } = require('../fuel.js');
 const loader = require('../loader.js');
 const { watchChance } = require('../runner/chance.js');
 const { watchClock } = require('../runner/clock.js');
+const { hideStandIns } = require('./callbacks.js');
 const { hide } = require('./privacy.js');
 const { watchErrors } = require('./errors.js');
 const { execute } = require('./execute.js');
@@ -36,6 +37,7 @@ async function main() {
   watchClock(job.clock, () => (varies = true));
   chance.watchCrypto();
   watchErrors();
+  hideStandIns();
   hide(job.hidden);
   enclose(job.setup.root);
 

@@ -11,6 +11,8 @@ const state = {
   doubtful: false,
   /** It computed with what makes no sense, such as an object. */
   absurd: false,
+  /** It took letters out of a text by number, as it would take items out of a list. */
+  spelled: false,
   /** @type {Map<string, unknown[]> | null} Null unless the host has asked for them. */
   hints: null,
   /** @type {string | null} The last field that was read in vain, and so the likely `undefined`. */
@@ -103,9 +105,12 @@ const probe = {
   right,
   /** @param {unknown} value */
   left: (value) => (lefts.push(value), value),
+  /** @param {unknown} value */
+  shown: (value) => ((state.doubtful ||= value === undefined), value),
   tick,
   /** @type {(table: any, key: unknown) => unknown} */
   index(table, key) {
+    state.spelled ||= typeof table === 'string' && typeof key === 'number';
     const isLookUp = table != null && typeof key === 'string' && Number.isNaN(Number(key));
     state.absurd ||= isLookUp && Object(table) !== table && !(key in Object(table));
     if (!state.hints || typeof key !== 'string' || key in Object(table)) return table;
@@ -175,6 +180,7 @@ function listen(withHints) {
   Object.assign(state, {
     doubtful: false,
     absurd: false,
+    spelled: false,
     missing: null,
     hints: withHints ? new Map() : null,
   });

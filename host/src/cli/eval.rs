@@ -46,10 +46,15 @@ pub async fn eval(flags: &Eval, progress: Progress, interrupt: &CancellationToke
             .any(|one| one.change.is_some_and(|change| change != Change::Same));
     Ok(if evaluation.runs().any(|run| run.environment) {
         Exit::BadEnvironment
+    } else if evaluation.runs().any(|run| run.error.is_some()) {
+        if options.update_baseline {
+            say("The baseline is as it was, since a scenario failed.");
+        }
+        Exit::GateNotMet
     } else if options.update_baseline {
         say("The baseline is up to date.");
         Exit::Done
-    } else if differs && flags.ci || !flags.ci && evaluation.runs().any(|run| run.error.is_some()) {
+    } else if differs && flags.ci {
         Exit::GateNotMet
     } else {
         Exit::Done

@@ -60,6 +60,11 @@ impl Answer {
         self.input_tokens.saturating_add(self.output_tokens)
     }
 
+    /// Whether it stands for a request that was turned down, and cost nothing.
+    pub fn is_refusal(&self) -> bool {
+        self.text.is_empty() && self.tokens() == 0
+    }
+
     /// The tokens in and out, by their length.
     pub fn estimate(request: &Request, text: &str) -> (u64, u64) {
         (tokens_in(&request.messages), text.len() as u64 / BYTES_PER_TOKEN)
@@ -68,8 +73,12 @@ impl Answer {
 
 impl Spend {
     pub fn and(self, answer: &Answer) -> Self {
-        let cost = self.cost.into_iter().chain(answer.cost).reduce(|sum, cost| sum + cost);
-        Self { tokens: self.tokens.saturating_add(answer.tokens()), cost }
+        self.plus(Self { tokens: answer.tokens(), cost: answer.cost })
+    }
+
+    pub fn plus(self, other: Self) -> Self {
+        let cost = self.cost.into_iter().chain(other.cost).reduce(|sum, cost| sum + cost);
+        Self { tokens: self.tokens.saturating_add(other.tokens), cost }
     }
 }
 

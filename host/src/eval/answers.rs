@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tempfile::TempDir;
 
-use crate::store::Recording;
+use crate::store::{Exchange, Recording};
 use crate::tools::lock;
 
 pub struct Answers {
@@ -21,19 +21,26 @@ fn read(file: &Path) -> Result<Recording> {
 }
 
 impl Answers {
-    pub fn open(root: &Path) -> Result<Self> {
+    pub async fn open(root: &Path, salvaged: Recording) -> Result<Self> {
         let (file, folder) = (root.join("answers.jsonl"), tempfile::tempdir()?);
         let at_start = folder.path().join("answers.jsonl");
-        read(&file)?.write(&at_start)?;
-        Ok(Self { file, lock: root.join(".testwright/lock"), at_start, _folder: folder })
+        let answers = Self { file, lock: root.join(".testwright/lock"), at_start, _folder: folder };
+        answers.add(salvaged).await?;
+        read(&answers.file)?.write(&answers.at_start).map(|()| answers)
     }
 
     /// Other shards may be adding theirs.
     pub async fn add(&self, more: Recording) -> Result<()> {
         let _lock = lock(&self.lock).await?;
         let mut all = read(&self.file)?;
-        let known = all.0.len();
-        more.0.into_iter().for_each(|(key, exchange)| _ = all.0.entry(key).or_insert(exchange));
-        if all.0.len() > known { all.write(&self.file) } else { Ok(()) }
+        let is_new = |(key, one): &(String, Exchange)| {
+            all.0.get(key).is_none_or(|held| held.answer.is_refusal() && !one.answer.is_refusal())
+        };
+        let new = Vec::from_iter(more.0.into_iter().filter(is_new));
+        if new.is_empty() {
+            return Ok(());
+        }
+        all.0.extend(new);
+        all.write(&self.file)
     }
 }

@@ -4,18 +4,31 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::process::Stdio;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tokio::process::Command;
 use toml::Table;
 
 use super::Runner;
 use super::discover::overlay;
 use crate::config::{self, document};
+use crate::model::Spec;
 use crate::sandbox::{Grants, Mode};
 use crate::tools::write_atomically;
 
 /// For a run that would otherwise count seconds, which no replay can repeat.
 const USUAL_EXECUTIONS: i64 = 20_000;
+
+/// Set for a run that `eval` starts.
+const IN_SCENARIO: &str = "TESTWRIGHT_IN_SCENARIO";
+
+/// So that no run of a scenario goes on paying once `eval` has been killed.
+pub fn end_with_parent() {
+    if std::env::var_os(IN_SCENARIO).is_some() {
+        #[cfg(target_os = "linux")]
+        let _ =
+            rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+    }
+}
 
 impl Runner<'_> {
     /// Gives the exit code, and what it printed to stderr, which `log` gets as it comes.
@@ -31,6 +44,14 @@ impl Runner<'_> {
         let old = fs::read(&file).ok();
         let mut all: Table = if old.is_some() { document::read(&file)? } else { Table::new() };
         overlay(&mut all, settings);
+        ensure!(
+            !(self.options.require_cache && all.contains_key("time-limit")),
+            "the workspace's {} has a time-limit, so it cannot be replayed exactly",
+            config::FILE
+        );
+        let model =
+            all.get("model").and_then(toml::Value::as_str).map(|one| Spec::parse(one, root));
+        let is_hosted = matches!(model, Some(Ok(Spec::Hosted(..))));
         if !["time-limit", "max-requests", "max-executions"]
             .iter()
             .any(|key| all.contains_key(*key))
@@ -40,6 +61,8 @@ impl Runner<'_> {
         write_atomically(&file, all.to_string().as_bytes())?;
         let before = fs::metadata(log)?.len() as usize;
         let mut command = self.command(root)?;
+        let address = self.options.base_url.iter().filter(|_| is_hosted);
+        command.envs(address.map(|url| ("TESTWRIGHT_BASE_URL", url)));
         command.args(update.then_some("--update")).stderr(File::options().append(true).open(log)?);
         let status = command.status().await.context("cannot start Testwright")?;
         old.map_or_else(|| Ok(fs::remove_file(&file)?), |old| write_atomically(&file, &old))?;
@@ -62,7 +85,6 @@ impl Runner<'_> {
             .arg("--answers")
             .arg(&self.answers.at_start);
         command.args(options.require_cache.then_some("--require-cache"));
-        command.envs(options.base_url.iter().map(|url| ("TESTWRIGHT_BASE_URL", url)));
         command.envs(
             (!options.headers.is_empty())
                 .then(|| ("TESTWRIGHT_HEADER", options.headers.join("\n"))),
@@ -83,6 +105,7 @@ impl Runner<'_> {
         }));
         command
             .env("NO_COLOR", "1")
+            .env(IN_SCENARIO, "1")
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .process_group(0)

@@ -7,13 +7,16 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use toml::{Spanned, Table, Value};
+use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 
 use super::format::{Action, Language, Step, Workspace, Written};
 use crate::config::{Reference, Settings, document};
 use crate::domain::Problem;
 use crate::domain::text::decode;
-use crate::model::Spec;
+use crate::model::{Spec, Weights};
+use crate::plugin::Manifest;
+use crate::plugin::builtin::{Embedded, PLUGINS, STRATEGIES};
 
 const SUITE: &str = "suite.toml";
 const ENDING: &str = ".scenario.toml";
@@ -161,8 +164,21 @@ impl<'a> Source<'a> {
         Ok(real)
     }
 
-    fn resolve(&self, reference: &Reference, span: &Range<usize>) -> Result<Reference> {
+    fn resolve(
+        &self,
+        reference: &Reference,
+        known: Embedded,
+        span: &Range<usize>,
+    ) -> Result<Reference> {
         match reference {
+            Reference::BuiltIn(name) if known.iter().all(|(own, _)| own != name) => {
+                let names = Vec::from_iter(known.iter().map(|(name, _)| *name)).join(", ");
+                Err(self.fault(
+                    span,
+                    format!("`{name}` is not built in"),
+                    &format!("name a file, a shared one, or one of {names}"),
+                ))
+            }
             Reference::File(path) => self.find(path, span).map(Reference::File),
             other => Ok(other.clone()),
         }
@@ -172,7 +188,7 @@ impl<'a> Source<'a> {
         let (Some(checked), Some(Value::Table(raw))) = (checked, raw) else {
             return Ok(Table::new());
         };
-        let (span, Settings { model, strategy, plugins, answers, .. }) =
+        let (span, Settings { model, strategy, plugins, answers, settings, .. }) =
             (&checked.span(), checked.get_ref());
         ensure!(
             answers.is_none(),
@@ -183,30 +199,42 @@ impl<'a> Source<'a> {
             )
         );
         let mut table = raw.clone();
-        let named =
-            |reference| self.resolve(reference, span).map(|one| Value::from(one.to_string()));
+        let named = |reference, known| {
+            self.resolve(reference, known, span).map(|one| Value::from(one.to_string()))
+        };
         if let Some(strategy) = strategy {
-            table.insert("strategy".into(), named(strategy)?);
+            table.insert("strategy".into(), named(strategy, STRATEGIES)?);
         }
         if !plugins.is_empty() {
             table.insert(
                 "plugins".into(),
-                plugins.iter().map(named).collect::<Result<Vec<_>>>()?.into(),
+                plugins.iter().map(|one| named(one, PLUGINS)).collect::<Result<Vec<_>>>()?.into(),
             );
         }
-        model.iter().try_for_each(|model| self.check_model(model, span))?;
+        if let Some(model) = model {
+            table.insert("model".into(), self.model(model, span)?.into());
+        }
+        // One that is added here may take a built-in plugin's place, with other settings.
+        for (name, bytes) in
+            PLUGINS.iter().filter(|(name, _)| plugins.is_empty() && settings.contains_key(*name))
+        {
+            let hint = format!("`testwright plugin inspect {name}` lists its settings");
+            let settled = Manifest::of(bytes)?.settle(settings.get(*name));
+            settled.map_err(|error| self.fault(span, error.to_string(), &hint))?;
+        }
         Ok(table)
     }
 
-    fn check_model(&self, model: &str, span: &Range<usize>) -> Result<()> {
-        let parsed = Spec::parse(model, self.root);
-        parsed.map(drop).map_err(|error| {
-            self.fault(
-                span,
-                error.to_string(),
-                "`testwright generate --help` lists the kinds of model",
-            )
-        })
+    /// A file is named by its real path, unless it is missing, as it may be in a replay.
+    fn model(&self, model: &str, span: &Range<usize>) -> Result<String> {
+        let hint = "`testwright generate --help` lists the kinds of model";
+        match Spec::parse(model, &self.file.with_file_name("")) {
+            Ok(Spec::Local(Weights::File(file))) if file.exists() => {
+                Ok(format!("local:{}", self.find(&file, span)?.display()))
+            }
+            Ok(_) => Ok(model.to_owned()),
+            Err(error) => Err(self.fault(span, error.to_string(), hint)),
+        }
     }
 
     fn inherit(&self, written: &Written, mut heritage: Heritage) -> Result<Heritage> {
@@ -215,11 +243,13 @@ impl<'a> Source<'a> {
             &self.settings(written.settings.as_ref(), self.table.get("settings"))?,
         );
         if let Some(model) = &written.model {
-            self.check_model(model.get_ref(), &model.span())?;
-            heritage.settings.insert("model".into(), model.get_ref().as_str().into());
+            heritage
+                .settings
+                .insert("model".into(), self.model(model.get_ref(), &model.span())?.into());
         }
         if let Some(strategy) = &written.strategy {
-            let reference = self.resolve(&strategy.get_ref().clone().into(), &strategy.span())?;
+            let reference =
+                self.resolve(&strategy.get_ref().clone().into(), STRATEGIES, &strategy.span())?;
             heritage.settings.insert("strategy".into(), reference.to_string().into());
         }
         let workspace = written.workspace.as_ref().map(|one| self.workspace(one)).transpose()?;
@@ -289,6 +319,7 @@ impl<'a> Source<'a> {
         let stem = own.get(..own.len().saturating_sub(ENDING.len())).unwrap_or("");
         let (span, name) =
             written.name.map_or((0..0, stem.to_owned()), |name| (name.span(), name.into_inner()));
+        let name = String::from_iter(name.nfc());
         let is_plain = |c: char| c.is_alphanumeric() || " -_.".contains(c);
         ensure!(
             name.len() <= 100
@@ -342,7 +373,7 @@ impl<'a> Source<'a> {
         }
         for evaluator in &mut step.expect.evaluators {
             *evaluator.plugin.get_mut() =
-                self.resolve(evaluator.plugin.get_ref(), &evaluator.plugin.span())?;
+                self.resolve(evaluator.plugin.get_ref(), PLUGINS, &evaluator.plugin.span())?;
         }
         let settings =
             self.settings(step.settings.as_ref(), self.table["steps"][number].get("settings"))?;

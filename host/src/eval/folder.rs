@@ -1,20 +1,27 @@
 //! The folder that an evaluation fills, and finding it again after an interruption.
 
 use std::fs::{self, File};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
 
 use crate::domain::Problem;
-use crate::store::Store;
+use crate::domain::text::digest;
+use crate::store::{Recording, Store};
 use crate::tools::write_atomically;
 
 /// It holds a digest of the plan, and is locked by the evaluation that is at work.
 const UNFINISHED: &str = "unfinished";
 
+/// It holds what the name of the scratch folder is made from.
+const SALT: &str = "salt";
+
 pub struct Folder {
     pub path: PathBuf,
+    /// Holds the workspaces. They lie outside the user's project, so that nothing of it is found from them.
+    pub scratch: PathBuf,
     _lock: File,
 }
 
@@ -53,10 +60,31 @@ impl Folder {
 
     fn take(path: PathBuf) -> Option<Self> {
         let lock = File::open(path.join(UNFINISHED)).ok().filter(|file| file.try_lock().is_ok())?;
-        Some(Self { path, _lock: lock })
+        let salt =
+            fs::read_to_string(path.join(SALT)).unwrap_or_else(|_| fastrand::u128(..).to_string());
+        write_atomically(&path.join(SALT), salt.as_bytes()).ok()?;
+        let scratch = std::env::temp_dir().join(format!("testwright-{}", &digest([salt])[..16]));
+        Some(Self { path, scratch, _lock: lock })
+    }
+
+    /// Gives the answers in the workspaces that a killed evaluation has left, and removes those.
+    pub fn salvage(&self) -> Result<Recording> {
+        let left = self.scratch.read_dir().into_iter().flatten().flatten();
+        let stores = left.flat_map(|one| Store::open(&one.path().join("workspace")));
+        let answers =
+            stores.flat_map(|store| store.answers()).flat_map(|one| one.0.into_values()).collect();
+        let _ = fs::remove_dir_all(&self.scratch);
+        fs::DirBuilder::new().mode(0o700).create(&self.scratch)?;
+        Ok(answers)
     }
 
     pub fn finish(self) -> Result<()> {
-        Ok(fs::remove_file(self.path.join(UNFINISHED))?)
+        Ok([UNFINISHED, SALT].iter().try_for_each(|name| fs::remove_file(self.path.join(name)))?)
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.scratch);
     }
 }

@@ -32,6 +32,7 @@ use crate::tools::{Cache, write_atomically};
 use answers::Answers;
 use baseline::Baseline;
 pub use baseline::Change;
+pub use child::end_with_parent;
 use compare::Difference;
 use evaluators::Evaluators;
 use folder::Folder;
@@ -90,6 +91,7 @@ struct Runner<'a> {
     answers: Answers,
     evaluators: Evaluators,
     folder: PathBuf,
+    scratch: PathBuf,
     jobs_each: usize,
 }
 
@@ -101,11 +103,12 @@ pub async fn evaluate(
 ) -> Result<Option<Evaluation>> {
     let plan = Plan::new(options)?;
     let (root, chosen) = (&plan.root, plan.chosen(options)?);
-    let (baseline, answers) = (Baseline::read(root)?, Answers::open(root)?);
+    let baseline = Baseline::read(root)?;
     let cache = Cache::open(machine.cache.as_deref())?;
     let evaluators =
         Evaluators::gather(root, &chosen, &options.consent, &cache, &machine.progress).await?;
     let folder = Folder::open(root, &plan.digest(options, &chosen)?)?;
+    let answers = Answers::open(root, folder.salvage()?).await?;
 
     // The variants of one seed run next to each other, so that they meet the same machine.
     let seeds =
@@ -122,6 +125,7 @@ pub async fn evaluate(
         answers,
         evaluators,
         folder: folder.path.clone(),
+        scratch: folder.scratch.clone(),
         jobs_each,
     };
     let run = async |(turn, &(scenario, number, variant)): (
@@ -133,7 +137,7 @@ pub async fn evaluate(
         } else {
             String::new()
         };
-        let place = format!("{}/{side}run-{}", scenario.name, number + 1);
+        let place = format!("runs/{}/{side}run-{}", scenario.name, number + 1);
         let stored = std::fs::read(folder.path.join(&place).join(trial::OUTCOME)).ok();
         let stored = stored
             .and_then(|bytes| serde_json::from_slice::<Outcome>(&bytes).ok())
@@ -206,7 +210,7 @@ pub async fn evaluate(
         scenarios,
     };
     evaluation.write()?;
-    if options.update_baseline && !evaluation.runs().any(|run| run.environment) {
+    if options.update_baseline && evaluation.runs().all(|run| run.error.is_none()) {
         let _lock = crate::store::Store::open(root)?.lock().await?;
         let mut baseline = Baseline::read(root)?;
         baseline.0.retain(|name, _| !plan.is_gone(name));

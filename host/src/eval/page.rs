@@ -86,8 +86,10 @@ impl Evaluation {
             bottom + 22.0
         )?;
         for share in [0.0, 0.5, 1.0] {
-            let (x, label) =
-                (LEFT + share * WIDTH, figure(share * most, &name(measure)).parse::<f64>().unwrap_or(0.0));
+            let (x, label) = (
+                LEFT + share * WIDTH,
+                figure(share * most, &name(measure)).parse::<f64>().unwrap_or(0.0),
+            );
             write!(
                 page,
                 "<line x1=\"{x}\" x2=\"{x}\" y2=\"{bottom}\"/><text x=\"{x}\" y=\"{}\" text-anchor=\"middle\">{label}</text>",

@@ -36,6 +36,15 @@ impl Plan {
             .iter()
             .map(|name| Variant { name: name.clone(), ..common.clone() }.and(name.split(',')));
         let mut variants = variants.collect::<Result<Vec<_>>>()?;
+        let differs =
+            |one: &Variant, key: &str| one.settings.get(key) != variants[0].settings.get(key);
+        ensure!(
+            variants.iter().all(|one| differs(one, "model") || !differs(one, "base-url")),
+            Problem::input(
+                "answers are recorded under a model's name, so variants cannot differ only in `base-url`",
+                "give the model on each server a name of its own"
+            )
+        );
         variants.extend(variants.is_empty().then_some(common));
         Ok(Self {
             scenarios: discover::scenarios(&root, &place)?,

@@ -30,7 +30,11 @@ impl Evaluation {
                 row.extend(is_comparison.then(|| variant.clone()));
                 row.extend(MEASURES.map(|measure| {
                     let values = Vec::from_iter(runs.iter().filter_map(|run| value(run, measure)));
-                    if values.is_empty() { String::new() } else { figure(mean(values), &name(measure)) }
+                    if values.is_empty() {
+                        String::new()
+                    } else {
+                        figure(mean(values), &name(measure))
+                    }
                 }));
                 row.extend(scenario.change.map(|change| {
                     match scenario.baseline.filter(|old| *old != scenario.score) {
@@ -54,7 +58,8 @@ impl Evaluation {
                 ];
                 let row = |one: &Difference| {
                     let shown = |value| figure(value, &one.measure);
-                    let signed = |value| format!("{}{}", if value > 0.0 { "+" } else { "" }, shown(value));
+                    let signed =
+                        |value| format!("{}{}", if value > 0.0 { "+" } else { "" }, shown(value));
                     let interval = one.interval.map_or("none".into(), |[low, high]| {
                         format!("{} to {}", signed(low), signed(high))
                     });

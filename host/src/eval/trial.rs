@@ -102,7 +102,7 @@ impl Runner<'_> {
             Some(package) => Some(npm::fetch(package.get_ref(), &self.cache).await?),
             None => None,
         };
-        let workspace = Workspace::new(fetched.as_deref().or(folder.as_deref()))?;
+        let workspace = Workspace::new(fetched.as_deref().or(folder.as_deref()), &self.scratch)?;
         workspace.change(&written.remove, &written.files, &[]).map(|()| workspace)
     }
 }

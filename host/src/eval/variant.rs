@@ -40,7 +40,9 @@ impl Variant {
 /// A run has another working folder, so a file is named by its real path.
 fn model(text: &str) -> Result<String> {
     Ok(match Spec::parse(text, Path::new("."))? {
-        Spec::Local(Weights::File(file)) => format!("local:{}", file.canonicalize()?.display()),
+        Spec::Local(Weights::File(file)) => {
+            format!("local:{}", std::path::absolute(file)?.display())
+        }
         _ => text.to_owned(),
     })
 }

@@ -75,8 +75,8 @@ pub fn changes<'a>(before: &'a Snapshot, after: &'a Snapshot) -> BTreeMap<&'a st
 }
 
 impl Workspace {
-    pub fn new(source: Option<&Path>) -> Result<Self> {
-        let top = tempfile::Builder::new().prefix("testwright-").tempdir()?;
+    pub fn new(source: Option<&Path>, scratch: &Path) -> Result<Self> {
+        let top = tempfile::tempdir_in(scratch)?;
         // A package with no name takes its folder's, which must be the same in each run.
         let root = top.path().canonicalize()?.join("workspace");
         fs::create_dir(&root)?;

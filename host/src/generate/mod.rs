@@ -88,6 +88,8 @@ pub struct Generator<'a, P, M, T> {
 /// What the functions of one run have in common.
 struct Shared {
     turns: Turns,
+    /// Of earlier passes, and of those with this one.
+    earlier: Spend,
     spend: Cell<Spend>,
     /// By a digest of the test.
     outcomes: RefCell<HashMap<String, Rc<OnceCell<Rc<Outcome>>>>>,
@@ -101,9 +103,11 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
         let (count, used) = (trails.len(), trails.iter().flat_map(Trail::answers).count());
         let requests = self.plan.max_requests.map(|most| most.saturating_sub(used));
         let is_metered = self.plan.max_tokens.is_some() || self.plan.max_cost.is_some();
+        let earlier = trails.iter().flat_map(Trail::answers).fold(Spend::default(), Spend::and);
         let shared = Shared {
             turns: Turns::new(count, self.plan.concurrency, requests, is_metered),
-            spend: trails.iter().flat_map(Trail::answers).fold(Spend::default(), Spend::and).into(),
+            earlier,
+            spend: earlier.into(),
             outcomes: RefCell::default(),
             error: RefCell::default(),
         };

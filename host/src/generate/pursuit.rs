@@ -173,7 +173,7 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
             let answer =
                 brake.asking.run_until_cancelled(model.ask(&request)).await.ok_or(STOPPED)??;
             self.shared.spend.update(|spend| spend.and(&answer));
-            drop(turn);
+            turn.end_with(&answer);
             if sample == 0 {
                 self.trail.prompts.push(Asked {
                     temperature,
@@ -236,7 +236,7 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
                 turn.ok_or(STOPPED)?.ok_or(Halt::Early(Ending::OutOfRequests))?
             }
         };
-        let Spend { tokens, cost } = self.shared.spend.get();
+        let Spend { tokens, cost } = turn.spent(self.shared.earlier);
         if plan.max_tokens.is_some_and(|most| tokens >= most) {
             Err(Halt::Early(Ending::OutOfTokens))
         } else if plan.max_cost.is_some_and(|most| cost.unwrap_or(0.0) >= most) {

@@ -14,7 +14,9 @@ use crate::domain::Suspicion;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grade {
     Sound,
-    /// There is little to assert, or its input is odd.
+    /// Its input is not what a person would write. It may hold coverage that no sound one does.
+    Odd,
+    /// There is little to assert, or its input breaks the types.
     Weak,
     /// There is nothing to assert, though a later call may show what it did.
     Silent,

@@ -101,6 +101,14 @@ impl Address {
     pub fn redact(&self, text: String) -> String {
         self.secrets.iter().fold(text, |text, secret| text.replace(secret, "[key]"))
     }
+
+    /// A header may hold a plain word, such as the package's name, which an answer needs too.
+    pub fn redact_answer(&self, text: String, request: &str) -> String {
+        let is_word =
+            |secret: &str| secret.len() < 16 && secret.bytes().all(|c| c.is_ascii_alphabetic());
+        let secrets = self.secrets.iter().filter(|one| !is_word(one) && !request.contains(*one));
+        secrets.fold(text, |text, secret| text.replace(secret, "[key]"))
+    }
 }
 
 fn header(line: &str) -> Option<(HeaderName, HeaderValue)> {

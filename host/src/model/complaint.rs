@@ -9,13 +9,12 @@ use serde_json::Value;
 use crate::domain::text::clip;
 
 /// Several providers tell these apart only by their words, under a status of 400.
-const TOO_LONG: [&str; 7] = [
+const TOO_LONG: [&str; 6] = [
     "context_length",
     "context length",
     "context size",
     "context window",
     "context limit",
-    "too long",
     "exceeds the maximum number of tokens",
 ];
 const NO_ACCESS: [&str; 5] =
@@ -72,6 +71,7 @@ impl Complaint {
             _ if wish == Some(true) => Meaning::Temporary,
             400 | 403 if says(&FILTERED) => Meaning::Filtered,
             400 | 422 | 500 if says(&TOO_LONG) => Meaning::TooLong,
+            400 | 422 if words.contains("too long") => Meaning::TooLong,
             413 => Meaning::TooLong,
             400 if says(&NO_ACCESS) => Meaning::NoAccess,
             400 if says(&NO_MODEL) => Meaning::NoModel,
@@ -136,6 +136,7 @@ mod tests {
             (404, Value::Null, Some(NoModel)),
             (429, coded("insufficient_quota".into()), Some(NoAccess)),
             (429, said("Rate limit reached for this API key"), Some(Temporary)),
+            (500, said("The server took too long"), Some(Temporary)),
             (529, said("Overloaded"), Some(Temporary)),
         ] {
             let status = StatusCode::from_u16(status).unwrap();

@@ -27,6 +27,7 @@ pub struct Client {
     name: String,
     unwanted: RefCell<Vec<&'static str>>,
     rejections: Cell<u32>,
+    last_rejection: RefCell<Option<String>>,
     has_answered: Cell<bool>,
     progress: Progress,
 }
@@ -46,6 +47,7 @@ impl Client {
             name: name.to_owned(),
             unwanted: RefCell::default(),
             rejections: 0.into(),
+            last_rejection: RefCell::default(),
             has_answered: false.into(),
             progress: progress.clone(),
         })
@@ -121,7 +123,13 @@ impl Client {
             return Err(anyhow!(message).context(self.misfit("rejects every request")));
         }
         self.warn(&message);
+        self.last_rejection.replace(Some(message));
         Ok(None)
+    }
+
+    pub fn refusal(&self) -> Option<anyhow::Error> {
+        let message = self.last_rejection.take().filter(|_| !self.has_answered.get())?;
+        Some(anyhow!(message).context(self.misfit("rejects every request")))
     }
 
     fn warn(&self, message: &str) {

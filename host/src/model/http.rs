@@ -80,7 +80,8 @@ impl Http {
             self.client.post(self.address.url.clone()).headers(self.address.headers.clone());
         let response = request.json(body).send().await.map_err(|error| self.broken(error))?;
         let (status, headers) = (response.status(), response.headers().clone());
-        let text = self.read(response).await?;
+        let whole = self.read(response).await?;
+        let text = self.address.redact(whole.clone());
         let json = serde_json::from_str(&text).unwrap_or(Value::Null);
         let Some(mut complaint) = Complaint::of(status, &headers, &json, &text) else {
             if json.is_null() {
@@ -90,7 +91,8 @@ impl Http {
                 return Err(Complaint::new(meaning, Some(status), message));
             }
             self.accepted.update(|count| count + 1);
-            return Ok(json);
+            let answer = self.address.redact_answer(whole, &body.to_string());
+            return Ok(serde_json::from_str(&answer).unwrap_or(json));
         };
         if let Some(pause) = pause(&headers).filter(|_| complaint.meaning == Meaning::Temporary) {
             let (seconds, is_new) = (pause.as_secs(), self.resume_at.get() <= Instant::now());
@@ -118,9 +120,7 @@ impl Http {
         }
         // Written anew, JSON has no escapes that would hide a key.
         let plain = serde_json::from_slice::<Value>(&bytes).map(|json| json.to_string());
-        Ok(self
-            .address
-            .redact(plain.unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned())))
+        Ok(plain.unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned()))
     }
 
     fn broken(&self, error: reqwest::Error) -> Complaint {

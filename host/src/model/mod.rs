@@ -53,6 +53,11 @@ impl Provider {
         }
     }
 
+    /// The error to end with, if it has rejected requests and answered none.
+    pub fn refusal(&self) -> Option<anyhow::Error> {
+        if let Self::Hosted(client) = self { client.refusal() } else { None }
+    }
+
     /// The answer leaves out any lead-in. None if this one request was rejected; an error means
     /// that no later one could succeed.
     pub async fn ask(&self, request: &Request) -> Result<Option<Answer>> {

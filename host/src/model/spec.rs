@@ -109,6 +109,8 @@ impl Weights {
                     file: gguf.then(|| rest.join("/")),
                 })
             }
+            // A replay needs only its name.
+            _ if gguf => Ok(Self::File(file)),
             _ => bail!(Problem::input(
                 format!("there is no model file {name}"),
                 "name a .gguf file, or a repository on the model hub as OWNER/REPO or OWNER/REPO/FILE.gguf",
@@ -139,15 +141,7 @@ mod tests {
             parse("local:é m.GGUF"),
             Some(Spec::Local(Weights::File(folder.path().join("é m.GGUF"))))
         );
-        for wrong in [
-            "",
-            "gpt-5",
-            "openai:",
-            "local:gone.gguf",
-            "local:a/gone.gguf",
-            "local:../b",
-            "local:a/b/c",
-        ] {
+        for wrong in ["", "gpt-5", "openai:", "local:gone", "local:../b", "local:a/b/c"] {
             assert_eq!(parse(wrong), None, "{wrong}");
         }
     }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::language::{Goals, Grade, Prober, Trace};
 
-/// Of a suite, the share that may be weak tests, in percent.
-const WEAK_SHARE: usize = 4;
+/// Of a suite, the share that may be tests of these grades, in percent, and the fewest that always may.
+const SHARES: [(Grade, usize, usize); 2] = [(Grade::Odd, 8, 3), (Grade::Weak, 2, 1)];
 
 pub struct Entry<P: Prober> {
     pub program: P::Program,
@@ -104,8 +104,15 @@ impl<P: Prober> Corpus<P> {
         self.entries.len() - 1
     }
 
-    pub fn is_sound(&self, entry: usize) -> bool {
-        self.entries[entry].trace.grade == Grade::Sound && !self.barred.contains(&entry)
+    /// Whether it may become a test for its kills alone. Where all of a function's input looks odd,
+    /// it is our idea of that function that is wrong.
+    pub fn may_hunt(&self, trace: &Trace) -> bool {
+        trace.grade == Grade::Sound
+            || trace.grade == Grade::Odd && !self.has_ordinary(trace.function)
+    }
+
+    pub fn is_usable(&self, entry: usize) -> bool {
+        self.may_hunt(&self.entries[entry].trace) && !self.barred.contains(&entry)
     }
 
     /// The entries that hold a title, oldest first.
@@ -158,7 +165,7 @@ impl<P: Prober> Corpus<P> {
         }
         let firsts = ordinary
             .into_values()
-            .filter(|((grade, _), _)| *grade == Grade::Sound)
+            .filter(|((grade, _), _)| *grade <= Grade::Odd)
             .map(|(_, entry)| entry);
         let mut chosen: Vec<_> = firsts.collect();
         let fixed = chosen.len();
@@ -187,14 +194,17 @@ impl<P: Prober> Corpus<P> {
                 .for_each(|goal| *counts.entry(goal).or_default() -= 1);
             needed
         });
-        let (mut weak, mut sound): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|&entry| trace(entry).grade == Grade::Weak);
+        let (mut poor, mut sound): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|&entry| !self.may_hunt(trace(entry)));
         sound.reverse();
-        weak.sort_by_key(|&entry| {
+        poor.sort_by_key(|&entry| {
             Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count())
         });
-        let room = ((fixed + sound.len()) * WEAK_SHARE).div_ceil(100).max(1);
-        weak.truncate(room);
-        [chosen, sound, weak].concat()
+        chosen.extend(sound);
+        let allowed = SHARES.map(|(grade, share, least)| {
+            let all = poor.iter().copied().filter(|&entry| trace(entry).grade == grade);
+            Vec::from_iter(all.take((chosen.len() * share).div_ceil(100).max(least)))
+        });
+        [chosen, allowed.concat()].concat()
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::kills::Kills;
 use super::{Effort, Search};
-use crate::language::{Aim, Arena, Challenger, Duel, Grade};
+use crate::language::{Aim, Arena, Challenger, Duel};
 
 /// In one round: so many mutants get so many programs each.
 const TARGETS: usize = 24;
@@ -111,13 +111,14 @@ impl<A: Arena> Hunt<A> {
             let mut sound: Vec<_> = children
                 .into_iter()
                 .zip(traces?)
-                .filter(|(_, trace)| trace.grade == Grade::Sound)
+                .filter(|(_, trace)| search.corpus.may_hunt(trace))
                 .collect();
             sound.sort_by_key(|(_, trace)| trace.cost);
             let entries = &search.corpus.entries;
-            let waiting = search.corpus.live().into_iter().filter(|entry| {
-                entries[*entry].trace.grade == Grade::Sound && !self.dueled.contains(entry)
-            });
+            let waiting =
+                search.corpus.live().into_iter().filter(|entry| {
+                    search.corpus.is_usable(*entry) && !self.dueled.contains(entry)
+                });
             bouts = waiting
                 .take(OTHERS)
                 .map(|entry| (entries[entry].program.clone(), Some(entry), 0))

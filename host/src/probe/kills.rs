@@ -62,7 +62,7 @@ impl<Proof> Kills<Proof> {
             dead.extend(&mutants);
             chosen.push(Choice { entry, mutants, is_extra: false });
         }
-        let others = self.by_entry.iter().filter(|(entry, _)| corpus.is_sound(**entry));
+        let others = self.by_entry.iter().filter(|(entry, _)| corpus.is_usable(**entry));
         // A count in the heap may be too high, and is put right when its entry comes up.
         let mut heap: BinaryHeap<_> = others
             .map(|(&entry, kills)| {

@@ -17,7 +17,7 @@ use fastrand::Rng;
 use tokio_util::sync::CancellationToken;
 
 use crate::domain::Suspicion;
-use crate::language::{Grade, Prober, Trace};
+use crate::language::{Prober, Trace};
 pub use corpus::Corpus;
 pub use hunt::Hunt;
 pub use kills::Choice;
@@ -172,7 +172,7 @@ impl<P: Prober> Search<P> {
         self.evaluate(&programs, effort).await.map(drop)
     }
 
-    /// Makes entries of programs, whatever they are best at. None for one that is not sound.
+    /// Makes entries of programs, whatever they are best at. None for one that may not hunt.
     async fn enter(
         &mut self,
         programs: Vec<P::Program>,
@@ -181,7 +181,7 @@ impl<P: Prober> Search<P> {
         let studied = effort.stop.run_until_cancelled(self.prober.study(&programs)).await;
         let entries = programs.into_iter().zip(studied.transpose()?.unwrap_or_default());
         let enter = |(program, (trace, notes)): (_, (Trace, _))| {
-            (trace.grade == Grade::Sound).then(|| {
+            self.corpus.may_hunt(&trace).then(|| {
                 self.prober.learn(&program, &trace, &notes);
                 self.corpus.push(program, trace, notes)
             })

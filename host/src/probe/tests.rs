@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::domain::FindingKind;
-use crate::language::Goals;
+use crate::language::{Goals, Grade};
 
 /// Each right digit of the code reaches an arm, and each wrong one the other. A 9 is nonsense.
 struct Safe(Goals);

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::hunt::challenges;
 use super::{Choice, Effort, Hunt, Search};
-use crate::language::{Aim, Arena, Challenger, Grade};
+use crate::language::{Aim, Arena, Challenger};
 
 /// How many entries are simplified in one round.
 const AT_ONCE: usize = 6;
@@ -68,7 +68,8 @@ impl<A: Arena> Hunt<A> {
         }
         let traces = search.evaluate(&forms, effort).await?;
         let mut plainer: Vec<_> = forms.into_iter().zip(owners).zip(traces).collect();
-        plainer.retain(|((_, (_, cost)), trace)| trace.grade == Grade::Sound && trace.cost < *cost);
+        plainer
+            .retain(|((_, (_, cost)), trace)| search.corpus.may_hunt(trace) && trace.cost < *cost);
         plainer.sort_by_key(|((_, (aim, _)), trace)| (*aim, trace.cost));
         let bouts: Vec<_> =
             plainer.into_iter().map(|((form, (aim, _)), _)| (form, None, aim)).collect();

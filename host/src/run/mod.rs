@@ -126,8 +126,9 @@ pub async fn generate(
         Earlier::examine(js, &setup.suite, setup.update.as_ref(), cores)
     );
 
-    let stop = error.as_ref().map(|_| Stop::Error).or(clock.stop.get());
     let answered = trails.iter().flat_map(Trail::answers).any(|answer| !answer.text.is_empty());
+    let error = error.or_else(|| setup.provider.as_ref()?.refusal().filter(|_| !answered));
+    let stop = error.as_ref().map(|_| Stop::Error).or(clock.stop.get());
     let stop = stop.or(interrupt.is_cancelled().then_some(Stop::Interrupted));
     // Half of a replay is not the suite that was recorded.
     let is_void = !answered || setup.provider.is_none();

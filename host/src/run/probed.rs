@@ -137,7 +137,7 @@ impl Probing<'_> {
         }) {
             let traces = part.iter().map(|(_, entry)| &corpus.entries[*entry].trace);
             let goals =
-                traces.filter(|trace| trace.grade == Grade::Sound).flat_map(|trace| trace.goals());
+                traces.filter(|trace| trace.grade <= Grade::Odd).flat_map(|trace| trace.goals());
             timeline.add(part[0].0, &prober.coverage(BTreeSet::from_iter(goals).into_iter()));
         }
         timeline.points()

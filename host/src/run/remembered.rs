@@ -74,11 +74,18 @@ impl<'a> RememberedModel<'a> {
     fn recall(&self, key: &str) -> Result<Option<Answer>> {
         let Setup { store, provider, recording, .. } = self.setup;
         // The file comes first, so that everyone who has it gets the same suite.
-        if let Some(exchange) = recording.0.get(key) {
+        let is_final = |one: &&Exchange| provider.is_none() || !one.answer.is_refusal();
+        if let Some(exchange) = recording.0.get(key).filter(is_final) {
             store.keep_answer(key, RECORDED, exchange)?;
             return Ok(Some(exchange.answer.clone()));
         }
-        Ok(store.answer(key, provider.as_ref().map(Provider::identity))?.map(|one| one.answer))
+        let source = provider.as_ref().map(Provider::identity);
+        let stored = store.answer(key, source)?;
+        // Of the answers that several servers gave, the one that was kept last is exported.
+        source
+            .zip(stored.as_ref())
+            .map_or(Ok(()), |(source, one)| store.keep_answer(key, source, one))?;
+        Ok(stored.map(|one| one.answer))
     }
 
     async fn buy(&self, key: &str, request: &Request) -> Result<Answer> {
@@ -89,7 +96,11 @@ impl<'a> RememberedModel<'a> {
         let _cores = self.cores.acquire_many(needed).await?;
         let given = provider.ask(request).await?;
         // Another run may be set up better, and so asks again after a rejection.
-        let source = if given.is_some() { provider.identity() } else { "rejected" };
+        let source = if given.as_ref().is_some_and(|one| !one.too_long) {
+            provider.identity()
+        } else {
+            "rejected"
+        };
         let answer = given.unwrap_or_default();
         let Answer { input_tokens, output_tokens, cost, .. } = self.priced(answer.clone());
         self.usage.update(|usage| {

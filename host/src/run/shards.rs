@@ -161,7 +161,15 @@ async fn revalidate(test: StoredTest, prompts: usize, tester: &impl Tester) -> R
 pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> Result<Summary> {
     let package = Package::open(&order.path, None)?;
     let places = if places.is_empty() { std::slice::from_ref(&package.root) } else { places };
-    let stores = places.iter().map(|place| Store::visit(place)).collect::<Result<Vec<_>>>()?;
+    // SQLite leaves such files beside a store, where a shell's pattern finds them.
+    let is_store = |place: &&PathBuf| {
+        !matches!(place.extension().and_then(|one| one.to_str()), Some("sqlite-wal" | "sqlite-shm"))
+    };
+    let stores = places
+        .iter()
+        .filter(is_store)
+        .map(|place| Store::visit(place))
+        .collect::<Result<Vec<_>>>()?;
     let shares = gather(&stores, &digest_of(&package))?;
     let paths =
         shares.iter().flat_map(|share| &share.trails).map(|trail| globset::escape(&trail.function));

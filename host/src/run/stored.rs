@@ -26,6 +26,8 @@ pub(super) async fn publish(
     let covered = sources.iter().filter(|(path, _)| coverage.0.contains_key(*path));
     store.keep(Record::Sources, &std::collections::BTreeMap::from_iter(covered))?;
     store.keep(Record::Results, document)?;
+    // Those of an earlier run would pass for this one's.
+    let _ = std::fs::remove_dir_all(store.reports()?);
     let written =
         team.collect(document.to_string().into(), sources.into(), &store.reports()?).await?;
     Ok(written.iter().filter_map(|path| package.relative(path)).collect())

@@ -1,12 +1,13 @@
-//! Measures and frees the cache. It may share its folder, so only our own names are touched.
+//! Measures and frees the cache. Only our own names are touched, in a folder that began as ours.
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use super::Cache;
+use super::{Cache, TAG};
+use crate::domain::Problem;
 
 /// Each part with its folders, and what it holds.
 pub const PARTS: [(&str, &[&str], &str); 4] = [
@@ -35,6 +36,13 @@ pub struct Part {
 impl Cache {
     /// Each part as it was before.
     pub fn clean(&self, frees: impl Fn(&str) -> bool) -> Result<Vec<Part>> {
+        ensure!(
+            fs::read_to_string(self.path(TAG.0)).is_ok_and(|tag| tag == TAG.1),
+            Problem::input(
+                format!("{} held other files before Testwright first used it", self.0.display()),
+                "so ours cannot be told from yours; free it by hand, and give the cache a folder of its own"
+            )
+        );
         let clean = |(name, folders, holds): (_, &[&str], _)| {
             let mut part = Part { name, holds, bytes: 0, freed: frees(name) };
             for folder in

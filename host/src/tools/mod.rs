@@ -16,6 +16,10 @@ pub use node::Node;
 /// How the name of a file starts while it is being written.
 pub const UNFINISHED: &str = ".testwright-unfinished-";
 
+/// Marks a folder that we made, or found empty. Backup programs know it too.
+const TAG: (&str, &str) =
+    ("CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n# Testwright's cache\n");
+
 /// Holds what can be fetched or built again: tools, compiled plugins and converted models.
 #[derive(Clone, Debug)]
 pub struct Cache(PathBuf);
@@ -30,7 +34,14 @@ impl Cache {
         };
         let usual = || Some(directories_next::BaseDirs::new()?.cache_dir().join("testwright"));
         let root = chosen.map(Path::to_owned).or_else(usual).with_context(problem)?;
-        let made = fs::create_dir_all(&root).and_then(|()| root.canonicalize());
+        let made = fs::create_dir_all(&root).and_then(|()| {
+            let (tag, is_ours) =
+                (root.join(TAG.0), chosen.is_none() || root.read_dir()?.next().is_none());
+            if is_ours && !tag.exists() {
+                fs::write(tag, TAG.1)?;
+            }
+            root.canonicalize()
+        });
         made.map(Self).with_context(|| root.display().to_string()).with_context(problem)
     }
 

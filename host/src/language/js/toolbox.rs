@@ -40,6 +40,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "mutants/switch.js",
     "native/eslint.config.js",
     "native/reporter.js",
+    "prober/callbacks.js",
     "prober/describe.js",
     "prober/duel.js",
     "prober/errors.js",

@@ -45,6 +45,7 @@ pub struct Embedded {
 
 impl Embedded {
     pub async fn prepare(weights: &Weights, means: &Means<'_>) -> Result<Self> {
+        require_file(weights)?;
         let runtime = runtime()?;
         let file = weights::obtain(weights, means).await?;
         let identity = fingerprint(&file).with_context(|| {
@@ -89,7 +90,18 @@ impl Embedded {
 
 /// Whether a run would download nothing.
 pub fn is_ready(weights: &Weights, cache: &Cache) -> Result<bool> {
+    require_file(weights)?;
     Ok(runtime()?.is_installed(cache) && weights::is_at_hand(weights, cache)?)
+}
+
+fn require_file(weights: &Weights) -> Result<()> {
+    match weights {
+        Weights::File(file) if !file.is_file() => bail!(Problem::input(
+            format!("there is no model file {}", file.display()),
+            "name a .gguf file, or a repository on the model hub as OWNER/REPO or OWNER/REPO/FILE.gguf",
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn runtime() -> Result<Pinned> {

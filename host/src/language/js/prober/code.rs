@@ -133,7 +133,7 @@ impl Knowledge {
     /// A function that runs all but the last step, and gives the worker that one's parts.
     pub fn for_worker(&self, program: &Program, fresh: &str) -> String {
         let set_up = Vec::from_iter((0..program.0.len()).map(|step| program.is_set_up(step)));
-        let program = &program.with_fresh(fresh);
+        let program = &program.with_fresh(fresh).watched();
         let (last, earlier) = (program.last(), &program.0[..program.0.len() - 1]);
         let results: Vec<_> = (0..earlier.len()).map(|step| format!("${step}")).collect();
         let (names, mut text) = (

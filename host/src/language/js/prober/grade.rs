@@ -12,8 +12,11 @@ use crate::language::{Grade, Trace};
 
 /// Whether its square overflows or vanishes. A NaN that comes of that is an accident.
 fn is_extreme(value: &Value) -> bool {
-    let Value::Number(bits) = value else { return false };
-    let number = f64::from_bits(*bits);
+    let number = match value {
+        Value::Number(bits) => f64::from_bits(*bits),
+        Value::Text(text) => text.parse().unwrap_or(1.0),
+        _ => return false,
+    };
     number.is_normal() && !(number * number).is_normal()
 }
 
@@ -57,6 +60,9 @@ impl Probe<'_> {
             message,
             nonsense,
             doubtful,
+            spelled,
+            miscast,
+            idle,
             printed,
             has_nan,
             varies,
@@ -106,7 +112,11 @@ impl Probe<'_> {
             {
                 Grade::Nonsense
             }
-            None if seen.threw && seen.value.matcher().is_none() => Grade::Nonsense,
+            None if seen.threw
+                && (seen.value.matcher().is_none() || doubtful && seen.has_hole()) =>
+            {
+                Grade::Nonsense
+            }
             None if is_silent && seen.how == How::Awaited && !doubtful => Grade::Weak,
             None if seen.same.is_some_and(|place| place > 0) && seen.value.holds_function() => {
                 Grade::Silent
@@ -125,6 +135,14 @@ impl Probe<'_> {
             {
                 Grade::Weak
             }
+            None if plainness.misfits && !is_guard
+                || miscast
+                || seen.has_hole() && !program.last().arguments.is_empty()
+                || has_nan && program.0.len() > 2
+                || self.known.reads_oddly(program, &kinds) =>
+            {
+                Grade::Odd
+            }
             None => Grade::Sound,
         };
         let idle_spy = matches!(seen.calls, Seen::List(_, 0, _))
@@ -136,6 +154,10 @@ impl Probe<'_> {
             (idle_spy, 6),
             (seen.threw || seen.is_error(), 8),
             (is_silent, 6),
+            (spelled, 4),
+            (idle > 0, 3),
+            (has_nan, 4),
+            (seen.is_dull(program.last()), 6),
         ];
         trace.cost += faults.iter().map(|&(has, fine)| u32::from(has) * fine).sum::<u32>();
         trace.cost = Trace::UNIT * trace.cost

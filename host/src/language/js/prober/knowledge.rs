@@ -88,6 +88,7 @@ pub struct Knowledge {
     pub by_name: BTreeMap<Text, Vec<Value>>,
     /// The calls that the docs and the package's tests make, less their receivers.
     pub examples: HashSet<(Callee, Vec<Value>)>,
+    pub whole_examples: HashSet<Program>,
     /// What the docs say that a program gives.
     pub promises: HashMap<Program, Value>,
     /// The functions that have never shown what they did. They may be changing the package's state.
@@ -181,6 +182,7 @@ impl Knowledge {
             words,
             by_name: BTreeMap::new(),
             examples: HashSet::new(),
+            whole_examples: HashSet::new(),
             promises: HashMap::new(),
             mute: BTreeSet::new(),
             unlisted: RefCell::default(),
@@ -255,6 +257,17 @@ impl Knowledge {
             .max_by_key(|(_, grafts)| grafts.len())?;
         let place = random.usize(..grafts.len()).min(random.usize(..grafts.len()));
         Some((shape, grafts[place].1.clone()))
+    }
+
+    /// The cheapest first.
+    pub fn makers_like<'a>(&'a self, shape: &'a Shape) -> impl Iterator<Item = &'a Value> {
+        let alike = self.makers.iter().filter(|(one, _)| {
+            (&one.name, &one.signature) == (&shape.name, &shape.signature)
+                && (one.name != "Object" || **one == *shape)
+        });
+        let mut grafts = Vec::from_iter(alike.flat_map(|(_, grafts)| grafts));
+        grafts.sort_by_key(|(cost, _)| *cost);
+        grafts.into_iter().map(|(_, graft)| graft)
     }
 
     pub fn graft(&self, wanted: impl Fn(&Shape) -> bool, random: &mut Rng) -> Option<Value> {

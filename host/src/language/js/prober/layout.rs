@@ -218,7 +218,11 @@ impl Knowledge {
         let free = |name: &&str| {
             self.targets.iter().all(|target| target.import.local != name.to_lower_camel_case())
         };
+        let shape = notes.shapes.get(number).and_then(Option::as_ref);
         match &step.callee {
+            _ if shape.is_some_and(|shape| shape.members.iter().any(|one| &*one.key == "then")) => {
+                "promise".into()
+            }
             _ if let Some(class) = class.filter(free) => class.to_owned(),
             Callee::Member { key, .. } => key.to_string(),
             Callee::Function { target, construct: false }

@@ -14,7 +14,7 @@ impl Probe<'_> {
         if trace.grade > Grade::Silent && !(is_helper && trace.succeeded) {
             return;
         }
-        if trace.grade == Grade::Sound && trace.succeeded {
+        if trace.grade <= Grade::Odd && trace.succeeded {
             self.telling.insert(trace.function);
             self.giving.extend(last.target().filter(|_| notes.gave));
         } else if let (Callee::Function { target, construct: false }, Some(None)) =
@@ -33,7 +33,12 @@ impl Probe<'_> {
             if let Some(Some(shape)) =
                 notes.shapes.get(step).filter(|_| !program.has(|value| *value == Value::Done))
             {
-                self.known.note_maker(shape, trace.cost, Value::Graft(shared.clone(), step));
+                let doubt = if trace.grade == Grade::Odd { 20 * Trace::UNIT } else { 0 };
+                self.known.note_maker(
+                    shape,
+                    trace.cost + doubt,
+                    Value::Graft(shared.clone(), step),
+                );
             }
         }
         let parameters = self.known.parameters_of(last, &notes.kinds).unwrap_or_default();

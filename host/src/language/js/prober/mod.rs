@@ -9,6 +9,7 @@ mod job;
 mod knowledge;
 mod layout;
 mod lessons;
+mod oddness;
 mod patterns;
 mod plainness;
 mod program;
@@ -122,6 +123,8 @@ impl Probe<'_> {
         let programs: Vec<_> = programs.collect();
         let promises = texts.iter().flat_map(|(about, text)| self.known.promises_in(text, *about));
         self.known.promises = promises.collect();
+        programs.iter().for_each(|one| self.known.words.note_example(one, &self.known.keys));
+        self.known.whole_examples.extend(programs.iter().cloned());
         self.known.examples.extend(
             programs
                 .iter()
@@ -306,6 +309,7 @@ impl Prober for Probe<'_> {
         [
             shrink::simpler(program, &self.known.words, values_too),
             self.known.mended(program, &notes.kinds),
+            self.known.remade(program, &notes.shapes, if values_too { 8 } else { 2 }),
         ]
         .concat()
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::knowledge::Knowledge;
 use super::program::{Callee, Program, Step, Value};
-use super::values::WORDS;
+use super::values::{FUNCTIONS, KEYS, WORDS};
 use super::vocabulary::Vocabulary;
 use super::wish::{self, Parameter, Wish};
 
@@ -17,14 +17,23 @@ fn repeats(values: &[Value]) -> u32 {
     (1..values.len()).filter(|&place| values[..place].contains(&values[place])).count() as u32
 }
 
+/// What the docs show is easier to read than its length says.
 pub fn cost(value: &Value, words: &Vocabulary) -> u32 {
+    let own = written_cost(value, words);
+    let is_blank = value.parts().is_empty() && matches!(value, Value::Array(_) | Value::Object(_));
+    let may_be_shown =
+        own > 3 && !is_blank && matches!(value.kind(), "string" | "array" | "object");
+    if may_be_shown && words.shows(value) { 3 + own / 4 } else { own }
+}
+
+fn written_cost(value: &Value, words: &Vocabulary) -> u32 {
     let cost = |part| cost(part, words);
     match value {
         Value::Undefined => 9,
         Value::Null => 6,
         Value::Bool(_) => 3,
         Value::Number(bits) => match f64::from_bits(*bits) {
-            number if !number.is_finite() => 12,
+            number if !number.is_finite() => 8,
             number if number.fract() == 0.0 && (1.0..=10.0).contains(&number) => 2,
             number => {
                 2 + super::code::number(number).len().clamp(2, 24) as u32
@@ -58,13 +67,18 @@ pub fn cost(value: &Value, words: &Vocabulary) -> u32 {
                 + 10 * u32::from(is_mixed)
                 + u32::from(!items.is_sorted_by_key(bits))
         }
-        Value::Object(fields) if fields.is_empty() => 4,
+        Value::Object(fields) if fields.is_empty() => 6,
         Value::Object(fields) => {
             3 + fields
                 .iter()
-                .map(|(_, value)| if value.kind() == "boolean" { 2 } else { 1 + cost(value) })
+                .map(|(key, value)| match (KEYS.contains(&&**key), value.kind()) {
+                    (true, _) => cost(value),
+                    (_, "boolean") => 3,
+                    _ => 2 + cost(value),
+                })
                 .sum::<u32>()
         }
+        Value::Code { code, .. } if FUNCTIONS[..2].contains(&&**code) => 4,
         Value::Code { code, .. } => 5 + code.len() as u32 / 16,
         Value::Made { from, .. } => 5 + cost(from),
         Value::Spy { arity, next } => 4 + u32::from(*arity) / 3 + u32::from(*next),
@@ -83,6 +97,9 @@ pub fn cost(value: &Value, words: &Vocabulary) -> u32 {
 pub fn letters(value: &Value) -> u32 {
     match value {
         Value::Text(text) if !WORDS.contains(&&**text) => text.len() as u32,
+        Value::Code { code, .. } => {
+            FUNCTIONS.iter().position(|one| **one == **code).unwrap_or(0) as u32 / 3
+        }
         Value::Number(bits) => u32::from(f64::from_bits(*bits) > 3.0),
         _ => 0,
     }
@@ -97,6 +114,8 @@ pub struct Plainness {
     pub breaks_early: bool,
     /// Whether an earlier result is passed where it is of no use.
     pub wastes_result: bool,
+    /// Whether an argument is not what its parameter seems to be for.
+    pub misfits: bool,
     /// Whether every argument has a declared type.
     pub is_typed: bool,
 }
@@ -134,8 +153,19 @@ impl Knowledge {
                 all.is_typed = false;
                 continue;
             }
-            all.cost += STEP + of_arguments;
             let target = step.target().map(|target| &self.targets[target]);
+            // A reader knows the class, the package's main function, and what the docs use.
+            let detour = match target {
+                _ if std::ptr::eq(step, program.last()) || step.callee == Callee::Invoke => 0,
+                Some(one)
+                    if one.is_free() && (one.kind() == "class" || !one.code.contains('.')) =>
+                {
+                    0
+                }
+                Some(one) if !one.function.usages.is_empty() => 2,
+                _ => 3,
+            };
+            all.cost += STEP + of_arguments + detour;
             all.is_typed &= target.is_some()
                 && (step.receiver == Value::Undefined || like(&step.receiver) != Value::Undefined);
             let Some(parameters) = self.parameters_of(step, kinds) else { continue };
@@ -174,7 +204,7 @@ impl Knowledge {
                     (Some(parameter), Some(value)) => {
                         (self.types.allows(&parameter.wish, &like(value)), 9)
                     }
-                    (Some(_), None) => (false, if place == 0 { 7 } else { 2 }),
+                    (Some(_), None) => (false, if place == 0 { 7 } else { 1 }),
                     (None, _) => (target.is_some_and(|target| target.variadic), 8),
                 };
                 // With no types, a listed function's later parameters are often optional.
@@ -190,6 +220,11 @@ impl Knowledge {
                 all.cost +=
                     u32::from(!fits) * (fine + 6 * u32::from(is_sure)) + 4 * u32::from(is_blank);
                 all.breaks_types |= !fits && is_sure;
+                // What the package made has a part of its own to play.
+                let is_borrowed = matches!(argument, Some(Value::Var(_)))
+                    && target.is_some()
+                    && parameter.is_some_and(|one| Wish::by_name(&one.name) == Wish::Function);
+                all.misfits |= !fits && argument.is_some() || is_borrowed;
                 all.wastes_result |= !fits
                     && (is_sure || parameter.is_none())
                     && argument.is_some_and(|value| !value.stands_alone());
@@ -206,7 +241,12 @@ impl Knowledge {
         let is_looked_up = (0..program.0.len() - 1).any(|step| program.0[step].registers());
         all.wastes_result |=
             !is_looked_up && count(|value| matches!(value, Value::Fresh { .. })) > 0;
-        all.breaks_types |= ends > 1 || spies > 1;
+        // One function may be called twice over, with the same callback.
+        let is_repeat = |step: &&Step| step.callee == Callee::Invoke && *step == program.last();
+        all.breaks_types |= ends > 1 || spies > program.0.iter().filter(is_repeat).count().max(1);
+        if self.whole_examples.contains(program) {
+            (all.cost, all.misfits) = (all.cost.min(STEP + all.cost / 3), false);
+        }
         all
     }
 

@@ -268,6 +268,24 @@ impl Program {
         named
     }
 
+    /// Each function of its own goes through the worker's tool for that sort of function.
+    pub fn watched(mut self) -> Self {
+        for step in &mut self.0 {
+            step.change(|value| {
+                let maker = match value {
+                    Value::Spy { next: false, .. } => "$.spy",
+                    Value::Code { class: "Function", code } if super::values::is_deaf(code) => {
+                        "$.deaf"
+                    }
+                    Value::Spy { .. } | Value::Code { class: "Function", .. } => "$.answers",
+                    _ => return,
+                };
+                *value = Value::Made { class: "Function", maker, from: value.clone().into() };
+            });
+        }
+        self
+    }
+
     /// Whether a step before the last is there only for its effect on that one.
     pub fn is_set_up(&self, step: usize) -> bool {
         let is_used = self.0.iter().any(|other| other.uses().any(|used| used == step));

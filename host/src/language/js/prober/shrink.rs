@@ -1,6 +1,8 @@
 //! The programs that are one step plainer than a given one.
 
-use super::knowledge::Knowledge;
+use std::rc::Rc;
+
+use super::knowledge::{Knowledge, Shape};
 use super::plainness::{cost, letters};
 use super::program::{Program, Value};
 use super::values::{FUNCTIONS, WORDS};
@@ -30,7 +32,64 @@ impl Knowledge {
                 }));
             }
         }
+        for (site, value) in program.sites() {
+            match value {
+                Value::Object(fields) if fields.is_empty() => all.extend(
+                    self.words
+                        .objects
+                        .iter()
+                        .take(6)
+                        .map(|shown| program.with(&site, shown.clone())),
+                ),
+                Value::Object(fields) => {
+                    for (place, (key, field)) in fields.iter().enumerate() {
+                        let (inner, shown) =
+                            ([&site[..], &[place]].concat(), self.words.instead(key, field));
+                        all.extend(
+                            shown.iter().map(|one| program.with(&inner, one.clone()).settle()),
+                        );
+                    }
+                }
+                Value::Spy { arity, next: false } => {
+                    let others = (0..3).filter(|other| other != arity);
+                    all.extend(
+                        others.map(|arity| program.with(&site, Value::Spy { arity, next: false })),
+                    );
+                }
+                _ => {}
+            }
+        }
         all
+    }
+
+    /// Each has one earlier result made in one of the `most` plainest ways that are known.
+    pub fn remade(
+        &self,
+        program: &Program,
+        shapes: &[Option<Rc<Shape>>],
+        most: usize,
+    ) -> Vec<Program> {
+        let others = |value: &Value| {
+            let shape = if let Value::Var(step) = value { shapes.get(*step) } else { None };
+            shape
+                .into_iter()
+                .flatten()
+                .flat_map(|shape| self.makers_like(shape))
+                .take(most)
+                .cloned()
+        };
+        let mut all = Vec::new();
+        for (site, value) in program.sites() {
+            all.extend(others(value).map(|other| program.with(&site, other)));
+        }
+        for (number, step) in program.0.iter().enumerate() {
+            all.extend(others(&step.receiver).map(|other| {
+                let mut remade = program.clone();
+                remade.0[number].receiver = other;
+                remade
+            }));
+        }
+        all.into_iter().filter_map(super::vary::bounded).collect()
     }
 }
 
@@ -74,11 +133,14 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
             let lower = text.to_lowercase();
             others.extend(words.like(&lower).map(Value::text));
             others.extend([&lower, "utf8"].map(Value::text));
+            others.push(counting(3));
         }
         Value::Array(items) => {
             others.extend(less(items).map(Value::Array).chain([items.len(), 3].map(counting)))
         }
-        Value::Object(fields) => others.extend(less(fields).map(Value::Object)),
+        Value::Object(fields) => others.extend(
+            less(fields).chain([vec![("name".into(), Value::text(WORDS[0]))]]).map(Value::Object),
+        ),
         Value::File { name, content: Some(_) } => others
             .extend([None, Some(WORDS[0].into())].map(|content| Value::File { name, content })),
         Value::Folder(files) => others.extend((0..*files).map(Value::Folder)),
@@ -88,8 +150,10 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
                 Value::Done,
                 Value::Spy { arity: 1, next: false },
                 Value::Spy { arity: 2, next: false },
+                Value::Spy { arity: 2, next: true },
+                Value::Spy { arity: 3, next: true },
             ]);
-            others.extend(FUNCTIONS[..4].iter().map(|code| Value::code("Function", code)));
+            others.extend(FUNCTIONS[..6].iter().map(|code| Value::code("Function", code)));
         }
         _ => {}
     }
@@ -97,7 +161,10 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
     let measure = |value: &Value| (cost(value, words), letters(value));
     others.retain(|other| {
         measure(other) < measure(value)
+            // What the package does with it counts for more than how it is written.
             || matches!(value, Value::Var(_))
+            || value.kind() == "function" && other.kind() == "function"
+            || value.kind() == "string" && other.kind() == "array"
             || *other == Value::Bool(true) && other != value
     });
     others

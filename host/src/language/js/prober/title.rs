@@ -143,6 +143,14 @@ impl Knowledge {
                 Callee::Function { construct: true, .. } if arguments.is_empty() => {
                     format!("a new {name}")
                 }
+                Callee::Member { .. }
+                    if let Value::Var(maker) = step.receiver
+                        && let Some(chain) =
+                            short(format!("{}.{name}({arguments})", results[maker]))
+                        && !chain.starts_with("a new ") =>
+                {
+                    chain
+                }
                 _ => short(format!("{name}({arguments})")).unwrap_or(format!("{name}(…)")),
             });
         }
@@ -176,12 +184,16 @@ impl Knowledge {
                     _ => format!("changes {} to {}", place(*changed), result(after)),
                 }
             }
+            (How::Awaited, _) if let Some(same) = seen.same => {
+                format!("resolves to {}", place(same))
+            }
             _ if let Some(same) = seen.same => format!("returns {}", place(same)),
             (_, value)
                 if !value.tells()
                     && let Seen::List(calls, length @ 1.., _) = &seen.calls =>
             {
                 match calls[..] {
+                    [Seen::Text(ref mark)] if mark == "called" => "calls the callback".into(),
                     [ref only] => format!("passes {} to the callback", result(only)),
                     _ => format!("calls the callback {length} times"),
                 }

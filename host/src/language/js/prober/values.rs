@@ -8,6 +8,9 @@ use super::wish::Wish;
 
 pub const WORDS: [&str; 6] = ["apple", "pear", "plum", "hello world", "Hello", "name"];
 
+/// For an object that is only data.
+pub const KEYS: [&str; 4] = ["a", "b", "name", "id"];
+
 const TEXTS: [&str; 26] = [
     "",
     "a",
@@ -118,6 +121,11 @@ pub const MAKERS: [(&str, &str, &str); 9] = [
 ];
 
 const CONTENTS: [&str; 4] = [r#"{"id":1}"#, "apple", "", "one\ntwo\n"];
+
+/// Whether it is one of ours that calls no function that it is handed.
+pub fn is_deaf(code: &str) -> bool {
+    FUNCTIONS.iter().take_while(|known| !known.starts_with("(resolve")).any(|known| *known == code)
+}
 
 pub fn is_built_in(class: &str) -> bool {
     INSTANCES.iter().any(|(known, _)| *known == class)
@@ -253,7 +261,7 @@ impl Supply<'_> {
         pick(pool, self.random)
             .cloned()
             .filter(|_| self.chance(60))
-            .unwrap_or_else(|| one(&["a", "b", "name", "id"], self.random).into())
+            .unwrap_or_else(|| one(&KEYS, self.random).into())
     }
 
     pub fn field(&mut self, key: Text, depth: u8) -> (Text, Value) {
@@ -293,7 +301,7 @@ impl Supply<'_> {
     pub fn function(&mut self) -> Value {
         match self.random.u8(..100) {
             0..15 => Value::Done,
-            15..30 => Value::Spy { arity: self.random.u8(1..=2), next: false },
+            15..30 => Value::Spy { arity: one(&[0, 1, 1, 1, 2, 2], self.random), next: false },
             30..36 => Value::Spy { arity: self.random.u8(1..=4), next: true },
             36..50
                 if let Some(made) =

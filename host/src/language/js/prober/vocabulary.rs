@@ -1,14 +1,33 @@
-//! The words of the package's docs and comments. They stand in for fragments such as 'f'.
+//! The words and values of the package's docs. They stand in for fragments such as 'f' and `{}`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::program::{Program, Step, Text, Value};
 use crate::language::js::package::{Package, is_source, read_source};
 use crate::language::js::syntax;
 
 const MOST_FILES: usize = 200;
 
 #[derive(Default)]
-pub struct Vocabulary(BTreeSet<String>);
+pub struct Vocabulary {
+    words: BTreeSet<String>,
+    /// Every value in an example.
+    values: HashSet<Value>,
+    /// The objects among them, and by key the values of the fields that the package reads.
+    pub objects: Vec<Value>,
+    fields: BTreeMap<Text, Vec<Value>>,
+}
+
+/// Finer than its kind.
+fn sort(value: &Value) -> (&str, &str) {
+    match value {
+        Value::Code { class, .. } | Value::Made { class, .. } if value.kind() == "object" => {
+            (class, "")
+        }
+        Value::Array(items) => ("array", items.first().map_or("", Value::kind)),
+        _ => (value.kind(), ""),
+    }
+}
 
 impl Vocabulary {
     pub fn read(package: &Package) -> Self {
@@ -39,11 +58,34 @@ impl Vocabulary {
                 text.split([' ', '\n', '\r', ',', '\'', '"']).filter(is_word).map(String::from),
             );
         }
-        Self(words)
+        Self { words, ..Self::default() }
+    }
+
+    pub fn note_example(&mut self, program: &Program, keys_read: &[Text]) {
+        let values = program.0.iter().flat_map(Step::values).filter(|one| one.stands_alone());
+        for value in values.filter(|&one| self.values.insert(one.clone())) {
+            let Value::Object(fields) = value else { continue };
+            self.objects.extend((!fields.is_empty()).then(|| value.clone()));
+            for (key, field) in fields.iter().filter(|(key, _)| keys_read.contains(key)) {
+                self.fields.entry(key.clone()).or_default().push(field.clone());
+            }
+        }
+    }
+
+    pub fn shows(&self, value: &Value) -> bool {
+        self.values.contains(value)
+    }
+
+    /// What the examples give a field, if this value is of another sort than all of those.
+    pub fn instead(&self, key: &str, value: &Value) -> &[Value] {
+        let shown = self.fields.get(key).map_or(&[][..], Vec::as_slice);
+        let is_alike = |one: &Value| sort(one) == sort(value);
+        let is_free = matches!(value, Value::Bool(false) | Value::Null | Value::Var(_));
+        if is_free || shown.iter().any(is_alike) { &[] } else { &shown[..shown.len().min(4)] }
     }
 
     pub fn has(&self, word: &str) -> bool {
-        self.0.contains(word)
+        self.words.contains(word)
     }
 
     /// Some that end or begin as this text does.
@@ -51,9 +93,9 @@ impl Vocabulary {
         let ends = [text, &text[text.floor_char_boundary(text.len().saturating_sub(1))..]];
         let ending = ends
             .into_iter()
-            .flat_map(|end| self.0.iter().filter(move |word| word.ends_with(end)).take(6));
+            .flat_map(|end| self.words.iter().filter(move |word| word.ends_with(end)).take(6));
         ending
-            .chain(self.0.iter().filter(move |word| word.starts_with(text)).take(2))
+            .chain(self.words.iter().filter(move |word| word.starts_with(text)).take(2))
             .map(String::as_str)
     }
 }

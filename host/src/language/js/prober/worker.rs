@@ -54,6 +54,12 @@ pub struct Ran {
     pub message: Option<String>,
     pub nonsense: bool,
     pub doubtful: bool,
+    /// Whether a text was read as a list of letters.
+    pub spelled: bool,
+    /// Whether one of the program's functions was called in a way that it is not made for.
+    pub miscast: bool,
+    /// How many of them were never called.
+    pub idle: u32,
     pub printed: bool,
     #[serde(rename = "hasNaN")]
     pub has_nan: bool,

@@ -77,7 +77,10 @@ pub fn describe<'a>(tree: &Tree<'a>, case: Callback) -> Option<String> {
             Expression::CallExpression(call),
         ) => format!("returns {}{}", short(value(1)?), input(call)),
         ("equal" | "strictEqual" | "deepEqual" | "deepStrictEqual", _) => {
-            format!("gives {} as {}", short(value(1)?), short(subject))
+            // A list that is filled later is known by its name.
+            let is_filled = matches!(subject, Expression::ArrayExpression(_));
+            let named = assertion.arguments[0].as_expression().filter(|_| is_filled);
+            format!("gives {} as {}", short(value(1)?), short(named.unwrap_or(subject)))
         }
         ("ok" | "assert", _) => format!("ensures {}", short(subject)),
         _ => return None,

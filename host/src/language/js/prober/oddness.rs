@@ -1,0 +1,73 @@
+//! Signs that a program is not one that a person would write, though it is no nonsense.
+
+use super::knowledge::Knowledge;
+use super::program::{Program, Step, Value};
+use super::seen::{How, Observation, Seen};
+
+impl Knowledge {
+    /// `kinds` are those of the steps' results.
+    pub fn reads_oddly(&self, program: &Program, kinds: &[String]) -> bool {
+        let is_function = |value: &Value| match value {
+            Value::Var(step) => kinds.get(*step).is_some_and(|kind| kind.starts_with('(')),
+            other => matches!(other, Value::Spy { .. } | Value::Done),
+        };
+        let has_odd_part = |value: &Value| match value {
+            _ if value.parts().contains(&&Value::Object(Vec::new())) => true,
+            Value::Array(items) => items.iter().any(is_function),
+            Value::Object(fields) => {
+                fields.iter().any(|(key, field)| !self.words.instead(key, field).is_empty())
+            }
+            _ => false,
+        };
+        let passed = Vec::from_iter(program.0.iter().flat_map(|step| &step.arguments));
+        let is_passed_twice = (1..passed.len()).any(|place| {
+            is_function(passed[place])
+                && matches!(passed[place], Value::Var(_))
+                && passed[..place].contains(&passed[place])
+        });
+        // A test that waits for an earlier call's callback reads out of order.
+        let is_used = |step: usize| program.0.iter().flat_map(Step::uses).any(|used| used == step);
+        let waits_early = (0..program.0.len() - 1)
+            .any(|step| !is_used(step) && program.0[step].arguments.contains(&Value::Done));
+        let is_odd = program.has(has_odd_part) || is_passed_twice || waits_early;
+        is_odd && !self.whole_examples.contains(program)
+    }
+}
+
+impl Observation {
+    /// Whether an error's message, or a list that was given back, holds `undefined`.
+    pub fn has_hole(&self) -> bool {
+        fn in_list(seen: &Seen) -> bool {
+            matches!(seen, Seen::List(items, ..) if items.iter().any(|one| one.is_undefined() || in_list(one)))
+        }
+        match &self.value {
+            Seen::Error(fields) => fields
+                .iter()
+                .any(|(_, one)| matches!(one, Seen::Text(text) if text.contains("undefined"))),
+            other => self.how != How::Called && in_list(other),
+        }
+    }
+
+    /// Whether all that it shows is an empty list, or one of the last call's own literals.
+    pub fn is_dull(&self, last: &Step) -> bool {
+        fn is_empty(seen: &Seen) -> bool {
+            matches!(seen, Seen::List(items, length, _) if items.len() == *length && items.iter().all(is_empty))
+        }
+        let told = match (&self.value, self.how) {
+            (Seen::List(items, ..), How::Called) => items.iter().rfind(|one| one.tells()),
+            (value, _) => Some(value),
+        };
+        let names = super::code::Names { results: &[], done: "" };
+        let is_echo = |seen: &Seen| {
+            let given = last
+                .arguments
+                .iter()
+                .filter(|one| matches!(one, Value::Number(_) | Value::Text(_) | Value::Bool(_)));
+            last.arguments.len() > 1
+                && seen
+                    .literal()
+                    .is_some_and(|code| given.map(|one| names.value(one)).any(|one| one == code))
+        };
+        !self.threw && told.is_some_and(|seen| is_empty(seen) || is_echo(seen))
+    }
+}
