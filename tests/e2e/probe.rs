@@ -110,6 +110,13 @@ fn a_hang_an_exit_and_a_crash_are_findings_and_the_search_goes_on() {
 }
 
 #[test]
+fn work_that_never_ends_does_not_spoil_later_runs() {
+    let source = "exports.listen = () => { new MessageChannel().port1.on('message', () => {}); };
+        exports.third = async (n) => (n === 7001 ? 'found' : n / 3);";
+    check(source, &["'found'"]);
+}
+
+#[test]
 fn an_excluded_function_is_never_called_and_other_shapes_of_package_work() {
     let project =
         Project::with_source("exports.keep = (n) => n + 1; exports.wipe = () => process.exit(1);");

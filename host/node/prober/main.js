@@ -13,7 +13,7 @@ const { watchErrors } = require('./errors.js');
 const { execute } = require('./execute.js');
 const goals = require('./goals.js');
 const { probe } = require('./signs.js');
-const { enclose, world } = require('./world.js');
+const { enclose, pending, world } = require('./world.js');
 
 /**
  * @typedef {object} Job
@@ -85,6 +85,8 @@ async function main() {
     world.spoiled ||= batch.afresh;
     for (const text of batch.programs) {
       // Loading asks the host questions, so it cannot follow a batch's last answer.
+      // Every later run would wait for it in vain, so the host must start another worker.
+      if (world.spoiled && pending().length > 0) throw new Error('work of a run never ends');
       if (world.spoiled) known = await load();
       const { told, fault, seen } = await run(text, known, undefined, batch.closely);
       send({ ran: { ...told, fault, seen, varies } });

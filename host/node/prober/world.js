@@ -10,7 +10,7 @@ const { hint } = require('./signs.js');
 
 const { setImmediate } = globalThis;
 const { uptime } = process;
-const { mkdtempSync, rmSync } = fs;
+const { fstatSync, mkdtempSync, rmSync } = fs;
 const activeResources = process.getActiveResourcesInfo;
 
 /** In milliseconds: how long a test may wait for timers. */
@@ -72,6 +72,20 @@ function bar(why) {
   throw new Error(why);
 }
 
+/** @param {number} descriptor */
+function isOpenFile(descriptor) {
+  try {
+    return descriptor > 3 && fstatSync(descriptor).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** What the event loop waits for. */
+function pending() {
+  return activeResources().filter((kind) => !/^(Pipe|TTY)Wrap$/.test(kind));
+}
+
 /** Timers fire as soon as nothing else is left to do. */
 function replaceTimers() {
   for (const name of ['setTimeout', 'setInterval']) {
@@ -109,7 +123,8 @@ function enclose(root) {
     ) {
       return original(...given);
     }
-    if (typeof file === 'number' && file > 3 && world.folder) return original(...given);
+    // Any other descriptor is Node's own, or our channel.
+    if (typeof file === 'number' && world.folder && isOpenFile(file)) return original(...given);
     hint('path', typeof file === 'string' ? file.slice(0, 80).toWellFormed() : null);
     return bar('it uses a file that it did not make');
   };
@@ -171,7 +186,7 @@ async function pass(isOver) {
   for (let turn = 0; turn < MOST_TURNS && uptime() < deadline;) {
     await new Promise((resolve) => setImmediate(resolve));
     if (isOver()) return true;
-    const work = activeResources().filter((kind) => !/^(Pipe|TTY)Wrap$/.test(kind));
+    const work = pending();
     // Files take as many turns as the machine needs.
     if (work.every((kind) => kind === 'Immediate')) turn++;
     if (work.length > 0) continue;
@@ -233,4 +248,4 @@ function end() {
   });
 }
 
-module.exports = { world, enclose, makeFolder, pass, begin, end };
+module.exports = { world, enclose, makeFolder, pass, pending, begin, end };
