@@ -11,11 +11,11 @@ const TESTS = 'test/generated/**/*.{js,cjs,mjs}';
 
 const read = (file) => JSON.parse(fs.readFileSync(file));
 
-/** It fails if the command does. */
-function confined(root, command, env = {}) {
+/** It fails if the command does. It may write to `root` and `cache`. */
+function confined(root, command, env = {}, cache = root) {
   const walls =
     '--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --unshare-all --die-with-parent';
-  const given = [...walls.split(' '), '--bind', root, root, '--chdir', root, ...command];
+  const given = [...walls.split(' '), ...[root, cache].flatMap((one) => ['--bind', one, one]), '--chdir', root, ...command];
   return run('bwrap', given, { env: { PATH: process.env.PATH, ...env } });
 }
 
@@ -73,4 +73,4 @@ async function shaken(suite, turns, nodes) {
   return Math.max(...times);
 }
 
-module.exports = { coverage, mutation, shaken };
+module.exports = { confined, coverage, mutation, shaken };

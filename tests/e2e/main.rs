@@ -7,6 +7,7 @@ mod confinement;
 mod errors;
 mod eval;
 mod formats;
+mod go;
 mod harness;
 mod mutants;
 mod packages;

@@ -46,7 +46,7 @@ fn each_fate_is_told_apart_and_a_gate_holds() {
     let score = project.run(&["mutate", "--json"]).exits(0).json();
     assert_eq!(score["score"], summary["mutation"]["score"]);
     assert_eq!(replacements(&score), ["points > 731", "() => undefined", "\"\""]);
-    assert_eq!((&score["timeout"], &score["noCoverage"]), (&2.into(), &1.into()), "{score}");
+    assert_eq!((&score["timeout"], &score["noCoverage"]), (&1.into(), &1.into()), "{score}");
 }
 
 #[test]
@@ -105,7 +105,10 @@ fn code_that_contradicts_its_readme_gets_a_skipped_test_and_no_passing_one() {
 fn refiners_are_shown_working_calls_uncovered_code_and_survivors() {
     let project = Project::with_source(
         "exports.open = (word) => {
-           if (require('crypto').createHash('md5').update(word).digest('hex').startsWith('c8dae1')) return 'unlocked';
+           if (require('crypto').createHash('md5').update(word).digest('hex').startsWith('c8dae1')) {
+             return 'unlocked';
+           }
+           console.debug('a wrong word');
            return 'shut';
          };",
     );

@@ -9,7 +9,7 @@ use super::output::{Exit, paragraph, plain, print, print_json, say};
 use super::sharing;
 use crate::config::Reference;
 use crate::domain::text::{clip, count, shell_word};
-use crate::language::js;
+use crate::language;
 use crate::plugin::Kind;
 use crate::plugin::author::{self, Project, RecordedTurn};
 use crate::run::authoring;
@@ -59,7 +59,7 @@ fn word(path: &Path) -> String {
 async fn test(folder: &Path, update: bool, json: bool, desk: &Desk) -> Result<Exit> {
     let project = Project::open(folder)?;
     let built = project.build(&project.output(), &desk.cache, &desk.progress).await?;
-    let trials = project.test(built, update, js::dialect, &desk.progress).await?;
+    let trials = project.test(built, update, language::dialect, &desk.progress).await?;
     let differing = trials.results.iter().filter(|trial| trial.diff.is_some()).count();
     if json {
         print_json(&trials)?;

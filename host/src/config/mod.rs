@@ -53,6 +53,9 @@ pub struct Settings {
     pub functions: Vec<String>,
     pub exclude: Vec<String>,
     pub framework: Option<Framework>,
+    pub build_tags: Vec<String>,
+    #[serde(deserialize_with = "written_duration")]
+    pub call_limit: Option<Duration>,
     #[serde(deserialize_with = "written_duration")]
     pub time_limit: Option<Duration>,
     pub max_requests: Option<usize>,
@@ -101,6 +104,8 @@ impl Settings {
             functions: either(self.functions, weaker.functions),
             exclude: either(self.exclude, weaker.exclude),
             framework: self.framework.or(weaker.framework),
+            build_tags: either(self.build_tags, weaker.build_tags),
+            call_limit: self.call_limit.or(weaker.call_limit),
             time_limit: self.time_limit.or(weaker.time_limit),
             max_requests: self.max_requests.or(weaker.max_requests),
             max_tokens: self.max_tokens.or(weaker.max_tokens),

@@ -21,6 +21,9 @@ pub struct Function {
     pub alias_of: Option<String>,
     /// What only one language has, such as `js/kind`.
     pub facts: BTreeMap<String, String>,
+    /// Why the probe cannot call it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<String>,
     /// The title of its group of tests.
     #[serde(skip)]
     pub title: String,

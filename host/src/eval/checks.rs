@@ -103,7 +103,7 @@ impl Seen<'_> {
             .files
             .values()
             .map(|bytes| decode(bytes))
-            .filter(|text| crate::suite::is_marked(text));
+            .filter(|text| crate::domain::text::is_marked(text));
         let messages =
             items(&self.results["prompts"]).flat_map(|prompt| items(&prompt["messages"]));
         let (tests, prompts) = (

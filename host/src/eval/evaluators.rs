@@ -78,7 +78,7 @@ impl Evaluators {
                 .collect(),
         );
         let scene = Scene {
-            dialect: language::js::dialect(step["results"]["language"].as_str())?,
+            dialect: language::dialect(step["results"]["language"].as_str())?,
             model_continues: false,
             sources,
         };

@@ -1,14 +1,22 @@
 //! What differs between languages: finding functions, and repairing, running and printing tests.
 
+mod either;
+mod fences;
+pub mod go;
 pub mod js;
 mod mutating;
+mod patterns;
 mod probing;
+mod secrets;
 
 use anyhow::Result;
 
-use crate::domain::{Disagreement, Function, Outcome};
-pub use mutating::{Aim, Arena, Baseline, Challenger, Contact, Duel, Lab, Trial, Witness};
-pub use probing::{Goals, Grade, Prober, Trace};
+use crate::domain::{Coverage, Disagreement, Function, Outcome};
+pub use either::{Language, dialect, root_of, sources};
+pub use mutating::{
+    Aim, Arena, Baseline, Challenger, Contact, Duel, Lab, Specimen, Trial, Witness,
+};
+pub use probing::{Author, Commission, Goals, Grade, Prober, Role, Trace};
 
 /// A language's own tool for finding faults in code without running it.
 #[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]
@@ -16,6 +24,7 @@ pub use probing::{Goals, Grade, Prober, Trace};
 pub enum Checker {
     Tsc,
     Eslint,
+    GoVet,
 }
 
 /// One test made from an answer.
@@ -51,4 +60,37 @@ pub struct Placed {
     pub group: String,
     /// As a file of its own.
     pub source: String,
+}
+
+/// Tests as one file of the suite.
+pub struct Printed {
+    pub text: String,
+    /// For each test as given, the titles of its group and its own, joined by a space.
+    pub titles: Vec<String>,
+}
+
+/// What running the package's own tests showed.
+#[derive(Default)]
+pub struct Survey {
+    /// Of the tests that people wrote. None if there are none, or they cannot be run.
+    pub coverage: Option<Coverage>,
+    pub trouble: Option<String>,
+    /// Whether it runs the files in the generated suite's folder.
+    pub reaches_suite: bool,
+}
+
+/// How the generated suite fared under the package's runner.
+pub enum Rehearsal {
+    Passed,
+    /// Each one is the titles of a case's groups and its own, joined by spaces.
+    Failed(Vec<String>),
+    /// The runner could not say, for this reason.
+    Impossible(String),
+}
+
+/// How the user runs the generated suite.
+pub struct Advice {
+    pub command: String,
+    /// A line for the scripts in `package.json`, if `npm test` does not run the suite yet.
+    pub script: Option<String>,
 }

@@ -2,12 +2,22 @@
 //!
 //! A language numbers its mutants from 0 as their files load.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::Prober;
 use crate::domain::Fate;
+
+/// One of a lab's tests.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Specimen {
+    /// As a file of its own.
+    Source(String),
+    File(PathBuf),
+}
 
 /// The mutants that a run with none switched on came upon.
 #[derive(Clone, Default, Deserialize)]

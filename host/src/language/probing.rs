@@ -8,7 +8,17 @@ use std::rc::Rc;
 use anyhow::Result;
 use fastrand::Rng;
 
-use crate::domain::Suspicion;
+use super::{Arena, Challenger};
+use crate::domain::{Coverage, Finding, Function, Suspicion};
+
+/// What the probe may do with a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Wanted,
+    /// It may be called to make a value, and gets no tests.
+    Helper,
+    Excluded,
+}
 
 /// How good a test a program would make, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,4 +127,62 @@ pub trait Prober {
 
     /// Takes from a studied program what later ones can use, such as a way to make an object.
     fn learn(&mut self, program: &Self::Program, trace: &Trace, notes: &Self::Notes);
+}
+
+/// What a test of one of an author's programs must assert in order to kill a mutant.
+pub type Proof<A> = <<A as Author>::Arena as Arena>::Proof;
+
+/// A program that is to be a test, with its notes and what the test must prove.
+pub type Commission<'a, A> =
+    (&'a <A as Prober>::Program, &'a <A as Prober>::Notes, Vec<&'a Proof<A>>);
+
+/// A prober that takes programs from other people's code, and makes tests of its own.
+pub trait Author: Challenger {
+    type Arena: Arena;
+    /// A program's test.
+    type Draft;
+
+    fn arena(&self) -> Self::Arena;
+
+    fn function(&self, number: usize) -> &Function;
+
+    /// From the docs and the existing tests.
+    fn examples(&mut self) -> Vec<Self::Program>;
+
+    /// From pieces of code, each with the path of the function that it is about.
+    fn read<'a>(&mut self, pieces: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Self::Program>;
+
+    /// What these goals, and those that need no test, amount to.
+    fn coverage(&self, goals: impl Iterator<Item = u32>) -> Coverage;
+
+    /// The function under which to file a test that alone reaches these goals.
+    fn most_concerned(
+        &self,
+        _program: &Self::Program,
+        usual: usize,
+        _goals: impl Iterator<Item = u32>,
+    ) -> &Function {
+        self.function(usual)
+    }
+
+    /// None for a program that does not do the same each time.
+    async fn tests(
+        &mut self,
+        programs: &[Commission<'_, Self>],
+    ) -> Result<Vec<Option<Self::Draft>>>;
+
+    fn source(draft: &Self::Draft) -> &str;
+
+    /// Single tests, each of which takes the place of several that differ only in their literals.
+    fn tables(&self, _drafts: Vec<(usize, &Self::Draft)>) -> Vec<(Vec<usize>, String)> {
+        Vec::new()
+    }
+
+    /// On one line.
+    fn reproduction(&self, program: &Self::Program) -> String;
+
+    /// With what it gave, where that is a short value.
+    fn working_call(&self, program: &Self::Program, notes: &Self::Notes) -> String;
+
+    fn finding(&self, function: usize, program: &Self::Program, suspicion: &Suspicion) -> Finding;
 }

@@ -26,7 +26,8 @@ pub enum Provider {
 pub struct Means<'a> {
     pub endpoint: &'a Endpoint,
     pub cache: &'a Cache,
-    pub node: &'a Node,
+    /// None if it has yet to be looked for.
+    pub node: Option<&'a Node>,
     pub threads: usize,
     pub progress: &'a Progress,
 }

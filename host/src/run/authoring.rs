@@ -6,14 +6,14 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::domain::Problem;
-use crate::language::js::Package;
+use crate::language;
 use crate::plugin::Kind;
 use crate::plugin::author::Project;
 use crate::store::{Record, Store};
 
 /// The results document that collectors got.
 pub fn last_results(package: &Path) -> Result<Value> {
-    let root = Package::root_of(package)?;
+    let root = language::root_of(package)?;
     Store::open(&root)?.record(Record::Results)?.with_context(|| {
         Problem::input(
             format!("{} has no finished run", root.display()),
@@ -34,5 +34,5 @@ pub fn record(project: &Project, package: &Path, turn: &str) -> Result<PathBuf> 
         })?;
         return project.record(&step, turn, || Ok(Default::default()));
     }
-    project.record(&last_results(package)?, turn, || Ok(Package::open(package, None)?.sources()))
+    project.record(&last_results(package)?, turn, || language::sources(package))
 }

@@ -7,11 +7,12 @@ use super::setup::Setup;
 use crate::domain::text::clip;
 use crate::domain::{Coverage, Evidence, Function, Line, Mutant};
 use crate::generate::{Brief, Trail};
+use crate::language::Author;
 
 /// By path.
 pub fn briefs(
     setup: &Setup,
-    probing: Option<&Probing>,
+    probing: Option<&Probing<impl Author>>,
     trails: &[Trail],
 ) -> HashMap<String, Brief> {
     let (mut coverage, mut calls) = probing.map(Probing::achieved).unwrap_or_default();

@@ -9,14 +9,15 @@ use super::workbench::{Machine, Workbench};
 use crate::config::Settings;
 use crate::domain::Problem;
 use crate::domain::text::count;
-use crate::language::js::Package;
+use crate::language;
+use crate::language::go::Selection;
 use crate::model;
 use crate::plugin::Consent;
 use crate::sandbox::Mode;
-use crate::tools::{Cache, Node};
+use crate::tools::{Cache, Golang, Node};
 
 pub const UNSUPPORTED: &str =
-    "Yarn Plug'n'Play, code that needs a browser, and Windows outside WSL";
+    "Yarn Plug'n'Play, code that needs a browser or cgo, and Windows outside WSL";
 
 pub struct Check {
     pub name: &'static str,
@@ -28,13 +29,22 @@ pub struct Check {
 pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> Vec<Check> {
     let mut checks = Vec::new();
     let here = Path::new(".");
-    let node = Node::find(here).await;
-    note(&mut checks, "node", node, |node| {
-        vec![format!("{} at {}", node.version, node.binary.display())]
-    });
-    let npm = which::which("npm")
-        .context(Problem::environment("cannot find npm", "it comes with Node.js; put it on PATH"));
-    note(&mut checks, "npm", npm, |npm| vec![npm.display().to_string()]);
+    let is_package = ["package.json", "go.mod"].iter().any(|name| here.join(name).exists());
+    let path = path.or(is_package.then_some(here));
+    if let Some(selection) = path.and_then(|path| Selection::of(path).ok().flatten()) {
+        let go = Golang::find(machine.go.binary.as_deref(), &selection.module).await;
+        note(&mut checks, "go", go, |go| vec![format!("{} at {}", go.version, go.root.display())]);
+    } else {
+        let node = Node::find(here).await;
+        note(&mut checks, "node", node, |node| {
+            vec![format!("{} at {}", node.version, node.binary.display())]
+        });
+        let npm = which::which("npm").context(Problem::environment(
+            "cannot find npm",
+            "it comes with Node.js; put it on PATH",
+        ));
+        note(&mut checks, "npm", npm, |npm| vec![npm.display().to_string()]);
+    }
     let cache = note(&mut checks, "cache", Cache::open(machine.cache.as_deref()), |cache| {
         vec![cache.path("").display().to_string()]
     });
@@ -46,8 +56,7 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
     });
     let machine_is_fit = checks.iter().all(|check| check.found.is_ok());
 
-    let path = path.or(here.join("package.json").exists().then_some(here));
-    let root = path.and_then(|path| Package::root_of(path).ok());
+    let root = path.and_then(|path| language::root_of(path).ok());
     let choices = note(
         &mut checks,
         "settings",
@@ -66,24 +75,23 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
     let Some(path) = path.filter(|_| machine_is_fit) else { return checks };
     let explored = async {
         let workbench = Workbench::open(path, choices.settings.framework, machine).await?;
-        let functions = workbench.js.explore(&machine.progress).await?;
+        let functions = workbench.language.explore(&machine.progress).await?;
         Ok((workbench, functions.len()))
     };
     let described =
-        note(&mut checks, "package", explored.await, |(Workbench { js, .. }, functions)| {
-            let (package, language) = (&js.package, js.dialect().language);
+        note(&mut checks, "package", explored.await, |(Workbench { language, .. }, functions)| {
             vec![format!(
-                "{} loads, with {}; its tests will be {language} for {}",
-                package.name,
+                "{} loads, with {}; its tests will be {} for {}",
+                language.name(),
                 count(*functions, "function"),
-                package.framework().name()
+                language.dialect().language,
+                language.runner()
             )]
         });
     if let Some((workbench, _)) = described {
         let loaded = async {
-            let roster = choices
-                .roster(&workbench.js.package.root, false, &cache, &machine.progress)
-                .await?;
+            let roster =
+                choices.roster(workbench.language.root(), false, &cache, &machine.progress).await?;
             Consent::default().obtain(&roster.members, false)?;
             choices.team(&roster, &workbench, &machine.progress)
         };

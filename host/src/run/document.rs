@@ -68,19 +68,19 @@ impl Ledger<'_> {
             }
         }
         let mutants = summary.mutation.as_ref().map_or(&[][..], |mutation| &mutation.all);
-        let js = &setup.workbench.js;
+        let language = &setup.workbench.language;
         let suite = drafts.iter().flat_map(|draft| {
-            let titles = draft.tests.iter().zip(js.draft(&draft.placed()).titles);
+            let titles = draft.tests.iter().zip(language.draft(&draft.path, &draft.placed()).titles);
             titles.map(|(Entry { test, is_new, .. }, title)| {
                 let title = title.strip_prefix(&test.group).unwrap_or(&title).trim_start();
-                json!({ "file": js.package.relative(&draft.path), "group": test.group, "title": title, "new": is_new })
+                json!({ "file": language.relative(&draft.path), "group": test.group, "title": title, "new": is_new })
             })
         });
         let places = coverage.0.iter().map(|(path, file)| (path, &file.shape));
         json!({
             "version": VERSION, "summary": summary, "functions": functions, "prompts": prompts,
             "tests": tests, "coverage": coverage, "places": BTreeMap::from_iter(places), "mutants": mutants,
-            "suite": Vec::from_iter(suite), "language": js.dialect().language, "modelContinues": setup.choices.spec.continues(),
+            "suite": Vec::from_iter(suite), "language": language.dialect().language, "modelContinues": setup.choices.spec.continues(),
         })
     }
 }

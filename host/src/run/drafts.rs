@@ -6,8 +6,7 @@ use anyhow::Result;
 
 use crate::domain::{Event, Progress};
 use crate::generate::select::Chosen;
-use crate::language::Placed;
-use crate::language::js::JavaScript;
+use crate::language::{Language, Placed};
 use crate::suite::{Change, Suite};
 
 const NOTICE: &str = "// Tests here record present behaviour, which may not be the intended one.";
@@ -54,17 +53,19 @@ impl Draft {
         self.tests.iter().map(|entry| entry.test.clone()).collect()
     }
 
-    pub async fn text(&self, js: &JavaScript) -> Result<String> {
+    pub async fn text(&self, language: &Language) -> Result<String> {
         match self.unchanged() {
             Some(body) => Ok(body.to_owned()),
             None => {
                 let notice =
                     self.tests.iter().any(|entry| entry.is_observed).then(|| format!("{NOTICE}\n"));
-                js.format(
-                    &self.path,
-                    &(notice.unwrap_or_default() + &js.draft(&self.placed()).text),
-                )
-                .await
+                language
+                    .format(
+                        &self.path,
+                        &(notice.unwrap_or_default()
+                            + &language.draft(&self.path, &self.placed()).text),
+                    )
+                    .await
             }
         }
     }
@@ -72,7 +73,7 @@ impl Draft {
 
 /// For the files that are to differ, and those that have lost their last test.
 pub async fn changes(
-    js: &JavaScript,
+    language: &Language,
     suite: &Suite,
     drafts: &[Draft],
     progress: &Progress,
@@ -80,12 +81,12 @@ pub async fn changes(
     let (mut files, mut emptied) = (Vec::new(), Vec::new());
     for draft in drafts.iter().filter(|draft| draft.unchanged().is_none()) {
         if !draft.tests.is_empty() {
-            files.push((draft.path.clone(), draft.text(js).await?));
+            files.push((draft.path.clone(), draft.text(language).await?));
         } else if draft.was.is_some() {
             emptied.push(&draft.path);
         }
     }
-    if let Some(error) = js.check_types(&mut files).await? {
+    if let Some(error) = language.check_types(&mut files).await? {
         progress(Event::Warning(format!("the suite does not pass the package's tsc: {error}")));
     }
     let written = files.into_iter().map(|(path, text)| suite.change(&path, Some(text)));
@@ -94,7 +95,7 @@ pub async fn changes(
 
 /// Each test goes after the others in the file for its function's source.
 pub fn place(
-    js: &JavaScript,
+    language: &Language,
     suite: &Suite,
     drafts: &mut Vec<Draft>,
     frozen: &[PathBuf],
@@ -102,7 +103,7 @@ pub fn place(
 ) {
     for Chosen { function, source, is_observed } in chosen {
         let (stem, ending) =
-            js.suite_file(function.location.as_ref().map_or("index", |span| &span.path));
+            language.suite_file(function.location.as_ref().map_or("index", |span| &span.path));
         let path = suite.place(&stem, &ending);
         if frozen.contains(&path) {
             continue;

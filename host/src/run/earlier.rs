@@ -11,8 +11,7 @@ use tokio::sync::Semaphore;
 use super::drafts::Draft;
 use crate::domain::{Coverage, Outcome, Verdict};
 use crate::generate::select::Known;
-use crate::language::Tester;
-use crate::language::js::JavaScript;
+use crate::language::{Language, Tester};
 use crate::suite::{File, Suite};
 
 /// A generated test that no longer passes.
@@ -43,26 +42,36 @@ pub struct Earlier {
 impl Earlier {
     /// `update` holds the groups whose failing tests are to stay all the same.
     pub async fn examine(
-        js: &JavaScript,
+        language: &Language,
         suite: &Suite,
         update: Option<&HashSet<String>>,
         cores: &Semaphore,
     ) -> Result<Self> {
         let mut earlier = Self::default();
-        let suspects = super::suspects::file(js, suite);
-        for File { path, generated } in
-            suite.files.iter().filter(|file| js.is_test_file(&file.path) && file.path != suspects)
-        {
-            let name = js.package.relative(path).unwrap_or_default();
+        let files = suite.files.iter().filter(|File { path, .. }| {
+            let name = language.relative(path).unwrap_or_default();
+            language.is_test_file(path) && *path != super::suspects::file(language, suite, &name)
+        });
+        let files = Vec::from_iter(files.map(|file| {
+            let tests = file.generated.as_ref().map(|body| language.read_printed(&file.path, body));
+            (file, tests.unwrap_or_default())
+        }));
+        language.expect(files.iter().flat_map(|(_, tests)| tests).map(|test| test.source.as_str()));
+        for (File { path, generated }, tests) in files {
+            let name = language.relative(path).unwrap_or_default();
             let Some(body) = generated else {
                 let _core = cores.acquire().await?;
-                earlier.note_edited(js, path, &name, js.validate_file(path).await?);
+                earlier.note_edited(
+                    language,
+                    path,
+                    &name,
+                    language.validate_file(path, false).await?,
+                );
                 continue;
             };
-            let tests = js.read_printed(body);
             let outcomes = try_join_all(tests.iter().map(async |test| {
                 let _core = cores.acquire().await?;
-                js.validate(&test.source).await
+                language.validate(&test.source).await
             }));
             let outcomes = outcomes.await?;
             let mut failing = tests.iter().zip(&outcomes).filter(|(_, one)| !one.keepable());
@@ -76,10 +85,10 @@ impl Earlier {
             for (test, outcome) in tests.iter().zip(outcomes) {
                 if outcome.keepable() {
                     reached.add(&outcome.coverage);
-                    earlier.known.essences.insert(js.essence(&test.source));
+                    earlier.known.essences.insert(language.essence(&test.source));
                     passing.push(test.clone());
                 } else {
-                    let title = js.draft(std::slice::from_ref(test)).titles.concat();
+                    let title = language.draft(path, std::slice::from_ref(test)).titles.concat();
                     let message = outcome
                         .failure
                         .map_or(outcome.verdict.to_string(), |failure| failure.message);
@@ -101,8 +110,8 @@ impl Earlier {
             earlier.known.coverage.add(&reached);
             if passing.len() == tests.len() || update {
                 let mut draft = Draft::of_file(path, body, tests.len(), passing);
-                if !js.is_for_this_runner(body) {
-                    draft.is_outdated = name.ends_with(&js.suite_file("").1);
+                if !language.is_for_this_runner(body) {
+                    draft.is_outdated = name.ends_with(&language.suite_file("").1);
                     earlier.warnings.extend((!draft.is_outdated).then(|| {
                         format!("{name} is written for another test runner; delete it to have it written anew")
                     }));
@@ -120,7 +129,7 @@ impl Earlier {
 
     fn note_edited(
         &mut self,
-        js: &JavaScript,
+        language: &Language,
         path: &std::path::Path,
         name: &str,
         outcome: Outcome,
@@ -143,9 +152,9 @@ impl Earlier {
         let text = std::fs::read(path)
             .map(|bytes| crate::domain::text::decode(&bytes))
             .unwrap_or_default();
-        self.known
-            .essences
-            .extend(js.read_printed(&text).iter().map(|test| js.essence(&test.source)));
+        self.known.essences.extend(
+            language.read_printed(path, &text).iter().map(|test| language.essence(&test.source)),
+        );
         self.known
             .groups
             .extend(outcome.cases.iter().filter_map(|case| case.titles.first().cloned()));

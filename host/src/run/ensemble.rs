@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::drafts::Draft;
 use crate::domain::{Coverage, Event, Outcome, Progress, Verdict};
-use crate::language::js::{JavaScript, Rehearsal, Survey};
+use crate::language::{Language, Rehearsal, Survey};
 
 /// As written, reversed, and shuffled.
 const ORDERS: u32 = 3;
@@ -18,7 +18,7 @@ const MOST_SEARCHES: usize = 12;
 type Place = (usize, usize);
 
 pub struct Ensemble<'a> {
-    pub js: &'a JavaScript,
+    pub language: &'a Language,
     pub survey: &'a Survey,
     pub progress: &'a Progress,
 }
@@ -30,14 +30,14 @@ impl Ensemble<'_> {
         'again: loop {
             let mut files = Vec::new();
             for draft in drafts.iter().filter(|draft| !draft.tests.is_empty()) {
-                files.push((draft.path.clone(), draft.text(self.js).await?));
+                files.push((draft.path.clone(), draft.text(self.language).await?));
             }
             if files.is_empty() {
                 return Ok(Coverage::default());
             }
             let mut coverage = None;
             for order in 0..ORDERS {
-                let outcome = self.js.validate_together(&files, order).await?;
+                let outcome = self.language.validate_together(&files, order).await?;
                 if is_broken(&outcome) {
                     let failed =
                         outcome.cases.iter().filter(|case| case.verdict >= Verdict::Timeout);
@@ -61,8 +61,8 @@ impl Ensemble<'_> {
                 }
                 coverage.get_or_insert(outcome.coverage);
             }
-            let runner = self.js.package.framework().name();
-            let doubt = match self.js.rehearse(&files, self.survey).await? {
+            let runner = self.language.runner();
+            let doubt = match self.language.rehearse(&files, self.survey).await? {
                 Rehearsal::Passed => None,
                 Rehearsal::Impossible(why) => Some(why),
                 Rehearsal::Failed(titles) => match self.find(drafts, &titles) {
@@ -86,7 +86,7 @@ impl Ensemble<'_> {
     fn find(&self, drafts: &[Draft], titles: &[String]) -> Vec<Place> {
         let of_draft = |(file, draft): (usize, &Draft)| {
             (0..)
-                .zip(self.js.draft(&draft.placed()).titles)
+                .zip(self.language.draft(&draft.path, &draft.placed()).titles)
                 .map(move |(test, title)| ((file, test), title + " "))
         };
         let all: Vec<_> = drafts.iter().enumerate().flat_map(of_draft).collect();
@@ -111,7 +111,7 @@ impl Ensemble<'_> {
         while broken - sound > 1 {
             let half = sound.midpoint(broken);
             let outcome = self
-                .js
+                .language
                 .validate_together(&self.print(drafts, &places[..half]).await?, order)
                 .await?;
             *if is_broken(&outcome) { &mut broken } else { &mut sound } = half;
@@ -130,7 +130,10 @@ impl Ensemble<'_> {
                 .map(|(_, test)| test)
                 .collect();
             if !tests.is_empty() {
-                let text = self.js.format(&draft.path, &self.js.draft(&tests).text).await?;
+                let text = self
+                    .language
+                    .format(&draft.path, &self.language.draft(&draft.path, &tests).text)
+                    .await?;
                 files.push((draft.path.clone(), text));
             }
         }
@@ -142,8 +145,10 @@ impl Ensemble<'_> {
         places.dedup();
         for (file, test) in places.into_iter().rev() {
             let entry = drafts[file].tests.remove(test);
-            let message =
-                format!("dropped `{}`: {why}", self.js.draft(&[entry.test]).titles.concat());
+            let message = format!(
+                "dropped `{}`: {why}",
+                self.language.draft(&drafts[file].path, &[entry.test]).titles.concat()
+            );
             (self.progress)(if entry.is_new {
                 Event::Detail(message)
             } else {

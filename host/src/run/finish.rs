@@ -17,7 +17,7 @@ use super::{journal, stored, suspects};
 use crate::domain::{Event, Progress};
 use crate::generate::select::select;
 use crate::generate::{Ending, Trail};
-use crate::language::js::{Specimen, Survey};
+use crate::language::{Specimen, Survey};
 
 /// All that the loop and the work beside it found.
 pub struct Harvest {
@@ -47,7 +47,7 @@ async fn analyse<'a>(
     }
     progress(Event::Note("Trying mutants".into()));
     let stop = within(setup.clock.for_ending(0.6), interrupt);
-    let why = match Analysis::of(&setup.workbench.js, setup.jobs, pool, &stop).await {
+    let why = match Analysis::of(&setup.workbench.language, setup.jobs, pool, &stop).await {
         Ok(Some(analysis)) => return Some(analysis),
         Ok(None) => "no time was left for it; `testwright mutate` gives one".to_owned(),
         Err(error) => format!("{error:#}"),
@@ -64,12 +64,12 @@ pub async fn finish(
     interrupt: &CancellationToken,
 ) -> Result<Summary> {
     let Harvest { trails, probed, mut earlier, survey, model, timeline, stop } = harvest;
-    let (js, package) = (&setup.workbench.js, &setup.workbench.js.package);
+    let language = &setup.workbench.language;
     // The user or another run may have changed the suite while the loop ran.
     let _lock = setup.store.lock().await?;
-    let suite = journal::settle(&setup.store, package)?;
+    let suite = journal::settle(&setup.store, language)?;
     if suite != setup.suite {
-        earlier = Earlier::examine(js, &suite, setup.update.as_ref(), cores).await?;
+        earlier = Earlier::examine(language, &suite, setup.update.as_ref(), cores).await?;
     }
     let Earlier {
         mut drafts,
@@ -99,12 +99,12 @@ pub async fn finish(
     let kills = |source: &str| {
         credits.as_ref().map_or(survey.coverage.is_some().then_some(0), |credits| credits(source))
     };
-    let chosen = select(&trails, known, |source| js.essence(source), kills);
-    drafts::place(js, &suite, &mut drafts, &frozen, &chosen);
-    coverage.add(&Ensemble { js, survey: &survey, progress }.settle(&mut drafts).await?);
-    let mut changes = drafts::changes(js, &suite, &drafts, progress).await?;
+    let chosen = select(&trails, known, |source| language.essence(source), kills);
+    drafts::place(language, &suite, &mut drafts, &frozen, &chosen);
+    coverage.add(&Ensemble { language, survey: &survey, progress }.settle(&mut drafts).await?);
+    let mut changes = drafts::changes(language, &suite, &drafts, progress).await?;
     if probed.figures.is_some() && !interrupt.is_cancelled() {
-        changes.extend(suspects::change(setup, &suite, &probed.findings).await?);
+        changes.extend(suspects::changes(setup, &suite, &probed.findings).await?);
     }
     journal::commit(&setup.store, &suite, &changes)?;
     if let Some(all) = &mut analysis {
@@ -140,12 +140,12 @@ pub async fn finish(
     let ended = |ending| trails.iter().any(|trail| trail.ending == ending);
     let cut_short = stop.filter(|&stop| stop != Stop::TimeLimit || ended(Ending::Stopped));
     let credits = || setup.team.standings().into_iter().map(|one| ledger.credit(one)).collect();
-    let advice = js.advise(&survey);
+    let advice = language.advise(&survey);
     let mut summary = Summary {
         version: results::VERSION,
-        package: package.name.clone(),
-        root: package.root.clone(),
-        framework: package.framework(),
+        package: language.name().to_owned(),
+        root: language.root().to_owned(),
+        framework: language.runner(),
         functions: trails.len(),
         tests: Tests {
             kept: entries().count() + others,
@@ -165,7 +165,7 @@ pub async fn finish(
         files: drafts
             .iter()
             .filter(|draft| !draft.tests.is_empty())
-            .filter_map(|draft| package.relative(&draft.path))
+            .filter_map(|draft| language.relative(&draft.path))
             .collect(),
         reports: Vec::new(),
         untested: ledger.untested(),

@@ -4,9 +4,17 @@
 
 use anyhow::Result;
 
-use crate::language::js::Package;
+use crate::language::Language;
 use crate::store::{Record, Store};
 use crate::suite::{Change, Suite};
+
+/// The suite as it is.
+pub fn read(language: &Language) -> Result<Suite> {
+    match language.suite() {
+        (folder, Some(files)) => Suite::of(&folder, files),
+        (folder, None) => Suite::read(language.root(), &folder),
+    }
+}
 
 pub fn is_open(store: &Store) -> Result<bool> {
     Ok(store.record::<serde::de::IgnoredAny>(Record::Journal)?.is_some())
@@ -19,12 +27,11 @@ pub fn commit(store: &Store, suite: &Suite, changes: &[Change]) -> Result<()> {
 }
 
 /// The suite, once no change to it is outstanding.
-pub fn settle(store: &Store, package: &Package) -> Result<Suite> {
-    let read = || Suite::read(&package.root, &package.suite_folder());
+pub fn settle(store: &Store, language: &Language) -> Result<Suite> {
     if let Some(changes) = store.record::<Vec<Change>>(Record::Journal)? {
-        let suite = read()?;
+        let suite = read(language)?;
         suite.sweep();
         commit(store, &suite, &changes)?;
     }
-    read()
+    read(language)
 }

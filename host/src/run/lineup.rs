@@ -51,7 +51,7 @@ impl Choices {
         workbench: &Workbench,
         progress: &Progress,
     ) -> Result<Team> {
-        let js = &workbench.js;
+        let language = &workbench.language;
         // Collectors are handed theirs when they are called.
         let reads = roster
             .members
@@ -59,9 +59,9 @@ impl Choices {
             .filter(|one| one.manifest.kind != Kind::Collector)
             .any(|one| one.manifest.permissions.contains(&Permission::Sources));
         let scene = Scene {
-            dialect: js.dialect(),
+            dialect: language.dialect(),
             model_continues: self.spec.continues(),
-            sources: Arc::new(if reads { js.package.sources() } else { Default::default() }),
+            sources: Arc::new(if reads { language.sources() } else { Default::default() }),
         };
         Team::load(&roster.members, &scene, &workbench.cache, progress)
     }

@@ -36,9 +36,9 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
-use crate::domain::{Function, Message, Prompt};
+use crate::domain::{Function, Message, Progress, Prompt};
 use crate::generate::{Trail, fit};
-use crate::language::js::{Package, Survey};
+use crate::language::{self, Author, Language, Survey};
 use crate::plugin::Plugins;
 use crate::store::Record;
 use earlier::Earlier;
@@ -66,12 +66,12 @@ pub struct Ended {
 }
 
 pub async fn explore(path: &Path, given: Settings, machine: &Machine) -> Result<Vec<Function>> {
-    let settings = given.or(Settings::of_package(&Package::root_of(path)?)?);
+    let settings = given.or(Settings::of_package(&language::root_of(path)?)?);
     let filter = targets::Filter::new(&settings.functions, &settings.exclude)?;
     filter.apply(
         Workbench::open(path, settings.framework, machine)
             .await?
-            .js
+            .language
             .explore(&machine.progress)
             .await?,
     )
@@ -108,22 +108,40 @@ pub async fn generate(
     else {
         return Ok(Ended { summary: None, error: None });
     };
-    let Setup { workbench: Workbench { js, .. }, choices, store, clock, .. } = &setup;
-    let (progress, cores) = (&machine.progress, &Semaphore::new(setup.jobs));
+    let (setup, progress, probes) = (&setup, &machine.progress, !setup.roles.is_empty());
+    let roles = setup.roles.iter().map(|(function, role)| (function, *role));
+    match &setup.workbench.language {
+        Language::JavaScript(js) => {
+            conduct(setup, probes.then(|| js.probe(roles, setup.jobs > 1)), progress, interrupt)
+                .await
+        }
+        Language::Go(go) => {
+            conduct(setup, probes.then(|| go.probe(roles, progress)), progress, interrupt).await
+        }
+    }
+}
+
+async fn conduct(
+    setup: &Setup,
+    probe: Option<impl Author>,
+    progress: &Progress,
+    interrupt: &CancellationToken,
+) -> Result<Ended> {
+    let Setup { workbench: Workbench { language, .. }, choices, store, clock, .. } = setup;
+    let cores = &Semaphore::new(setup.jobs);
     let (model, tester) =
-        (RememberedModel::new(&setup, cores), RememberedTester::new(&setup, cores)?);
-    let phases =
-        Phases { setup: &setup, model: &model, tester: &tester, cores, progress, interrupt };
+        (RememberedModel::new(setup, cores), RememberedTester::new(setup, cores)?);
+    let phases = Phases { setup, model: &model, tester: &tester, cores, progress, interrupt };
     let Some(trails) =
-        interrupt.run_until_cancelled(testpilot::trails(&setup, &tester)).await.transpose()?
+        interrupt.run_until_cancelled(testpilot::trails(setup, &tester)).await.transpose()?
     else {
         return Ok(Ended { summary: None, error: None });
     };
-    let mut probing = (!setup.roles.is_empty()).then(|| Probing::new(&setup, progress));
+    let mut probing = probe.map(|probe| Probing::new(probe, setup, progress));
     let ((mut trails, error), survey, earlier) = tokio::join!(
         phases.run(trails, &mut probing),
-        survey(&setup, cores, interrupt),
-        Earlier::examine(js, &setup.suite, setup.update.as_ref(), cores)
+        survey(setup, cores, interrupt),
+        Earlier::examine(language, &setup.suite, setup.update.as_ref(), cores)
     );
 
     let answered = trails.iter().flat_map(Trail::answers).any(|answer| !answer.text.is_empty());
@@ -166,9 +184,9 @@ pub async fn generate(
     let finished = async {
         store.keep(Record::Used, &used)?;
         if !matches!(stop, Some(Stop::Error | Stop::Interrupted)) {
-            shards::keep(&setup, &harvest, used)?;
+            shards::keep(setup, &harvest, used)?;
         }
-        finish::finish(&setup, harvest, cores, progress, interrupt).await
+        finish::finish(setup, harvest, cores, progress, interrupt).await
     };
     match finished.await {
         Ok(summary) => Ok(Ended { summary: Some(summary), error }),
@@ -180,7 +198,7 @@ pub async fn generate(
 async fn survey(setup: &Setup, cores: &Semaphore, interrupt: &CancellationToken) -> Survey {
     let _core = cores.acquire().await;
     let limit = setup.clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2));
-    let survey = interrupt.run_until_cancelled(setup.workbench.js.survey(limit)).await;
+    let survey = interrupt.run_until_cancelled(setup.workbench.language.survey(limit)).await;
     survey.unwrap_or(Ok(Survey::default())).unwrap_or_else(|error| Survey {
         trouble: Some(format!("cannot run the package's own tests: {error:#}")),
         ..Survey::default()

@@ -9,12 +9,11 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::clock::within;
-use super::{Machine, Workbench};
+use super::{Machine, Workbench, journal};
 use crate::config::Settings;
 use crate::domain::{Coverage, Event, Fate, Mutant, Problem};
-use crate::language::js::{JavaScript, Package, Specimen};
+use crate::language::{self, Language, Specimen};
 use crate::mutation::{Fates, Score, analyse};
-use crate::suite::Suite;
 
 /// More labs than this spend their time on loading the suite.
 const MOST_LABS: usize = 8;
@@ -38,7 +37,7 @@ pub struct Judged {
 }
 
 pub struct Analysis<'a> {
-    js: &'a JavaScript,
+    language: &'a Language,
     jobs: usize,
     /// Each with its tier.
     tests: Vec<(Specimen, u32)>,
@@ -49,7 +48,7 @@ pub struct Analysis<'a> {
 impl<'a> Analysis<'a> {
     /// None if `stop` came before the tests had run once.
     pub async fn of(
-        js: &'a JavaScript,
+        language: &'a Language,
         jobs: usize,
         mut tests: Vec<(Specimen, u32)>,
         stop: &CancellationToken,
@@ -57,7 +56,8 @@ impl<'a> Analysis<'a> {
         let mut seen = HashSet::new();
         tests.sort_by_key(|(_, tier)| *tier);
         tests.retain(|(test, _)| seen.insert(test.clone()));
-        let mut analysis = Self { js, jobs, tests, fates: Fates::new(), spent: Duration::ZERO };
+        let mut analysis =
+            Self { language, jobs, tests, fates: Fates::new(), spent: Duration::ZERO };
         Ok(analysis.judge(|_| true, stop).await?.then_some(analysis))
     }
 
@@ -68,8 +68,15 @@ impl<'a> Analysis<'a> {
     ) -> Result<bool> {
         let began = Instant::now();
         let (specimens, tiers): (Vec<_>, Vec<_>) = self.tests.iter().cloned().unzip();
-        let mut labs = self.js.labs(&specimens, self.jobs.min(MOST_LABS)).await?;
-        let fates = analyse(&mut labs, &tiers, wanted, stop).await?;
+        let count = self.jobs.min(MOST_LABS);
+        let fates = match self.language {
+            Language::JavaScript(js) => {
+                analyse(&mut js.labs(&specimens, count).await?, &tiers, wanted, stop).await?
+            }
+            Language::Go(go) => {
+                analyse(&mut go.labs(&specimens, count).await?, &tiers, wanted, stop).await?
+            }
+        };
         self.spent += began.elapsed();
         Ok(fates.map(|fates| self.fates.extend(fates)).is_some())
     }
@@ -80,7 +87,7 @@ impl<'a> Analysis<'a> {
         let mut credits = HashMap::<String, usize>::new();
         for (&number, (_, killer)) in &self.fates {
             if let Some((Specimen::Source(source), _)) = killer.map(|test| &self.tests[test])
-                && let Some(mutant) = self.js.mutant(number)
+                && let Some(mutant) = self.language.mutant(number)
                 && !own.is_some_and(|own| own.runs(&mutant.path, mutant.range))
             {
                 *credits.entry(source.clone()).or_default() += 1;
@@ -115,7 +122,7 @@ impl<'a> Analysis<'a> {
 
     pub fn report(self) -> Option<Mutation> {
         let judged = self.fates.iter().filter_map(|(&number, &(fate, _))| {
-            Some(Judged { mutant: self.js.mutant(number)?, fate })
+            Some(Judged { mutant: self.language.mutant(number)?, fate })
         });
         let mut all: Vec<_> = judged.collect();
         all.sort_by_cached_key(|one| (one.mutant.path.clone(), one.mutant.range));
@@ -136,17 +143,18 @@ pub async fn mutate(
     time: Option<Duration>,
     machine: &Machine,
 ) -> Result<Mutation> {
-    let framework = Settings::of_package(&Package::root_of(path)?)?.framework;
-    let Workbench { js, .. } = Workbench::open(path, framework, machine).await?;
-    let suite = Suite::read(&js.package.root, &js.package.suite_folder())?;
-    let files = suite.files.into_iter().filter(|file| js.is_test_file(&file.path));
+    let framework = Settings::of_package(&language::root_of(path)?)?.framework;
+    let Workbench { language, .. } = Workbench::open(path, framework, machine).await?;
+    let suite = journal::read(&language)?;
+    let files = suite.files.into_iter().filter(|file| language.is_test_file(&file.path));
     let tests: Vec<_> = files.map(|file| (Specimen::File(file.path), 0)).collect();
     ensure!(
         !tests.is_empty(),
         Problem::input("the package has no generated suite", "run `testwright generate` first")
     );
     (machine.progress)(Event::Note("Trying mutants".into()));
-    let analysis = Analysis::of(&js, jobs, tests, &within(time, &CancellationToken::new())).await;
+    let analysis =
+        Analysis::of(&language, jobs, tests, &within(time, &CancellationToken::new())).await;
     let analysis = analysis.with_context(|| {
         Problem::input(
             "cannot try mutants on the suite",

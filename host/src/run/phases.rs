@@ -14,6 +14,7 @@ use super::remembered::{RememberedModel, RememberedTester};
 use super::setup::Setup;
 use crate::domain::{Event, Progress};
 use crate::generate::{Brake, Brief, Generator, Pass, Trail};
+use crate::language::Author;
 
 /// The most that a search for coverage takes at a time from a model.
 const SEARCH_LIMIT: Duration = Duration::from_secs(30);
@@ -31,7 +32,11 @@ type Asked = (Vec<Trail>, Option<anyhow::Error>);
 
 impl Phases<'_> {
     /// Each share is of what the phases before it have left.
-    pub async fn run(&self, trails: Vec<Trail>, probing: &mut Option<Probing<'_>>) -> Asked {
+    pub async fn run(
+        &self,
+        trails: Vec<Trail>,
+        probing: &mut Option<Probing<'_, impl Author>>,
+    ) -> Asked {
         let Setup { asks, mutates, plan, team, .. } = self.setup;
         if !asks {
             if let Some(probing) = probing {
@@ -90,7 +95,7 @@ impl Phases<'_> {
         Slice { time, runs: if share > 0.9 { 1.0 } else { share } }
     }
 
-    async fn hunt_to_the_end(&self, probing: &mut Probing<'_>) {
+    async fn hunt_to_the_end(&self, probing: &mut Probing<'_, impl Author>) {
         probing.hunt(&self.slice(0.7, None), self.interrupt).await;
         probing.trim(&self.slice(1.0, None), self.interrupt).await;
     }

@@ -16,8 +16,7 @@ use super::results::Percentages;
 use super::timeline::{Point, Timeline};
 use crate::domain::{Event, Finding, Outcome};
 use crate::generate::{Basis, Tried};
-use crate::language::js::{Draft, JavaScript};
-use crate::language::{Grade, Prober};
+use crate::language::{Author, Grade, Language};
 use crate::probe::{Choice, Search};
 
 /// How often a test that is refused gives way to the next best.
@@ -68,20 +67,21 @@ impl Figures {
 }
 
 /// By entry of the corpus.
-type Passed = BTreeMap<usize, (Draft, Outcome)>;
+type Passed<P> = BTreeMap<usize, (<P as Author>::Draft, Outcome)>;
 
 /// Those whose turn came before `stop`.
-async fn validate_all(
-    js: &JavaScript,
-    printed: &[(usize, Draft)],
+async fn validate_all<P: Author>(
+    language: &Language,
+    printed: &[(usize, P::Draft)],
     cores: &Semaphore,
     stop: &CancellationToken,
 ) -> Result<HashMap<usize, Outcome>> {
-    let validate = async |batch: &[(usize, Draft)]| {
+    language.expect(printed.iter().map(|(_, draft)| P::source(draft)));
+    let validate = async |batch: &[(usize, P::Draft)]| {
         let _core = cores.acquire().await?;
-        let sources: Vec<_> = batch.iter().map(|(_, draft)| draft.source.as_str()).collect();
+        let sources: Vec<_> = batch.iter().map(|(_, draft)| P::source(draft)).collect();
         let entries = batch.iter().map(|(entry, _)| *entry);
-        anyhow::Ok(Vec::from_iter(entries.zip(js.validate_batch(&sources).await?)))
+        anyhow::Ok(Vec::from_iter(entries.zip(language.validate_batch(&sources).await?)))
     };
     let all = printed
         .chunks(BATCH)
@@ -89,13 +89,13 @@ async fn validate_all(
     Ok(try_join_all(all).await?.into_iter().flatten().flatten().collect())
 }
 
-impl Probing<'_> {
+impl<P: Author> Probing<'_, P> {
     pub async fn conclude(mut self, cores: &Semaphore, time: Option<Duration>) -> Result<Probed> {
         let (stop, mut passed, mut tried) =
-            (within(time, &CancellationToken::new()), Passed::new(), 0);
+            (within(time, &CancellationToken::new()), Passed::<P>::new(), 0);
         for _ in 0..ROUNDS {
             let printed = self.print(&passed, &stop).await?;
-            let mut outcomes = validate_all(self.js, &printed, cores, &stop).await?;
+            let mut outcomes = validate_all::<P>(self.language, &printed, cores, &stop).await?;
             tried += outcomes.len();
             for (entry, draft) in printed {
                 match outcomes.remove(&entry) {
@@ -146,9 +146,9 @@ impl Probing<'_> {
     /// The chosen entries that have not been validated, each with its test.
     async fn print(
         &mut self,
-        passed: &Passed,
+        passed: &Passed<P>,
         stop: &CancellationToken,
-    ) -> Result<Vec<(usize, Draft)>> {
+    ) -> Result<Vec<(usize, P::Draft)>> {
         let mut fresh = self.hunt.choose(&self.search);
         fresh.retain(|choice| !passed.contains_key(&choice.entry));
         let Search { prober, corpus, .. } = &mut self.search;
@@ -175,7 +175,7 @@ impl Probing<'_> {
     }
 
     /// Names the programs that reach code which no test does.
-    fn explain_gap(&self, passed: &Passed) {
+    fn explain_gap(&self, passed: &Passed<P>) {
         let Search { prober, corpus, .. } = &self.search;
         let kept: HashSet<_> =
             passed.keys().flat_map(|&entry| corpus.entries[entry].trace.goals()).collect();
@@ -195,7 +195,7 @@ impl Probing<'_> {
         }
     }
 
-    fn tests(&self, mut passed: Passed) -> Vec<(String, Tried)> {
+    fn tests(&self, mut passed: Passed<P>) -> Vec<(String, Tried)> {
         let (mut chosen, Search { prober, corpus, .. }) =
             (self.hunt.choose(&self.search), &self.search);
         let tried = |source, outcome, basis| Tried {
@@ -211,8 +211,7 @@ impl Probing<'_> {
             .for_each(|goal| *counts.entry(goal).or_insert(0) += 1);
 
         let extra = chosen.iter().filter(|one| one.is_extra);
-        let rows =
-            extra.filter_map(|one| Some((one.entry, passed.get(&one.entry)?.0.row.as_ref()?)));
+        let rows = extra.filter_map(|one| Some((one.entry, &passed.get(&one.entry)?.0)));
         let tables =
             Vec::from_iter(prober.tables(rows.collect()).into_iter().map(|(entries, source)| {
                 let mut outcome = Outcome { runs: 1, ..Outcome::default() };
@@ -234,7 +233,11 @@ impl Probing<'_> {
             let function = prober.most_concerned(&entry.program, entry.trace.function, sole);
             Some((
                 function.path.clone(),
-                tried(draft.source, outcome, if is_extra { Basis::Hunted } else { Basis::Probed }),
+                tried(
+                    P::source(&draft).to_owned(),
+                    outcome,
+                    if is_extra { Basis::Hunted } else { Basis::Probed },
+                ),
             ))
         });
         single.chain(tables).collect()

@@ -12,8 +12,7 @@ use super::setup::Setup;
 use crate::domain::text::count;
 use crate::domain::{Coverage, Event, Mutant, Progress};
 use crate::generate::Trail;
-use crate::language::Prober;
-use crate::language::js::{JavaScript, Probe, Ring};
+use crate::language::{Author, Language};
 use crate::probe::{Effort, Hunt, Search};
 
 /// How many runs may bring nothing new: where the time has no other use, and where it has.
@@ -22,10 +21,10 @@ const PATIENCE: [usize; 2] = [150_000, 20_000];
 /// For a run whose only budget is of requests.
 const USUAL_EXECUTIONS: usize = 300_000;
 
-pub struct Probing<'a> {
-    pub(super) js: &'a JavaScript,
-    pub(super) search: Search<Probe<'a>>,
-    pub(super) hunt: Hunt<Ring<'a>>,
+pub struct Probing<'a, P: Author> {
+    pub(super) language: &'a Language,
+    pub(super) search: Search<P>,
+    pub(super) hunt: Hunt<P::Arena>,
     /// False once the hunt has failed.
     hunts: bool,
     side_by_side: bool,
@@ -44,15 +43,13 @@ pub struct Slice {
     pub runs: f64,
 }
 
-impl<'a> Probing<'a> {
-    pub fn new(setup: &'a Setup, progress: &'a Progress) -> Self {
-        let (js, settings) = (&setup.workbench.js, &setup.choices.settings);
-        let probe =
-            js.probe(setup.roles.iter().map(|(function, role)| (function, *role)), setup.jobs > 1);
+impl<'a, P: Author> Probing<'a, P> {
+    pub fn new(probe: P, setup: &'a Setup, progress: &'a Progress) -> Self {
+        let (language, settings) = (&setup.workbench.language, &setup.choices.settings);
         let usual = setup.clock.left().is_none().then_some(USUAL_EXECUTIONS);
         Self {
-            js,
-            hunt: Hunt::new(probe.ring(), setup.jobs > 1),
+            language,
+            hunt: Hunt::new(probe.arena(), setup.jobs > 1),
             search: Search::new(probe, setup.plan.seed),
             hunts: setup.mutates,
             side_by_side: setup.jobs > 1,
@@ -184,6 +181,6 @@ impl<'a> Probing<'a> {
     }
 
     pub fn survivors(&self) -> Vec<Mutant> {
-        self.hunt.survivors().filter_map(|number| self.js.mutant(number)).collect()
+        self.hunt.survivors().filter_map(|number| self.language.mutant(number)).collect()
     }
 }

@@ -13,8 +13,7 @@ use super::timeline::Timeline;
 use crate::domain::text::{clip, digest};
 use crate::domain::{Answer, Function, Outcome, Problem, Request, Spend};
 use crate::generate::Model;
-use crate::language::js::JavaScript;
-use crate::language::{Candidate, Pinned, Tester};
+use crate::language::{Candidate, Language, Pinned, Tester};
 use crate::model::{Provider, Spec};
 use crate::store::{Exchange, Store, recording};
 
@@ -148,7 +147,7 @@ impl Model for RememberedModel<'_> {
 }
 
 pub struct RememberedTester<'a> {
-    pub js: &'a JavaScript,
+    pub language: &'a Language,
     pub fingerprint: String,
     pub store: &'a Store,
     pub cores: &'a Semaphore,
@@ -158,10 +157,10 @@ pub struct RememberedTester<'a> {
 impl<'a> RememberedTester<'a> {
     pub fn new(setup: &'a Setup, cores: &'a Semaphore) -> Result<Self> {
         let Setup { workbench, store, began, .. } = setup;
-        let js = &workbench.js;
+        let language = &workbench.language;
         Ok(Self {
-            js,
-            fingerprint: js.fingerprint()?,
+            language,
+            fingerprint: language.fingerprint()?,
             store,
             cores,
             timeline: Timeline::new(*began),
@@ -171,7 +170,7 @@ impl<'a> RememberedTester<'a> {
 
 impl Tester for RememberedTester<'_> {
     fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
-        self.js.repair(function, code)
+        self.language.repair(function, code)
     }
 
     /// A test that passed before runs again, for its coverage and because it may be kept.
@@ -186,7 +185,7 @@ impl Tester for RememberedTester<'_> {
             return Ok(outcome);
         }
         let _core = self.cores.acquire().await?;
-        let outcome = self.js.validate(source).await?;
+        let outcome = self.language.validate(source).await?;
         self.store.keep_verdict(&key, outcome.verdict, outcome.failure.as_ref())?;
         if outcome.keepable() {
             self.timeline.add(Instant::now(), &outcome.coverage);
@@ -196,6 +195,6 @@ impl Tester for RememberedTester<'_> {
 
     async fn pin(&self, source: &str) -> Result<Option<Pinned>> {
         let _core = self.cores.acquire().await?;
-        self.js.pin(source).await
+        self.language.pin(source).await
     }
 }

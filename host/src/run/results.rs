@@ -12,7 +12,7 @@ use super::probed::Figures;
 use super::remembered::Usage;
 use crate::config::Percent;
 use crate::domain::text::clip;
-use crate::domain::{Coverage, Disagreement, Finding, Framework};
+use crate::domain::{Coverage, Disagreement, Finding};
 use crate::generate::select::Chosen;
 use crate::generate::{Basis, Ending, Trail};
 
@@ -26,7 +26,7 @@ pub struct Summary {
     pub package: String,
     #[serde(skip)]
     pub root: std::path::PathBuf,
-    pub framework: Framework,
+    pub framework: &'static str,
     pub functions: usize,
     pub tests: Tests,
     pub coverage: Percentages,
@@ -225,7 +225,9 @@ impl<'a> Ledger<'a> {
             _ if trail.tests.iter().any(|test| test.outcome.keepable()) => {
                 "its passing tests add nothing, or are about other functions".to_owned()
             }
-            _ if let Some(why) = self.unasked => why.to_owned(),
+            _ if let Some(why) = self.unasked => {
+                trail.function.obstacle.clone().unwrap_or(why.to_owned())
+            }
             (Some((_, failure)), _) => format!(
                 "no test passed; the last: {}",
                 clip(&failure.message.split_whitespace().collect::<Vec<_>>().join(" "), 160)

@@ -15,7 +15,7 @@ use crate::config::{Dollars, Settings};
 use crate::domain::text::digest;
 use crate::domain::{Function, Problem};
 use crate::generate::{Asked, Plan};
-use crate::language::js::{Package, Role};
+use crate::language::{self, Role};
 use crate::model::{Endpoint, Means, Provider, Spec};
 use crate::plugin::{Consent, Team};
 use crate::store::{Recording, Store, recording};
@@ -105,7 +105,7 @@ pub struct Setup {
 impl Setup {
     pub async fn new(order: Order, machine: &Machine) -> Result<Self> {
         let (began, progress) = (Instant::now(), &machine.progress);
-        let root = Package::root_of(&order.path)?;
+        let root = language::root_of(&order.path)?;
         let (mut given, [api, prompts]) = (order.settings, &order.imports);
         given
             .functions
@@ -146,21 +146,21 @@ impl Setup {
         let store = Store::open(&root)?;
         let suite = if !order.dry_run && journal::is_open(&store)? {
             let _lock = store.lock().await?;
-            journal::settle(&store, &workbench.js.package)?
+            journal::settle(&store, &workbench.language)?
         } else {
-            Suite::read(&root, &workbench.js.package.suite_folder())?
+            journal::read(&workbench.language)?
         };
         // Node starts up while the plugins load.
         let load = async {
             tokio::task::yield_now().await;
             choices.team(&roster, &workbench, progress)
         };
-        let (found, team) = tokio::join!(biased; workbench.js.explore(progress), load);
+        let (found, team) = tokio::join!(biased; workbench.language.explore(progress), load);
         let (team, found) = (team?, found?);
         ensure!(
             !found.is_empty(),
             Problem::input(
-                format!("`{}` exports no functions", workbench.js.package.name),
+                format!("`{}` exports no functions", workbench.language.name()),
                 "name a source file that does, in place of the package's folder"
             )
         );
@@ -189,7 +189,7 @@ impl Setup {
         let means = Means {
             endpoint,
             cache: &workbench.cache,
-            node: &workbench.node,
+            node: workbench.node.as_ref(),
             threads: jobs,
             progress,
         };

@@ -20,8 +20,7 @@ use super::{Machine, Shard, survey};
 use crate::domain::text::digest;
 use crate::domain::{Event, Failure, Finding, Outcome, Problem, Verdict};
 use crate::generate::{Asked, Basis, Ending, Trail, Tried};
-use crate::language::Tester;
-use crate::language::js::Package;
+use crate::language::{self, Tester};
 use crate::store::{Record, Store};
 
 #[derive(Serialize, Deserialize)]
@@ -55,8 +54,8 @@ struct StoredTest {
     basis: Basis,
 }
 
-fn digest_of(package: &Package) -> String {
-    digest(package.sources().into_iter().flat_map(|(path, text)| [path, text]))
+fn digest_of(sources: BTreeMap<String, String>) -> String {
+    digest(sources.into_iter().flat_map(|(path, text)| [path, text]))
 }
 
 /// Does nothing unless the run is a shard.
@@ -81,7 +80,7 @@ pub fn keep(
     });
     let share = Share {
         shard,
-        sources: digest_of(&setup.workbench.js.package),
+        sources: digest_of(setup.workbench.language.sources()),
         functions,
         model: model.clone(),
         probe: probed.figures.clone(),
@@ -159,8 +158,8 @@ async fn revalidate(test: StoredTest, prompts: usize, tester: &impl Tester) -> R
 
 /// With no `places`, the shards are in the package's own store.
 pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> Result<Summary> {
-    let package = Package::open(&order.path, None)?;
-    let places = if places.is_empty() { std::slice::from_ref(&package.root) } else { places };
+    let (root, sources) = (language::root_of(&order.path)?, language::sources(&order.path)?);
+    let places = if places.is_empty() { std::slice::from_ref(&root) } else { places };
     // SQLite leaves such files beside a store, where a shell's pattern finds them.
     let is_store = |place: &&PathBuf| {
         !matches!(place.extension().and_then(|one| one.to_str()), Some("sqlite-wal" | "sqlite-shm"))
@@ -170,14 +169,14 @@ pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> R
         .filter(is_store)
         .map(|place| Store::visit(place))
         .collect::<Result<Vec<_>>>()?;
-    let shares = gather(&stores, &digest_of(&package))?;
+    let shares = gather(&stores, &digest_of(sources))?;
     let paths =
         shares.iter().flat_map(|share| &share.trails).map(|trail| globset::escape(&trail.function));
     order.settings.functions = paths.collect();
     (order.settings.model, order.settings.probe) = (Some("none".into()), Some(false));
     let setup = Setup::new(order, machine).await?;
-    let (js, progress, cores) =
-        (&setup.workbench.js, &machine.progress, &Semaphore::new(setup.jobs));
+    let (language, progress, cores) =
+        (&setup.workbench.language, &machine.progress, &Semaphore::new(setup.jobs));
     stores.iter().try_for_each(|store| setup.store.take_answers_of(store))?;
     setup.store.keep(Record::Used, &Vec::from_iter(shares.iter().flat_map(|share| &share.used)))?;
 
@@ -192,6 +191,9 @@ pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> R
     }
     probed.findings.sort_by_key(|finding| finding.kind);
     let tester = RememberedTester::new(&setup, cores)?;
+    let passed =
+        stored.values().flat_map(|trail| &trail.tests).filter(|test| test.failure.is_none());
+    language.expect(passed.map(|test| test.source.as_str()));
     let trails = setup
         .functions
         .iter()
@@ -208,7 +210,7 @@ pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> R
     let (trails, survey, earlier) = tokio::join!(
         trails,
         survey(&setup, cores, never),
-        Earlier::examine(js, &setup.suite, setup.update.as_ref(), cores)
+        Earlier::examine(language, &setup.suite, setup.update.as_ref(), cores)
     );
     let model = model.context("there is no shard")?;
     let harvest = Harvest {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::config::{self, Lock, Reference, Settings, lock};
 use crate::domain::{Problem, Progress};
-use crate::language::js::{self, Package};
+use crate::language;
 use crate::plugin::share::{Artifact, Shelf, oci};
 use crate::plugin::{Consent, Manifest, Member, Roster, Scene, Team, builtin};
 use crate::tools::Cache;
@@ -84,7 +84,7 @@ impl Desk {
     /// Compiles them, which finds what a manifest cannot show. None is called.
     fn check(&self, members: &[Member]) -> Result<()> {
         let scene = Scene {
-            dialect: js::dialect(None)?,
+            dialect: language::dialect(None)?,
             model_continues: false,
             sources: Default::default(),
         };
@@ -92,7 +92,7 @@ impl Desk {
     }
 
     pub async fn list(&self, package: &Path) -> Result<Vec<Listed>> {
-        let root = Package::root_of(package)?;
+        let root = language::root_of(package)?;
         let shelf = self.shelf(&root, lock::read(&root)?);
         Ok(list(&shelf, &Roster::gather(&shelf, &Settings::of_package(&root)?, false).await?))
     }
@@ -157,7 +157,7 @@ impl Desk {
         reference: &Reference,
         consent: &Consent,
     ) -> Result<Vec<Listed>> {
-        let root = Package::root_of(package)?;
+        let root = language::root_of(package)?;
         let (mut settings, mut shelf) =
             (Settings::of_package(&root)?, self.shelf(&root, lock::read(&root)?));
         let key = shelf.key(reference);
@@ -192,7 +192,7 @@ impl Desk {
     }
 
     pub async fn remove(&self, package: &Path, name: &str) -> Result<()> {
-        let root = Package::root_of(package)?;
+        let root = language::root_of(package)?;
         let (mut settings, shelf) =
             (Settings::of_package(&root)?, self.shelf(&root, lock::read(&root)?));
         let (key, mut names, mut found) = (shelf.key(&name.to_owned().into()), Vec::new(), None);
@@ -228,7 +228,7 @@ impl Desk {
         names: &[String],
         consent: &Consent,
     ) -> Result<Vec<Listed>> {
-        let root = Package::root_of(package)?;
+        let root = language::root_of(package)?;
         let (settings, old) = (Settings::of_package(&root)?, lock::read(&root)?);
         for name in names {
             ensure!(

@@ -11,7 +11,7 @@ use super::setup::{Choices, Setup};
 use super::sharing::Desk;
 use crate::config::Settings;
 use crate::domain::{Coverage, Problem};
-use crate::language::js::{self, Package};
+use crate::language;
 use crate::plugin::{Consent, Kind, Scene, Sources, Standing, Team};
 use crate::store::{Record, Store, recording};
 
@@ -22,7 +22,7 @@ pub(super) async fn publish(
     coverage: &Coverage,
 ) -> Result<Vec<String>> {
     let Setup { store, team, workbench, .. } = setup;
-    let (package, sources) = (&workbench.js.package, workbench.js.package.sources());
+    let (package, sources) = (&workbench.language, workbench.language.sources());
     let covered = sources.iter().filter(|(path, _)| coverage.0.contains_key(*path));
     store.keep(Record::Sources, &std::collections::BTreeMap::from_iter(covered))?;
     store.keep(Record::Results, document)?;
@@ -41,7 +41,7 @@ impl Desk {
         given: Settings,
         consent: &Consent,
     ) -> Result<(Vec<PathBuf>, Vec<Standing>)> {
-        let (root, document) = (Package::root_of(path)?, last_results(path)?);
+        let (root, document) = (language::root_of(path)?, last_results(path)?);
         let store = Store::open(&root)?;
         let mut roster = Choices::settle(&root, given)?
             .roster(&root, false, &self.cache, &self.progress)
@@ -49,14 +49,13 @@ impl Desk {
         roster.members.retain(|member| member.manifest.kind == Kind::Collector);
         consent.obtain(&roster.members, false)?;
         let scene = Scene {
-            dialect: js::dialect(document["language"].as_str())?,
+            dialect: language::dialect(document["language"].as_str())?,
             model_continues: false,
             sources: Arc::default(),
         };
         let team = Team::load(&roster.members, &scene, &self.cache, &self.progress)?;
         // Coverage is of the files as they were. The package may not even load by now.
-        let mut sources =
-            Package::open(path, None).map(|package| package.sources()).unwrap_or_default();
+        let mut sources = language::sources(path).unwrap_or_default();
         sources.extend(store.record::<Sources>(Record::Sources)?.unwrap_or_default());
         let _lock = store.lock().await?;
         let written =
@@ -67,7 +66,7 @@ impl Desk {
 
 /// Writes the answers of the last run, or `all` that are stored. Gives the file, and how many.
 pub fn export(path: &Path, output: Option<&Path>, all: bool) -> Result<(PathBuf, usize)> {
-    let root = Package::root_of(path)?;
+    let root = language::root_of(path)?;
     let store = Store::open(&root)?;
     let mut answers = store.answers()?;
     if !all {

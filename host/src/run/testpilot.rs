@@ -106,7 +106,7 @@ pub fn answers(file: &Path, functions: &[Function]) -> Result<Vec<(String, Asked
 
 /// One for each function, with the tests in its imported answers.
 pub async fn trails(setup: &Setup, tester: &impl Tester) -> Result<Vec<Trail>> {
-    let find_code = setup.workbench.js.dialect().find_code;
+    let find_code = setup.workbench.language.dialect().find_code;
     try_join_all(setup.functions.iter().map(async |function| {
         let mut trail = Trail::new(function.clone());
         let own = setup.imported.iter().filter(|(path, _)| path == function.first_path());

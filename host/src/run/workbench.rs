@@ -6,9 +6,11 @@ use anyhow::{Context, Result};
 use futures_util::{Stream, StreamExt, stream};
 use tokio::sync::Semaphore;
 
+use crate::config::Settings;
 use crate::domain::{Event, Framework, Outcome, Problem, Progress};
-use crate::language::Checker;
+use crate::language::go::{self, Go, Selection};
 use crate::language::js::{JavaScript, Package, Toolbox};
+use crate::language::{Checker, Language};
 use crate::sandbox::{Grants, Mode, Report};
 use crate::tools::{Cache, Node};
 
@@ -18,13 +20,27 @@ pub struct Machine {
     /// None for the strongest that works.
     pub sandbox: Option<Mode>,
     pub grants: Grants,
+    pub go: go::Options,
     pub progress: Progress,
 }
 
+impl Machine {
+    async fn mode(&self) -> Result<Mode> {
+        let mode = Mode::detect(self.sandbox).await?;
+        if mode == Mode::None {
+            (self.progress)(Event::Warning(
+                "there is no sandbox: the package and its tests can do all that you can".to_owned(),
+            ));
+        }
+        Ok(mode)
+    }
+}
+
 pub struct Workbench {
-    pub js: JavaScript,
+    pub language: Language,
     pub cache: Cache,
-    pub node: Node,
+    /// None where the package needs none.
+    pub node: Option<Node>,
 }
 
 impl Workbench {
@@ -41,35 +57,43 @@ impl Workbench {
                 )
             })?;
         }
+        if let Some(selection) = Selection::of(path)? {
+            let settings = Settings::of_package(&selection.root)?;
+            let given = machine.go.clone();
+            let options = go::Options {
+                tags: if given.tags.is_empty() { settings.build_tags } else { given.tags },
+                call_limit: given.call_limit.or(settings.call_limit),
+                ..given
+            };
+            let (cache, mode) = (Cache::open(machine.cache.as_deref())?, machine.mode().await?);
+            let go = Go::open(selection, options, &cache, mode, &machine.grants, &machine.progress);
+            return Ok(Self { language: Language::Go(go.await?.into()), cache, node: None });
+        }
         let package = Package::open(path, framework)?;
         let cache = Cache::open(machine.cache.as_deref())?;
-        let (node, mode) = tokio::join!(Node::find(&package.root), Mode::detect(machine.sandbox));
+        let (node, mode) = tokio::join!(Node::find(&package.root), machine.mode());
         let (node, mode) = (node?, mode?);
-        if mode == Mode::None {
-            (machine.progress)(Event::Warning(
-                "there is no sandbox: the package and its tests can do all that you can".to_owned(),
-            ));
-        }
         let toolbox = Toolbox::install(&cache, node.clone(), &machine.progress).await?;
-        Ok(Self { js: JavaScript::new(package, toolbox, mode, &machine.grants), cache, node })
+        let js = JavaScript::new(package, toolbox, mode, &machine.grants);
+        Ok(Self { language: Language::JavaScript(js.into()), cache, node: Some(node) })
     }
 
     /// Gives the exit code and the output of a command in a confined copy of the package.
     pub async fn shell(&self, command: &str) -> Result<(i32, String)> {
-        self.js.shell(command).await.map(ending)
+        self.language.shell(command).await.map(ending)
     }
 
     /// The same, for the generated suite under the package's runner. The code is 0 or 1.
     pub async fn run_suite(&self) -> Result<(i32, String)> {
-        let (exit, output) = ending(self.js.run_suite().await?);
+        let (exit, output) = ending(self.language.run_suite().await?);
         Ok((i32::from(exit != 0), output))
     }
 
     pub async fn diagnostics(&self, checker: Checker, progress: &Progress) -> Result<Vec<String>> {
-        self.js.diagnostics(checker, &self.cache, progress).await
+        self.language.diagnostics(checker, &self.cache, progress).await
     }
 
-    /// The outcomes in the order of the files. `stock` is plain `nyc mocha`.
+    /// The outcomes in the order of the files. `stock` is plain `nyc mocha` or `go test`.
     pub fn validate<'a>(
         &'a self,
         files: &'a [PathBuf],
@@ -78,11 +102,7 @@ impl Workbench {
     ) -> impl Stream<Item = Result<Outcome>> {
         let validate = async move |file: &PathBuf| {
             let _core = cores.acquire().await?;
-            if stock {
-                self.js.validate_stock(file).await
-            } else {
-                self.js.validate_file(file).await
-            }
+            self.language.validate_file(file, stock).await
         };
         // The others run well ahead of one that is slow, but not so far that memory grows.
         stream::iter(files)

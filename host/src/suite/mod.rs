@@ -13,7 +13,6 @@ use crate::domain::Problem;
 use crate::domain::text::decode;
 use crate::tools::{UNFINISHED, write_atomically};
 pub use changes::Changes;
-pub use mark::is_marked;
 
 /// The suite's folder as it was at one moment.
 #[derive(PartialEq, Eq)]
@@ -52,13 +51,16 @@ impl Suite {
                 )
             );
         }
+        let entries = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+        Self::of(folder, entries.flatten().map(walkdir::DirEntry::into_path))
+    }
+
+    /// For a suite whose files stand among others.
+    pub fn of(folder: &Path, paths: impl IntoIterator<Item = PathBuf>) -> Result<Self> {
         let mut files = Vec::new();
-        for entry in
-            walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().flatten()
-        {
-            let path = entry.path().to_owned();
-            let could_be_ours = entry.file_type().is_file()
-                && entry.metadata().is_ok_and(|metadata| metadata.len() < 16 << 20);
+        for path in paths {
+            let could_be_ours = fs::symlink_metadata(&path)
+                .is_ok_and(|metadata| metadata.is_file() && metadata.len() < 16 << 20);
             let bytes = if could_be_ours {
                 fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?
             } else {

@@ -11,7 +11,11 @@ use crate::domain::Problem;
 
 /// Each part with its folders, and what it holds.
 pub const PARTS: [(&str, &[&str], &str); 4] = [
-    ("compiled", &["compiled", "components"], "instrumented sources and compiled plugins"),
+    (
+        "compiled",
+        &["compiled", "components", "go-build"],
+        "instrumented sources, Go's builds and compiled plugins",
+    ),
     (
         "downloads",
         &["packages", "shared"],

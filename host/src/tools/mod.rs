@@ -1,7 +1,8 @@
-//! Finds Node, and installs pinned helpers into the user's cache.
+//! Finds Node and Go, and installs pinned helpers into the user's cache.
 
 pub mod clean;
 pub mod download;
+mod go;
 mod node;
 pub mod npm;
 
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::domain::Problem;
+pub use go::Golang;
 pub use node::Node;
 
 /// How the name of a file starts while it is being written.

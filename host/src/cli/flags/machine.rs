@@ -1,12 +1,15 @@
-//! The flags that only the user can set: the sandbox and its grants.
+//! The flags that say how code is run: the sandbox, its grants, and the Go tool chain.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::BoolishValueParser;
 use clap::{Args, ValueEnum};
 
 use super::CacheFlag;
+use crate::config;
 use crate::domain::Progress;
+use crate::language::go;
 use crate::run::Machine;
 use crate::sandbox::{Grants, Mode};
 
@@ -39,6 +42,24 @@ pub struct MachineFlags {
 
     #[command(flatten)]
     cache: CacheFlag,
+
+    /// The `go` command [default: the one on PATH]
+    #[arg(long, value_name = "PATH", env = "TESTWRIGHT_GO", help_heading = "Go")]
+    go: Option<PathBuf>,
+
+    /// Build with these tags
+    #[arg(
+        long,
+        value_name = "TAG,...",
+        env = "TESTWRIGHT_BUILD_TAGS",
+        value_delimiter = ',',
+        help_heading = "Go"
+    )]
+    build_tags: Vec<String>,
+
+    /// How long one of the probe's calls may block [default: 1s]
+    #[arg(long, value_name = "TIME", env = "TESTWRIGHT_CALL_LIMIT", value_parser = config::duration, help_heading = "Go")]
+    call_limit: Option<Duration>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -65,6 +86,11 @@ impl MachineFlags {
             cache: self.cache.cache_dir.clone(),
             sandbox: self.no_sandbox.then_some(Mode::None).or(chosen),
             grants,
+            go: go::Options {
+                binary: self.go.clone(),
+                tags: self.build_tags.clone(),
+                call_limit: self.call_limit,
+            },
             progress,
         }
     }

@@ -1,11 +1,10 @@
-//! Finds code among prose: in a package's Markdown, and in a model's answer.
+//! How JavaScript and TypeScript are known among prose.
 
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use crate::language::fences::Marks;
 
 const LANGUAGES: &[&str] =
     &["", "js", "javascript", "cjs", "mjs", "jsx", "node", "nodejs", "ts", "typescript", "tsx"];
 
-/// How a line of a test file begins, where a sentence would not.
 const OPENINGS: &[&str] = &[
     "const ",
     "let ",
@@ -19,70 +18,16 @@ const OPENINGS: &[&str] = &[
     "function ",
 ];
 
-/// The blocks that are, or may be, JavaScript or TypeScript.
+const MARKS: Marks = Marks {
+    languages: LANGUAGES,
+    openings: OPENINGS,
+    signs: &[&["it(", "test("], &["assert", "expect("]],
+};
+
 pub fn code_blocks(markdown: &str, indented_too: bool) -> Vec<String> {
-    let (mut blocks, mut open) = (Vec::new(), None);
-    for event in Parser::new(markdown) {
-        match event {
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
-                let language = info.split([' ', ',', '{', ':']).next().unwrap_or("").to_lowercase();
-                open = LANGUAGES.contains(&language.as_str()).then(String::new);
-            }
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => {
-                open = indented_too.then(String::new)
-            }
-            Event::Text(text) => open.iter_mut().for_each(|block| *block += &text),
-            Event::End(TagEnd::CodeBlock) => blocks.extend(open.take()),
-            _ => {}
-        }
-    }
-    blocks
+    MARKS.code_blocks(markdown, indented_too)
 }
 
 pub fn find_code(answer: &str) -> Vec<String> {
-    let answer = without_reasoning(answer).replace("\r\n", "\n");
-    // Models indent fences, and put them at the end of a sentence, where Markdown sees none.
-    let unindented = answer.lines().map(|line| match line.trim().split_once("```") {
-        Some(("", _)) => line.trim().to_owned(),
-        Some((before, language)) if LANGUAGES.contains(&language) && !is_code(before) => {
-            format!("{before}\n\n```{language}")
-        }
-        _ => line.to_owned(),
-    });
-    let text = unindented.collect::<Vec<_>>().join("\n");
-    // Bare code may end at a fence that was opened in the prompt.
-    let bare =
-        text.lines().take_while(|line| !line.starts_with("```")).skip_while(|line| !is_code(line));
-    let mut blocks = vec![bare.collect::<Vec<_>>().join("\n")];
-    blocks.extend(code_blocks(&text, false));
-    blocks.retain(|block| !block.trim().is_empty());
-    // Blocks beside a test are mostly the function's own source, or what the test prints.
-    for signs in [&["it(", "test("][..], &["assert", "expect("]] {
-        let is_test = |block: &String| signs.iter().any(|sign| block.contains(sign));
-        if blocks.iter().any(is_test) {
-            blocks.retain(is_test);
-            break;
-        }
-    }
-    blocks
-}
-
-fn is_code(line: &str) -> bool {
-    OPENINGS.iter().any(|opening| line.trim_start().starts_with(opening))
-}
-
-fn without_reasoning(answer: &str) -> &str {
-    for tag in ["think", "thinking", "reasoning"] {
-        let closing = format!("</{tag}>");
-        let opens = answer.trim_start().starts_with(&format!("<{tag}>"));
-        // Some servers put the opening tag in the prompt.
-        match answer.split_once(&closing) {
-            Some((before, after)) if opens || before.is_empty() || before.ends_with('\n') => {
-                return after;
-            }
-            None if opens => return "",
-            _ => {}
-        }
-    }
-    answer
+    MARKS.find_code(answer)
 }

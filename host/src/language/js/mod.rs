@@ -19,15 +19,12 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::{Candidate, Pinned, Tester};
-use crate::domain::{Dialect, Function, Outcome, Problem};
+use crate::domain::{Dialect, Function, Outcome};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
-pub use mutants::Specimen;
-pub use native::{Rehearsal, Survey};
 pub use package::Package;
-pub use prober::{Draft, Probe, Ring, Role};
 pub use toolbox::Toolbox;
 
 const RULES: &[&str] = &[
@@ -36,21 +33,9 @@ const RULES: &[&str] = &[
     "No file exists until a test writes it, in a folder from `fs.mkdtempSync`.",
 ];
 
-fn in_language(language: &'static str) -> Dialect {
+pub(super) fn in_language(language: &'static str) -> Dialect {
     // Models write for mocha whatever the package uses, and the printer translates.
     Dialect { language, framework: "mocha", rules: RULES, find_code: fences::find_code }
-}
-
-/// For a plugin that runs with no package. None is JavaScript.
-pub fn dialect(language: Option<&str>) -> Result<Dialect> {
-    match language {
-        None | Some("javascript") => Ok(in_language("javascript")),
-        Some("typescript") => Ok(in_language("typescript")),
-        Some(other) => bail!(Problem::input(
-            format!("there is no language `{other}`"),
-            "use javascript or typescript"
-        )),
-    }
 }
 
 /// One package, and the means to run code against it.

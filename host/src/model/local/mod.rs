@@ -19,7 +19,7 @@ use super::spec::Weights;
 use crate::domain::text::digest;
 use crate::domain::{Answer, Problem, Request};
 use crate::tools::npm::Pinned;
-use crate::tools::{Cache, write_atomically};
+use crate::tools::{Cache, Node, write_atomically};
 use worker::Worker;
 
 const SCRIPT: &str = include_str!("../../../node/llama.mjs");
@@ -46,6 +46,10 @@ pub struct Embedded {
 impl Embedded {
     pub async fn prepare(weights: &Weights, means: &Means<'_>) -> Result<Self> {
         require_file(weights)?;
+        let node = match means.node {
+            Some(node) => node.clone(),
+            None => Node::find(Path::new(".")).await?,
+        };
         let runtime = runtime()?;
         let file = weights::obtain(weights, means).await?;
         let identity = fingerprint(&file).with_context(|| {
@@ -66,7 +70,7 @@ impl Embedded {
             file.display().to_string(),
             means.threads.min(MOST_THREADS).to_string(),
         ];
-        Ok(Self { identity, node: means.node.binary.clone(), arguments, worker: Mutex::default() })
+        Ok(Self { identity, node: node.binary, arguments, worker: Mutex::default() })
     }
 
     pub async fn ask(&self, request: &Request) -> Result<Answer> {

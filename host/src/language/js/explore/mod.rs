@@ -288,6 +288,7 @@ impl JavaScript {
             let original = reached.alias_of.and_then(|first| found.functions.get(first));
             let title = naming::title(module, reached);
             functions.push(Function {
+obstacle: None,
                 evidence: Default::default(),
                 module: module.specifier.clone(),
                 signature: format!("{name}{parameters}"),

@@ -1,6 +1,5 @@
 //! The confined Node process that holds a suite and tries mutants on it.
 
-use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -13,21 +12,13 @@ use crate::domain::Fate;
 use crate::language::js::package::read_source;
 use crate::language::js::print::merge;
 use crate::language::js::{JavaScript, imports};
-use crate::language::{Baseline, Contact, Lab, Trial, Witness};
+use crate::language::{Baseline, Contact, Lab, Specimen, Trial, Witness};
 use crate::sandbox::Guest;
 
 const LOAD_LIMIT: Duration = Duration::from_secs(30);
 
 /// A little over mocha's own limit. Loops are ended by counting, long before this.
 const CASE_LIMIT: Duration = Duration::from_millis(2500);
-
-/// One of a lab's tests.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Specimen {
-    /// As a file of its own.
-    Source(String),
-    File(PathBuf),
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]

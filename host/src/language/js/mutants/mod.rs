@@ -19,7 +19,6 @@ use crate::domain::Mutant;
 use crate::domain::text::digest;
 use crate::sandbox::Guest;
 use crate::tools::write_atomically;
-pub use lab::Specimen;
 
 /// Node never frees an ES module, so a guest that has loaded the package so often is replaced.
 pub const MOST_LIVES: usize = 300;

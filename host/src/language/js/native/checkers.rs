@@ -1,13 +1,13 @@
 //! Runs a command, the suite, `tsc` or ESLint on a confined copy of the package with its suite.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::copy::Copy;
 use super::{REHEARSAL_LIMIT, last_words};
-use crate::domain::Progress;
 use crate::domain::text::shell_word;
+use crate::domain::{Problem, Progress};
 use crate::language::Checker;
 use crate::language::js::JavaScript;
 use crate::sandbox::Report;
@@ -51,6 +51,10 @@ impl JavaScript {
         cache: &Cache,
         progress: &Progress,
     ) -> Result<Vec<String>> {
+        ensure!(
+            checker != Checker::GoVet,
+            Problem::input("go-vet does not check an npm package", "use tsc or eslint")
+        );
         let mut copy = Copy::with_suite(self)?;
         let output = shell_word(&copy.top.join("report").display().to_string());
         if checker == Checker::Eslint {

@@ -15,40 +15,15 @@ use super::JavaScript;
 use super::compiler::Counts;
 use super::package::{SUITE_FOLDER, read_source};
 use super::syntax::quote;
+use crate::domain::Framework;
 use crate::domain::text::{clip, shell_word};
-use crate::domain::{Coverage, Framework};
+use crate::language::{Advice, Rehearsal, Survey};
 use crate::sandbox::Report;
 use copy::Copy;
 
 const TALLY: &str = include_str!("../../../../node/native/tally.js");
 
 const REHEARSAL_LIMIT: Duration = Duration::from_secs(120);
-
-/// What running `npm test` showed.
-#[derive(Default)]
-pub struct Survey {
-    /// Of the tests that people wrote. None if there are none, or they cannot be run.
-    pub coverage: Option<Coverage>,
-    pub trouble: Option<String>,
-    /// Whether it runs the files in the generated suite's folder.
-    pub reaches_suite: bool,
-}
-
-/// How the generated suite fared under the package's runner.
-pub enum Rehearsal {
-    Passed,
-    /// Each one is the titles of a case's groups and its own, joined by spaces.
-    Failed(Vec<String>),
-    /// The runner could not say, for this reason.
-    Impossible(String),
-}
-
-/// How the user runs the generated suite.
-pub struct Advice {
-    pub command: String,
-    /// A line for the scripts in `package.json`, if `npm test` does not run the suite yet.
-    pub script: Option<String>,
-}
 
 impl JavaScript {
     pub async fn survey(&self, limit: Duration) -> Result<Survey> {

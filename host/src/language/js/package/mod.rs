@@ -19,6 +19,7 @@ use serde_json::Value;
 
 use crate::domain::text::decode;
 use crate::domain::{Framework, Problem};
+use crate::language::secrets::holds_home;
 pub use entries::Entry;
 pub use style::Style;
 
@@ -96,18 +97,14 @@ impl Package {
                 "Node cannot load it; rename the folder"
             )
         );
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
-        let too_wide = |folder: &Path| {
-            folder.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(folder))
-        };
         let mut above = real.ancestors().skip(1);
         let root = match above.clone().next() {
             Some(parent) if real.is_file() => above
-                .find(|folder| !too_wide(folder) && folder.join("package.json").is_file())
+                .find(|folder| !holds_home(folder) && folder.join("package.json").is_file())
                 .unwrap_or(parent),
             _ => &real,
         };
-        if too_wide(root) {
+        if holds_home(root) {
             bail!(Problem::input(
                 format!("{} holds your home folder, which tests must not read", root.display()),
                 "move the code into a folder of its own"

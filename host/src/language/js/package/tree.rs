@@ -8,25 +8,10 @@ use walkdir::WalkDir;
 use super::{SUITE_FOLDER, is_source, is_typescript};
 use crate::domain::Problem;
 use crate::domain::text::digest;
+use crate::language::secrets::is_secret;
 
 const MOST_FILES: usize = 200_000;
 const MOST_DEPTH: usize = 64;
-
-/// Kept from tests wherever they are in the package, as are `.env.*` and `*.env`.
-const SECRETS: &[&str] = &[
-    ".env",
-    ".envrc",
-    ".npmrc",
-    ".yarnrc",
-    ".yarnrc.yml",
-    ".netrc",
-    ".git",
-    ".git-credentials",
-    ".hg",
-    ".ssh",
-    ".aws",
-    ".testwright",
-];
 
 #[derive(Default)]
 pub struct Tree {
@@ -36,11 +21,6 @@ pub struct Tree {
     pub has_typescript: bool,
     /// Changes when a file does.
     pub fingerprint: String,
-}
-
-fn is_secret(name: &str) -> bool {
-    let name = name.to_lowercase();
-    SECRETS.contains(&name.as_str()) || name.starts_with(".env.") || name.ends_with(".env")
 }
 
 impl Tree {

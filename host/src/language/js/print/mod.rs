@@ -11,14 +11,8 @@ use std::path::Path;
 use super::syntax::{self, Edit, quote};
 use super::{JavaScript, imports};
 use crate::domain::Framework;
-use crate::language::Placed;
+use crate::language::{Placed, Printed};
 pub(super) use merge::merge;
-
-pub struct Printed {
-    pub text: String,
-    /// For each test as given, the titles of its group and of its outermost call, joined by a space.
-    pub titles: Vec<String>,
-}
 
 impl JavaScript {
     /// What the suite's file for a source file is called, in the suite's folder.

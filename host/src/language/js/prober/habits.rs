@@ -47,7 +47,8 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
                 is_tested = true
             }
             AstKind::BinaryExpression(sum)
-                if sum.operator.is_arithmetic() && sum.operator != BinaryOperator::Addition =>
+                if sum.operator.is_arithmetic() && sum.operator != BinaryOperator::Addition
+                    || sum.operator.is_compare() && sum.right.is_number_literal() =>
             {
                 used_as = used_as.or(Some(Wish::Number));
             }
@@ -74,8 +75,12 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
             .retain(|kind| *kind != parameter.wish && matches!(kind, Wish::Function | Wish::Text));
         is_tested = false;
     }
-    let usual =
-        used_as.clone().filter(|_| parameter.wish == Wish::Any).unwrap_or(parameter.wish.clone());
+    // A name such as `points` leaves much open, and the body knows better.
+    let is_vague = match &parameter.wish {
+        Wish::OneOf(_) => !parameter.declared,
+        wish => *wish == Wish::Any,
+    };
+    let usual = used_as.clone().filter(|_| is_vague).unwrap_or(parameter.wish.clone());
     parameter.firm = (parameter.firm || used_as.as_ref() == Some(&usual))
         && !is_tested
         && tested_for.iter().all(|kind| *kind == usual);

@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::patterns;
 use super::program::{Program, Site, Text, Value};
 use super::values::{Supply, pick};
 use super::wish::Wish;
 use crate::language::js::mutants::Clue;
+use crate::language::patterns;
 
 pub const KINDS: [&str; 8] =
     ["undefined", "boolean", "number", "string", "function", "object", "bigint", "symbol"];

@@ -13,6 +13,7 @@ use super::values::pick;
 use super::vocabulary::Vocabulary;
 use super::wish::{self, Parameter, Types};
 use crate::domain::Function;
+pub use crate::language::Role;
 use crate::language::js::imports::Import;
 use crate::language::js::syntax;
 
@@ -33,14 +34,6 @@ pub const RESERVED: [&str; 11] = [
     "EventEmitter",
     "resolve",
 ];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Wanted,
-    /// It may be called to make a value, and gets no tests.
-    Helper,
-    Excluded,
-}
 
 pub struct Target {
     pub function: Rc<Function>,

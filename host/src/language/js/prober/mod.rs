@@ -1,5 +1,6 @@
 //! JavaScript's side of the probe: values, running, and printing.
 
+mod author;
 mod code;
 mod examples;
 mod grade;
@@ -10,7 +11,6 @@ mod knowledge;
 mod layout;
 mod lessons;
 mod oddness;
-mod patterns;
 mod plainness;
 mod program;
 mod promises;
@@ -39,8 +39,7 @@ use super::{JavaScript, fences};
 use crate::domain::{Coverage, Function};
 use crate::language::{Goals, Prober, Trace};
 pub(super) use code::{number, object};
-pub use knowledge::Role;
-use knowledge::{Knowledge, Shape, Target};
+use knowledge::{Knowledge, Role, Shape, Target};
 use program::{Program, Value};
 use proof::Proof;
 pub use ring::Ring;

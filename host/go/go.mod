@@ -1,0 +1,3 @@
+module testwright
+
+go 1.23

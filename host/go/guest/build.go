@@ -1,0 +1,189 @@
+//go:build go1.23
+
+package guest
+
+import (
+	"encoding/hex"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+)
+
+// A builder makes the values of a program from its words. The host's wire.rs says what each means.
+type builder struct {
+	rest string
+	// calls has the first argument of each call of the callback that is being recorded.
+	calls reflect.Value
+}
+
+// unbuilt is the panic for a value that cannot be made, as when its constructor fails.
+type unbuilt struct{}
+
+var errorType = reflect.TypeFor[error]()
+
+func (b *builder) word() (kind byte, text string) {
+	word, rest, _ := strings.Cut(b.rest, " ")
+	b.rest = rest
+	return word[0], word[1:]
+}
+
+func whole(text string) int {
+	number, _ := strconv.Atoi(text)
+	return number
+}
+
+func float(text string) float64 {
+	bits, _ := strconv.ParseUint(text, 16, 64)
+	return math.Float64frombits(bits)
+}
+
+// value is addressable, and of the wanted type.
+func (b *builder) value(wanted reflect.Type) reflect.Value {
+	kind, text := b.word()
+	value := reflect.New(wanted).Elem()
+	switch kind {
+	case 'b':
+		value.SetBool(text == "1")
+	case 'i':
+		if value.CanInt() {
+			number, _ := strconv.ParseInt(text, 10, 64)
+			value.SetInt(number)
+		} else {
+			number, _ := strconv.ParseUint(text, 10, 64)
+			value.SetUint(number)
+		}
+	case 'f':
+		value.SetFloat(float(text))
+	case 'x':
+		re, im, _ := strings.Cut(text, ",")
+		value.SetComplex(complex(float(re), float(im)))
+	case 's':
+		data, _ := hex.DecodeString(text)
+		switch wanted.Kind() {
+		case reflect.String:
+			value.SetString(string(data))
+		case reflect.Slice:
+			value.SetBytes(append(make([]byte, 0, len(data)), data...))
+		default:
+			copy(value.Bytes(), data)
+		}
+	case 'l':
+		if wanted.Kind() == reflect.Slice {
+			value.Set(reflect.MakeSlice(wanted, whole(text), whole(text)))
+		}
+		for i := range whole(text) {
+			value.Index(i).Set(b.value(wanted.Elem()))
+		}
+	case 'm':
+		value.Set(reflect.MakeMap(wanted))
+		for range whole(text) {
+			value.SetMapIndex(b.value(wanted.Key()), b.value(wanted.Elem()))
+		}
+	case 'r':
+		for range whole(text) {
+			_, index := b.word()
+			field := unlocked(value.Field(whole(index)))
+			field.Set(b.value(field.Type()))
+		}
+	case 'p':
+		value.Set(b.value(wanted.Elem()).Addr())
+	case 'a':
+		value.Set(b.value(reflect.TypeOf(Package.Types[whole(text)]).Elem()))
+	case 'c':
+		callee := reflect.ValueOf(Package.Callees[whole(text)])
+		return variable(adapt(succeed(call(callee, b.arguments(callee.Type(), nil)), 1)[0], wanted))
+	case 'u':
+		value = b.value(wanted)
+		for range whole(text) {
+			_, number := b.word()
+			callee := reflect.ValueOf(Package.Callees[whole(number)])
+			receiver := []reflect.Value{adapt(value, callee.Type().In(0))}
+			succeed(call(callee, b.arguments(callee.Type(), receiver)), 0)
+		}
+	case 'k', 'K':
+		value.Set(b.function(wanted, text, kind == 'K'))
+	case 'h', 'H':
+		made := reflect.MakeChan(reflect.ChanOf(reflect.BothDir, wanted.Elem()), whole(text)+channelRoom)
+		for range whole(text) {
+			made.Send(b.value(wanted.Elem()))
+		}
+		if kind == 'H' {
+			made.Close()
+		}
+		value.Set(made)
+	}
+	return value
+}
+
+// channelRoom is how many more values a channel can take. The host prints the same number.
+const channelRoom = 8
+
+// adapt takes an address or follows a pointer, if it must.
+func adapt(value reflect.Value, wanted reflect.Type) reflect.Value {
+	switch {
+	case value.Type() == wanted:
+		return value
+	case value.Type().AssignableTo(wanted):
+		return value.Convert(wanted)
+	case value.Kind() == reflect.Pointer && value.Type().Elem() == wanted:
+		return value.Elem()
+	}
+	return variable(value).Addr()
+}
+
+func (b *builder) arguments(function reflect.Type, given []reflect.Value) []reflect.Value {
+	for len(given) < function.NumIn() {
+		given = append(given, b.value(function.In(len(given))))
+	}
+	return given
+}
+
+func call(callee reflect.Value, arguments []reflect.Value) []reflect.Value {
+	if callee.Type().IsVariadic() {
+		return callee.CallSlice(arguments)
+	}
+	return callee.Call(arguments)
+}
+
+// succeed gives up if one of the results, from this one on, is an error.
+func succeed(results []reflect.Value, from int) []reflect.Value {
+	if last := len(results) - 1; last >= from && results[last].Type() == errorType && !results[last].IsNil() {
+		panic(unbuilt{})
+	}
+	return results
+}
+
+func (b *builder) function(wanted reflect.Type, body string, records bool) reflect.Value {
+	var fixed []reflect.Value
+	for body == "" && len(fixed) < wanted.NumOut() {
+		fixed = append(fixed, b.value(wanted.Out(len(fixed))))
+	}
+	if records {
+		b.calls = reflect.New(reflect.SliceOf(wanted.In(0))).Elem()
+	}
+	return reflect.MakeFunc(wanted, func(given []reflect.Value) []reflect.Value {
+		if records && b.calls.Len() < 1000 {
+			b.calls.Set(reflect.Append(b.calls, given[0]))
+		}
+		switch body {
+		case "=":
+			return given[:1]
+		case "<":
+			return []reflect.Value{reflect.ValueOf(less(given[0], given[1])).Convert(wanted.Out(0))}
+		}
+		return fixed
+	})
+}
+
+func less(a, b reflect.Value) bool {
+	switch {
+	case a.CanInt():
+		return a.Int() < b.Int()
+	case a.CanUint():
+		return a.Uint() < b.Uint()
+	case a.CanFloat():
+		return a.Float() < b.Float()
+	}
+	return a.String() < b.String()
+}

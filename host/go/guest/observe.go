@@ -1,0 +1,242 @@
+//go:build go1.23
+
+package guest
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// How much a check says.
+const (
+	primary   = 3
+	secondary = 2
+	weak      = 1
+)
+
+// The most parts and bytes that an expected value may have.
+const (
+	mostParts = 40
+	mostBytes = 240
+)
+
+// A check is one thing that a test could assert.
+type check struct {
+	// Of is r0 for the first result, a0 for the first argument, calls, or g and a variable's name.
+	Of string `json:"of"`
+	// Path is an expression, in which $ stands for that.
+	Path string `json:"path"`
+	How  string `json:"how"`
+	Type string `json:"type"`
+	Want string `json:"want"`
+	Rank int    `json:"rank"`
+}
+
+func (c check) key() string { return c.Of + " " + c.Path }
+
+type observer struct {
+	checks []check
+	// thorough is whether secondary checks are wanted where there is a primary one.
+	thorough bool
+	of       string
+	// spoilt is set once a method has changed what was being looked at.
+	spoilt bool
+}
+
+var (
+	// shunned has the methods that no check calls, as Type.Method.
+	shunned = map[string]bool{}
+	// phrases are parts of the package's own messages.
+	phrases []string
+	address = regexp.MustCompile(`0x[0-9a-f]{9,}`)
+	// The standard library's wording may change with any release.
+	borrowed = regexp.MustCompile(`strconv\.|json: |parsing time|time: |reflect[.:]|regexp: |runtime error|invalid character '|encoding/|%!`)
+)
+
+func (o *observer) add(path, how, typeName, want string, rank int) {
+	o.checks = append(o.checks, check{o.of, path, how, typeName, want, rank})
+}
+
+func isOwnMessage(message string) bool {
+	return len(message) <= mostBytes && !address.MatchString(message) && !borrowed.MatchString(message) &&
+		slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+}
+
+func (o *observer) failure(err error) {
+	for _, sentinel := range Package.Sentinels {
+		if known, _ := sentinel.Value.(error); known != nil && errors.Is(err, known) {
+			o.add("$", "is", "error", sentinel.Name, primary)
+			return
+		}
+	}
+	o.add("$", "fails", "", "", secondary)
+	if message := err.Error(); isOwnMessage(message) {
+		o.add("$.Error()", "message", "string", quote(message), primary)
+	}
+}
+
+// exact adds a check of the whole value, if a short literal can say it.
+func (o *observer) exact(path string, v reflect.Value, private bool, rank int) bool {
+	p := printer{}
+	name := p.name(v.Type())
+	if p.failed {
+		return false
+	}
+	if v.CanFloat() && math.IsNaN(v.Float()) {
+		o.add(path, "nan", name, "", rank)
+		return true
+	}
+	want, ok := literal(v, typed, private, mostParts)
+	if !ok || len(want) > mostBytes || address.MatchString(want) {
+		return false
+	}
+	how := "deep"
+	switch kind := v.Kind(); {
+	case v.CanFloat() && !math.IsInf(v.Float(), 0) && len(strconv.FormatFloat(v.Float(), 'e', -1, v.Type().Bits())) > 6+v.Type().Bits()/6:
+		// Processors round long calculations differently.
+		how = "near"
+	case kind <= reflect.Complex128 || kind == reflect.String:
+		how = "equal"
+	}
+	o.add(path, how, name, want, rank)
+	return true
+}
+
+func (o *observer) look(path string, v reflect.Value, rank, depth int) {
+	t, before := v.Type(), len(o.checks)
+	canBeNil := slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Func, reflect.Chan}, v.Kind())
+	if canBeNil && v.IsNil() {
+		o.add(path, "nil", "", "", rank)
+		return
+	}
+	if moment, ok := v.Interface().(time.Time); ok && v.Kind() == reflect.Struct {
+		format := fmt.Sprintf("%s.UTC().Format(%s.RFC3339Nano)", path, Package.Imports["time"])
+		o.exact(format, reflect.ValueOf(moment.UTC().Format(time.RFC3339Nano)), false, rank)
+		return
+	}
+	inner := reflect.Indirect(v)
+	isComposite := inner.Kind() == reflect.Struct || inner.Kind() == reflect.Array || inner.Kind() == reflect.Interface && t.NumMethod() > 0
+	isPlain := v.Kind() != reflect.Pointer && v.Kind() != reflect.Interface && !isComposite
+	isTime := t == reflect.TypeFor[time.Duration]()
+	told := (isComposite || isTime) && o.method(path, v, "String", rank) ||
+		o.exact(path, v, false, rank) ||
+		v.Kind() == reflect.Pointer && inner.Kind() != reflect.Struct && o.exact("*"+path, inner, false, rank)
+	if told && (isPlain || !o.thorough) || depth > 2 {
+		return
+	}
+	if told {
+		rank = secondary
+	}
+	switch inner.Kind() {
+	case reflect.Struct:
+		for i := range min(inner.NumField(), 12) {
+			if field := inner.Type().Field(i); field.IsExported() {
+				o.look(path+"."+field.Name, inner.Field(i), min(rank, secondary), depth+1)
+			}
+		}
+	case reflect.Slice, reflect.Array, reflect.Map, reflect.String, reflect.Chan:
+		if v.Kind() != reflect.Pointer && !told {
+			if v.Kind() != reflect.Array {
+				o.add("len("+path+")", "equal", "int", strconv.Itoa(v.Len()), rank)
+			}
+			for i := 0; (v.Kind() == reflect.Slice || v.Kind() == reflect.Array) && i < min(v.Len(), 3); i++ {
+				o.look(fmt.Sprintf("%s[%d]", path, i), v.Index(i), rank, depth+2)
+			}
+		}
+	case reflect.Interface:
+		if !told && t.NumMethod() == 0 && depth == 0 {
+			o.add(fmt.Sprintf(`%s.Sprintf("%%T", %s)`, Package.Imports["fmt"], path), "equal", "string", quote(inner.Elem().Type().String()), weak)
+		}
+	}
+	if depth == 0 && inner.Type().PkgPath() == Package.Path {
+		for i := range t.NumMethod() {
+			if name := t.Method(i).Name; name != "String" {
+				o.method(path, v, name, secondary)
+			}
+		}
+	}
+	// Only where nothing public shows it.
+	if depth == 0 && len(o.checks) == before && !o.exact(path, v, true, secondary) && inner.Kind() == reflect.Struct {
+		for i := range inner.NumField() {
+			if field := inner.Type().Field(i); field.PkgPath == Package.Path && field.Name != "_" && !inner.Field(i).IsZero() {
+				o.exact(path+"."+field.Name, inner.Field(i), false, secondary)
+			}
+		}
+	}
+	if canBeNil && depth == 0 {
+		o.add(path, "some", "", "", weak)
+	}
+}
+
+// method adds a check of what a method gives, if it takes nothing and changes nothing.
+func (o *observer) method(path string, v reflect.Value, name string, rank int) (added bool) {
+	method, full := v.MethodByName(name), reflect.Indirect(v).Type().Name()+"."+name
+	if o.spoilt || shunned[full] || !method.IsValid() || method.Type().NumIn() > 0 || method.Type().NumOut() != 1 {
+		return false
+	}
+	if kind := method.Type().Out(0).Kind(); kind > reflect.Float64 && kind != reflect.String {
+		return false
+	}
+	defer func() { _ = recover() }()
+	before := fingerprint(v)
+	result := method.Call(nil)[0]
+	if name != "String" && fingerprint(v) != before {
+		shunned[full], o.spoilt = true, true
+		return false
+	}
+	return o.exact(path+"."+name+"()", result, false, rank)
+}
+
+// fingerprint changes when anything that the value leads to does.
+func fingerprint(v reflect.Value) uint64 {
+	room := 400
+	return digest(v, &room)
+}
+
+func digest(v reflect.Value, room *int) (sum uint64) {
+	if *room--; *room < 0 {
+		return 0
+	}
+	mix := func(part uint64) { sum = (sum^part)*1099511628211 + 1 }
+	switch kind := v.Kind(); {
+	case v.CanInt():
+		mix(uint64(v.Int()))
+	case v.CanUint():
+		mix(v.Uint())
+	case v.CanFloat():
+		mix(math.Float64bits(v.Float()))
+	case kind == reflect.Bool && v.Bool():
+		mix(1)
+	case kind == reflect.String:
+		for _, b := range []byte(v.String()[:min(v.Len(), 200)]) {
+			mix(uint64(b))
+		}
+	case (kind == reflect.Pointer || kind == reflect.Interface) && !v.IsNil():
+		mix(digest(v.Elem(), room))
+	case kind == reflect.Chan:
+		mix(uint64(v.Len()))
+	case kind == reflect.Struct:
+		for i := range v.NumField() {
+			mix(digest(v.Field(i), room))
+		}
+	case kind == reflect.Slice || kind == reflect.Array:
+		for i := range min(v.Len(), 64) {
+			mix(digest(v.Index(i), room))
+		}
+	case kind == reflect.Map:
+		// Each entry has the same room, so that their order does not matter.
+		for entry := v.MapRange(); v.Len() <= 32 && entry.Next(); {
+			own := *room / 8
+			sum += digest(entry.Key(), &own)*31 + digest(entry.Value(), &own)
+		}
+		mix(uint64(v.Len()))
+	}
+	return sum
+}

@@ -1,0 +1,255 @@
+//go:build go1.23
+
+package guest
+
+import (
+	"encoding/hex"
+	"fmt"
+	"math"
+	"reflect"
+	"runtime"
+	"slices"
+	"strconv"
+	"testwright/trace"
+	"time"
+)
+
+// usualFuel is how many blocks one program may run.
+const usualFuel = 100_000
+
+var fuel int64
+
+const day = 24 * time.Hour
+
+// A test may run at any time from now on.
+var shifts = []time.Duration{0, 20*365*day + 13*time.Hour + 7, 0, 400*day + 61*time.Second, 11 * time.Hour, 40 * day, 70 * 365 * day}
+
+type probing struct {
+	// These two come once, before any program.
+	Shunned []string
+	Phrases []string
+
+	Programs []string
+	// Repeats is how often each runs again. With none, its checks are only ranked.
+	Repeats int
+	// Unbounded lets them run for as long as they like.
+	Unbounded bool
+	// Aims are sets of mutants, and Aimed has the place of each program's.
+	Aims  [][]int
+	Aimed []int
+	// Whole is whether a mutant that one program kills still meets the next.
+	Whole bool
+}
+
+type kill struct {
+	Mutant int `json:"mutant"`
+	// Check is the key of the one that differs. It is empty where any test would fail.
+	Check string `json:"check"`
+}
+
+// Probe runs the host's programs.
+func Probe() {
+	trace.Strict = true
+	serve(func(request *probing) {
+		phrases = append(phrases, request.Phrases...)
+		for _, name := range request.Shunned {
+			shunned[name] = true
+		}
+		if fuel = usualFuel; request.Unbounded {
+			fuel = math.MaxInt64
+		}
+		dead := map[int]bool{}
+		for i, program := range request.Programs {
+			switch {
+			case request.Aims != nil:
+				result := duel(program, request.Aims[request.Aimed[i]], dead)
+				for _, one := range result.Kills {
+					dead[one.Mutant] = !request.Whole
+				}
+				say(result)
+			case request.Repeats > 0:
+				say(study(program, request.Repeats))
+			default:
+				ran := execute(program, false)
+				ran.Checks = nil
+				say(ran)
+			}
+		}
+	})
+}
+
+// execute makes a program's arguments, then its call. Only the call's own blocks count.
+func execute(program string, thorough bool) (ran reply) {
+	trace.Fuel, trace.Raised, trace.Trespassed, trace.Local = fuel, false, false, false
+	o, b, stage := observer{thorough: thorough}, builder{rest: program}, "unbuilt"
+	var results []reflect.Value
+	defer func() {
+		if thrown := recover(); stage != "" {
+			ran.End = stage
+			if stage == "crash" {
+				ran.Hits, ran.Message = hits(), fmt.Sprint(thrown)
+				if _, byRuntime := thrown.(runtime.Error); trace.Raised && !byRuntime {
+					ran.End, o.of = "panic", "panic"
+					o.add("$", "some", "", "", secondary)
+					if isOwnMessage(ran.Message) {
+						o.add(Package.Imports["fmt"]+".Sprint($)", "equal", "string", quote(ran.Message), primary)
+					}
+				}
+			}
+			if trace.Fuel < 0 && stage == "crash" {
+				ran.End = "endless"
+			}
+		}
+		var resized bool
+		if ran.Changed, resized = restore(); trace.Trespassed || resized && len(results) == 0 {
+			ran.End = "unfit"
+		}
+		ran.Checks = o.checks
+		if trace.Local {
+			ran.Varies, ran.Checks = true, slices.DeleteFunc(o.checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
+		}
+		ran.rank()
+	}()
+
+	_, number := b.word()
+	callee := reflect.ValueOf(Package.Callees[whole(number)])
+	arguments := b.arguments(callee.Type(), nil)
+	before := make([]uint64, len(arguments))
+	for i, argument := range arguments {
+		before[i] = fingerprint(argument)
+	}
+	clear(trace.Counts)
+	stage, trace.Raised = "crash", false
+	results = call(callee, arguments)
+	if trace.Fuel < 0 {
+		return ran
+	}
+	ran.Hits, stage, trace.Noting = hits(), "unfit", false
+
+	values := results
+	if last := len(results) - 1; last >= 0 && results[last].Type() == errorType {
+		values, o.of = results[:last], "r"+strconv.Itoa(last)
+		if err, _ := results[last].Interface().(error); err != nil {
+			o.failure(err)
+			ran.End, stage = "error", ""
+			return ran
+		}
+		o.add("$", "ok", "", "", secondary)
+	}
+	for i, value := range values {
+		o.of = "r" + strconv.Itoa(i)
+		o.look("$", value, primary, 0)
+	}
+	if b.calls.IsValid() {
+		o.of = "calls"
+		o.look("$", b.calls, primary, 0)
+	}
+	for i, argument := range arguments {
+		// That a call which gives nothing has changed nothing is worth knowing too.
+		isIdle := len(results) == 0 && i == 0 && !b.calls.IsValid() && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, argument.Kind())
+		isResult := len(values) > 0 && argument.Kind() == reflect.Pointer && values[0].Type() == argument.Type() && values[0].Pointer() == argument.Pointer()
+		if !isResult && (isIdle || fingerprint(argument) != before[i]) {
+			if argument.Kind() == reflect.Interface {
+				argument = argument.Elem()
+			}
+			o.of = "a" + strconv.Itoa(i)
+			o.look("$", argument, primary, 0)
+		}
+	}
+	for i := range globals {
+		if g := &globals[i]; len(results) == 0 && g.isChanged() {
+			o.of = "g" + g.name
+			o.exact("$", g.value, false, primary)
+		}
+	}
+	stage = ""
+	return ran
+}
+
+func (r *reply) rank() {
+	r.Rank = 0
+	for _, one := range r.Checks {
+		r.Rank = max(r.Rank, one.Rank)
+	}
+}
+
+// study keeps the checks that hold each time, whatever the clock says.
+func study(program string, repeats int) reply {
+	trace.Noting = true
+	ran := execute(program, true)
+	trace.Noting = false
+	for _, pair := range trace.TakeOperands() {
+		if both := operand(pair[0]) + " " + operand(pair[1]); len(ran.Operands) < 60 && !slices.Contains(ran.Operands, both) {
+			ran.Operands = append(ran.Operands, both)
+		}
+	}
+	ran.confirm(program, repeats)
+	return ran
+}
+
+func (r *reply) confirm(program string, repeats int) {
+	steps := fuel - trace.Fuel
+	for turn := 1; turn <= repeats && (turn < len(shifts) || int64(turn)*steps < fuel) && r.Rank > 0; turn++ {
+		trace.Shift = shifts[turn%len(shifts)]
+		again, count := execute(program, true), len(r.Checks)
+		r.Checks = slices.DeleteFunc(r.Checks, func(c check) bool { return !slices.Contains(again.Checks, c) })
+		r.Varies = r.Varies || len(r.Checks) < count
+		if r.rank(); again.End != r.End {
+			r.End, r.Rank = "unfit", 0
+		}
+	}
+	trace.Shift = 0
+}
+
+// operand is a word as the builder reads them.
+func operand(value any) string {
+	switch v := reflect.ValueOf(value); {
+	case v.CanInt():
+		return "i" + strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		return "i" + strconv.FormatUint(v.Uint(), 10)
+	case v.CanFloat():
+		return "f" + strconv.FormatUint(math.Float64bits(v.Float()), 16)
+	default:
+		return "s" + hex.EncodeToString([]byte(v.String()[:min(v.Len(), 100)]))
+	}
+}
+
+func duel(program string, aim []int, dead map[int]bool) (result reply) {
+	clear(trace.Contact)
+	usual := execute(program, false)
+	result.noteContact()
+	aim = slices.DeleteFunc(slices.Clone(aim), func(mutant int) bool { return trace.Contact[mutant]&trace.Infected == 0 || dead[mutant] })
+	if len(aim) == 0 {
+		return result
+	}
+	usual = execute(program, true)
+	if usual.confirm(program, 2); usual.Rank < secondary {
+		return result
+	}
+	slices.SortStableFunc(usual.Checks, func(a, b check) int { return b.Rank - a.Rank })
+	for _, mutant := range aim {
+		say(reply{Trying: &mutant})
+		trace.Active = mutant
+		rival := execute(program, true)
+		trace.Active = -1
+		differs := slices.IndexFunc(usual.Checks, func(c check) bool { return !c.holdsIn(rival.Checks) })
+		if rival.End != usual.End {
+			result.Kills = append(result.Kills, kill{Mutant: mutant})
+		} else if differs >= 0 {
+			result.Kills = append(result.Kills, kill{mutant, usual.Checks[differs].key()})
+		}
+	}
+	return result
+}
+
+func (c check) holdsIn(others []check) bool {
+	return slices.ContainsFunc(others, func(other check) bool {
+		if other.key() == c.key() && c.How == "near" {
+			want, _ := strconv.ParseFloat(c.Want, 64)
+			got, _ := strconv.ParseFloat(other.Want, 64)
+			return math.Abs(got-want) <= 1e-6*math.Abs(want)
+		}
+		return other.key() == c.key() && (other.How == c.How && other.Want == c.Want || c.How == "fails")
+	})
+}

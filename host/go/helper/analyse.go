@@ -1,0 +1,201 @@
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/build/constraint"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+type analysis struct {
+	Name      string     `json:"name"`
+	Functions []function `json:"functions"`
+	Callees   []callee   `json:"callees"`
+	Kinds     []*kind    `json:"kinds"`
+	// Basics are the types that an empty interface is given first.
+	Basics  []int             `json:"basics"`
+	Aliases map[string]string `json:"aliases"`
+	// Reserved are the names that a test's variables must not hide.
+	Reserved []string `json:"reserved"`
+	// Globals has the type of each of the package's variables.
+	Globals map[string]string `json:"globals"`
+	Words   words             `json:"words"`
+	Phrases []string          `json:"phrases,omitempty"`
+	// Registries describe the package to the probe's guest, and to the validator's.
+	Registries [2]string `json:"registries"`
+	*instrumented
+}
+
+type function struct {
+	// Name is such as Parse or Stack.Push.
+	Name      string   `json:"name"`
+	Signature string   `json:"signature"`
+	Doc       string   `json:"doc"`
+	Body      string   `json:"body"`
+	File      string   `json:"file"`
+	Lines     [2]int   `json:"lines"`
+	Exported  bool     `json:"exported"`
+	Usages    []string `json:"usages,omitempty"`
+	// Constraint is its file's go:build line.
+	Constraint string `json:"constraint"`
+	// Callee is null if there is an Obstacle.
+	Callee   *int   `json:"callee"`
+	Obstacle string `json:"obstacle"`
+	// Words are its constants, and those of what it uses.
+	Words words `json:"words"`
+	// Samples are the literals of calls of it, and of its docs.
+	Samples words `json:"samples"`
+	// Asserted are the types that it looks for in an interface.
+	Asserted []int `json:"asserted,omitempty"`
+}
+
+// A callee is anything that a program can call: a function, a method, or a way to make a value.
+type callee struct {
+	// Code is a name, or else an expression in which $0 is the first argument.
+	Code string `json:"code"`
+	// Style is function, method or expression.
+	Style      string   `json:"style"`
+	Names      []string `json:"names,omitempty"`
+	Parameters []int    `json:"parameters,omitempty"`
+	Results    []int    `json:"results,omitempty"`
+	Variadic   bool     `json:"variadic"`
+	// value is Go for the function itself.
+	value string
+}
+
+func (s *subject) analyse() (*analysis, error) {
+	t := &table{subject: s, places: map[string]int{}}
+	a := &analysis{Name: s.types.Name(), Functions: []function{}, Callees: []callee{}, Aliases: s.aliases, Globals: map[string]string{}}
+	for _, basic := range []string{"int", "string", "bool", "float64", "[]byte", "[]int", "[]string", "[]interface{}", "map[string]interface{}", "*int", "*string", "struct{}"} {
+		value, _ := types.Eval(s.fset, nil, 0, basic)
+		a.Basics = append(a.Basics, t.place(value.Type))
+	}
+	uses, snippets := s.uses(), s.snippets()
+	for _, file := range s.sources {
+		for _, declaration := range file.tree.Decls {
+			d, ok := declaration.(*ast.FuncDecl)
+			if !ok || d.Body == nil || d.Name.Name == "_" || d.Recv == nil && slices.Contains([]string{"init", "main"}, d.Name.Name) {
+				continue
+			}
+			object := s.info.Defs[d.Name].(*types.Func)
+			f := function{
+				Name: d.Name.Name, Signature: strings.Join(strings.Fields(s.text(file, d.Type)), " "), Doc: strings.TrimSpace(d.Doc.Text()),
+				Body: s.text(file, d), File: file.name, Lines: [2]int{s.line(d.Pos()), s.line(d.End())},
+				Exported: object.Exported(), Constraint: buildLine(file.tree),
+			}
+			if owner := ownerOf(object); owner != nil {
+				f.Name, f.Exported = owner.Obj().Name()+"."+f.Name, f.Exported && owner.Obj().Exported()
+			}
+			if called, obstacle := t.callee(object); obstacle == "" {
+				number := len(a.Callees)
+				f.Callee, a.Callees = &number, append(a.Callees, called)
+			} else {
+				f.Obstacle = obstacle
+			}
+			f.Usages, f.Samples = usagesOf(d.Name.Name, f.Doc, snippets)
+			for _, used := range uses.reach(object) {
+				f.Words.merge(used.words)
+				for _, asserted := range used.asserted {
+					if place := t.place(asserted); !slices.Contains(f.Asserted, place) {
+						f.Asserted = append(f.Asserted, place)
+					}
+				}
+			}
+			a.Functions = append(a.Functions, f)
+		}
+	}
+	for _, object := range s.objects() {
+		a.Reserved = append(a.Reserved, object.Name())
+		if used := uses[object]; used != nil {
+			a.Words.merge(used.words)
+		}
+		if _, isType := object.(*types.TypeName); isType && s.canName(object.Type()) && !types.IsInterface(object.Type()) {
+			t.place(types.NewPointer(object.Type()))
+		} else if _, isVariable := object.(*types.Var); isVariable && s.canName(object.Type()) && !holdsLock(object.Type()) {
+			a.Globals[object.Name()] = s.spell(object.Type())
+		}
+	}
+	a.Callees = slices.Concat(a.Callees, t.namedValues(), t.stock())
+	t.noteImplementers()
+	a.Kinds, a.Phrases, a.Registries = t.kinds, uses.phrases(), t.registry(a.Callees)
+	for _, alias := range s.aliases {
+		a.Reserved = append(a.Reserved, alias)
+	}
+	var err error
+	a.instrumented, err = s.instrument()
+	return a, err
+}
+
+func holdsLock(t types.Type) bool {
+	if fields, ok := t.Underlying().(*types.Struct); ok && !isLock(t) {
+		for i := range fields.NumFields() {
+			if holdsLock(fields.Field(i).Type()) {
+				return true
+			}
+		}
+	}
+	return isLock(t)
+}
+
+func buildLine(tree *ast.File) string {
+	for _, group := range tree.Comments {
+		for _, comment := range group.List {
+			if comment.Pos() < tree.Package && constraint.IsGoBuild(comment.Text) {
+				return comment.Text
+			}
+		}
+	}
+	return ""
+}
+
+func ownerOf(method *types.Func) *types.Named {
+	receiver := method.Signature().Recv()
+	if receiver == nil {
+		return nil
+	}
+	t := types.Unalias(receiver.Type())
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = types.Unalias(pointer.Elem())
+	}
+	return t.(*types.Named).Origin()
+}
+
+func (t *table) callee(object *types.Func) (c callee, obstacle string) {
+	const unsatisfied = "no type was found that satisfies its constraints"
+	c, signature := callee{Code: object.Name(), Style: "function"}, object.Signature()
+	if owner := ownerOf(object); owner != nil {
+		var receiver types.Type = owner
+		if owner.TypeParams().Len() > 0 {
+			if receiver, _ = t.instantiate(owner, owner.TypeParams()); receiver == nil {
+				return c, unsatisfied
+			}
+		}
+		if _, byPointer := types.Unalias(signature.Recv().Type()).(*types.Pointer); byPointer {
+			receiver = types.NewPointer(receiver)
+		}
+		c.Style, c.Names, c.Parameters = "method", []string{signature.Recv().Name()}, []int{t.place(receiver)}
+		c.value = fmt.Sprintf("(%s).%s", t.spell(receiver), c.Code)
+		signature = types.NewMethodSet(receiver).Lookup(t.types, object.Name()).Type().(*types.Signature)
+	} else {
+		if signature.TypeParams().Len() > 0 {
+			instance, arguments := t.instantiate(signature, signature.TypeParams())
+			if instance == nil {
+				return c, unsatisfied
+			}
+			var names []string
+			for _, argument := range arguments {
+				names = append(names, t.spell(argument))
+			}
+			c.Code, signature = c.Code+"["+strings.Join(names, ", ")+"]", instance.(*types.Signature)
+		}
+		c.value = c.Code
+	}
+	for i := range signature.Params().Len() {
+		c.Names = append(c.Names, signature.Params().At(i).Name())
+	}
+	c.Parameters = append(c.Parameters, t.tuple(signature.Params())...)
+	c.Results, c.Variadic = t.tuple(signature.Results()), signature.Variadic()
+	return c, ""
+}

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+)
+
+// A harnessed file hands its tests to a guest. Its lines are where they were.
+type harnessed struct {
+	Text  string     `json:"text"`
+	Cases []testCase `json:"cases"`
+}
+
+type testCase struct {
+	Name string `json:"name"`
+	// CanFail is whether anything in it could report a failure.
+	CanFail bool `json:"canFail"`
+}
+
+var failing = regexp.MustCompile(`^(Error|Errorf|Fatal|Fatalf|Fail|FailNow)$`)
+
+func (s *subject) harness(text string, first int, apart bool) (*harnessed, error) {
+	f, err := parseTests(token.NewFileSet(), text)
+	if err != nil {
+		return nil, err
+	}
+	result, suffix, entries := &harnessed{Cases: []testCase{}}, "", ""
+	if apart {
+		suffix = fmt.Sprint("_", first)
+	}
+	edits := f.renamed(func(name string) bool { return name != "_" }, suffix)
+	for _, declaration := range f.tree.Decls {
+		if test := asTest(declaration); test != nil {
+			name := test.Name.Name
+			entries += fmt.Sprintf("%s.Cases[%d] = %[1]s.Case{Name: %[3]q, Run: %[3]s%[4]s}\n", guestName, first+len(result.Cases), name, suffix)
+			result.Cases = append(result.Cases, testCase{name, canFail(test)})
+			edits = append(edits, f.pins(test)...)
+		}
+	}
+	ast.Inspect(f.tree, func(node ast.Node) bool {
+		function, body := (*ast.FuncType)(nil), (*ast.BlockStmt)(nil)
+		if literal, ok := node.(*ast.FuncLit); ok {
+			function, body = literal.Type, literal.Body
+		} else if declaration, ok := node.(ast.Decl); ok && asTest(declaration) != nil {
+			function, body = asTest(declaration).Type, asTest(declaration).Body
+		}
+		if function != nil && !slices.Contains([]string{"", "_"}, tester(function)) {
+			edits = append(edits, f.insert(body.Lbrace+1, fmt.Sprintf("defer %s.Guard(%s);", guestName, tester(function))))
+		}
+		return true
+	})
+	edits = append(edits, f.insert(f.tree.Name.End(), fmt.Sprintf("; import %s %q", guestName, s.Runtime+"/guest")))
+	result.Text = fmt.Sprintf("%s\nvar _ = %s.Guard\nfunc init() {\n%s}\n", apply(f.text, edits), guestName, entries)
+	return result, nil
+}
+
+// canFail looks for a report of failure that stands on more than a value compared with itself, or for t passed on.
+func canFail(test *ast.FuncDecl) (found bool) {
+	t := tester(test.Type)
+	ast.Inspect(test.Body, func(node ast.Node) bool {
+		switch n := node.(type) {
+		case *ast.IfStmt:
+			if a, b := compared(n.Cond); a != nil && types.ExprString(a) == types.ExprString(b) && !isComposite(a) {
+				return false
+			}
+		case *ast.CallExpr:
+			selector, _ := n.Fun.(*ast.SelectorExpr)
+			found = found || selector != nil && failing.MatchString(selector.Sel.Name) && isParameter(selector.X)
+			found = found || slices.ContainsFunc(n.Args, func(argument ast.Expr) bool { return types.ExprString(argument) == t })
+		}
+		return true
+	})
+	return found
+}
+
+func isComposite(expression ast.Expr) bool {
+	_, ok := expression.(*ast.CompositeLit)
+	return ok
+}
+
+func isParameter(expression ast.Expr) bool {
+	if name, ok := expression.(*ast.Ident); ok && name.Obj != nil {
+		_, ok = name.Obj.Decl.(*ast.Field)
+		return ok
+	}
+	return false
+}
+
+// compared gives the two sides of a != b, or of the like of !reflect.DeepEqual(a, b).
+func compared(condition ast.Expr) (a, b ast.Expr) {
+	if n, ok := condition.(*ast.BinaryExpr); ok && n.Op == token.NEQ {
+		return n.X, n.Y
+	} else if n, ok := condition.(*ast.UnaryExpr); ok && n.Op == token.NOT {
+		if call, ok := n.X.(*ast.CallExpr); ok && len(call.Args) == 2 && slices.Contains([]string{"reflect.DeepEqual", "bytes.Equal", "slices.Equal", "maps.Equal"}, types.ExprString(call.Fun)) {
+			return call.Args[0], call.Args[1]
+		}
+	}
+	return nil, nil
+}
+
+// pins has each failed comparison with a literal say what it found.
+func (f *testFile) pins(test *ast.FuncDecl) (edits []edit) {
+	ast.Inspect(test, func(node ast.Node) bool {
+		if n, ok := node.(*ast.IfStmt); ok {
+			found, wanted := compared(n.Cond)
+			if found != nil && literalOf(wanted, test) == nil {
+				found, wanted = wanted, found
+			}
+			if literal := literalOf(wanted, test); literal != nil && literalOf(found, test) == nil && f.lines(found)[0] == f.lines(found)[1] && types.ExprString(found) != "nil" {
+				call := fmt.Sprintf("%s.Found(%d, %d, %q, %s);", guestName, f.at(literal.Pos()), f.at(literal.End()), f.of(origin(found)), f.of(found))
+				edits = append(edits, f.insert(n.Body.Lbrace+1, call))
+			}
+		}
+		return true
+	})
+	return edits
+}
+
+// origin is what a variable was first given, or else the expression itself.
+func origin(expression ast.Expr) ast.Expr {
+	if name, ok := expression.(*ast.Ident); ok && name.Obj != nil {
+		if d, ok := name.Obj.Decl.(*ast.AssignStmt); ok && len(d.Rhs) == 1 {
+			return d.Rhs[0]
+		} else if ok {
+			return d.Rhs[slices.IndexFunc(d.Lhs, func(left ast.Expr) bool { return left.Pos() == name.Obj.Pos() })]
+		} else if d, ok := name.Obj.Decl.(*ast.ValueSpec); ok && len(d.Values) == 1 {
+			return d.Values[0]
+		}
+	}
+	return expression
+}
+
+// literalOf finds where an expected value is written: in place, in a variable, or in a table of one row.
+func literalOf(expression ast.Expr, test *ast.FuncDecl) ast.Expr {
+	switch n := origin(expression).(type) {
+	case *ast.BasicLit, *ast.CompositeLit:
+		return n
+	case *ast.UnaryExpr:
+		if _, isLiteral := n.X.(*ast.BasicLit); isLiteral {
+			return n
+		}
+	case *ast.Ident:
+		if n.Name == "true" || n.Name == "false" {
+			return n
+		}
+	case *ast.SelectorExpr:
+		loop, isLoop := origin(n.X).(*ast.UnaryExpr)
+		if rows := tableOf(test); isLoop && loop.Op == token.RANGE && rows != nil && len(rows.Elts) == 1 {
+			return literalOf(cell(rows, n.Sel.Name), test)
+		}
+	}
+	return nil
+}
+
+func cell(rows *ast.CompositeLit, column string) ast.Expr {
+	var columns []string
+	if header, ok := rows.Type.(*ast.ArrayType).Elt.(*ast.StructType); ok {
+		for _, field := range header.Fields.List {
+			for _, name := range field.Names {
+				columns = append(columns, name.Name)
+			}
+		}
+	}
+	for i, one := range rows.Elts[0].(*ast.CompositeLit).Elts {
+		if pair, isKeyed := one.(*ast.KeyValueExpr); isKeyed && types.ExprString(pair.Key) == column {
+			return pair.Value
+		} else if !isKeyed && i == slices.Index(columns, column) {
+			return one
+		}
+	}
+	return nil
+}

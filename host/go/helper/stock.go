@@ -1,0 +1,130 @@
+package main
+
+import (
+	"fmt"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A recipe makes a value of one of the standard library's types. In its texts, @{path} is a package.
+type recipe struct {
+	// result is a type, and parameters are each a name and a type.
+	result, code string
+	parameters   []string
+}
+
+var recipes = []recipe{
+	{"error", "@{errors}.New($0)", []string{"message string"}},
+	{"error", "@{io}.EOF", nil},
+	{"*@{strings}.Reader", "@{strings}.NewReader($0)", []string{"text string"}},
+	{"*@{bytes}.Reader", "@{bytes}.NewReader($0)", []string{"data []byte"}},
+	{"*@{bytes}.Buffer", "&@{bytes}.Buffer{}", nil},
+	{"*@{bytes}.Buffer", "@{bytes}.NewBufferString($0)", []string{"text string"}},
+	{"*@{bufio}.Reader", "@{bufio}.NewReader($0)", []string{"reader @{io}.Reader"}},
+	{"@{io}.Reader", `@{testing/iotest}.ErrReader(@{errors}.New("broken"))`, nil},
+	{"@{io}.ReadCloser", "@{io}.NopCloser($0)", []string{"reader @{io}.Reader"}},
+	{"@{io}.WriteCloser", "func() @{io}.WriteCloser {\nr, w := @{io}.Pipe()\nr.Close()\nreturn w\n}()", nil},
+	{"@{context}.Context", "@{context}.Background()", nil},
+	{"@{context}.Context", "func() @{context}.Context {\nctx, cancel := @{context}.WithCancel(@{context}.Background())\ncancel()\nreturn ctx\n}()", nil},
+	{"@{time}.Time", "@{time}.Date($0, $1, $2, $3, 0, $4, 0, @{time}.UTC)", []string{"year int", "month @{time}.Month", "day int", "hour int", "second int"}},
+	{"*@{time}.Location", "@{time}.UTC", nil},
+	{"*@{time}.Location", `@{time}.FixedZone("CET", 3600)`, nil},
+	{"*@{math/big}.Int", "@{math/big}.NewInt($0)", []string{"x int64"}},
+	{"*@{math/big}.Int", "new(@{math/big}.Int).Lsh(@{math/big}.NewInt($0), 100)", []string{"x int64"}},
+	{"*@{math/big}.Float", "@{math/big}.NewFloat($0)", []string{"x float64"}},
+	{"*@{math/big}.Rat", "@{math/big}.NewRat($0, $1)", []string{"a int64", "b int64"}},
+	{"*@{regexp}.Regexp", "@{regexp}.MustCompile($0)", []string{"pattern string"}},
+	{"@{reflect}.Value", "@{reflect}.ValueOf($0)", []string{"value interface{}"}},
+	{"@{reflect}.Type", "@{reflect}.TypeOf($0)", []string{"value interface{}"}},
+	{"@{net}.IP", "@{net}.IPv4($0, $1, $2, $3)", []string{"a byte", "b byte", "c byte", "d byte"}},
+	{"@{hash}.Hash", "@{crypto/sha256}.New()", nil},
+}
+
+var packageMark = regexp.MustCompile(`@\{([a-z0-9/]+)\}`)
+
+func (s *subject) expand(text string) string {
+	return packageMark.ReplaceAllStringFunc(text, func(mark string) string {
+		path := mark[2 : len(mark)-1]
+		return s.alias(path, path[strings.LastIndex(path, "/")+1:])
+	})
+}
+
+// resolve is nil for a type whose package has not been compiled, which the subject therefore does not use.
+func (s *subject) resolve(text string) types.Type {
+	if inner, isPointer := strings.CutPrefix(text, "*"); isPointer {
+		if t := s.resolve(inner); t != nil {
+			return types.NewPointer(t)
+		}
+	} else if path := packageMark.FindStringSubmatch(text); path == nil {
+		value, _ := types.Eval(s.fset, nil, 0, text)
+		return value.Type
+	} else if imported, err := s.importer.Import(path[1]); err == nil {
+		return imported.Scope().Lookup(text[len(path[0])+1:]).Type()
+	}
+	return nil
+}
+
+// stock has the recipes whose results the table has a use for.
+func (t *table) stock() (all []callee) {
+	left := slices.Clone(recipes)
+	for count := -1; count != len(left); {
+		count = len(left)
+		left = slices.DeleteFunc(left, func(r recipe) bool {
+			result := t.resolve(r.result)
+			if result == nil || !slices.ContainsFunc(t.all, func(wanted types.Type) bool { return serves(result, wanted) }) {
+				return false
+			}
+			c := callee{Code: t.expand(r.code), Style: "expression", Results: []int{t.place(result)}}
+			body := c.Code
+			for i, parameter := range r.parameters {
+				name, of, _ := strings.Cut(parameter, " ")
+				c.Names, c.Parameters = append(c.Names, name), append(c.Parameters, t.place(t.resolve(of)))
+				body = strings.ReplaceAll(body, fmt.Sprint("$", i), name)
+			}
+			c.value = t.expand(fmt.Sprintf("func(%s) %s { return %s }", strings.Join(r.parameters, ", "), r.result, body))
+			all = append(all, c)
+			return true
+		})
+	}
+	return all
+}
+
+func serves(made, wanted types.Type) bool {
+	if methods, ok := wanted.Underlying().(*types.Interface); ok && methods.NumMethods() == 0 {
+		return false
+	}
+	return types.AssignableTo(made, wanted) || types.Identical(made, types.NewPointer(wanted))
+}
+
+// constants are those of the package's own types.
+func (s *subject) constants() (all []types.Object) {
+	for _, object := range s.objects() {
+		_, isConstant := object.(*types.Const)
+		if named, ok := object.Type().(*types.Named); ok && isConstant && named.Obj().Pkg() == s.types {
+			all = append(all, object)
+		}
+	}
+	return all
+}
+
+// namedValues are the constants, and the exported variables that a call cannot change.
+func (t *table) namedValues() (all []callee) {
+	objects := t.constants()
+	for _, object := range t.objects() {
+		_, isVariable := object.(*types.Var)
+		named, _ := object.Type().(*types.Named)
+		if isVariable && object.Exported() && named != nil && t.canName(named) && !holdsLock(named) {
+			switch named.Underlying().(type) {
+			case *types.Basic, *types.Array, *types.Struct, *types.Interface:
+				objects = append(objects, object)
+			}
+		}
+	}
+	for _, object := range objects {
+		value := fmt.Sprintf("func() %s { return %s }", t.spell(object.Type()), object.Name())
+		all = append(all, callee{Code: object.Name(), Style: "expression", Results: []int{t.place(object.Type())}, value: value})
+	}
+	return all
+}

@@ -1,0 +1,26 @@
+package main
+
+import "regexp"
+
+// surroundings has the wrapper in package trace for each function that depends on more than its arguments.
+var surroundings = []struct {
+	names   *regexp.Regexp
+	wrapper string
+}{
+	{regexp.MustCompile(`^time\.Now$`), "Now"},
+	{regexp.MustCompile(`^time\.Since$`), "Since"},
+	{regexp.MustCompile(`^time\.Until$`), "Until"},
+	{regexp.MustCompile(`^os\.Getenv$`), "Getenv"},
+	{regexp.MustCompile(`^os\.(Exit|Is\w+|Expand|New\w*Error|LookupEnv)$`), ""},
+	{regexp.MustCompile(`^(os\.(Get\w+|Hostname|Environ|ExpandEnv|Executable|TempDir|User\w+)|os/user\.\w+|net\.Interface\w*|runtime\.(Num\w+|Version|Callers?|Stack|GO\w+)|runtime/debug\.\w+|path/filepath\.Abs)$`), "Machine"},
+	{regexp.MustCompile(`^((os|os/exec|os/signal|syscall|plugin|golang\.org/x/sys/\w+)\.\w+|io/ioutil\.\w*(File|Dir)|net\.(Dial|Listen|Lookup|Resolve)\w*|net/http\.(Get|Head|Post|Listen|ServeFile)\w*|path/filepath\.(Walk|Glob|Eval)\w*|database/sql\.Open)$`), "Outside"},
+}
+
+func wrapperOf(qualified string) string {
+	for _, one := range surroundings {
+		if one.names.MatchString(qualified) {
+			return one.wrapper
+		}
+	}
+	return ""
+}

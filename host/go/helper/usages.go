@@ -1,0 +1,72 @@
+package main
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+const (
+	mostUsages   = 3
+	longestUsage = 1200
+)
+
+var (
+	fenced = regexp.MustCompile("(?s)```(?:go|golang|Go)?\n(.*?)```")
+	quoted = regexp.MustCompile("\"[^\"\n]{1,80}\"|`[^`\n]{1,80}`")
+	// example is a word with a digit or punctuation inside, as prose has few of.
+	example = regexp.MustCompile(`[\w.+-]*\d[\w.:+-]*\w|\w+[:=_][\w:=.-]*\w`)
+)
+
+// snippets are the Example functions, the README's code, and then the tests that people wrote.
+func (s *subject) snippets() (all []string) {
+	var tests []string
+	for _, name := range s.Own {
+		text, _ := read(filepath.Join(s.Folder, name))
+		fset := token.NewFileSet()
+		tree, err := parser.ParseFile(fset, name, text, parser.SkipObjectResolution)
+		if err != nil {
+			continue
+		}
+		for _, declaration := range tree.Decls {
+			if d, ok := declaration.(*ast.FuncDecl); ok {
+				whole := text[fset.Position(d.Pos()).Offset:fset.Position(d.End()).Offset]
+				if strings.HasPrefix(d.Name.Name, "Example") {
+					all = append(all, whole)
+				} else if strings.HasPrefix(d.Name.Name, "Test") {
+					tests = append(tests, whole)
+				}
+			}
+		}
+	}
+	// A link could lead to any file of the user's, which would then be shown to a model.
+	if info, err := os.Lstat(filepath.Join(s.Folder, "README.md")); err == nil && info.Mode().IsRegular() {
+		readme, _ := read(filepath.Join(s.Folder, "README.md"))
+		for _, block := range fenced.FindAllStringSubmatch(readme, -1) {
+			all = append(all, block[1])
+		}
+	}
+	return append(all, tests...)
+}
+
+// usagesOf gives the short snippets that call a function, and the literals of them all and of its doc.
+func usagesOf(name, doc string, snippets []string) (usages []string, samples words) {
+	samples = literalsIn(strings.Join(quoted.FindAllString(doc, -1), "\n"))
+	for _, word := range example.FindAllString(doc, -1) {
+		join(&samples.Texts, word)
+	}
+	call := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `[(\[]`)
+	for _, snippet := range snippets {
+		if strings.Contains(snippet, name) && call.MatchString(snippet) {
+			samples.merge(literalsIn(snippet))
+			if len(usages) < mostUsages && len(snippet) <= longestUsage {
+				usages = append(usages, strings.TrimSpace(snippet))
+			}
+		}
+	}
+	return usages, samples
+}

@@ -1,0 +1,101 @@
+//go:build go1.23
+
+// Package trace is what instrumented code calls: counters, fuel, mutants and the clock.
+package trace
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+	"unsafe"
+)
+
+// Halt is the panic that ends a run which must not go on.
+type Halt struct{}
+
+var (
+	// Counts has one number for each block and each arm of a condition.
+	Counts []uint32
+	// Fuel is how many more blocks may run. It is negative once it has run out.
+	Fuel int64 = 1 << 62
+	// Raised is whether the package has called panic itself.
+	Raised bool
+	// Strict forbids files, processes and the network, and Trespassed says that one was wanted.
+	Strict, Trespassed bool
+	// Local is whether the code has asked about the machine that it runs on.
+	Local bool
+	// Shift is added to the clock. While it is not zero, variables have other values too.
+	Shift time.Duration
+)
+
+// The host says how many counters and mutants there are. Where it names a file, the counters
+// live in that, and outlast the process.
+func init() {
+	counters, _ := strconv.Atoi(os.Getenv("TESTWRIGHT_COUNTERS"))
+	mutants, _ := strconv.Atoi(os.Getenv("TESTWRIGHT_MUTANTS"))
+	Counts, Contact = make([]uint32, counters+1), make([]uint8, mutants)
+	if file, err := os.OpenFile(os.Getenv("TESTWRIGHT_TALLY"), os.O_RDWR, 0); err == nil {
+		size := 4 * len(Counts)
+		if file.Truncate(int64(size)) == nil {
+			if shared, err := syscall.Mmap(int(file.Fd()), 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED); err == nil {
+				Counts = unsafe.Slice((*uint32)(unsafe.Pointer(&shared[0])), len(Counts))
+			}
+		}
+	}
+}
+
+// Hit counts a block.
+func Hit(counter int) {
+	Counts[counter]++
+	if Fuel--; Fuel < 0 {
+		panic(Halt{})
+	}
+}
+
+// Raise wraps the argument of the package's own calls of panic.
+func Raise(value any) any {
+	Raised = true
+	return value
+}
+
+// Outside wraps a function that uses files, processes or the network.
+func Outside[F any](function F) F {
+	if Strict {
+		Trespassed = true
+		panic(Halt{})
+	}
+	return function
+}
+
+// Machine wraps a function whose result depends on the machine.
+func Machine[F any](function F) F {
+	Local = true
+	return function
+}
+
+// Now wraps time.Now.
+func Now(now func() time.Time) func() time.Time {
+	return func() time.Time { return now().Add(Shift) }
+}
+
+// Since wraps time.Since.
+func Since(since func(time.Time) time.Duration) func(time.Time) time.Duration {
+	return func(then time.Time) time.Duration { return since(then.Add(-Shift)) }
+}
+
+// Until wraps time.Until.
+func Until(until func(time.Time) time.Duration) func(time.Time) time.Duration {
+	return Since(until)
+}
+
+// Getenv wraps os.Getenv. A name in capitals may be set on another machine.
+func Getenv(getenv func(string) string) func(string) string {
+	return func(name string) string {
+		if Shift != 0 && name != strings.ToLower(name) && name == strings.ToUpper(name) {
+			return "elsewhere"
+		}
+		return getenv(name)
+	}
+}

@@ -1,0 +1,269 @@
+//! A package in any of the languages, for the rooms that need not know which.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::go::{self, Go, Selection};
+use super::js::{self, JavaScript, Package};
+use super::{Advice, Candidate, Checker, Pinned, Placed, Printed, Rehearsal, Survey, Tester};
+use crate::domain::{Dialect, Function, Mutant, Outcome, Problem, Progress};
+use crate::sandbox::Report;
+use crate::tools::Cache;
+
+pub enum Language {
+    JavaScript(Box<JavaScript>),
+    Go(Box<Go>),
+}
+
+/// The same call, of whichever language it is.
+macro_rules! either {
+    ($language:expr, $one:ident => $call:expr) => {
+        match $language {
+            Language::JavaScript($one) => $call,
+            Language::Go($one) => $call,
+        }
+    };
+}
+
+/// The folder that holds `testwright.toml` and the store.
+pub fn root_of(path: &Path) -> Result<PathBuf> {
+    Selection::of(path)?.map_or_else(|| Package::root_of(path), |selection| Ok(selection.root))
+}
+
+/// The text of a package's own code, by path. It needs no tools.
+pub fn sources(path: &Path) -> Result<BTreeMap<String, String>> {
+    match Selection::of(path)? {
+        Some(selection) => Ok(selection.sources()),
+        None => Ok(Package::open(path, None)?.sources()),
+    }
+}
+
+/// For a plugin that runs with no package. None is JavaScript.
+pub fn dialect(language: Option<&str>) -> Result<Dialect> {
+    match language {
+        None | Some("javascript") => Ok(js::in_language("javascript")),
+        Some("typescript") => Ok(js::in_language("typescript")),
+        Some("go") => Ok(go::DIALECT),
+        Some(other) => bail!(Problem::input(
+            format!("there is no language `{other}`"),
+            "use javascript, typescript or go"
+        )),
+    }
+}
+
+impl Language {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::JavaScript(js) => &js.package.name,
+            Self::Go(go) => &go.name,
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        match self {
+            Self::JavaScript(js) => &js.package.root,
+            Self::Go(go) => &go.selection.root,
+        }
+    }
+
+    pub fn relative(&self, file: &Path) -> Option<String> {
+        Some(file.strip_prefix(self.root()).ok()?.to_str()?.to_owned())
+    }
+
+    pub fn sources(&self) -> BTreeMap<String, String> {
+        match self {
+            Self::JavaScript(js) => js.package.sources(),
+            Self::Go(go) => go.selection.sources(),
+        }
+    }
+
+    /// What runs the suite.
+    pub fn runner(&self) -> &'static str {
+        match self {
+            Self::JavaScript(js) => js.package.framework().name(),
+            Self::Go(_) => "go test",
+        }
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        either!(self, one => one.dialect())
+    }
+
+    /// Changes whenever a stored verdict might no longer hold.
+    pub fn fingerprint(&self) -> Result<String> {
+        either!(self, one => one.fingerprint())
+    }
+
+    pub async fn explore(&self, progress: &Progress) -> Result<Vec<Function>> {
+        match self {
+            Self::JavaScript(js) => js.explore(progress).await,
+            Self::Go(go) => Ok(go.functions()),
+        }
+    }
+
+    /// The suite's folder, and its files where that folder holds others too.
+    pub fn suite(&self) -> (PathBuf, Option<Vec<PathBuf>>) {
+        match self {
+            Self::JavaScript(js) => (js.package.suite_folder(), None),
+            Self::Go(go) => (go.selection.root.clone(), Some(go.suite_files())),
+        }
+    }
+
+    /// The start and the end of the name of the suite's file for a source file.
+    pub fn suite_file(&self, source: &str) -> (String, String) {
+        either!(self, one => one.suite_file(source))
+    }
+
+    /// The same, for the file of suspected bugs in that source.
+    pub fn suspects_file(&self, source: &str) -> (String, String) {
+        match self {
+            Self::JavaScript(js) => js.suite_file("suspected-bugs"),
+            Self::Go(go) => go.suspects_file(source),
+        }
+    }
+
+    /// What makes a test skipped.
+    pub fn skip(&self) -> &'static str {
+        match self {
+            Self::JavaScript(_) => ".skip",
+            Self::Go(_) => "t.Skip",
+        }
+    }
+
+    pub fn is_test_file(&self, file: &Path) -> bool {
+        either!(self, one => one.is_test_file(file))
+    }
+
+    pub fn is_for_this_runner(&self, text: &str) -> bool {
+        match self {
+            Self::JavaScript(js) => js.is_for_this_runner(text),
+            Self::Go(_) => true,
+        }
+    }
+
+    pub fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
+        match self {
+            Self::JavaScript(js) => js.draft(tests),
+            Self::Go(go) => go.draft(file, tests),
+        }
+    }
+
+    pub async fn format(&self, file: &Path, text: &str) -> Result<String> {
+        match self {
+            Self::JavaScript(js) => js.format(file, text).await,
+            Self::Go(go) => go.format(text),
+        }
+    }
+
+    /// Takes a file that was drafted apart again.
+    pub fn read_printed(&self, file: &Path, text: &str) -> Vec<Placed> {
+        match self {
+            Self::JavaScript(js) => js.read_printed(text),
+            Self::Go(go) => go.read_printed(file, text),
+        }
+    }
+
+    /// What two tests share if they differ only in title, comments and layout.
+    pub fn essence(&self, source: &str) -> String {
+        either!(self, one => one.essence(source))
+    }
+
+    /// Mends what it can in files that pass, and gives what the type checker still says.
+    pub async fn check_types(&self, files: &mut [(PathBuf, String)]) -> Result<Option<String>> {
+        match self {
+            Self::JavaScript(js) => js.check_types(files).await,
+            // A test that passes has compiled.
+            Self::Go(_) => Ok(None),
+        }
+    }
+
+    /// Names tests that are about to be validated, so that one build can hold them all.
+    pub fn expect<'a>(&self, sources: impl Iterator<Item = &'a str>) {
+        if let Self::Go(go) = self {
+            go.expect(sources);
+        }
+    }
+
+    pub async fn validate_batch(&self, sources: &[&str]) -> Result<Vec<Outcome>> {
+        either!(self, one => one.validate_batch(sources).await)
+    }
+
+    /// `stock` is the language's usual runner, with nothing of ours.
+    pub async fn validate_file(&self, file: &Path, stock: bool) -> Result<Outcome> {
+        if stock {
+            either!(self, one => one.validate_stock(file).await)
+        } else {
+            either!(self, one => one.validate_file(file).await)
+        }
+    }
+
+    /// Runs files together, once. `order` 0 is the order as written.
+    pub async fn validate_together(
+        &self,
+        files: &[(PathBuf, String)],
+        order: u32,
+    ) -> Result<Outcome> {
+        either!(self, one => one.validate_together(files, order).await)
+    }
+
+    pub async fn survey(&self, limit: Duration) -> Result<Survey> {
+        either!(self, one => one.survey(limit).await)
+    }
+
+    pub async fn rehearse(
+        &self,
+        files: &[(PathBuf, String)],
+        survey: &Survey,
+    ) -> Result<Rehearsal> {
+        either!(self, one => one.rehearse(files, survey).await)
+    }
+
+    pub fn advise(&self, survey: &Survey) -> Advice {
+        match self {
+            Self::JavaScript(js) => js.advise(survey),
+            Self::Go(go) => Advice { command: go.test_command(), script: None },
+        }
+    }
+
+    pub fn mutant(&self, number: u32) -> Option<Mutant> {
+        either!(self, one => one.mutant(number))
+    }
+
+    /// Runs a command in a confined copy of the package.
+    pub async fn shell(&self, command: &str) -> Result<Report> {
+        either!(self, one => one.shell(command).await)
+    }
+
+    pub async fn run_suite(&self) -> Result<Report> {
+        either!(self, one => one.run_suite().await)
+    }
+
+    pub async fn diagnostics(
+        &self,
+        checker: Checker,
+        cache: &Cache,
+        progress: &Progress,
+    ) -> Result<Vec<String>> {
+        match self {
+            Self::JavaScript(js) => js.diagnostics(checker, cache, progress).await,
+            Self::Go(go) => go.diagnostics(checker).await,
+        }
+    }
+}
+
+impl Tester for Language {
+    fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
+        either!(self, one => one.repair(function, code))
+    }
+
+    async fn validate(&self, source: &str) -> Result<Outcome> {
+        either!(self, one => one.validate(source).await)
+    }
+
+    async fn pin(&self, source: &str) -> Result<Option<Pinned>> {
+        either!(self, one => one.pin(source).await)
+    }
+}

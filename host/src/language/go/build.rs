@@ -1,0 +1,255 @@
+//! Compiles test binaries. A build costs far more than a run, so each holds all the tests that it can.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::toolbox::Overlay;
+use super::{Go, Package};
+use crate::domain::text::clip;
+
+/// So many binaries stay on disk.
+const MOST_BUILDS: usize = 32;
+
+/// The counters and mutants need generics, whatever the module's own version of Go.
+const LEAST_LANGUAGE: (u32, &str) = (21, "-lang=go1.21");
+
+pub struct Binary {
+    pub package: usize,
+    pub overlay: Overlay,
+}
+
+/// A binary whose guest runs test functions.
+pub struct Build {
+    pub binary: Binary,
+    /// By the text of their file.
+    pub cases: HashMap<String, Vec<TestCase>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TestCase {
+    #[serde(skip)]
+    pub number: usize,
+    pub name: String,
+    pub can_fail: bool,
+}
+
+#[derive(Deserialize)]
+struct Harnessed {
+    text: String,
+    cases: Vec<TestCase>,
+}
+
+#[derive(Default)]
+pub struct Shelf {
+    /// Tests that are to join the next build of their package.
+    expected: Vec<String>,
+    builds: VecDeque<Rc<Build>>,
+    /// By package.
+    suites: HashMap<usize, Rc<Build>>,
+}
+
+/// Which of the files in the package's folder a build has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    /// Its code with counters in it, and no tests.
+    Counted,
+    CountedWithOwnTests,
+    /// Its code as it is, and no tests.
+    Plain,
+    PlainWithOwnTests,
+}
+
+impl Binary {
+    pub fn path(&self) -> PathBuf {
+        self.overlay.path("test")
+    }
+}
+
+impl Shelf {
+    fn find(&self, source: &str) -> Option<Rc<Build>> {
+        self.builds.iter().rev().find(|build| build.cases.contains_key(source)).cloned()
+    }
+
+    /// Many small builds would need as many processes, where one could hold them all.
+    pub fn forget_small(&mut self) {
+        let is_large = |build: &Rc<Build>| build.cases.len() > 16;
+        if self.builds.iter().filter(|build| !is_large(build)).count() > 4 {
+            self.builds.retain(is_large);
+        }
+    }
+}
+
+impl Go {
+    pub fn expect<'a>(&self, sources: impl Iterator<Item = &'a str>) {
+        self.builds.borrow_mut().expected.extend(sources.map(str::to_owned));
+    }
+
+    /// `files` are added, by name.
+    pub(super) fn overlay(
+        &self,
+        package: &Package,
+        contents: Contents,
+        files: &[(String, &str)],
+    ) -> Result<Overlay> {
+        let is_counted = matches!(contents, Contents::Counted | Contents::CountedWithOwnTests);
+        let mut overlay = if is_counted {
+            self.toolbox.overlay_with_runtime()?
+        } else {
+            self.toolbox.overlay()?
+        };
+        let has_own =
+            matches!(contents, Contents::CountedWithOwnTests | Contents::PlainWithOwnTests);
+        for file in
+            package.files().into_iter().filter(|file| file.to_string_lossy().ends_with("_test.go"))
+        {
+            if !has_own || !package.own_tests.iter().any(|name| file.ends_with(name)) {
+                overlay.hide(file);
+            }
+        }
+        for file in package.analysis.files.iter().filter(|_| is_counted) {
+            overlay.put(package.folder.join(&file.name), &file.text)?;
+        }
+        for (name, text) in files {
+            overlay.put(package.folder.join(name), text)?;
+        }
+        Ok(overlay)
+    }
+
+    /// Without `optimise`, it compiles in about half the time.
+    pub(super) async fn compile(
+        &self,
+        package: &Package,
+        contents: Contents,
+        files: &[(String, &str)],
+        optimise: bool,
+    ) -> Result<Result<Binary, String>> {
+        let overlay = self.overlay(package, contents, files)?;
+        let minor = self.toolbox.language.split('.').nth(1).and_then(|minor| minor.parse().ok());
+        let is_old = minor.is_some_and(|minor: u32| minor < LEAST_LANGUAGE.0)
+            && matches!(contents, Contents::Counted | Contents::CountedWithOwnTests);
+        let flags = format!(
+            "-gcflags=-dwarf=false {} {}",
+            if optimise { "" } else { "-N -l" },
+            if is_old { LEAST_LANGUAGE.1 } else { "" }
+        );
+        let binary = Binary { package: package.number, overlay };
+        let output = binary.path().display().to_string();
+        let command =
+            ["test", "-c", "-vet=off", "-ldflags=-s -w", flags.trim_end(), "-o", &output, "."];
+        let compiled = self.toolbox.go(&package.folder, &command, &binary.overlay).await?;
+        Ok(compiled.map(|_| binary).map_err(|complaint| {
+            clip(
+                &Vec::from_iter(complaint.lines().filter(|line| !line.starts_with('#'))).join("\n"),
+                1500,
+            )
+        }))
+    }
+
+    /// Files that stand `apart` do not see each other's names.
+    pub(super) async fn build(
+        &self,
+        package: &Package,
+        contents: Contents,
+        sources: &[&str],
+        apart: bool,
+    ) -> Result<Result<Build, String>> {
+        let (mut cases, mut texts, mut count) = (HashMap::new(), Vec::new(), 0);
+        for source in sources {
+            let request = json!({ "source": source, "first": count, "apart": apart });
+            let Harnessed { text, cases: mut own } =
+                match self.helper.about(package, "harness", request) {
+                    Ok(harnessed) => harnessed,
+                    Err(error) => return Ok(Err(format!("{error:#}"))),
+                };
+            own.iter_mut().zip(count..).for_each(|(case, number)| case.number = number);
+            count += own.len().max(1);
+            cases.insert((*source).to_owned(), own);
+            texts.push(text);
+        }
+        let texts = [&package.analysis.registries[1]].into_iter().chain(&texts).enumerate();
+        let files = Vec::from_iter(
+            texts.map(|(number, text)| (format!("testwright{number}_test.go"), text.as_str())),
+        );
+        Ok(self
+            .compile(package, contents, &files, false)
+            .await?
+            .map(|binary| Build { binary, cases }))
+    }
+
+    /// The files of a suite, which is run several times over.
+    pub(super) async fn built_together(
+        &self,
+        package: &Package,
+        texts: &[&str],
+    ) -> Result<Result<Rc<Build>, String>> {
+        let known = self.builds.borrow().suites.get(&package.number).cloned();
+        let is_same = |build: &Rc<Build>| {
+            build.cases.len() == texts.len()
+                && texts.iter().all(|text| build.cases.contains_key(*text))
+        };
+        if let Some(build) = known.filter(is_same) {
+            return Ok(Ok(build));
+        }
+        let build = self.build(package, Contents::Counted, texts, false).await?.map(Rc::new);
+        self.builds
+            .borrow_mut()
+            .suites
+            .extend(build.iter().map(|build| (package.number, build.clone())));
+        Ok(build)
+    }
+
+    /// The build that holds a test, or else what the compiler says of it.
+    pub(super) async fn built(&self, source: &str) -> Result<Result<Rc<Build>, String>> {
+        let package = self.package_of(source);
+        if let Some(build) = self.builds.borrow().find(source) {
+            return Ok(Ok(build));
+        }
+        let _turn = self.building.lock().await;
+        let mut others = {
+            let mut shelf = self.builds.borrow_mut();
+            if let Some(build) = shelf.find(source) {
+                return Ok(Ok(build));
+            }
+            let others = shelf
+                .expected
+                .extract_if(.., |other| self.package_of(other).number == package.number);
+            let mut others = Vec::from_iter(others);
+            others.retain(|other| other != source && shelf.find(other).is_none());
+            others
+        };
+        others.sort();
+        others.dedup();
+        let complaint = |source: &str| {
+            self.helper.about::<String>(package, "check", json!({ "source": source }))
+        };
+        let mut all = Vec::from_iter([source].into_iter().chain(others.iter().map(String::as_str)));
+        loop {
+            let why = match self.build(package, Contents::Counted, &all, true).await? {
+                Ok(build) => {
+                    let (build, builds) = (Rc::new(build), &mut self.builds.borrow_mut().builds);
+                    builds.push_back(build.clone());
+                    builds.drain(
+                        ..builds.len().saturating_sub(MOST_BUILDS.max(4 * self.packages.len())),
+                    );
+                    return Ok(Ok(build));
+                }
+                Err(why) => why,
+            };
+            let (own, before) = (complaint(source)?, all.len());
+            all.retain(|one| complaint(one).is_ok_and(|said| said.is_empty()));
+            if !own.is_empty() || before == 1 {
+                self.expect(all.into_iter().filter(|other| *other != source));
+                return Ok(Err(if own.is_empty() { why } else { own }));
+            } else if all.len() == before {
+                // Only the compiler knows which is at fault, so half of them wait.
+                self.expect(all.drain(before / 2..));
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! A confined test binary that does what it is asked. `host/go/guest` is the other side.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::build::Binary;
+use super::prober::Check;
+use super::{Go, Package};
+use crate::domain::text::clip;
+use crate::language::Contact;
+use crate::sandbox::{Guest, Policy, Report};
+
+const LOAD_LIMIT: Duration = Duration::from_secs(30);
+
+/// How a program or a case ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum End {
+    #[default]
+    Well,
+    Error,
+    /// The package called `panic`.
+    Panic,
+    /// Anything else did.
+    Crash,
+    /// It ran out of fuel.
+    Endless,
+    /// One of its arguments could not be made.
+    Unbuilt,
+    Unfit,
+    Failed,
+    Flaky,
+    Skipped,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    hits: Vec<u32>,
+    pub end: End,
+    pub message: String,
+    pub checks: Vec<Check>,
+    /// That of its best check.
+    pub rank: u8,
+    /// The package's variables that it assigned to.
+    pub changed: Vec<String>,
+    pub varies: bool,
+    pub operands: Vec<String>,
+    reached: Vec<u32>,
+    infected: Vec<u32>,
+    pub trying: Option<u32>,
+    pub kills: Vec<Kill>,
+    /// The names of the tests and subtests that failed, the innermost first.
+    pub failed: Vec<String>,
+    pub pins: Vec<Pin>,
+    pub steps: u64,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Kill {
+    pub mutant: u32,
+    pub check: String,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Pin {
+    pub start: usize,
+    pub end: usize,
+    pub expression: String,
+    pub found: String,
+}
+
+impl Reply {
+    /// Each counter with its count.
+    pub fn hits(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.hits.as_chunks().0.iter().map(|&[counter, count]| (counter, count))
+    }
+
+    pub fn contact(&self, package: &Package) -> Contact {
+        let numbered = |own: &[u32]| {
+            let all = own.iter().map(|one| one.saturating_add(package.first_mutant));
+            all.filter(|&one| package.mutant(one).is_some()).collect()
+        };
+        Contact { reached: numbered(&self.reached), infected: numbered(&self.infected) }
+    }
+}
+
+pub struct Process {
+    guest: Guest,
+    /// What loading the package reached.
+    pub loading: Reply,
+}
+
+/// Why a guest said nothing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Silence {
+    Ended,
+    Blocked,
+}
+
+impl Go {
+    /// With the sizes of the package's counters and mutants.
+    pub(super) fn policy_for(&self, binary: &Binary, mut policy: Policy) -> Policy {
+        let package = &self.packages[binary.package];
+        policy.allow_reading([binary.path()]);
+        let sizes = [
+            ("TESTWRIGHT_COUNTERS", package.counters()),
+            ("TESTWRIGHT_MUTANTS", package.mutant_count()),
+        ];
+        policy.env.extend(sizes.map(|(name, size)| (name.to_owned(), size.to_string())));
+        policy
+    }
+
+    /// `elsewhere` is another time zone. Gives what went wrong if the package does not load.
+    pub(super) async fn start(
+        &self,
+        binary: &Binary,
+        elsewhere: bool,
+    ) -> Result<Result<Process, String>> {
+        let mut policy = self.policy_for(binary, self.toolbox.policy.clone());
+        // One thread is the fastest for short calls, and garbage must not count against the cap.
+        let settings = [
+            ("GOMAXPROCS", "1"),
+            ("GOGC", "400"),
+            ("GOMEMLIMIT", "256MiB"),
+            ("TZ", if elsewhere { "America/St_Johns" } else { "UTC" }),
+        ];
+        policy.env.extend(settings.map(|(name, value)| (name.to_owned(), value.to_owned())));
+        let command =
+            [binary.path().display().to_string(), "-test.run=^TestTestwright$".to_owned()];
+        let guest = self.toolbox.mode.spawn(&policy, &command).await?;
+        let mut process = Process { guest, loading: Reply::default() };
+        Ok(match process.hear(LOAD_LIMIT).await {
+            Ok(loading) => Ok(Process { loading, ..process }),
+            Err(silence) => Err(format!(
+                "the package does not load: it {}",
+                last_words(&process.stop(silence).await?)
+            )),
+        })
+    }
+}
+
+impl Process {
+    pub async fn send(&mut self, request: &Value) {
+        self.guest.send(&request.to_string()).await;
+    }
+
+    pub async fn hear(&mut self, limit: Duration) -> Result<Reply, Silence> {
+        let line = tokio::time::timeout(limit, self.guest.receive())
+            .await
+            .map_err(|_| Silence::Blocked)?;
+        line.and_then(|line| serde_json::from_slice(&line).ok()).ok_or(Silence::Ended)
+    }
+
+    /// One that has ended gets a moment for its exit code to arrive.
+    pub async fn stop(self, silence: Silence) -> Result<Report> {
+        self.guest.finish(Duration::from_secs(u64::from(silence == Silence::Ended))).await
+    }
+}
+
+/// How a process ended, worded to follow "it".
+pub fn last_words(report: &Report) -> String {
+    let is_cause = |line: &&str| line.starts_with("fatal error: ") || line.starts_with("panic: ");
+    match (report.breach, report.output.lines().find(is_cause), report.exit) {
+        (Some(breach), ..) => breach.to_string(),
+        (_, Some(cause), _) => format!("ends the process with {}", clip(cause, 200)),
+        (.., Some(code)) => format!("ends the process with exit code {code}"),
+        _ => "does not return".to_owned(),
+    }
+}

@@ -1,0 +1,165 @@
+//! Go, on the user's own tool chain. Nothing is written into the module: builds go through an overlay.
+
+mod build;
+mod guest;
+mod helper;
+mod lab;
+mod native;
+mod package;
+mod print;
+mod prober;
+mod selection;
+mod toolbox;
+mod validate;
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::fences::Marks;
+use super::{Candidate, Pinned, Tester};
+use crate::domain::text::digest;
+use crate::domain::{Dialect, FailureKind, Function, Mutant, Outcome, Progress};
+use crate::sandbox::{Grants, Mode};
+use crate::tools::Cache;
+use helper::Helper;
+use package::Package;
+pub use selection::Selection;
+use toolbox::Toolbox;
+
+const MARKS: Marks = Marks {
+    languages: &["", "go", "golang"],
+    openings: &["package ", "import ", "func ", "t.Run("],
+    signs: &[&["func Test", "t.Run("], &["t.Error", "t.Fatal"]],
+};
+
+pub const DIALECT: Dialect = Dialect {
+    language: "go",
+    framework: "`go test`",
+    rules: &[
+        "Every test calls the function, and reports a wrong result with `t.Errorf`.",
+        "Tests are inside the package, and import only the standard library.",
+        "No file exists until a test writes it, in `t.TempDir()`.",
+    ],
+    find_code: |answer| MARKS.find_code(answer),
+};
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// None for the one on PATH.
+    pub binary: Option<PathBuf>,
+    pub tags: Vec<String>,
+    pub call_limit: Option<Duration>,
+}
+
+/// Some packages of one module, and the means to run code against them.
+pub struct Go {
+    /// The import path, or the pattern that names them all.
+    pub name: String,
+    pub selection: Selection,
+    packages: Vec<Package>,
+    toolbox: Toolbox,
+    helper: Helper,
+    call_limit: Duration,
+    builds: RefCell<build::Shelf>,
+    /// Held while tests compile, so that those which wait find themselves built.
+    building: tokio::sync::Mutex<()>,
+}
+
+#[derive(Deserialize)]
+struct Repaired {
+    source: String,
+    kind: Option<FailureKind>,
+    message: String,
+}
+
+impl Go {
+    pub async fn open(
+        selection: Selection,
+        options: Options,
+        cache: &Cache,
+        mode: Mode,
+        grants: &Grants,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let toolbox = Toolbox::install(&selection, &options, cache, mode, grants, progress).await?;
+        let helper = Helper::start(&toolbox.helper)?;
+        let packages = package::load(&selection, &toolbox, &helper).await?;
+        Ok(Self {
+            name: match &packages[..] {
+                [only] => only.path.clone(),
+                _ => format!("{}/...", selection.import_path(&toolbox.module)),
+            },
+            selection,
+            packages,
+            toolbox,
+            helper,
+            call_limit: options.call_limit.unwrap_or(Duration::from_secs(1)),
+            builds: RefCell::default(),
+            building: ().into(),
+        })
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        DIALECT
+    }
+
+    pub fn fingerprint(&self) -> Result<String> {
+        let settings = self.toolbox.identity()?;
+        let compiled = self.packages.iter().map(|package| package.compiled.as_str());
+        Ok(digest(compiled.chain([settings.as_str(), env!("CARGO_PKG_VERSION")])))
+    }
+
+    /// Those in the file that was named, or else all.
+    pub fn functions(&self) -> Vec<Function> {
+        let is_named = |function: &&Function| {
+            let file = function.location.as_ref().map(|span| self.selection.root.join(&span.path));
+            self.selection.file.is_none() || self.selection.file == file
+        };
+        self.packages.iter().flat_map(|one| &one.functions).filter(is_named).cloned().collect()
+    }
+
+    pub fn mutant(&self, number: u32) -> Option<Mutant> {
+        self.packages.iter().find_map(|package| package.mutant(number)).cloned()
+    }
+
+    /// A test says which package it is of, in a comment after its package clause.
+    fn package_of(&self, source: &str) -> &Package {
+        let clause = source.lines().find(|line| line.starts_with("package ")).unwrap_or("");
+        let is_named = |one: &&Package| clause.ends_with(&format!("// import \"{}\"", one.path));
+        self.packages.iter().find(is_named).unwrap_or(&self.packages[0])
+    }
+}
+
+impl Tester for Go {
+    fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
+        let package = self.packages.iter().find(|one| one.path == function.module);
+        let package = package.unwrap_or(&self.packages[0]);
+        let request = json!({ "source": code, "name": package.test_name(&function.title) });
+        let repaired: Vec<Repaired> =
+            self.helper.about(package, "repair", request).unwrap_or_else(|error| {
+                let (source, message) = (code.to_owned(), format!("{error:#}"));
+                vec![Repaired { source, kind: Some(FailureKind::Syntax), message }]
+            });
+        self.expect(
+            repaired.iter().filter(|one| one.kind.is_none()).map(|one| one.source.as_str()),
+        );
+        let candidates = repaired.into_iter().map(|Repaired { source, kind, message }| Candidate {
+            source,
+            refusal: kind.map(|kind| Outcome::refused(kind, message)),
+        });
+        candidates.collect()
+    }
+
+    async fn validate(&self, source: &str) -> Result<Outcome> {
+        Ok(self.validate_alone(source).await?.0)
+    }
+
+    async fn pin(&self, source: &str) -> Result<Option<Pinned>> {
+        self.pin_candidate(source).await
+    }
+}

@@ -1,0 +1,331 @@
+//! One package, as `go list` and the helper describe it.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::prober::{Callee, Kind, Words};
+use super::{Helper, Selection, Toolbox};
+use crate::domain::text::{decode, is_marked};
+use crate::domain::{Coverage, FileCoverage, Function, Mutant, Problem, Shape, Span};
+
+/// Tests are likely to import these, so the helper must be able to.
+const USUAL: &[&str] =
+    &["bufio", "context", "math/big", "math/cmplx", "maps", "net/url", "testing/iotest"];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "PascalCase")]
+struct Listed {
+    import_path: String,
+    dir: PathBuf,
+    export: String,
+    go_files: Vec<String>,
+    test_go_files: Vec<String>,
+    x_test_go_files: Vec<String>,
+    #[serde(rename = "Match")]
+    patterns: Vec<String>,
+}
+
+/// The helper's `analysis`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Analysis {
+    pub name: String,
+    pub functions: Vec<Declared>,
+    pub callees: Vec<Callee>,
+    pub kinds: Vec<Kind>,
+    pub basics: Vec<usize>,
+    pub aliases: HashMap<String, String>,
+    pub reserved: HashSet<String>,
+    pub globals: HashMap<String, String>,
+    pub words: Words,
+    pub phrases: Vec<String>,
+    pub registries: [String; 2],
+    pub files: Vec<Instrumented>,
+    pub groups: Vec<u32>,
+    mutants: Vec<Mutant>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Declared {
+    pub name: String,
+    signature: String,
+    pub doc: String,
+    body: String,
+    file: String,
+    lines: [u32; 2],
+    pub exported: bool,
+    usages: Vec<String>,
+    pub constraint: String,
+    pub callee: Option<usize>,
+    obstacle: String,
+    pub words: Words,
+    pub samples: Words,
+    pub asserted: Vec<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Instrumented {
+    pub name: String,
+    pub text: String,
+    statements: Vec<Counted>,
+    functions: Vec<Counted>,
+    branches: Vec<Vec<Counted>>,
+}
+
+#[derive(Deserialize)]
+struct Counted {
+    span: [u32; 4],
+    counter: usize,
+}
+
+pub struct Package {
+    /// Its place among those that the helper has loaded.
+    pub number: usize,
+    /// Its import path.
+    pub path: String,
+    pub folder: PathBuf,
+    /// The test files that people wrote.
+    pub own_tests: Vec<String>,
+    /// Whether its tests use testify, as the module's do.
+    pub testify: bool,
+    /// Changes when it or a dependency does.
+    pub compiled: String,
+    pub analysis: Analysis,
+    /// One for each that the analysis has.
+    pub functions: Vec<Function>,
+    /// Goals and mutants are numbered through all the packages.
+    pub first_goal: u32,
+    pub first_mutant: u32,
+    /// By path, each with the counter behind each of its counts.
+    shapes: Vec<(String, Arc<Shape>, Vec<usize>)>,
+}
+
+async fn list(
+    selection: &Selection,
+    toolbox: &Toolbox,
+    patterns: &[&str],
+) -> Result<Result<Vec<Listed>, String>> {
+    let fields = "-json=ImportPath,Dir,Export,GoFiles,TestGoFiles,XTestGoFiles,Match";
+    let command = [&["list", "-export", "-deps", fields], patterns].concat();
+    Ok(match toolbox.go(&selection.root, &command, &toolbox.overlay_with_runtime()?).await? {
+        Ok(text) => {
+            Ok(serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>()?)
+        }
+        Err(complaint) => Err(complaint),
+    })
+}
+
+pub async fn load(
+    selection: &Selection,
+    toolbox: &Toolbox,
+    helper: &Helper,
+) -> Result<Vec<Package>> {
+    let (pattern, runtime) = (selection.pattern(), toolbox.runtime());
+    let guest = format!("{runtime}/guest");
+    let listed = list(selection, toolbox, &[&[&pattern, guest.as_str()], USUAL].concat()).await?;
+    let name = selection.import_path(&toolbox.module);
+    let mut listed = listed.map_err(|complaint| {
+        let is_missing = ["go.sum", "GOPROXY=off", "no required module", "go mod "]
+            .iter()
+            .any(|sign| complaint.contains(sign));
+        let hint = if is_missing {
+            "run `go mod tidy` or `go mod download`; Testwright downloads no modules"
+        } else {
+            "mend it until `CGO_ENABLED=0 go build` works, or name its tags with --build-tags"
+        };
+        anyhow!(complaint).context(Problem::input(format!("cannot build `{name}`"), hint))
+    })?;
+    let mut testify = false;
+    if toolbox.has_testify {
+        let parts = ["github.com/stretchr/testify/assert", "github.com/stretchr/testify/require"];
+        let found = list(selection, toolbox, &parts).await?;
+        testify = found.is_ok();
+        listed.extend(found.unwrap_or_default());
+    }
+    let exports = BTreeMap::from_iter(listed.iter().map(|one| (&one.import_path, &one.export)));
+    let mut named = Vec::from_iter(listed.iter().filter(|one| {
+        one.patterns.contains(&pattern)
+            && !one.import_path.starts_with(&runtime)
+            && !one.go_files.is_empty()
+    }));
+    named.sort_by_key(|one| &one.import_path);
+    ensure!(
+        !named.is_empty(),
+        Problem::input(
+            format!("`{name}` has no Go package"),
+            "name a folder with Go files, or its tags with --build-tags"
+        )
+    );
+    let mut packages = Vec::<Package>::new();
+    for one in named {
+        let tests = one.test_go_files.iter().chain(&one.x_test_go_files).cloned();
+        let (ours, own): (Vec<_>, Vec<_>) =
+            tests.partition(|name| is_generated(&one.dir.join(name)));
+        let listing = json!({
+            "path": one.import_path, "folder": one.dir, "language": toolbox.language, "files": one.go_files,
+            "own": own, "ours": ours, "exports": exports, "runtime": runtime,
+        });
+        let analysis = helper.ask("load", json!({ "load": listing }));
+        let analysis = analysis.with_context(|| format!("cannot analyse `{}`", one.import_path))?;
+        let package = Package::new(one, own, analysis, &packages, &selection.root);
+        packages.push(Package { testify, ..package });
+    }
+    Ok(packages)
+}
+
+pub fn is_generated(file: &Path) -> bool {
+    file.to_string_lossy().ends_with("_test.go")
+        && fs::read(file).is_ok_and(|bytes| is_marked(&decode(&bytes)))
+}
+
+/// `TestStack_Push` for `Stack.Push`, and `Test_parse` for `parse`.
+fn test_name(function: &str) -> String {
+    let gap = if function.starts_with(char::is_uppercase) { "" } else { "_" };
+    format!("Test{gap}{}", function.replace('.', "_"))
+}
+
+impl Package {
+    fn new(
+        listed: &Listed,
+        own_tests: Vec<String>,
+        mut analysis: Analysis,
+        before: &[Self],
+        root: &Path,
+    ) -> Self {
+        let relative = |name: &str| {
+            listed.dir.strip_prefix(root).unwrap_or(&listed.dir).join(name).display().to_string()
+        };
+        analysis.mutants.iter_mut().for_each(|mutant| mutant.path = relative(&mutant.path));
+        let is_known = before.iter().any(|other| other.analysis.name == analysis.name);
+        let label = if is_known { &listed.import_path } else { &analysis.name };
+        let functions = analysis.functions.iter().map(|one| Function {
+            path: format!("{}.{}", listed.import_path, one.name),
+            module: listed.import_path.clone(),
+            signature: one.signature.clone(),
+            doc: Some(one.doc.clone()).filter(|doc| !doc.is_empty()),
+            body: Some(one.body.clone()),
+            location: Some(Span {
+                path: relative(&one.file),
+                first_line: one.lines[0],
+                last_line: one.lines[1],
+            }),
+            usages: one.usages.clone(),
+            alias_of: None,
+            facts: [
+                (
+                    "go/kind".to_owned(),
+                    if one.name.contains('.') { "method" } else { "function" }.to_owned(),
+                ),
+                ("go/exported".to_owned(), one.exported.to_string()),
+            ]
+            .into(),
+            obstacle: Some(one.obstacle.clone()).filter(|why| !why.is_empty()),
+            title: format!("{label}.{}", one.name),
+            call: one.signature.clone(),
+            opening: format!(
+                "package {}\n\nimport \"testing\"\n\nfunc {}(t *testing.T) {{",
+                analysis.name,
+                test_name(&one.name)
+            ),
+            evidence: Default::default(),
+        });
+        let shapes = analysis.files.iter().filter(|file| !file.functions.is_empty()).map(|file| {
+            let spans = |all: &Vec<Counted>| Vec::from_iter(all.iter().map(|one| one.span));
+            let shape = Shape {
+                statements: spans(&file.statements),
+                functions: spans(&file.functions),
+                branches: file.branches.iter().map(spans).collect(),
+            };
+            let all =
+                file.statements.iter().chain(&file.functions).chain(file.branches.iter().flatten());
+            (relative(&file.name), Arc::new(shape), all.map(|one| one.counter).collect())
+        });
+        let mut package = Self {
+            number: before.len(),
+            path: listed.import_path.clone(),
+            folder: listed.dir.clone(),
+            own_tests,
+            testify: false,
+            compiled: listed.export.clone(),
+            functions: functions.collect(),
+            first_goal: before.last().map_or(0, |last| last.first_goal + last.counters()),
+            first_mutant: before.last().map_or(0, |last| last.first_mutant + last.mutant_count()),
+            shapes: shapes.collect(),
+            analysis,
+        };
+        let obstacles = super::prober::obstacles(&package);
+        for (function, obstacle) in package.functions.iter_mut().zip(obstacles) {
+            function.obstacle = function.obstacle.take().or(obstacle);
+        }
+        package
+    }
+
+    pub fn counters(&self) -> u32 {
+        self.analysis.groups.iter().sum()
+    }
+
+    /// With those that do not count.
+    pub fn mutant_count(&self) -> u32 {
+        self.analysis.mutants.len() as u32
+    }
+
+    pub fn mutant(&self, number: u32) -> Option<&Mutant> {
+        let mutant = self.analysis.mutants.get(number.checked_sub(self.first_mutant)? as usize)?;
+        (!mutant.mutator.is_empty()).then_some(mutant)
+    }
+
+    pub fn mutants(&self) -> impl Iterator<Item = u32> {
+        let all = self.first_mutant..self.first_mutant + self.mutant_count();
+        all.filter(|&number| self.mutant(number).is_some())
+    }
+
+    /// From its own counters, each with a count.
+    pub fn coverage(&self, hits: impl IntoIterator<Item = (u32, u32)>) -> Coverage {
+        let mut counts = vec![0; self.counters() as usize];
+        for (counter, count) in hits {
+            counts.get_mut(counter as usize).into_iter().for_each(|sum| *sum += u64::from(count));
+        }
+        let files = self.shapes.iter().map(|(path, shape, counters)| {
+            let counts = counters.iter().map(|&counter| counts[counter]).collect();
+            (path.clone(), FileCoverage { shape: shape.clone(), counts })
+        });
+        Coverage(files.collect())
+    }
+
+    pub fn declared(&self, title: &str) -> Option<&Declared> {
+        Some(&self.analysis.functions[self.functions.iter().position(|one| one.title == title)?])
+    }
+
+    /// The name of the first test function in a group. One whose function is gone is its own group.
+    pub fn test_name(&self, title: &str) -> String {
+        self.declared(title).map_or(title.to_owned(), |one| test_name(&one.name))
+    }
+
+    /// The reverse of that, for any of a group's test functions.
+    pub fn group(&self, test: &str) -> String {
+        let named = self.analysis.functions.iter().zip(&self.functions).filter(|(one, _)| {
+            test.strip_prefix(&test_name(&one.name))
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+        });
+        named
+            .max_by_key(|(one, _)| one.name.len())
+            .map_or(test.to_owned(), |(_, one)| one.title.clone())
+    }
+
+    /// All that its folder holds now.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut files = Vec::from_iter(
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path()),
+        );
+        files.sort();
+        files
+    }
+}

@@ -1,0 +1,118 @@
+//! Prints tests as one file of the suite, and reads such a file back into its tests.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::package::is_generated;
+use super::{Go, Package};
+use crate::domain::text::digest;
+use crate::language::{Placed, Printed};
+use crate::tools::UNFINISHED;
+
+/// What the name of each file that we write has in it.
+const SIGN: &str = "_gen";
+
+/// A file whose name ends in one or two of these is built only there.
+const PLATFORMS: &[&str] = &[
+    "darwin", "linux", "android", "ios", "386", "amd64", "arm", "arm64", "loong64", "ppc64",
+    "ppc64le", "riscv64", "s390x",
+];
+
+/// One row of a table, or one subtest.
+#[derive(Deserialize)]
+pub struct Unit {
+    pub function: String,
+    pub title: String,
+    pub lines: [u32; 2],
+    pub source: String,
+}
+
+#[derive(Deserialize)]
+struct Merged {
+    text: String,
+    titles: Vec<String>,
+}
+
+impl Go {
+    /// Those that are ours, and those that have a name which we might want.
+    pub fn suite_files(&self) -> Vec<PathBuf> {
+        let concerns = |file: &PathBuf| {
+            let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            name.starts_with(UNFINISHED)
+                || name.contains(SIGN) && name.ends_with("_test.go")
+                || is_generated(file)
+        };
+        self.packages.iter().flat_map(Package::files).filter(concerns).collect()
+    }
+
+    pub fn suite_file(&self, source: &str) -> (String, String) {
+        let (mut stem, mut ending) = (source.trim_end_matches(".go"), "_test.go".to_owned());
+        while let Some((rest, platform)) =
+            stem.rsplit_once('_').filter(|(_, last)| PLATFORMS.contains(last))
+        {
+            (stem, ending) = (rest, format!("_{platform}{ending}"));
+        }
+        (format!("{stem}{SIGN}"), ending)
+    }
+
+    pub fn suspects_file(&self, source: &str) -> (String, String) {
+        self.suite_file(&Path::new(source).with_file_name("suspected_bugs.go").to_string_lossy())
+    }
+
+    pub fn is_test_file(&self, file: &Path) -> bool {
+        is_generated(file)
+    }
+
+    pub(super) fn package_at(&self, file: &Path) -> Option<&Package> {
+        self.packages.iter().find(|package| file.parent() == Some(&package.folder))
+    }
+
+    /// Were the helper to fail, the text would not parse, and formatting it would say so.
+    pub fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
+        let package = self.package_at(file).unwrap_or(&self.packages[0]);
+        let placed = tests
+            .iter()
+            .map(|test| json!({ "name": package.test_name(&test.group), "source": test.source }));
+        let request = json!({ "file": file, "tests": Vec::from_iter(placed) });
+        let Merged { text, titles } = self
+            .helper
+            .about(package, "merge", request)
+            .unwrap_or_else(|error| Merged { text: format!("{error:#}"), titles: Vec::new() });
+        let mut constraints =
+            tests.iter().filter_map(|test| Some(&package.declared(&test.group)?.constraint));
+        let constraint =
+            constraints.find(|line| !line.is_empty()).map(|line| format!("{line}\n\n"));
+        let titles =
+            tests.iter().zip(titles).map(|(test, title)| format!("{} {title}", test.group));
+        Printed {
+            text: format!("\n{}{text}", constraint.unwrap_or_default()),
+            titles: titles.collect(),
+        }
+    }
+
+    pub fn format(&self, text: &str) -> Result<String> {
+        let text: String = self.helper.ask("format", json!({ "source": text }))?;
+        // The mark goes above, and must not become the package's doc comment.
+        Ok(if text.starts_with("// ") { text } else { format!("\n{text}") })
+    }
+
+    pub(super) fn units(&self, package: &Package, text: &str) -> Vec<Unit> {
+        self.helper.about(package, "split", json!({ "source": text })).unwrap_or_default()
+    }
+
+    pub fn read_printed(&self, file: &Path, text: &str) -> Vec<Placed> {
+        let Some(package) = self.package_at(file) else { return Vec::new() };
+        let units = self.units(package, text).into_iter();
+        units
+            .map(|unit| Placed { group: package.group(&unit.function), source: unit.source })
+            .collect()
+    }
+
+    pub fn essence(&self, source: &str) -> String {
+        let tokens = self.helper.ask("essence", json!({ "source": source }));
+        digest([&self.package_of(source).path, &tokens.unwrap_or(source.to_owned())])
+    }
+}

@@ -1,0 +1,197 @@
+//! Takes inputs from examples and the model's tests, and makes tests and findings of programs.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::Result;
+use fastrand::Rng;
+use serde_json::json;
+
+use super::check::{self, How};
+use super::code::Manner;
+use super::kinds::{Form, Words};
+use super::layout::Plan;
+use super::ring::Ring;
+use super::value::{Program, Shape};
+use super::worker::Worker;
+use super::{Notes, Probe};
+use crate::domain::{Coverage, Finding, FindingKind, Function, Suspicion};
+use crate::language::{Author, Commission, Prober};
+
+/// The order of a map with two entries changes one time in eight.
+const LAST_REPEATS: usize = 60;
+
+const MOST_SEEDS: usize = 60;
+
+impl Probe<'_> {
+    /// Calls that have each of these texts and numbers somewhere in their arguments.
+    fn seeds(&self, function: usize, words: &Words) -> Vec<Program> {
+        let mut random = Rng::with_seed(function as u64);
+        let texts = words.texts.iter().map(|text| Shape::Text(text.clone().into()));
+        let numbers =
+            words.integers.iter().filter_map(|number| number.parse().ok()).map(Shape::Int);
+        let seeds = texts.take(MOST_SEEDS).chain(numbers.take(MOST_SEEDS)).filter_map(|word| {
+            let (mut program, mut is_placed) = (self.invent(function, &mut random)?, false);
+            let supply = &self.supplies[self.targets[function].0];
+            program.call.each_mut(&mut |value| {
+                let kind = supply.kind(value);
+                let fits = match (&value.shape, &word) {
+                    (Shape::Text(_), Shape::Text(_)) => kind.form != Form::Array,
+                    (Shape::Int(_), Shape::Int(n)) => {
+                        (kind.limits().0..=kind.limits().1).contains(n)
+                    }
+                    _ => false,
+                };
+                if fits && !is_placed {
+                    (value.shape, is_placed) = (word.clone(), true);
+                }
+            });
+            is_placed.then_some(program)
+        });
+        seeds.collect()
+    }
+
+    fn completed(&self, program: &Program, text: &str) -> Result<String> {
+        self.go.helper.about(self.supply(program).package, "complete", json!({ "source": text }))
+    }
+}
+
+/// One table can hold exact and inexact results, if all are compared with a tolerance.
+fn share_tolerance(plans: &mut [(&Program, Option<Plan>)]) {
+    let all = plans.iter().flat_map(|(program, plan)| {
+        plan.iter().flat_map(|plan| &plan.checks).map(|check| (program.function, check))
+    });
+    let inexact = HashSet::<_>::from_iter(
+        all.filter(|(_, check)| check.how == How::Near)
+            .map(|(function, check)| (function, check.key())),
+    );
+    for (program, plan) in plans {
+        for check in plan.iter_mut().flat_map(|plan| &mut plan.checks) {
+            let is_number =
+                check.how == How::Equal && check.want.parse().is_ok_and(|x: f64| x != 0.0);
+            if is_number && inexact.contains(&(program.function, check.key())) {
+                check.how = How::Near;
+            }
+        }
+    }
+}
+
+impl<'a> Author for Probe<'a> {
+    type Arena = Ring<'a>;
+    type Draft = String;
+
+    fn arena(&self) -> Ring<'a> {
+        let packages = BTreeSet::from_iter(self.targets.iter().map(|(package, _)| *package));
+        Ring {
+            worker: Worker::new(self.worker.binaries.clone(), false),
+            packages: packages.into_iter().map(|number| &self.go.packages[number]).collect(),
+        }
+    }
+
+    fn function(&self, number: usize) -> &Function {
+        let (package, place) = self.targets[number];
+        &self.go.packages[package].functions[place]
+    }
+
+    fn examples(&mut self) -> Vec<Program> {
+        let all = self.targets.iter().enumerate();
+        all.flat_map(|(function, &(package, place))| {
+            self.seeds(function, &self.supplies[package].samples[place])
+        })
+        .collect()
+    }
+
+    fn read<'p>(&mut self, pieces: impl Iterator<Item = (&'p str, &'p str)>) -> Vec<Program> {
+        let mut seeds = Vec::new();
+        for (path, code) in pieces {
+            let function = (0..self.targets.len()).find(|&one| self.function(one).path == path);
+            let words = self.go.helper.ask::<Words>("literals", json!({ "source": code })).ok();
+            let Some((function, words)) = function.zip(words) else { continue };
+            seeds.extend(self.seeds(function, &words));
+            let familiar = &mut self.supplies[self.targets[function].0].familiar;
+            familiar.extend(words.texts.into_iter().map(String::into_bytes));
+        }
+        seeds
+    }
+
+    fn coverage(&self, goals: impl Iterator<Item = u32>) -> Coverage {
+        let (goals, mut coverage) = (
+            BTreeSet::from_iter(goals.chain(self.goals.free.iter().copied())),
+            Coverage::default(),
+        );
+        for package in &self.go.packages {
+            let own = goals.range(package.first_goal..package.first_goal + package.counters());
+            coverage.add(&package.coverage(own.map(|goal| (goal - package.first_goal, 1))));
+        }
+        coverage
+    }
+
+    async fn tests(&mut self, programs: &[Commission<'_, Self>]) -> Result<Vec<Option<String>>> {
+        let mut elsewhere = Worker::new(self.worker.binaries.clone(), true);
+        let all = Vec::from_iter(programs.iter().map(|(program, ..)| Program::clone(program)));
+        let again =
+            self.execute(&all, json!({ "repeats": LAST_REPEATS }), Some(&mut elsewhere)).await?;
+        let mut plans =
+            Vec::from_iter(programs.iter().zip(again).map(|((program, notes, proofs), ran)| {
+                let mut steady =
+                    ran.and_then(Result::ok).map(|reply| reply.checks).unwrap_or_default();
+                steady.retain(|check| notes.checks.contains(check));
+                let checks = Vec::from_iter(check::choose(&steady, proofs).into_iter().cloned());
+                let plan = Plan { call: &program.call, checks, changed: &notes.changed };
+                (*program, Some(plan).filter(|plan| !plan.checks.is_empty()))
+            }));
+        share_tolerance(&mut plans);
+
+        let rows = plans.iter().map(|(program, plan)| {
+            Some(self.supply(program).lay_out(plan.as_ref()?, Manner::Table))
+        });
+        let rows = Vec::from_iter(rows);
+        for frame in rows.iter().flatten().filter_map(|row| row.frame()) {
+            *self.frames.entry(frame).or_default() += 1;
+        }
+        let tests = plans.iter().zip(rows).map(|((program, plan), row)| {
+            let (supply, plan) = (self.supply(program), plan.as_ref()?);
+            let row = row.filter(|row| row.frame().is_some_and(|frame| self.frames[&frame] > 1));
+            let layout = row.unwrap_or_else(|| supply.lay_out(plan, Manner::Inline));
+            let text = supply.file(
+                self.targets[program.function].1,
+                plan.hint(),
+                &supply.title(plan),
+                &layout,
+            );
+            // Should it not parse, the validator says so.
+            Some(self.completed(program, &text).unwrap_or(text))
+        });
+        Ok(tests.collect())
+    }
+
+    fn source(draft: &String) -> &str {
+        draft
+    }
+
+    fn reproduction(&self, program: &Program) -> String {
+        self.supply(program).reproduction(&program.call)
+    }
+
+    fn working_call(&self, program: &Program, notes: &Notes) -> String {
+        let is_whole =
+            |check: &&check::Check| check.key() == "r0 $" && (1..80).contains(&check.want.len());
+        let result = notes.checks.iter().find(is_whole).map(|check| format!(" // {}", check.want));
+        self.reproduction(program) + &result.unwrap_or_default()
+    }
+
+    fn finding(&self, function: usize, program: &Program, suspicion: &Suspicion) -> Finding {
+        let (supply, Suspicion { kind, message, .. }) = (self.supply(program), suspicion.clone());
+        let hope = if kind == FindingKind::Crash { "does not panic" } else { "returns" };
+        let title = format!("{hope} {}", supply.case(&program.call));
+        let layout = supply.skipped(&program.call, &format!("suspected bug: it {message}"));
+        let text =
+            supply.file(self.targets[function].1, "_suspectedBug", title.trim_end(), &layout);
+        Finding {
+            function: self.function(function).path.clone(),
+            kind,
+            reproduction: self.reproduction(program),
+            message,
+            test: self.completed(program, &text).unwrap_or(text),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! What a test could assert, as a guest reports it, and the choice among those things.
+
+use serde::Deserialize;
+
+/// How much a check says.
+pub const PRIMARY: u8 = 3;
+pub const SECONDARY: u8 = 2;
+
+/// How many checks stand in for one of a whole value.
+const MOST_SECONDARY: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Check {
+    /// `r0` for the first result, `a0` for the first argument, `calls`, `panic`, or `g` and the
+    /// name of a variable.
+    pub of: String,
+    /// An expression, in which `$` stands for that.
+    pub path: String,
+    pub how: How,
+    #[serde(rename = "type")]
+    pub kind: String,
+    /// A literal, for a place that has that type.
+    pub want: String,
+    pub rank: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum How {
+    /// The error is nil.
+    Ok,
+    /// It is not nil.
+    Some,
+    Nil,
+    Nan,
+    Equal,
+    Near,
+    Deep,
+    /// The error is a known one, or wraps it.
+    Is,
+    Fails,
+    /// The error has this text.
+    Message,
+}
+
+impl Check {
+    pub fn key(&self) -> String {
+        format!("{} {}", self.of, self.path)
+    }
+
+    /// The string or the bytes that it expects, unless they have escapes in them.
+    pub fn text(&self) -> Option<Vec<u8>> {
+        if let Some(bytes) = self.want.strip_prefix("[]byte{") {
+            return hex::decode(bytes.replace("0x", "").replace([',', ' ', '}'], "")).ok();
+        }
+        let quoted = self
+            .want
+            .strip_prefix("[]byte(")
+            .map_or(&*self.want, |rest| rest.trim_end_matches(')'));
+        let inside = |mark| quoted.strip_prefix(mark)?.strip_suffix(mark);
+        inside('`').or(inside('"').filter(|text| !text.contains('\\'))).map(Vec::from)
+    }
+
+    fn is_dull(&self) -> bool {
+        ["", "0", "\"\"", "false", "nil"].contains(&self.want.as_str())
+    }
+}
+
+/// The best of each thing that was looked at, and those whose keys are needed to kill mutants.
+pub fn choose<'a>(all: &'a [Check], needed: &[&String]) -> Vec<&'a Check> {
+    let is_usual = |check: &Check| {
+        let alike = || all.iter().filter(|other| other.of == check.of);
+        let best = alike().map(|other| other.rank).max().unwrap_or(0);
+        match check.rank {
+            PRIMARY => true,
+            SECONDARY if best == SECONDARY => {
+                let mut ranked = Vec::from_iter(alike().filter(|other| other.rank == SECONDARY));
+                ranked.sort_by_key(|other| other.is_dull());
+                ranked.iter().take(MOST_SECONDARY).any(|other| *other == check)
+            }
+            SECONDARY => false,
+            _ => {
+                check.rank == best
+                    && (check.of.starts_with('r') || all.iter().all(|other| other.rank == best))
+            }
+        }
+    };
+    let is_implied = |check: &Check| {
+        matches!(check.how, How::Fails | How::Some)
+            && all.iter().any(|other| other.of == check.of && other.rank > check.rank)
+    };
+    let chosen = all
+        .iter()
+        .filter(|check| is_usual(check) || !is_implied(check) && needed.contains(&&check.key()));
+    chosen.collect()
+}

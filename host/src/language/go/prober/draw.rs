@@ -1,0 +1,150 @@
+//! Makes a value of any type, at random.
+
+use fastrand::Rng;
+
+use super::kinds::{Form, Style};
+use super::supply::{Site, Supply, used};
+use super::value::{Body, Shape, Value};
+
+/// Below this depth, a value is one that has no parts.
+const DEEPEST: usize = 4;
+
+impl<'a> Supply<'a> {
+    /// A call of a function, which is given by its place in the package.
+    pub fn invent(&self, function: usize, random: &mut Rng) -> Option<Value> {
+        let callee = self.package.analysis.functions[function].callee?;
+        Some(self.call(0, callee, Site { function, name: "", depth: 0 }, random))
+    }
+
+    pub fn draw(&self, number: usize, site: Site<'a>, random: &mut Rng) -> Value {
+        let kind = &self.kinds()[number];
+        let is_deep = site.depth >= DEEPEST;
+        if kind.can_be_nil() && kind.form != Form::Chan && random.u8(..16) == 0 {
+            return self.zero(number);
+        }
+        if let Some(kept) = random.choice(&self.kept[number]).filter(|_| is_deep || random.bool()) {
+            return kept.clone();
+        }
+        if is_deep && !kind.is_basic() {
+            return self.zero(number);
+        }
+        // A method makes a value only from another, so functions come first.
+        let maker = (0..3).filter_map(|_| random.choice(&self.makers[number]).copied());
+        let maker = maker.min_by_key(|&maker| self.callee(maker).style == Style::Method);
+        let is_foreign = !self.kinds()[self.base(number)].own && kind.form != Form::Interface;
+        let mut value = match maker {
+            Some(maker) if !is_deep && random.u8(..10) < if is_foreign { 9 } else { 6 } => {
+                self.call(number, maker, site, random)
+            }
+            _ => self.literal(number, site, random),
+        };
+        while site.depth < 3
+            && random.u8(..3) == 0
+            && let Some(step) = self.step(number, site, random)
+        {
+            value = used(value, step);
+        }
+        value
+    }
+
+    fn fill(&self, mut value: Value, kinds: &[usize], site: Site<'a>, random: &mut Rng) -> Value {
+        for (place, &kind) in kinds.iter().enumerate() {
+            value.parts.push(self.draw(kind, self.inside(&value, place, site), random));
+        }
+        value
+    }
+
+    fn call(&self, kind: usize, callee: usize, site: Site<'a>, random: &mut Rng) -> Value {
+        self.fill(
+            Value::leaf(kind, Shape::Call(callee)),
+            &self.callee(callee).parameters,
+            site,
+            random,
+        )
+    }
+
+    pub fn step(&self, kind: usize, site: Site<'a>, random: &mut Rng) -> Option<Value> {
+        let method = *random.choice(&self.changers[kind])?;
+        let parameters = &self.callee(method).parameters[1..];
+        Some(self.fill(Value::leaf(kind, Shape::Step(method)), parameters, site, random))
+    }
+
+    fn literal(&self, number: usize, site: Site<'a>, random: &mut Rng) -> Value {
+        let kind = &self.kinds()[number];
+        let count = [0, 1, 1, 2, 2, 2, 3, 3, 4][random.usize(..9)];
+        let (shape, parts) = match kind.form {
+            Form::Bool => (Shape::Bool(random.bool()), Vec::new()),
+            Form::Int | Form::Uint => (Shape::Int(self.integer(kind, site, random)), Vec::new()),
+            Form::Float => (Shape::Float(self.float(kind.size, site, random)), Vec::new()),
+            Form::Complex => {
+                let [real, imaginary] = [(); 2].map(|()| self.float(kind.size / 2, site, random));
+                (Shape::Complex(real, imaginary), Vec::new())
+            }
+            _ if self.is_text(kind) => (Shape::Text(self.text(kind, site, random)), Vec::new()),
+            Form::Slice => (Shape::List, vec![kind.element; count]),
+            Form::Array => (Shape::List, vec![kind.element; kind.size.min(4)]),
+            Form::Map => (Shape::Map, [kind.key, kind.element].repeat(count.min(3))),
+            Form::Struct => return self.record(number, site, random),
+            Form::Pointer => (Shape::Pointer, vec![kind.element]),
+            Form::Chan => {
+                let closed = random.u8(..10) < if kind.receives { 9 } else { 2 };
+                (Shape::Channel { closed }, vec![kind.element; count])
+            }
+            Form::Func => match self.body(number, random) {
+                Body::Fixed => (Shape::Callback(Body::Fixed), kind.results.clone()),
+                body => (Shape::Callback(body), Vec::new()),
+            },
+            Form::Interface => match self.occupant(number, site, random) {
+                Some(occupant) => (Shape::Boxed, vec![occupant]),
+                None => (Shape::Zero, Vec::new()),
+            },
+            Form::String | Form::Opaque => (Shape::Zero, Vec::new()),
+        };
+        self.fill(Value::leaf(number, shape), &parts, site, random)
+    }
+
+    fn record(&self, number: usize, site: Site<'a>, random: &mut Rng) -> Value {
+        let (fields, mut record) =
+            (&self.kinds()[number].fields, Value::leaf(number, Shape::Record));
+        let pries = !self.has_constructor(number) || random.u8(..4) == 0;
+        for (place, field) in fields.iter().enumerate() {
+            let is_set = (field.exported || pries) && random.usize(..fields.len().max(4)) < 3;
+            record.parts.push(match is_set {
+                true => self.draw(field.kind, self.inside(&record, place, site), random),
+                false => self.zero(field.kind),
+            });
+        }
+        record
+    }
+
+    fn body(&self, number: usize, random: &mut Rng) -> Body {
+        let kind = &self.kinds()[number];
+        let is_ordered = |one: usize| {
+            matches!(self.kinds()[one].form, Form::Int | Form::Uint | Form::Float | Form::String)
+        };
+        match (&kind.parameters[..], &kind.results[..]) {
+            _ if kind.variadic || random.u8(..3) == 0 => Body::Fixed,
+            ([one, other], [result])
+                if one == other && is_ordered(*one) && self.kinds()[*result].name == "bool" =>
+            {
+                Body::Less
+            }
+            ([first, ..], [result]) if first == result => Body::Same,
+            _ => Body::Fixed,
+        }
+    }
+
+    /// The type of a value for an interface to hold.
+    fn occupant(&self, number: usize, site: Site, random: &mut Rng) -> Option<usize> {
+        let (kind, analysis) = (&self.kinds()[number], &self.package.analysis);
+        let sought = random.choice(&analysis.functions[site.function].asserted).copied();
+        let sought = sought.filter(|one| kind.open || kind.implementers.contains(one));
+        let chosen = match random.u8(..10) {
+            0..6 if sought.is_some() => sought,
+            _ if !kind.open => random.choice(&kind.implementers).copied(),
+            9 => Some(random.usize(..self.kinds().len())),
+            _ => random.choice(&analysis.basics).copied(),
+        };
+        chosen.filter(|&one| self.kinds()[one].form != Form::Opaque && !self.kinds()[one].open)
+    }
+}

@@ -1,0 +1,190 @@
+//! Lays a program out as a test: a row of a table, or a subtest of its own.
+
+use heck::ToUpperCamelCase;
+
+use super::assertion::Subject;
+use super::check::{Check, How};
+use super::code::{Column, Manner, Writer, bare};
+use super::literal::{Context, quote};
+use super::supply::{Site, Supply};
+use super::value::{Shape, Value};
+
+const ROOT: Site = Site { function: 0, name: "", depth: 0 };
+
+/// What a test is to do.
+pub struct Plan<'p> {
+    pub call: &'p Value,
+    pub checks: Vec<Check>,
+    /// The package's variables that it must put back.
+    pub changed: &'p [String],
+}
+
+/// The statements of a test, and the cells that they read.
+pub struct Layout {
+    columns: Vec<Column>,
+    body: String,
+}
+
+impl Layout {
+    /// What rows must share to stand in one table. None where there would be nothing in a row.
+    pub fn frame(&self) -> Option<String> {
+        let headings =
+            self.columns.iter().map(|column| format!("{} {}\n", column.name, column.kind));
+        (!self.columns.is_empty()).then(|| String::from_iter(headings) + &self.body)
+    }
+
+    /// The inside of a test function.
+    fn text(&self, title: &str) -> String {
+        let (title, body) = (quote(title), &self.body);
+        if self.columns.is_empty() {
+            return format!("t.Run({title}, func(t *$testing.T) {{\n{body}\n}})");
+        }
+        let headings = String::from_iter(
+            self.columns.iter().map(|one| format!("{} {}\n", one.name, one.kind)),
+        );
+        let cells = Vec::from_iter(self.columns.iter().map(|one| one.cell.as_str())).join(", ");
+        let row = if title.len() + cells.len() < 100
+            && self.columns.len() <= 5
+            && !cells.contains('\n')
+        {
+            format!("{title}, {cells}")
+        } else {
+            let keyed = self.columns.iter().map(|one| format!("{}: {},\n", one.name, one.cell));
+            format!("\nname: {title},\n{}", String::from_iter(keyed))
+        };
+        format!(
+            "tests := []struct {{\nname string\n{headings}}}{{\n{{{row}}},\n}}\n\
+             for _, tt := range tests {{\nt.Run(tt.name, func(t *$testing.T) {{\n{body}\n}})\n}}"
+        )
+    }
+}
+
+impl<'a> Supply<'a> {
+    pub fn lay_out(&self, plan: &Plan, manner: Manner) -> Layout {
+        let Plan { call, checks, changed } = plan;
+        let (mut writer, callee) =
+            (Writer::new(self, manner), self.callee(call.callee().unwrap_or(0)));
+        let globals = &self.package.analysis.globals;
+        writer.statements.extend(
+            changed.iter().map(|name| {
+                format!("defer func(old {}) {{ {name} = old }}({name})", globals[name])
+            }),
+        );
+        let is_checked = |of: &str| checks.iter().any(|check| check.of == of);
+        let mut written = Vec::new();
+        for (place, part) in call.parts.iter().enumerate() {
+            let site = self.inside(call, place, ROOT);
+            let is_rest = callee.variadic && place + 1 == call.parts.len();
+            written.push(match part.shape {
+                Shape::Callback(body)
+                    if is_checked("calls") && self.recorder(call) == Some(place) =>
+                {
+                    Some(writer.callback(part, body, site, Context::Typed, true))
+                }
+                _ if is_checked(&format!("a{place}")) => Some(writer.hold(part, site)),
+                _ if is_rest || place == 0 => None,
+                // In their order, since making one may change the package's variables.
+                _ if written.contains(&None) => None,
+                _ => Some(writer.put(part, site, Context::Typed)),
+            });
+        }
+        let expression = writer.call(call, ROOT, None, &written);
+
+        let name = format!("{}()", callee.code.split('[').next().unwrap_or(""));
+        let has_error =
+            callee.results.last().is_some_and(|&kind| self.kinds()[kind].name == "error");
+        let values = callee.results.len() - usize::from(has_error);
+        let result = |place: usize| match place {
+            _ if place == values => ("err".to_owned(), format!("{name} error"), "Err".to_owned()),
+            0 => ("got".to_owned(), name.clone(), String::new()),
+            _ => (
+                format!("got{}", place + 1),
+                format!("result {} of {name}", place + 1),
+                (place + 1).to_string(),
+            ),
+        };
+        let assertions = Vec::from_iter(checks.iter().map(|check| {
+            let place = check.of[1..].parse().unwrap_or(0);
+            let (expression, label, suffix) = match check.of.split_at(1) {
+                ("r", _) => result(place),
+                ("a", _) => {
+                    let held = written[place].clone().unwrap_or_default();
+                    let own = bare(&held).trim_start_matches("tt.").to_owned();
+                    let suffix =
+                        if check.path == "$" { own.to_upper_camel_case() } else { String::new() };
+                    (held, own, suffix)
+                }
+                ("g", variable) => {
+                    (variable.to_owned(), variable.to_owned(), variable.to_upper_camel_case())
+                }
+                ("c", _) => ("calls".to_owned(), "calls".to_owned(), "Calls".to_owned()),
+                _ => ("got".to_owned(), format!("the panic of {name}"), "Panic".to_owned()),
+            };
+            writer.assertion(check, &Subject { expression, label, suffix })
+        }));
+        let targets = (0..callee.results.len()).map(|place| {
+            if is_checked(&format!("r{place}")) { result(place).0 } else { "_".to_owned() }
+        });
+        let targets = Vec::from_iter(targets);
+        let mut lines = writer.statements;
+        let is_new = |name: &String| {
+            name != "_"
+                && (name != "err"
+                    || !lines
+                        .iter()
+                        .any(|line| line.contains("err := ") && !line.starts_with("if ")))
+        };
+        let assigned = match targets.iter().any(is_new) {
+            _ if targets.is_empty() => expression,
+            true => format!("{} := {expression}", targets.join(", ")),
+            false => format!("{} = {expression}", targets.join(", ")),
+        };
+        if is_checked("panic") {
+            lines.extend([
+                format!("defer func() {{\ngot := recover()\n{}\n}}()", assertions.join("\n")),
+                assigned,
+            ]);
+        } else {
+            lines.extend([assigned].into_iter().chain(assertions));
+        }
+        Layout { columns: writer.columns, body: lines.join("\n") }
+    }
+
+    /// A file with one test in it, and no imports but testify's. `hint` follows the function's name.
+    pub fn file(&self, function: usize, hint: &str, title: &str, layout: &Layout) -> String {
+        let package = self.package;
+        let (name, testing) =
+            (package.test_name(&package.functions[function].title), self.alias("testing"));
+        let inside =
+            layout.text(title).replace("(t *$testing.T) {\n", &format!("(t *{testing}.T) {{\n"));
+        let imports = ["assert", "require"]
+            .map(|one| format!("import \"github.com/stretchr/testify/{one}\"\n"));
+        let imports = if package.testify { imports.concat() } else { String::new() };
+        format!("package p\n{imports}\nfunc {name}{hint}(t *{testing}.T) {{\n{inside}\n}}\n")
+    }
+
+    /// A test that would make the call, were it not skipped.
+    pub fn skipped(&self, call: &Value, reason: &str) -> Layout {
+        let Layout { columns, body } =
+            self.lay_out(&Plan { call, checks: Vec::new(), changed: &[] }, Manner::Inline);
+        Layout { columns, body: format!("t.Skip({})\n{body}", quote(reason)) }
+    }
+
+    pub fn reproduction(&self, call: &Value) -> String {
+        let mut writer = Writer::new(self, Manner::Brief);
+        let expression = writer.call(call, ROOT, None, &[]);
+        let all = [writer.statements, vec![expression]].concat().join("\n");
+        all.replace("{\n", "{ ").replace("\n}", " }").replace('\n', "; ")
+    }
+}
+
+impl Plan<'_> {
+    /// What tells its test function from those for the ordinary cases.
+    pub fn hint(&self) -> &'static str {
+        match self.checks.first() {
+            Some(check) if check.of == "panic" => "_panic",
+            Some(check) if matches!(check.how, How::Is | How::Fails | How::Message) => "_error",
+            _ => "",
+        }
+    }
+}

@@ -1,0 +1,308 @@
+//! The probe's programs for Go: making them, running them and grading what they do.
+
+mod assertion;
+mod author;
+mod check;
+mod code;
+mod draw;
+mod kinds;
+mod layout;
+mod literal;
+mod plainness;
+mod ring;
+mod scalars;
+mod shrink;
+mod stalls;
+mod supply;
+mod title;
+mod value;
+mod vary;
+mod wire;
+mod worker;
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use anyhow::Result;
+use fastrand::Rng;
+use serde_json::json;
+
+use super::Go;
+use super::guest::{End, Reply};
+use crate::domain::text::clip;
+use crate::domain::{FindingKind, Function, Progress, Suspicion};
+use crate::language::{Challenger, Goals, Grade, Prober, Role, Trace};
+pub use check::Check;
+use check::SECONDARY;
+pub use kinds::{Callee, Kind, Words, obstacles};
+use stalls::Stalls;
+use supply::Supply;
+use value::Program;
+use vary::Operand;
+use worker::{Binaries, Death, Worker};
+
+/// How often a program that is studied runs again, with the clock moved.
+const STUDY_REPEATS: usize = 6;
+
+/// How many runs may be given all the time there is, to see whether they ever end.
+const MOST_VIGILS: usize = 3;
+
+pub struct Probe<'a> {
+    go: &'a Go,
+    /// By package.
+    supplies: Vec<Supply<'a>>,
+    stalls: Vec<Stalls>,
+    /// The functions to test: each one's package, and its place there.
+    targets: Vec<(usize, usize)>,
+    goals: Goals,
+    worker: Worker<'a>,
+    /// The functions that have had a run with no bound on its steps.
+    vigils: HashSet<usize>,
+    /// How many tests have had each frame of a table.
+    frames: HashMap<String, usize>,
+}
+
+#[derive(Default)]
+pub struct Notes {
+    checks: Vec<Check>,
+    compared: Vec<[Operand; 2]>,
+    changed: Vec<String>,
+}
+
+/// None for a program that was not run.
+type Ran = Option<Result<Reply, Death>>;
+
+impl Go {
+    pub fn probe<'a, 'f>(
+        &'a self,
+        roles: impl Iterator<Item = (&'f Function, Role)>,
+        progress: &'a Progress,
+    ) -> Probe<'a> {
+        let roles = HashMap::<_, _>::from_iter(roles.map(|(one, role)| (&one.path, role)));
+        let (mut goals, mut targets, mut supplies, mut shunned) =
+            (Goals::default(), Vec::new(), Vec::new(), Vec::new());
+        for package in &self.packages {
+            let role = |place: usize| roles.get(&package.functions[place].path).copied();
+            let having = |wanted| {
+                (0..package.functions.len()).filter(move |&place| role(place) == Some(wanted))
+            };
+            package.analysis.groups.iter().for_each(|&arms| goals.add(arms));
+            targets.extend(having(Role::Wanted).map(|place| (package.number, place)));
+            shunned.push(
+                having(Role::Excluded)
+                    .map(|place| package.analysis.functions[place].name.clone())
+                    .collect(),
+            );
+            supplies.push(Supply::new(package, |place| role(place) != Some(Role::Excluded)));
+        }
+        Probe {
+            go: self,
+            stalls: supplies.iter().map(|_| Stalls::default()).collect(),
+            supplies,
+            targets,
+            goals,
+            worker: Worker::new(Rc::new(Binaries::new(self, shunned, progress)), false),
+            vigils: HashSet::new(),
+            frames: HashMap::new(),
+        }
+    }
+}
+
+impl<'a> Probe<'a> {
+    fn supply(&self, program: &Program) -> &Supply<'a> {
+        &self.supplies[self.targets[program.function].0]
+    }
+
+    /// `settings` are the rest of the guest's request. With no `worker`, it is the usual one.
+    async fn execute(
+        &mut self,
+        programs: &[Program],
+        mut settings: serde_json::Value,
+        worker: Option<&mut Worker<'a>>,
+    ) -> Result<Vec<Ran>> {
+        let (mut all, worker) =
+            (Vec::from_iter(programs.iter().map(|_| None)), worker.unwrap_or(&mut self.worker));
+        for (supply, stalls) in self.supplies.iter().zip(&mut self.stalls) {
+            let package = supply.package;
+            let own = programs
+                .iter()
+                .enumerate()
+                .filter(|(_, one)| self.targets[one.function].0 == package.number);
+            let mut left = Vec::from_iter(own.map(|(place, one)| (place, &one.call)));
+            loop {
+                left.retain(|(_, call)| !stalls.forbids(call, || supply.cost(call)));
+                if left.is_empty() {
+                    break;
+                }
+                settings["programs"] = left.iter().map(|(_, call)| supply.wire(call)).collect();
+                let Some((replies, death)) = worker.ask(package, &settings, left.len()).await?
+                else {
+                    break;
+                };
+                let count = replies.len() + usize::from(death.is_some());
+                let ends = replies.into_iter().map(Ok).chain(death.map(Err));
+                for ((place, call), end) in left.drain(..count).zip(ends) {
+                    match &end {
+                        Ok(_) => stalls.ended(call),
+                        Err(death) => stalls.died(call, supply.cost(call), death.silence),
+                    }
+                    all[place] = Some(end);
+                }
+            }
+            let loading = worker.loading.remove(&package.number).into_iter().flatten();
+            self.goals.free.extend(
+                loading.filter(|&one| one < package.counters()).map(|one| one + package.first_goal),
+            );
+        }
+        Ok(all)
+    }
+
+    fn trace(&self, program: &Program, ran: &Ran) -> Trace {
+        let (supply, call) = (self.supply(program), &program.call);
+        let suspect = |kind, message| {
+            supply.is_reasonable(call).then_some(Suspicion { kind, message, expected: None })
+        };
+        let mut trace = Trace {
+            hits: Rc::new([]),
+            grade: Grade::Unfit,
+            cost: supply.cost(call),
+            function: program.function,
+            succeeded: false,
+            finding: None,
+        };
+        let reply = match ran {
+            Some(Ok(reply)) => reply,
+            Some(Err(death)) if !death.is_exit => {
+                return Trace {
+                    finding: suspect(FindingKind::Hang, death.message.clone()),
+                    ..trace
+                };
+            }
+            _ => return trace,
+        };
+        let (package, counters) = (supply.package, supply.package.counters());
+        let hits = reply.hits().filter(|&(counter, _)| counter < counters);
+        let class = |count: u32| count.saturating_sub(1).min(2) + u32::from(count > 7);
+        trace.hits = hits
+            .map(|(counter, count)| (package.first_goal + counter) * 4 + class(count))
+            .collect();
+        trace.cost += 4 * Trace::UNIT * reply.changed.len() as u32;
+        trace.succeeded = reply.end == End::Well;
+        trace.grade = match reply.end {
+            End::Crash => {
+                trace.finding = suspect(
+                    FindingKind::Crash,
+                    format!("panics with {}", clip(&reply.message, 200)),
+                );
+                Grade::Nonsense
+            }
+            _ if reply.changed.iter().any(|name| !package.analysis.globals.contains_key(name)) => {
+                Grade::Unfit
+            }
+            End::Well | End::Error | End::Panic => match reply.rank {
+                0 => Grade::Silent,
+                rank if rank < SECONDARY => Grade::Weak,
+                _ if supply.is_odd(call) => Grade::Odd,
+                _ => Grade::Sound,
+            },
+            _ => Grade::Unfit,
+        };
+        trace
+    }
+}
+
+impl Prober for Probe<'_> {
+    type Program = Program;
+    type Notes = Notes;
+
+    fn functions(&self) -> usize {
+        self.targets.len()
+    }
+
+    fn goals(&self) -> &Goals {
+        &self.goals
+    }
+
+    fn invent(&self, function: usize, random: &mut Rng) -> Option<Program> {
+        let &(package, place) = self.targets.get(function)?;
+        Some(Program { function, call: self.supplies[package].invent(place, random)? })
+    }
+
+    fn vary(&self, parent: &Program, notes: &Notes, donor: &Program, random: &mut Rng) -> Program {
+        let is_near = self.targets[donor.function].0 == self.targets[parent.function].0;
+        let call = self.supply(parent).vary(
+            &parent.call,
+            &notes.compared,
+            is_near.then_some(&donor.call),
+            random,
+        );
+        Program { function: parent.function, call }
+    }
+
+    fn simpler(&self, program: &Program, _: &Notes, values_too: bool) -> Vec<Program> {
+        let calls = self.supply(program).simpler(&program.call, values_too).into_iter();
+        calls.map(|call| Program { function: program.function, call }).collect()
+    }
+
+    async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
+        let mut all = self.execute(programs, json!({}), None).await?;
+        for (program, ran) in programs.iter().zip(&mut all) {
+            // One that ran out of steps may only have a lot to do.
+            if matches!(ran, Some(Ok(Reply { end: End::Endless, .. })))
+                && self.vigils.len() < MOST_VIGILS
+                && self.supply(program).is_reasonable(&program.call)
+                && self.vigils.insert(program.function)
+            {
+                let again = self
+                    .execute(std::slice::from_ref(program), json!({ "unbounded": true }), None)
+                    .await?;
+                *ran = again.into_iter().flatten().find(Result::is_err);
+            }
+        }
+        Ok(programs.iter().zip(&all).map(|(program, ran)| self.trace(program, ran)).collect())
+    }
+
+    async fn study(&mut self, programs: &[Program]) -> Result<Vec<(Trace, Notes)>> {
+        let all = self.execute(programs, json!({ "repeats": STUDY_REPEATS }), None).await?;
+        let studied = programs.iter().zip(all).map(|(program, ran)| {
+            let trace = self.trace(program, &ran);
+            let notes = ran.and_then(Result::ok).map(|reply| Notes {
+                compared: reply.operands.iter().filter_map(|words| Operand::pair(words)).collect(),
+                checks: reply.checks,
+                changed: reply.changed,
+            });
+            (trace, notes.unwrap_or_default())
+        });
+        Ok(studied.collect())
+    }
+
+    fn learn(&mut self, program: &Program, trace: &Trace, notes: &Notes) {
+        let supply = &mut self.supplies[self.targets[program.function].0];
+        if trace.succeeded
+            && trace.grade <= Grade::Weak
+            && notes.changed.is_empty()
+            && !supply.is_odd(&program.call)
+        {
+            supply.keep(&program.call);
+            notes.checks.iter().filter_map(Check::text).for_each(|text| supply.note_output(text));
+        }
+    }
+}
+
+impl Challenger for Probe<'_> {
+    fn challenge(&self, program: &Program) -> String {
+        let supply = self.supply(program);
+        ring::challenge(supply.package, &supply.wire(&program.call))
+    }
+
+    fn steer(&self, parent: &Program, mutant: u32, random: &mut Rng) -> Option<Program> {
+        let supply = self.supply(parent);
+        let words = supply.package.mutant(mutant)?.original.split(|c: char| !c.is_alphanumeric());
+        let number: i64 =
+            random.choice(Vec::from_iter(words.filter_map(|word| word.parse().ok())))?;
+        Some(Program {
+            function: parent.function,
+            call: supply.aim_at(&parent.call, number.into(), random)?,
+        })
+    }
+}

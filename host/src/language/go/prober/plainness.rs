@@ -1,0 +1,159 @@
+//! How hard a call is to read, and whether a person would make it.
+
+use super::kinds::{Form, Style};
+use super::scalars::{DURATIONS, FORMATS, PLAIN_TEXTS, usual_range};
+use super::supply::{Site, Supply};
+use super::value::{Body, Shape, Value};
+
+/// A small number costs 16. Empty things cost more than ordinary ones, so that they are not a
+/// function's first test.
+const EMPTY: u32 = 48;
+
+fn of_digits(number: impl std::fmt::LowerExp) -> u32 {
+    let text = format!("{number:e}");
+    let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let exponent = exponent.parse::<i32>().map_or(0, i32::unsigned_abs).min(30);
+    12 + 4 * digits.bytes().filter(u8::is_ascii_digit).count() as u32
+        + 2 * exponent
+        + 8 * u32::from(text.starts_with('-'))
+}
+
+impl<'a> Supply<'a> {
+    pub fn cost(&self, value: &Value) -> u32 {
+        self.cost_at(value, Site { function: 0, name: "", depth: 0 })
+    }
+
+    fn cost_at(&self, value: &Value, site: Site<'a>) -> u32 {
+        let (kind, count) = (self.kind(value), value.parts.len());
+        let parts = value.parts.iter().enumerate().map(|(place, part)| match value.shape {
+            Shape::Record if part.is_zero() => 0,
+            Shape::Record if !kind.fields[place].exported => {
+                20 + self.cost_at(part, self.inside(value, place, site))
+            }
+            // Arguments that are alike cannot show that they were mixed up.
+            _ => {
+                self.cost_at(part, self.inside(value, place, site))
+                    + 5 * u32::from(value.parts[..place].contains(part))
+            }
+        });
+        let parts: u32 = parts.sum();
+        match &value.shape {
+            Shape::Zero => EMPTY + 12,
+            Shape::Bool(_) => 12,
+            &Shape::Int(number) => match usual_range(site.name) {
+                Some((low, high)) if (low..=high).contains(&number) => 4 + u32::from(number != low),
+                Some(_) => 30 + of_digits(number),
+                None if number == kind.limits().1 || number < 0 && number == kind.limits().0 => 60,
+                None if kind.name == "rune" || kind.name == "byte" => match u8::try_from(number) {
+                    Ok(b'a'..=b'z') => 14,
+                    _ => 8 + of_digits(number),
+                },
+                None if kind.is_duration() => {
+                    let unit = DURATIONS.iter().find(|(unit, _)| number % unit == 0 && number != 0);
+                    unit.map_or(20 + of_digits(number), |(unit, _)| of_digits(number / unit))
+                }
+                None => of_digits(number) + [5, 2, 0, 0].get(number as usize).unwrap_or(&1),
+            },
+            &Shape::Float(bits) => match f64::from_bits(bits) {
+                x if !x.is_finite() => 60,
+                1.5 | 2.5 => 15,
+                x if kind.size == 32 => of_digits(x as f32) + 5 * u32::from(x == 0.0),
+                x => of_digits(x) + 5 * u32::from(x == 0.0),
+            },
+            &Shape::Complex(real, imaginary) => [real, imaginary]
+                .map(f64::from_bits)
+                .map(|x| if x == 0.0 { 24 } else { of_digits(x) })
+                .iter()
+                .sum(),
+            Shape::Text(text) => self.cost_of_text(text, site),
+            Shape::List | Shape::Map | Shape::Channel { .. } => {
+                let few = if value.shape == Shape::Map { count / 2 } else { count };
+                8 + parts * 3 / 4 + [EMPTY, 16].get(few).unwrap_or(&0)
+            }
+            Shape::Record if value.is_zero() && count > 0 => EMPTY + 12,
+            Shape::Record => 16 + parts,
+            Shape::Pointer => parts + if self.kind(&value.parts[0]).is_basic() { 16 } else { 2 },
+            Shape::Boxed => parts + 2 * value.parts[0].kind.min(5) as u32,
+            Shape::Used => parts,
+            Shape::Callback(body) => parts + if *body == Body::Fixed { 24 } else { 20 },
+            &Shape::Call(number) | &Shape::Step(number) => {
+                let callee = self.callee(number);
+                let is_chained = callee.style == Style::Method
+                    && value.shape == Shape::Call(number)
+                    && site.depth > 0;
+                let is_private = self.declared(number).is_some_and(|one| !one.exported);
+                let is_usual = callee.code.starts_with("New") || self.declared(number).is_none();
+                let length = if callee.code.contains('\n') {
+                    60
+                } else {
+                    callee.code.len().min(40) as u32 / 8
+                };
+                parts
+                    + 10
+                    + length
+                    + 40 * u32::from(is_chained)
+                    + 60 * u32::from(is_private)
+                    + 6 * u32::from(!is_usual)
+            }
+        }
+    }
+
+    fn cost_of_text(&self, text: &[u8], site: Site) -> u32 {
+        let (length, is) = (text.len() as u32, |known: &str| known.as_bytes() == text);
+        let strange = String::from_utf8_lossy(text)
+            .chars()
+            .map(|c| match c {
+                'a'..='z' | '1'..='3' => 0,
+                '0'..='9' | 'A'..='Z' | ' ' | '.' | ',' | '-' => 1,
+                '!'..='~' | '\n' => 3,
+                _ if c.is_alphabetic() => 6,
+                _ => 10,
+            })
+            .sum::<u32>();
+        match () {
+            () if text.is_empty() => 30,
+            () if self.samples[site.function].texts.iter().any(|one| is(one)) => 12 + length / 4,
+            () if PLAIN_TEXTS.iter().copied().any(is) => 16 + length / 8 + strange / 2,
+            () if self.familiar.contains(text) || FORMATS.iter().copied().any(is) => {
+                24 + length / 3 + strange / 4
+            }
+            () if self.package.analysis.functions[site.function]
+                .words
+                .texts
+                .iter()
+                .any(|one| is(one)) =>
+            {
+                26 + length / 2 + strange / 2
+            }
+            () => 32 + length + strange,
+        }
+    }
+
+    /// Whether it fills in the insides of what the package has a constructor for.
+    pub fn is_odd(&self, call: &Value) -> bool {
+        call.all().into_iter().any(|value| {
+            value.shape == Shape::Record
+                && self.set_fields(value).any(|(field, _)| !field.exported)
+                && self.has_constructor(value.kind)
+        })
+    }
+
+    /// Whether a user of the package could make this call, and be surprised if it went wrong.
+    pub fn is_reasonable(&self, call: &Value) -> bool {
+        call.all().into_iter().all(|value| match (&value.shape, self.kind(value)) {
+            (Shape::Zero, kind) => kind.form == Form::Slice,
+            (Shape::Int(number), kind) => {
+                (0..=100).contains(number) && !kind.own && !kind.is_duration()
+            }
+            (Shape::Float(bits), _) => f64::from_bits(*bits).abs() <= 1e6,
+            (Shape::Text(text), _) => std::str::from_utf8(text).is_ok(),
+            (Shape::Record, kind) => kind.own && kind.fields.iter().all(|field| field.exported),
+            (Shape::Boxed, kind) => !kind.open,
+            (Shape::Channel { .. } | Shape::Callback(_), _) => false,
+            (Shape::Call(callee) | Shape::Step(callee), _) => {
+                self.declared(*callee).is_none_or(|one| one.exported && !one.doc.contains("panic"))
+            }
+            _ => true,
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! The calls that are one step plainer than a given one.
+
+use super::kinds::{Form, Style};
+use super::scalars::{PLAIN_TEXTS, float_bits, usual_range};
+use super::supply::{Site, Supply};
+use super::value::{Shape, Value};
+
+impl<'a> Supply<'a> {
+    pub fn simpler(&self, call: &Value, values_too: bool) -> Vec<Value> {
+        let (site, cost) = (Site { function: 0, name: "", depth: 0 }, self.cost(call));
+        let mut all = self.with_plainer_part(call, site, values_too);
+        all.retain(|one| self.cost(one) < cost);
+        all
+    }
+
+    fn with_plainer_part(&self, value: &Value, site: Site<'a>, values_too: bool) -> Vec<Value> {
+        let mut all = Vec::new();
+        for (place, part) in value.parts.iter().enumerate() {
+            let site = self.inside(value, place, site);
+            let mut forms = self.smaller(part);
+            forms.extend((value.shape == Shape::Record).then(|| self.zero(part.kind)));
+            forms.extend(if values_too { self.plainer(part, site) } else { Vec::new() });
+            forms.extend(self.with_plainer_part(part, site, values_too));
+            all.extend(forms.into_iter().filter(|form| form != part).map(|form| {
+                let mut whole = value.clone();
+                whole.parts[place] = form;
+                whole
+            }));
+        }
+        all
+    }
+
+    fn smaller(&self, value: &Value) -> Vec<Value> {
+        let without = |at: usize, count: usize| {
+            let mut less = value.clone();
+            less.parts.drain(at..at + count);
+            less
+        };
+        let count = value.parts.len();
+        let inner = value.all().into_iter().skip(1);
+        let inner =
+            inner.filter(|one| one.kind == value.kind && !matches!(one.shape, Shape::Step(_)));
+        let mut all = match &value.shape {
+            Shape::Step(_) => return Vec::new(),
+            Shape::List | Shape::Channel { .. } => (0..count).map(|at| without(at, 1)).collect(),
+            Shape::Map => (0..count).step_by(2).map(|at| without(at, 2)).collect(),
+            Shape::Used if count > 2 => (1..count).map(|at| without(at, 1)).collect(),
+            Shape::Text(text) if text.len() > 8 => {
+                let (front, back) = text.split_at(text.len() / 2);
+                [front, back].map(|half| value.with(Shape::Text(half.to_vec()))).into()
+            }
+            _ => Vec::new(),
+        };
+        all.extend(inner.take(4).cloned());
+        all
+    }
+
+    fn plainer(&self, value: &Value, site: Site) -> Vec<Value> {
+        let kind = self.kind(value);
+        let shapes: Vec<_> = match &value.shape {
+            Shape::Step(_) => return Vec::new(),
+            &Shape::Int(n) => {
+                let usual = usual_range(site.name).map_or(2, |(low, _)| low);
+                let all = [usual, 3, 1, 0, -1, 5, 10, 100, -n, n / 2, n / 10, n - n.signum()];
+                let all = all.into_iter().chain(rounded(n));
+                all.filter(|n| (kind.limits().0..=kind.limits().1).contains(n))
+                    .map(Shape::Int)
+                    .collect()
+            }
+            &Shape::Float(bits) => {
+                let x = f64::from_bits(bits);
+                let short = (0..4).filter_map(|digits| format!("{x:.digits$e}").parse().ok());
+                let all =
+                    [1.5, 2.0, 2.5, 0.5, 1.0, 0.0, -1.5, -x, x.round(), x / 1000.0].into_iter();
+                all.chain(short).map(|x| Shape::Float(float_bits(x, kind.size))).collect()
+            }
+            Shape::Complex(..) => vec![Shape::Complex(1_f64.to_bits(), 2_f64.to_bits())],
+            Shape::Text(text) if kind.form != Form::Array => self.plainer_texts(text, site),
+            Shape::Text(text) => vec![Shape::Text((1..=text.len() as u8).collect())],
+            _ => Vec::new(),
+        }
+        .into_iter()
+        .collect();
+        let mut kept = Vec::from_iter(&self.kept[value.kind]);
+        kept.sort_by_key(|one| self.cost(one));
+        let named = self.makers[value.kind].iter().filter(|&&maker| {
+            self.callee(maker).parameters.is_empty() && self.callee(maker).style != Style::Method
+        });
+        let named = named.take(12).map(|&maker| Shape::Call(maker));
+        let leaves = shapes.into_iter().chain(named).map(|shape| value.with(shape));
+        leaves.chain(kept.into_iter().take(6).cloned()).collect()
+    }
+
+    fn plainer_texts(&self, text: &[u8], site: Site) -> Vec<Shape> {
+        let samples = self.samples[site.function].texts.iter().take(12).map(String::as_str);
+        let mut all =
+            Vec::from_iter(samples.chain(PLAIN_TEXTS.iter().copied()).chain([""]).map(Vec::from));
+        let class =
+            |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic(), byte.is_ascii());
+        let tokens = Vec::from_iter(text.chunk_by(|one, next| class(one) == class(next)));
+        for (at, token) in tokens.iter().enumerate().take(24) {
+            let others: &[&[u8]] = match class(&token[0]) {
+                (true, ..) => &[b"", b"1", b"2", b"10"],
+                (_, true, _) => &[b"", b"a", b"abc", &token.to_ascii_lowercase()],
+                _ => &[b"", b"a", b" "],
+            };
+            all.extend(
+                others
+                    .iter()
+                    .map(|new| [&tokens[..at], &[new], &tokens[at + 1..]].concat().concat()),
+            );
+            all.extend(tokens.get(at + 2..).map(|rest| [&tokens[..at], rest].concat().concat()));
+        }
+        for at in 0..text.len().min(40) {
+            all.push([&text[..at], &text[at + 1..]].concat());
+            all.extend(
+                (!text[at].is_ascii_alphanumeric())
+                    .then(|| [&text[..at], b"a", &text[at + 1..]].concat()),
+            );
+        }
+        all.push((b'a'..=b'z').cycle().take(text.len()).collect());
+        all.into_iter().map(Shape::Text).collect()
+    }
+}
+
+/// To one, two and three digits, down and up.
+fn rounded(number: i128) -> impl Iterator<Item = i128> {
+    let digits = number.unsigned_abs().checked_ilog10().unwrap_or(0);
+    let units = (0..3).filter_map(move |kept| Some(10_i128.pow(digits.checked_sub(kept)?)));
+    units.flat_map(move |unit| [number / unit * unit, (number / unit + number.signum()) * unit])
+}

@@ -1,0 +1,214 @@
+//! What values can be made of in one package: its constructors, its words, and what has worked.
+
+use std::collections::{HashMap, HashSet};
+
+use super::kinds::{Callee, Field, Form, Kind, Style, Words};
+use super::value::{Shape, Value};
+use crate::language::go::Package;
+use crate::language::go::package::Declared;
+
+/// How many values are kept of one type, and how many texts that the package has given.
+const MOST_KEPT: usize = 48;
+const MOST_OUTPUTS: usize = 300;
+
+pub struct Supply<'a> {
+    pub package: &'a Package,
+    /// By callee, its place among the package's functions.
+    declared: HashMap<usize, usize>,
+    /// By function: the literals of its examples, and of the model's tests of it.
+    pub samples: Vec<Words>,
+    /// By type: the callees that give one, the methods that may change one, and some that work.
+    pub makers: Vec<Vec<usize>>,
+    pub changers: Vec<Vec<usize>>,
+    pub kept: Vec<Vec<Value>>,
+    /// What one function prints, another often parses.
+    pub outputs: Vec<Vec<u8>>,
+    /// Texts that a person has written, or that the package gives.
+    pub familiar: HashSet<Vec<u8>>,
+}
+
+/// Where a value is to go.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    /// The function whose words suit it.
+    pub function: usize,
+    /// Of its parameter or field.
+    pub name: &'a str,
+    pub depth: usize,
+}
+
+impl<'a> Supply<'a> {
+    /// `is_allowed` takes a place among the package's functions.
+    pub fn new(package: &'a Package, is_allowed: impl Fn(usize) -> bool) -> Self {
+        let analysis = &package.analysis;
+        let functions = analysis.functions.iter().enumerate();
+        let samples = Vec::from_iter(analysis.functions.iter().map(|one| one.samples.clone()));
+        let texts = samples.iter().flat_map(|words| &words.texts);
+        let mut supply = Self {
+            package,
+            declared: functions.filter_map(|(place, one)| Some((one.callee?, place))).collect(),
+            familiar: texts.map(|text| text.clone().into_bytes()).collect(),
+            samples,
+            makers: Vec::new(),
+            changers: Vec::new(),
+            kept: vec![Vec::new(); analysis.kinds.len()],
+            outputs: Vec::new(),
+        };
+        let usable = Vec::from_iter((0..analysis.callees.len()).filter(|&callee| {
+            let mut parameters = analysis.callees[callee].parameters.iter();
+            supply.declared.get(&callee).is_none_or(|&function| is_allowed(function))
+                && parameters.all(|&kind| analysis.kinds[kind].form != Form::Opaque)
+        }));
+        for kind in 0..analysis.kinds.len() {
+            let those = |suits: fn(&Self, &Callee, usize) -> bool| {
+                let all = usable.iter().copied();
+                Vec::from_iter(all.filter(|&one| suits(&supply, supply.callee(one), kind)))
+            };
+            let (makers, changers) = (those(Self::makes), those(Self::changes));
+            supply.makers.push(makers);
+            supply.changers.push(changers);
+        }
+        supply
+    }
+
+    fn makes(&self, callee: &Callee, kind: usize) -> bool {
+        let Some(&result) = callee.results.first() else { return false };
+        let (wanted, base) = (&self.kinds()[kind], &self.kinds()[self.base(kind)]);
+        let is_special = base.own
+            || base.form == Form::Func
+            || !base.label.is_empty() && !base.is_basic() && base.label != "error";
+        let is_stock = callee.style == Style::Expression;
+        let is_near = self.base(result) == self.base(kind) && base.form != Form::Interface;
+        wanted.form != Form::Opaque && (result == kind || is_near) && (is_special || is_stock)
+    }
+
+    fn changes(&self, callee: &Callee, kind: usize) -> bool {
+        callee.style == Style::Method
+            && self.base(callee.parameters[0]) == self.base(kind)
+            && self.kinds()[callee.parameters[0]].can_be_nil()
+    }
+
+    pub fn kinds(&self) -> &'a [Kind] {
+        &self.package.analysis.kinds
+    }
+
+    pub fn kind(&self, value: &Value) -> &'a Kind {
+        &self.kinds()[value.kind]
+    }
+
+    /// What a type points to, or else itself.
+    pub fn base(&self, number: usize) -> usize {
+        let kind = &self.kinds()[number];
+        if kind.form == Form::Pointer { kind.element } else { number }
+    }
+
+    pub fn callee(&self, number: usize) -> &'a Callee {
+        &self.package.analysis.callees[number]
+    }
+
+    /// None for a constant, or for one of the standard library's.
+    pub fn declared(&self, callee: usize) -> Option<&'a Declared> {
+        Some(&self.package.analysis.functions[*self.declared.get(&callee)?])
+    }
+
+    /// Whether its values are written as text.
+    pub fn is_text(&self, kind: &Kind) -> bool {
+        let is_list = matches!(kind.form, Form::Slice | Form::Array);
+        kind.form == Form::String
+            || is_list && ["byte", "uint8"].contains(&self.kinds()[kind.element].name.as_str())
+    }
+
+    /// Whether the package has an exported function that makes one.
+    pub fn has_constructor(&self, kind: usize) -> bool {
+        self.makers[kind].iter().any(|&maker| {
+            self.callee(maker).style == Style::Function
+                && self.declared(maker).is_some_and(|function| function.exported)
+        })
+    }
+
+    pub fn zero(&self, kind: usize) -> Value {
+        let shape = match self.kinds()[kind].form {
+            Form::Bool => Shape::Bool(false),
+            Form::Int | Form::Uint => Shape::Int(0),
+            Form::Float => Shape::Float(0),
+            Form::Complex => Shape::Complex(0, 0),
+            Form::String => Shape::Text(Vec::new()),
+            _ => Shape::Zero,
+        };
+        Value::leaf(kind, shape)
+    }
+
+    pub fn set_fields<'v>(
+        &self,
+        record: &'v Value,
+    ) -> impl Iterator<Item = (&'a Field, &'v Value)> {
+        self.kind(record).fields.iter().zip(&record.parts).filter(|(_, part)| !part.is_zero())
+    }
+
+    /// The site of a value's part. The part need not be there yet.
+    pub fn inside(&self, value: &Value, part: usize, site: Site<'a>) -> Site<'a> {
+        let name = |callee, at: usize| self.callee(callee).names.get(at).map_or("", String::as_str);
+        let name = match value.shape {
+            Shape::Call(callee) => name(callee, part),
+            Shape::Step(callee) => name(callee, part + 1),
+            Shape::Record => &self.kind(value).fields[part].name,
+            _ => site.name,
+        };
+        let own = value.callee().and_then(|callee| self.declared.get(&callee));
+        let is_wrapper = matches!(value.shape, Shape::Pointer | Shape::Used | Shape::Boxed);
+        let depth = site.depth + usize::from(!is_wrapper || site.depth > 1);
+        Site { function: own.copied().unwrap_or(site.function), name, depth }
+    }
+
+    /// Keeps the objects in a call that has worked, and its result.
+    pub fn keep(&mut self, call: &Value) {
+        for value in call.all().into_iter().skip(1) {
+            let is_made = matches!(value.shape, Shape::Call(_) | Shape::Used | Shape::Record);
+            if is_made || value.shape == Shape::Pointer {
+                self.keep_one(value.clone());
+            }
+        }
+        let Some(callee) = call.callee() else { return };
+        for kind in 0..self.kinds().len() {
+            if self.makers[kind].contains(&callee) {
+                self.keep_one(Value { kind, ..call.clone() });
+            }
+        }
+        // A method that has worked may have left its receiver in a new state.
+        if let Some((receiver, arguments)) = call.parts.split_first()
+            && self.changers[receiver.kind].contains(&callee)
+        {
+            let step = Value { parts: arguments.to_vec(), ..receiver.with(Shape::Step(callee)) };
+            self.keep_one(used(receiver.clone(), step));
+        }
+    }
+
+    fn keep_one(&mut self, value: Value) {
+        let kept = &mut self.kept[value.kind];
+        if value.size() <= 24 && !kept.contains(&value) {
+            // The first are the plainest, so they stay.
+            if kept.len() == MOST_KEPT {
+                kept.remove(MOST_KEPT / 3);
+            }
+            kept.push(value);
+        }
+    }
+
+    pub fn note_output(&mut self, text: Vec<u8>) {
+        if (2..80).contains(&text.len()) && !self.outputs.contains(&text) {
+            if self.outputs.len() == MOST_OUTPUTS {
+                self.outputs.remove(MOST_OUTPUTS / 3);
+            }
+            self.outputs.push(text);
+        }
+    }
+}
+
+/// A value after one more call of a method.
+pub fn used(mut value: Value, step: Value) -> Value {
+    if value.shape != Shape::Used {
+        value = Value { kind: value.kind, shape: Shape::Used, parts: vec![value] };
+    }
+    value.parts.push(step);
+    value
+}

@@ -1,0 +1,235 @@
+//! Names a test for its case and its result.
+
+use super::check::{Check, How};
+use super::kinds::{Form, Style};
+use super::layout::Plan;
+use super::literal::Context;
+use super::supply::Supply;
+use super::value::{Shape, Value};
+use crate::domain::text::count;
+
+/// The most that a value takes of a title.
+const LONGEST: usize = 28;
+
+/// As a title has it, if it is short enough.
+fn short(literal: &str) -> Option<String> {
+    let literal =
+        literal.strip_prefix("[]byte(").map_or(literal, |rest| rest.trim_end_matches(')'));
+    let text = match literal.split_once('{') {
+        Some((kind, items)) if kind.starts_with("[]") && !kind.contains("interface") => {
+            format!("[{}]", items.strip_suffix('}').unwrap_or(items))
+        }
+        _ => literal.to_owned(),
+    };
+    Some(text.replace(['"', '`'], "'"))
+        .filter(|text| text.chars().count() <= LONGEST && !text.contains('\\'))
+}
+
+fn listed(mut items: Vec<String>) -> String {
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+impl Supply<'_> {
+    pub fn title(&self, plan: &Plan) -> String {
+        let case = self.case(plan.call);
+        let outcome = self.outcome(plan);
+        if case.is_empty() { outcome } else { format!("{outcome} {case}") }
+    }
+
+    /// Such as "for 1 and 2".
+    pub fn case(&self, call: &Value) -> String {
+        let callee = self.callee(call.callee().unwrap_or(0));
+        let given = call.parts.iter().enumerate().filter(|(place, part)| {
+            !(callee.variadic
+                && place + 1 == call.parts.len()
+                && part.parts.is_empty()
+                && part.shape != Shape::Boxed)
+        });
+        let mut all = Vec::from_iter(given.map(|(_, part)| self.describe(part)));
+        let receiver = (callee.style == Style::Method && all.len() > 1)
+            .then(|| format!(" on {}", all.remove(0)));
+        all.truncate(4);
+        if all.is_empty() {
+            String::new()
+        } else {
+            format!("for {}{}", listed(all), receiver.unwrap_or_default())
+        }
+    }
+
+    fn outcome(&self, plan: &Plan) -> String {
+        let Some(check) = plan.checks.iter().find(|check| check.how != How::Ok) else {
+            return "succeeds".to_owned();
+        };
+        let value = |check: &Check| match check.how {
+            How::Nil => Some("nil".to_owned()),
+            How::Nan => Some("NaN".to_owned()),
+            How::Near => check
+                .want
+                .parse::<f64>()
+                .ok()
+                .and_then(|x| format!("{x:.3e}").parse::<f64>().ok())
+                .and_then(|x| short(&format!("about {x}"))),
+            _ => short(&check.want).filter(|text| !text.is_empty()),
+        };
+        let member = check
+            .path
+            .strip_prefix("$.")
+            .filter(|member| !member.starts_with("String()") && !member.starts_with("UTC()"));
+        let member = member
+            .map(|member| member.trim_end_matches("()"))
+            .or(check.path.starts_with("len(").then_some("length"));
+        let callee = self.callee(plan.call.callee().unwrap_or(0));
+        let place: usize = check.of[1..].parse().unwrap_or(0);
+        match (check.of.split_at(1), check.how, member, value(check)) {
+            (("p", _), ..) => "panics".to_owned(),
+            (_, How::Is, ..) => format!("fails with {}", check.want),
+            (_, How::Fails | How::Message, ..) => "fails".to_owned(),
+            (("r", _), _, Some(member), Some(value)) => format!("gives {member} {value}"),
+            (("r", _), _, None, Some(_)) => {
+                let wholes = plan.checks.iter().filter(|one| {
+                    one.of.starts_with('r') && one.path == check.path && one.how != How::Ok
+                });
+                format!("returns {}", Vec::from_iter(wholes.filter_map(value)).join(", "))
+            }
+            (("r", _), ..) => format!("returns {}", self.noun(callee.results[place])),
+            (("c", _), _, _, value) => match value.as_deref() {
+                Some("nil") => "does not call back".to_owned(),
+                Some(value) if member.is_none() => format!("calls back with {value}"),
+                _ => "calls back".to_owned(),
+            },
+            (("g", name), _, _, value) => {
+                value.map_or(format!("sets {name}"), |value| format!("sets {name} to {value}"))
+            }
+            (_, _, Some(member), Some(value)) => format!("leaves {member} {value}"),
+            (_, _, _, value) => {
+                let name = match callee.style {
+                    Style::Method if place == 0 => "it",
+                    _ => callee
+                        .names
+                        .get(place)
+                        .filter(|name| !name.is_empty())
+                        .map_or("its argument", String::as_str),
+                };
+                value.map_or(format!("changes {name}"), |value| format!("leaves {name} as {value}"))
+            }
+        }
+    }
+
+    fn noun(&self, number: usize) -> String {
+        let kind = &self.kinds()[self.base(number)];
+        let name = match kind.form {
+            _ if !kind.label.is_empty() => &kind.label,
+            Form::Slice if self.is_text(kind) => return "bytes".to_owned(),
+            Form::Slice => "slice",
+            Form::Array => "array",
+            Form::Map => "map",
+            Form::Func => "function",
+            Form::Chan => "channel",
+            Form::Struct => "struct",
+            Form::Interface => "value",
+            _ => &kind.name,
+        };
+        format!(
+            "{} {name}",
+            if name.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']) { "an" } else { "a" }
+        )
+    }
+
+    fn describe(&self, value: &Value) -> String {
+        let (kind, noun) = (self.kind(value), self.noun(value.kind));
+        let thing = noun.split_once(' ').map_or(noun.as_str(), |(_, thing)| thing);
+        let parts = || Vec::from_iter(value.parts.iter().map(|part| self.describe(part)));
+        let fitting = |text: String| Some(text).filter(|text| text.chars().count() <= LONGEST + 12);
+        let text = match &value.shape {
+            Shape::Zero if kind.can_be_nil() => Some("nil".to_owned()),
+            Shape::Zero | Shape::Record if value.is_zero() => Some(format!("a zero {thing}")),
+            Shape::Text(text) if text.is_empty() && kind.form == Form::String => {
+                Some("an empty string".to_owned())
+            }
+            Shape::Text(text) => {
+                let literal = Some(self.scalar(value, Context::Typed))
+                    .filter(|literal| !literal.contains("0x"));
+                let amount = count(text.len(), "byte");
+                let long = if kind.form == Form::String {
+                    format!("a string of {amount}")
+                } else {
+                    amount
+                };
+                literal
+                    .and_then(|literal| {
+                        short(&literal).or(fitting(literal.replace(['"', '`'], "'")))
+                    })
+                    .or(Some(long))
+            }
+            Shape::List | Shape::Map | Shape::Channel { .. } if value.parts.is_empty() => {
+                Some(format!("an empty {thing}"))
+            }
+            Shape::List => fitting(format!("[{}]", parts().join(", ")))
+                .or(Some(count(value.parts.len(), "item"))),
+            Shape::Map => {
+                let entries = value
+                    .entries()
+                    .into_iter()
+                    .map(|entry| entry.each_ref().map(|one| self.describe(one)).join(": "));
+                fitting(format!("{{{}}}", Vec::from_iter(entries).join(", ")))
+            }
+            Shape::Channel { .. } => fitting(format!("a channel of {}", parts().join(", "))),
+            Shape::Record => {
+                let fields = self
+                    .set_fields(value)
+                    .map(|(field, part)| format!("{} {}", field.name, self.describe(part)));
+                fitting(format!("{noun} with {}", listed(fields.collect())))
+            }
+            Shape::Pointer if self.kind(&value.parts[0]).is_basic() => {
+                Some(format!("a pointer to {}", parts()[0]))
+            }
+            Shape::Pointer => parts().pop(),
+            Shape::Boxed => match &value.parts[0] {
+                inner if self.kind(inner).is_basic() && inner.callee().is_none() => {
+                    short(&self.scalar(inner, Context::Untyped))
+                }
+                inner if inner.shape == Shape::Zero && self.kind(inner).can_be_nil() => {
+                    Some(format!("a nil {}", self.kind(inner).name))
+                }
+                inner
+                    if self.kind(inner).label.is_empty()
+                        && self.kind(inner).form != Form::Pointer =>
+                {
+                    Some(format!("a {}", self.kind(inner).name))
+                }
+                _ => None,
+            }
+            .or_else(|| parts().pop()),
+            &Shape::Call(number) => match (self.callee(number), &parts()[..]) {
+                (callee, [])
+                    if !callee.code.ends_with([')', '}']) && callee.style == Style::Expression =>
+                {
+                    Some(callee.code.clone())
+                }
+                (callee, []) if callee.style == Style::Function => {
+                    Some(format!("{}()", callee.code))
+                }
+                (callee, [only]) if callee.style != Style::Method => Some(only.clone()),
+                (callee, all) if callee.style == Style::Function => {
+                    fitting(format!("{}({})", callee.code, all.join(", ")))
+                }
+                _ => None,
+            },
+            Shape::Used => {
+                let mut steps = Vec::from_iter(
+                    value.parts[1..]
+                        .iter()
+                        .filter_map(|step| Some(self.callee(step.callee()?).code.clone())),
+                );
+                steps.dedup();
+                Some(format!("{noun} after {}", listed(steps)))
+            }
+            Shape::Callback(_) | Shape::Step(_) => None,
+            _ => short(&self.scalar(value, Context::Typed)),
+        };
+        text.unwrap_or(noun)
+    }
+}

@@ -1,0 +1,74 @@
+//! Writes a program as the words that `guest/build.go` reads. Each is a letter and its operand.
+
+use std::fmt::{Result, Write};
+
+use super::supply::Supply;
+use super::value::{Body, Shape, Value};
+
+/// How many more values a channel can take than it holds. The guest has the same number.
+pub const CHANNEL_ROOM: usize = 8;
+
+impl Supply<'_> {
+    /// Which argument of a call is the callback whose calls are recorded.
+    pub fn recorder(&self, call: &Value) -> Option<usize> {
+        call.parts.iter().position(|part| {
+            let kind = self.kind(part);
+            matches!(part.shape, Shape::Callback(_))
+                && !kind.parameters.is_empty()
+                && !kind.variadic
+        })
+    }
+
+    pub fn wire(&self, call: &Value) -> String {
+        let (mut words, recorder) =
+            (format!("c{} ", call.callee().unwrap_or(0)), self.recorder(call));
+        for (place, part) in call.parts.iter().enumerate() {
+            let _ = self.write(part, recorder == Some(place), &mut words);
+        }
+        words
+    }
+
+    fn write(&self, value: &Value, records: bool, words: &mut String) -> Result {
+        let count = value.parts.len();
+        match &value.shape {
+            Shape::Zero => write!(words, "z "),
+            Shape::Bool(truth) => write!(words, "b{} ", u8::from(*truth)),
+            Shape::Int(number) => write!(words, "i{number} "),
+            Shape::Float(bits) => write!(words, "f{bits:x} "),
+            Shape::Complex(real, imaginary) => write!(words, "x{real:x},{imaginary:x} "),
+            Shape::Text(text) => write!(words, "s{} ", hex::encode(text)),
+            Shape::List => write!(words, "l{count} "),
+            Shape::Pointer => write!(words, "p "),
+            Shape::Boxed => write!(words, "a{} ", value.parts[0].kind),
+            Shape::Call(callee) | Shape::Step(callee) => write!(words, "c{callee} "),
+            Shape::Used => write!(words, "u{} ", count - 1),
+            Shape::Channel { closed } => {
+                write!(words, "{}{count} ", if *closed { 'H' } else { 'h' })
+            }
+            Shape::Callback(body) => {
+                let body = match body {
+                    Body::Fixed => "",
+                    Body::Same => "=",
+                    Body::Less => "<",
+                };
+                write!(words, "{}{body} ", if records { 'K' } else { 'k' })
+            }
+            Shape::Map => {
+                let entries = value.entries();
+                write!(words, "m{} ", entries.len())?;
+                return entries
+                    .into_iter()
+                    .flatten()
+                    .try_for_each(|one| self.write(one, false, words));
+            }
+            Shape::Record => {
+                write!(words, "r{} ", self.set_fields(value).count())?;
+                return self.set_fields(value).try_for_each(|(field, part)| {
+                    write!(words, "i{} ", field.index)?;
+                    self.write(part, false, words)
+                });
+            }
+        }?;
+        value.parts.iter().try_for_each(|part| self.write(part, false, words))
+    }
+}

@@ -1,0 +1,122 @@
+//! The test binaries that run programs, one for each package, each built when it is first needed.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use crate::domain::{Event, Progress};
+use crate::language::go::build::{Binary, Contents};
+use crate::language::go::guest::{Process, Reply, Silence, last_words};
+use crate::language::go::{Go, Package};
+
+pub struct Binaries<'a> {
+    pub go: &'a Go,
+    progress: &'a Progress,
+    /// By package. None for one that does not build or load.
+    built: Vec<OnceCell<Option<Binary>>>,
+    /// By package, the methods that no check may call.
+    shunned: Vec<Vec<String>>,
+}
+
+pub struct Worker<'a> {
+    pub binaries: Rc<Binaries<'a>>,
+    /// Whether it lives in another time zone.
+    elsewhere: bool,
+    processes: HashMap<usize, Process>,
+    /// By package, the counters that loading it has reached.
+    pub loading: HashMap<usize, Vec<u32>>,
+}
+
+/// How a program ended its process.
+pub struct Death {
+    pub silence: Silence,
+    /// Worded to follow "it".
+    pub message: String,
+    /// Whether the package chose to exit.
+    pub is_exit: bool,
+    /// The mutant that was on.
+    pub mutant: Option<u32>,
+}
+
+impl<'a> Binaries<'a> {
+    pub fn new(go: &'a Go, shunned: Vec<Vec<String>>, progress: &'a Progress) -> Self {
+        Self { go, progress, built: go.packages.iter().map(|_| OnceCell::new()).collect(), shunned }
+    }
+
+    pub async fn of(&self, package: &Package) -> Result<Option<&Binary>> {
+        let build = async || {
+            let registry =
+                [("testwright_test.go".to_owned(), package.analysis.registries[0].as_str())];
+            let why = match self.go.compile(package, Contents::Counted, &registry, true).await? {
+                Ok(binary) => match self.go.start(&binary, false).await? {
+                    Ok(_) => return Ok(Some(binary)),
+                    Err(why) => why,
+                },
+                Err(why) => why,
+            };
+            if self.built.len() == 1 {
+                bail!(why);
+            }
+            (self.progress)(Event::Warning(format!(
+                "the probe leaves out {}: {why}",
+                package.path
+            )));
+            Ok(None)
+        };
+        Ok(self.built[package.number].get_or_try_init(build).await?.as_ref())
+    }
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(binaries: Rc<Binaries<'a>>, elsewhere: bool) -> Self {
+        Self { binaries, elsewhere, processes: HashMap::new(), loading: HashMap::new() }
+    }
+
+    /// The replies to a request for so many programs, as far as the first that ends the process.
+    /// None if the package cannot be run.
+    pub async fn ask(
+        &mut self,
+        package: &Package,
+        request: &Value,
+        count: usize,
+    ) -> Result<Option<(Vec<Reply>, Option<Death>)>> {
+        let Binaries { go, shunned, .. } = &*self.binaries;
+        // It is out of its place meanwhile, so that a request which is given up takes it along.
+        let mut process = match self.processes.remove(&package.number) {
+            Some(process) => process,
+            None => {
+                let Some(binary) = self.binaries.of(package).await? else { return Ok(None) };
+                let mut process =
+                    go.start(binary, self.elsewhere).await?.map_err(anyhow::Error::msg)?;
+                let counters = process.loading.hits().map(|(counter, _)| counter);
+                self.loading.entry(package.number).or_insert_with(|| counters.collect());
+                let phrases = &package.analysis.phrases;
+                process
+                    .send(&json!({ "shunned": shunned[package.number], "phrases": phrases }))
+                    .await;
+                process
+            }
+        };
+        process.send(request).await;
+        let (mut replies, mut mutant) = (Vec::new(), None);
+        while replies.len() < count {
+            match process.hear(go.call_limit).await {
+                Ok(reply) => {
+                    mutant = reply.trying;
+                    replies.extend(mutant.is_none().then_some(reply));
+                }
+                Err(silence) => {
+                    let report = process.stop(silence).await?;
+                    let message = last_words(&report);
+                    let is_exit = message.contains("exit code");
+                    return Ok(Some((replies, Some(Death { silence, message, is_exit, mutant }))));
+                }
+            }
+        }
+        self.processes.insert(package.number, process);
+        Ok(Some((replies, None)))
+    }
+}

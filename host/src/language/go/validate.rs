@@ -1,0 +1,340 @@
+//! Gives tests their verdicts.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::build::{Build, Contents, TestCase};
+use super::guest::{End, Pin, Process, Reply, Silence, last_words};
+use super::{Go, Package};
+use crate::domain::text::{clip, decode};
+use crate::domain::{Case, Disagreement, FailureKind, Outcome, Verdict};
+use crate::language::Pinned;
+use crate::sandbox::Report;
+
+/// How long one case may block, and how many blocks it may run.
+pub const CASE_LIMIT: Duration = Duration::from_secs(5);
+pub const FUEL: u64 = 100_000_000;
+
+/// The order of a map with two entries changes one time in eight.
+const REPEATS: u32 = 40;
+
+/// A case's result, and what its guest said.
+type Judged = (Case, Reply);
+
+fn uncompiled(why: &str) -> Outcome {
+    Outcome::refused(FailureKind::Error, format!("it does not compile: {why}"))
+}
+
+/// A file has the verdict of its worst case.
+fn conclude(cases: Vec<Case>) -> Outcome {
+    let Some(worst) = cases.iter().rev().max_by_key(|case| (case.verdict, case.failure.is_some()))
+    else {
+        return Outcome::refused(FailureKind::Empty, "it has no test function");
+    };
+    let mut outcome = Outcome {
+        verdict: worst.verdict,
+        failure: worst.failure.clone(),
+        runs: 1,
+        ..Outcome::default()
+    };
+    cases.iter().for_each(|case| outcome.coverage.add(&case.coverage));
+    Outcome { cases, ..outcome }
+}
+
+/// What a test reported, without the runner's headings and its places.
+fn reported(output: &str) -> String {
+    let lines = output.lines().map(str::trim).filter(|line| !line.starts_with("--- FAIL"));
+    let lines = lines.map(|line| {
+        let after =
+            line.split_once(".go:").and_then(|(file, rest)| Some((file, rest.split_once(": ")?.1)));
+        after.filter(|(file, _)| !file.contains(' ')).map_or(line, |(_, message)| message)
+    });
+    let text = Vec::from_iter(lines).join("\n");
+    if text.trim().is_empty() {
+        "it failed, with no message".to_owned()
+    } else {
+        clip(text.trim(), 1000)
+    }
+}
+
+/// What makes a test unfit to run with no sandbox.
+fn hazard(report: &Report) -> Option<(Verdict, FailureKind, String)> {
+    let denied = report.denied.as_ref().map(|what| {
+        (Verdict::Failed, FailureKind::Denied, format!("it tried to {what}, which tests may not"))
+    });
+    let stray = report.stray_write.as_ref().map(|path| {
+        (
+            Verdict::Passed,
+            FailureKind::Hazard,
+            format!("it writes to {}; use t.TempDir()", path.display()),
+        )
+    });
+    denied.or(stray)
+}
+
+fn judge(package: &Package, test: &TestCase, loading: &Reply, reply: &Reply) -> Case {
+    let titles = vec![package.group(&test.name), test.name.clone()];
+    let coverage = package.coverage(loading.hits().chain(reply.hits()));
+    let mut case = Case { titles, verdict: Verdict::Passed, failure: None, coverage };
+    let message = reported(&reply.message);
+    match reply.end {
+        End::Well if !test.can_fail => {
+            case.reject(Verdict::Trivial, None, "it cannot fail, since it checks nothing")
+        }
+        End::Well if reply.hits().next().is_none() => {
+            case.reject(Verdict::Trivial, None, "it runs none of the package's code")
+        }
+        End::Well => {}
+        End::Skipped => case.reject(Verdict::Pending, None, "it is skipped"),
+        End::Flaky => case.reject(
+            Verdict::Flaky,
+            None,
+            format!("it passes once, but not again or on another day: {message}"),
+        ),
+        End::Endless => case.reject(Verdict::Timeout, None, message),
+        _ if message.contains("panic: ") => {
+            case.reject(Verdict::Failed, Some(FailureKind::Error), message)
+        }
+        _ => case.reject(Verdict::Failed, Some(FailureKind::Assertion), message),
+    }
+    case
+}
+
+impl Go {
+    /// Runs cases in one process. Gives those that it got through, the last with any fault that
+    /// ended it, and whether the sandbox saw nothing amiss.
+    async fn run_cases(
+        &self,
+        build: &Build,
+        tests: &[(&TestCase, &str)],
+        shared: bool,
+    ) -> Result<(Vec<Judged>, bool)> {
+        let package = &self.packages[build.binary.package];
+        let (mut judged, blank) = (Vec::<Judged>::new(), Reply::default());
+        let unrun = |test, verdict, kind, message: String| {
+            let mut case = judge(package, test, &blank, &blank);
+            case.reject(verdict, kind, message);
+            (case, Reply::default())
+        };
+        let mut process: Process = match self.start(&build.binary, false).await? {
+            Ok(process) => process,
+            Err(why) => {
+                let all = tests.iter().map(|(test, _)| {
+                    unrun(test, Verdict::Failed, Some(FailureKind::Error), why.clone())
+                });
+                return Ok((all.collect(), true));
+            }
+        };
+        for (test, source) in tests {
+            let (repeats, still) = (if shared { 0 } else { REPEATS }, source.contains("time.Now"));
+            process.send(&json!({ "case": test.number, "mutant": -1, "fuel": FUEL, "repeats": repeats, "still": still, "shared": shared })).await;
+            match process.hear(2 * CASE_LIMIT).await {
+                Ok(reply) => judged.push((judge(package, test, &process.loading, &reply), reply)),
+                Err(silence) => {
+                    let report = process.stop(silence).await?;
+                    let kind = Some(if report.breach.is_some() {
+                        FailureKind::Limit
+                    } else {
+                        FailureKind::Error
+                    });
+                    let message = format!("it {}", last_words(&report));
+                    judged.push(match silence {
+                        Silence::Blocked => unrun(test, Verdict::Timeout, None, message),
+                        Silence::Ended => unrun(test, Verdict::Failed, kind, message),
+                    });
+                    return Ok((judged, false));
+                }
+            }
+        }
+        let hazard = hazard(&process.stop(Silence::Blocked).await?).filter(|_| !shared);
+        if let (Some((verdict, kind, message)), [(case, _)]) = (&hazard, &mut judged[..])
+            && *verdict >= case.verdict
+        {
+            case.reject(*verdict, Some(*kind), message);
+        }
+        Ok((judged, hazard.is_none()))
+    }
+
+    /// Each case of a file in a process of its own.
+    async fn run_file(&self, build: &Build, source: &str) -> Result<(Outcome, Vec<Pin>)> {
+        let (mut cases, mut pins) = (Vec::new(), Vec::new());
+        for test in &build.cases[source] {
+            for (case, reply) in self.run_cases(build, &[(test, source)], false).await?.0 {
+                cases.push(case);
+                pins.extend(reply.pins);
+            }
+        }
+        Ok((conclude(cases), pins))
+    }
+
+    pub(super) async fn validate_alone(&self, source: &str) -> Result<(Outcome, Vec<Pin>)> {
+        match self.built(source).await? {
+            Ok(build) => self.run_file(&build, source).await,
+            Err(why) => Ok((uncompiled(&why), Vec::new())),
+        }
+    }
+
+    /// For tests of one case each. They share a process, unless something goes wrong in it.
+    pub async fn validate_batch(&self, sources: &[&str]) -> Result<Vec<Outcome>> {
+        let (mut built, mut outcomes) = (Vec::new(), Vec::new());
+        for source in sources {
+            built.push((*source, self.built(source).await?));
+        }
+        for part in built.chunk_by(|(_, one), (_, next)| matches!((one, next), (Ok(one), Ok(next)) if Rc::ptr_eq(one, next))) {
+            let build = match &part[0].1 {
+                Ok(build) => build,
+                Err(why) => {
+                    outcomes.push(uncompiled(why));
+                    continue;
+                }
+            };
+            let tests = part.iter().flat_map(|(source, _)| build.cases[*source].iter().map(|test| (test, *source)));
+            let (judged, is_clean) = self.run_cases(build, &Vec::from_iter(tests), false).await?;
+            if is_clean && judged.len() == part.len() {
+                outcomes.extend(judged.into_iter().map(|(case, _)| conclude(vec![case])));
+                continue;
+            }
+            for (source, _) in part {
+                outcomes.push(self.run_file(build, source).await?.0);
+            }
+        }
+        Ok(outcomes)
+    }
+
+    /// The package that a file is in, or else the one that it names.
+    pub(super) fn read_test(&self, file: &Path) -> Result<(&Package, String)> {
+        let text = decode(&fs::read(file)?).replace("\r\n", "\n");
+        let clause =
+            text.lines().find_map(|line| line.strip_prefix("package ")?.split_whitespace().next());
+        let named = self.packages.iter().find(|one| {
+            clause.is_some_and(|name| name.trim_end_matches("_test") == one.analysis.name)
+        });
+        Ok((self.package_at(&file.canonicalize()?).or(named).unwrap_or(&self.packages[0]), text))
+    }
+
+    /// A file may need what the package's other test files declare.
+    pub(super) async fn build_file(&self, file: &Path) -> Result<(String, Result<Build, String>)> {
+        let (package, text) = self.read_test(file)?;
+        let mut build = self.build(package, Contents::Counted, &[&text], false).await?;
+        let real = file.canonicalize()?;
+        let others = package
+            .own_tests
+            .iter()
+            .map(|name| package.folder.join(name))
+            .filter(|other| *other != real);
+        let others =
+            others.map(|other| Ok(self.read_test(&other)?.1)).collect::<Result<Vec<_>>>()?;
+        if build.is_err() && !others.is_empty() {
+            let all = Vec::from_iter(others.iter().chain([&text]).map(String::as_str));
+            build = self.build(package, Contents::Counted, &all, false).await?.or(build);
+        }
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        Ok((
+            text,
+            build.map_err(|why| {
+                why.replace("./testwright1_test.go", &name).replace("testwright1_test.go", &name)
+            }),
+        ))
+    }
+
+    pub async fn validate_file(&self, file: &Path) -> Result<Outcome> {
+        match self.build_file(file).await? {
+            (text, Ok(build)) => Ok(self.run_file(&build, &text).await?.0),
+            (_, Err(why)) => Ok(uncompiled(&why)),
+        }
+    }
+
+    /// The files of each package, by their text.
+    pub(super) fn by_package<'a>(
+        &self,
+        files: &'a [(PathBuf, String)],
+    ) -> impl Iterator<Item = (&Package, Vec<&'a (PathBuf, String)>)> {
+        let all = self.packages.iter().map(|package| {
+            (
+                package,
+                Vec::from_iter(
+                    files.iter().filter(|(path, _)| path.parent() == Some(&package.folder)),
+                ),
+            )
+        });
+        all.filter(|(_, own)| !own.is_empty())
+    }
+
+    /// Nothing puts the package's variables back between these, as nothing does under `go test`.
+    pub async fn validate_together(
+        &self,
+        files: &[(PathBuf, String)],
+        order: u32,
+    ) -> Result<Outcome> {
+        let mut cases = Vec::new();
+        for (package, files) in self.by_package(files) {
+            let texts = Vec::from_iter(files.iter().map(|(_, text)| text.as_str()));
+            let build = match self.built_together(package, &texts).await? {
+                Ok(build) => build,
+                Err(why) => return Ok(uncompiled(&why)),
+            };
+            let mut tests = Vec::from_iter(
+                texts.iter().flat_map(|text| build.cases[*text].iter().map(|test| (test, *text))),
+            );
+            match order {
+                0 => {}
+                1 => tests.reverse(),
+                seed => fastrand::Rng::with_seed(seed.into()).shuffle(&mut tests),
+            }
+            for ((case, reply), (test, text)) in
+                self.run_cases(&build, &tests, true).await?.0.into_iter().zip(&tests)
+            {
+                if case.verdict < Verdict::Timeout {
+                    cases.push(case);
+                    continue;
+                }
+                let titles =
+                    self.titles_of(package, text, reply.failed.first().unwrap_or(&test.name));
+                cases.extend(
+                    titles.into_iter().map(|title| Case { titles: vec![title], ..case.clone() }),
+                );
+            }
+        }
+        let mut outcome = conclude(cases);
+        self.packages.iter().for_each(|package| outcome.coverage.add(&package.coverage([])));
+        Ok(outcome)
+    }
+
+    /// Of the units in a file that a name such as `TestParse/fails_for_x` may stand for.
+    pub(super) fn titles_of(&self, package: &Package, text: &str, failed: &str) -> Vec<String> {
+        let (function, subtest) = failed.split_once('/').unwrap_or((failed, ""));
+        let mut units = self.units(package, text);
+        units.retain(|unit| unit.function == function);
+        let is_meant = |title: &str| {
+            subtest
+                .strip_prefix(&title.replace(' ', "_"))
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['#', '/']))
+        };
+        if units.iter().any(|unit| is_meant(&unit.title)) {
+            units.retain(|unit| is_meant(&unit.title));
+        }
+        units.iter().map(|unit| format!("{} {}", package.group(function), unit.title)).collect()
+    }
+
+    pub(super) async fn pin_candidate(&self, source: &str) -> Result<Option<Pinned>> {
+        let mut pins = self.validate_alone(source).await?.1;
+        pins.sort_by_key(|pin| std::cmp::Reverse(pin.start));
+        pins.dedup_by_key(|pin| pin.start);
+        let (mut pinned, mut disagreements) = (source.to_owned(), Vec::new());
+        for Pin { start, end, expression, found } in pins {
+            let Some(expected) = pinned.get(start..end).map(str::to_owned) else { return Ok(None) };
+            pinned.replace_range(start..end, &found);
+            disagreements.insert(0, Disagreement { expression, expected, observed: found });
+        }
+        let request = json!({ "source": pinned });
+        let source = self.helper.about(self.package_of(source), "complete", request).ok();
+        Ok(source
+            .filter(|_| !disagreements.is_empty())
+            .map(|source| Pinned { source, disagreements }))
+    }
+}
