@@ -37,6 +37,8 @@ type check struct {
 	Type string `json:"type"`
 	Want string `json:"want"`
 	Rank int    `json:"rank"`
+	// private is whether it names an unexported field.
+	private bool
 }
 
 func (c check) key() string { return c.Of + " " + c.Path }
@@ -61,7 +63,7 @@ var (
 )
 
 func (o *observer) add(path, how, typeName, want string, rank int) {
-	o.checks = append(o.checks, check{o.of, path, how, typeName, want, rank})
+	o.checks = append(o.checks, check{Of: o.of, Path: path, How: how, Type: typeName, Want: want, Rank: rank})
 }
 
 func isOwnMessage(message string) bool {
@@ -162,17 +164,35 @@ func (o *observer) look(path string, v reflect.Value, rank, depth int) {
 			}
 		}
 	}
-	// Only where nothing public shows it.
-	if depth == 0 && len(o.checks) == before && !o.exact(path, v, true, secondary) && inner.Kind() == reflect.Struct {
+	if depth == 0 && len(o.checks) == before {
+		o.pry(path, v)
+	}
+	if canBeNil && depth == 0 {
+		o.add(path, "some", "", "", weak)
+	}
+}
+
+// pry adds checks of unexported fields.
+func (o *observer) pry(path string, v reflect.Value) {
+	before, inner := len(o.checks), reflect.Indirect(v)
+	if !o.exact(path, v, true, secondary) && inner.Kind() == reflect.Struct {
 		for i := range inner.NumField() {
 			if field := inner.Type().Field(i); field.PkgPath == Package.Path && field.Name != "_" && !inner.Field(i).IsZero() {
 				o.exact(path+"."+field.Name, inner.Field(i), false, secondary)
 			}
 		}
 	}
-	if canBeNil && depth == 0 {
-		o.add(path, "some", "", "", weak)
+	for i := before; i < len(o.checks); i++ {
+		o.checks[i].private = true
 	}
+}
+
+// conclude gives the checks, with private ones only where nothing public shows what the call did.
+func (o *observer) conclude() []check {
+	if slices.ContainsFunc(o.checks, func(c check) bool { return !c.private && c.Rank >= secondary && c.How != "ok" }) {
+		return slices.DeleteFunc(o.checks, func(c check) bool { return c.private })
+	}
+	return o.checks
 }
 
 // method adds a check of what a method gives, if it takes nothing and changes nothing.

@@ -104,9 +104,9 @@ func execute(program string, thorough bool) (ran reply) {
 		if ran.Changed, resized = restore(); trace.Trespassed || resized && len(results) == 0 {
 			ran.End = "unfit"
 		}
-		ran.Checks = o.checks
+		ran.Checks = o.conclude()
 		if trace.Local {
-			ran.Varies, ran.Checks = true, slices.DeleteFunc(o.checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
+			ran.Varies, ran.Checks = true, slices.DeleteFunc(ran.Checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
 		}
 		ran.rank()
 	}()

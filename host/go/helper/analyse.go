@@ -61,6 +61,7 @@ type callee struct {
 	Parameters []int    `json:"parameters,omitempty"`
 	Results    []int    `json:"results,omitempty"`
 	Variadic   bool     `json:"variadic"`
+	Manner     string   `json:"manner"`
 	// value is Go for the function itself.
 	value string
 }

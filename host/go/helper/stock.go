@@ -10,36 +10,38 @@ import (
 
 // A recipe makes a value of one of the standard library's types. In its texts, @{path} is a package.
 type recipe struct {
-	// result is a type, and parameters are each a name and a type.
+	// result is a type, and parameters are each a name and a type. All lines of code but its last are statements.
 	result, code string
 	parameters   []string
+	// manner is how a title names the value, where its arguments do not say enough.
+	manner string
 }
 
 var recipes = []recipe{
-	{"error", "@{errors}.New($0)", []string{"message string"}},
-	{"error", "@{io}.EOF", nil},
-	{"*@{strings}.Reader", "@{strings}.NewReader($0)", []string{"text string"}},
-	{"*@{bytes}.Reader", "@{bytes}.NewReader($0)", []string{"data []byte"}},
-	{"*@{bytes}.Buffer", "&@{bytes}.Buffer{}", nil},
-	{"*@{bytes}.Buffer", "@{bytes}.NewBufferString($0)", []string{"text string"}},
-	{"*@{bufio}.Reader", "@{bufio}.NewReader($0)", []string{"reader @{io}.Reader"}},
-	{"@{io}.Reader", `@{testing/iotest}.ErrReader(@{errors}.New("broken"))`, nil},
-	{"@{io}.ReadCloser", "@{io}.NopCloser($0)", []string{"reader @{io}.Reader"}},
-	{"@{io}.WriteCloser", "func() @{io}.WriteCloser {\nr, w := @{io}.Pipe()\nr.Close()\nreturn w\n}()", nil},
-	{"@{context}.Context", "@{context}.Background()", nil},
-	{"@{context}.Context", "func() @{context}.Context {\nctx, cancel := @{context}.WithCancel(@{context}.Background())\ncancel()\nreturn ctx\n}()", nil},
-	{"@{time}.Time", "@{time}.Date($0, $1, $2, $3, 0, $4, 0, @{time}.UTC)", []string{"year int", "month @{time}.Month", "day int", "hour int", "second int"}},
-	{"*@{time}.Location", "@{time}.UTC", nil},
-	{"*@{time}.Location", `@{time}.FixedZone("CET", 3600)`, nil},
-	{"*@{math/big}.Int", "@{math/big}.NewInt($0)", []string{"x int64"}},
-	{"*@{math/big}.Int", "new(@{math/big}.Int).Lsh(@{math/big}.NewInt($0), 100)", []string{"x int64"}},
-	{"*@{math/big}.Float", "@{math/big}.NewFloat($0)", []string{"x float64"}},
-	{"*@{math/big}.Rat", "@{math/big}.NewRat($0, $1)", []string{"a int64", "b int64"}},
-	{"*@{regexp}.Regexp", "@{regexp}.MustCompile($0)", []string{"pattern string"}},
-	{"@{reflect}.Value", "@{reflect}.ValueOf($0)", []string{"value interface{}"}},
-	{"@{reflect}.Type", "@{reflect}.TypeOf($0)", []string{"value interface{}"}},
-	{"@{net}.IP", "@{net}.IPv4($0, $1, $2, $3)", []string{"a byte", "b byte", "c byte", "d byte"}},
-	{"@{hash}.Hash", "@{crypto/sha256}.New()", nil},
+	{"error", "@{errors}.New($0)", []string{"message string"}, ""},
+	{"error", "@{io}.EOF", nil, ""},
+	{"*@{strings}.Reader", "@{strings}.NewReader($0)", []string{"text string"}, ""},
+	{"*@{bytes}.Reader", "@{bytes}.NewReader($0)", []string{"data []byte"}, ""},
+	{"*@{bytes}.Buffer", "&@{bytes}.Buffer{}", nil, "a buffer"},
+	{"*@{bytes}.Buffer", "@{bytes}.NewBufferString($0)", []string{"text string"}, ""},
+	{"*@{bufio}.Reader", "@{bufio}.NewReader($0)", []string{"reader @{io}.Reader"}, ""},
+	{"@{io}.Reader", `@{testing/iotest}.ErrReader(@{errors}.New("broken"))`, nil, "a broken reader"},
+	{"@{io}.ReadCloser", "@{io}.NopCloser($0)", []string{"reader @{io}.Reader"}, ""},
+	{"@{io}.WriteCloser", "outlet, pipe := @{io}.Pipe()\noutlet.Close()\npipe", nil, "a closed pipe"},
+	{"@{context}.Context", "@{context}.Background()", nil, "a context"},
+	{"@{context}.Context", "cancelled, cancel := @{context}.WithCancel(@{context}.Background())\ncancel()\ncancelled", nil, "a cancelled context"},
+	{"@{time}.Time", "@{time}.Date($0, $1, $2, $3, 0, $4, 0, @{time}.UTC)", []string{"year int", "month @{time}.Month", "day int", "hour int", "second int"}, ""},
+	{"*@{time}.Location", "@{time}.UTC", nil, ""},
+	{"*@{time}.Location", `@{time}.FixedZone("CET", 3600)`, nil, "CET"},
+	{"*@{math/big}.Int", "@{math/big}.NewInt($0)", []string{"x int64"}, ""},
+	{"*@{math/big}.Int", "new(@{math/big}.Int).Lsh(@{math/big}.NewInt($0), 100)", []string{"x int64"}, "a huge Int"},
+	{"*@{math/big}.Float", "@{math/big}.NewFloat($0)", []string{"x float64"}, ""},
+	{"*@{math/big}.Rat", "@{math/big}.NewRat($0, $1)", []string{"a int64", "b int64"}, ""},
+	{"*@{regexp}.Regexp", "@{regexp}.MustCompile($0)", []string{"pattern string"}, ""},
+	{"@{reflect}.Value", "@{reflect}.ValueOf($0)", []string{"value interface{}"}, ""},
+	{"@{reflect}.Type", "@{reflect}.TypeOf($0)", []string{"value interface{}"}, ""},
+	{"@{net}.IP", "@{net}.IPv4($0, $1, $2, $3)", []string{"a byte", "b byte", "c byte", "d byte"}, ""},
+	{"@{hash}.Hash", "@{crypto/sha256}.New()", nil, ""},
 }
 
 var packageMark = regexp.MustCompile(`@\{([a-z0-9/]+)\}`)
@@ -83,7 +85,9 @@ func (t *table) stock() (all []callee) {
 				c.Names, c.Parameters = append(c.Names, name), append(c.Parameters, t.place(t.resolve(of)))
 				body = strings.ReplaceAll(body, fmt.Sprint("$", i), name)
 			}
-			c.value = t.expand(fmt.Sprintf("func(%s) %s { return %s }", strings.Join(r.parameters, ", "), r.result, body))
+			last := strings.LastIndex(body, "\n") + 1
+			c.value = t.expand(fmt.Sprintf("func(%s) %s { %sreturn %s }", strings.Join(r.parameters, ", "), r.result, body[:last], body[last:]))
+			c.Manner = r.manner
 			all = append(all, c)
 			return true
 		})

@@ -86,7 +86,7 @@ impl Writer<'_, '_> {
 
         let label = match check.how {
             How::Message => subject.label.clone(),
-            _ if check.of == "panic" => subject.label.clone(),
+            _ if check.of == "panic" || check.path.starts_with("$.UTC()") => subject.label.clone(),
             _ => follow(&check.path, &subject.label).replace('%', "%%"),
         };
         let verb = if check.kind == "string" { "%q" } else { "%v" };

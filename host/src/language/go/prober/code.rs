@@ -113,7 +113,7 @@ impl<'s, 'a> Writer<'s, 'a> {
             Shape::Call(number) => {
                 let callee = self.supply.callee(number);
                 let is_chained = callee.style != Style::Method || self.can_receive(&value.parts[0]);
-                callee.results.len() == 1 && !self.needs_address(value, callee) && is_chained
+                callee.results.len() == 1 && !callee.code.contains('\n') && !self.needs_address(value, callee) && is_chained
             }
             _ => true,
         };
@@ -303,6 +303,12 @@ impl<'s, 'a> Writer<'s, 'a> {
             Style::Function => format!("{}({})", callee.code, arguments.join(", ")),
             Style::Method => {
                 format!("{}.{}({})", bare(&arguments[0]), callee.code, arguments[1..].join(", "))
+            }
+            Style::Expression if let Some((before, made)) = callee.code.rsplit_once('\n') => {
+                if self.variables.insert(made.to_owned()) {
+                    self.statements.push(before.to_owned());
+                }
+                made.to_owned()
             }
             Style::Expression => {
                 let mut pieces = callee.code.split('$');

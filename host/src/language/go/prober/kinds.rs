@@ -67,7 +67,7 @@ pub enum Style {
     Function,
     /// Its first parameter is its receiver.
     Method,
-    /// In its code, `$0` is the first argument.
+    /// In its code, `$0` is the first argument, and all lines but the last are statements.
     Expression,
 }
 
@@ -80,6 +80,8 @@ pub struct Callee {
     pub parameters: Vec<usize>,
     pub results: Vec<usize>,
     pub variadic: bool,
+    /// How a title names what it makes, if not by its arguments.
+    pub manner: String,
 }
 
 /// Constants that may serve as inputs.

@@ -9,9 +9,11 @@ use super::value::{Body, Shape, Value};
 /// function's first test.
 const EMPTY: u32 = 48;
 
+const NOT_FINITE: u32 = 60;
+
 fn of_digits(number: impl std::fmt::LowerExp) -> u32 {
     let text = format!("{number:e}");
-    let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let Some((digits, exponent)) = text.split_once('e') else { return NOT_FINITE };
     let exponent = exponent.parse::<i32>().map_or(0, i32::unsigned_abs).min(30);
     12 + 4 * digits.bytes().filter(u8::is_ascii_digit).count() as u32
         + 2 * exponent
@@ -33,7 +35,7 @@ impl<'a> Supply<'a> {
             // Arguments that are alike cannot show that they were mixed up.
             _ => {
                 self.cost_at(part, self.inside(value, place, site))
-                    + 5 * u32::from(value.parts[..place].contains(part))
+                    + 5 * u32::from(value.parts[..place].iter().any(|other| (&other.shape, &other.parts) == (&part.shape, &part.parts)))
             }
         });
         let parts: u32 = parts.sum();
@@ -55,7 +57,6 @@ impl<'a> Supply<'a> {
                 None => of_digits(number) + [5, 2, 0, 0].get(number as usize).unwrap_or(&1),
             },
             &Shape::Float(bits) => match f64::from_bits(bits) {
-                x if !x.is_finite() => 60,
                 1.5 | 2.5 => 15,
                 x if kind.size == 32 => of_digits(x as f32) + 5 * u32::from(x == 0.0),
                 x => of_digits(x) + 5 * u32::from(x == 0.0),
@@ -70,9 +71,10 @@ impl<'a> Supply<'a> {
                 let few = if value.shape == Shape::Map { count / 2 } else { count };
                 8 + parts * 3 / 4 + [EMPTY, 16].get(few).unwrap_or(&0)
             }
-            Shape::Record if value.is_zero() && count > 0 => EMPTY + 12,
+            Shape::Record if value.is_zero() && (count > 0 || !self.makers[value.kind].is_empty()) => EMPTY + 12,
             Shape::Record => 16 + parts,
             Shape::Pointer => parts + if self.kind(&value.parts[0]).is_basic() { 16 } else { 2 },
+            Shape::Boxed if kind.label.contains("Read") && value.parts[0].parts.is_empty() => parts + EMPTY,
             Shape::Boxed => parts + 2 * value.parts[0].kind.min(5) as u32,
             Shape::Used => parts,
             Shape::Callback(body) => parts + if *body == Body::Fixed { 24 } else { 20 },

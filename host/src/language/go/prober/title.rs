@@ -204,6 +204,7 @@ impl Supply<'_> {
             }
             .or_else(|| parts().pop()),
             &Shape::Call(number) => match (self.callee(number), &parts()[..]) {
+                (callee, _) if !callee.manner.is_empty() => Some(callee.manner.clone()),
                 (callee, [])
                     if !callee.code.ends_with([')', '}']) && callee.style == Style::Expression =>
                 {
@@ -228,6 +229,7 @@ impl Supply<'_> {
                 Some(format!("{noun} after {}", listed(steps)))
             }
             Shape::Callback(_) | Shape::Step(_) => None,
+            Shape::Float(bits) if !f64::from_bits(*bits).is_finite() => Some(f64::from_bits(*bits).to_string().replace("inf", "Inf")),
             _ => short(&self.scalar(value, Context::Typed)),
         };
         text.unwrap_or(noun)
