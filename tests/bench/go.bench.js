@@ -20,7 +20,13 @@ const LIBRARIES = [
 ];
 
 /** What the authors' own tests import. */
-const HELPERS = ['frankban/quicktest', 'google/go-cmp', 'kr/pretty', 'kr/text', 'rogpeppe/go-internal'];
+const HELPERS = [
+  'frankban/quicktest',
+  'google/go-cmp',
+  'kr/pretty',
+  'kr/text',
+  'rogpeppe/go-internal',
+];
 
 const GOPATH = `${TARGET}/bench/debian/usr/share/gocode`;
 const env = { GOCACHE: `${TARGET}/bench/go-cache`, GOFLAGS: '-buildvcs=false', CGO_ENABLED: '0' };
@@ -73,7 +79,9 @@ async function pace(source) {
 
 async function main() {
   const given = process.argv.slice(2);
-  const [named, flags] = [true, false].map((is) => given.filter((one) => /^\w.*\//.test(one) === is));
+  const [named, flags] = [true, false].map((is) =>
+    given.filter((one) => /^\w.*\//.test(one) === is),
+  );
   fs.mkdirSync(env.GOCACHE, { recursive: true });
   for (const name of HELPERS) await unpack(name);
   const [table, { most, watch }] = [{}, familyPeak()];

@@ -32,12 +32,12 @@ function copy(source, name) {
 }
 
 /** A fresh copy of a package as it was published, without its own tests. */
-async function published(name, place = name) {
+async function published(name, place = name, version = VERSIONS[name]) {
   if (name === 'tiny-calc') return copy(path.join(__dirname, '../fixtures/tiny-calc'), place);
-  const kept = `${TARGET}/bench/published/${name}`;
+  const kept = `${TARGET}/bench/published/${name}@${version}`;
   if (!fs.existsSync(kept)) {
     const cwd = folder(`fetching-${name}`);
-    const packed = await run('npm', ['pack', '--silent', `${name}@${VERSIONS[name]}`], { cwd });
+    const packed = await run('npm', ['pack', '--silent', `${name}@${version}`], { cwd });
     await run('tar', ['-xzf', packed.stdout.trim()], { cwd });
     const root = `${cwd}/package`;
     for (const entry of fs.readdirSync(root).filter((entry) => OWN_TESTS.test(entry))) {

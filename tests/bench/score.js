@@ -15,7 +15,13 @@ const read = (file) => JSON.parse(fs.readFileSync(file));
 function confined(root, command, env = {}, cache = root) {
   const walls =
     '--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --unshare-all --die-with-parent';
-  const given = [...walls.split(' '), ...[root, cache].flatMap((one) => ['--bind', one, one]), '--chdir', root, ...command];
+  const given = [
+    ...walls.split(' '),
+    ...[root, cache].flatMap((one) => ['--bind', one, one]),
+    '--chdir',
+    root,
+    ...command,
+  ];
   return run('bwrap', given, { env: { PATH: process.env.PATH, ...env } });
 }
 
@@ -73,4 +79,12 @@ async function shaken(suite, turns, nodes) {
   return Math.max(...times);
 }
 
-module.exports = { confined, coverage, mutation, shaken };
+/** The title and the message of each test that fails. */
+async function failures(root) {
+  const { mocha } = await stockTools();
+  const flags = '--no-config --no-package --exit --reporter json -O output=ran.json'.split(' ');
+  await confined(root, ['sh', '-c', '"$@" || true', 'sh', mocha, ...flags, TESTS]);
+  return read(`${root}/ran.json`).failures.map((one) => `${one.fullTitle}: ${one.err.message}`);
+}
+
+module.exports = { confined, coverage, mutation, shaken, failures };

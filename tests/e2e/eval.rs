@@ -101,7 +101,7 @@ fn every_check_can_fail_and_says_why() {
     let project = suite(&[("strict", &format!("{GENERATE}{checks}"))]);
     let server = Server::new(|asked| match asked.prompt().contains("was rejected") {
         true => Reply::code(&format!(
-            "if (false) {{ debugger; Math.flor(1); }} assert.equal({0}(), {1});",
+            "// eslint-disable-next-line no-alert\nif (false) {{ Math.flor(1); }} assert.equal({0}(), {1});",
             asked.function(),
             &asked.function()[1..]
         )),
