@@ -62,6 +62,8 @@ type reply struct {
 	Rank     int      `json:"rank,omitempty"`
 	Changed  []string `json:"changed,omitempty"`
 	Varies   bool     `json:"varies,omitempty"`
+	Dull     bool     `json:"dull,omitempty"`
+	Heavy    bool     `json:"heavy,omitempty"`
 	Operands []string `json:"operands,omitempty"`
 	Reached  []int    `json:"reached,omitempty"`
 	Infected []int    `json:"infected,omitempty"`

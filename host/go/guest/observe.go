@@ -43,6 +43,12 @@ type check struct {
 
 func (c check) key() string { return c.Of + " " + c.Path }
 
+// isTelling is whether it expects a result that is more than nothing.
+func (c check) isTelling() bool {
+	isEmpty := slices.Contains([]string{"", "0", `""`, `"0"`, "false", "nil"}, c.Want) || strings.HasSuffix(c.Want, "{}")
+	return c.Of[0] != 'a' && !isEmpty
+}
+
 type observer struct {
 	checks []check
 	// thorough is whether secondary checks are wanted where there is a primary one.
@@ -129,6 +135,7 @@ func (o *observer) look(path string, v reflect.Value, rank, depth int) {
 	isTime := t == reflect.TypeFor[time.Duration]()
 	told := (isComposite || isTime) && o.method(path, v, "String", rank) ||
 		o.exact(path, v, false, rank) ||
+		isPlain && o.method(path, v, "String", rank) ||
 		v.Kind() == reflect.Pointer && inner.Kind() != reflect.Struct && o.exact("*"+path, inner, false, rank)
 	if told && (isPlain || !o.thorough) || depth > 2 {
 		return

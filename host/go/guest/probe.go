@@ -8,6 +8,7 @@ import (
 	"math"
 	"reflect"
 	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strconv"
 	"testwright/trace"
@@ -17,7 +18,17 @@ import (
 // usualFuel is how many blocks one program may run.
 const usualFuel = 100_000
 
+// usualBytes is more than most programs allocate. Fuel does not count the standard library's work.
+const usualBytes = 1 << 20
+
 var fuel int64
+
+var allocations = []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+
+func allocated() uint64 {
+	metrics.Read(allocations)
+	return allocations[0].Value.Uint64()
+}
 
 const day = 24 * time.Hour
 
@@ -70,8 +81,9 @@ func Probe() {
 			case request.Repeats > 0:
 				say(study(program, request.Repeats))
 			default:
+				before := allocated()
 				ran := execute(program, false)
-				ran.Checks = nil
+				ran.Checks, ran.Heavy = nil, allocated()-before > usualBytes
 				say(ran)
 			}
 		}
@@ -83,6 +95,7 @@ func execute(program string, thorough bool) (ran reply) {
 	trace.Fuel, trace.Raised, trace.Trespassed, trace.Local = fuel, false, false, false
 	o, b, stage := observer{thorough: thorough}, builder{rest: program}, "unbuilt"
 	var results []reflect.Value
+	var hasChanged bool
 	defer func() {
 		if thrown := recover(); stage != "" {
 			ran.End = stage
@@ -109,6 +122,7 @@ func execute(program string, thorough bool) (ran reply) {
 			ran.Varies, ran.Checks = true, slices.DeleteFunc(ran.Checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
 		}
 		ran.rank()
+		ran.Dull = ran.End == "" && !hasChanged && !slices.ContainsFunc(ran.Checks, check.isTelling)
 	}()
 
 	_, number := b.word()
@@ -148,7 +162,8 @@ func execute(program string, thorough bool) (ran reply) {
 		// That a call which gives nothing has changed nothing is worth knowing too.
 		isIdle := len(results) == 0 && i == 0 && !b.calls.IsValid() && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, argument.Kind())
 		isResult := len(values) > 0 && argument.Kind() == reflect.Pointer && values[0].Type() == argument.Type() && values[0].Pointer() == argument.Pointer()
-		if !isResult && (isIdle || fingerprint(argument) != before[i]) {
+		if differs := fingerprint(argument) != before[i]; !isResult && (isIdle || differs) {
+			hasChanged = hasChanged || differs
 			if argument.Kind() == reflect.Interface {
 				argument = argument.Elem()
 			}

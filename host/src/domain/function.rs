@@ -24,6 +24,9 @@ pub struct Function {
     /// Why the probe cannot call it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub obstacle: Option<String>,
+    /// Whether only its own package can call it.
+    #[serde(skip)]
+    pub is_private: bool,
     /// The title of its group of tests.
     #[serde(skip)]
     pub title: String,

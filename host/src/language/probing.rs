@@ -48,6 +48,8 @@ pub struct Trace {
     pub function: usize,
     /// Whether it ended with a result, and not with an error.
     pub succeeded: bool,
+    /// Whether its function is a private helper, which gets a test only for what no other reaches.
+    pub is_inner: bool,
     pub finding: Option<Suspicion>,
 }
 

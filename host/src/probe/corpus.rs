@@ -165,7 +165,7 @@ impl<P: Prober> Corpus<P> {
         }
         let firsts = ordinary
             .into_values()
-            .filter(|((grade, _), _)| *grade <= Grade::Odd)
+            .filter(|((grade, _), entry)| *grade <= Grade::Odd && !trace(*entry).is_inner)
             .map(|(_, entry)| entry);
         let mut chosen: Vec<_> = firsts.collect();
         let fixed = chosen.len();

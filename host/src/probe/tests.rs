@@ -18,6 +18,7 @@ fn trace(digits: &[u8]) -> Trace {
         cost: digits.iter().map(|&digit| 100 + u32::from(digit)).sum(),
         function: 0,
         succeeded: true,
+        is_inner: false,
         finding: digits.starts_with(&CODE).then(|| Suspicion {
             kind: FindingKind::Crash,
             message: "opens".into(),

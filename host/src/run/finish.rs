@@ -134,6 +134,11 @@ pub async fn finish(
             Some(_) => "no sensible call of it was found",
         },
     );
+    // A private helper is tested through its callers.
+    let helpers = trails.iter().map(|trail| &trail.function).filter(|function| {
+        function.is_private && function.location.as_ref().is_some_and(|span| coverage.enters(span))
+    });
+    let tested = helpers.map(|function| function.title.clone()).chain(tested).collect();
     let ledger = Ledger::new(&trails, &chosen, &drafts, tested, unasked);
     let entries = || drafts.iter().flat_map(|draft| &draft.tests);
     let tried = || trails.iter().flat_map(|trail| &trail.tests);

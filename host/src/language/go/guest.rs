@@ -48,6 +48,10 @@ pub struct Reply {
     /// The package's variables that it assigned to.
     pub changed: Vec<String>,
     pub varies: bool,
+    /// Whether all that it gave or did is nothing, zero or false.
+    pub dull: bool,
+    /// Whether it allocated much.
+    pub heavy: bool,
     pub operands: Vec<String>,
     reached: Vec<u32>,
     infected: Vec<u32>,

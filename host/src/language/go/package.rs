@@ -219,6 +219,7 @@ impl Package {
             }),
             usages: one.usages.clone(),
             alias_of: None,
+            is_private: !one.exported,
             facts: [
                 (
                     "go/kind".to_owned(),

@@ -113,7 +113,10 @@ impl<'s, 'a> Writer<'s, 'a> {
             Shape::Call(number) => {
                 let callee = self.supply.callee(number);
                 let is_chained = callee.style != Style::Method || self.can_receive(&value.parts[0]);
-                callee.results.len() == 1 && !callee.code.contains('\n') && !self.needs_address(value, callee) && is_chained
+                callee.results.len() == 1
+                    && !callee.code.contains('\n')
+                    && !self.needs_address(value, callee)
+                    && is_chained
             }
             _ => true,
         };

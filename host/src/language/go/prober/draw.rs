@@ -106,7 +106,7 @@ impl<'a> Supply<'a> {
     fn record(&self, number: usize, site: Site<'a>, random: &mut Rng) -> Value {
         let (fields, mut record) =
             (&self.kinds()[number].fields, Value::leaf(number, Shape::Record));
-        let pries = !self.has_constructor(number) || random.u8(..4) == 0;
+        let pries = !self.has_constructor(number);
         for (place, field) in fields.iter().enumerate() {
             let is_set = (field.exported || pries) && random.usize(..fields.len().max(4)) < 3;
             record.parts.push(match is_set {

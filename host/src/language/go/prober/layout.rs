@@ -6,10 +6,8 @@ use super::assertion::Subject;
 use super::check::{Check, How};
 use super::code::{Column, Manner, Writer, bare};
 use super::literal::{Context, quote};
-use super::supply::{Site, Supply};
+use super::supply::{ROOT, Supply};
 use super::value::{Shape, Value};
-
-const ROOT: Site = Site { function: 0, name: "", depth: 0 };
 
 /// What a test is to do.
 pub struct Plan<'p> {
@@ -110,8 +108,11 @@ impl<'a> Supply<'a> {
                 ("a", _) => {
                     let held = written[place].clone().unwrap_or_default();
                     let own = bare(&held).trim_start_matches("tt.").to_owned();
-                    let suffix =
-                        if check.path == "$" { own.to_upper_camel_case() } else { String::new() };
+                    let suffix = if check.path == "$" || is_checked("r0") && values > 0 {
+                        own.to_upper_camel_case()
+                    } else {
+                        String::new()
+                    };
                     (held, own, suffix)
                 }
                 ("g", variable) => {

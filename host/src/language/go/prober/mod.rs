@@ -37,7 +37,7 @@ use check::SECONDARY;
 pub use kinds::{Callee, Kind, Words, obstacles};
 use stalls::Stalls;
 use supply::Supply;
-use value::Program;
+use value::{Program, Shape, Value};
 use vary::Operand;
 use worker::{Binaries, Death, Worker};
 
@@ -60,6 +60,8 @@ pub struct Probe<'a> {
     vigils: HashSet<usize>,
     /// How many tests have had each frame of a table.
     frames: HashMap<String, usize>,
+    /// Whether the constructors that take nothing have been tried.
+    is_warm: bool,
 }
 
 #[derive(Default)]
@@ -93,7 +95,10 @@ impl Go {
                     .map(|place| package.analysis.functions[place].name.clone())
                     .collect(),
             );
-            supplies.push(Supply::new(package, |place| role(place) != Some(Role::Excluded)));
+            let mut supply = Supply::new(package, |place| role(place) != Some(Role::Excluded));
+            supply.has_surface =
+                having(Role::Wanted).any(|place| package.analysis.functions[place].exported);
+            supplies.push(supply);
         }
         Probe {
             go: self,
@@ -104,6 +109,7 @@ impl Go {
             worker: Worker::new(Rc::new(Binaries::new(self, shunned, progress)), false),
             vigils: HashSet::new(),
             frames: HashMap::new(),
+            is_warm: false,
         }
     }
 }
@@ -130,7 +136,7 @@ impl<'a> Probe<'a> {
                 .filter(|(_, one)| self.targets[one.function].0 == package.number);
             let mut left = Vec::from_iter(own.map(|(place, one)| (place, &one.call)));
             loop {
-                left.retain(|(_, call)| !stalls.forbids(call, || supply.cost(call)));
+                left.retain(|(_, call)| !stalls.forbids(supply, call));
                 if left.is_empty() {
                     break;
                 }
@@ -143,8 +149,8 @@ impl<'a> Probe<'a> {
                 let ends = replies.into_iter().map(Ok).chain(death.map(Err));
                 for ((place, call), end) in left.drain(..count).zip(ends) {
                     match &end {
-                        Ok(_) => stalls.ended(call),
-                        Err(death) => stalls.died(call, supply.cost(call), death.silence),
+                        Ok(reply) => stalls.ended(supply, call, reply),
+                        Err(death) => stalls.died(supply, call, death.silence),
                     }
                     all[place] = Some(end);
                 }
@@ -155,6 +161,24 @@ impl<'a> Probe<'a> {
             );
         }
         Ok(all)
+    }
+
+    /// Finds the constructors that give another value each time.
+    async fn warm_up(&mut self) -> Result<()> {
+        let mut programs = Vec::new();
+        for (function, &(package, place)) in self.targets.iter().enumerate() {
+            let call = self.supplies[package].invent(place, &mut Rng::with_seed(0));
+            let call = call.filter(|call| call.parts.is_empty());
+            programs.extend(call.map(|call| Program { function, call }));
+        }
+        let all = self.execute(&programs, json!({ "repeats": STUDY_REPEATS }), None).await?;
+        for (Program { function, call }, ran) in programs.into_iter().zip(all) {
+            if matches!(ran, Some(Ok(Reply { varies: true, .. }))) {
+                self.supplies[self.targets[function].0].fickle.extend(call.callee());
+            }
+        }
+        self.is_warm = true;
+        Ok(())
     }
 
     fn trace(&self, program: &Program, ran: &Ran) -> Trace {
@@ -168,6 +192,7 @@ impl<'a> Probe<'a> {
             cost: supply.cost(call),
             function: program.function,
             succeeded: false,
+            is_inner: supply.is_inner(call),
             finding: None,
         };
         let reply = match ran {
@@ -186,14 +211,15 @@ impl<'a> Probe<'a> {
         trace.hits = hits
             .map(|(counter, count)| (package.first_goal + counter) * 4 + class(count))
             .collect();
-        trace.cost += 4 * Trace::UNIT * reply.changed.len() as u32;
+        trace.cost += 4 * Trace::UNIT * (reply.changed.len() as u32 + 4 * u32::from(reply.dull));
         trace.succeeded = reply.end == End::Well;
         trace.grade = match reply.end {
             End::Crash => {
-                trace.finding = suspect(
-                    FindingKind::Crash,
-                    format!("panics with {}", clip(&reply.message, 200)),
-                );
+                // An index that is out of range is the caller's fault, if the caller gave it.
+                let is_given = |part: &Value| matches!(part.shape, Shape::Int(index) if reply.message.contains(&format!("range [{index}]")));
+                let message = format!("panics with {}", clip(&reply.message, 200));
+                trace.finding = suspect(FindingKind::Crash, message)
+                    .filter(|_| !call.parts.iter().any(is_given));
                 Grade::Nonsense
             }
             _ if reply.changed.iter().any(|name| !package.analysis.globals.contains_key(name)) => {
@@ -202,6 +228,7 @@ impl<'a> Probe<'a> {
             End::Well | End::Error | End::Panic => match reply.rank {
                 0 => Grade::Silent,
                 rank if rank < SECONDARY => Grade::Weak,
+                _ if trace.is_inner && supply.has_innards(call) => Grade::Weak,
                 _ if supply.is_odd(call) => Grade::Odd,
                 _ => Grade::Sound,
             },
@@ -245,6 +272,9 @@ impl Prober for Probe<'_> {
     }
 
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
+        if !self.is_warm {
+            self.warm_up().await?;
+        }
         let mut all = self.execute(programs, json!({}), None).await?;
         for (program, ran) in programs.iter().zip(&mut all) {
             // One that ran out of steps may only have a lot to do.
@@ -284,6 +314,11 @@ impl Prober for Probe<'_> {
             && !supply.is_odd(&program.call)
         {
             supply.keep(&program.call);
+            let printed = notes.checks.iter().find(|check| check.key() == "r0 $.String()");
+            printed
+                .and_then(Check::text)
+                .into_iter()
+                .for_each(|text| supply.note_form(&program.call, text));
             notes.checks.iter().filter_map(Check::text).for_each(|text| supply.note_output(text));
         }
     }

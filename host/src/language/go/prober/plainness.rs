@@ -2,7 +2,7 @@
 
 use super::kinds::{Form, Style};
 use super::scalars::{DURATIONS, FORMATS, PLAIN_TEXTS, usual_range};
-use super::supply::{Site, Supply};
+use super::supply::{ROOT, Site, Supply, outline};
 use super::value::{Body, Shape, Value};
 
 /// A small number costs 16. Empty things cost more than ordinary ones, so that they are not a
@@ -20,24 +20,44 @@ fn of_digits(number: impl std::fmt::LowerExp) -> u32 {
         + 8 * u32::from(text.starts_with('-'))
 }
 
+/// Whether it is a zero struct or array, or points to one.
+fn is_blank(value: &Value) -> bool {
+    value.shape == Shape::Pointer && value.parts[0].is_zero()
+}
+
 impl<'a> Supply<'a> {
+    /// Whether it calls a method that fills in its receiver.
+    fn overwrites(&self, call: &Value) -> bool {
+        matches!(call.shape, Shape::Call(number) if self.callee(number).style == Style::Method
+            && ["Unmarshal", "Scan", "GobDecode"].iter().any(|verb| self.callee(number).code.starts_with(verb)))
+    }
+
+    /// Whether a text looks like what the site's function makes of its input.
+    pub fn suits(&self, text: &[u8], site: Site) -> bool {
+        self.forms_at(site).iter().any(|form| outline(form).eq(outline(text)))
+    }
+
     pub fn cost(&self, value: &Value) -> u32 {
-        self.cost_at(value, Site { function: 0, name: "", depth: 0 })
+        self.cost_at(value, ROOT)
     }
 
     fn cost_at(&self, value: &Value, site: Site<'a>) -> u32 {
         let (kind, count) = (self.kind(value), value.parts.len());
-        let parts = value.parts.iter().enumerate().map(|(place, part)| match value.shape {
-            Shape::Record if part.is_zero() => 0,
-            Shape::Record if !kind.fields[place].exported => {
-                20 + self.cost_at(part, self.inside(value, place, site))
-            }
-            // Arguments that are alike cannot show that they were mixed up.
-            _ => {
-                self.cost_at(part, self.inside(value, place, site))
-                    + 5 * u32::from(value.parts[..place].iter().any(|other| (&other.shape, &other.parts) == (&part.shape, &part.parts)))
-            }
-        });
+        let parts =
+            value.parts.iter().enumerate().map(|(place, part)| match value.shape {
+                Shape::Record if part.is_zero() => 0,
+                _ if place == 0 && self.overwrites(value) && is_blank(part) => 0,
+                Shape::Record if !kind.fields[place].exported => {
+                    20 + self.cost_at(part, self.inside(value, place, site))
+                }
+                // Arguments that are alike cannot show that they were mixed up.
+                _ => {
+                    self.cost_at(part, self.inside(value, place, site))
+                        + 5 * u32::from(value.parts[..place].iter().any(|other| {
+                            (&other.shape, &other.parts) == (&part.shape, &part.parts)
+                        }))
+                }
+            });
         let parts: u32 = parts.sum();
         match &value.shape {
             Shape::Zero => EMPTY + 12,
@@ -71,10 +91,16 @@ impl<'a> Supply<'a> {
                 let few = if value.shape == Shape::Map { count / 2 } else { count };
                 8 + parts * 3 / 4 + [EMPTY, 16].get(few).unwrap_or(&0)
             }
-            Shape::Record if value.is_zero() && (count > 0 || !self.makers[value.kind].is_empty()) => EMPTY + 12,
+            Shape::Record
+                if value.is_zero() && (count > 0 || !self.makers[value.kind].is_empty()) =>
+            {
+                EMPTY + 12
+            }
             Shape::Record => 16 + parts,
             Shape::Pointer => parts + if self.kind(&value.parts[0]).is_basic() { 16 } else { 2 },
-            Shape::Boxed if kind.label.contains("Read") && value.parts[0].parts.is_empty() => parts + EMPTY,
+            Shape::Boxed if kind.label.contains("Read") && value.parts[0].parts.is_empty() => {
+                parts + EMPTY
+            }
             Shape::Boxed => parts + 2 * value.parts[0].kind.min(5) as u32,
             Shape::Used => parts,
             Shape::Callback(body) => parts + if *body == Body::Fixed { 24 } else { 20 },
@@ -85,17 +111,28 @@ impl<'a> Supply<'a> {
                     && site.depth > 0;
                 let is_private = self.declared(number).is_some_and(|one| !one.exported);
                 let is_usual = callee.code.starts_with("New") || self.declared(number).is_none();
+                let is_void = count == 0
+                    && ["Nil", "Zero", "Empty", "Null"]
+                        .iter()
+                        .any(|word| callee.code.starts_with(word));
                 let length = if callee.code.contains('\n') {
                     60
                 } else {
                     callee.code.len().min(40) as u32 / 8
                 };
+                // Where two constructors would do, all tests take the same one, and so share a table.
+                let turn = self.makers[value.kind].iter().position(|&maker| maker == number);
+                let as_argument = turn.unwrap_or(0).min(3) as u32
+                    + 16 * u32::from(callee.results.len() > 1)
+                    + EMPTY * u32::from(is_void)
+                    + 200 * u32::from(self.fickle.contains(&number));
                 parts
                     + 10
                     + length
                     + 40 * u32::from(is_chained)
-                    + 60 * u32::from(is_private)
+                    + 400 * u32::from(is_private)
                     + 6 * u32::from(!is_usual)
+                    + as_argument * u32::from(site.depth > 0)
             }
         }
     }
@@ -114,7 +151,8 @@ impl<'a> Supply<'a> {
             .sum::<u32>();
         match () {
             () if text.is_empty() => 30,
-            () if self.samples[site.function].texts.iter().any(|one| is(one)) => 12 + length / 4,
+            () if self.samples[site.function].texts.iter().any(|one| is(one)) => 10 + length / 4,
+            () if self.suits(text, site) => 10 + length / 3 + strange / 2,
             () if PLAIN_TEXTS.iter().copied().any(is) => 16 + length / 8 + strange / 2,
             () if self.familiar.contains(text) || FORMATS.iter().copied().any(is) => {
                 24 + length / 3 + strange / 4
@@ -131,12 +169,26 @@ impl<'a> Supply<'a> {
         }
     }
 
-    /// Whether it fills in the insides of what the package has a constructor for.
-    pub fn is_odd(&self, call: &Value) -> bool {
+    /// Whether it makes a struct by hand whose fields only the package sees.
+    pub fn has_innards(&self, call: &Value) -> bool {
         call.all().into_iter().any(|value| {
-            value.shape == Shape::Record
-                && self.set_fields(value).any(|(field, _)| !field.exported)
-                && self.has_constructor(value.kind)
+            matches!(value.shape, Shape::Record | Shape::Zero)
+                && self.kinds()[self.base(value.kind)].fields.iter().any(|field| !field.exported)
+        })
+    }
+
+    /// Whether it sets an unexported field, or calls a method on nil.
+    pub fn is_odd(&self, call: &Value) -> bool {
+        call.all().into_iter().any(|value| match value.shape {
+            Shape::Record => self.set_fields(value).any(|(field, _)| !field.exported),
+            Shape::Used => {
+                value.parts[0].shape == Shape::Zero && self.kind(value).form == Form::Pointer
+            }
+            Shape::Call(callee) if self.callee(callee).style == Style::Method => {
+                value.parts[0].shape == Shape::Zero
+                    && self.kind(&value.parts[0]).form == Form::Pointer
+            }
+            _ => false,
         })
     }
 

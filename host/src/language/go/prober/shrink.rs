@@ -1,13 +1,13 @@
 //! The calls that are one step plainer than a given one.
 
 use super::kinds::{Form, Style};
-use super::scalars::{PLAIN_TEXTS, float_bits, usual_range};
-use super::supply::{Site, Supply};
+use super::scalars::{FORMATS, PLAIN_TEXTS, float_bits, usual_range};
+use super::supply::{ROOT, Site, Supply};
 use super::value::{Shape, Value};
 
 impl<'a> Supply<'a> {
     pub fn simpler(&self, call: &Value, values_too: bool) -> Vec<Value> {
-        let (site, cost) = (Site { function: 0, name: "", depth: 0 }, self.cost(call));
+        let (site, cost) = (ROOT, self.cost(call));
         let mut all = self.with_plainer_part(call, site, values_too);
         all.retain(|one| self.cost(one) < cost);
         all
@@ -81,6 +81,11 @@ impl<'a> Supply<'a> {
         }
         .into_iter()
         .collect();
+        // Another constructor may take the same arguments.
+        let takes = |callee: usize| &self.callee(callee).parameters;
+        let rivals = self.makers[value.kind].iter().filter(|&&maker| matches!(value.shape, Shape::Call(own) if takes(own) == takes(maker) && self.callee(maker).style == Style::Function));
+        let rivals =
+            rivals.take(6).map(|&maker| Value { shape: Shape::Call(maker), ..value.clone() });
         let mut kept = Vec::from_iter(&self.kept[value.kind]);
         kept.sort_by_key(|one| self.cost(one));
         let named = self.makers[value.kind].iter().filter(|&&maker| {
@@ -88,13 +93,15 @@ impl<'a> Supply<'a> {
         });
         let named = named.take(12).map(|&maker| Shape::Call(maker));
         let leaves = shapes.into_iter().chain(named).map(|shape| value.with(shape));
-        leaves.chain(kept.into_iter().take(6).cloned()).collect()
+        leaves.chain(rivals).chain(kept.into_iter().take(6).cloned()).collect()
     }
 
     fn plainer_texts(&self, text: &[u8], site: Site) -> Vec<Shape> {
         let samples = self.samples[site.function].texts.iter().take(12).map(String::as_str);
         let mut all =
             Vec::from_iter(samples.chain(PLAIN_TEXTS.iter().copied()).chain([""]).map(Vec::from));
+        all.extend(self.forms_at(site).iter().cloned());
+        all.extend(FORMATS.iter().copied().map(Vec::from).filter(|one| self.suits(one, site)));
         let class =
             |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic(), byte.is_ascii());
         let tokens = Vec::from_iter(text.chunk_by(|one, next| class(one) == class(next)));

@@ -1,48 +1,111 @@
-//! Keeps calls that block or end the process from taking all of the search's time.
+//! Keeps calls that block, end the process or do vast work from taking all of the search's time.
 
 use std::collections::HashMap;
 
-use super::value::Value;
-use crate::language::go::guest::Silence;
+use super::supply::{ROOT, Site, Supply};
+use super::value::{Shape, Value};
+use crate::language::go::guest::{End, Reply, Silence};
 
-/// What a death costs, in runs: the wait for a call that blocks, or a new process.
+/// What these cost, in runs: the wait for a call that blocks, a new process, and a heavy call.
 const WAIT: i64 = 20_000;
-const RESTART: i64 = 300;
+const RESTART: i64 = 2_000;
+const HEAVY: i64 = 1_000;
 
-/// By callee.
+/// What may be to blame.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Suspect {
+    Callee(usize),
+    /// A large value of a type, for a parameter of that name or for any.
+    Large(usize, Option<String>),
+}
+
 #[derive(Default)]
-pub struct Stalls(HashMap<usize, Record>);
+pub struct Stalls {
+    /// What each has cost, less its runs that ended.
+    debts: HashMap<Suspect, i64>,
+    /// By callee: how many calls that it had a part in have worked, and the cost of the plainest that died.
+    worked: HashMap<usize, u32>,
+    plainest: HashMap<usize, u32>,
+}
 
-struct Record {
-    /// What its deaths have cost, less its runs that ended.
-    debt: i64,
-    /// The cost of the plainest call that died.
-    plainest: u32,
+fn is_large(shape: &Shape) -> bool {
+    let has_exponent = |part: &[u8]| {
+        let digits = part.strip_prefix(b"-").unwrap_or(part).iter();
+        digits.take_while(|one| one.is_ascii_digit()).count() > 2
+    };
+    match shape {
+        Shape::Int(number) => number.abs() > 300,
+        Shape::Float(bits) => *bits != 0 && !(1e-9..1e9).contains(&f64::from_bits(*bits).abs()),
+        Shape::Text(text) => text.split(|one| b"eE".contains(one)).skip(1).any(has_exponent),
+        _ => false,
+    }
+}
+
+fn large_parts<'a>(supply: &Supply<'a>, value: &Value, site: Site<'a>, all: &mut Vec<Suspect>) {
+    if is_large(&value.shape) {
+        all.extend([Some(site.name.to_owned()), None].map(|name| Suspect::Large(value.kind, name)));
+    }
+    for (place, part) in value.parts.iter().enumerate() {
+        large_parts(supply, part, supply.inside(value, place, site), all);
+    }
+}
+
+fn large(supply: &Supply, call: &Value) -> Vec<Suspect> {
+    let mut all = Vec::new();
+    large_parts(supply, call, ROOT, &mut all);
+    all
+}
+
+fn callees(call: &Value) -> impl Iterator<Item = usize> {
+    call.all().into_iter().filter_map(Value::callee)
 }
 
 impl Stalls {
-    pub fn died(&mut self, call: &Value, cost: u32, silence: Silence) {
-        for callee in call.all().into_iter().filter_map(Value::callee) {
-            let record = self.0.entry(callee).or_insert(Record { debt: 0, plainest: cost });
-            record.debt += if silence == Silence::Blocked { WAIT } else { RESTART };
-            record.plainest = record.plainest.min(cost);
-        }
+    fn charge(&mut self, suspects: Vec<Suspect>, amount: i64) {
+        let share = amount / (suspects.len() as i64 / 2).max(1);
+        suspects.into_iter().for_each(|one| *self.debts.entry(one).or_default() += share);
     }
 
-    pub fn ended(&mut self, call: &Value) {
-        if let Some(record) = call.callee().and_then(|callee| self.0.get_mut(&callee)) {
-            record.debt = (record.debt - 10).max(0);
+    /// Large values get the blame, or else the callee that has worked least.
+    pub fn died(&mut self, supply: &Supply, call: &Value, silence: Silence) {
+        let mut suspects = large(supply, call);
+        if let Some(callee) = callees(call).min_by_key(|callee| self.worked.get(callee))
+            && suspects.is_empty()
+        {
+            let plainest = self.plainest.entry(callee).or_insert(u32::MAX);
+            *plainest = supply.cost(call).min(*plainest);
+            suspects.push(Suspect::Callee(callee));
+        }
+        self.charge(suspects, if silence == Silence::Blocked { WAIT } else { RESTART });
+    }
+
+    pub fn ended(&mut self, supply: &Supply, call: &Value, reply: &Reply) {
+        if reply.heavy {
+            return self.charge(large(supply, call), HEAVY);
+        }
+        if reply.end == End::Well {
+            callees(call).for_each(|callee| *self.worked.entry(callee).or_default() += 1);
+        }
+        if let Some(debt) = call.callee().and_then(|one| self.debts.get_mut(&Suspect::Callee(one)))
+        {
+            *debt = (*debt - 2).max(0);
         }
     }
 
     /// A callee in debt gets only calls that are plainer than any that died, and in the end none.
-    pub fn forbids(&self, call: &Value, cost: impl Fn() -> u32) -> bool {
-        let mut records = (!self.0.is_empty())
-            .then(|| call.all())
-            .into_iter()
-            .flatten()
-            .filter_map(|value| self.0.get(&value.callee()?));
-        records
-            .any(|record| record.debt > 3 * WAIT || record.debt > WAIT && cost() >= record.plainest)
+    pub fn forbids(&self, supply: &Supply, call: &Value) -> bool {
+        let is_barred = |suspect: Suspect| {
+            let debt = self.debts.get(&suspect).copied().unwrap_or(0);
+            match suspect {
+                Suspect::Large(_, Some(_)) => debt >= WAIT / 2,
+                Suspect::Large(_, None) => debt >= 3 * WAIT,
+                Suspect::Callee(callee) => {
+                    debt > 2 * WAIT
+                        || debt > WAIT / 2 && supply.cost(call) >= self.plainest[&callee]
+                }
+            }
+        };
+        !self.debts.is_empty()
+            && callees(call).map(Suspect::Callee).chain(large(supply, call)).any(is_barred)
     }
 }

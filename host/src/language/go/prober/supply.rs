@@ -25,6 +25,12 @@ pub struct Supply<'a> {
     pub outputs: Vec<Vec<u8>>,
     /// Texts that a person has written, or that the package gives.
     pub familiar: HashSet<Vec<u8>>,
+    /// By callee: how its results print, one text for each outline. Such text suits it as input.
+    pub forms: HashMap<usize, Vec<Vec<u8>>>,
+    /// The constructors that give another value each time.
+    pub fickle: HashSet<usize>,
+    /// Whether an exported function is among those to test.
+    pub has_surface: bool,
 }
 
 /// Where a value is to go.
@@ -35,6 +41,18 @@ pub struct Site<'a> {
     /// Of its parameter or field.
     pub name: &'a str,
     pub depth: usize,
+}
+
+pub const ROOT: Site = Site { function: 0, name: "", depth: 0 };
+
+/// What is left of a text when its numbers, and its words, all look alike.
+pub fn outline(text: &[u8]) -> impl Iterator<Item = u8> {
+    let class = |byte: &u8| match byte {
+        b'0'..=b'9' => b'0',
+        _ if byte.is_ascii_alphabetic() => b'a',
+        _ => *byte,
+    };
+    text.chunk_by(move |one, next| class(one) == class(next)).map(move |run| class(&run[0]))
 }
 
 impl<'a> Supply<'a> {
@@ -53,6 +71,9 @@ impl<'a> Supply<'a> {
             changers: Vec::new(),
             kept: vec![Vec::new(); analysis.kinds.len()],
             outputs: Vec::new(),
+            forms: HashMap::new(),
+            fickle: HashSet::new(),
+            has_surface: false,
         };
         let usable = Vec::from_iter((0..analysis.callees.len()).filter(|&callee| {
             let mut parameters = analysis.callees[callee].parameters.iter();
@@ -118,12 +139,31 @@ impl<'a> Supply<'a> {
             || is_list && ["byte", "uint8"].contains(&self.kinds()[kind.element].name.as_str())
     }
 
-    /// Whether the package has an exported function that makes one.
+    /// Whether the package has a function that makes one.
     pub fn has_constructor(&self, kind: usize) -> bool {
-        self.makers[kind].iter().any(|&maker| {
-            self.callee(maker).style == Style::Function
-                && self.declared(maker).is_some_and(|function| function.exported)
-        })
+        self.makers[kind].iter().any(|&maker| self.callee(maker).style == Style::Function)
+    }
+
+    pub fn is_inner(&self, call: &Value) -> bool {
+        let function = call.callee().and_then(|callee| self.declared(callee));
+        self.has_surface && function.is_some_and(|one| !one.exported)
+    }
+
+    /// How the results of a site's function print.
+    pub fn forms_at(&self, site: Site) -> &[Vec<u8>] {
+        let callee = self.package.analysis.functions[site.function].callee;
+        callee.and_then(|callee| self.forms.get(&callee)).map_or(&[], Vec::as_slice)
+    }
+
+    /// `text` is how the result of a call prints.
+    pub fn note_form(&mut self, call: &Value, text: Vec<u8>) {
+        let is_parsed =
+            matches!(&call.parts[..], [Value { shape: Shape::Text(given), .. }] if *given != text);
+        let Some(callee) = call.callee().filter(|_| is_parsed) else { return };
+        let forms = self.forms.entry(callee).or_default();
+        if forms.len() < 16 && !forms.iter().any(|form| outline(form).eq(outline(&text))) {
+            forms.push(text);
+        }
     }
 
     pub fn zero(&self, kind: usize) -> Value {

@@ -118,6 +118,15 @@ impl Supply<'_> {
         }
     }
 
+    /// Whether it has a `String` method, and so is a value and no container.
+    fn prints(&self, kind: usize) -> bool {
+        self.package.analysis.callees.iter().any(|one| {
+            one.style == Style::Method
+                && one.code == "String"
+                && self.base(one.parameters[0]) == self.base(kind)
+        })
+    }
+
     fn noun(&self, number: usize) -> String {
         let kind = &self.kinds()[self.base(number)];
         let name = match kind.form {
@@ -204,7 +213,12 @@ impl Supply<'_> {
             }
             .or_else(|| parts().pop()),
             &Shape::Call(number) => match (self.callee(number), &parts()[..]) {
-                (callee, _) if !callee.manner.is_empty() => Some(callee.manner.clone()),
+                (callee, all) if !callee.manner.is_empty() => {
+                    let fill = |text: String, (place, part): (usize, &String)| {
+                        text.replace(&format!("${place}"), part)
+                    };
+                    Some(all.iter().enumerate().fold(callee.manner.clone(), fill))
+                }
                 (callee, [])
                     if !callee.code.ends_with([')', '}']) && callee.style == Style::Expression =>
                 {
@@ -213,7 +227,12 @@ impl Supply<'_> {
                 (callee, []) if callee.style == Style::Function => {
                     Some(format!("{}()", callee.code))
                 }
-                (callee, [only]) if callee.style != Style::Method => Some(only.clone()),
+                (callee, [only])
+                    if callee.style == Style::Expression
+                        || callee.style == Style::Function && self.prints(value.kind) =>
+                {
+                    Some(only.clone())
+                }
                 (callee, all) if callee.style == Style::Function => {
                     fitting(format!("{}({})", callee.code, all.join(", ")))
                 }
@@ -229,7 +248,9 @@ impl Supply<'_> {
                 Some(format!("{noun} after {}", listed(steps)))
             }
             Shape::Callback(_) | Shape::Step(_) => None,
-            Shape::Float(bits) if !f64::from_bits(*bits).is_finite() => Some(f64::from_bits(*bits).to_string().replace("inf", "Inf")),
+            Shape::Float(bits) if !f64::from_bits(*bits).is_finite() => {
+                Some(f64::from_bits(*bits).to_string().replace("inf", "Inf"))
+            }
             _ => short(&self.scalar(value, Context::Typed)),
         };
         text.unwrap_or(noun)

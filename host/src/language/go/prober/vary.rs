@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::kinds::Form;
 use super::scalars::{float_bits, resized};
-use super::supply::{Site, Supply, used};
+use super::supply::{ROOT, Site, Supply, used};
 use super::value::{Shape, Value};
 
 const MOST_PARTS: usize = 80;
@@ -58,7 +58,7 @@ impl<'a> Supply<'a> {
                 self.satisfy(&mut child, found, wanted, random)
             });
         for _ in 0..if is_guided { 0 } else { [1, 1, 1, 2, 3][random.usize(..5)] } {
-            self.descend(&mut child, Site { function: 0, name: "", depth: 0 }, donor, random);
+            self.descend(&mut child, ROOT, donor, random);
         }
         self.within_bounds(child).unwrap_or_else(|| call.clone())
     }

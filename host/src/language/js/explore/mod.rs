@@ -288,7 +288,8 @@ impl JavaScript {
             let original = reached.alias_of.and_then(|first| found.functions.get(first));
             let title = naming::title(module, reached);
             functions.push(Function {
-obstacle: None,
+                obstacle: None,
+                is_private: false,
                 evidence: Default::default(),
                 module: module.specifier.clone(),
                 signature: format!("{name}{parameters}"),

@@ -52,6 +52,7 @@ impl Probe<'_> {
             cost: plainness.cost,
             function,
             succeeded: false,
+            is_inner: false,
             finding: None,
         };
         let Ran {
