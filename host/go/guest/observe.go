@@ -27,6 +27,9 @@ const (
 	mostBytes = 240
 )
 
+// opening is how much is checked of a string that is too long.
+const opening = 32
+
 // A check is one thing that a test could assert.
 type check struct {
 	// Of is r0 for the first result, a0 for the first argument, calls, or g and a variable's name.
@@ -102,6 +105,9 @@ func (o *observer) exact(path string, v reflect.Value, private bool, rank int) b
 		return true
 	}
 	want, ok := literal(v, typed, private, mostParts)
+	if v.Kind() == reflect.String && v.Len() > mostBytes/2 && len(want) > mostBytes && !address.MatchString(want) {
+		return o.exact(fmt.Sprintf("%s[:%d]", path, opening), v.Slice(0, opening), private, rank)
+	}
 	if !ok || len(want) > mostBytes || address.MatchString(want) {
 		return false
 	}

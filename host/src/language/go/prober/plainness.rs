@@ -28,7 +28,7 @@ fn is_blank(value: &Value) -> bool {
 impl<'a> Supply<'a> {
     /// Whether it calls a method that fills in its receiver.
     fn overwrites(&self, call: &Value) -> bool {
-        matches!(call.shape, Shape::Call(number) if self.callee(number).style == Style::Method
+        matches!(call.shape, Shape::Call(number) | Shape::Step(number) if self.callee(number).style == Style::Method
             && ["Unmarshal", "Scan", "GobDecode"].iter().any(|verb| self.callee(number).code.starts_with(verb)))
     }
 
@@ -46,7 +46,7 @@ impl<'a> Supply<'a> {
         let parts =
             value.parts.iter().enumerate().map(|(place, part)| match value.shape {
                 Shape::Record if part.is_zero() => 0,
-                _ if place == 0 && self.overwrites(value) && is_blank(part) => 0,
+                _ if place == 0 && site.depth == 0 && self.overwrites(value) && is_blank(part) => 0,
                 Shape::Record if !kind.fields[place].exported => {
                     20 + self.cost_at(part, self.inside(value, place, site))
                 }
@@ -124,7 +124,7 @@ impl<'a> Supply<'a> {
                 let turn = self.makers[value.kind].iter().position(|&maker| maker == number);
                 let as_argument = turn.unwrap_or(0).min(3) as u32
                     + 16 * u32::from(callee.results.len() > 1)
-                    + EMPTY * u32::from(is_void)
+                    + EMPTY * u32::from(is_void || self.overwrites(value))
                     + 200 * u32::from(self.fickle.contains(&number));
                 parts
                     + 10
@@ -194,6 +194,13 @@ impl<'a> Supply<'a> {
 
     /// Whether a user of the package could make this call, and be surprised if it went wrong.
     pub fn is_reasonable(&self, call: &Value) -> bool {
+        // What a constructor makes of a number may be vast, and what is decoded may be anything.
+        let mut nested =
+            call.parts.iter().flat_map(Value::all).filter(|one| one.callee().is_some());
+        let is_big = |part: &Value| matches!(part.shape, Shape::Int(11..));
+        if nested.any(|one| self.overwrites(one) || one.parts.iter().any(is_big)) {
+            return false;
+        }
         call.all().into_iter().all(|value| match (&value.shape, self.kind(value)) {
             (Shape::Zero, kind) => kind.form == Form::Slice,
             (Shape::Int(number), kind) => {
