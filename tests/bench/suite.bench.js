@@ -1,6 +1,7 @@
 // Runs `testwright eval` on the packages in ./suite, and scores what it wrote with stock tools.
 // Arguments: any flags of `eval`, `--stryker` for Stryker's score and time beside ours, and
 // `--shake=NODE,NODE…` for ten shuffled runs of each suite with those binaries in turn.
+// `--from=FOLDER` scores an evaluation that has already run.
 'use strict';
 
 const fs = require('node:fs');
@@ -23,7 +24,8 @@ const PEERS = {
 
 const flags = process.argv.slice(2);
 const withStryker = flags.includes('--stryker');
-const shake = flags.find((flag) => flag.startsWith('--shake='));
+const option = (name) => flags.find((flag) => flag.startsWith(`--${name}=`))?.split('=')[1];
+const [shake, earlier] = [option('shake'), option('from')];
 const pair = (both) => both && `${both.statements} ${both.branches}`;
 
 async function row(name, folder) {
@@ -45,15 +47,17 @@ async function row(name, folder) {
     cells.mutate = ours.json.score;
     cells['times faster'] = round(theirs.seconds / ours.seconds);
   }
-  if (shake) cells['shaken, s'] = round(await shaken(root, 10, shake.slice(8).split(',')));
+  if (shake) cells['shaken, s'] = round(await shaken(root, 10, shake.split(',')));
   return { ...cells, 'GPT-3.5': PEERS[name]?.[0], 'GPT-5.4': PEERS[name]?.[1] };
 }
 
 async function main() {
   const { most, watch } = familyPeak();
   const given = ['eval', path.join(__dirname, 'suite'), '--keep', '--jobs', '1'];
-  given.push(...flags.filter((flag) => flag !== '--stryker' && flag !== shake));
-  const { folder, variants, scenarios } = (await testwright(given, { watch })).json;
+  given.push(...flags.filter((flag) => !/^--(stryker$|shake=)/.test(flag)));
+  const { folder, variants, scenarios } = earlier
+    ? JSON.parse(fs.readFileSync(`${earlier}/results.json`, 'utf8'))
+    : (await testwright(given, { watch })).json;
   console.log(fs.readFileSync(`${folder}/results.md`, 'utf8'));
   for (const [place, variant] of variants.entries()) {
     const table = {};
@@ -67,7 +71,7 @@ async function main() {
     console.log(variant);
     console.table({ ...table, median: Object.fromEntries(keys.map(middle)) });
   }
-  console.log(`All processes together held at most ${most.megabytes} MB. The runs: ${folder}`);
+  if (!earlier) console.log(`All processes together held at most ${most.megabytes} MB: ${folder}`);
 }
 
 main();

@@ -11,16 +11,16 @@ import (
 
 type analysis struct {
 	Name      string     `json:"name"`
-	Functions []function `json:"functions"`
-	Callees   []callee   `json:"callees"`
-	Kinds     []*kind    `json:"kinds"`
+	Functions []function `json:"functions,omitempty"`
+	Callees   []callee   `json:"callees,omitempty"`
+	Kinds     []*kind    `json:"kinds,omitempty"`
 	// Basics are the types that an empty interface is given first.
-	Basics  []int             `json:"basics"`
-	Aliases map[string]string `json:"aliases"`
+	Basics  []int             `json:"basics,omitempty"`
+	Aliases map[string]string `json:"aliases,omitempty"`
 	// Reserved are the names that a test's variables must not hide.
-	Reserved []string `json:"reserved"`
+	Reserved []string `json:"reserved,omitempty"`
 	// Globals has the type of each of the package's variables.
-	Globals map[string]string `json:"globals"`
+	Globals map[string]string `json:"globals,omitempty"`
 	Words   words             `json:"words"`
 	Phrases []string          `json:"phrases,omitempty"`
 	// Registries describe the package to the probe's guest, and to the validator's.

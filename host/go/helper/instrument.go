@@ -30,7 +30,7 @@ type instrumentedFile struct {
 }
 
 type instrumented struct {
-	Files []*instrumentedFile `json:"files"`
+	Files []*instrumentedFile `json:"files,omitempty"`
 	// Groups has the size of each run of counters that are the arms of one branch.
 	Groups   []int    `json:"groups,omitempty"`
 	Mutants  []mutant `json:"mutants,omitempty"`

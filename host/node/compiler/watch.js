@@ -31,9 +31,29 @@ function tellKeys(patterns) {
   return keys.length > 0 ? [t.expressionStatement(tell('keys', ...keys))] : [];
 }
 
+/**
+ * The parameters whose truth a function tests, and with which it does nothing else but hand them on.
+ * @param {babel.NodePath<babel.types.Function>} path
+ */
+function flagsOf({ node, scope }) {
+  const isTest = (/** @type {babel.NodePath} */ { key, parent }) =>
+    key === 'test' ||
+    t.isUnaryExpression(parent, { operator: '!' }) ||
+    t.isLogicalExpression(parent, { operator: '&&' });
+  const isHandedOn = (/** @type {babel.NodePath} */ { listKey, parent }) =>
+    listKey === 'arguments' || t.isAssignmentExpression(parent, { operator: '=' });
+  return node.params.flatMap((one) => {
+    const uses = (t.isIdentifier(one) && scope.getBinding(one.name)?.referencePaths) || [];
+    const isFlag = uses.some(isTest) && uses.every((use) => isTest(use) || isHandedOn(use));
+    return isFlag && t.isIdentifier(one) ? [one.name] : [];
+  });
+}
+
 /** @param {babel.NodePath<any>} path */
 function tickIn(path) {
   if (!t.isBlockStatement(path.node.body)) return;
+  for (const name of path.isFunction() ? flagsOf(path) : [])
+    path.node.body.body.unshift(t.expressionStatement(tell('flag', t.identifier(name))));
   const keys = tellKeys(path.node.params ?? []);
   path.node.body.body.unshift(t.expressionStatement(tell('tick')), ...keys);
 }

@@ -14,6 +14,9 @@ const MOST_DEPTH = 5;
 /** What an input turns into when it is taken for something that it is not. */
 const JUNK = /\[object \w+\]|undefined|=>|function[ *]*\w*\(|\bNaN\b|Invalid Date/;
 
+/** In the JSON of a description, what no literal can say. */
+const INEXACT = /"(near|type|instance|error)":|"unknown"|,false\]\}/;
+
 /**
  * A tag, then its parts. The host's `Seen` has the same ones.
  * @typedef {Record<string, unknown> | string} Seen
@@ -133,8 +136,12 @@ class Describer {
     }
     if (prototype === Object.prototype || prototype === null) {
       const shown = keys.filter(isPublic);
-      const isWhole = prototype !== null && shown.length === Reflect.ownKeys(value).length;
-      return { record: [this.fields(value, shown), isWhole && shown.length <= MOST_ITEMS] };
+      const fields = this.fields(value, shown);
+      const isWhole = shown.length === Reflect.ownKeys(value).length && shown.length <= MOST_ITEMS;
+      // No literal equals an object with no prototype, but one equals its copy.
+      if (prototype === null && isWhole && !INEXACT.test(JSON.stringify(fields)))
+        return { instance: [null, [], ['{ ...$ }', { record: [fields, true] }]] };
+      return { record: [fields, isWhole && prototype !== null] };
     }
     if (value instanceof Error) return this.error(value);
     if (types.isDate(value)) {

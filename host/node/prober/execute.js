@@ -142,7 +142,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   if (!isOver()) await pass(isOver);
   if (got.how === 'called') got.value = dones[0];
   const hints = stopListening();
-  const [endless, ticks, { doubtful, absurd, spelled }] = [isSpent(), fuel.used, signs.state];
+  const [endless, ticks, { doubtful, absurd, spelled, miscast }] = [isSpent(), fuel.used, signs.state];
   hits = [...new Set([...hits, ...goals.take()])];
 
   // Our own look at a value may run the package's code too.
@@ -223,13 +223,17 @@ async function execute(text, { compile, targets, classes }, closely) {
       nonsense,
       doubtful,
       spelled,
-      miscast: callbacks.miscast(),
+      miscast: miscast || callbacks.miscast(),
       idle: callbacks.idle(),
       printed,
       hasNaN: describer.hasNaN,
       hints,
       shapes,
       kinds: results.slice(0, -1).map(sortOf),
+      twins: results.slice(0, -1).flatMap((one, step) => {
+        const first = Object(one) === one ? results.slice(0, step).lastIndexOf(one) : -1;
+        return first < 0 ? [] : [[first, step]];
+      }),
     },
     fault,
     seen,

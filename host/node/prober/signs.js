@@ -11,8 +11,10 @@ const state = {
   doubtful: false,
   /** It computed with what makes no sense, such as an object. */
   absurd: false,
-  /** It took letters out of a text by number, as it would take items out of a list. */
+  /** It took letters out of a text by number, as if it were a list, or took a number for a flag. */
   spelled: false,
+  /** It looked a word up in an array, as if that were a record. */
+  miscast: false,
   /** @type {Map<string, unknown[]> | null} Null unless the host has asked for them. */
   hints: null,
   /** @type {string | null} The last field that was read in vain, and so the likely `undefined`. */
@@ -107,12 +109,15 @@ const probe = {
   left: (value) => (lefts.push(value), value),
   /** @param {unknown} value */
   shown: (value) => ((state.doubtful ||= value === undefined), value),
+  /** @param {unknown} value */
+  flag: (value) => ((state.spelled ||= typeof value === 'number'), value),
   tick,
   /** @type {(table: any, key: unknown) => unknown} */
   index(table, key) {
     state.spelled ||= typeof table === 'string' && typeof key === 'number';
     const isLookUp = table != null && typeof key === 'string' && Number.isNaN(Number(key));
     state.absurd ||= isLookUp && Object(table) !== table && !(key in Object(table));
+    state.miscast ||= isLookUp && Array.isArray(table) && !(key in table);
     if (!state.hints || typeof key !== 'string' || key in Object(table)) return table;
     for (const known of Object.keys(table ?? {}).slice(0, 12)) compared(key, known);
     return read(table, key);
@@ -181,6 +186,7 @@ function listen(withHints) {
     doubtful: false,
     absurd: false,
     spelled: false,
+    miscast: false,
     missing: null,
     hints: withHints ? new Map() : null,
   });

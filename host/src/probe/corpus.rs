@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use crate::language::{Goals, Grade, Prober, Trace};
 
 /// Of a suite, the share that may be tests of these grades, in percent, and the fewest that always may.
-const SHARES: [(Grade, usize, usize); 2] = [(Grade::Odd, 8, 3), (Grade::Weak, 2, 1)];
+const SHARES: [(Grade, usize, usize); 2] = [(Grade::Odd, 5, 3), (Grade::Weak, 1, 1)];
 
 pub struct Entry<P: Prober> {
     pub program: P::Program,

@@ -10,8 +10,8 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::{Breach, Launch, Limits, Mode, Report, portable};
 
-/// How much of the guest's output the report keeps.
-const OUTPUT_TAIL: usize = 8 << 10;
+/// How much of the guest's output the report keeps. Go names a fatal error before all of its stacks.
+const OUTPUT_TAIL: usize = 32 << 10;
 
 /// One way of confining a guest, while that guest runs.
 pub trait Keeper {

@@ -188,6 +188,7 @@ impl Project {
                 .env("PATH", path)
                 .env("CI", "1")
                 .env("NO_COLOR", "1")
+                .env("CGO_ENABLED", "0")
                 .current_dir(&self.root),
         )
     }

@@ -135,6 +135,12 @@ impl<'a> Author for Probe<'a> {
                 let mut steady =
                     ran.and_then(Result::ok).map(|reply| reply.checks).unwrap_or_default();
                 steady.retain(|check| notes.checks.contains(check));
+                // Nothing says that a helper with a result is meant to change its arguments.
+                if self.supply(program).is_inner(&program.call)
+                    && steady.iter().any(|one| one.of == "r0")
+                {
+                    steady.retain(|check| !check.of.starts_with('a'));
+                }
                 let checks = Vec::from_iter(check::choose(&steady, proofs).into_iter().cloned());
                 let plan = Plan { call: &program.call, checks, changed: &notes.changed };
                 (*program, Some(plan).filter(|plan| !plan.checks.is_empty()))

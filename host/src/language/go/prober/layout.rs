@@ -9,6 +9,9 @@ use super::literal::{Context, quote};
 use super::supply::{ROOT, Supply};
 use super::value::{Shape, Value};
 
+/// A row with more cells than this is harder to read than the statements that it stands for.
+const MOST_COLUMNS: usize = 6;
+
 /// What a test is to do.
 pub struct Plan<'p> {
     pub call: &'p Value,
@@ -24,11 +27,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// What rows must share to stand in one table. None where there would be nothing in a row.
+    /// What rows must share to stand in one table. None where a row would be empty or too wide.
     pub fn frame(&self) -> Option<String> {
         let headings =
             self.columns.iter().map(|column| format!("{} {}\n", column.name, column.kind));
-        (!self.columns.is_empty()).then(|| String::from_iter(headings) + &self.body)
+        (1..=MOST_COLUMNS)
+            .contains(&self.columns.len())
+            .then(|| String::from_iter(headings) + &self.body)
     }
 
     /// The inside of a test function.

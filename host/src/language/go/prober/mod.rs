@@ -136,7 +136,10 @@ impl<'a> Probe<'a> {
                 .filter(|(_, one)| self.targets[one.function].0 == package.number);
             let mut left = Vec::from_iter(own.map(|(place, one)| (place, &one.call)));
             loop {
-                left.retain(|(_, call)| !stalls.forbids(supply, call));
+                // A call that is repeated has ended before.
+                left.retain(|(_, call)| {
+                    settings["repeats"].is_u64() || !stalls.forbids(supply, call)
+                });
                 if left.is_empty() {
                     break;
                 }
@@ -227,8 +230,8 @@ impl<'a> Probe<'a> {
             }
             End::Well | End::Error | End::Panic => match reply.rank {
                 0 => Grade::Silent,
+                _ if trace.is_inner && supply.has_innards(call) => Grade::Nonsense,
                 rank if rank < SECONDARY => Grade::Weak,
-                _ if trace.is_inner && supply.has_innards(call) => Grade::Weak,
                 _ if supply.is_odd(call) => Grade::Odd,
                 _ => Grade::Sound,
             },

@@ -177,7 +177,7 @@ impl<'a> Supply<'a> {
         })
     }
 
-    /// Whether it sets an unexported field, or calls a method on nil.
+    /// Whether it sets an unexported field, calls a method on nil, or gives nil for another package's interface.
     pub fn is_odd(&self, call: &Value) -> bool {
         call.all().into_iter().any(|value| match value.shape {
             Shape::Record => self.set_fields(value).any(|(field, _)| !field.exported),
@@ -187,6 +187,14 @@ impl<'a> Supply<'a> {
             Shape::Call(callee) if self.callee(callee).style == Style::Method => {
                 value.parts[0].shape == Shape::Zero
                     && self.kind(&value.parts[0]).form == Form::Pointer
+            }
+            Shape::Call(callee) if self.declared(callee).is_some() => {
+                value.parts.iter().any(|part| {
+                    let kind = self.kind(part);
+                    part.shape == Shape::Zero
+                        && kind.form == Form::Interface
+                        && kind.name.contains('.')
+                })
             }
             _ => false,
         })

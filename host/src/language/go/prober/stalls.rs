@@ -15,7 +15,7 @@ const HEAVY: i64 = 1_000;
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Suspect {
     Callee(usize),
-    /// A large value of a type, for a parameter of that name or for any.
+    /// A large value of a type, or an open channel, for a parameter of that name or for any.
     Large(usize, Option<String>),
 }
 
@@ -37,6 +37,7 @@ fn is_large(shape: &Shape) -> bool {
         Shape::Int(number) => number.abs() > 300,
         Shape::Float(bits) => *bits != 0 && !(1e-9..1e9).contains(&f64::from_bits(*bits).abs()),
         Shape::Text(text) => text.split(|one| b"eE".contains(one)).skip(1).any(has_exponent),
+        Shape::Channel { closed } => !closed,
         _ => false,
     }
 }

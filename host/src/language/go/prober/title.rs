@@ -50,12 +50,12 @@ impl Supply<'_> {
         });
         let mut all = Vec::from_iter(given.map(|(_, part)| self.describe(part)));
         let receiver = (callee.style == Style::Method && all.len() > 1)
-            .then(|| format!(" on {}", all.remove(0)));
+            .then(|| format!("{}, given ", all.remove(0)));
         all.truncate(4);
         if all.is_empty() {
             String::new()
         } else {
-            format!("for {}{}", listed(all), receiver.unwrap_or_default())
+            format!("for {}{}", receiver.unwrap_or_default(), listed(all))
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::controls::Part;
 use super::knowledge::Role;
 use super::program::{Program, Value};
 use super::seen::{How, Seen};
@@ -60,6 +61,8 @@ impl Probe<'_> {
             fault,
             message,
             nonsense,
+            needless,
+            twins,
             doubtful,
             spelled,
             miscast,
@@ -96,6 +99,7 @@ impl Probe<'_> {
         };
         let is_guard = seen.threw
             && !plainness.breaks_early
+            && plainness.misfits < 2
             && !program
                 .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
         let is_silent = !seen.tells() && seen.value.is_undefined();
@@ -108,6 +112,8 @@ impl Probe<'_> {
             // A test of it would hold the package to its bug.
             None if trace.finding.is_some() => Grade::Unfit,
             None if nonsense
+                || needless == Some(Part::SetUp)
+                || program.mistakes_a_method(&shapes)
                 || plainness.wastes_result
                 || self.known.targets[function].role != Role::Wanted =>
             {
@@ -136,7 +142,9 @@ impl Probe<'_> {
             {
                 Grade::Weak
             }
-            None if plainness.misfits && !is_guard
+            None if plainness.misfits > 0 && !is_guard
+                || needless > Some(Part::Option)
+                || program.has_alias(&twins)
                 || miscast
                 || seen.has_hole() && !program.last().arguments.is_empty()
                 || has_nan && program.0.len() > 2
@@ -150,6 +158,7 @@ impl Probe<'_> {
             && program.has(|value| matches!(value, Value::Spy { .. }));
         let faults = [
             (doubtful, 14),
+            (needless.is_some(), 12),
             (printed, 8),
             (varies, 6),
             (idle_spy, 6),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use heck::ToLowerCamelCase;
 use serde_json::json;
 
 use super::knowledge::{Knowledge, RESERVED, Role, Target};
@@ -12,6 +13,7 @@ use super::{FRESH_WORDS, Probe, layout};
 use crate::domain::Function;
 use crate::language::js::JavaScript;
 use crate::language::js::imports::{self, Import};
+use crate::language::js::syntax::is_identifier;
 
 impl JavaScript {
     pub fn probe<'a>(
@@ -28,11 +30,15 @@ impl JavaScript {
                 .find(|known| (&known.module, &known.what) == (&import.module, &import.what))
                 .cloned();
             let import_as = same.unwrap_or_else(|| {
-                let mut names = [import.local.clone()]
+                let module = import.module.trim_end_matches(|c| c != '/');
+                let stem = import.module[module.len()..].split('.').next().unwrap_or("");
+                let qualified = format!("{stem} {}", import.local).to_lower_camel_case();
+                let mut names = [import.local.clone(), qualified]
                     .into_iter()
                     .chain((2..).map(|number| format!("{}{number}", import.local)));
                 let is_free = |name: &String| {
-                    !RESERVED.contains(&name.as_str())
+                    is_identifier(name)
+                        && !RESERVED.contains(&name.as_str())
                         && imports.iter().all(|known| known.local != *name)
                 };
                 let renamed =

@@ -283,7 +283,10 @@ impl Page<'_> {
                 .lines
                 .extend([vec![gather], self.claims(items, Subject::Result, "items")].concat()),
             (How::Called, Seen::List(items, ..)) => {
-                let has_error = items.first().is_some_and(|first| matches!(first, Seen::Error(_)) || items.len() > 1 && !matches!(first.literal().as_deref(), Some(code) if code != "null" && code != "undefined"));
+                let has_error = items.first().is_some_and(|first| {
+                    matches!(first, Seen::Error(_))
+                        || matches!(first.literal().as_deref(), Some("null" | "undefined"))
+                });
                 let names = if has_error || items.is_empty() {
                     ["error", "result", "extra"]
                 } else {

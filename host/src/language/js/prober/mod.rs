@@ -2,6 +2,7 @@
 
 mod author;
 mod code;
+mod controls;
 mod examples;
 mod grade;
 mod habits;
@@ -159,7 +160,9 @@ impl Probe<'_> {
             .0
             .iter()
             .filter_map(program::Step::target)
-            .filter(|&one| self.known.targets[one].role == Role::Wanted);
+            .filter(|&one| self.known.targets[one].role == Role::Wanted)
+            // A class's span holds all of its members.
+            .filter(|&one| self.known.targets[one].kind() != "class");
         let holds = |function: &&Function| {
             function.location.as_ref().map_or(0, |span| coverage.within(span).covered)
         };
@@ -233,14 +236,13 @@ impl Probe<'_> {
             one.last().target().is_some_and(|target| self.known.mute.contains(&target))
         };
         order.sort_by_key(|&one| is_mute(&programs[one]));
-        // A set-up step must be seen to matter, so its program runs without it first.
-        let controls = Vec::from_iter(programs.iter().map(Program::without_set_up));
+        let controls = Vec::from_iter(programs.iter().map(|one| self.known.controls(one, closely)));
         // A few are not worth a second worker's loading.
         let lane = |turn: usize| if programs.len() < FEW { 0 } else { turn % 2 };
         let mut halves = [Vec::new(), Vec::new()];
         for (turn, &one) in order.iter().enumerate() {
             let word = format!("g{:07}o", self.runs + turn);
-            let both = controls[one].iter().chain([&programs[one]]);
+            let both = controls[one].iter().map(|(_, control)| control).chain([&programs[one]]);
             halves[lane(turn)].extend(both.map(|program| self.known.for_worker(program, &word)));
         }
         let worth = self.since_load * BYTES_PER_RUN * if closely { 4 } else { 1 };
@@ -259,10 +261,13 @@ impl Probe<'_> {
         let mut results =
             Vec::from_iter(order.into_iter().enumerate().filter_map(|(turn, one)| {
                 let runs = &mut runs[lane(turn)];
-                let control = controls[one].as_ref().and_then(|_| runs.next()?.ok());
+                let others = Vec::from_iter(controls[one].iter().zip(&mut *runs));
                 let mut ran = runs.next()?;
-                if let (Some(control), Ok(ran)) = (control, &mut ran) {
-                    ran.nonsense |= control.seen == ran.seen;
+                if let Ok(ran) = &mut ran {
+                    let idle = others.into_iter().filter(|((part, _), other)| {
+                        other.as_ref().is_ok_and(|other| part.is_idle(&ran.seen, &other.seen))
+                    });
+                    ran.needless = idle.map(|((part, _), _)| *part).max();
                 }
                 Some((one, ran))
             }));

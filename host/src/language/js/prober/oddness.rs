@@ -1,7 +1,9 @@
 //! Signs that a program is not one that a person would write, though it is no nonsense.
 
-use super::knowledge::Knowledge;
-use super::program::{Program, Step, Value};
+use std::rc::Rc;
+
+use super::knowledge::{Knowledge, Shape};
+use super::program::{Callee, Program, Step, Value};
 use super::seen::{How, Observation, Seen};
 
 impl Knowledge {
@@ -26,11 +28,33 @@ impl Knowledge {
                 && passed[..place].contains(&passed[place])
         });
         // A test that waits for an earlier call's callback reads out of order.
-        let is_used = |step: usize| program.0.iter().flat_map(Step::uses).any(|used| used == step);
         let waits_early = (0..program.0.len() - 1)
-            .any(|step| !is_used(step) && program.0[step].arguments.contains(&Value::Done));
+            .any(|step| !program.is_used(step) && program.0[step].arguments.contains(&Value::Done));
         let is_odd = program.has(has_odd_part) || is_passed_twice || waits_early;
         is_odd && !self.whole_examples.contains(program)
+    }
+}
+
+impl Program {
+    /// Whether one object goes by two names. `twins` are the steps that gave the same one.
+    pub fn has_alias(&self, twins: &[(usize, usize)]) -> bool {
+        twins.iter().any(|&(first, second)| {
+            self.is_used(second)
+                && self.0[second + 1..].iter().flat_map(Step::uses).any(|used| used == first)
+        })
+    }
+
+    /// Whether a step took its method from another class than its receiver's.
+    pub fn mistakes_a_method(&self, shapes: &[Option<Rc<Shape>>]) -> bool {
+        self.0.iter().any(|step| match (&step.callee, &step.receiver) {
+            (Callee::Member { key, target: Some(meant), .. }, Value::Var(maker))
+                if let Some(Some(shape)) = shapes.get(*maker) =>
+            {
+                let member = shape.members.iter().find(|member| member.key == *key);
+                member.and_then(|member| member.target).is_some_and(|real| real != *meant)
+            }
+            _ => false,
+        })
     }
 }
 

@@ -114,8 +114,8 @@ pub struct Plainness {
     pub breaks_early: bool,
     /// Whether an earlier result is passed where it is of no use.
     pub wastes_result: bool,
-    /// Whether an argument is not what its parameter seems to be for.
-    pub misfits: bool,
+    /// How many arguments are not what their parameters seem to be for.
+    pub misfits: u32,
     /// Whether every argument has a declared type.
     pub is_typed: bool,
 }
@@ -187,7 +187,9 @@ impl Knowledge {
                     (Some(parameter), None | Some(Value::Undefined)) if parameter.optional => {
                         (true, 0)
                     }
-                    (Some(_), Some(Value::Null)) if !declared => (true, 0),
+                    (Some(one), Some(Value::Null)) if !declared => {
+                        (one.wish != Wish::Function || place + 1 < step.arguments.len(), 9)
+                    }
                     (_, Some(Value::Done))
                         if place + 1 < step.arguments.len()
                             || parameter.is_some_and(|one| !one.may_end() && !is_shifted) =>
@@ -224,7 +226,18 @@ impl Knowledge {
                 let is_borrowed = matches!(argument, Some(Value::Var(_)))
                     && target.is_some()
                     && parameter.is_some_and(|one| Wish::by_name(&one.name) == Wish::Function);
-                all.misfits |= !fits && argument.is_some() || is_borrowed;
+                let holds_itself = parameter.is_some_and(|one| one.wish == Wish::Any && one.firm)
+                    && matches!(argument, Some(one @ Value::Var(_)) if *one == step.receiver);
+                all.misfits +=
+                    u32::from(!fits && argument.is_some() || is_borrowed || holds_itself);
+                // A type that allows anything leaves it to the name.
+                if let (Some(one), Some(value)) = (parameter, argument)
+                    && matches!(self.types.open(&one.wish), Wish::Any | Wish::Named(_))
+                    && value.stands_alone()
+                    && !self.types.allows(&Wish::by_name(&one.name), value)
+                {
+                    all.cost += 7;
+                }
                 all.wastes_result |= !fits
                     && (is_sure || parameter.is_none())
                     && argument.is_some_and(|value| !value.stands_alone());
@@ -245,7 +258,7 @@ impl Knowledge {
         let is_repeat = |step: &&Step| step.callee == Callee::Invoke && *step == program.last();
         all.breaks_types |= ends > 1 || spies > program.0.iter().filter(is_repeat).count().max(1);
         if self.whole_examples.contains(program) {
-            (all.cost, all.misfits) = (all.cost.min(STEP + all.cost / 3), false);
+            (all.cost, all.misfits) = (all.cost.min(STEP + all.cost / 3), 0);
         }
         all
     }

@@ -286,10 +286,13 @@ impl Program {
         self
     }
 
+    pub fn is_used(&self, step: usize) -> bool {
+        self.0.iter().flat_map(Step::uses).any(|used| used == step)
+    }
+
     /// Whether a step before the last is there only for its effect on that one.
     pub fn is_set_up(&self, step: usize) -> bool {
-        let is_used = self.0.iter().any(|other| other.uses().any(|used| used == step));
-        !is_used && (self.0[step].registers() || self.0[step] == *self.last())
+        !self.is_used(step) && (self.0[step].registers() || self.0[step] == *self.last())
     }
 
     /// None if it has no such step.

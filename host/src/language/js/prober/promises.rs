@@ -42,6 +42,7 @@ fn contradicts(seen: &Seen, promised: &Value) -> bool {
                 fields.iter().any(|(known, seen)| **known == **key && contradicts(seen, value))
             })
         }
+        (Seen::Instance(None, _, Some((_, view))), Value::Object(_)) => contradicts(view, promised),
         _ => false,
     }
 }
@@ -61,7 +62,8 @@ impl Knowledge {
         if seen.value.is_undefined() && !seen.changes.is_empty() {
             return None;
         }
-        let gives = |rest: String| format!("gives {}, {rest}", title::result(&seen.value));
+        let gives =
+            |rest: String| format!("gives {}, {rest}", title::result(&seen.value, title::BRIEF));
         if let Some(promised) =
             self.promises.get(program).filter(|one| contradicts(&seen.value, one))
         {

@@ -9,6 +9,9 @@ use crate::language::js::syntax::{member, quote};
 const LONGEST_LITERAL: usize = 260;
 const MOST_CLAIMS: usize = 5;
 
+/// The view of a list that holds the same items in an order that varies.
+pub const SORTED: &str = "[...$].sort()";
+
 type Fields = Vec<(String, Seen)>;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -111,10 +114,35 @@ impl Seen {
         }
     }
 
+    /// A list of words or numbers, in the order that `sort` gives it.
+    fn sorted(&self) -> Option<Self> {
+        let key = |item: &Self| match item {
+            Self::Code(text) if text.parse::<i32>().is_ok() => Some(text.clone()),
+            Self::Text(text) if text.is_ascii() && text.parse::<i32>().is_err() => {
+                Some(text.clone())
+            }
+            _ => None,
+        };
+        match self {
+            Self::Instance(None, _, Some((form, items))) if form == SORTED => Some(*items.clone()),
+            Self::List(items, length, true) if items.iter().all(|one| key(one).is_some()) => {
+                let mut items = items.clone();
+                items.sort_by_key(key);
+                Some(Self::List(items, *length, true))
+            }
+            _ => None,
+        }
+    }
+
     /// What two runs agree on.
     pub fn and(&self, other: &Self) -> Self {
         match (self, other) {
             _ if self == other => self.clone(),
+            _ if let Some(items) =
+                self.sorted().filter(|one| other.sorted().as_ref() == Some(one)) =>
+            {
+                Self::Instance(None, Vec::new(), Some((SORTED.into(), items.into())))
+            }
             (Self::List(_, length, _), Self::List(_, same, _)) if length == same => {
                 Self::List(Vec::new(), *length, false)
             }

@@ -173,16 +173,23 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
 pub fn simpler(program: &Program, words: &Vocabulary, values_too: bool) -> Vec<Program> {
     let (mut all, last) = (Vec::new(), program.0.len() - 1);
     for (number, step) in program.0.iter().enumerate() {
-        let is_used = program.0.iter().any(|other| other.uses().any(|used| used == number));
         if number == last && last > 0 {
             all.push(Program(program.0[..last].to_vec()));
         } else if number < last {
             let earlier = step.uses().map(Value::Var);
             all.extend(
                 earlier
-                    .chain((!is_used).then_some(Value::Undefined))
+                    .chain((!program.is_used(number)).then_some(Value::Undefined))
                     .map(|instead| program.without(number, &instead)),
             );
+        }
+        // A method may have given back its own receiver.
+        if let Value::Var(maker) = step.receiver
+            && let first @ Value::Var(_) = &program.0[maker].receiver
+        {
+            let mut direct = program.clone();
+            direct.0[number].receiver = first.clone();
+            all.push(direct);
         }
         for place in (0..step.arguments.len()).filter(|_| step.is_call()) {
             let mut shorter = program.clone();

@@ -3,11 +3,15 @@
 use super::code::Names;
 use super::knowledge::Knowledge;
 use super::program::{Access, Callee, Program, Step, Value};
-use super::seen::{How, Observation, Seen};
+use super::seen::{How, Observation, SORTED, Seen};
 use crate::domain::text::{clip, count};
+use crate::language::js::syntax::is_identifier;
 
-/// A longer value is described, not written out.
-const LONGEST: usize = 32;
+/// A value that is longer than its room is described, not written out. A title gives its values
+/// the most of these rooms with which it fits.
+const ROOMS: [usize; 3] = [72, 48, BRIEF];
+pub const BRIEF: usize = 32;
+const LONGEST_TITLE: usize = 110;
 
 fn list(items: &[String]) -> String {
     match items {
@@ -24,22 +28,26 @@ fn a(noun: &str) -> String {
 }
 
 /// Double quotes need no escaping in a title.
-fn short(code: String) -> Option<String> {
-    (code.len() <= LONGEST && !code.contains("folder") && !code.contains('\\'))
-        .then(|| code.replace('\'', "\""))
+fn short(code: String, room: usize) -> Option<String> {
+    (code.len() <= room
+        && !code.contains("folder")
+        && !code.contains("calls.push")
+        && !code.contains('\\'))
+    .then(|| code.replace('\'', "\""))
 }
 
 fn with_keys<'a>(keys: impl Iterator<Item = &'a str>) -> String {
-    format!("an object with {}", list(&keys.take(3).map(String::from).collect::<Vec<_>>()))
+    let shown = |key: &str| if is_identifier(key) { key.to_owned() } else { format!("{key:?}") };
+    format!("an object with {}", list(&keys.take(3).map(shown).collect::<Vec<_>>()))
 }
 
-pub fn result(seen: &Seen) -> String {
+pub fn result(seen: &Seen, room: usize) -> String {
     let field =
         |fields: &[(String, Seen)], name: &str| match fields.iter().find(|(key, _)| key == name) {
             Some((_, Seen::Text(text))) => Some(text.clone()),
             _ => None,
         };
-    match (seen, seen.literal().and_then(short)) {
+    match (seen, seen.literal().and_then(|code| short(code, room))) {
         (_, Some(code)) => code,
         (Seen::Near(0.0), _) => "0".into(),
         (Seen::Near(number), _) if number.abs() < 1e-12 => "about 0".into(),
@@ -48,7 +56,7 @@ pub fn result(seen: &Seen) -> String {
             super::code::number(format!("{number:.3e}").parse().unwrap_or(*number))
         ),
         (Seen::Text(text), _) => {
-            format!("\"{}\"", clip(&text.replace(char::is_control, " "), LONGEST))
+            format!("\"{}\"", clip(&text.replace(char::is_control, " "), room))
         }
         (Seen::Path(_), _) => "the path".into(),
         (Seen::Type(kind), _) => a(kind),
@@ -62,17 +70,20 @@ pub fn result(seen: &Seen) -> String {
                 .unwrap_or("an error".into()),
         },
         (Seen::Made(maker, _), _) => a(maker.trim_start_matches("new ").trim_end_matches(".from")),
+        (Seen::Instance(None, fields, Some((form, view))), _) if fields.is_empty() => {
+            result(view, room) + if form == SORTED { " in some order" } else { "" }
+        }
         (Seen::Instance(class, fields, _), _) => {
             let noun =
                 a(class.as_deref().and_then(|class| class.rsplit('.').next()).unwrap_or("object"));
-            let parts = fields.iter().map(|(key, seen)| match result(seen) {
+            let parts = fields.iter().map(|(key, seen)| match result(seen, room) {
                 items if items.ends_with(" item") || items.ends_with(" items") => {
                     format!("{items} in {key}")
                 }
                 value => format!("{key} {value}"),
             });
             let parts = list(&parts.collect::<Vec<_>>());
-            if parts.is_empty() || parts.len() > LONGEST + 8 {
+            if parts.is_empty() || parts.len() > room + 8 {
                 noun
             } else {
                 format!("{noun} with {parts}")
@@ -94,7 +105,7 @@ impl Knowledge {
         }
     }
 
-    fn input(&self, value: &Value, names: &Names) -> String {
+    fn input(&self, value: &Value, names: &Names, room: usize) -> String {
         match value {
             Value::File { content: None, name } if name.contains('/') => {
                 "a file in a missing folder".into()
@@ -118,10 +129,10 @@ impl Knowledge {
                 a(class)
             }
             Value::Made { maker: "Promise.reject", .. } => "a rejected promise".into(),
-            _ if let Some(code) = short(names.value(value)) => code,
+            _ if let Some(code) = short(names.value(value), room) => code,
             Value::Text(text) if &**text == "\n" => "a line break".into(),
             Value::Text(text) if text.contains('\n') => "several lines".into(),
-            Value::Text(text) => result(&Seen::Text(text.to_string())),
+            Value::Text(text) => result(&Seen::Text(text.to_string()), room),
             Value::Array(items) => count(items.len(), "item"),
             Value::Object(fields) => with_keys(fields.iter().map(|(key, _)| &**key)),
             Value::Made { class, .. } => a(class),
@@ -130,14 +141,24 @@ impl Knowledge {
     }
 
     pub fn title(&self, program: &Program, seen: &Observation) -> String {
+        let [fuller @ .., briefest] = ROOMS.map(|room| self.title_within(program, seen, room));
+        fuller.into_iter().find(|title| title.len() <= LONGEST_TITLE).unwrap_or(briefest)
+    }
+
+    fn title_within(&self, program: &Program, seen: &Observation, room: usize) -> String {
         let (last, mut results) = (program.last(), Vec::new());
         for step in &program.0 {
-            let arguments =
-                Names { results: &results, done: "callback" }.values(&step.arguments).join(", ");
+            let names = Names { results: &results, done: "callback" };
+            let argument = |value: &Value| match value {
+                Value::Spy { .. } => "callback".to_owned(),
+                other => names.value(other),
+            };
+            let arguments = Vec::from_iter(step.arguments.iter().map(argument)).join(", ");
             let name = self.name(step);
             results.push(match step.callee {
                 Callee::Invoke if let Value::Var(maker) = step.receiver => {
-                    String::clone(&results[maker])
+                    let made = String::clone(&results[maker]);
+                    short(format!("{made}({arguments})"), room).unwrap_or(made)
                 }
                 Callee::Member { access: Access::Get, .. } | Callee::Invoke => name,
                 Callee::Function { construct: true, .. } if arguments.is_empty() => {
@@ -146,24 +167,24 @@ impl Knowledge {
                 Callee::Member { .. }
                     if let Value::Var(maker) = step.receiver
                         && let Some(chain) =
-                            short(format!("{}.{name}({arguments})", results[maker]))
+                            short(format!("{}.{name}({arguments})", results[maker]), room)
                         && !chain.starts_with("a new ") =>
                 {
                     chain
                 }
-                _ => short(format!("{name}({arguments})")).unwrap_or(format!("{name}(…)")),
+                _ => short(format!("{name}({arguments})"), room).unwrap_or(format!("{name}(…)")),
             });
         }
         let names = Names { results: &results, done: "callback" };
         let place = |place: usize| if place == 0 { "itself" } else { "its argument" };
         let outcome = match (seen.how, &seen.value) {
-            (How::Awaited, error) if seen.threw => format!("rejects with {}", result(error)),
-            (_, error) if seen.threw => format!("throws {}", result(error)),
+            (How::Awaited, error) if seen.threw => format!("rejects with {}", result(error, room)),
+            (_, error) if seen.threw => format!("throws {}", result(error, room)),
             (How::Called, Seen::List(items, ..)) => match items
                 .iter()
                 .find(|item| item.tells() && item.literal().as_deref() != Some("null"))
             {
-                Some(item) => format!("calls back with {}", result(item)),
+                Some(item) => format!("calls back with {}", result(item, room)),
                 None => "calls back with no error".to_owned(),
             },
             _ if let Some((name, _)) = seen.patches.first() => format!("sets {name}"),
@@ -179,9 +200,9 @@ impl Knowledge {
                     (Seen::Instance(_, old, _), Seen::Instance(_, new, _))
                         if let Some((key, now)) = new.iter().find(|field| !old.contains(field)) =>
                     {
-                        format!("sets {key} to {}", result(now))
+                        format!("sets {key} to {}", result(now, room))
                     }
-                    _ => format!("changes {} to {}", place(*changed), result(after)),
+                    _ => format!("changes {} to {}", place(*changed), result(after, room)),
                 }
             }
             (How::Awaited, _) if let Some(same) = seen.same => {
@@ -194,23 +215,23 @@ impl Knowledge {
             {
                 match calls[..] {
                     [Seen::Text(ref mark)] if mark == "called" => "calls the callback".into(),
-                    [ref only] => format!("passes {} to the callback", result(only)),
+                    [ref only] => format!("passes {} to the callback", result(only, room)),
                     _ => format!("calls the callback {length} times"),
                 }
             }
-            (How::Awaited, value) => format!("resolves to {}", result(value)),
-            (How::Spread | How::Streamed, value) => format!("yields {}", result(value)),
+            (How::Awaited, value) => format!("resolves to {}", result(value, room)),
+            (How::Spread | How::Streamed, value) => format!("yields {}", result(value, room)),
             (_, value) if matches!(last.callee, Callee::Function { construct: true, .. }) => {
-                format!("makes {}", result(value))
+                format!("makes {}", result(value, room))
             }
-            (_, value) if !last.is_call() => format!("is {}", result(value)),
-            (_, value) => format!("returns {}", result(value)),
+            (_, value) if !last.is_call() => format!("is {}", result(value, room)),
+            (_, value) => format!("returns {}", result(value, room)),
         };
         let inputs = last
             .arguments
             .iter()
             .filter(|value| **value != Value::Done)
-            .map(|value| self.input(value, &names));
+            .map(|value| self.input(value, &names, room));
         let mut title = match list(&inputs.collect::<Vec<_>>()) {
             none if none.is_empty()
                 && last.receiver == Value::Undefined

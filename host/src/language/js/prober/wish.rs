@@ -72,7 +72,7 @@ const GUESSES: [(&str, &str); 6] = [
     ("array", "array arr list items values args elements entries numbers"),
     (
         "string",
-        "str string text name word message msg key prefix suffix separator sep title label char url encoding",
+        "str string text name word message msg key prefix suffix separator sep title label char url encoding type kind format unit locale",
     ),
     (
         "number",

@@ -53,10 +53,13 @@ pub struct Ran {
     pub fault: Option<Fault>,
     pub message: Option<String>,
     pub nonsense: bool,
+    /// The worst of its parts that make no difference.
+    #[serde(skip)]
+    pub needless: Option<super::controls::Part>,
     pub doubtful: bool,
-    /// Whether a text was read as a list of letters.
+    /// Whether a text was read as a list of letters, or a number as a flag.
     pub spelled: bool,
-    /// Whether one of the program's functions was called in a way that it is not made for.
+    /// Whether one of the program's functions or arrays was used in a way that it is not made for.
     pub miscast: bool,
     /// How many of them were never called.
     pub idle: u32,
@@ -68,6 +71,8 @@ pub struct Ran {
     pub seen: Observation,
     /// Of each earlier step's result. For a function, its list of parameters.
     pub kinds: Vec<String>,
+    /// Pairs of an earlier step and a later one that gave the very same object.
+    pub twins: Vec<(usize, usize)>,
     pub hints: Vec<Hint>,
     pub shapes: Vec<Option<Rc<Shape>>>,
 }

@@ -1,0 +1,74 @@
+//! A reader expects each part of a test to matter. A control is the same program without one part.
+
+use super::knowledge::Knowledge;
+use super::program::{Program, Step, Value};
+use super::seen::Observation;
+use super::wish::{self, Wish};
+
+/// The part that a control lacks. If nothing changes without it, the later ones are the worse.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    /// An option with a value that the package knows.
+    Option,
+    /// Any other option, or an argument that may be left out.
+    Filler,
+    /// A call whose result is not used.
+    Call,
+    /// Such a call that earns goals.
+    SetUp,
+}
+
+impl Part {
+    /// Much input gives the same error or the same truth value, so those say nothing of a value.
+    pub fn is_idle(self, whole: &Observation, control: &Observation) -> bool {
+        let is_coarse = whole.threw || whole.value.kind() == Some("boolean");
+        whole == control && (self >= Self::Call || !is_coarse)
+    }
+}
+
+impl Knowledge {
+    /// Only a close look is worth more than one control.
+    pub fn controls(&self, program: &Program, closely: bool) -> Vec<(Part, Program)> {
+        let mut all = Vec::from_iter(program.without_set_up().map(|less| (Part::SetUp, less)));
+        if !closely || self.whole_examples.contains(program) {
+            return all;
+        }
+        let last = program.0.len() - 1;
+        for step in (0..last).filter(|&step| !program.is_used(step) && !program.is_set_up(step)) {
+            all.push((Part::Call, program.without(step, &Value::Undefined)));
+        }
+        for (site, value) in program.sites().into_iter().filter(|(site, _)| site.len() == 2) {
+            let (step, place) = (&program.0[site[0]], site[1]);
+            let parameters = self.parameters_of(step, &[]).unwrap_or_default();
+            let parameter = wish::at(&parameters, place);
+            match value {
+                Value::Object(fields) if place > 0 || parameter.is_some_and(|one| one.optional) => {
+                    for (gone, (_, field)) in fields.iter().enumerate().take(4) {
+                        let less = Value::Object([&fields[..gone], &fields[gone + 1..]].concat());
+                        all.push((self.part(field), program.with(&site, less)));
+                    }
+                }
+                _ if site[0] == last && is_filler(step, place, parameter) => {
+                    all.push((self.part(value), program.with(&site, Value::Undefined)));
+                }
+                _ => {}
+            }
+        }
+        all
+    }
+
+    fn part(&self, value: &Value) -> Part {
+        let is_known = matches!(value, Value::Bool(_))
+            || self.words.shows(value) && !matches!(value, Value::Undefined | Value::Number(_))
+            || value.kind() == "string" && self.constants.contains(value);
+        if is_known { Part::Option } else { Part::Filler }
+    }
+}
+
+/// Whether it is a literal that nothing asks for.
+fn is_filler(step: &Step, place: usize, parameter: Option<&wish::Parameter>) -> bool {
+    let value = &step.arguments[place];
+    let is_literal = matches!(value, Value::Number(_) | Value::Text(_) | Value::Array(_));
+    let is_spare = parameter.is_none_or(|one| one.wish == Wish::Any && (one.optional || place > 1));
+    step.target().is_some() && place > 0 && value.stands_alone() && is_literal && is_spare
+}
