@@ -77,6 +77,19 @@ fn it_asserts_state_callbacks_promises_iterators_and_files() {
 }
 
 #[test]
+fn each_part_of_a_test_makes_a_difference_and_the_whole_result_is_asserted() {
+    let source = "exports.shuffle = (items) => [...items].sort(() => Math.random() - 0.5);
+        exports.index = (name) => Object.assign(Object.create(null), { [name]: name.length });
+        exports.trim = function (text, options = {}) {
+          return options.digits ? text.replace(/[0-9]/g, '') : text.trim();
+        };";
+    let (project, _) = check(source, &["].sort(), [", "deepStrictEqual({ ...", "in some order"]);
+    let suite = project.suite();
+    let call = suite.lines().find(|line| line.contains("assert") && line.contains("digits: true"));
+    assert!(call.unwrap().contains(|c: char| c.is_ascii_digit()), "{suite}");
+}
+
+#[test]
 fn it_pins_no_chance_time_path_or_error_of_the_engine() {
     let source = "exports.roll = () => Math.random(); exports.now = () => Date.now(); exports.here = () => process.cwd();
         exports.shout = (text) => text.toUpperCase();";

@@ -1,6 +1,7 @@
 // What watched code tells us as it runs: signs of nonsense input, and hints at better input.
 'use strict';
 
+const { isDate, isRegExp } = require('node:util').types;
 const { tick } = require('../fuel.js');
 const { isEngineError } = require('./errors.js');
 
@@ -13,7 +14,7 @@ const state = {
   absurd: false,
   /** It took letters out of a text by number, as if it were a list, or took a number for a flag. */
   spelled: false,
-  /** It looked a word up in an array, as if that were a record. */
+  /** It looked a word up in an array or the like, as if that were a record. */
   miscast: false,
   /** @type {Map<string, unknown[]> | null} Null unless the host has asked for them. */
   hints: null,
@@ -117,7 +118,8 @@ const probe = {
     state.spelled ||= typeof table === 'string' && typeof key === 'number';
     const isLookUp = table != null && typeof key === 'string' && Number.isNaN(Number(key));
     state.absurd ||= isLookUp && Object(table) !== table && !(key in Object(table));
-    state.miscast ||= isLookUp && Array.isArray(table) && !(key in table);
+    const isNoRecord = isLookUp && (Array.isArray(table) || isDate(table) || isRegExp(table));
+    state.miscast ||= typeof table === 'number' || (isNoRecord && !(key in table));
     if (!state.hints || typeof key !== 'string' || key in Object(table)) return table;
     for (const known of Object.keys(table ?? {}).slice(0, 12)) compared(key, known);
     return read(table, key);

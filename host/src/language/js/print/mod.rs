@@ -105,7 +105,7 @@ fn entitle(block: &str, taken: &mut BTreeSet<String>, typescript: bool) -> (Stri
         let telling = first
             .filter(|call| syntax::is_case(call))
             .and_then(|call| super::repair::describe(tree, syntax::Callback::last_of(call)?))
-            .filter(|telling| telling.contains(' ') && !telling.ends_with(" as result"));
+            .filter(|telling| telling.contains(' ') && !telling.starts_with("gives "));
         let mut choices = [title.clone()]
             .into_iter()
             .chain(telling)

@@ -138,6 +138,7 @@ impl Probe<'_> {
             None if !seen.tells() && !is_silent
                 || plainness.breaks_types && !is_guard
                 || has_nan && program.has(is_extreme)
+                || seen.is_hollow(program)
                 || plays_a_part =>
             {
                 Grade::Weak

@@ -30,7 +30,17 @@ impl Knowledge {
         // A test that waits for an earlier call's callback reads out of order.
         let waits_early = (0..program.0.len() - 1)
             .any(|step| !program.is_used(step) && program.0[step].arguments.contains(&Value::Done));
-        let is_odd = program.has(has_odd_part) || is_passed_twice || waits_early;
+        // One that only records gives `undefined` to a caller that wants an answer.
+        let is_mute = |step: &Step| {
+            let parameters = self.parameters_of(step, kinds).unwrap_or_default();
+            parameters.iter().zip(&step.arguments).any(|(one, value)| {
+                one.wants_answer() && matches!(value, Value::Spy { next: false, .. } | Value::Done)
+            })
+        };
+        let is_odd = program.has(has_odd_part)
+            || is_passed_twice
+            || waits_early
+            || program.0.iter().any(is_mute);
         is_odd && !self.whole_examples.contains(program)
     }
 }
@@ -59,7 +69,7 @@ impl Program {
 }
 
 impl Observation {
-    /// Whether an error's message, or a list that was given back, holds `undefined`.
+    /// Whether an error's message, or a list that was given back or recorded, holds `undefined`.
     pub fn has_hole(&self) -> bool {
         fn in_list(seen: &Seen) -> bool {
             matches!(seen, Seen::List(items, ..) if items.iter().any(|one| one.is_undefined() || in_list(one)))
@@ -68,8 +78,28 @@ impl Observation {
             Seen::Error(fields) => fields
                 .iter()
                 .any(|(_, one)| matches!(one, Seen::Text(text) if text.contains("undefined"))),
-            other => self.how != How::Called && in_list(other),
+            other => self.how != How::Called && in_list(other) || in_list(&self.calls),
         }
+    }
+
+    /// Whether all that it shows is that a callback of an earlier step was called, with nothing.
+    pub fn is_hollow(&self, program: &Program) -> bool {
+        let is_blank = |seen: &Seen| match seen {
+            Seen::List(items, ..) => items.iter().all(|one| {
+                matches!(one.literal().as_deref(), Some("null" | "undefined" | "'called'"))
+            }),
+            _ => false,
+        };
+        let (last, is_spy) = (program.last(), |one: &&Value| matches!(one, Value::Spy { .. }));
+        let is_quiet = match self.how {
+            How::Called => is_blank(&self.value),
+            _ => !self.value.tells() && last.callee != Callee::Invoke,
+        };
+        is_quiet
+            && is_blank(&self.calls)
+            && self.changes.is_empty()
+            && program.has(|one| is_spy(&one))
+            && !last.values().iter().any(is_spy)
     }
 
     /// Whether all that it shows is an empty list, or one of the last call's own literals.

@@ -41,6 +41,13 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// Whether the result of a function passed for it is used.
+    pub fn wants_answer(&self) -> bool {
+        let names =
+            "predicate test filter reducer mapper comparator compare iteratee replacer reviver";
+        names.split(' ').any(|name| self.name.to_snake_case().rsplit('_').next() == Some(name))
+    }
+
     /// Whether a function passed for it may be the one that is called at the end.
     pub fn may_end(&self) -> bool {
         let name = self.name.to_snake_case();
