@@ -62,6 +62,22 @@ fn a_scenario_its_baseline_and_an_evaluator_of_version_1_work() {
 }
 
 #[test]
+fn a_go_suite_of_version_1_is_kept_and_grows() {
+    let project = Project::copy("formats/v1/go");
+    let before = project.read("grade_gen_test.go");
+    let generate = || {
+        let given = ["generate", "--model", "none", "--max-executions", "2000"];
+        Ran::of(project.command(&given).env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
+        project.read("grade_gen_test.go")
+    };
+    assert_eq!(generate(), before);
+    project.write("grade.go", project.read("grade.go") + "\nfunc Top() int { return 100 }\n");
+    let after = generate();
+    assert_has(&after, "returns 'pass' for 50");
+    assert_has(&after, "func TestTop(");
+}
+
+#[test]
 fn a_store_that_is_newer_or_damaged_is_named_and_left_alone() {
     // SQLite keeps its user version in the four bytes from 60.
     for (at, message) in [(63, "is from a newer Testwright"), (0, "if the file is damaged")] {

@@ -20,7 +20,7 @@ use machine::MachineFlags;
 pub use plugin::{CacheFlag, GrantFlag, Installing, Plugin, PluginCommand};
 pub use stored::{Clean, Export, Report};
 
-/// Writes unit tests for an npm package, runs each in a sandbox, and keeps those that prove something
+/// Writes unit tests for an npm or Go package, runs each in a sandbox, and keeps those that prove something
 #[derive(Parser)]
 #[command(
     version,
