@@ -8,6 +8,7 @@ const { stockTools } = require('./stock.js');
 const { run } = require('./timing.js');
 
 const TESTS = 'test/generated/**/*.{js,cjs,mjs}';
+const OUR_MODULES = path.resolve(__dirname, '../../node_modules');
 
 const read = (file) => JSON.parse(fs.readFileSync(file));
 
@@ -17,6 +18,8 @@ function confined(root, command, env = {}, cache = root) {
     '--ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --unshare-all --die-with-parent';
   const given = [
     ...walls.split(' '),
+    // A package below this repository would find its optional dependencies among ours.
+    ...(fs.existsSync(OUR_MODULES) ? ['--tmpfs', OUR_MODULES] : []),
     ...[root, cache].flatMap((one) => ['--bind', one, one]),
     '--chdir',
     root,

@@ -36,7 +36,8 @@ function isMiscast({ manner, arity, calls }) {
   if (calls.some((given) => typeof given.at(-1) === 'function')) return true;
   const recordsNothing = calls.every((given) => given[arity - 1] === undefined);
   const missesResult = calls.every((given) => given[0] === null && given[arity] != null);
-  return manner === 'spy' && ((arity > 0 && recordsNothing) || (arity < 2 && missesResult));
+  const missesAll = arity === 0 && calls.every((given) => given[0] != null);
+  return manner === 'spy' && ((arity > 0 && recordsNothing) || (arity < 2 && missesResult) || missesAll);
 }
 
 /** The tools for one run, and what they have seen. */

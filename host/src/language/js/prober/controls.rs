@@ -48,7 +48,7 @@ impl Knowledge {
                         all.push((self.part(field), program.with(&site, less)));
                     }
                 }
-                _ if site[0] == last && is_filler(step, place, parameter) => {
+                _ if is_filler(step, place, parameter) => {
                     all.push((self.part(value), program.with(&site, Value::Undefined)));
                 }
                 _ => {}
@@ -69,6 +69,9 @@ impl Knowledge {
 fn is_filler(step: &Step, place: usize, parameter: Option<&wish::Parameter>) -> bool {
     let value = &step.arguments[place];
     let is_literal = matches!(value, Value::Number(_) | Value::Text(_) | Value::Array(_));
-    let is_spare = parameter.is_none_or(|one| one.wish == Wish::Any && (one.optional || place > 1));
-    step.target().is_some() && place > 0 && value.stands_alone() && is_literal && is_spare
+    let is_spare = parameter.is_none_or(|one| {
+        one.wish == Wish::Any && (one.optional || place > 1 || step.receiver != Value::Undefined)
+    });
+    let is_subject = place == 0 && step.receiver == Value::Undefined;
+    step.target().is_some() && !is_subject && value.stands_alone() && is_literal && is_spare
 }

@@ -15,7 +15,7 @@ use crate::language::{Grade, Trace};
 fn is_extreme(value: &Value) -> bool {
     let number = match value {
         Value::Number(bits) => f64::from_bits(*bits),
-        Value::Text(text) => text.parse().unwrap_or(1.0),
+        Value::Text(text) => plainness::number_in(text).unwrap_or(1.0),
         _ => return false,
     };
     number.is_normal() && !(number * number).is_normal()
@@ -115,6 +115,7 @@ impl Probe<'_> {
                 || needless == Some(Part::SetUp)
                 || program.mistakes_a_method(&shapes)
                 || plainness.wastes_result
+                || plainness.breaks_types && !is_guard && (spelled || miscast)
                 || self.known.targets[function].role != Role::Wanted =>
             {
                 Grade::Nonsense
@@ -146,6 +147,8 @@ impl Probe<'_> {
             None if plainness.misfits > 0 && !is_guard
                 || needless > Some(Part::Option)
                 || program.has_alias(&twins)
+                || program.has(is_extreme)
+                || self.known.takes_a_detour(program, &shapes, &twins)
                 || miscast
                 || seen.has_hole() && !program.last().arguments.is_empty()
                 || has_nan && program.0.len() > 2

@@ -14,7 +14,7 @@ const OF_TEXT: &str = "split replace replaceAll trim match charAt charCodeAt toL
 /// Improves the guess for a parameter. `tree` is the function.
 pub fn note(tree: &Tree, parameter: &mut Parameter) {
     let (mut used_as, mut tested_for, mut is_tested) = (None, Vec::new(), false);
-    let mut fields = BTreeSet::new();
+    let (mut fields, mut is_indexed, mut has_length) = (BTreeSet::new(), false, false);
     let is_it = |kind: AstKind| {
         kind.as_identifier_reference().is_some_and(|name| name.name == parameter.name.as_str())
     };
@@ -38,10 +38,14 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
             AstKind::StaticMemberExpression(read) => {
                 let call = tree.parent(read.node_id()).as_call_expression();
                 let is_called = call.is_some_and(|call| call.callee.span() == read.span);
+                has_length |= read.property.name == "length";
                 fields.insert(
                     Some(read.property.name.as_str())
                         .filter(|name| !is_called && *name != "length" && !name.starts_with('_')),
                 );
+            }
+            AstKind::ComputedMemberExpression(read) => {
+                is_indexed |= read.object.span() == node.span()
             }
             AstKind::BinaryExpression(sum) if sum.operator == BinaryOperator::Instanceof => {
                 is_tested = true
@@ -88,6 +92,9 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
     let field = |name: Option<&str>| Some((name?.into(), Wish::by_name(name?), true));
     let record = fields.into_iter().map(field).collect::<Option<Vec<_>>>();
     parameter.wish = match usual {
+        Wish::Any if is_indexed && has_length && !is_tested && tested_for.is_empty() => {
+            Wish::OneOf(vec![Wish::of_kind("array"), Wish::of_kind("array"), Wish::Text])
+        }
         Wish::Any
             if !is_tested
                 && tested_for.is_empty()

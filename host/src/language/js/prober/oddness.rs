@@ -43,6 +43,27 @@ impl Knowledge {
             || program.0.iter().any(is_mute);
         is_odd && !self.whole_examples.contains(program)
     }
+
+    /// Whether an object that could be made outright comes from another, in a way that no doc shows.
+    pub fn takes_a_detour(
+        &self,
+        program: &Program,
+        shapes: &[Option<Rc<Shape>>],
+        twins: &[(usize, usize)],
+    ) -> bool {
+        let class = |step: usize| Some(&shapes.get(step)?.as_ref()?.name);
+        program.0.iter().enumerate().any(|(number, step)| {
+            let (Value::Var(maker), Some(target)) = (&step.receiver, step.target()) else {
+                return false;
+            };
+            program.is_used(number)
+                && !program.0[*maker].arguments.is_empty()
+                && class(number).is_some_and(|name| Some(name) == class(*maker))
+                && twins.iter().all(|(_, second)| *second != number)
+                && self.targets[target].function.usages.is_empty()
+                && !self.whole_examples.is_empty()
+        })
+    }
 }
 
 impl Program {

@@ -45,8 +45,10 @@ fn written_cost(value: &Value, words: &Vocabulary) -> u32 {
         Value::Text(text) => {
             let odd = text.chars().filter(|c| !c.is_ascii_alphanumeric()).count();
             let is_mixed = text.chars().skip(1).any(char::is_uppercase);
-            (if text.is_empty() { 6 } else { 4 + text.len() / 4 + odd + usize::from(is_mixed) })
-                as u32
+            // So that no number is plainer as a text.
+            let digits = text.chars().filter(char::is_ascii_digit).count().min(4);
+            let marks = odd + digits + usize::from(is_mixed);
+            (if text.is_empty() { 6 } else { 4 + text.len() / 4 + marks }) as u32
         }
         Value::Array(items) => {
             let is_mixed = items.iter().any(|item| item.kind() != items[0].kind());
@@ -91,6 +93,11 @@ fn written_cost(value: &Value, words: &Vocabulary) -> u32 {
         Value::Folder(files) => [7, 5, 5, 6, 8][usize::from(*files)],
         Value::Var(_) | Value::Graft(..) => 1,
     }
+}
+
+/// The number that a text holds, whatever stands around it.
+pub fn number_in(text: &str) -> Option<f64> {
+    text.trim_matches(|c: char| !c.is_ascii_digit() && c != '-').parse().ok()
 }
 
 /// Decides between values of the same cost.
@@ -238,6 +245,7 @@ impl Knowledge {
                 {
                     all.cost += 7;
                 }
+                all.wastes_result |= matches!(argument, Some(Value::Var(step)) if kinds.get(*step).is_some_and(|kind| kind == "undefined"));
                 all.wastes_result |= !fits
                     && (is_sure || parameter.is_none())
                     && argument.is_some_and(|value| !value.stands_alone());

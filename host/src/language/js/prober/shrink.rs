@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::knowledge::{Knowledge, Shape};
-use super::plainness::{cost, letters};
+use super::plainness::{cost, letters, number_in};
 use super::program::{Program, Value};
 use super::values::{FUNCTIONS, WORDS};
 use super::vocabulary::Vocabulary;
@@ -103,6 +103,7 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
     let mut others = vec![
         Value::number(2.0),
         Value::number(3.0),
+        Value::number(0.0),
         Value::text(WORDS[0]),
         Value::text(WORDS[1]),
         Value::Bool(true),
@@ -118,7 +119,6 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
                 1.0,
                 5.0,
                 10.0,
-                0.0,
                 -1.0,
                 0.5,
             ];
@@ -134,6 +134,7 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
             others.extend(words.like(&lower).map(Value::text));
             others.extend([&lower, "utf8"].map(Value::text));
             others.push(counting(3));
+            others.extend(number_in(text).map(Value::number));
         }
         Value::Array(items) => {
             others.extend(less(items).map(Value::Array).chain([items.len(), 3].map(counting)))

@@ -21,6 +21,7 @@ pub struct Row {
     /// The arguments, then the result.
     cells: Vec<String>,
     is_deep: bool,
+    cost: u32,
     title: String,
 }
 
@@ -50,6 +51,7 @@ impl Knowledge {
             is_deep: !matches!(seen.value, Seen::Code(_) | Seen::Text(_))
                 || cells[cells.len() - 1].starts_with('/'),
             cells,
+            cost: step.arguments.iter().map(|one| super::plainness::cost(one, &self.words)).sum(),
             title: self.title(program, seen),
         })
     }
@@ -86,7 +88,7 @@ impl Knowledge {
 impl Probe<'_> {
     /// Each table with the keys of the rows that it takes the place of.
     pub fn tables<Key: Copy>(&self, mut rows: Vec<(Key, &Row)>) -> Vec<(Vec<Key>, String)> {
-        rows.sort_by_key(|(_, row)| (row.form, row.cells.concat().len()));
+        rows.sort_by_key(|(_, row)| (row.form, row.cost, row.cells.concat().len()));
         let alike = rows.chunk_by(|(_, one), (_, next)| one.form == next.form);
         let parts = alike
             .filter(|rows| rows.len() >= FEWEST_ROWS)

@@ -43,13 +43,15 @@ impl Vocabulary {
             .take(MOST_FILES)
             .filter_map(|file| read_source(file).ok());
         let sources = package.tree.files.iter().filter(|file| is_source(file)).take(MOST_FILES);
-        let comments = sources.filter_map(|file| read_source(file).ok()).map(|text| {
+        let prose = sources.filter_map(|file| read_source(file).ok()).map(|text| {
             syntax::parse(&text, true, |tree| {
-                Vec::from_iter(tree.program.comments.iter().map(|one| tree.text(&one.span)))
-                    .join(" ")
+                let texts = tree.nodes().filter_map(|node| node.kind().as_string_literal());
+                let texts = texts.map(|text| text.value.as_str());
+                let comments = tree.program.comments.iter().map(|one| tree.text(&one.span));
+                Vec::from_iter(comments.chain(texts)).join(" ")
             })
         });
-        for text in docs.chain(comments) {
+        for text in docs.chain(prose) {
             let is_word = |word: &&str| {
                 (4..=12).contains(&word.len())
                     && word.bytes().all(|letter| letter.is_ascii_lowercase())

@@ -1,6 +1,6 @@
 //! What a parameter is for: by its declared type, or else by its default and its name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use heck::ToSnakeCase;
 use oxc::ast::AstKind;
@@ -65,6 +65,8 @@ pub fn at(parameters: &[Parameter], place: usize) -> Option<&Parameter> {
 pub struct Types {
     /// The package's interfaces and aliases.
     named: HashMap<String, Wish>,
+    /// The interfaces that list all of their fields.
+    closed: HashSet<String>,
     classes: Vec<String>,
 }
 
@@ -248,7 +250,7 @@ impl Wish {
 
 impl Types {
     pub fn read(package: &Package, classes: Vec<String>) -> Self {
-        let mut types = HashMap::new();
+        let (mut types, mut closed) = (HashMap::new(), HashSet::new());
         let files = package.tree.files.iter().filter(|file| is_typescript(file)).take(500);
         for text in files.filter_map(|file| read_source(file).ok()) {
             syntax::parse(&text, true, |tree| {
@@ -257,6 +259,10 @@ impl Types {
                         Some((it.id.name.to_string(), Wish::of_type(tree, &it.type_annotation)))
                     }
                     AstKind::TSInterfaceDeclaration(it) => {
+                        let is_index = |one: &_| matches!(one, TSSignature::TSIndexSignature(_));
+                        if it.extends.is_empty() && !it.body.body.iter().any(is_index) {
+                            closed.insert(it.id.name.to_string());
+                        }
                         Some((it.id.name.to_string(), Wish::of_members(tree, &it.body.body)))
                     }
                     _ => None,
@@ -264,7 +270,7 @@ impl Types {
             });
         }
         types.retain(|name, _| !classes.contains(name));
-        Self { named: types, classes }
+        Self { named: types, closed, classes }
     }
 
     /// What a name stands for, as far as that is known.
@@ -298,12 +304,16 @@ impl Types {
                     && wishes.iter().zip(items).all(|(wish, one)| allows(wish, one))
             }
             (Wish::Record(known), Value::Object(fields)) => {
-                known.iter().all(|(key, wish, optional)| {
-                    fields
-                        .iter()
-                        .find(|(name, _)| name == key)
-                        .map_or(*optional, |(_, one)| allows(wish, one))
-                })
+                let given = |key: &Text| fields.iter().find(|(name, _)| name == key);
+                // As in TypeScript, an object that shares no field with an interface is not one.
+                let is_foreign = matches!(wish, Wish::Named(name) if self.closed.contains(name))
+                    && !fields.is_empty()
+                    && !known.is_empty()
+                    && known.iter().all(|(key, ..)| given(key).is_none());
+                !is_foreign
+                    && known.iter().all(|(key, wish, optional)| {
+                        given(key).map_or(*optional, |(_, one)| allows(wish, one))
+                    })
             }
             (Wish::Record(known), _) => known.is_empty() && value.kind() == "object",
             (Wish::Named(name), Value::Code { class, .. } | Value::Made { class, .. })
@@ -386,5 +396,12 @@ pub fn parameters(signature: &str) -> Vec<Parameter> {
             rest,
         }
     };
-    written.map(read).collect()
+    let mut all = Vec::from_iter(written.map(read));
+    // With no start before it, an end is not a place. It says that something is over.
+    if let [first, next, ..] = &mut all[..]
+        && (first.name.as_str(), &first.wish, &next.wish) == ("end", &Wish::Any, &Wish::Function)
+    {
+        first.wish = Wish::by_name("ended");
+    }
+    all
 }
