@@ -37,7 +37,9 @@ function isMiscast({ manner, arity, calls }) {
   const recordsNothing = calls.every((given) => given[arity - 1] === undefined);
   const missesResult = calls.every((given) => given[0] === null && given[arity] != null);
   const missesAll = arity === 0 && calls.every((given) => given[0] != null);
-  return manner === 'spy' && ((arity > 0 && recordsNothing) || (arity < 2 && missesResult) || missesAll);
+  return (
+    manner === 'spy' && ((arity > 0 && recordsNothing) || (arity < 2 && missesResult) || missesAll)
+  );
 }
 
 /** The tools for one run, and what they have seen. */

@@ -142,7 +142,11 @@ async function execute(text, { compile, targets, classes }, closely) {
   if (!isOver()) await pass(isOver);
   if (got.how === 'called') got.value = dones[0];
   const hints = stopListening();
-  const [endless, ticks, { doubtful, absurd, spelled, miscast }] = [isSpent(), fuel.used, signs.state];
+  const [endless, ticks, { doubtful, absurd, spelled, miscast }] = [
+    isSpent(),
+    fuel.used,
+    signs.state,
+  ];
   hits = [...new Set([...hits, ...goals.take()])];
 
   // Our own look at a value may run the package's code too.

@@ -245,7 +245,9 @@ impl<'s, 'a> Writer<'s, 'a> {
         }
         match (needs_address, callee.results[0] == value.kind) {
             (true, _) => format!("&{expression}"),
-            (_, false) => format!("*{expression}"),
+            (_, false) => {
+                expression.strip_prefix('&').map_or(format!("*{expression}"), str::to_owned)
+            }
             _ => expression,
         }
     }

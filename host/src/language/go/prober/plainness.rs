@@ -1,7 +1,7 @@
 //! How hard a call is to read, and whether a person would make it.
 
-use super::kinds::{Form, Style};
-use super::scalars::{DURATIONS, FORMATS, PLAIN_TEXTS, usual_range};
+use super::kinds::{Form, Kind, Style};
+use super::scalars::{DURATIONS, FORMATS, PLAIN_TEXTS, WORDS, usual_range};
 use super::supply::{ROOT, Site, Supply, outline};
 use super::value::{Body, Shape, Value};
 
@@ -18,6 +18,17 @@ fn of_digits(number: impl std::fmt::LowerExp) -> u32 {
     12 + 4 * digits.bytes().filter(u8::is_ascii_digit).count() as u32
         + 2 * exponent
         + 8 * u32::from(text.starts_with('-'))
+}
+
+/// How many pieces of a text no writer would leave so: stray letters, padded numbers, runs of marks.
+fn scraps(text: &[u8]) -> u32 {
+    let class = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic());
+    let is_scrap = |piece: &&[u8]| match class(&piece[0]) {
+        (true, _) => piece.len() > 1 && piece[0] == b'0',
+        (_, true) => !WORDS.iter().any(|word| word.as_bytes() == *piece),
+        _ => piece.len() > 1,
+    };
+    text.chunk_by(|one, next| class(one) == class(next)).filter(is_scrap).count() as u32
 }
 
 /// Whether it is a zero struct or array, or points to one.
@@ -124,6 +135,8 @@ impl<'a> Supply<'a> {
                 let turn = self.makers[value.kind].iter().position(|&maker| maker == number);
                 let as_argument = turn.unwrap_or(0).min(3) as u32
                     + 16 * u32::from(callee.results.len() > 1)
+                    // A copy of another package's struct shows its fields wherever it is printed.
+                    + 80 * u32::from(!kind.own && kind.form == Form::Struct && callee.results.first() != Some(&value.kind))
                     + EMPTY * u32::from(is_void || self.overwrites(value))
                     + 200 * u32::from(self.fickle.contains(&number));
                 parts
@@ -152,7 +165,11 @@ impl<'a> Supply<'a> {
         match () {
             () if text.is_empty() => 30,
             () if self.samples[site.function].texts.iter().any(|one| is(one)) => 10 + length / 4,
-            () if self.suits(text, site) => 10 + length / 3 + strange / 2,
+            () if self.suits(text, site) => {
+                10 + length / 3
+                    + strange / 2
+                    + 3 * scraps(text) * u32::from(!FORMATS.iter().copied().any(is))
+            }
             () if PLAIN_TEXTS.iter().copied().any(is) => 16 + length / 8 + strange / 2,
             () if self.familiar.contains(text) || FORMATS.iter().copied().any(is) => {
                 24 + length / 3 + strange / 4
@@ -165,7 +182,7 @@ impl<'a> Supply<'a> {
             {
                 26 + length / 2 + strange / 2
             }
-            () => 32 + length + strange,
+            () => 32 + length + strange + 5 * scraps(text),
         }
     }
 
@@ -177,10 +194,27 @@ impl<'a> Supply<'a> {
         })
     }
 
-    /// Whether it sets an unexported field, calls a method on nil, or gives nil for another package's interface.
+    /// Whether a struct with unexported fields has a constructor, and so is not meant to start out zero.
+    fn needs_making(&self, kind: usize) -> bool {
+        let is_it = |other: &Kind| other.form == Form::Pointer && other.element == kind;
+        let pointers = self.kinds().iter().enumerate().filter(|(_, other)| is_it(other));
+        let mut makers =
+            pointers.map(|(pointer, _)| pointer).chain([kind]).flat_map(|one| &self.makers[one]);
+        self.kinds()[kind].fields.iter().any(|field| !field.exported)
+            && makers.any(|&maker| {
+                self.callee(maker).code.starts_with("New") && self.declared(maker).is_some()
+            })
+    }
+
+    /// Whether it sets an unexported field, passes over a constructor, calls a method on nil, or
+    /// gives nil for another package's interface.
     pub fn is_odd(&self, call: &Value) -> bool {
+        let fills_in = call.all().into_iter().any(|one| self.overwrites(one));
         call.all().into_iter().any(|value| match value.shape {
-            Shape::Record => self.set_fields(value).any(|(field, _)| !field.exported),
+            Shape::Record => {
+                self.set_fields(value).any(|(field, _)| !field.exported)
+                    || !fills_in && value.is_zero() && self.needs_making(value.kind)
+            }
             Shape::Used => {
                 value.parts[0].shape == Shape::Zero && self.kind(value).form == Form::Pointer
             }

@@ -9,6 +9,9 @@ use crate::language::patterns;
 /// What a person would write first.
 pub const PLAIN_TEXTS: &[&str] = &["hello", "world", "abc", "hello world", "42", "1.5", "a,b,c"];
 
+/// What stands for a run of letters inside a text.
+pub const WORDS: [&str; 3] = ["beta", "hello", "world"];
+
 #[rustfmt::skip]
 pub const FORMATS: &[&str] = &[
     "", " ", "a", "0", "1", "-1", "+1", "007", "0x1f", "1e3", "1,000", "99999999999999999999", "true", "false",

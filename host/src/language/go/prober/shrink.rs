@@ -1,7 +1,7 @@
 //! The calls that are one step plainer than a given one.
 
 use super::kinds::{Form, Style};
-use super::scalars::{FORMATS, PLAIN_TEXTS, float_bits, usual_range};
+use super::scalars::{FORMATS, PLAIN_TEXTS, WORDS, float_bits, usual_range};
 use super::supply::{ROOT, Site, Supply};
 use super::value::{Shape, Value};
 
@@ -108,7 +108,13 @@ impl<'a> Supply<'a> {
         for (at, token) in tokens.iter().enumerate().take(24) {
             let others: &[&[u8]] = match class(&token[0]) {
                 (true, ..) => &[b"", b"1", b"2", b"10"],
-                (_, true, _) => &[b"", b"a", b"abc", &token.to_ascii_lowercase()],
+                (_, true, _) => &[
+                    b"",
+                    b"a",
+                    WORDS[0].as_bytes(),
+                    WORDS[1].as_bytes(),
+                    &token.to_ascii_lowercase(),
+                ],
                 _ => &[b"", b"a", b" "],
             };
             all.extend(

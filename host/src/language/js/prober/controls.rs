@@ -12,7 +12,7 @@ pub enum Part {
     Option,
     /// Any other option, or an argument that may be left out.
     Filler,
-    /// A call whose result is not used.
+    /// A call whose result is not used, or a spare argument of an earlier call.
     Call,
     /// Such a call that earns goals.
     SetUp,
@@ -49,7 +49,8 @@ impl Knowledge {
                     }
                 }
                 _ if is_filler(step, place, parameter) => {
-                    all.push((self.part(value), program.with(&site, Value::Undefined)));
+                    let part = if site[0] == last { self.part(value) } else { Part::Call };
+                    all.push((part, program.with(&site, Value::Undefined)));
                 }
                 _ => {}
             }

@@ -150,6 +150,9 @@ impl Probe<'_> {
                 || program.has(is_extreme)
                 || self.known.takes_a_detour(program, &shapes, &twins)
                 || miscast
+                || doubtful
+                    && program
+                        .has(|value| matches!(value, Value::Code { class: "Function", .. }))
                 || seen.has_hole() && !program.last().arguments.is_empty()
                 || has_nan && program.0.len() > 2
                 || self.known.reads_oddly(program, &kinds) =>

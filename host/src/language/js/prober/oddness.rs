@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::knowledge::{Knowledge, Shape};
 use super::program::{Callee, Program, Step, Value};
 use super::seen::{How, Observation, Seen};
+use super::wish::Wish;
 
 impl Knowledge {
     /// `kinds` are those of the steps' results.
@@ -22,25 +23,33 @@ impl Knowledge {
             _ => false,
         };
         let passed = Vec::from_iter(program.0.iter().flat_map(|step| &step.arguments));
+        let is_called = |value: &Value| {
+            program.0.iter().any(|step| step.callee == Callee::Invoke && step.receiver == *value)
+        };
         let is_passed_twice = (1..passed.len()).any(|place| {
             is_function(passed[place])
                 && matches!(passed[place], Value::Var(_))
-                && passed[..place].contains(&passed[place])
+                && (passed[..place].contains(&passed[place]) || is_called(passed[place]))
         });
         // A test that waits for an earlier call's callback reads out of order.
         let waits_early = (0..program.0.len() - 1)
             .any(|step| !program.is_used(step) && program.0[step].arguments.contains(&Value::Done));
-        // One that only records gives `undefined` to a caller that wants an answer.
-        let is_mute = |step: &Step| {
+        let suits_badly = |step: &Step| {
             let parameters = self.parameters_of(step, kinds).unwrap_or_default();
-            parameters.iter().zip(&step.arguments).any(|(one, value)| {
-                one.wants_answer() && matches!(value, Value::Spy { next: false, .. } | Value::Done)
+            parameters.iter().enumerate().any(|(place, one)| match step.arguments.get(place) {
+                None => one.wants_answer() && !one.optional && place == 0,
+                // One that only records gives `undefined` to a caller that wants an answer.
+                Some(Value::Spy { next: false, .. } | Value::Done) => one.wants_answer(),
+                Some(Value::Code { class, .. } | Value::Made { class, .. }) => {
+                    *class != "Object" && matches!(self.types.open(&one.wish), Wish::Record(_))
+                }
+                _ => false,
             })
         };
         let is_odd = program.has(has_odd_part)
             || is_passed_twice
             || waits_early
-            || program.0.iter().any(is_mute);
+            || program.0.iter().any(suits_badly);
         is_odd && !self.whole_examples.contains(program)
     }
 

@@ -231,7 +231,6 @@ impl Knowledge {
                 all.breaks_types |= !fits && is_sure;
                 // What the package made has a part of its own to play.
                 let is_borrowed = matches!(argument, Some(Value::Var(_)))
-                    && target.is_some()
                     && parameter.is_some_and(|one| Wish::by_name(&one.name) == Wish::Function);
                 let holds_itself = parameter.is_some_and(|one| one.wish == Wish::Any && one.firm)
                     && matches!(argument, Some(one @ Value::Var(_)) if *one == step.receiver);

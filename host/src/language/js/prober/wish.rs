@@ -44,7 +44,7 @@ impl Parameter {
     /// Whether the result of a function passed for it is used.
     pub fn wants_answer(&self) -> bool {
         let names =
-            "predicate test filter reducer mapper comparator compare iteratee replacer reviver";
+            "predicate test filter reducer map mapper comparator compare iteratee replacer reviver";
         names.split(' ').any(|name| self.name.to_snake_case().rsplit('_').next() == Some(name))
     }
 
