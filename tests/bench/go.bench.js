@@ -29,7 +29,13 @@ const HELPERS = [
 ];
 
 const GOPATH = `${TARGET}/bench/debian/usr/share/gocode`;
-const env = { GOCACHE: `${TARGET}/bench/go-cache`, GOFLAGS: '-buildvcs=false', CGO_ENABLED: '0' };
+// With no GOPATH, `go` takes every module for one that cannot change, and keeps its list of imports.
+const env = {
+  GOPATH,
+  GOCACHE: `${TARGET}/bench/go-cache`,
+  GOFLAGS: '-buildvcs=false',
+  CGO_ENABLED: '0',
+};
 
 async function unpack(name) {
   const source = `${GOPATH}/src/github.com/${name}`;
@@ -95,7 +101,7 @@ async function main() {
     table[name] = {
       tests: tests.kept,
       statements: await covered(root),
-      authors: await covered(source, { GOPATH, GO111MODULE: 'off' }),
+      authors: await covered(source, { GO111MODULE: 'off' }),
       'we say': coverage.statements,
       search: probe.reached.statements,
       mutants: mutation?.score,

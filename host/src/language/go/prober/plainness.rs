@@ -215,6 +215,13 @@ impl<'a> Supply<'a> {
                 self.set_fields(value).any(|(field, _)| !field.exported)
                     || !fills_in && value.is_zero() && self.needs_making(value.kind)
             }
+            Shape::Boxed => {
+                let inner = self.kind(&value.parts[0]);
+                value.parts[0].shape == Shape::Zero
+                    && inner.form == Form::Pointer
+                    && !self.kinds()[inner.element].own
+                    && !self.kind(value).open
+            }
             Shape::Used => {
                 value.parts[0].shape == Shape::Zero && self.kind(value).form == Form::Pointer
             }
