@@ -190,6 +190,30 @@ fn the_hunt_finds_a_boundary_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn a_struct_comes_from_its_constructor_and_a_text_has_words() {
+    let project = module(
+        "import \"strings\"
+
+type Tag struct{ text string }
+
+func NewTag(text string) *Tag { return &Tag{text} }
+
+func (t *Tag) IsDraft() bool {
+	_, rest, ok := strings.Cut(t.text, \"~\")
+	if ok && strings.ContainsAny(rest, \"abcdefgh\") {
+		return true
+	}
+	return false
+}
+",
+    );
+    assert_eq!(probing(&project, &[]).json()["coverage"]["statements"], 100.0);
+    let suite = project.read("lib_gen_test.go");
+    assert_lacks(&suite, "Tag{");
+    assert!(suite.contains("~beta") || suite.contains("~hello"), "{suite}");
+}
+
+#[test]
 fn a_models_test_is_repaired_retried_and_pinned() {
     let server = Server::new(|asked| {
         let call = if asked.prompt().contains("undefined: Rate") { "Grade" } else { "Rate" };

@@ -90,6 +90,32 @@ fn each_part_of_a_test_makes_a_difference_and_the_whole_result_is_asserted() {
 }
 
 #[test]
+fn an_argument_suits_its_part_and_a_title_names_the_set_up() {
+    let project = Project::with_source(
+        "const rules = new Map();
+        exports.define = (word, meaning) => { rules.set(word, meaning); };
+        exports.look = (word) => (rules.has(word) ? `means ${rules.get(word)}` : 'unknown');
+        exports.total = function (xs, mode) {
+          if (mode === 'legacy') throw new Error('no such mode');
+          let sum = 0;
+          for (let i = 0; i < xs.length; i++) sum += xs[i];
+          return sum;
+        };
+        /** @param {Edit} edit */
+        exports.size = (edit) => (edit.cut ? -edit.cut : edit.paste ? edit.paste.length : 0);",
+    );
+    project.write("types.d.ts", "export interface Edit { cut?: number; paste?: string }");
+    probe(&project, &[]);
+    let suite = project.suite();
+    assert_has(&suite, "lib.total([1, 2, 3], 'legacy')");
+    assert_has(&suite, "\" after define(\"");
+    let edits = suite.split("lib.size(").skip(1).map(|rest| rest.split(')').next().unwrap());
+    for edit in edits {
+        assert!(edit == "{}" || edit.contains("cut") || edit.contains("paste"), "{suite}");
+    }
+}
+
+#[test]
 fn it_pins_no_chance_time_path_or_error_of_the_engine() {
     let source = "exports.roll = () => Math.random(); exports.now = () => Date.now(); exports.here = () => process.cwd();
         exports.shout = (text) => text.toUpperCase();";

@@ -47,8 +47,12 @@ fn written_cost(value: &Value, words: &Vocabulary) -> u32 {
             let is_mixed = text.chars().skip(1).any(char::is_uppercase);
             // So that no number is plainer as a text.
             let digits = text.chars().filter(char::is_ascii_digit).count().min(4);
-            let marks = odd + digits + usize::from(is_mixed);
-            (if text.is_empty() { 6 } else { 4 + text.len() / 4 + marks }) as u32
+            let runs = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|run| !run.is_empty());
+            let spelling = runs.map(|run| {
+                if WORDS.contains(&run) || words.has(run) { 1 } else { 2 + run.len() / 2 }
+            });
+            let marks = odd + digits + usize::from(is_mixed) + text.len() / 16;
+            (if text.is_empty() { 6 } else { 4 + spelling.sum::<usize>() / 2 + marks }) as u32
         }
         Value::Array(items) => {
             let is_mixed = items.iter().any(|item| item.kind() != items[0].kind());

@@ -93,6 +93,17 @@ impl Knowledge {
     }
 }
 
+/// With a plain word for each run of letters.
+fn reworded(text: &[char]) -> String {
+    let mut words = WORDS[..3].iter().cycle();
+    let runs = text.chunk_by(|one, next| one.is_ascii_alphabetic() == next.is_ascii_alphabetic());
+    runs.map(|run| match run[0].is_ascii_alphabetic().then(|| words.next()).flatten() {
+        Some(word) => (*word).to_owned(),
+        None => String::from_iter(run),
+    })
+    .collect()
+}
+
 fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
     fn less<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
         (0..items.len()).map(|gone| [&items[..gone], &items[gone + 1..]].concat())
@@ -133,6 +144,7 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
             let lower = text.to_lowercase();
             others.extend(words.like(&lower).map(Value::text));
             others.extend([&lower, "utf8"].map(Value::text));
+            others.push(Value::text(&reworded(&chars)));
             others.push(counting(3));
             others.extend(number_in(text).map(Value::number));
         }

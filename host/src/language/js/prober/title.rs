@@ -166,11 +166,11 @@ impl Knowledge {
                 }
                 Callee::Member { .. }
                     if let Value::Var(maker) = step.receiver
-                        && let Some(chain) =
-                            short(format!("{}.{name}({arguments})", results[maker]), room)
-                        && !chain.starts_with("a new ") =>
+                        && !String::starts_with(&results[maker], "a new ") =>
                 {
-                    chain
+                    short(format!("{}.{name}({arguments})", results[maker]), room)
+                        .or_else(|| short(format!("….{name}({arguments})"), room))
+                        .unwrap_or(format!("….{name}(…)"))
                 }
                 _ => short(format!("{name}({arguments})"), room).unwrap_or(format!("{name}(…)")),
             });
@@ -242,6 +242,13 @@ impl Knowledge {
             none if none.is_empty() => outcome,
             some => format!("{outcome} for {some}"),
         };
+        let is_set_up =
+            |&step: &usize| !program.is_used(step) && program.0[step].receiver == Value::Undefined;
+        if last.receiver == Value::Undefined
+            && let Some(step) = (0..program.0.len() - 1).rfind(is_set_up)
+        {
+            title += &format!(" after {}", results[step]);
+        }
         if let Value::Var(receiver) = last.receiver {
             let later = (receiver + 1..program.0.len() - 1)
                 .rev()
