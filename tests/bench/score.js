@@ -32,8 +32,9 @@ function confined(root, command, env = {}, cache = root) {
 async function coverage(suite) {
   const [root, { nyc, c8, mocha }] = [copy(suite, 'scoring'), await stockTools()];
   fs.writeFileSync(`${root}/plain.json`, '{}');
-  const { type, nyc: _nyc, c8: _c8, ...manifest } = read(`${root}/package.json`);
-  fs.writeFileSync(`${root}/package.json`, JSON.stringify({ type, ...manifest }));
+  const manifest = { ...read(`${root}/package.json`), nyc: undefined, c8: undefined };
+  fs.writeFileSync(`${root}/package.json`, JSON.stringify(manifest));
+  const { type } = manifest;
   const counter = type === 'module' ? [c8, '--config'] : [nyc, '--nycrc-path'];
   const tests = [mocha, '--no-config', '--no-package', TESTS];
   await confined(root, [...counter, 'plain.json', '--reporter=json-summary', ...tests]);

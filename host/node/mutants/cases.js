@@ -12,7 +12,7 @@ Reflect.set(
   (/** @type {() => void} */ fire, /** @type {number} */ wait) => setTimeout(fire, wait).unref(),
 );
 const mocha = require('../runner/mocha.js');
-globalThis.setTimeout = setTimeout;
+Reflect.set(globalThis, 'setTimeout', setTimeout);
 
 /** @typedef {'passed' | 'failed' | 'stuck'} Ending */
 

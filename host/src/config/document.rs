@@ -49,13 +49,7 @@ pub fn parse_bytes<T: DeserializeOwned>(bytes: &[u8], name: &str) -> Result<T> {
     let explain = |error| explain(&error, &text, name);
     let table: toml::Table = toml::from_str(&text).map_err(explain)?;
     let version = table.get("version").and_then(toml::Value::as_integer).unwrap_or(VERSION.into());
-    ensure!(
-        version == i64::from(VERSION),
-        Problem::input(
-            format!("{name} is of version {version}, and this Testwright reads version {VERSION}"),
-            "upgrade Testwright"
-        )
-    );
+    ensure!(version == i64::from(VERSION), Problem::version(name, version, VERSION));
     toml::from_str(&text).map_err(explain)
 }
 

@@ -27,6 +27,13 @@ impl Problem {
     pub fn environment(message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self { blame: Blame::Environment, message: message.into(), hint: hint.into() }
     }
+
+    /// A file of a format version that this release does not know.
+    pub fn version(file: impl fmt::Display, found: impl fmt::Display, known: u32) -> Self {
+        let message =
+            format!("{file} is of version {found}, and this Testwright reads version {known}");
+        Self::input(message, "upgrade Testwright")
+    }
 }
 
 impl fmt::Display for Problem {

@@ -72,16 +72,7 @@ impl Baseline {
                 "mend it, or delete it and pass --update-baseline",
             )
         })?;
-        ensure!(
-            version == VERSION,
-            Problem::input(
-                format!(
-                    "{} is of version {version}, and this Testwright reads version {VERSION}",
-                    file.display()
-                ),
-                "upgrade Testwright"
-            )
-        );
+        ensure!(version == VERSION, Problem::version(file.display(), version, VERSION));
         Ok(Self(scenarios.into_iter().map(|Entry { name, score }| (name, score)).collect()))
     }
 

@@ -60,16 +60,7 @@ impl Recording {
         let header = serde_json::from_str(lines.next().map_or("", |(_, line)| line));
         let Header { version } =
             header.context("its first line gives no version").with_context(problem)?;
-        ensure!(
-            version == VERSION,
-            Problem::input(
-                format!(
-                    "{} is of version {version}, and this Testwright reads version {VERSION}",
-                    file.display()
-                ),
-                "upgrade Testwright"
-            )
-        );
+        ensure!(version == VERSION, Problem::version(file.display(), version, VERSION));
         let exchanges = lines.map(|(number, line): (u32, _)| {
             serde_json::from_str(line).with_context(|| format!("line {number}"))
         });
