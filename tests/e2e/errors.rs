@@ -20,6 +20,15 @@ fn generate(project: &Project, arguments: &[&str]) -> String {
 }
 
 #[test]
+fn an_empty_variable_is_no_error() {
+    let project = Project::numbered(1);
+    let mut command = project.command(&["generate", "--dry-run"]);
+    let empty =
+        ["MODEL", "JOBS", "QUIET", "FUNCTION"].map(|name| (format!("TESTWRIGHT_{name}"), ""));
+    assert_has(Ran::of(command.envs(empty)).exits(0).stdout, "(user)");
+}
+
+#[test]
 fn a_bad_package() {
     let mut all = generate(&Project::empty(), &["gone"]) + &generate(&Project::empty(), &[]);
     for source in [

@@ -209,8 +209,20 @@ func (t *Tag) IsDraft() bool {
     );
     assert_eq!(probing(&project, &[]).json()["coverage"]["statements"], 100.0);
     let suite = project.read("lib_gen_test.go");
+    assert_has(project.run(&["explore"]).stdout, ".Tag.IsDraft() bool  lib.go:");
     assert_lacks(&suite, "Tag{");
     assert!(suite.contains("~beta") || suite.contains("~hello"), "{suite}");
+}
+
+#[test]
+fn doctor_finds_the_module_from_a_package_inside_it() {
+    let project = module(GRADE);
+    project.write("inner/inner.go", "package inner\n\nfunc One() int { return 1 }\n");
+    let mut doctor = project.command(&["doctor", "--model", "none"]);
+    assert_has(
+        Ran::of(doctor.current_dir(project.root.join("inner"))).exits(0).stdout,
+        "1 function",
+    );
 }
 
 #[test]

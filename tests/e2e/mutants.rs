@@ -47,6 +47,9 @@ fn each_fate_is_told_apart_and_a_gate_holds() {
     assert_eq!(score["score"], summary["mutation"]["score"]);
     assert_eq!(replacements(&score), ["points > 731", "() => undefined", "\"\""]);
     assert_eq!((&score["timeout"], &score["noCoverage"]), (&1.into(), &1.into()), "{score}");
+    project.write("testwright.toml", "min-mutation = 99");
+    assert_has(project.run(&["mutate"]).exits(1).stdout, "min-mutation");
+    project.run(&["mutate", "--min-mutation", "10"]).exits(0);
 }
 
 #[test]

@@ -15,7 +15,7 @@ mod validate;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
@@ -25,7 +25,7 @@ use flags::{Command, Explore, Flags, Generate, Installing};
 use output::{Exit, nearby, plain, print, print_json};
 
 pub fn main() -> ExitCode {
-    let flags = Flags::parse();
+    let flags = Flags::read();
     let progress = progress::progress(flags.verbose, flags.quiet);
     // The run is one task on this thread. The workers are for plugins, sockets and signals.
     let result = tokio::runtime::Builder::new_multi_thread()
@@ -172,8 +172,11 @@ async fn explore(flags: &Explore, progress: Progress) -> Result<Exit> {
         return Ok(Exit::Done);
     }
     let lines = functions.iter().map(|function| {
-        let parameters =
-            function.signature.find(['(', '<']).map_or("", |start| &function.signature[start..]);
+        // A receiver stands before the name, in brackets of its own.
+        let named = format!(") {}", function.path.rsplit('.').next().unwrap_or_default());
+        let signature =
+            function.signature.split_once(&named).map_or(&*function.signature, |(_, rest)| rest);
+        let parameters = signature.find(['(', '<']).map_or("", |start| &signature[start..]);
         let place = match (&function.alias_of, &function.location) {
             (Some(first), _) => format!("  same as {first}"),
             (_, Some(span)) => format!("  {}:{}", span.path, span.first_line),

@@ -5,16 +5,17 @@ use anyhow::Result;
 use super::flags::Mutate;
 use super::output::{Exit, plain, print, print_json};
 use super::summary::{listed, unmet};
+use crate::config::Settings;
 use crate::domain::text::{clip, count};
 use crate::domain::{Mutant, Progress};
 use crate::mutation::Score;
-use crate::run::{self, Gate, Mutation};
+use crate::run::{self, Mutation};
 
 pub async fn mutate(flags: &Mutate, progress: Progress) -> Result<Exit> {
-    let machine = flags.machine.machine(progress);
-    let mutation =
-        run::mutate(&flags.path, run::jobs(flags.jobs), flags.time_limit, &machine).await?;
-    let gate = Gate::unmet("min-mutation", flags.min_mutation, Some(mutation.score.score));
+    let Mutate { jobs, time_limit, min_mutation, .. } = *flags;
+    let given = Settings { jobs, time_limit, min_mutation, ..Settings::default() };
+    let (mutation, gate) =
+        run::mutate(&flags.path, given, &flags.machine.machine(progress)).await?;
     if flags.json {
         print_json(&mutation)?;
     } else {

@@ -38,7 +38,7 @@ pub struct Finding {
 }
 
 /// A model expected one value, and the code gave another.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Disagreement {
     pub expression: String,
     pub expected: String,

@@ -138,7 +138,7 @@ impl Client {
 
     fn give_up(&self, Complaint { meaning, status, message, .. }: Complaint) -> anyhow::Error {
         let (what, hint) = match (meaning, status) {
-            (Meaning::NoAccess, _) => ("was turned away by", self.http.address.key_hint.as_str()),
+            (Meaning::NoAccess, _) => ("got no access to", self.http.address.key_hint.as_str()),
             (Meaning::NoModel, _) => (
                 "got no answer from",
                 "check the model's name, and --base-url, which usually ends in /v1",

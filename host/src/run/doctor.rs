@@ -29,7 +29,8 @@ pub struct Check {
 pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> Vec<Check> {
     let mut checks = Vec::new();
     let here = Path::new(".");
-    let is_package = ["package.json", "go.mod"].iter().any(|name| here.join(name).exists());
+    let is_package =
+        here.join("package.json").exists() || matches!(Selection::of(here), Ok(Some(_)));
     let path = path.or(is_package.then_some(here));
     if let Some(selection) = path.and_then(|path| Selection::of(path).ok().flatten()) {
         let go = Golang::find(machine.go.binary.as_deref(), &selection.module).await;

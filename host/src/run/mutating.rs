@@ -9,7 +9,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::clock::within;
-use super::{Machine, Workbench, journal};
+use super::{Gate, Machine, Workbench, journal};
 use crate::config::Settings;
 use crate::domain::{Coverage, Event, Fate, Mutant, Problem};
 use crate::language::{self, Language, Specimen};
@@ -136,15 +136,14 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// Scores the suite as it is on disk.
+/// Scores the suite as it is on disk, and gives the gate if that is not met.
 pub async fn mutate(
     path: &Path,
-    jobs: usize,
-    time: Option<Duration>,
+    given: Settings,
     machine: &Machine,
-) -> Result<Mutation> {
-    let framework = Settings::of_package(&language::root_of(path)?)?.framework;
-    let Workbench { language, .. } = Workbench::open(path, framework, machine).await?;
+) -> Result<(Mutation, Option<Gate>)> {
+    let settings = given.or(Settings::of_package(&language::root_of(path)?)?);
+    let Workbench { language, .. } = Workbench::open(path, settings.framework, machine).await?;
     let suite = journal::read(&language)?;
     let files = suite.files.into_iter().filter(|file| language.is_test_file(&file.path));
     let tests: Vec<_> = files.map(|file| (Specimen::File(file.path), 0)).collect();
@@ -153,15 +152,17 @@ pub async fn mutate(
         Problem::input("the package has no generated suite", "run `testwright generate` first")
     );
     (machine.progress)(Event::Note("Trying mutants".into()));
-    let analysis =
-        Analysis::of(&language, jobs, tests, &within(time, &CancellationToken::new())).await;
+    let limit = within(settings.time_limit, &CancellationToken::new());
+    let analysis = Analysis::of(&language, super::jobs(settings.jobs), tests, &limit).await;
     let analysis = analysis.with_context(|| {
         Problem::input(
             "cannot try mutants on the suite",
             "`testwright validate` says what is wrong with a test file",
         )
     })?;
-    analysis.and_then(Analysis::report).with_context(|| {
+    let mutation = analysis.and_then(Analysis::report).with_context(|| {
         Problem::input("the time ran out before any mutant was tried", "give a longer --time-limit")
-    })
+    })?;
+    let gate = Gate::unmet("min-mutation", settings.min_mutation, Some(mutation.score.score));
+    Ok((mutation, gate))
 }

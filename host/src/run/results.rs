@@ -207,6 +207,8 @@ impl<'a> Ledger<'a> {
                 );
             }
         }
+        let mut seen = HashSet::new();
+        all.retain(|one: &Disagreeing| seen.insert(one.disagreement.clone()));
         all
     }
 

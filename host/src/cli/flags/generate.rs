@@ -14,7 +14,7 @@ use crate::run::{Order, Shard};
 
 #[derive(Args)]
 pub struct Generate {
-    /// The package's folder, or one source file
+    /// The package's folder, one source file, or for Go a folder and /...
     #[arg(default_value = ".")]
     pub path: PathBuf,
 
@@ -123,7 +123,7 @@ pub struct Merge {
     writing: Writing,
 
     /// Finish within this time, with the score of a sample of mutants if need be [default: 5m]
-    #[arg(long, value_name = "TIME", value_parser = config::duration)]
+    #[arg(long, value_name = "TIME", env = "TESTWRIGHT_TIME_LIMIT", value_parser = config::duration)]
     time_limit: Option<Duration>,
 
     /// How many cores to use [default: all]

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::config::{self, Percent, Reference};
 pub use eval::Eval;
@@ -45,9 +45,25 @@ pub struct Flags {
     pub quiet: bool,
 }
 
+impl Flags {
+    /// Exits on bad usage.
+    pub fn read() -> Self {
+        let matches = without_empty_variables(Self::command()).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+}
+
+/// CI services set a variable to nothing when its input is left out.
+fn without_empty_variables(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(without_empty_variables).mut_args(|flag| {
+        let value = flag.get_env().and_then(std::env::var_os);
+        if value.is_some_and(|value| value.is_empty()) { flag.env(None) } else { flag }
+    })
+}
+
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write tests for a package into its test/generated folder
+    /// Write tests for a package, into test/generated or beside its Go source
     #[command(after_help = "\
 Examples:
   testwright generate                          The embedded model, for five minutes
@@ -135,6 +151,7 @@ Examples:
     /// Take out a plugin or strategy that was added
     #[command(after_help = "Example:\n  testwright remove hints")]
     Remove {
+        /// As `plugin list` shows it
         name: String,
 
         #[command(flatten)]
@@ -186,7 +203,7 @@ pub struct Explore {
 
 #[derive(Args)]
 pub struct Validate {
-    /// Test files, written for mocha
+    /// Test files, written for mocha or for `go test`
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
 
@@ -198,6 +215,7 @@ pub struct Validate {
     #[arg(long)]
     pub json: bool,
 
+    /// What runs the files
     #[arg(long, value_enum, default_value = "fast", env = "TESTWRIGHT_RUNNER")]
     pub runner: Runner,
 
@@ -224,7 +242,7 @@ pub struct Mutate {
     pub min_mutation: Option<Percent>,
 
     /// Stop after this time, and score the sample of mutants that has been tried
-    #[arg(long, value_name = "TIME", value_parser = config::duration)]
+    #[arg(long, value_name = "TIME", env = "TESTWRIGHT_TIME_LIMIT", value_parser = config::duration)]
     pub time_limit: Option<Duration>,
 
     /// How many cores to use [default: all]
@@ -239,7 +257,7 @@ pub struct Mutate {
 pub enum Runner {
     /// Testwright's validator, which also finds late failures and trivial or flaky tests
     Fast,
-    /// Plain `nyc mocha` for each file, as a reference
+    /// Plain `nyc mocha` or `go test` for each file, as a reference
     Stock,
 }
 

@@ -46,6 +46,7 @@ pub enum PluginCommand {
 
     /// Compile a plugin project to a component
     Build {
+        /// The plugin's project
         #[arg(default_value = ".", value_name = "DIR")]
         folder: PathBuf,
 
@@ -56,6 +57,7 @@ pub enum PluginCommand {
 
     /// Build a plugin, and run it on the fixtures in its tests folder
     Test {
+        /// The plugin's project
         #[arg(default_value = ".", value_name = "DIR")]
         folder: PathBuf,
 
@@ -63,12 +65,14 @@ pub enum PluginCommand {
         #[arg(long)]
         update: bool,
 
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
 
     /// Save a turn of a package's last run as a fixture
     Record {
+        /// The plugin's project
         #[arg(default_value = ".", value_name = "DIR")]
         folder: PathBuf,
 
@@ -83,18 +87,22 @@ pub enum PluginCommand {
 
     /// Show what a plugin or strategy is and may do, without running it
     Inspect {
+        /// A built-in name, a file, or a shared one
         #[arg(value_name = "REF")]
         reference: Reference,
 
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
 
     /// Show what a package uses, and where each came from
     List {
+        /// The package's folder
         #[arg(default_value = ".")]
         path: PathBuf,
 
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },
@@ -107,6 +115,7 @@ pub enum PluginCommand {
         #[arg(long, value_name = "PATH|URL", env = "TESTWRIGHT_INDEX")]
         index: Option<String>,
 
+        /// Print JSON
         #[arg(long)]
         json: bool,
     },

@@ -166,7 +166,7 @@ impl Knowledge {
                 }
                 Callee::Member { .. }
                     if let Value::Var(maker) = step.receiver
-                        && !String::starts_with(&results[maker], "a new ") =>
+                        && !str::starts_with(&results[maker], "a new ") =>
                 {
                     short(format!("{}.{name}({arguments})", results[maker]), room)
                         .or_else(|| short(format!("….{name}({arguments})"), room))
