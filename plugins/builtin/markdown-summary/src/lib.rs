@@ -170,7 +170,7 @@ fn table(head: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
     let lines: String = rows.iter().take(MOST_ROWS).map(line).collect();
     match rows.len() {
         0 => String::new(),
-        ..=MOST_ROWS => format!("\n{head}\n{lines}"),
+        1..=MOST_ROWS => format!("\n{head}\n{lines}"),
         all => format!("\n{head}\n{lines}\nAnd {} more.\n", all - MOST_ROWS),
     }
 }
