@@ -10,7 +10,7 @@ visit(
     await page.getByRole('cell', { name: './<b>lazy.toml' }).first().waitFor();
     assert.ok((await page.locator('svg').count()) > 0);
     await page.locator('summary').first().click();
-    await page.locator('a[href$="html-report/index.html"]').first().click();
+    await page.getByRole('link', { name: 'prompts' }).first().click();
     for (const title of ['lib.f1', 'Prompt']) {
       await page.locator('#functions summary', { hasText: title }).first().click();
     }

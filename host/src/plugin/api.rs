@@ -28,7 +28,7 @@ wasmtime::component::bindgen!({
 
 const MOST_PROPOSALS: usize = 16;
 const MOST_NOTES: usize = 100;
-const MOST_FILES: usize = 10_000;
+const MOST_FILES: usize = 50_000;
 pub const PROMPT_KIB: usize = 1024;
 
 pub struct Target(Arc<Function>);
