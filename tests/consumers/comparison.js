@@ -11,7 +11,7 @@ visit(
     assert.ok((await page.locator('svg').count()) > 0);
     await page.locator('summary').first().click();
     await page.getByRole('link', { name: 'prompts' }).first().click();
-    for (const title of ['lib.f1', 'Prompt']) {
+    for (const title of ['lib.f1', 'Prompt', 'What was sent']) {
       await page.locator('#functions summary', { hasText: title }).first().click();
     }
     await page.locator('#functions pre', { hasText: 'f1()' }).first().waitFor();
