@@ -4,7 +4,15 @@ const { configs } = require('@eslint/js');
 const globals = require('globals');
 
 module.exports = [
-  { ignores: ['**/target', 'tests/fixtures', 'examples/*/test/generated', '**/sdk'] },
+  {
+    ignores: [
+      '**/target',
+      '**/.testwright',
+      'tests/fixtures',
+      'examples/*/test/generated',
+      '**/sdk',
+    ],
+  },
   configs.recommended,
   { languageOptions: { globals: globals.nodeBuiltin } },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs', globals: globals.node } },

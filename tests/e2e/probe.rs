@@ -116,11 +116,13 @@ fn an_argument_suits_its_part_and_a_title_names_the_set_up() {
 }
 
 #[test]
-fn it_pins_no_chance_time_path_or_error_of_the_engine() {
+fn it_pins_no_chance_time_path_machine_or_error_of_the_engine() {
     let source = "exports.roll = () => Math.random(); exports.now = () => Date.now(); exports.here = () => process.cwd();
+        exports.worker = () => `job-${process.pid}`; exports.agent = () => `node/${process.version}`;
+        const host = require('os').hostname(); exports.host = () => `at ${host}`;
         exports.shout = (text) => text.toUpperCase();";
     let (project, _) = check(source, &["lib.shout("]);
-    ["TypeError", "testwright-", "Math.abs", "strictEqual(lib.now"]
+    ["TypeError", "testwright-", "Math.abs", "strictEqual(lib.now", "job-", "node/v", "'at "]
         .iter()
         .for_each(|part| assert_lacks(project.suite(), part));
 }

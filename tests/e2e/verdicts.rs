@@ -49,6 +49,24 @@ fn under_landlock_alone() {
 const START: &str = "const assert = require('assert'); const calc = require('tiny-calc');\n";
 
 #[test]
+fn a_test_may_use_the_machine_and_not_depend_on_it() {
+    let source = "exports.id = () => process.pid; exports.host = () => require('os').hostname();
+        exports.isAlive = (pid) => process.kill(pid, 0);";
+    let checks = [
+        "lib.id() < 2 ** 22",
+        "!lib.host().startsWith('other')",
+        "lib.id() === process.pid",
+        "lib.isAlive(process.pid)",
+    ];
+    let start = "const assert = require('assert'); const lib = require('lib');";
+    let tests = checks.map(|check| format!("{start} it('a', () => assert.ok({check}));"));
+    let results = Project::with_source(source).validate(&tests, &[]);
+    let verdicts = Vec::from_iter(results.iter().map(|one| one["verdict"].as_str().unwrap()));
+    assert_eq!(verdicts, ["flaky", "flaky", "passed", "passed"]);
+    assert_has(&results[0]["message"], "the machine");
+}
+
+#[test]
 fn each_case_of_a_file_has_its_own_verdict_and_coverage() {
     let test = "it('a', () => assert.equal(calc.add(1, 2), 3));
         it('b', () => assert.equal(calc.divide(1, 2), 3));

@@ -230,6 +230,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       miscast: miscast || callbacks.miscast(),
       idle: callbacks.idle(),
       printed,
+      copies: same < 0 && before.includes(JSON.stringify(value)),
       hasNaN: describer.hasNaN,
       hints,
       shapes,

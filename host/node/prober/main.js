@@ -7,6 +7,7 @@ const { refill, allowance } = require('../fuel.js');
 const loader = require('../loader.js');
 const { watchChance } = require('../runner/chance.js');
 const { watchClock } = require('../runner/clock.js');
+const { watchMachine } = require('../runner/machine.js');
 const { hideStandIns } = require('./callbacks.js');
 const { hide } = require('./privacy.js');
 const { watchErrors } = require('./errors.js');
@@ -24,6 +25,7 @@ const { enclose, pending, world } = require('./world.js');
  * @property {Parameters<typeof watchChance>[0]} chance
  * @property {import('../runner/clock.js').Plan} clock
  * @property {string | null} zone
+ * @property {boolean} elsewhere Whether the machine seems to be another.
  */
 
 async function main() {
@@ -35,6 +37,7 @@ async function main() {
   let varies = false;
   const chance = watchChance(job.chance, () => (varies = true));
   watchClock(job.clock, () => (varies = true));
+  watchMachine(job.elsewhere, () => (varies = true));
   chance.watchCrypto();
   watchErrors();
   hideStandIns();

@@ -10,6 +10,7 @@ const counters = require('./counters.js');
 const { asData, describeFailure } = require('./failure.js');
 const { watchFiles } = require('./files.js');
 const { watchLeftovers } = require('./leftovers.js');
+const { watchMachine } = require('./machine.js');
 const { watchMistakes } = require('./mistakes.js');
 const { Runner, createRoot, mochaModule, casesOf, rearrange, reorder } = require('./mocha.js');
 const { wrap } = require('./wrap.js');
@@ -27,6 +28,7 @@ const Module = require('node:module');
  * @property {Parameters<typeof watchChance>[0]} chance
  * @property {import('./clock.js').Plan} clock
  * @property {string | null} zone
+ * @property {boolean} elsewhere Whether the machine seems to be another.
  * @property {string | null} folder
  */
 
@@ -90,6 +92,7 @@ async function main(surroundings) {
 
   const chance = watchChance(job.chance, () => touched.add('chance'));
   const advanceClock = watchClock(job.clock, (source) => touched.add(source));
+  watchMachine(job.elsewhere, () => touched.add('machine'));
   const leftovers = watchLeftovers(counters.isLoading, advanceClock);
   wrap(process, 'cwd', (original) => (touched.add('folder'), original()));
   wrap(process, 'exit', (_, [code]) => {

@@ -116,7 +116,7 @@ impl Trial<'_> {
                 .await
                 .map_err(|error| error.context(format!("step {number}")))?;
             for (check, score, message) in checks {
-                self.log(&format!("{check}: {score} {message}"))?;
+                self.log(&format!("{check}: scored {score:.3} {message}"))?;
                 self.outcome.annotations.push(Annotation { step: number, check, score, message });
             }
         }

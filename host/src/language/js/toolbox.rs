@@ -57,6 +57,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "runner/failure.js",
     "runner/files.js",
     "runner/leftovers.js",
+    "runner/machine.js",
     "runner/main.js",
     "runner/mistakes.js",
     "runner/mocha.js",

@@ -68,6 +68,7 @@ impl Probe<'_> {
             miscast,
             idle,
             printed,
+            copies,
             has_nan,
             varies,
             seen,
@@ -174,7 +175,7 @@ impl Probe<'_> {
             (spelled, 4),
             (idle > 0, 3),
             (has_nan, 4),
-            (seen.is_dull(program.last()), 6),
+            (copies || seen.is_dull(program.last()), 6),
         ];
         trace.cost += faults.iter().map(|&(has, fine)| u32::from(has) * fine).sum::<u32>();
         trace.cost = Trace::UNIT * trace.cost

@@ -71,7 +71,7 @@ impl JavaScript {
         }
     }
 
-    /// `elsewhere` is another time, place and luck.
+    /// `elsewhere` is another time, place, machine and luck.
     pub(super) fn probe_job(&self, known: &Knowledge, elsewhere: bool) -> serde_json::Value {
         let esm = self.package.is_esm(&self.candidate_path()) == Some(true);
         let all: BTreeSet<_> = known
@@ -104,6 +104,7 @@ impl JavaScript {
             "chance": { "seed": u8::from(elsewhere), "low": 0, "high": 1 },
             "clock": { "date": elsewhere.then_some("2041-12-31T23:30:41Z"), "step": u8::from(elsewhere), "hold": 0 },
             "zone": elsewhere.then_some("America/St_Johns"),
+            "elsewhere": elsewhere,
         })
     }
 }

@@ -66,13 +66,15 @@ pub struct Ran {
     pub printed: bool,
     #[serde(rename = "hasNaN")]
     pub has_nan: bool,
-    /// Whether it touched chance, the clock, the time zone or the locale.
+    /// Whether it touched chance, the clock, the time zone, the locale or the machine.
     pub varies: bool,
     pub seen: Observation,
     /// Of each earlier step's result. For a function, its list of parameters.
     pub kinds: Vec<String>,
     /// Pairs of an earlier step and a later one that gave the very same object.
     pub twins: Vec<(usize, usize)>,
+    /// Whether the result is equal to an object that the call was given, as if it had done nothing.
+    pub copies: bool,
     pub hints: Vec<Hint>,
     pub shapes: Vec<Option<Rc<Shape>>>,
 }

@@ -53,6 +53,8 @@ pub struct Conditions {
     pub clock: Clock,
     pub zone: Option<&'static str>,
     pub folder: Option<PathBuf>,
+    /// Whether the machine seems to be another.
+    pub elsewhere: bool,
     #[serde(skip)]
     pub locale: Option<&'static str>,
     #[serde(skip)]
@@ -96,6 +98,7 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
         Source::Zone => ("the time zone", ZONES.len()),
         Source::Locale => ("the locale", LOCALES.len()),
         Source::Folder => ("the folder that it runs in", 1),
+        Source::Machine => ("the machine", 1),
     };
     let (names, counts): (Vec<_>, Vec<_>) = sources.iter().map(describe).unzip();
     let variant = |round: usize| {
@@ -113,6 +116,7 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
                 Source::Zone => conditions.zone = Some(ZONES[round]),
                 Source::Locale => conditions.locale = Some(LOCALES[round]),
                 Source::Folder => conditions.folder = Some(root.to_owned()),
+                Source::Machine => conditions.elsewhere = true,
             }
         }
         conditions

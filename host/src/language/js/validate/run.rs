@@ -89,6 +89,7 @@ pub enum Source {
     Zone,
     Locale,
     Folder,
+    Machine,
 }
 
 impl Run {
