@@ -82,17 +82,18 @@ async function main() {
   }
 
   if (job.duels) return require('./duel.js').serve(load, run);
+  const lingers = () => world.spoiled && pending().length > 0;
   let known = await load();
   send({ loaded: goals.take() });
   for (let batch = receive(); batch; batch = receive()) {
     world.spoiled ||= batch.afresh;
     for (const text of batch.programs) {
-      // Loading asks the host questions, so it cannot follow a batch's last answer.
       // Every later run would wait for it in vain, so the host must start another worker.
-      if (world.spoiled && pending().length > 0) throw new Error('work of a run never ends');
+      if (lingers()) throw new Error('work of a run never ends');
+      // Loading asks the host questions, so it cannot follow a batch's last answer.
       if (world.spoiled) known = await load();
       const { told, fault, seen } = await run(text, known, undefined, batch.closely);
-      send({ ran: { ...told, fault, seen, varies } });
+      send({ ran: { ...told, fault, seen, varies, lingers: lingers() } });
     }
   }
 }

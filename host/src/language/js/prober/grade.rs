@@ -35,7 +35,12 @@ fn suspect(kind: FindingKind, message: impl Into<String>) -> Option<Suspicion> {
 }
 
 impl Probe<'_> {
-    pub(super) fn judge(&self, program: &Program, ran: Result<Ran, String>) -> (Trace, Notes) {
+    /// An error says how the worker ended, and nothing for a program that was not run.
+    pub(super) fn judge(
+        &self,
+        program: &Program,
+        ran: Result<Ran, Option<String>>,
+    ) -> (Trace, Notes) {
         let kinds = ran.as_ref().map_or(&[][..], |ran| &ran.kinds);
         let (plainness, function) = (
             self.known.plainness(program, kinds),
@@ -80,7 +85,7 @@ impl Probe<'_> {
             Ok(ran) => ran,
             Err(how) => {
                 return (
-                    Trace { finding: suspect(FindingKind::Hang, how), ..trace },
+                    Trace { finding: how.and_then(|how| suspect(FindingKind::Hang, how)), ..trace },
                     Notes::default(),
                 );
             }

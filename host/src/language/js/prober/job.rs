@@ -63,6 +63,7 @@ impl JavaScript {
             ledger: Ledger::default(),
             workers,
             since_load: 0,
+            stalls: Default::default(),
             is_doubtful: false,
             runs: 0,
             telling: BTreeSet::new(),

@@ -20,6 +20,7 @@ mod reproduction;
 mod ring;
 mod seen;
 mod shrink;
+mod stalls;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -84,6 +85,7 @@ pub struct Probe<'a> {
     known: Knowledge,
     ledger: Ledger,
     workers: Pair<'a>,
+    stalls: stalls::Stalls,
     /// How many programs have run since the package was loaded. Any of them may have changed it.
     since_load: usize,
     /// Whether one of those was of a function that shows nothing, and so is likely to have.
@@ -230,8 +232,11 @@ impl Probe<'_> {
         programs: &[Program],
         closely: bool,
     ) -> Result<Vec<(Trace, Notes)>> {
+        // One that gets a close look has ended before.
+        let mut may_run = self.stalls.ration();
+        let mut order =
+            Vec::from_iter((0..programs.len()).filter(|&one| closely || may_run(&programs[one])));
         // Those that may change the package go last, so that they mislead no others.
-        let mut order: Vec<_> = (0..programs.len()).collect();
         let is_mute = |one: &Program| {
             one.last().target().is_some_and(|target| self.known.mute.contains(&target))
         };
@@ -258,21 +263,21 @@ impl Probe<'_> {
             afresh,
         );
         let mut runs = runs.await?.map(Vec::into_iter);
-        let mut results =
-            Vec::from_iter(order.into_iter().enumerate().filter_map(|(turn, one)| {
-                let runs = &mut runs[lane(turn)];
-                let others = Vec::from_iter(controls[one].iter().zip(&mut *runs));
-                let mut ran = runs.next()?;
-                if let Ok(ran) = &mut ran {
-                    let idle = others.into_iter().filter(|((part, _), other)| {
-                        other.as_ref().is_ok_and(|other| part.is_idle(&ran.seen, &other.seen))
-                    });
-                    ran.needless = idle.map(|((part, _), _)| *part).max();
-                }
-                Some((one, ran))
-            }));
-        results.sort_by_key(|(one, _)| *one);
-        Ok(results.into_iter().map(|(one, ran)| self.judge(&programs[one], ran)).collect())
+        let mut results = Vec::from_iter(programs.iter().map(|_| Err(None)));
+        for (turn, one) in order.into_iter().enumerate() {
+            let runs = &mut runs[lane(turn)];
+            let others = Vec::from_iter(controls[one].iter().zip(&mut *runs));
+            let Some(mut ran) = runs.next() else { break };
+            if let Ok(ran) = &mut ran {
+                let idle = others.into_iter().filter(|((part, _), other)| {
+                    other.as_ref().is_ok_and(|other| part.is_idle(&ran.seen, &other.seen))
+                });
+                ran.needless = idle.map(|((part, _), _)| *part).max();
+            }
+            self.stalls.note(&programs[one], ran.as_ref().map_or(true, |ran| ran.lingers));
+            results[one] = ran.map_err(Some);
+        }
+        Ok(programs.iter().zip(results).map(|(program, ran)| self.judge(program, ran)).collect())
     }
 }
 

@@ -64,6 +64,8 @@ pub struct Ran {
     /// How many of them were never called.
     pub idle: u32,
     pub printed: bool,
+    /// Whether it left work that only a new worker is rid of.
+    pub lingers: bool,
     #[serde(rename = "hasNaN")]
     pub has_nan: bool,
     /// Whether it touched chance, the clock, the time zone, the locale or the machine.
