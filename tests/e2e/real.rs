@@ -11,15 +11,15 @@ const SMALL_MODEL: &str = "local:HuggingFaceTB/SmolLM2-135M-Instruct";
 
 fn check_model(model: &[&str]) {
     let project = Project::copy("tiny-calc");
-    let run = |requests: &str| {
-        let aim = ["--function", "add", "--function", "divide", "--max-requests", requests];
-        let length = ["--max-answer-tokens", "120"];
+    let run = |seed: &str| {
+        let aim = ["--function", "add", "--function", "divide", "--seed", seed];
+        let length = ["--max-answer-tokens", "120", "--max-requests", "24"];
         project.run(&[&["generate", "--json"], model, &aim, &length].concat())
     };
     // Its answers differ from one kind of processor to the next, so it may need more of them.
-    let passes = |requests| Some((requests, run(requests))).filter(|(_, ran)| ran.code == 0);
-    let (requests, first) = ["8", "48"].into_iter().find_map(passes).expect("no test passed");
-    let (first, again) = (first.json(), run(requests).exits(0).json());
+    let passes = |seed| Some((seed, run(seed))).filter(|(_, ran)| ran.code == 0);
+    let (seed, first) = ["1", "2", "3", "4"].into_iter().find_map(passes).expect("no test passed");
+    let (first, again) = (first.json(), run(seed).exits(0).json());
     assert!(first["model"]["outputTokens"].as_u64() > Some(0), "{first}");
     assert_eq!(again["model"]["requests"], 0);
     let passing = format!(" {} passing", first["tests"]["kept"]);

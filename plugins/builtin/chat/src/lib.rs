@@ -29,8 +29,11 @@ impl Template for Chat {
         let start =
             prompt.model_continues().then(|| format!("```{language}\n{}", target.opening()));
         if start.is_none() {
-            let opening = fenced(&language, &target.opening());
-            request += &format!("\nWrite the whole file. It begins like this:\n{opening}\n");
+            // A small model would copy an unfinished line as it stands, and stop there.
+            let opening = target.opening();
+            let imports = opening.rsplit_once("\n\n").map_or(&*opening, |(imports, _)| imports);
+            let imports = fenced(&language, imports);
+            request += &format!("\nThe file begins like this:\n{imports}\nWrite the tests.\n");
         }
         let messages = [Message::system(system), Message::user(request)];
         Ok(messages.into_iter().chain(start.map(Message::assistant)).collect())

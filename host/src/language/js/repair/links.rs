@@ -243,7 +243,7 @@ fn correct(mut import: Import, uses: &Uses, context: &Context) -> Import {
     let what = match &import.what {
         What::Named(name)
             if exports(module, name)
-                || !module.callable
+                || !module.callable && !uses.fit(module)
                 || !module.binding.eq_ignore_ascii_case(name) =>
         {
             import.what

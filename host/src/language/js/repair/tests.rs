@@ -67,6 +67,12 @@ fn one_rule_at_a_time() {
 }
 
 #[test]
+fn the_package_is_not_one_of_its_own_exports() {
+    let answer = "import { calc } from 'calc'; it('sums', () => { assert(calc.add(1)); });";
+    assert!(repaired(answer, Style::default())[0].source.contains("const calc = require('calc');"));
+}
+
+#[test]
 fn the_inner_tests_of_nodes_runner_become_cases() {
     check(
         "test('all', async (t) => { const two = 2;
