@@ -189,6 +189,21 @@ fn what_typescript_calls_private_is_neither_called_nor_asserted() {
 }
 
 #[test]
+fn inherited_fields_have_their_types_and_a_refused_locale_is_no_finding() {
+    let project = Project::with_source(
+        "exports.shout = (id, { cut = (x) => x, locale } = {}) => cut(id.toLocaleUpperCase(locale));",
+    );
+    project.write(
+        "index.d.ts",
+        "type Options = Middle & { locale?: string }; interface Middle extends Base {}
+         interface Base { cut?: (text: string) => string } type Id = { brand: 'id' } & string;
+         export function shout(id: Id, options?: Options): unknown;",
+    );
+    assert_eq!(probe(&project, &[])["findings"], serde_json::json!([]));
+    assert_has(project.suite(), "cut: (");
+}
+
+#[test]
 fn the_model_is_asked_again_only_where_it_can_add_and_its_wrong_answers_are_seeds() {
     let project = Project::with_source(
         "exports.add = (a, b) => a + b; exports.twice = (n) => n * 2;

@@ -95,7 +95,11 @@ impl Probe<'_> {
             Some(Fault::Endless) if allowed => suspect(FindingKind::Hang, "does not end"),
             Some(Fault::Engine) if allowed && kinds.len() + 1 == program.0.len() => message
                 .filter(|message| !message.contains("$r"))
-                .filter(|message| message.contains("call stack") || !program.has(is_suspect))
+                .filter(|message| {
+                    // A built-in function that refuses a locale or a count of digits does its job.
+                    message.contains("call stack")
+                        || !message.starts_with("RangeError") && !program.has(is_suspect)
+                })
                 .map(|message| {
                     message.replace("__probe.read(...)", "(…)").replace("__probe.index(...)", "(…)")
                 })

@@ -70,6 +70,9 @@ pub struct Types {
     classes: Vec<String>,
 }
 
+/// How far up a chain of `extends` fields are looked for.
+const GENERATIONS: usize = 4;
+
 /// By the last word of a name.
 const GUESSES: [(&str, &str); 6] = [
     (
@@ -250,11 +253,18 @@ impl Wish {
 
 impl Types {
     pub fn read(package: &Package, classes: Vec<String>) -> Self {
-        let (mut types, mut closed) = (HashMap::new(), HashSet::new());
+        let (mut types, mut closed, mut heirs) = (HashMap::new(), HashSet::new(), Vec::new());
         let files = package.tree.files.iter().filter(|file| is_typescript(file)).take(500);
         for text in files.filter_map(|file| read_source(file).ok()) {
             syntax::parse(&text, true, |tree| {
                 types.extend(tree.nodes().filter_map(|node| match node.kind() {
+                    AstKind::TSTypeAliasDeclaration(it)
+                        if let TSType::TSIntersectionType(all) = &it.type_annotation =>
+                    {
+                        let parts = all.types.iter().map(|part| Wish::of_type(tree, part));
+                        heirs.extend(parts.map(|part| (it.id.name.to_string(), part)));
+                        Some((it.id.name.to_string(), Wish::Any))
+                    }
                     AstKind::TSTypeAliasDeclaration(it) => {
                         Some((it.id.name.to_string(), Wish::of_type(tree, &it.type_annotation)))
                     }
@@ -263,6 +273,12 @@ impl Types {
                         if it.extends.is_empty() && !it.body.body.iter().any(is_index) {
                             closed.insert(it.id.name.to_string());
                         }
+                        heirs.extend(it.extends.iter().map(|parent| {
+                            (
+                                it.id.name.to_string(),
+                                Wish::Named(tree.text(&parent.type_name).into()),
+                            )
+                        }));
                         Some((it.id.name.to_string(), Wish::of_members(tree, &it.body.body)))
                     }
                     _ => None,
@@ -270,7 +286,25 @@ impl Types {
             });
         }
         types.retain(|name, _| !classes.contains(name));
-        Self { named: types, closed, classes }
+        let mut types = Self { named: types, closed, classes };
+        for _ in 0..GENERATIONS {
+            heirs.iter().for_each(|(heir, parent)| types.inherit(heir, parent));
+        }
+        types
+    }
+
+    /// Gives a type the fields of one that it extends, but for those that it has.
+    fn inherit(&mut self, heir: &str, parent: &Wish) {
+        match (self.open(parent).clone(), self.named.get_mut(heir)) {
+            (Wish::Record(mut fields), Some(Wish::Record(own))) => {
+                fields.retain(|(key, ..)| own.iter().all(|(known, ..)| known != key));
+                own.extend(fields);
+            }
+            // The fields of `string & { brand: 'id' }` are for the compiler alone.
+            (whole @ Wish::Record(_), Some(own @ Wish::Any))
+            | (whole @ (Wish::Text | Wish::Number | Wish::Function), Some(own)) => *own = whole,
+            _ => {}
+        }
     }
 
     /// What a name stands for, as far as that is known.
