@@ -30,13 +30,17 @@ const pair = (both) => both && `${both.statements} ${both.branches}`;
 
 async function row(name, folder) {
   const report = fs.readFileSync(`${folder}/step-1/reports/json-report/report.json`);
-  const [{ tests, probe, ...summary }, root] = [JSON.parse(report).summary, `${folder}/workspace`];
+  const [{ summary: whole, timeline }, root] = [JSON.parse(report), `${folder}/workspace`];
+  const { tests, probe, ...summary } = whole;
+  const after = (limit) => pair(timeline.probe.findLast(({ seconds }) => seconds <= limit));
   const stock = tests.kept ? await coverage(root) : { statements: 0, branches: 0, loaded: [] };
   const cells = {
     tests: tests.kept,
     statements: stock.statements,
     branches: stock.branches,
     'we say': `${pair(summary.coverage)} ${summary.mutation?.score ?? ''}`,
+    'at 3 s': after(3),
+    'at 10 s': after(10),
     search: pair(probe?.reached),
     'runs a second': probe && Math.round(probe.executions / Math.max(probe.seconds, 0.1)),
     seconds: summary.seconds,
