@@ -191,7 +191,7 @@ fn what_typescript_calls_private_is_neither_called_nor_asserted() {
 #[test]
 fn inherited_fields_have_their_types_and_a_refused_locale_is_no_finding() {
     let project = Project::with_source(
-        "exports.shout = (id, { cut = (x) => x, locale } = {}) => cut(id.toLocaleUpperCase(locale));",
+        "exports.shout = (id, { cut, locale } = {}) => (cut ? cut(id) : id.toLocaleUpperCase(locale));",
     );
     project.write(
         "index.d.ts",
@@ -200,7 +200,7 @@ fn inherited_fields_have_their_types_and_a_refused_locale_is_no_finding() {
          export function shout(id: Id, options?: Options): unknown;",
     );
     assert_eq!(probe(&project, &[])["findings"], serde_json::json!([]));
-    assert_has(project.suite(), "cut: (");
+    assert_has(project.suite(), "cut: ");
 }
 
 #[test]
