@@ -90,7 +90,7 @@ fn the_package_s_secrets_cannot_be_read() {
 fn variables_are_not_passed_on() {
     let project = project();
     check(&project, &["process.env.CANARY".into()], &["--allow-env=CANARY"], || ());
-    let snoop = "[process.ppid, fs.readFileSync(`/proc/${process.ppid}/stat`, 'utf8').split(' ')[3]].some((id) => { try { return fs.readFileSync(`/proc/${id}/environ`).includes('CANARY=canary'); } catch {} }) && 'canary'";
+    let snoop = "((up) => [up('self'), up(up('self'))])((id) => fs.readFileSync(`/proc/${id}/stat`, 'utf8').split(' ')[3]).some((id) => { try { return fs.readFileSync(`/proc/${id}/environ`).includes('CANARY=canary'); } catch {} }) && 'canary'";
     check(&project, &[snoop.into()], &["--no-sandbox"], || ());
 }
 

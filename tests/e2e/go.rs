@@ -237,7 +237,7 @@ fn a_models_test_is_repaired_retried_and_pinned() {
     let project = module(GRADE);
     let mut command = project.generation(&server, &["--json"]);
     let summary = Ran::of(command.env_remove("TESTWRIGHT_NO_PIN")).exits(0).json();
-    assert_has(server.asked()[0].prompt(), "func TestGrade(t *testing.T) {");
+    assert_has(server.asked()[0].prompt(), "package lib\n\nimport \"testing\"\n```");
     assert_has(&summary["disagreements"], "GOOD");
     assert_has(project.read("lib_gen_test.go"), "got != \"PASS\"");
     assert_clean(&project);
