@@ -54,7 +54,7 @@ export interface Target {
   uncovered(): Line[];
   /** Its mutants that no test has killed, at the stage "gaps". */
   survivors(): Mutant[];
-  /** The imports of a test of it, and a first case left open. */
+  /** The imports of a test of it and, after the last blank line, a first case left open. */
   opening(): string;
   /** What a test must do to be kept. */
   rules(): string[];
