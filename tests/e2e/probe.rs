@@ -122,9 +122,44 @@ fn it_pins_no_chance_time_path_machine_or_error_of_the_engine() {
         const host = require('os').hostname(); exports.host = () => `at ${host}`;
         exports.shout = (text) => text.toUpperCase();";
     let (project, _) = check(source, &["lib.shout("]);
-    ["TypeError", "testwright-", "Math.abs", "strictEqual(lib.now", "job-", "node/v", "'at "]
+    let suite = project.suite();
+    ["TypeError", "testwright-", "Math.abs", "strictEqual(lib.now", "node/v", "'at ", "endsWith"]
         .iter()
-        .for_each(|part| assert_lacks(project.suite(), part));
+        .for_each(|part| assert_lacks(&suite, part));
+    for start in ["job-", "node/"] {
+        assert_has(&suite, &format!("startsWith('{start}')"));
+    }
+}
+
+#[test]
+fn dates_are_given_and_asserted_in_the_form_that_holds_in_every_zone() {
+    let source = "exports.noon = (year) => new Date(2000 + year, 0, 1, 12);
+        exports.epoch = (days) => [new Date(days * 864e5)];
+        /** @param {Date} date */ exports.hour = (date) => date.getHours();
+        /** @param {Date} date */ exports.utcHour = (date) => date.getUTCHours();";
+    let parts =
+        ["-01-01T12:00:00')", "T00:00:00.000Z')]", "hour(new Date(20", "utcHour(new Date('"];
+    check(source, &parts);
+}
+
+#[test]
+fn hooks_closures_and_objects_of_the_old_style_are_put_to_work() {
+    let source = "function Money(cents) { this.cents = cents * 1; }
+        Money.prototype = { toString() { return String(this.cents); }, label() { return '$' + this; } };
+        exports.Money = Money;
+        exports.parse = (text) => ({ _: text.split(' ') });
+        exports.drive = (maker) => () => maker.apply(null).next().value + 10;
+        exports.keep = (items, options) => (options.sift ? items.filter((one) => options.sift(one)) : null);
+        exports.skips = (options) => (options.ignore.test('vendor.lock') ? 'skipped' : 'kept');";
+    check(source, &[".label(), '$", "{ _: ['", "drive(function* ()", "sift: (", "'skipped'"]);
+}
+
+#[test]
+fn a_slow_function_is_no_hang() {
+    let source = "/** @param {number} n */
+        exports.grind = (n) => { let sum = 0; for (let i = 0; i < 200000; i++) sum += n; return sum; };
+        exports.add = (a, b) => a + b;";
+    assert_eq!(check(source, &["lib.add("]).1["findings"], serde_json::json!([]));
 }
 
 #[test]

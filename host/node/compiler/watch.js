@@ -7,6 +7,7 @@ const t = babel.types;
 
 const COMPARISONS = ['===', '!==', '==', '!=', '<', '<=', '>', '>=', 'instanceof', 'in', '+'];
 const ARITHMETIC = ['-', '*', '/', '%', '**'];
+const LISTERS = ['Object.keys', 'Object.values', 'Object.entries'];
 
 /** @type {(name: string, ...given: babel.types.Expression[]) => babel.types.CallExpression} */
 const tell = (name, ...given) =>
@@ -86,6 +87,10 @@ const VISITOR = {
   },
   Function: { exit: tickIn },
   Loop: { exit: tickIn },
+  CallExpression({ node: { callee, arguments: given } }) {
+    const lists = LISTERS.some((name) => t.matchesPattern(callee, name));
+    if (lists && t.isExpression(given[0])) given[0] = tell('listed', given[0]);
+  },
   MemberExpression: { exit: tellRead },
   OptionalMemberExpression: { exit: tellRead },
   BinaryExpression: {

@@ -11,6 +11,17 @@ const MOST_PARTS = 150;
 const MOST_ITEMS = 24;
 const MOST_DEPTH = 5;
 
+/** Taken before the clock is watched, so that our look at a date is no use of the zone. */
+const { getFullYear, getMonth, getDate, getHours, getMinutes, getSeconds } = Date.prototype;
+
+/** @param {Date} date As `toJSON` has it, but in local time and with no zone. */
+function localText(date) {
+  const local = new Date(date);
+  local.setUTCFullYear(getFullYear.call(date), getMonth.call(date), getDate.call(date));
+  local.setUTCHours(getHours.call(date), getMinutes.call(date), getSeconds.call(date));
+  return local.toJSON()?.replace(/(\.000)?Z$/, '') ?? null;
+}
+
 /** What an input turns into when it is taken for something that it is not. */
 const JUNK = /\[object \w+\]|undefined|=>|function[ *]*\w*\(|\bNaN\b|Invalid Date/;
 
@@ -146,7 +157,7 @@ class Describer {
     if (value instanceof Error) return this.error(value);
     if (types.isDate(value)) {
       this.junk ||= Number.isNaN(value.getTime());
-      return { made: ['new Date', this.describe(value.toJSON())] };
+      return { date: [value.toJSON(), localText(value)] };
     }
     if (types.isRegExp(value)) return { code: String(value).toWellFormed() };
     if (prototype === Map.prototype) return this.made('new Map', [...value]);

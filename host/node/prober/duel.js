@@ -10,7 +10,7 @@ const { world } = require('./world.js');
 const MOST_COPIES = 32;
 
 /** @typedef {import('./execute.js').Known} Known */
-/** @typedef {Awaited<ReturnType<typeof import('./execute.js').execute>> & {varies: boolean}} Ran */
+/** @typedef {Awaited<ReturnType<typeof import('./execute.js').execute>> & {varies: boolean, wavers: boolean}} Ran */
 
 /**
  * @typedef {object} Aim
@@ -22,7 +22,7 @@ const MOST_COPIES = 32;
 
 /**
  * @param {(life: number, limit: number) => Promise<Known>} load
- * @param {(text: string, known: Known, limit?: number) => Promise<Ran>} run
+ * @param {(text: string, known: Known, manner: object) => Promise<Ran>} run
  */
 async function serve(load, run) {
   let lives = 0;
@@ -40,7 +40,7 @@ async function serve(load, run) {
   /** @type {(text: string, known: Known, mutant: number, limit?: number) => Promise<Ran>} */
   const runWith = (text, known, mutant, limit) => (
     (mutants.active = mutant),
-    run(text, known, limit)
+    run(text, known, { limit, travels: mutant === NONE })
   );
 
   /**
@@ -63,8 +63,10 @@ async function serve(load, run) {
     /** @param {Ran} ran */
     const isUsual = (ran) =>
       !ran.fails &&
-      (usual.varies ? ran.seen.threw === usual.seen.threw : JSON.stringify(ran.seen) === expected);
-    /** @type {Map<number, unknown>} Null where no test could pass. */
+      (usual.wavers ? ran.seen.threw === usual.seen.threw : JSON.stringify(ran.seen) === expected);
+    /** @type {(ran: Ran | null | undefined) => unknown} Null where no assertion is to be added. */
+    const shown = (ran) => (!ran || ran.fails || usual.varies ? null : ran.seen);
+    /** @type {Map<number, unknown>} */
     const differences = new Map();
     /** @param {number} mutant */
     const isOpen = (mutant) => !differences.has(mutant) && (whole || !done.has(mutant));
@@ -83,7 +85,7 @@ async function serve(load, run) {
         ran = await runWith(text, original, mutant, limit);
         await reload();
       }
-      if (!isUsual(ran)) differences.set(mutant, ran.fails ? null : ran.seen);
+      if (!isUsual(ran)) differences.set(mutant, shown(ran));
     }
     for (const mutant of loading.filter(isOpen)) {
       if (isLost()) return nothing;
@@ -94,7 +96,7 @@ async function serve(load, run) {
       const copy = copies.get(mutant);
       const ran = copy && (await runWith(text, copy, mutant, limit));
       if (world.spoiled) copies.delete(mutant);
-      if (!ran || !isUsual(ran)) differences.set(mutant, !ran || ran.fails ? null : ran.seen);
+      if (!ran || !isUsual(ran)) differences.set(mutant, shown(ran));
     }
     const seen = differences.size > 0 ? [usual.seen, usual.after] : null;
     return { reached, infected, differences: [...differences], usual: seen, lives };

@@ -222,7 +222,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   const message = fault === 'engine' ? String(got.value).slice(0, 200).toWellFormed() : null;
   return {
     told: {
-      hits: goals.abbreviate(hits),
+      hits,
       message,
       nonsense,
       doubtful,
@@ -230,7 +230,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       miscast: miscast || callbacks.miscast(),
       idle: callbacks.idle(),
       printed,
-      copies: same < 0 && before.includes(JSON.stringify(value)),
+      copies: same < 0 && Object(got.value) === got.value && before.includes(JSON.stringify(value)),
       hasNaN: describer.hasNaN,
       hints,
       shapes,

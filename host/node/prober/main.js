@@ -15,6 +15,10 @@ const { execute } = require('./execute.js');
 const goals = require('./goals.js');
 const { probe } = require('./signs.js');
 const { enclose, pending, world } = require('./world.js');
+const { holdsAbroad } = require('./zones.js');
+
+/** A run that ends with this much was only too slow to be a test. */
+const MOST_FUEL = 3_000_000;
 
 /**
  * @typedef {object} Job
@@ -34,10 +38,11 @@ async function main() {
   if (job.zone) process.env.TZ = job.zone;
   Object.defineProperty(globalThis, '__probe', { value: probe });
   Object.defineProperty(globalThis, '__testwright', { value: { counters: goals.counters } });
-  let varies = false;
-  const chance = watchChance(job.chance, () => (varies = true));
-  watchClock(job.clock, () => (varies = true));
-  watchMachine(job.elsewhere, () => (varies = true));
+  /** @type {Set<string>} What the run in hand has used that is not the same everywhere. */
+  const sources = new Set();
+  const chance = watchChance(job.chance, () => sources.add('chance'));
+  watchClock(job.clock, (source) => sources.add(source));
+  watchMachine(job.elsewhere, () => sources.add('machine'));
   chance.watchCrypto();
   watchErrors();
   hideStandIns();
@@ -73,12 +78,17 @@ async function main() {
   /**
    * @param {string} text
    * @param {import('./execute.js').Known} known
+   * @param {{limit?: number, closely?: boolean, travels?: boolean}} manner
+   *   With `travels`, a program that uses the time zone also runs in another.
    */
-  async function run(text, known, limit = allowance(0), closely = false) {
-    varies = false;
-    chance.beginCase();
-    refill(limit);
-    return { ...(await execute(text, known, closely)), varies };
+  async function run(text, known, { limit = allowance(0), closely = false, travels = closely }) {
+    const once = () => (chance.beginCase(), refill(limit), execute(text, known, closely));
+    sources.clear();
+    const ran = await once();
+    const usesZone = sources.delete('zone');
+    const varies = usesZone || sources.size > 0;
+    const isLocal = async () => usesZone && !ran.fault && !(await holdsAbroad(ran.seen, once));
+    return { ...ran, varies, wavers: sources.size > 0 || (travels && (await isLocal())) };
   }
 
   if (job.duels) return require('./duel.js').serve(load, run);
@@ -92,8 +102,15 @@ async function main() {
       if (lingers()) throw new Error('work of a run never ends');
       // Loading asks the host questions, so it cannot follow a batch's last answer.
       if (world.spoiled) known = await load();
-      const { told, fault, seen } = await run(text, known, undefined, batch.closely);
-      send({ ran: { ...told, fault, seen, varies, lingers: lingers() } });
+      const ran = await run(text, known, batch);
+      const { told, seen, varies, wavers } = ran;
+      let { fault } = ran;
+      if (fault === 'endless' && batch.closely) {
+        known = await load();
+        if ((await run(text, known, { limit: MOST_FUEL })).fault !== 'endless') fault = 'unfit';
+      }
+      const hits = goals.abbreviate(told.hits);
+      send({ ran: { ...told, hits, fault, seen, varies, wavers, lingers: lingers() } });
     }
   }
 }

@@ -9,8 +9,8 @@ function hide(members) {
   hidden = new Map(Object.entries(members));
 }
 
-/** @param {string} key */
-const isPublic = (key) => !/^[_$]|_$/.test(key) && key.isWellFormed();
+/** @param {string} key A bare `_` is a name, and no mark. */
+const isPublic = (key) => !/^[_$].|._$/.test(key) && key.isWellFormed();
 
 /**
  * @param {object} value

@@ -14,7 +14,7 @@ const state = {
   absurd: false,
   /** It took letters out of a text by number, as if it were a list, or took a number for a flag. */
   spelled: false,
-  /** It looked a word up in an array or the like, as if that were a record. */
+  /** It took an array, a text or the like for a record. */
   miscast: false,
   /** @type {Map<string, unknown[]> | null} Null unless the host has asked for them. */
   hints: null,
@@ -61,7 +61,8 @@ function number(value) {
 
 /** @param {any} value An instance may say for itself what number or text it is. */
 function isCoercible(value) {
-  return typeof value === 'object' && !Array.isArray(value) && value.constructor !== Object;
+  if (typeof value !== 'object' || Array.isArray(value)) return false;
+  return Object.getPrototypeOf(value) !== Object.prototype;
 }
 
 /** @param {unknown} value */
@@ -124,6 +125,13 @@ const probe = {
     for (const known of Object.keys(table ?? {}).slice(0, 12)) compared(key, known);
     return read(table, key);
   },
+  /** @param {unknown} value One whose keys are about to be listed. */
+  listed(value) {
+    if (typeof value !== 'string' && typeof value !== 'number') return value;
+    state.miscast = true;
+    hint('class', typeof value, 'Object');
+    return value;
+  },
   /** @param {string[]} keys */
   keys(...keys) {
     if (state.hints) for (const key of keys) hint('key', 'object', key, false);
@@ -157,7 +165,7 @@ function matched(pattern, text) {
 function lookedUp(known, item) {
   let count = 0;
   for (const one of known)
-    if (count++ < 12) compared(item, one);
+    if (count++ < 12) [compared(item, one), compared(one, item)];
     else break;
 }
 

@@ -22,6 +22,12 @@ pub fn sample(pattern: &str, random: &mut Rng) -> Option<String> {
     Some(text).filter(|text| text.len() < 200)
 }
 
+fn is_digit(pattern: &Hir) -> bool {
+    matches!(pattern.kind(), HirKind::Class(Class::Unicode(class))
+        if class.ranges().first().is_some_and(|range| (range.start(), range.end()) == ('0', '9'))
+            && class.ranges().get(1).is_none_or(|next| !next.start().is_ascii()))
+}
+
 fn write(pattern: &Hir, random: &mut Rng, text: &mut String) {
     match pattern.kind() {
         _ if text.len() >= 200 => {}
@@ -40,6 +46,18 @@ fn write(pattern: &Hir, random: &mut Rng, text: &mut String) {
                     .filter(|_| ranges.len() > 12 || random.u8(..4) > 0)
                     .or(any),
             );
+        }
+        // Fields of digits are mostly those of dates and times.
+        HirKind::Repetition(repeated) if is_digit(&repeated.sub) && random.u8(..4) > 0 => {
+            match (repeated.min, repeated.max) {
+                (2, _) | (1, Some(2)) => *text += &format!("{:02}", random.u8(1..=12)),
+                (4, _) => *text += "2020",
+                (least, most) => {
+                    let length =
+                        random.u32(least..=most.unwrap_or(u32::MAX).min(least.saturating_add(3)));
+                    text.extend((0..length.min(200)).map(|_| random.char('1'..='5')));
+                }
+            }
         }
         HirKind::Repetition(repeated) => {
             let most = repeated.max.unwrap_or(u32::MAX).min(repeated.min.saturating_add(2));

@@ -203,7 +203,11 @@ impl<A: Arena> Hunt<A> {
             .filter(|one| has_leads(&self.alive[one]) || self.is_at_load(*one))
             .collect();
         search.random.shuffle(&mut targets);
-        targets.sort_by_key(|one| self.alive[one].rounds);
+        // One that many programs infect is tried by those anyway, and one that acts at load is dear.
+        targets.sort_by_key(|one| {
+            let Quarry { rounds, misses, .. } = self.alive[one];
+            (rounds * CHILDREN * if self.is_at_load(*one) { 4 } else { 1 }).max(misses)
+        });
         targets.truncate(TARGETS);
 
         let mut aims = Vec::new();
@@ -239,9 +243,12 @@ impl<A: Arena> Hunt<A> {
         let lead =
             random.choice(leads).copied().filter(|_| neighbour.is_none() || random.u8(..4) > 0);
         let parent = &corpus.entries[lead.or(neighbour).or_else(|| schedule.parent(random))?];
-        let steered =
-            (random.u8(..3) == 0).then(|| prober.steer(&parent.program, target, random)).flatten();
-        steered.or_else(|| {
+        let aimed = match random.u8(..6) {
+            0 | 1 => prober.steer(&parent.program, target, random),
+            2 => prober.invent(parent.trace.function, random),
+            _ => None,
+        };
+        aimed.or_else(|| {
             let donor = &corpus.entries[schedule.parent(random)?].program;
             Some(prober.vary(&parent.program, &parent.notes, donor, random))
         })

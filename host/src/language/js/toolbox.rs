@@ -50,6 +50,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "prober/privacy.js",
     "prober/signs.js",
     "prober/world.js",
+    "prober/zones.js",
     "runner/bundle.js",
     "runner/chance.js",
     "runner/clock.js",

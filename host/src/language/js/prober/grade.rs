@@ -76,6 +76,7 @@ impl Probe<'_> {
             copies,
             has_nan,
             varies,
+            wavers,
             seen,
             hints,
             shapes,
@@ -112,6 +113,8 @@ impl Probe<'_> {
             && plainness.misfits < 2
             && !program
                 .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
+        // A function that the package goes on to call was no mistake, whatever its parameter's name.
+        let misfits = plainness.misfits - if idle == 0 { plainness.unasked_functions } else { 0 };
         let is_silent = !seen.tells() && seen.value.is_undefined();
         // A callback that is handed a function is meant to call it, and not only to record it.
         let plays_a_part = seen.calls.holds_function()
@@ -154,7 +157,7 @@ impl Probe<'_> {
             {
                 Grade::Weak
             }
-            None if plainness.misfits > 0 && !is_guard
+            None if misfits > 0 && !is_guard
                 || needless > Some(Part::Option)
                 || program.has_alias(&twins)
                 || program.has(is_extreme)
@@ -177,7 +180,8 @@ impl Probe<'_> {
             (doubtful, 14),
             (needless.is_some(), 12),
             (printed, 8),
-            (varies, 6),
+            (varies, 2),
+            (wavers, 14),
             (idle_spy, 6),
             (seen.threw || seen.is_error(), 8),
             (is_silent, 6),
@@ -196,6 +200,7 @@ impl Probe<'_> {
                 shapes,
                 kinds,
                 varies,
+                is_silent,
                 result: seen
                     .value
                     .short_literal()

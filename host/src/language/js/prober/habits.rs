@@ -15,6 +15,7 @@ const OF_TEXT: &str = "split replace replaceAll trim match charAt charCodeAt toL
 pub fn note(tree: &Tree, parameter: &mut Parameter) {
     let (mut used_as, mut tested_for, mut is_tested) = (None, Vec::new(), false);
     let (mut fields, mut is_indexed, mut has_length) = (BTreeSet::new(), false, false);
+    let mut takes_any = false;
     let is_it = |kind: AstKind| {
         kind.as_identifier_reference().is_some_and(|name| name.name == parameter.name.as_str())
     };
@@ -34,6 +35,11 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
                 if OF_TEXT.split(' ').any(|name| read.property.name == name) =>
             {
                 used_as = Some(Wish::Text);
+            }
+            AstKind::StaticMemberExpression(read)
+                if ["apply", "call"].contains(&read.property.name.as_str()) =>
+            {
+                used_as = Some(Wish::Function);
             }
             AstKind::StaticMemberExpression(read) => {
                 let call = tree.parent(read.node_id()).as_call_expression();
@@ -66,6 +72,7 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
                     _ => None,
                 });
                 is_tested |= kind.is_none();
+                takes_any |= tree.parent(unary.node_id()).as_switch_statement().is_some();
                 tested_for.extend(kind);
             }
             // What is used after this may not be what was passed.
@@ -102,6 +109,7 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
         {
             Wish::Record(fields)
         }
+        _ if takes_any && !parameter.declared => Wish::OneOf(vec![usual, Wish::Any]),
         _ if tested_for.is_empty() => usual,
         Wish::Any => Wish::OneOf([tested_for, vec![Wish::Any]].concat()),
         _ => Wish::OneOf([vec![usual.clone(), usual], tested_for].concat()),

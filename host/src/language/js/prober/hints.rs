@@ -124,6 +124,9 @@ impl Supply<'_> {
                 let value = self.path();
                 self.put(program, |value| *value == seen || had.is_null(), value)
             }
+            "pattern" if let Some(changed) = self.fit_pattern(program, text, had.as_str()?) => {
+                Some(changed)
+            }
             _ => {
                 let part = if kind == "pattern" {
                     patterns::sample(text, self.random)?
@@ -133,6 +136,17 @@ impl Supply<'_> {
                 self.splice(program, had.as_str()?, &part)
             }
         }
+    }
+
+    /// Where the pattern is the program's own, makes it match a word of the text that it met.
+    fn fit_pattern(&mut self, program: &Program, source: &str, seen: &str) -> Option<Program> {
+        let start = format!("/{source}/");
+        let is_it =
+            |value: &Value| matches!(value, Value::Code { code, .. } if code.starts_with(&start));
+        let site = self.site(program, is_it).filter(|_| self.chance(70))?;
+        let words = seen.split(|c: char| !c.is_ascii_alphanumeric()).filter(|one| !one.is_empty());
+        let word = self.random.choice(Vec::from_iter(words))?;
+        Some(program.with(&site, Value::code("RegExp", &format!("/{word}/"))))
     }
 
     /// Puts a part in place of, or into, the text that the package was looking at.

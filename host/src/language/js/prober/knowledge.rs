@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use oxc::ast::AstKind;
+use oxc::span::GetSpan;
 use serde::Deserialize;
 
 use super::program::{Callee, Program, Text, Value};
@@ -48,6 +49,8 @@ pub struct Target {
     pub constants: Vec<Value>,
     /// The names of the properties that it reads.
     pub keys: Vec<Text>,
+    /// Those of them that it also calls, as it would an optional hook.
+    pub hooks: Vec<Text>,
 }
 
 /// What can be done with an object or a function that the package gave.
@@ -77,6 +80,11 @@ pub struct Knowledge {
     pub words: Vocabulary,
     pub constants: Vec<Value>,
     pub keys: Vec<Text>,
+    pub hooks: HashSet<Text>,
+    /// By function, lists of arguments that made sound calls.
+    pub worked: BTreeMap<usize, Vec<Vec<Value>>>,
+    /// The functions that give a function, each with its shape.
+    pub curried: HashMap<usize, Rc<Shape>>,
     /// Values that have served as a parameter or a field of this name.
     pub by_name: BTreeMap<Text, Vec<Value>>,
     /// The calls that the docs and the package's tests make, less their receivers.
@@ -103,9 +111,9 @@ impl Target {
                     return None;
                 }
                 parameters.iter_mut().for_each(|one| super::habits::note(tree, one));
-                let (mut constants, mut keys) = (Vec::new(), BTreeSet::new());
+                let mut constants = Vec::new();
+                let (mut keys, mut called) = (BTreeSet::new(), BTreeSet::new());
                 for node in tree.nodes() {
-                    let is_called = || tree.parent(node.id()).as_call_expression().is_some();
                     let in_throw = || {
                         tree.ancestors(node.id()).any(|kind| kind.as_throw_statement().is_some())
                     };
@@ -121,8 +129,12 @@ impl Target {
                         {
                             constants.push(Value::text(&text.value));
                         }
-                        AstKind::StaticMemberExpression(read) if !is_called() => {
-                            _ = keys.insert(read.property.name.as_str().into())
+                        AstKind::StaticMemberExpression(read) => {
+                            let call = tree.parent(node.id()).as_call_expression();
+                            let is_called =
+                                call.is_some_and(|call| call.callee.span() == read.span);
+                            let all = if is_called { &mut called } else { &mut keys };
+                            all.insert(read.property.name.as_str().into());
                         }
                         _ => {}
                     }
@@ -130,10 +142,10 @@ impl Target {
                 keys.retain(|key: &Text| {
                     !["length", "prototype", "exports"].contains(&&**key) && !key.starts_with('_')
                 });
-                Some((constants, keys))
+                Some((constants, keys, called))
             })
         });
-        let (constants, keys) = mined.unwrap_or_default();
+        let (constants, keys, called) = mined.unwrap_or_default();
         Self {
             function: function.clone().into(),
             role,
@@ -143,6 +155,7 @@ impl Target {
             returns: wish::result(&function.signature),
             variadic: body.contains("arguments"),
             constants,
+            hooks: keys.intersection(&called).cloned().collect(),
             keys: keys.into_iter().collect(),
         }
     }
@@ -170,6 +183,9 @@ impl Knowledge {
         Self {
             constants: targets.iter().flat_map(|target| target.constants.clone()).collect(),
             keys: targets.iter().flat_map(|target| target.keys.clone()).collect(),
+            hooks: targets.iter().flat_map(|target| target.hooks.clone()).collect(),
+            worked: BTreeMap::new(),
+            curried: HashMap::new(),
             targets,
             types,
             words,
@@ -203,6 +219,16 @@ impl Knowledge {
                 seen.remove(MOST_KEPT / 2);
             }
             seen.push(value.clone());
+        }
+    }
+
+    pub fn note_arguments(&mut self, target: usize, arguments: &[Value]) {
+        let known = self.worked.entry(target).or_default();
+        if arguments.iter().all(Value::stands_alone) && known.iter().all(|one| one != arguments) {
+            if known.len() == MOST_KEPT {
+                known.remove(0);
+            }
+            known.push(arguments.into());
         }
     }
 

@@ -23,6 +23,16 @@ impl Probe<'_> {
             self.known.mute.insert(*target);
         }
         self.known.mute.retain(|function| !self.telling.contains(function));
+        if let Some(target) = last.target().filter(|_| trace.succeeded) {
+            if trace.grade == Grade::Sound && last.is_call() && !last.arguments.is_empty() {
+                self.known.note_arguments(target, &last.arguments);
+            }
+            if let Some(Some(shape)) = notes.shapes.last()
+                && shape.signature.is_some()
+            {
+                self.known.curried.insert(target, shape.clone());
+            }
+        }
         let shared = Rc::new(program.clone());
         for step in last
             .uses()

@@ -6,6 +6,7 @@ mod controls;
 mod examples;
 mod grade;
 mod habits;
+mod hangs;
 mod hints;
 mod job;
 mod knowledge;
@@ -67,6 +68,7 @@ pub struct Notes {
     shapes: Vec<Option<Rc<Shape>>>,
     kinds: Vec<String>,
     varies: bool,
+    is_silent: bool,
     /// Whether the last call gave something.
     gave: bool,
     /// What it gave, if a short literal says that.
@@ -86,6 +88,7 @@ pub struct Probe<'a> {
     ledger: Ledger,
     workers: Pair<'a>,
     stalls: stalls::Stalls,
+    hangs: hangs::Hangs,
     /// How many programs have run since the package was loaded. Any of them may have changed it.
     since_load: usize,
     /// Whether one of those was of a function that shows nothing, and so is likely to have.
@@ -241,13 +244,14 @@ impl Probe<'_> {
             one.last().target().is_some_and(|target| self.known.mute.contains(&target))
         };
         order.sort_by_key(|&one| is_mute(&programs[one]));
-        let controls = Vec::from_iter(programs.iter().map(|one| self.known.controls(one, closely)));
+        let controls =
+            Vec::from_iter(order.iter().map(|&one| self.known.controls(&programs[one], closely)));
         // A few are not worth a second worker's loading.
         let lane = |turn: usize| if programs.len() < FEW { 0 } else { turn % 2 };
         let mut halves = [Vec::new(), Vec::new()];
         for (turn, &one) in order.iter().enumerate() {
             let word = format!("g{:07}o", self.runs + turn);
-            let both = controls[one].iter().map(|(_, control)| control).chain([&programs[one]]);
+            let both = controls[turn].iter().map(|(_, control)| control).chain([&programs[one]]);
             halves[lane(turn)].extend(both.map(|program| self.known.for_worker(program, &word)));
         }
         let worth = self.since_load * BYTES_PER_RUN * if closely { 4 } else { 1 };
@@ -266,7 +270,7 @@ impl Probe<'_> {
         let mut results = Vec::from_iter(programs.iter().map(|_| Err(None)));
         for (turn, one) in order.into_iter().enumerate() {
             let runs = &mut runs[lane(turn)];
-            let others = Vec::from_iter(controls[one].iter().zip(&mut *runs));
+            let others = Vec::from_iter(controls[turn].iter().zip(&mut *runs));
             let Some(mut ran) = runs.next() else { break };
             if let Ok(ran) = &mut ran {
                 let idle = others.into_iter().filter(|((part, _), other)| {
@@ -318,13 +322,25 @@ impl Prober for Probe<'_> {
         [
             shrink::simpler(program, &self.known.words, values_too),
             self.known.mended(program, &notes.kinds),
+            if notes.is_silent {
+                shrink::observed(&self.known, program, &notes.shapes)
+            } else {
+                Vec::new()
+            },
             self.known.remade(program, &notes.shapes, if values_too { 8 } else { 2 }),
         ]
         .concat()
     }
 
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
-        Ok(self.execute(programs, false).await?.into_iter().map(|(trace, _)| trace).collect())
+        let judged = self.execute(programs, false).await?;
+        let mut traces = Vec::from_iter(judged.into_iter().map(|(trace, _)| trace));
+        let mut plainest_first = Vec::from_iter(programs.iter().zip(&mut traces));
+        plainest_first.sort_by_key(|(_, trace)| trace.cost);
+        for (program, trace) in plainest_first {
+            self.check_hang(program, trace).await?;
+        }
+        Ok(traces)
     }
 
     async fn study(&mut self, programs: &[Program]) -> Result<Vec<(Trace, Notes)>> {

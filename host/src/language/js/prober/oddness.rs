@@ -84,14 +84,16 @@ impl Program {
         })
     }
 
-    /// Whether a step took its method from another class than its receiver's.
+    /// Whether a step took its method from another class than its receiver's, or from the language.
     pub fn mistakes_a_method(&self, shapes: &[Option<Rc<Shape>>]) -> bool {
         self.0.iter().any(|step| match (&step.callee, &step.receiver) {
-            (Callee::Member { key, target: Some(meant), .. }, Value::Var(maker))
+            (Callee::Member { key, target: meant, .. }, Value::Var(maker))
                 if let Some(Some(shape)) = shapes.get(*maker) =>
             {
-                let member = shape.members.iter().find(|member| member.key == *key);
-                member.and_then(|member| member.target).is_some_and(|real| real != *meant)
+                match shape.members.iter().find(|member| member.key == *key) {
+                    Some(member) => member.target.zip(*meant).is_some_and(|(a, b)| a != b),
+                    None => shape.signature.is_some(),
+                }
             }
             _ => false,
         })

@@ -127,6 +127,8 @@ pub struct Plainness {
     pub wastes_result: bool,
     /// How many arguments are not what their parameters seem to be for.
     pub misfits: u32,
+    /// How many of those are the program's own functions, where only a name asked for something else.
+    pub unasked_functions: u32,
     /// Whether every argument has a declared type.
     pub is_typed: bool,
 }
@@ -240,6 +242,9 @@ impl Knowledge {
                     && matches!(argument, Some(one @ Value::Var(_)) if *one == step.receiver);
                 all.misfits +=
                     u32::from(!fits && argument.is_some() || is_borrowed || holds_itself);
+                let is_function = argument.is_some_and(|one| one.kind() == "function");
+                all.unasked_functions +=
+                    u32::from(!fits && !is_sure && parameter.is_some() && is_function);
                 // A type that allows anything leaves it to the name.
                 if let (Some(one), Some(value)) = (parameter, argument)
                     && matches!(self.types.open(&one.wish), Wish::Any | Wish::Named(_))
@@ -269,7 +274,8 @@ impl Knowledge {
         let is_repeat = |step: &&Step| step.callee == Callee::Invoke && *step == program.last();
         all.breaks_types |= ends > 1 || spies > program.0.iter().filter(is_repeat).count().max(1);
         if self.whole_examples.contains(program) {
-            (all.cost, all.misfits) = (all.cost.min(STEP + all.cost / 3), 0);
+            all.cost = all.cost.min(STEP + all.cost / 3);
+            (all.misfits, all.unasked_functions) = (0, 0);
         }
         all
     }

@@ -292,7 +292,11 @@ impl Program {
 
     /// Whether a step before the last is there only for its effect on that one.
     pub fn is_set_up(&self, step: usize) -> bool {
-        !self.is_used(step) && (self.0[step].registers() || self.0[step] == *self.last())
+        let own = &self.0[step];
+        // An unlisted method gets no test of its own.
+        let is_unlisted =
+            matches!(own.callee, Callee::Member { access: Access::Call, target: None, .. });
+        !self.is_used(step) && (own.registers() || is_unlisted || own == self.last())
     }
 
     /// None if it has no such step.

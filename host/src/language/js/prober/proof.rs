@@ -95,7 +95,7 @@ impl Seen {
                     view.against(other, &form.replace('$', of))
                 })
             }
-            (Self::Made(maker, ours), Self::Made(_, theirs)) if maker != "new Date" => {
+            (Self::Made(_, ours), Self::Made(_, theirs)) => {
                 ours.against(theirs, &format!("[...{of}]"))
             }
             _ => first(),

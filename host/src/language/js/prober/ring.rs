@@ -35,7 +35,7 @@ enum Said {
 struct Dueled {
     reached: Vec<u32>,
     infected: Vec<u32>,
-    /// What was seen with each mutant that made a difference. None where no test could pass.
+    /// What was seen with each mutant that made a difference. None where any test will do.
     differences: Vec<(u32, Option<Observation>)>,
     /// What was seen with none, and the last call's receiver and arguments afterwards, as JSON.
     usual: Option<(Observation, Vec<String>)>,

@@ -23,6 +23,9 @@ pub enum Seen {
     /// A number whose last digits are not worth pinning.
     Near(f64),
     Text(String),
+    /// How a text that varies begins and ends.
+    Ends(String, String),
+    Date(Moment),
     /// A path, from the test's temporary folder.
     Path(String),
     /// Only what `typeof` says.
@@ -35,6 +38,16 @@ pub enum Seen {
     /// The code for its class, its public fields, and an expression in `$` that shows its contents.
     Instance(Option<String>, Fields, Option<(String, Box<Seen>)>),
     Error(Fields),
+}
+
+/// In UTC and in local time. Whichever varies is None.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Moment(Option<String>, Option<String>);
+
+impl PartialEq for Moment {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 && (self.0.is_some() || self.1 == other.1)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -76,6 +89,21 @@ fn both(ours: &Fields, theirs: &Fields) -> Fields {
     ours.iter().filter_map(common).collect()
 }
 
+/// The whole words before any digit with which two texts begin, and the marks with which they end.
+fn shared_ends(ours: (&str, &str), theirs: (&str, &str)) -> Seen {
+    let start = ours.0.chars().zip(theirs.0.chars());
+    let start: String =
+        start.map_while(|(a, b)| (a == b && !a.is_numeric()).then_some(a)).collect();
+    let end = ours.1.chars().rev().zip(theirs.1.chars().rev());
+    let end = Vec::from_iter(end.map_while(|(a, b)| (a == b && !a.is_alphanumeric()).then_some(a)));
+    match start.trim_end_matches(char::is_alphabetic) {
+        start if start.contains(char::is_alphabetic) && start.len() <= LONGEST_LITERAL => {
+            Seen::Ends(start.into(), end.into_iter().rev().collect())
+        }
+        _ => Seen::Type("string".into()),
+    }
+}
+
 impl Seen {
     pub fn is_undefined(&self) -> bool {
         matches!(self, Self::Code(code) if code == "undefined")
@@ -92,7 +120,7 @@ impl Seen {
     pub fn tells(&self) -> bool {
         let any = |fields: &Fields| fields.iter().any(|(_, seen)| seen.tells());
         match self {
-            Self::Unknown | Self::Type(_) => false,
+            Self::Unknown | Self::Type(_) | Self::Date(Moment(None, None)) => false,
             Self::Record(fields, whole) => any(fields) || *whole && fields.is_empty(),
             Self::Instance(_, fields, view) => {
                 any(fields) || view.as_ref().is_some_and(|(_, seen)| seen.tells())
@@ -108,7 +136,7 @@ impl Seen {
             Self::Near(_) => Some("number"),
             Self::Code(code) if code.parse::<f64>().is_ok() => Some("number"),
             Self::Code(code) if code == "true" || code == "false" => Some("boolean"),
-            Self::Text(_) | Self::Path(_) => Some("string"),
+            Self::Text(_) | Self::Ends(..) | Self::Path(_) => Some("string"),
             Self::Type(kind) => Some(kind),
             _ => None,
         }
@@ -134,6 +162,14 @@ impl Seen {
         }
     }
 
+    fn ends(&self) -> Option<(&str, &str)> {
+        match self {
+            Self::Text(text) => Some((text, text)),
+            Self::Ends(start, end) => Some((start, end)),
+            _ => None,
+        }
+    }
+
     /// What two runs agree on.
     pub fn and(&self, other: &Self) -> Self {
         match (self, other) {
@@ -143,11 +179,23 @@ impl Seen {
             {
                 Self::Instance(None, Vec::new(), Some((SORTED.into(), items.into())))
             }
-            (Self::List(_, length, _), Self::List(_, same, _)) if length == same => {
-                Self::List(Vec::new(), *length, false)
+            _ if let Some((ours, theirs)) = self.ends().zip(other.ends()) => {
+                shared_ends(ours, theirs)
             }
-            (Self::Record(ours, _), Self::Record(theirs, _)) => {
-                Self::Record(both(ours, theirs), false)
+            (Self::Date(Moment(_, ours)), Self::Date(Moment(_, theirs))) => {
+                Self::Date(Moment(None, ours.clone().filter(|_| ours == theirs)))
+            }
+            (Self::List(ours, length, whole), Self::List(theirs, same, _)) if length == same => {
+                let items =
+                    Vec::from_iter(ours.iter().zip(theirs).map(|(one, twin)| one.and(twin)));
+                // An item that agrees among others that vary may do so by luck.
+                let are_exact = *whole && items.iter().all(|one| one.literal().is_some());
+                Self::List(if are_exact { items } else { Vec::new() }, *length, are_exact)
+            }
+            (Self::Record(ours, whole), Self::Record(theirs, _)) => {
+                let fields = both(ours, theirs);
+                let is_whole = *whole && fields.len() == ours.len().max(theirs.len());
+                Self::Record(fields, is_whole)
             }
             (Self::Error(ours), Self::Error(theirs)) => Self::Error(both(ours, theirs)),
             (Self::Instance(class, ours, _), Self::Instance(same, theirs, _)) if class == same => {
@@ -165,6 +213,9 @@ impl Seen {
         Some(match self {
             Self::Code(code) => code.clone(),
             Self::Text(text) => quote(text),
+            Self::Date(Moment(utc, local)) => {
+                format!("new Date({})", quote(utc.as_ref().or(local.as_ref())?))
+            }
             Self::Path(name) => code::in_folder(name),
             Self::List(items, _, true) => format!(
                 "[{}]",
@@ -234,6 +285,12 @@ impl Seen {
                     format!("assert.ok({of}.startsWith({}));", quote(&start)),
                 ]
             }
+            (Self::Ends(start, end), _) => [("startsWith", start), ("endsWith", end)]
+                .into_iter()
+                .filter(|(_, part)| !part.is_empty())
+                .map(|(test, part)| format!("assert.ok({of}.{test}({}));", quote(part)))
+                .collect(),
+            (Self::Date(..), _) => vec![format!("assert.ok({of} instanceof Date);")],
             (Self::Type(kind), _) => vec![equal(&format!("typeof {of}"), &quote(kind))],
             (Self::List(items, length, _), _) => {
                 let each = items
@@ -246,9 +303,7 @@ impl Seen {
                     .collect()
             }
             (Self::Record(fields, _) | Self::Error(fields), _) => of_fields(fields),
-            (Self::Made(maker, from), _) if maker != "new Date" => {
-                from.all_claims(&format!("[...{of}]"), None)
-            }
+            (Self::Made(_, from), _) => from.all_claims(&format!("[...{of}]"), None),
             (Self::Instance(class, fields, view), _) => {
                 let viewed = view
                     .iter()

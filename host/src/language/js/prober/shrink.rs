@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use super::knowledge::{Knowledge, Shape};
+use super::knowledge::{Knowledge, Role, Shape};
 use super::plainness::{cost, letters, number_in};
-use super::program::{Program, Value};
-use super::values::{FUNCTIONS, WORDS};
+use super::program::{Access, Callee, Program, Step, Value};
+use super::values::{DATES, FUNCTIONS, WORDS};
 use super::vocabulary::Vocabulary;
 use super::wish::Parameter;
+
+const MOST_LOOKS: usize = 6;
 
 impl Knowledge {
     /// Each has a plain value of the right kind in place of an argument that is wrong or missing.
@@ -93,6 +95,26 @@ impl Knowledge {
     }
 }
 
+/// For a last call that is a method's and shows nothing: each way to look at its receiver afterwards.
+pub fn observed(
+    known: &Knowledge,
+    program: &Program,
+    shapes: &[Option<Rc<Shape>>],
+) -> Vec<Program> {
+    let Value::Var(receiver) = program.last().receiver else { return Vec::new() };
+    let members = shapes.get(receiver).into_iter().flatten().flat_map(|shape| &shape.members);
+    let is_allowed = |target: usize| known.targets[target].role != Role::Excluded;
+    let fields = members.filter(|one| one.signature.is_none() && one.target.is_none_or(is_allowed));
+    let looks = fields.take(MOST_LOOKS).map(|one| Step {
+        callee: Callee::Member { key: one.key.clone(), access: Access::Get, target: one.target },
+        receiver: Value::Var(receiver),
+        arguments: Vec::new(),
+    });
+    looks
+        .filter_map(|look| super::vary::bounded(Program([&program.0[..], &[look]].concat())))
+        .collect()
+}
+
 /// With a plain word for each run of letters.
 fn reworded(text: &[char]) -> String {
     let mut words = WORDS[..3].iter().cycle();
@@ -156,6 +178,9 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
         ),
         Value::File { name, content: Some(_) } => others
             .extend([None, Some(WORDS[0].into())].map(|content| Value::File { name, content })),
+        Value::Code { class: "Date", .. } => {
+            others.extend(DATES.as_flattened().iter().map(|code| Value::code("Date", code)))
+        }
         Value::Folder(files) => others.extend((0..*files).map(Value::Folder)),
         Value::Var(_) => others.extend([counting(3), Value::code("Function", FUNCTIONS[1])]),
         _ if value.kind() == "function" => {
@@ -177,6 +202,7 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
             // What the package does with it counts for more than how it is written.
             || matches!(value, Value::Var(_))
             || value.kind() == "function" && other.kind() == "function"
+            || matches!(other, Value::Code { class: "Date", .. }) && other != value
             || value.kind() == "string" && other.kind() == "array"
             || *other == Value::Bool(true) && other != value
     });

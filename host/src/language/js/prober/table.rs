@@ -75,9 +75,11 @@ impl Knowledge {
             rows.iter().map(|row| code::object(names.iter().zip(row.cells.clone())) + ",\n");
         let equal =
             if rows.iter().any(|row| row.is_deep) { "deepStrictEqual" } else { "strictEqual" };
+        let are_alike = rows.iter().all(|row| row.cells.last() == rows[0].cells.last());
+        let rest = if are_alike { "likewise" } else { "the listed result" };
         let case = format!(
             "it({}, () => {{\nconst cases = [\n{}];\nfor (const {{ {} }} of cases) {{\nassert.{equal}({call}, expected);\n}}\n}});\n",
-            quote(&format!("{}, and likewise for {} more inputs", rows[0].title, rows.len() - 1)),
+            quote(&format!("{}, and {rest} for {} more inputs", rows[0].title, rows.len() - 1)),
             lines.collect::<String>(),
             names.join(", "),
         );

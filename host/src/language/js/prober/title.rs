@@ -32,7 +32,7 @@ fn short(code: String, room: usize) -> Option<String> {
     (code.len() <= room
         && !code.contains("folder")
         && !code.contains("calls.push")
-        && !code.contains('\\'))
+        && !code.contains(['\\', '\n']))
     .then(|| code.replace('\'', "\""))
 }
 
@@ -58,6 +58,10 @@ pub fn result(seen: &Seen, room: usize) -> String {
         (Seen::Text(text), _) => {
             format!("\"{}\"", clip(&text.replace(char::is_control, " "), room))
         }
+        (Seen::Ends(start, _), _) => {
+            format!("a text that begins {}", result(&Seen::Text(start.clone()), room))
+        }
+        (Seen::Date(..), _) => "a Date".into(),
         (Seen::Path(_), _) => "the path".into(),
         (Seen::Type(kind), _) => a(kind),
         (Seen::List(_, length, _), _) => count(*length, "item"),

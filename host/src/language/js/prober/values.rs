@@ -68,7 +68,7 @@ const NUMBERS: [f64; 25] = [
     f64::NEG_INFINITY,
 ];
 
-pub const FUNCTIONS: [&str; 21] = [
+pub const FUNCTIONS: [&str; 23] = [
     "() => {}",
     "(x) => x",
     "(x) => x * 2",
@@ -85,6 +85,8 @@ pub const FUNCTIONS: [&str; 21] = [
     "() => { throw new Error('failed'); }",
     "async (x) => x",
     "function* () { return yield 1; }",
+    "function* () { yield Promise.reject(new Error('failed')); }",
+    "() => (a, b) => b",
     "(resolve) => resolve('done')",
     "(resolve, reject) => reject(new Error('failed'))",
     "(callback) => callback(null, 'done')",
@@ -92,11 +94,19 @@ pub const FUNCTIONS: [&str; 21] = [
     "(x, callback) => callback(new Error('failed'))",
 ];
 
-const INSTANCES: [(&str, &str); 12] = [
+/// Each moment in UTC, then in local time, which suits a function that reads a date's local parts.
+pub const DATES: [[&str; 2]; 2] = [
+    ["new Date('2020-01-02T03:04:05Z')", "new Date(2020, 0, 2, 3, 4, 5)"],
+    ["new Date('2021-12-31T12:00:00Z')", "new Date(2021, 11, 31, 12)"],
+];
+
+const INSTANCES: [(&str, &str); 14] = [
     ("Error", "new Error('failed')"),
     ("TypeError", "new TypeError('failed')"),
-    ("Date", "new Date('2020-01-02T03:04:05Z')"),
-    ("Date", "new Date('2021-12-31T12:00:00Z')"),
+    ("Date", DATES[0][0]),
+    ("Date", DATES[0][1]),
+    ("Date", DATES[1][0]),
+    ("Date", DATES[1][1]),
     ("RegExp", "/a/"),
     ("RegExp", "/^p/"),
     ("RegExp", r"/\d+/g"),
@@ -266,6 +276,7 @@ impl Supply<'_> {
 
     pub fn field(&mut self, key: Text, depth: u8) -> (Text, Value) {
         let wish = match Wish::by_name(&key) {
+            _ if self.known.hooks.contains(&key) && self.chance(85) => Wish::Function,
             Wish::Any if self.chance(25) => Wish::Bool,
             guess => guess,
         };

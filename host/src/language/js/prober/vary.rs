@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::knowledge::{Member, Role, Shape};
+use super::knowledge::{Member, Role, Shape, Target};
 use super::program::{Access, Callee, Program, Site, Step, Value};
 use super::values::{Supply, pick};
 use super::wish::{self, Wish};
@@ -12,6 +12,46 @@ const MOST_VALUES: usize = 60;
 
 impl Supply<'_> {
     pub fn invent(&mut self, target: usize) -> Option<Program> {
+        let mut program = self.call_of(target)?;
+        if let Some(borrowed) = self.chance(20).then(|| self.borrow(&program)).flatten() {
+            program = borrowed;
+        }
+        // What such a function makes of its arguments shows only once its result is called.
+        if let Some(shape) = self.known.curried.get(&target).filter(|_| self.chance(60)) {
+            program.0.push(self.use_result(program.0.len() - 1, shape)?);
+        }
+        Some(program)
+    }
+
+    /// The last call gets arguments that have worked for a function with the same parameters. A
+    /// method may also follow `name(value, …)` as `wrap(value).name(…)`.
+    fn borrow(&mut self, parent: &Program) -> Option<Program> {
+        let (known, target) =
+            (self.known, parent.last().target().filter(|_| parent.last().is_call())?);
+        let own = &known.targets[target];
+        let wraps =
+            |other: &Target| !own.is_free() && other.is_free() && other.name() == own.name();
+        let is_twin = |other: &Target| {
+            let [ours, theirs] = [own, other].map(|one| one.parameters.iter().map(|one| &one.name));
+            ours.eq(theirs)
+        };
+        let lenders = known.worked.iter().filter(|(other, _)| **other != target);
+        let lenders = lenders.map(|(other, lists)| (&known.targets[*other], lists));
+        let (wrapped, twins): (Vec<_>, Vec<_>) = lenders
+            .filter(|(other, _)| wraps(other) || is_twin(other))
+            .partition(|(other, _)| wraps(other));
+        let lenders = if !wrapped.is_empty() && self.chance(70) { wrapped } else { twins };
+        let (lender, lists) = pick(&lenders, self.random)?;
+        let (mut program, mut arguments) = (parent.clone(), pick(lists, self.random)?.clone());
+        if wraps(lender) {
+            let Value::Var(maker) = parent.last().receiver else { return None };
+            *program.0[maker].arguments.first_mut()? = arguments.remove(0);
+        }
+        program.0.last_mut()?.arguments = arguments;
+        Some(program.settle())
+    }
+
+    fn call_of(&mut self, target: usize) -> Option<Program> {
         let (known, mut receiver) = (self.known, Value::Undefined);
         let (own, is_target) =
             (&known.targets[target], |member: &Member| member.target == Some(target));
@@ -112,12 +152,13 @@ impl Supply<'_> {
             0..2 if !self.known.mute.is_empty() => {
                 let setter = *self.random.choice(&self.known.mute)?;
                 let mut set_up =
-                    self.invent(setter)?.0.pop().filter(|step| step.uses().count() == 0)?;
+                    self.call_of(setter)?.0.pop().filter(|step| step.uses().count() == 0)?;
                 *set_up.arguments.first_mut()? = Value::Fresh { is_pattern: self.chance(30) };
                 *program.0[last].arguments.first_mut()? = Value::Fresh { is_pattern: false };
                 program.insert(0, set_up);
             }
             2 => program.0.push(parent.last().clone()),
+            3..7 if let Some(borrowed) = self.borrow(parent) => program = borrowed,
             0..55 => {
                 let sites = parent.sites();
                 let (site, _) = pick(&sites, self.random)?;
@@ -210,6 +251,7 @@ impl Supply<'_> {
             }
             16..19 if site[0] > 0 => Value::Var(self.random.usize(..site[0])),
             19..22 => Value::Array(vec![old]),
+            22..25 if let Some(part) = pick(&old.parts(), self.random) => (*part).clone(),
             22..40 if depth == 0 => self.argument(program.0[site[0]].target(), signature, site[1]),
             22..40 if let Value::Object(fields) = program.clone().at(&site[..site.len() - 1]) => {
                 self.field(fields[site[site.len() - 1]].0.clone(), depth).1
@@ -278,11 +320,14 @@ impl Supply<'_> {
             }
             Value::Object(mut fields) => {
                 let key = self.key();
-                if !fields.is_empty() && self.chance(35) {
-                    fields.remove(self.random.usize(..fields.len()));
-                }
+                let gone = (!fields.is_empty() && self.chance(45))
+                    .then(|| fields.remove(self.random.usize(..fields.len())));
                 if fields.iter().all(|(known, _)| *known != key) && self.chance(80) {
-                    fields.push(self.field(key, depth));
+                    // Options often come in pairs that take the same, such as `include` and `exclude`.
+                    fields.push(match gone.filter(|_| self.chance(40)) {
+                        Some((_, value)) => (key, value),
+                        None => self.field(key, depth),
+                    });
                 }
                 Value::Object(fields)
             }

@@ -52,8 +52,9 @@ impl Parameter {
     pub fn may_end(&self) -> bool {
         let name = self.name.to_snake_case();
         self.rest
-            || ["cb", "callback", "done", "complete", "end", "finish", "next", "x"]
-                .contains(&name.rsplit('_').next().unwrap_or(""))
+            || "cb callback done complete end finish next x success fulfilled rejected"
+                .split(' ')
+                .any(|known| name.rsplit('_').next() == Some(known))
     }
 }
 

@@ -70,6 +70,8 @@ pub struct Ran {
     pub has_nan: bool,
     /// Whether it touched chance, the clock, the time zone, the locale or the machine.
     pub varies: bool,
+    /// Whether it varies by more than a zone that leaves its result alone.
+    pub wavers: bool,
     pub seen: Observation,
     /// Of each earlier step's result. For a function, its list of parameters.
     pub kinds: Vec<String>,
