@@ -91,4 +91,12 @@ async function failures(root) {
   return read(`${root}/ran.json`).failures.map((one) => `${one.fullTitle}: ${one.err.message}`);
 }
 
-module.exports = { confined, coverage, mutation, shaken, failures };
+/** The tests that fail once these files are compressed and their names are mangled. */
+async function minified(suite, files) {
+  const [root, { terser }] = [copy(suite, 'scoring'), await stockTools()];
+  for (const file of files)
+    await run(terser, [file, '-c', '-m', '--toplevel', '-o', file], { cwd: root });
+  return failures(root);
+}
+
+module.exports = { confined, coverage, mutation, minified, shaken, failures };

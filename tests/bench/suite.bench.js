@@ -1,12 +1,12 @@
 // Runs `testwright eval` on the packages in ./suite, and scores what it wrote with stock tools.
 // Arguments: any flags of `eval`, `--stryker` for Stryker's score and time beside ours, and
 // `--shake=NODE,NODE…` for ten shuffled runs of each suite with those binaries in turn.
-// `--from=FOLDER` scores an evaluation that has already run.
+// `--minify` runs each suite on a minified build. `--from=FOLDER` scores an evaluation that has already run.
 'use strict';
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { coverage, mutation, shaken } = require('./score.js');
+const { coverage, mutation, minified, shaken } = require('./score.js');
 const { testwright, familyPeak, median, round } = require('./timing.js');
 
 /** TestPilot's statements, branches and mutants, from github.com/eefscheef/agentic-stryker-tables. */
@@ -51,6 +51,11 @@ async function row(name, folder) {
     cells.mutate = ours.json.score;
     cells['times faster'] = round(theirs.seconds / ours.seconds);
   }
+  if (flags.includes('--minify')) {
+    const broken = await minified(root, stock.loaded);
+    for (const text of broken) console.log(`${name}, minified: ${JSON.stringify(text)}`);
+    cells['fail minified'] = broken.length;
+  }
   if (shake) cells['shaken, s'] = round(await shaken(root, 10, shake.split(',')));
   return { ...cells, 'GPT-3.5': PEERS[name]?.[0], 'GPT-5.4': PEERS[name]?.[1] };
 }
@@ -58,7 +63,7 @@ async function row(name, folder) {
 async function main() {
   const { most, watch } = familyPeak();
   const given = ['eval', path.join(__dirname, 'suite'), '--keep', '--jobs', '1'];
-  given.push(...flags.filter((flag) => !/^--(stryker$|shake=)/.test(flag)));
+  given.push(...flags.filter((flag) => !/^--(stryker$|minify$|shake=)/.test(flag)));
   const { folder, variants, scenarios } = earlier
     ? JSON.parse(fs.readFileSync(`${earlier}/results.json`, 'utf8'))
     : (await testwright(given, { watch })).json;

@@ -105,6 +105,18 @@ fn code_that_contradicts_its_readme_gets_a_skipped_test_and_no_passing_one() {
 }
 
 #[test]
+fn an_example_is_not_held_against_another_function_of_the_same_name() {
+    let project = Project::with_source(
+        "exports.less = (a, b) => a < b; exports.reversed = { less: (a, b) => a > b };",
+    );
+    project.write(
+        "README.md",
+        "```js\nconst lib = require('lib');\nlib.less(1, 2); // => true\n```\n",
+    );
+    assert_eq!(items(&probe(&project)["findings"]).count(), 0);
+}
+
+#[test]
 fn refiners_are_shown_working_calls_uncovered_code_and_survivors() {
     let project = Project::with_source(
         "exports.open = (word) => {

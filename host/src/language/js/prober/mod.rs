@@ -126,7 +126,10 @@ impl Probe<'_> {
         let texts: Vec<_> = texts.collect();
         let programs = texts.iter().flat_map(|(about, text)| self.known.programs_in(text, *about));
         let programs: Vec<_> = programs.collect();
-        let promises = texts.iter().flat_map(|(about, text)| self.known.promises_in(text, *about));
+        let promises = texts
+            .iter()
+            .filter(|(about, text)| !self.known.may_be_of_a_namesake(text, *about))
+            .flat_map(|(about, text)| self.known.promises_in(text, *about));
         self.known.promises = promises.collect();
         programs.iter().for_each(|one| self.known.words.note_example(one, &self.known.keys));
         self.known.whole_examples.extend(programs.iter().cloned());

@@ -1,7 +1,7 @@
 //! What the docs and the declared types promise of a result, and whether a run keeps to that.
 
 use super::code::{self, Names};
-use super::knowledge::Knowledge;
+use super::knowledge::{Knowledge, Target};
 use super::program::{Callee, Program, Value};
 use super::seen::{How, Observation, Seen};
 use super::title;
@@ -48,6 +48,17 @@ fn contradicts(seen: &Seen, promised: &Value) -> bool {
 }
 
 impl Knowledge {
+    /// Usages are found by name, so one that two functions share says nothing sure of either.
+    pub fn may_be_of_a_namesake(&self, usage: &str, about: usize) -> bool {
+        let own = &self.targets[about];
+        let shares = |other: &&Target| {
+            other.is_free()
+                && other.name() == own.name()
+                && other.function.usages.iter().any(|one| one == usage)
+        };
+        self.targets.iter().filter(shares).count() > 1
+    }
+
     /// `is_allowed` says whether the declared types allow every argument.
     pub fn broken_promise(
         &self,
