@@ -3,11 +3,18 @@
 
 const ENDLESS = Object.freeze({ endless: true });
 
-const fuel = { used: 0, limit: Infinity };
+const fuel = {
+  used: 0,
+  limit: Infinity,
+  /** Asked once, at the limit, for a higher one. */
+  extend: /** @type {(() => number) | null} */ (null),
+};
 
 /** It goes on throwing, so no `catch` can keep a loop alive. */
 function tick() {
-  if (++fuel.used > fuel.limit) throw ENDLESS;
+  if (++fuel.used <= fuel.limit) return;
+  [fuel.limit, fuel.extend] = [fuel.extend?.() ?? fuel.limit, null];
+  if (isSpent()) throw ENDLESS;
 }
 
 function refill(limit = fuel.limit) {

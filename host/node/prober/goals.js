@@ -45,6 +45,13 @@ function take() {
   return hits;
 }
 
+/** @param {number} times The goals that have run at least so often since `take`. */
+function busy(times) {
+  return [...files.values()].flatMap(({ first, all }) =>
+    [...all.keys()].filter((place) => all[place] >= times).map((place) => first + place),
+  );
+}
+
 /**
  * Most runs take a path that an earlier one took, and are then told by its number alone.
  * @param {number[]} hits
@@ -56,4 +63,4 @@ function abbreviate(hits) {
   return known ?? hits;
 }
 
-module.exports = { counters, take, abbreviate };
+module.exports = { counters, take, busy, abbreviate };

@@ -13,12 +13,17 @@ const { hide } = require('./privacy.js');
 const { watchErrors } = require('./errors.js');
 const { execute } = require('./execute.js');
 const goals = require('./goals.js');
+const { ration } = require('./loops.js');
 const { probe } = require('./signs.js');
 const { enclose, pending, world } = require('./world.js');
 const { holdsAbroad } = require('./zones.js');
 
-/** A run that ends with this much was only too slow to be a test. */
-const MOST_FUEL = 3_000_000;
+/** @type {Record<string, object>} The ways in which the host may ask for a run. */
+const LOOKS = {
+  quick: { hasty: true },
+  close: { hasty: true, closely: true },
+  patient: { limit: 3_000_000 },
+};
 
 /**
  * @typedef {object} Job
@@ -78,11 +83,19 @@ async function main() {
   /**
    * @param {string} text
    * @param {import('./execute.js').Known} known
-   * @param {{limit?: number, closely?: boolean, travels?: boolean}} manner
+   * @param {{limit?: number, closely?: boolean, travels?: boolean, hasty?: boolean}} manner
    *   With `travels`, a program that uses the time zone also runs in another.
+   *   With `hasty`, it may get less than its limit.
    */
-  async function run(text, known, { limit = allowance(0), closely = false, travels = closely }) {
-    const once = () => (chance.beginCase(), refill(limit), execute(text, known, closely));
+  async function run(text, known, manner) {
+    const { limit = allowance(0), closely = false, travels = closely, hasty } = manner;
+    const once = async () => {
+      chance.beginCase();
+      const note = hasty ? ration(limit) : void refill(limit);
+      const ran = await execute(text, known, closely);
+      note?.(ran.fault !== 'endless');
+      return ran;
+    };
     sources.clear();
     const ran = await once();
     const usesZone = sources.delete('zone');
@@ -102,13 +115,7 @@ async function main() {
       if (lingers()) throw new Error('work of a run never ends');
       // Loading asks the host questions, so it cannot follow a batch's last answer.
       if (world.spoiled) known = await load();
-      const ran = await run(text, known, batch);
-      const { told, seen, varies, wavers } = ran;
-      let { fault } = ran;
-      if (fault === 'endless' && batch.closely) {
-        known = await load();
-        if ((await run(text, known, { limit: MOST_FUEL })).fault !== 'endless') fault = 'unfit';
-      }
+      const { told, fault, seen, varies, wavers } = await run(text, known, LOOKS[batch.look]);
       const hits = goals.abbreviate(told.hits);
       send({ ran: { ...told, hits, fault, seen, varies, wavers, lingers: lingers() } });
     }

@@ -46,6 +46,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "prober/errors.js",
     "prober/execute.js",
     "prober/goals.js",
+    "prober/loops.js",
     "prober/main.js",
     "prober/privacy.js",
     "prober/signs.js",

@@ -49,7 +49,7 @@ pub use ring::Ring;
 use seen::Observation;
 pub(super) use seen::near;
 use values::{Supply, pick};
-use worker::{Ledger, Pair};
+use worker::{Ledger, Look, Pair};
 
 /// Loading so many bytes of the package again costs about as much as one run.
 const BYTES_PER_RUN: usize = 200;
@@ -202,7 +202,8 @@ impl Probe<'_> {
                 .map(|&one| self.known.for_worker(programs[one].0, words[one]))
                 .collect();
             let mut workers = Pair::new(self.js, self.js.probe_job(&self.known, elsewhere), false);
-            let [runs, _] = workers.run(&mut self.ledger, [&texts, &[]], false, false).await?;
+            let [runs, _] =
+                workers.run(&mut self.ledger, [&texts, &[]], Look::Quick, false).await?;
             for (&one, ran) in order.iter().zip(runs) {
                 let seen = ran.ok().filter(|ran| ran.fault.is_none()).map(|ran| ran.seen);
                 agreed[one] = Some(match (agreed[one].take(), seen) {
@@ -233,12 +234,9 @@ impl Probe<'_> {
             .collect())
     }
 
-    async fn execute(
-        &mut self,
-        programs: &[Program],
-        closely: bool,
-    ) -> Result<Vec<(Trace, Notes)>> {
-        // One that gets a close look has ended before.
+    async fn execute(&mut self, programs: &[Program], look: Look) -> Result<Vec<(Trace, Notes)>> {
+        // One that gets a second look has ended before.
+        let closely = look != Look::Quick;
         let mut may_run = self.stalls.ration();
         let mut order =
             Vec::from_iter((0..programs.len()).filter(|&one| closely || may_run(&programs[one])));
@@ -263,12 +261,8 @@ impl Probe<'_> {
         self.is_doubtful = self.is_doubtful && !afresh || programs.iter().any(is_mute);
         self.since_load = programs.len() + if afresh { 0 } else { self.since_load };
         self.runs += programs.len();
-        let runs = self.workers.run(
-            &mut self.ledger,
-            halves.each_ref().map(Vec::as_slice),
-            closely,
-            afresh,
-        );
+        let runs =
+            self.workers.run(&mut self.ledger, halves.each_ref().map(Vec::as_slice), look, afresh);
         let mut runs = runs.await?.map(Vec::into_iter);
         let mut results = Vec::from_iter(programs.iter().map(|_| Err(None)));
         for (turn, one) in order.into_iter().enumerate() {
@@ -336,7 +330,7 @@ impl Prober for Probe<'_> {
     }
 
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
-        let judged = self.execute(programs, false).await?;
+        let judged = self.execute(programs, Look::Quick).await?;
         let mut traces = Vec::from_iter(judged.into_iter().map(|(trace, _)| trace));
         let mut plainest_first = Vec::from_iter(programs.iter().zip(&mut traces));
         plainest_first.sort_by_key(|(_, trace)| trace.cost);
@@ -347,7 +341,7 @@ impl Prober for Probe<'_> {
     }
 
     async fn study(&mut self, programs: &[Program]) -> Result<Vec<(Trace, Notes)>> {
-        self.execute(programs, true).await
+        self.execute(programs, Look::Close).await
     }
 
     fn learn(&mut self, program: &Program, trace: &Trace, notes: &Notes) {

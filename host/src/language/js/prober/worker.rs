@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use tokio::sync::SetOnce;
 
@@ -26,6 +26,16 @@ const RUN_LIMIT: Duration = Duration::from_secs(1);
 
 /// After so many programs a worker is replaced, with whatever state and garbage they left.
 const LIFETIME: usize = 20_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Look {
+    Quick,
+    /// It also gives hints, and the shapes of results.
+    Close,
+    /// With fuel for far more work than a test may do.
+    Patient,
+}
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -136,13 +146,13 @@ impl<'a> Pair<'a> {
         &mut self,
         ledger: &mut Ledger,
         halves: [&[String]; 2],
-        closely: bool,
+        look: Look,
         afresh: bool,
     ) -> Result<[Vec<Result<Ran, String>>; 2]> {
         let ([one, other], ledger, done) =
             (&mut self.workers, &RefCell::new(ledger), SetOnce::new());
         let first = async {
-            let ran = one.run(&Lane { ledger, after: None }, halves[0], closely, afresh).await;
+            let ran = one.run(&Lane { ledger, after: None }, halves[0], look, afresh).await;
             let _ = done.set(());
             ran
         };
@@ -150,7 +160,7 @@ impl<'a> Pair<'a> {
             if !self.side_by_side {
                 done.wait().await;
             }
-            other.run(&Lane { ledger, after: Some(&done) }, halves[1], closely, afresh).await
+            other.run(&Lane { ledger, after: Some(&done) }, halves[1], look, afresh).await
         };
         Ok(tokio::try_join!(first, second)?.into())
     }
@@ -215,7 +225,7 @@ impl Worker<'_> {
         &mut self,
         ledger: &Lane<'_, '_>,
         programs: &[String],
-        closely: bool,
+        look: Look,
         afresh: bool,
     ) -> Result<Vec<Result<Ran, String>>> {
         let mut results = Vec::new();
@@ -229,9 +239,7 @@ impl Worker<'_> {
             let rest = &programs[results.len()..];
             running
                 .guest
-                .send(
-                    &json!({ "programs": rest, "closely": closely, "afresh": afresh }).to_string(),
-                )
+                .send(&json!({ "programs": rest, "look": look, "afresh": afresh }).to_string())
                 .await;
             running.age += rest.len();
             let (mut limit, mut heard) = (if afresh { 5 * RUN_LIMIT } else { RUN_LIMIT }, None);
