@@ -174,6 +174,8 @@ async function execute(text, { compile, targets, classes }, closely) {
   const ended = isOver();
   signs.state.absurd = false;
   const quiet = await pass(() => false);
+  // A queue of the package's may wait for ever for the timer or the task that was cut off.
+  world.spoiled ||= !quiet || (endless && world.strayed);
   const patches = end().map(([name, value]) => [name, describer.describe(value)]);
 
   const fault = endless
