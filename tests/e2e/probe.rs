@@ -193,6 +193,16 @@ fn work_that_never_ends_does_not_spoil_later_runs() {
 }
 
 #[test]
+fn a_queue_that_waits_for_a_dropped_timer_does_not_spoil_later_runs() {
+    let source = "const tasks = [];
+        const flush = () => tasks.splice(0).forEach((task) => task());
+        const later = (task, wait) => { if (tasks.push(task) === 1) setTimeout(flush, wait); };
+        exports.nap = () => { later(() => {}, 5000); return 'asleep'; };
+        exports.third = (n) => new Promise((give) => later(() => give(n === 7001 ? 'found' : n / 3), 1));";
+    check(source, &["'found'"]);
+}
+
+#[test]
 fn an_excluded_function_is_never_called_and_other_shapes_of_package_work() {
     let project =
         Project::with_source("exports.keep = (n) => n + 1; exports.wipe = () => process.exit(1);");
