@@ -5,34 +5,50 @@
  * @typedef {object} Use
  * @property {string} manner A `spy` records what it gets, one that `answers` calls a function that it is handed, and any other is `deaf`.
  * @property {number} arity How many of its arguments it looks at.
+ * @property {Function} original
  * @property {unknown[][]} calls
+ * @property {boolean} gaveNaN
  */
 
 /** @type {WeakMap<Function, Function>} What each stand-in stands for. */
 const originals = new WeakMap();
 
+/** @type {WeakSet<Function>} Those whose source has been read. */
+const quoted = new WeakSet();
+
 /** So that no stand-in shows in a result. */
 function hideStandIns() {
   Function.prototype.toString = new Proxy(Function.prototype.toString, {
-    apply: (target, self) => Reflect.apply(target, originals.get(self) ?? self, []),
+    apply(target, self) {
+      const original = originals.get(self);
+      if (original) quoted.add(original);
+      return Reflect.apply(target, original ?? self, []);
+    },
   });
 }
 
 /**
  * @param {Function} original
  * @param {(given: unknown[]) => void} onCall
+ * @param {(result: unknown) => void} [onResult]
  */
-function standIn(original, onCall) {
+function standIn(original, onCall, onResult) {
   const watched = new Proxy(original, {
-    apply: (target, self, given) => (onCall(given), Reflect.apply(target, self, given)),
+    apply(target, self, given) {
+      onCall(given);
+      const result = Reflect.apply(target, self, given);
+      onResult?.(result);
+      return result;
+    },
   });
   originals.set(watched, original);
   return watched;
 }
 
 /** @param {Use} use Whether the function is of another sort than its caller expects. */
-function isMiscast({ manner, arity, calls }) {
+function isMiscast({ manner, arity, calls, gaveNaN }) {
   if (calls.length === 0 || manner === 'answers') return false;
+  if (gaveNaN || calls.every((given) => given.length < arity)) return true;
   if (calls.some((given) => typeof given.at(-1) === 'function')) return true;
   const recordsNothing = calls.every((given) => given[arity - 1] === undefined);
   const missesResult = calls.every((given) => given[0] === null && given[arity] != null);
@@ -48,13 +64,18 @@ function watchCallbacks() {
   const uses = [];
   const tool = (/** @type {string} */ manner) => (/** @type {Function} */ original) => {
     /** @type {Use} */
-    const use = { manner, arity: original.length, calls: [] };
+    const use = { manner, original, arity: original.length, calls: [], gaveNaN: false };
     uses.push(use);
-    return standIn(original, (given) => use.calls.length < 20 && use.calls.push(given));
+    return standIn(
+      original,
+      (given) => use.calls.length < 20 && use.calls.push(given),
+      (result) => (use.gaveNaN ||= Number.isNaN(result)),
+    );
   };
   return {
     tools: { spy: tool('spy'), answers: tool('answers'), deaf: tool('deaf') },
     miscast: () => uses.some(isMiscast),
+    quotes: () => uses.some(({ original, calls }) => quoted.has(original) && calls.length === 0),
     idle: () => uses.filter(({ calls }) => calls.length === 0).length,
   };
 }

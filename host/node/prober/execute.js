@@ -141,7 +141,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   const isOver = () => got.over || dones.length > 0;
   if (!isOver()) await pass(isOver);
   if (got.how === 'called') got.value = dones[0];
-  const hints = stopListening();
+  const [hints, quotes] = [stopListening(), callbacks.quotes()];
   const [endless, ticks, { doubtful, absurd, spelled, miscast }] = [
     isSpent(),
     fuel.used,
@@ -206,6 +206,8 @@ async function execute(text, { compile, targets, classes }, closely) {
     absurd ||
     signs.state.absurd ||
     isMidway ||
+    // A text may hold a function's source in any disguise.
+    (quotes && JSON.stringify(value).includes('"text"')) ||
     describer.junk ||
     (doubtful && describer.hasNaN) ||
     /\[object Object|\["undefined",/.test(JSON.stringify(changes)) ||

@@ -50,6 +50,8 @@ pub struct Trace {
     pub succeeded: bool,
     /// Whether its function is a private helper, which gets a test only for what no other reaches.
     pub is_inner: bool,
+    /// Whether some part of it makes no difference to what its test asserts.
+    pub is_padded: bool,
     pub finding: Option<Suspicion>,
 }
 
@@ -59,6 +61,11 @@ impl Trace {
 
     pub fn rank(&self) -> (Grade, u32) {
         (self.grade, self.cost)
+    }
+
+    /// Whether a suite is better without its test, if other tests do all that it does.
+    pub fn is_poor(&self) -> bool {
+        self.is_padded || self.grade > Grade::Sound
     }
 
     pub fn goals(&self) -> impl Iterator<Item = u32> {

@@ -86,4 +86,37 @@ impl<Proof> Kills<Proof> {
         }
         chosen
     }
+
+    /// Takes out each poor entry whose goals and kills the others hold too, the worst first.
+    pub fn weed<P: Prober>(
+        &self,
+        chosen: &mut Vec<Choice>,
+        corpus: &Corpus<P>,
+        free: &BTreeSet<u32>,
+    ) {
+        let trace = |entry: usize| &corpus.entries[entry].trace;
+        let mut poor = Vec::from_iter(chosen.iter().map(|one| one.entry));
+        poor.retain(|&entry| trace(entry).is_poor());
+        poor.sort_by_key(|&entry| Reverse(trace(entry).rank()));
+        for entry in poor {
+            let Some(place) = chosen.iter().position(|one| one.entry == entry) else { continue };
+            let others = || chosen.iter().map(|one| one.entry).filter(|&other| other != entry);
+            let held: HashSet<_> = others().flat_map(|other| trace(other).goals()).collect();
+            let is_spare = others().any(|other| trace(other).function == trace(entry).function)
+                && trace(entry).goals().all(|goal| held.contains(&goal) || free.contains(&goal));
+            let heir = |mutant: &u32| {
+                let kills = |other: &usize| {
+                    self.by_entry.get(other).is_some_and(|all| all.contains_key(mutant))
+                };
+                Some((others().find(kills)?, *mutant))
+            };
+            let heirs = chosen[place].mutants.iter().map(heir).collect::<Option<Vec<_>>>();
+            let Some(heirs) = heirs.filter(|_| is_spare) else { continue };
+            chosen.remove(place);
+            for one in chosen.iter_mut() {
+                let own = heirs.iter().filter(|(heir, _)| *heir == one.entry);
+                one.mutants.extend(own.map(|(_, mutant)| mutant));
+            }
+        }
+    }
 }

@@ -19,6 +19,7 @@ fn trace(digits: &[u8]) -> Trace {
         function: 0,
         succeeded: true,
         is_inner: false,
+        is_padded: false,
         finding: digits.starts_with(&CODE).then(|| Suspicion {
             kind: FindingKind::Crash,
             message: "opens".into(),

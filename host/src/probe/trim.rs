@@ -14,10 +14,13 @@ const AT_ONCE: usize = 6;
 
 impl<A: Arena> Hunt<A> {
     pub fn choose<P: Challenger>(&self, search: &Search<P>) -> Vec<Choice> {
-        self.kills.choose(&search.corpus, search.corpus.choose(search.prober.goals()))
+        let (corpus, goals) = (&search.corpus, search.prober.goals());
+        let mut chosen = self.kills.choose(corpus, corpus.choose(goals));
+        self.kills.weed(&mut chosen, corpus, &goals.free);
+        chosen
     }
 
-    /// A program that was hard to find often kills what earlier ones were kept for.
+    /// A program that was hard to find often kills what earlier ones, or poor ones, were kept for.
     pub async fn thin<P: Challenger>(
         &mut self,
         search: &mut Search<P>,
@@ -26,7 +29,9 @@ impl<A: Arena> Hunt<A> {
         let (mut extra, covering): (Vec<_>, Vec<_>) =
             self.choose(search).into_iter().partition(|one| one.is_extra);
         extra.sort_by_key(|one| Reverse(one.entry));
-        let open = extra.iter().flat_map(|one| one.mutants.clone()).collect();
+        let (poor, covering): (Vec<_>, Vec<_>) =
+            covering.into_iter().partition(|one| search.corpus.entries[one.entry].trace.is_poor());
+        let open = extra.iter().chain(&poor).flat_map(|one| one.mutants.clone()).collect();
         let entries: Vec<_> = covering.iter().chain(&extra).map(|one| one.entry).collect();
         self.sweep(search, &entries, open, effort).await
     }

@@ -196,6 +196,7 @@ impl<'a> Probe<'a> {
             function: program.function,
             succeeded: false,
             is_inner: supply.is_inner(call),
+            is_padded: false,
             finding: None,
         };
         let reply = match ran {

@@ -59,6 +59,7 @@ impl Probe<'_> {
             function,
             succeeded: false,
             is_inner: false,
+            is_padded: false,
             finding: None,
         };
         let Ran {
@@ -168,6 +169,7 @@ impl Probe<'_> {
                         .has(|value| matches!(value, Value::Code { class: "Function", .. }))
                 || seen.has_hole() && !program.last().arguments.is_empty()
                 || has_nan && program.0.len() > 2
+                || seen.fails_with_a_result()
                 || self.known.reads_oddly(program, &kinds) =>
             {
                 Grade::Odd
@@ -194,7 +196,12 @@ impl Probe<'_> {
         trace.cost = Trace::UNIT * trace.cost
             + program.sites().iter().map(|(_, value)| plainness::letters(value)).sum::<u32>();
         (
-            Trace { hits, succeeded: !seen.threw && fault.is_none(), ..trace },
+            Trace {
+                hits,
+                succeeded: !seen.threw && fault.is_none(),
+                is_padded: needless.is_some() || is_silent,
+                ..trace
+            },
             Notes {
                 hints,
                 shapes,

@@ -4,12 +4,39 @@ use std::collections::BTreeSet;
 
 use oxc::ast::AstKind;
 use oxc::ast::ast::{BinaryOperator, Expression, UnaryOperator};
+use oxc::semantic::{AstNode, NodeId};
 use oxc::span::GetSpan;
 
 use super::wish::{Parameter, Wish};
 use crate::language::js::syntax::Tree;
 
 const OF_TEXT: &str = "split replace replaceAll trim match charAt charCodeAt toLowerCase toUpperCase startsWith endsWith substring";
+
+/// Whether its truth or its kind is tested, or it is compared with `undefined` or `null`.
+fn is_looked_at(tree: &Tree, node: &AstNode) -> bool {
+    match tree.parent(node.id()) {
+        AstKind::IfStatement(_) | AstKind::LogicalExpression(_) => true,
+        AstKind::ConditionalExpression(choice) => choice.test.span() == node.span(),
+        AstKind::UnaryExpression(unary) => !unary.operator.is_arithmetic(),
+        AstKind::BinaryExpression(test) => {
+            test.operator.is_equality()
+                && [&test.left, &test.right]
+                    .iter()
+                    .any(|side| side.is_null_or_undefined() || side.is_void())
+        }
+        _ => false,
+    }
+}
+
+/// Whether the result of a call decides something or goes into a sum.
+fn is_computed_with(tree: &Tree, call: NodeId) -> bool {
+    match tree.parent(call) {
+        AstKind::IfStatement(_) | AstKind::BinaryExpression(_) => true,
+        AstKind::ConditionalExpression(choice) => choice.test.span() == tree.span(call),
+        AstKind::UnaryExpression(unary) => unary.operator == UnaryOperator::LogicalNot,
+        _ => false,
+    }
+}
 
 /// Improves the guess for a parameter. `tree` is the function.
 pub fn note(tree: &Tree, parameter: &mut Parameter) {
@@ -20,8 +47,10 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
         kind.as_identifier_reference().is_some_and(|name| name.name == parameter.name.as_str())
     };
     for node in tree.nodes().filter(|node| is_it(node.kind())) {
+        parameter.may_lack |= is_looked_at(tree, node);
         match tree.parent(node.id()) {
             AstKind::CallExpression(call) if call.callee.span() == node.span() => {
+                parameter.wants_answer |= is_computed_with(tree, call.node_id());
                 used_as = Some(Wish::Function)
             }
             AstKind::CallExpression(call) => {

@@ -226,7 +226,9 @@ impl Probe<'_> {
             .map(|(((program, notes, proofs), seen), word)| {
                 // A proof holds the word that its own run used.
                 let proofs = if needs_word(program) { &[][..] } else { proofs };
-                let seen = seen??;
+                // What it showed at first may have been a matter of timing.
+                let seen = seen?
+                    .filter(|seen| seen.tells() || !seen.value.is_undefined() || notes.is_silent)?;
                 let source =
                     self.known.test(&program.with_fresh(word), notes, &seen, proofs, esm)?;
                 Some(Draft { source, row: self.known.row(program, &seen, proofs) })

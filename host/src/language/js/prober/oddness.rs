@@ -5,7 +5,14 @@ use std::rc::Rc;
 use super::knowledge::{Knowledge, Shape};
 use super::program::{Callee, Program, Step, Value};
 use super::seen::{How, Observation, Seen};
-use super::wish::Wish;
+use super::values::FUNCTIONS;
+use super::wish::{self, Wish};
+
+/// Whether it is a function that leaves a caller who wants an answer with `undefined`.
+fn gives_nothing(value: &Value) -> bool {
+    matches!(value, Value::Spy { next: false, .. } | Value::Done)
+        || matches!(value, Value::Code { code, .. } if **code == *FUNCTIONS[0])
+}
 
 impl Knowledge {
     /// `kinds` are those of the steps' results.
@@ -17,9 +24,10 @@ impl Knowledge {
         let has_odd_part = |value: &Value| match value {
             _ if value.parts().contains(&&Value::Object(Vec::new())) => true,
             Value::Array(items) => items.iter().any(is_function),
-            Value::Object(fields) => {
-                fields.iter().any(|(key, field)| !self.words.instead(key, field).is_empty())
-            }
+            Value::Object(fields) => fields.iter().any(|(key, field)| {
+                !self.words.instead(key, field).is_empty()
+                    || wish::wants_answer(key) && gives_nothing(field)
+            }),
             _ => false,
         };
         let passed = Vec::from_iter(program.0.iter().flat_map(|step| &step.arguments));
@@ -37,9 +45,15 @@ impl Knowledge {
         let suits_badly = |step: &Step| {
             let parameters = self.parameters_of(step, kinds).unwrap_or_default();
             parameters.iter().enumerate().any(|(place, one)| match step.arguments.get(place) {
-                None => one.wants_answer() && !one.optional && place == 0,
-                // One that only records gives `undefined` to a caller that wants an answer.
-                Some(Value::Spy { next: false, .. } | Value::Done) => one.wants_answer(),
+                None => {
+                    (one.wants_answer || self.words.is_called(one) && !one.may_lack)
+                        && !one.optional
+                        && place == 0
+                }
+                Some(value) if gives_nothing(value) => one.wants_answer,
+                Some(value) if self.words.is_called(one) => {
+                    !is_function(value) && value.kind() != "function" && !one.may_lack
+                }
                 Some(Value::Code { class, .. } | Value::Made { class, .. }) => {
                     *class != "Object" && matches!(self.types.open(&one.wish), Wish::Record(_))
                 }
@@ -112,6 +126,11 @@ impl Observation {
                 .any(|(_, one)| matches!(one, Seen::Text(text) if text.contains("undefined"))),
             other => self.how != How::Called && in_list(other) || in_list(&self.calls),
         }
+    }
+
+    /// Whether what one of our functions gave as its result was taken for an error.
+    pub fn fails_with_a_result(&self) -> bool {
+        self.threw && self.value == Seen::Text("done".into())
     }
 
     /// Whether all that it shows is that a callback of an earlier step was called, with nothing.

@@ -17,6 +17,18 @@ fn repeats(values: &[Value]) -> u32 {
     (1..values.len()).filter(|&place| values[..place].contains(&values[place])).count() as u32
 }
 
+/// The places in a text where a reader expects a word and finds none, as on both sides of `=`.
+pub fn gaps(text: &str) -> Vec<usize> {
+    let is_divider = |c: char| "=&,;:|./?#".contains(c);
+    let is_gap = |&at: &usize| {
+        let (before, after) = text.split_at(at);
+        (before.is_empty() || before.ends_with(is_divider))
+            && (after.is_empty() || after.starts_with(|c| is_divider(c) || c == '['))
+    };
+    let places = text.char_indices().map(|(at, _)| at).chain([text.len()]);
+    places.filter(is_gap).filter(|_| !text.is_empty() && !text.contains("://")).collect()
+}
+
 /// What the docs show is easier to read than its length says.
 pub fn cost(value: &Value, words: &Vocabulary) -> u32 {
     let own = written_cost(value, words);
@@ -51,7 +63,8 @@ fn written_cost(value: &Value, words: &Vocabulary) -> u32 {
             let spelling = runs.map(|run| {
                 if WORDS.contains(&run) || words.has(run) { 1 } else { 2 + run.len() / 2 }
             });
-            let marks = odd + digits + usize::from(is_mixed) + text.len() / 16;
+            let marks =
+                odd + digits + usize::from(is_mixed) + text.len() / 16 + 2 * gaps(text).len();
             (if text.is_empty() { 6 } else { 4 + spelling.sum::<usize>() / 2 + marks }) as u32
         }
         Value::Array(items) => {
@@ -112,6 +125,9 @@ pub fn letters(value: &Value) -> u32 {
             FUNCTIONS.iter().position(|one| **one == **code).unwrap_or(0) as u32 / 3
         }
         Value::Number(bits) => u32::from(f64::from_bits(*bits) > 3.0),
+        Value::Object(fields) => {
+            fields.iter().filter(|(key, _)| !KEYS.contains(&&**key)).count() as u32
+        }
         _ => 0,
     }
 }
@@ -219,7 +235,8 @@ impl Knowledge {
                     (Some(parameter), Some(value)) => {
                         (self.types.allows(&parameter.wish, &like(value)), 9)
                     }
-                    (Some(_), None) => (false, if place == 0 { 7 } else { 1 }),
+                    (Some(_), None) if place == 0 => (false, 7),
+                    (Some(one), None) => (false, if one.may_lack { 1 } else { 5 }),
                     (None, _) => (target.is_some_and(|target| target.variadic), 8),
                 };
                 // With no types, a listed function's later parameters are often optional.

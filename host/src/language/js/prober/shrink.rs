@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::knowledge::{Knowledge, Role, Shape};
-use super::plainness::{cost, letters, number_in};
+use super::plainness::{cost, gaps, letters, number_in};
 use super::program::{Access, Callee, Program, Step, Value};
-use super::values::{DATES, FUNCTIONS, WORDS};
+use super::values::{DATES, FUNCTIONS, KEYS, WORDS};
 use super::vocabulary::Vocabulary;
 use super::wish::Parameter;
 
@@ -90,6 +90,20 @@ impl Knowledge {
                 remade.0[number].receiver = other;
                 remade
             }));
+            // The plainest way may serve with an argument that the old way had.
+            if let Value::Var(maker) = step.receiver
+                && let Some(Value::Graft(plainest, 0)) = others(&step.receiver).next()
+                && let [Step { callee, arguments, .. }, ..] = &plainest.0[..]
+                && arguments.len() == 1
+                && *callee != program.0[maker].callee
+            {
+                all.extend(program.0[maker].arguments.iter().map(|kept| {
+                    let mut remade = program.clone();
+                    remade.0[maker] =
+                        Step { arguments: vec![kept.clone()], ..plainest.0[0].clone() };
+                    remade
+                }));
+            }
         }
         all.into_iter().filter_map(super::vary::bounded).collect()
     }
@@ -124,6 +138,22 @@ fn reworded(text: &[char]) -> String {
         None => String::from_iter(run),
     })
     .collect()
+}
+
+/// With a word in each of these gaps. Those before the same mark get the same one.
+fn filled(text: &str, gaps: &[usize]) -> String {
+    let (mut whole, mark) = (text.to_owned(), |at: usize| text[at..].chars().next());
+    let mut marks = Vec::new();
+    for &at in gaps {
+        if !marks.contains(&mark(at)) {
+            marks.push(mark(at));
+        }
+    }
+    for &at in gaps.iter().rev() {
+        let turn = marks.iter().position(|one| *one == mark(at)).unwrap_or(0);
+        whole.insert_str(at, WORDS[turn % 3]);
+    }
+    whole
 }
 
 fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
@@ -167,15 +197,30 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
             others.extend(words.like(&lower).map(Value::text));
             others.extend([&lower, "utf8"].map(Value::text));
             others.push(Value::text(&reworded(&chars)));
+            let gaps = gaps(text);
+            let before_same_mark = |at: &usize| {
+                let is_alike =
+                    |other: &usize| text[*other..].chars().next() == text[*at..].chars().next();
+                Vec::from_iter(gaps.iter().copied().filter(is_alike))
+            };
+            let some = gaps.iter().take(4).map(before_same_mark).chain([gaps.clone()]);
+            others.extend(some.map(|gaps| Value::text(&filled(text, &gaps))));
             others.push(counting(3));
             others.extend(number_in(text).map(Value::number));
         }
         Value::Array(items) => {
             others.extend(less(items).map(Value::Array).chain([items.len(), 3].map(counting)))
         }
-        Value::Object(fields) => others.extend(
-            less(fields).chain([vec![("name".into(), Value::text(WORDS[0]))]]).map(Value::Object),
-        ),
+        Value::Object(fields) => {
+            let free = KEYS.into_iter().find(|key| fields.iter().all(|(used, _)| **used != **key));
+            let renamed = (0..fields.len()).filter_map(|place| {
+                let mut fields = fields.clone();
+                fields[place].0 = free?.into();
+                Some(fields)
+            });
+            let usual = vec![("name".into(), Value::text(WORDS[0]))];
+            others.extend(less(fields).chain(renamed).chain([usual]).map(Value::Object))
+        }
         Value::File { name, content: Some(_) } => others
             .extend([None, Some(WORDS[0].into())].map(|content| Value::File { name, content })),
         Value::Code { class: "Date", .. } => {

@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use oxc::span::GetSpan;
+
 use super::program::{Program, Step, Text, Value};
+use super::wish::{Parameter, Wish};
 use crate::language::js::package::{Package, is_source, read_source};
-use crate::language::js::syntax;
+use crate::language::js::syntax::{self, Tree};
 
 const MOST_FILES: usize = 200;
 
@@ -16,6 +19,21 @@ pub struct Vocabulary {
     /// The objects among them, and by key the values of the fields that the package reads.
     pub objects: Vec<Value>,
     fields: BTreeMap<Text, Vec<Value>>,
+    /// By a parameter's name: how many functions have one, and how many of those call it.
+    callers: BTreeMap<String, (usize, usize)>,
+}
+
+/// Each parameter's name, with whether its function calls it.
+fn parameters_in(tree: &Tree) -> Vec<(String, bool)> {
+    let parameters = tree.nodes().filter_map(|node| node.kind().as_formal_parameter());
+    let is_callee = |used| {
+        let call = tree.parent(used).as_call_expression();
+        call.is_some_and(|call| call.callee.span() == tree.span(used))
+    };
+    let names = parameters.filter_map(|one| one.pattern.get_binding_identifier());
+    names
+        .map(|one| (one.name.to_string(), tree.references(one.symbol_id()).any(is_callee)))
+        .collect()
 }
 
 /// Finer than its kind.
@@ -43,8 +61,13 @@ impl Vocabulary {
             .take(MOST_FILES)
             .filter_map(|file| read_source(file).ok());
         let sources = package.tree.files.iter().filter(|file| is_source(file)).take(MOST_FILES);
+        let mut callers = BTreeMap::<_, (usize, usize)>::new();
         let prose = sources.filter_map(|file| read_source(file).ok()).map(|text| {
             syntax::parse(&text, true, |tree| {
+                for (name, is_called) in parameters_in(tree) {
+                    let (all, calling) = callers.entry(name).or_default();
+                    (*all, *calling) = (*all + 1, *calling + usize::from(is_called));
+                }
                 let texts = tree.nodes().filter_map(|node| node.kind().as_string_literal());
                 let texts = texts.map(|text| text.value.as_str());
                 let comments = tree.program.comments.iter().map(|one| tree.text(&one.span));
@@ -60,7 +83,7 @@ impl Vocabulary {
                 text.split([' ', '\n', '\r', ',', '\'', '"']).filter(is_word).map(String::from),
             );
         }
-        Self { words, ..Self::default() }
+        Self { words, callers, ..Self::default() }
     }
 
     pub fn note_example(&mut self, program: &Program, keys_read: &[Text]) {
@@ -84,6 +107,12 @@ impl Vocabulary {
         let is_alike = |one: &Value| sort(one) == sort(value);
         let is_free = matches!(value, Value::Bool(false) | Value::Null | Value::Var(_));
         if is_free || shown.iter().any(is_alike) { &[] } else { &shown[..shown.len().min(4)] }
+    }
+
+    /// Whether nothing else is known of it, and most functions that have one of its name call that.
+    pub fn is_called(&self, parameter: &Parameter) -> bool {
+        let (all, calling) = self.callers.get(&parameter.name).copied().unwrap_or_default();
+        parameter.wish == Wish::Any && parameter.name.len() > 2 && calling > 1 && 2 * calling > all
     }
 
     pub fn has(&self, word: &str) -> bool {

@@ -38,16 +38,20 @@ pub struct Parameter {
     pub firm: bool,
     pub optional: bool,
     pub rest: bool,
+    /// Whether the body looks to see if it was given, or of what kind it is.
+    pub may_lack: bool,
+    /// Whether the result of a function passed for it is used.
+    pub wants_answer: bool,
+}
+
+/// By the name of a parameter or a field.
+pub fn wants_answer(name: &str) -> bool {
+    let names = "predicate test filter reducer map mapper comparator compare sort iteratee replacer reviver";
+    let words = name.to_snake_case();
+    names.split(' ').any(|known| words.rsplit('_').next() == Some(known))
 }
 
 impl Parameter {
-    /// Whether the result of a function passed for it is used.
-    pub fn wants_answer(&self) -> bool {
-        let names =
-            "predicate test filter reducer map mapper comparator compare iteratee replacer reviver";
-        names.split(' ').any(|name| self.name.to_snake_case().rsplit('_').next() == Some(name))
-    }
-
     /// Whether a function passed for it may be the one that is called at the end.
     pub fn may_end(&self) -> bool {
         let name = self.name.to_snake_case();
@@ -429,6 +433,8 @@ pub fn parameters(signature: &str) -> Vec<Parameter> {
             optional: rest || is_options || name.ends_with('?') || halves.len() > 1,
             wish,
             rest,
+            may_lack: false,
+            wants_answer: wants_answer(bare),
         }
     };
     let mut all = Vec::from_iter(written.map(read));
