@@ -23,6 +23,9 @@ const isObject = (value) => Object(value) === value;
 /** @param {Function} value */
 const textOf = (value) => Function.prototype.toString.call(value);
 
+/** @type {(one: Function, other: Function) => boolean} */
+const isCopy = (one, other) => one !== other && textOf(one) === textOf(other);
+
 /**
  * @param {string | symbol} key
  * @returns {Route['keys'][number] | null} Null for one that a test cannot write down.
@@ -121,6 +124,8 @@ function walk(modules, locator) {
         const accessor = isPrototype && (property.get ?? property.set);
         const member = accessor || attempt(() => value[key]);
         if (inherited && !(typeof member === 'function' && locator.locate(member))) continue;
+        // A bundle may run its factory twice, to serve as its own default export.
+        if (key === 'default' && callable && attempt(() => isCopy(member, value))) continue;
         const kind = accessor ? 'accessor' : isPrototype ? 'method' : undefined;
         attempt(() => visit(member, under(name), kind));
       }

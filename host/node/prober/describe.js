@@ -192,6 +192,8 @@ class Describer {
       for (const item of value) if (items.push(item) > MOST_ITEMS) return null;
       return ['[...$]', this.describe(items)];
     }
+    if (typeof value.toArray === 'function' && value.toArray.length === 0)
+      return ['$.toArray()', this.describe(value.toArray())];
     if (fields.length > 0) return null;
     if (typeof value.toJSON === 'function') return ['$.toJSON()', this.describe(value.toJSON())];
     const text = value.toString === Object.prototype.toString ? '[object' : String(value);

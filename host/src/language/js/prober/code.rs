@@ -3,7 +3,7 @@
 use oxc::syntax::identifier::is_identifier_name;
 
 use super::knowledge::Knowledge;
-use super::program::{Access, Callee, FILES, Program, Step, Value};
+use super::program::{Access, Callee, FILES, Program, SHARED, Step, Value};
 use crate::language::js::syntax::{member, quote};
 
 /// What differs between the worker's text and the test's.
@@ -84,6 +84,16 @@ impl Names<'_> {
     }
 }
 
+/// The statement that declares a function which several steps share, and the program that uses it.
+pub fn declared(program: &Program, is_watched: bool) -> (Option<String>, Program) {
+    let Some((mut function, named)) = program.sharing() else { return (None, program.clone()) };
+    if is_watched {
+        function.watch();
+    }
+    let code = Names { results: &[], done: "" }.value(&function);
+    (Some(format!("const {SHARED} = {code};")), named)
+}
+
 /// The statements that fill the temporary folder. None if the program needs no folder.
 pub fn furnishing(program: &Program) -> Option<Vec<String>> {
     let (mut files, mut needed) = (Vec::<(&str, &str)>::new(), false);
@@ -133,12 +143,13 @@ impl Knowledge {
     /// A function that runs all but the last step, and gives the worker that one's parts.
     pub fn for_worker(&self, program: &Program, fresh: &str) -> String {
         let set_up = Vec::from_iter((0..program.0.len()).map(|step| program.is_set_up(step)));
-        let program = &program.with_fresh(fresh).watched();
+        let (shared, program) = declared(&program.with_fresh(fresh), true);
+        let program = &program.watched();
         let (last, earlier) = (program.last(), &program.0[..program.0.len() - 1]);
         let results: Vec<_> = (0..earlier.len()).map(|step| format!("${step}")).collect();
         let (names, mut text) = (
             Names { results: &results, done: "$.done" },
-            "($) => { const { calls } = $;".to_owned(),
+            format!("($) => {{ const {{ calls }} = $; {}", shared.unwrap_or_default()),
         );
         if let Some(statements) = furnishing(program) {
             text +=

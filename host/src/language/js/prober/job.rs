@@ -64,7 +64,7 @@ impl JavaScript {
             workers,
             since_load: 0,
             stalls: Default::default(),
-            hangs: Default::default(),
+            alarms: Default::default(),
             is_doubtful: false,
             runs: 0,
             telling: BTreeSet::new(),

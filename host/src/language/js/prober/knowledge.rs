@@ -9,7 +9,7 @@ use oxc::ast::AstKind;
 use oxc::span::GetSpan;
 use serde::Deserialize;
 
-use super::program::{Callee, Program, Text, Value};
+use super::program::{Callee, Program, SHARED, Text, Value};
 use super::values::pick;
 use super::vocabulary::Vocabulary;
 use super::wish::{self, Parameter, Types};
@@ -22,18 +22,9 @@ use crate::language::js::syntax;
 const MOST_KEPT: usize = 40;
 
 /// The names that a program's own code uses.
-pub const RESERVED: [&str; 11] = [
-    "reason",
-    "calls",
-    "folder",
-    "result",
-    "fs",
-    "os",
-    "path",
-    "assert",
-    "Readable",
-    "EventEmitter",
-    "resolve",
+pub const RESERVED: [&str; 12] = [
+    "reason", "calls", "folder", "result", "fs", "os", "path", "assert", "Readable", "events",
+    SHARED, "resolve",
 ];
 
 pub struct Target {

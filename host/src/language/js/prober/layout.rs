@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use heck::ToLowerCamelCase;
 
 use super::Notes;
-use super::code::{Names, furnishing};
+use super::code::{Names, declared, furnishing};
 use super::knowledge::{Knowledge, RESERVED};
 use super::program::{Callee, Program, Step, Value};
 use super::proof::{Proof, Subject, with_proofs};
@@ -18,13 +18,11 @@ const LONGEST_INLINE: usize = 48;
 
 /// What a program may use of Node, beside the package.
 pub fn of_node(esm: bool) -> impl Iterator<Item = Import> {
-    let whole = ["assert", "fs", "os", "path"].map(|name| {
+    let whole = ["assert", "events", "fs", "os", "path"].map(|name| {
         Import::new(&format!("node:{name}"), if esm { What::Default } else { What::Whole }, name)
     });
-    let named = [("node:events", "EventEmitter"), ("node:stream", "Readable")];
-    whole
-        .into_iter()
-        .chain(named.map(|(module, name)| Import::new(module, What::Named(name.into()), name)))
+    let readable = Import::new("node:stream", What::Named("Readable".into()), "Readable");
+    whole.into_iter().chain([readable])
 }
 
 struct Page<'a> {
@@ -92,7 +90,11 @@ impl Knowledge {
         proofs: &[&Proof],
         esm: bool,
     ) -> Option<String> {
-        let mut page = Page { known: self, lines: Vec::new(), taken: BTreeSet::new(), proofs };
+        let (title, records) =
+            (self.title(program, seen), program.has(|value| matches!(value, Value::Spy { .. })));
+        let (shared, program) = &declared(program, false);
+        let lines = Vec::from_iter(shared.clone());
+        let mut page = Page { known: self, lines, taken: BTreeSet::new(), proofs };
         let last = program.last();
         let done =
             if seen.how == How::Called { "(...given) => resolve(given)" } else { "() => {}" };
@@ -153,7 +155,7 @@ impl Knowledge {
         let call = self.call(&last.callee, &texts[0], &texts[1..]);
 
         let mut after = Vec::new();
-        if program.has(|value| matches!(value, Value::Spy { .. })) {
+        if records {
             after.extend(page.claims(&seen.calls, Subject::Calls, "calls"));
         }
         for place in (0..texts.len()).filter(|place| watched.contains(place)) {
@@ -189,7 +191,7 @@ impl Knowledge {
         if !body.iter().any(|line| line.contains("assert.")) {
             return None;
         }
-        if program.has(|value| matches!(value, Value::Spy { .. })) {
+        if records {
             body.insert(0, "const calls = [];".into());
         }
         let mut body = body.join("\n");
@@ -204,10 +206,9 @@ impl Knowledge {
             body = format!("{first}try {{\n{body}\n}} finally {{\n{}\n}}", undoing.join("\n"));
         }
         let start = if matches!(seen.how, How::Returned | How::Spread) { "()" } else { "async ()" };
-        Some(self.with_imports(
-            &format!("it({}, {start} => {{\n{body}\n}});\n", quote(&self.title(program, seen))),
-            esm,
-        ))
+        Some(
+            self.with_imports(&format!("it({}, {start} => {{\n{body}\n}});\n", quote(&title)), esm),
+        )
     }
 
     /// What to call a step's result.

@@ -1,12 +1,12 @@
 //! JavaScript's side of the probe: values, running, and printing.
 
+mod alarms;
 mod author;
 mod code;
 mod controls;
 mod examples;
 mod grade;
 mod habits;
-mod hangs;
 mod hints;
 mod job;
 mod knowledge;
@@ -88,7 +88,7 @@ pub struct Probe<'a> {
     ledger: Ledger,
     workers: Pair<'a>,
     stalls: stalls::Stalls,
-    hangs: hangs::Hangs,
+    alarms: alarms::Alarms,
     /// How many programs have run since the package was loaded. Any of them may have changed it.
     since_load: usize,
     /// Whether one of those was of a function that shows nothing, and so is likely to have.
@@ -259,7 +259,9 @@ impl Probe<'_> {
         }
         let worth = self.since_load * BYTES_PER_RUN * if closely { 4 } else { 1 };
         let afresh = !programs.is_empty()
-            && (worth >= 4 * self.ledger.bytes() || closely && self.is_doubtful);
+            && (worth >= 4 * self.ledger.bytes()
+                || closely && self.is_doubtful
+                || look == Look::Patient);
         self.is_doubtful = self.is_doubtful && !afresh || programs.iter().any(is_mute);
         self.since_load = programs.len() + if afresh { 0 } else { self.since_load };
         self.runs += programs.len();
@@ -337,7 +339,7 @@ impl Prober for Probe<'_> {
         let mut plainest_first = Vec::from_iter(programs.iter().zip(&mut traces));
         plainest_first.sort_by_key(|(_, trace)| trace.cost);
         for (program, trace) in plainest_first {
-            self.check_hang(program, trace).await?;
+            self.confirm(program, trace).await?;
         }
         Ok(traces)
     }

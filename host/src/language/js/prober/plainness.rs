@@ -257,8 +257,20 @@ impl Knowledge {
                     && parameter.is_some_and(|one| Wish::by_name(&one.name) == Wish::Function);
                 let holds_itself = parameter.is_some_and(|one| one.wish == Wish::Any && one.firm)
                     && matches!(argument, Some(one @ Value::Var(_)) if *one == step.receiver);
-                all.misfits +=
-                    u32::from(!fits && argument.is_some() || is_borrowed || holds_itself);
+                // A reader cannot see what number an earlier call gave.
+                let is_hidden = argument.is_some_and(|one| {
+                    one.kind() == "result" && matches!(like(one).kind(), "number" | "boolean")
+                });
+                let is_below_zero = parameter.is_some_and(Parameter::is_amount)
+                    && matches!(argument, Some(Value::Number(bits)) if f64::from_bits(*bits) < 0.0);
+                all.cost += 4 * u32::from(is_hidden);
+                all.misfits += u32::from(
+                    !fits && argument.is_some()
+                        || is_borrowed
+                        || holds_itself
+                        || is_hidden
+                        || is_below_zero,
+                );
                 let is_function = argument.is_some_and(|one| one.kind() == "function");
                 all.unasked_functions +=
                     u32::from(!fits && !is_sure && parameter.is_some() && is_function);
@@ -266,6 +278,7 @@ impl Knowledge {
                 if let (Some(one), Some(value)) = (parameter, argument)
                     && matches!(self.types.open(&one.wish), Wish::Any | Wish::Named(_))
                     && value.stands_alone()
+                    && !one.rest
                     && !self.types.allows(&Wish::by_name(&one.name), value)
                 {
                     all.cost += 7;
@@ -274,7 +287,13 @@ impl Knowledge {
                 all.wastes_result |= !fits
                     && (is_sure || parameter.is_none())
                     && argument.is_some_and(|value| !value.stands_alone());
-                all.is_typed &= declared || argument.is_none() && fits;
+                // A type such as `object` says nothing of the fields.
+                let is_open =
+                    |one: &Parameter| *self.types.open(&one.wish) == Wish::Record(Vec::new());
+                let is_plain = |one: &&Value| matches!(one, Value::Text(_) | Value::Number(_));
+                all.is_typed &= (declared || argument.is_none() && fits)
+                    && (!parameter.is_some_and(is_open)
+                        || argument.is_none_or(|one| one.parts().iter().all(is_plain)));
             }
         }
         let count = |is_one: fn(&Value) -> bool| {
@@ -289,7 +308,11 @@ impl Knowledge {
             !is_looked_up && count(|value| matches!(value, Value::Fresh { .. })) > 0;
         // One function may be called twice over, with the same callback.
         let is_repeat = |step: &&Step| step.callee == Callee::Invoke && *step == program.last();
-        all.breaks_types |= ends > 1 || spies > program.0.iter().filter(is_repeat).count().max(1);
+        let is_spy = |value: &Value| matches!(value, Value::Spy { .. });
+        let is_shared =
+            || program.sharing().is_some_and(|(one, rest)| is_spy(&one) && !rest.has(is_spy));
+        all.breaks_types |=
+            ends > 1 || spies > program.0.iter().filter(is_repeat).count().max(1) && !is_shared();
         if self.whole_examples.contains(program) {
             all.cost = all.cost.min(STEP + all.cost / 3);
             (all.misfits, all.unasked_functions) = (0, 0);

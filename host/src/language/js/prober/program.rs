@@ -50,6 +50,9 @@ pub enum Value {
     Graft(Rc<Program>, usize),
 }
 
+/// The variable for a function that several steps share.
+pub const SHARED: &str = "listener";
+
 pub const FILES: [(&str, &str); 4] =
     [("a.txt", "apple"), ("sub/b.txt", "pear"), ("c.json", r#"{"id":1}"#), ("sub/deep/.d", "")];
 
@@ -152,6 +155,17 @@ impl Value {
     fn change(&mut self, change: &mut impl FnMut(&mut Self)) {
         self.parts_mut().into_iter().for_each(|part| part.change(change));
         change(self);
+    }
+
+    /// Has a function of the program's own go through the worker's tool for its sort.
+    pub fn watch(&mut self) {
+        let maker = match self {
+            Self::Spy { next: false, .. } => "$.spy",
+            Self::Code { class: "Function", code } if super::values::is_deaf(code) => "$.deaf",
+            Self::Spy { .. } | Self::Code { class: "Function", .. } => "$.answers",
+            _ => return,
+        };
+        *self = Self::Made { class: "Function", maker, from: self.clone().into() };
     }
 
     /// Whether it means the same in any program.
@@ -268,21 +282,30 @@ impl Program {
         named
     }
 
-    /// Each function of its own goes through the worker's tool for that sort of function.
-    pub fn watched(mut self) -> Self {
-        for step in &mut self.0 {
+    /// A function that several methods of one object get is one function, so that `off` can undo
+    /// `on`. Gives it, and the program with [`SHARED`] in its places.
+    pub fn sharing(&self) -> Option<(Value, Self)> {
+        let is_method = |step: &&Step| matches!(step.callee, Callee::Member { .. });
+        let shared = self.0.iter().enumerate().find_map(|(number, step)| {
+            let later = self.0[number + 1..].iter().filter(is_method);
+            let later = later.filter(|other| is_method(&step) && other.receiver == step.receiver);
+            later.flat_map(|other| &other.arguments).find(|one| {
+                one.kind() == "function" && **one != Value::Done && step.arguments.contains(one)
+            })
+        })?;
+        let mut named = self.clone();
+        for step in &mut named.0 {
             step.change(|value| {
-                let maker = match value {
-                    Value::Spy { next: false, .. } => "$.spy",
-                    Value::Code { class: "Function", code } if super::values::is_deaf(code) => {
-                        "$.deaf"
-                    }
-                    Value::Spy { .. } | Value::Code { class: "Function", .. } => "$.answers",
-                    _ => return,
-                };
-                *value = Value::Made { class: "Function", maker, from: value.clone().into() };
+                if value == shared {
+                    *value = Value::code("Name", SHARED);
+                }
             });
         }
+        Some((shared.clone(), named))
+    }
+
+    pub fn watched(mut self) -> Self {
+        self.0.iter_mut().for_each(|step| step.change(Value::watch));
         self
     }
 

@@ -1,6 +1,6 @@
 //! Writes a program for a person to read: on one line, or as a skipped test of a suspected bug.
 
-use super::code::{Names, furnishing};
+use super::code::{Names, declared, furnishing};
 use super::program::{Program, Value};
 use super::{FRESH_WORDS, Notes, Probe};
 use crate::domain::text::clip;
@@ -10,7 +10,8 @@ use crate::language::js::syntax::quote;
 impl Probe<'_> {
     /// An expression for each call whose result no other uses. The last is the program's own.
     fn expressions(&self, program: &Program) -> Vec<String> {
-        let (program, mut results) = (program.with_fresh(FRESH_WORDS[0]), Vec::new());
+        let (shared, program) = declared(&program.with_fresh(FRESH_WORDS[0]), false);
+        let mut results = Vec::new();
         for step in &program.0 {
             let names = Names { results: &results, done: "() => {}" };
             results.push(self.known.call(
@@ -21,7 +22,8 @@ impl Probe<'_> {
         }
         let is_used =
             |step: usize| program.0.iter().any(|other| other.uses().any(|used| used == step));
-        (0..).zip(results).filter(|(step, _)| !is_used(*step)).map(|(_, call)| call).collect()
+        let calls = (0..).zip(results).filter(|(step, _)| !is_used(*step)).map(|(_, call)| call);
+        shared.map(|line| line.trim_end_matches(';').to_owned()).into_iter().chain(calls).collect()
     }
 
     pub fn reproduction(&self, program: &Program) -> String {
@@ -45,7 +47,8 @@ impl Probe<'_> {
             lines.push("const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));".into());
             lines.extend(statements);
         }
-        let named = program.with_fresh(FRESH_WORDS[0]);
+        let (shared, named) = declared(&program.with_fresh(FRESH_WORDS[0]), false);
+        lines.extend(shared);
         for (number, step) in named.0.iter().enumerate() {
             let names = Names { results: &results, done: "() => {}" };
             let call = self.known.call(

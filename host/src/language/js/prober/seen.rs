@@ -308,7 +308,10 @@ impl Seen {
                 let viewed = view
                     .iter()
                     .flat_map(|(form, seen)| seen.all_claims(&form.replace('$', of), None));
-                let claims: Vec<_> = viewed.chain(of_fields(fields)).collect();
+                // Beside its contents, the links that hold them are noise.
+                let is_link = |seen: &Self| view.is_some() && matches!(seen, Self::Instance(..));
+                let fields = fields.iter().filter(|(_, seen)| !is_link(seen)).cloned().collect();
+                let claims: Vec<_> = viewed.chain(of_fields(&fields)).collect();
                 let class = class.iter().filter(|_| claims.is_empty() && before.is_none());
                 class
                     .map(|class| format!("assert.ok({of} instanceof {class});"))

@@ -113,7 +113,7 @@ const INSTANCES: [(&str, &str); 14] = [
     ("BigInt", "10n"),
     ("Symbol", "Symbol('id')"),
     ("URL", "new URL('https://example.com/a?b=1')"),
-    ("EventEmitter", "new EventEmitter()"),
+    ("EventEmitter", "new events.EventEmitter()"),
     ("Object", "((loop) => Object.assign(loop, { loop }))({})"),
 ];
 
@@ -312,7 +312,9 @@ impl Supply<'_> {
     pub fn function(&mut self) -> Value {
         match self.random.u8(..100) {
             0..15 => Value::Done,
-            15..30 => Value::Spy { arity: one(&[0, 1, 1, 1, 2, 2], self.random), next: false },
+            15..30 => {
+                Value::Spy { arity: one(&[0, 1, 1, 1, 2, 2, 3, 4], self.random), next: false }
+            }
             30..36 => Value::Spy { arity: self.random.u8(1..=4), next: true },
             36..50
                 if let Some(made) =

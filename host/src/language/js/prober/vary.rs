@@ -175,10 +175,14 @@ impl Supply<'_> {
                 program.0[step].arguments.remove(self.random.usize(..=count));
             }
             68..70 => self.random.shuffle(&mut program.0[step].arguments),
-            70..79 => program.0.push(self.use_result(step, shape(step)?)?),
+            70..79 => {
+                let added = self.use_result(step, shape(step)?)?;
+                program.0.push(self.echoing(added, parent));
+            }
             79..87 => {
                 let earlier = self.random.usize(..last.max(1));
                 let added = self.use_result(earlier, shape(earlier).filter(|_| earlier < last)?)?;
+                let added = self.echoing(added, parent);
                 let place =
                     if self.random.bool() { last } else { self.random.usize(earlier + 1..=last) };
                 program.insert(place, added);
@@ -226,6 +230,19 @@ impl Supply<'_> {
             }
         }
         bounded(program)
+    }
+
+    /// Calls on one object often concern the same key, so a step may begin as an earlier one did.
+    fn echoing(&mut self, mut step: Step, program: &Program) -> Step {
+        let others = Vec::from_iter(program.0.iter().filter(|one| one.receiver == step.receiver));
+        if let Some(other) = pick(&others, self.random).filter(|_| self.chance(50)) {
+            let count = self.random.usize(1..=2);
+            let pairs = step.arguments.iter_mut().zip(&other.arguments).take(count);
+            for (own, theirs) in pairs.filter(|(_, theirs)| theirs.stands_alone()) {
+                *own = theirs.clone();
+            }
+        }
+        step
     }
 
     /// Another value for a site.

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use heck::ToSnakeCase;
 use oxc::ast::AstKind;
 use oxc::ast::ast::{TSLiteral, TSSignature, TSType};
+use oxc::span::GetSpan;
 
 use super::program::{Text, Value};
 use crate::language::js::package::{Package, is_typescript, read_source};
@@ -52,6 +53,12 @@ pub fn wants_answer(name: &str) -> bool {
 }
 
 impl Parameter {
+    /// Whether it says how many.
+    pub fn is_amount(&self) -> bool {
+        let name = self.name.to_snake_case();
+        matches!(name.rsplit('_').next(), Some("count" | "size" | "length" | "len" | "times"))
+    }
+
     /// Whether a function passed for it may be the one that is called at the end.
     pub fn may_end(&self) -> bool {
         let name = self.name.to_snake_case();
@@ -130,6 +137,9 @@ impl Wish {
             _ if ["err", "error", "reason"].contains(&last) => {
                 Self::OneOf(vec![Self::Named("Error".into()), Self::Text])
             }
+            _ if last == "event" => {
+                Self::OneOf(vec![Self::Text, Self::Text, Self::of_kind("object")])
+            }
             _ if ["abort", "ended"].contains(&last) => {
                 Self::OneOf(vec![Self::Bool, Self::Named("Error".into())])
             }
@@ -187,6 +197,7 @@ impl Wish {
                     .collect(),
             ),
             TSType::TSUnionType(union) => Self::OneOf(union.types.iter().map(of).collect()),
+            TSType::TSIntersectionType(_) => Self::Named(name_of(tree, written)),
             TSType::TSParenthesizedType(inner) => of(&inner.type_annotation),
             TSType::TSTypeOperatorType(inner) if tree.text(written).starts_with("readonly") => {
                 of(&inner.type_annotation)
@@ -263,12 +274,10 @@ impl Types {
         for text in files.filter_map(|file| read_source(file).ok()) {
             syntax::parse(&text, true, |tree| {
                 types.extend(tree.nodes().filter_map(|node| match node.kind() {
-                    AstKind::TSTypeAliasDeclaration(it)
-                        if let TSType::TSIntersectionType(all) = &it.type_annotation =>
-                    {
+                    AstKind::TSIntersectionType(all) => {
                         let parts = all.types.iter().map(|part| Wish::of_type(tree, part));
-                        heirs.extend(parts.map(|part| (it.id.name.to_string(), part)));
-                        Some((it.id.name.to_string(), Wish::Any))
+                        heirs.extend(parts.map(|part| (name_of(tree, all), part)));
+                        Some((name_of(tree, all), Wish::Any))
                     }
                     AstKind::TSTypeAliasDeclaration(it) => {
                         Some((it.id.name.to_string(), Wish::of_type(tree, &it.type_annotation)))
@@ -366,6 +375,12 @@ impl Types {
             (Wish::Tuple(_), _) => false,
         }
     }
+}
+
+/// For a type that has no name, such as `A & B`: its words alone, which any layout keeps.
+fn name_of(tree: &Tree, written: &impl GetSpan) -> String {
+    let code = tree.text(written).lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
+    code.flat_map(str::chars).filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// Splits at a mark that stands outside all brackets.
