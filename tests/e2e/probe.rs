@@ -116,6 +116,65 @@ fn an_argument_suits_its_part_and_a_title_names_the_set_up() {
 }
 
 #[test]
+fn an_emitter_gets_named_events_and_one_listener_for_on_and_off() {
+    let source = "exports.EventEmitter = class EventEmitter {
+          #all = {};
+          on(event, fn) { (this.#all[event] ??= []).push(fn); }
+          off(event, fn) {
+            const all = this.#all[event];
+            if (!all) return 'unknown';
+            if (!all.includes(fn)) return 'missing';
+            all.splice(all.indexOf(fn), 1);
+            return 'removed';
+          }
+        };";
+    let (project, _) = check(source, &["const listener = ", ", listener), 'removed')"]);
+    let suite = project.suite();
+    assert!(suite.split(".on(").skip(1).all(|rest| rest.trim_start().starts_with('\'')), "{suite}");
+}
+
+#[test]
+fn a_collection_is_made_by_a_later_overload_and_seen_through_to_array() {
+    let project = Project::with_source(
+        "exports.Stack = class Stack {
+           constructor(items = []) { this._items = [...items]; }
+           pop() { return this._items.pop(); }
+           toArray() { return [...this._items]; }
+         };",
+    );
+    project.write(
+        "index.d.ts",
+        "export class Stack { constructor(); constructor(items: number[]); pop(): any; toArray(): any }",
+    );
+    probe(&project, &[]);
+    assert_has(project.suite(), "new lib.Stack([1, 2, 3]);");
+    assert_has(project.suite(), "stack.toArray(), [1, 2]");
+}
+
+#[test]
+fn a_text_has_words_between_its_marks_and_no_function_s_source() {
+    let source = "exports.pairs = (text) => {
+          const parts = text.split('&');
+          return parts.length > 1 ? parts.map((part) => part.toUpperCase()) : null;
+        };
+        exports.encode = (value) =>
+          typeof value === 'function' ? encodeURIComponent(value) : 'data';";
+    let (project, _) = check(source, &["'data'"]);
+    let suite = project.suite();
+    assert!(["apple&", "&apple", "pear&"].iter().any(|part| suite.contains(part)), "{suite}");
+    assert_lacks(&suite, "%3D%3E");
+}
+
+#[test]
+fn a_crash_that_an_earlier_run_brought_about_is_no_finding() {
+    let source = "const names = {};
+        exports.extend = (more) => { Object.assign(names, more); };
+        /** @param {string} key */
+        exports.shout = (key) => (Object.hasOwn(names, key) ? names[key] : key).toUpperCase();";
+    assert_eq!(check(source, &["lib.shout("]).1["findings"], serde_json::json!([]));
+}
+
+#[test]
 fn it_pins_no_chance_time_path_machine_or_error_of_the_engine() {
     let source = "exports.roll = () => Math.random(); exports.now = () => Date.now(); exports.here = () => process.cwd();
         exports.worker = () => `job-${process.pid}`; exports.agent = () => `node/${process.version}`;

@@ -129,6 +129,7 @@ async function execute(text, { compile, targets, classes }, closely) {
     ready = program({ calls, done, makeFolder, made, ...callbacks.tools });
     [before, written] = [snapshot(), contents()];
     goals.take();
+    world.looked &&= ready.steps.length > 0;
     result = ready.call(...ready.given);
     const [how, open] = text.includes('$.done') ? ['called'] : (opening(result) ?? ['returned']);
     got.how = how;
@@ -142,6 +143,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   if (!isOver()) await pass(isOver);
   if (got.how === 'called') got.value = dones[0];
   const [hints, quotes] = [stopListening(), callbacks.quotes()];
+  const hasIdleFiles = world.folder !== null && !world.looked;
   const [endless, ticks, { doubtful, absurd, spelled, miscast }] = [
     isSpent(),
     fuel.used,
@@ -231,7 +233,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       nonsense,
       doubtful,
       spelled,
-      miscast: miscast || callbacks.miscast(),
+      miscast: miscast || hasIdleFiles || callbacks.miscast(),
       idle: callbacks.idle(),
       printed,
       copies: same < 0 && Object(got.value) === got.value && before.includes(JSON.stringify(value)),

@@ -119,6 +119,7 @@ const probe = {
     state.spelled ||= typeof table === 'string' && typeof key === 'number';
     state.absurd ||= typeof key === 'function';
     state.miscast ||= typeof key === 'boolean' && !(String(key) in Object(table));
+    state.miscast ||= typeof key === 'object' && key !== null;
     const isLookUp = table != null && typeof key === 'string' && Number.isNaN(Number(key));
     state.absurd ||= isLookUp && Object(table) !== table && !(key in Object(table));
     const isNoRecord = isLookUp && (Array.isArray(table) || isDate(table) || isRegExp(table));

@@ -50,6 +50,8 @@ const world = {
   barred: /** @type {string | null} */ (null),
   printed: false,
   wrote: false,
+  /** Whether the package has reached for a file in this run. */
+  looked: false,
   /** Whether an error was thrown where no test could catch it. */
   strayed: false,
   /** Whether work was cut off, which may have left the package in any state. */
@@ -116,6 +118,7 @@ function enclose(root) {
     const file = Buffer.isBuffer(given[0]) ? String(given[0]) : given[0];
     const isOwn = (/** @type {string | null} */ folder) =>
       folder !== null && `${path.resolve(file)}/`.startsWith(`${folder}/`);
+    world.looked = true;
     if (!world.running || typeof file === 'object') return original(...given);
     if (
       typeof file === 'string' &&
@@ -172,7 +175,7 @@ function makeFolder(fill) {
   world.folder = folders.get(key) ?? mkdtempSync(path.join(os.tmpdir(), 'test-'));
   if (!folders.has(key)) fill(world.folder);
   folders.set(key, world.folder);
-  world.wrote = false;
+  [world.wrote, world.looked] = [false, false];
   return world.folder;
 }
 

@@ -275,7 +275,7 @@ impl JavaScript {
             let declared = types.find(owner, name);
             let parameters = declared.map_or_else(
                 || signatures::with_jsdoc(&definition),
-                |declared| declared.signature.clone(),
+                signatures::Declaration::signature,
             );
             let parameters = if reached.kind == "accessor" { String::new() } else { parameters };
             classes.insert((reached.module, &reached.keys), definition.plain_parameters());

@@ -10,12 +10,34 @@ use crate::language::js::package::{Package, is_declaration, read_source};
 use crate::language::js::syntax::{self, Tree};
 
 pub struct Declaration {
-    /// The parameters in brackets, and the type of the result.
-    pub signature: String,
+    parameters: Vec<String>,
+    /// With its colon.
+    returns: String,
     pub doc: Option<String>,
 }
 
-/// What the package's `.d.ts` files declare, by class and name. The first overload stands for all.
+impl Declaration {
+    /// The parameters in brackets, and the type of the result.
+    pub fn signature(&self) -> String {
+        format!("({}){}", self.parameters.join(", "), self.returns)
+    }
+
+    /// Takes in an overload that only adds parameters. One signature cannot say what others allow.
+    fn widen(&mut self, overload: Self) {
+        let written = self.parameters.iter().map(|one| one.replacen("?:", ":", 1));
+        let theirs = overload.parameters.iter().map(|one| one.replacen("?:", ":", 1));
+        if overload.returns != self.returns || !written.eq(theirs.take(self.parameters.len())) {
+            return;
+        }
+        let added = overload.parameters.into_iter().skip(self.parameters.len());
+        self.parameters.extend(added.map(|one| match one.split_once(':') {
+            Some((name, kind)) if syntax::is_identifier(name) => format!("{name}?:{kind}"),
+            _ => one,
+        }));
+    }
+}
+
+/// What the package's `.d.ts` files declare, by class and name.
 #[derive(Default)]
 pub struct Declared(HashMap<(String, String), Declaration>);
 
@@ -60,11 +82,14 @@ impl Declared {
                 .into_iter()
                 .map(|parameter| parameter.text)
                 .collect();
-            let signature =
-                format!("({}){}", parameters.join(", "), read_type(tree, returns.as_deref()));
+            let returns = read_type(tree, returns.as_deref());
             let exported = tree.parent(node.id()).as_export_declaration().map(GetSpan::span);
             let doc = docs.before(exported.unwrap_or(node.kind().span()).start);
-            self.0.entry(key).or_insert(Declaration { signature, doc });
+            let declaration = Declaration { parameters, returns, doc };
+            match self.0.get_mut(&key) {
+                Some(first) => first.widen(declaration),
+                None => _ = self.0.insert(key, declaration),
+            }
         }
     }
 

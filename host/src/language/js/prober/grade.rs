@@ -189,6 +189,7 @@ impl Probe<'_> {
             (is_silent, 6),
             (spelled, 4),
             (idle > 0, 3),
+            (twins.iter().any(|&(_, second)| program.is_used(second)), 3),
             (has_nan, 4),
             (copies || seen.is_dull(program.last()), 6),
         ];

@@ -115,16 +115,24 @@ impl Program {
 }
 
 impl Observation {
-    /// Whether an error's message, or a list that was given back or recorded, holds `undefined`.
+    /// Whether an error's message, or a list that was given back, changed or recorded, holds `undefined`.
     pub fn has_hole(&self) -> bool {
         fn in_list(seen: &Seen) -> bool {
-            matches!(seen, Seen::List(items, ..) if items.iter().any(|one| one.is_undefined() || in_list(one)))
+            match seen {
+                Seen::List(items, ..) => items.iter().any(|one| one.is_undefined() || in_list(one)),
+                Seen::Instance(_, _, Some((_, view))) => in_list(view),
+                _ => false,
+            }
         }
         match &self.value {
             Seen::Error(fields) => fields
                 .iter()
                 .any(|(_, one)| matches!(one, Seen::Text(text) if text.contains("undefined"))),
-            other => self.how != How::Called && in_list(other) || in_list(&self.calls),
+            other => {
+                self.how != How::Called && in_list(other)
+                    || in_list(&self.calls)
+                    || self.changes.iter().any(|(.., after)| in_list(after))
+            }
         }
     }
 
