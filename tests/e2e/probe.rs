@@ -161,7 +161,9 @@ fn a_text_has_words_between_its_marks_and_no_function_s_source() {
           typeof value === 'function' ? encodeURIComponent(value) : 'data';";
     let (project, _) = check(source, &["'data'"]);
     let suite = project.suite();
-    assert!(["apple&", "&apple", "pear&"].iter().any(|part| suite.contains(part)), "{suite}");
+    let words = ["apple", "pear", "plum"];
+    let joins = |left| words.iter().any(|right| suite.contains(&format!("{left}&{right}")));
+    assert!(words.into_iter().any(joins), "{suite}");
     assert_lacks(&suite, "%3D%3E");
 }
 

@@ -42,9 +42,11 @@ impl Knowledge {
         // A test that waits for an earlier call's callback reads out of order.
         let waits_early = (0..program.0.len() - 1)
             .any(|step| !program.is_used(step) && program.0[step].arguments.contains(&Value::Done));
-        let suits_badly = |step: &Step| {
+        let suits_badly = |(number, step): (usize, &Step)| {
+            let is_set_up = number + 1 < program.0.len() && !program.is_used(number);
             let parameters = self.parameters_of(step, kinds).unwrap_or_default();
             parameters.iter().enumerate().any(|(place, one)| match step.arguments.get(place) {
+                None if is_set_up && one.wish == Wish::Function => !one.optional && !one.may_lack,
                 None => {
                     (one.wants_answer || self.words.is_called(one) && !one.may_lack)
                         && !one.optional
@@ -63,7 +65,7 @@ impl Knowledge {
         let is_odd = program.has(has_odd_part)
             || is_passed_twice
             || waits_early
-            || program.0.iter().any(suits_badly);
+            || program.0.iter().enumerate().any(suits_badly);
         is_odd && !self.whole_examples.contains(program)
     }
 

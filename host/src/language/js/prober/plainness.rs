@@ -22,8 +22,9 @@ pub fn gaps(text: &str) -> Vec<usize> {
     let is_divider = |c: char| "=&,;:|./?#".contains(c);
     let is_gap = |&at: &usize| {
         let (before, after) = text.split_at(at);
-        (before.is_empty() || before.ends_with(is_divider))
-            && (after.is_empty() || after.starts_with(|c| is_divider(c) || c == '['))
+        let piece = after.split(|c| is_divider(c) || c == '[').next().unwrap_or_default();
+        before.ends_with(is_divider) && !piece.contains(char::is_alphanumeric)
+            || before.is_empty() && piece.is_empty()
     };
     let places = text.char_indices().map(|(at, _)| at).chain([text.len()]);
     places.filter(is_gap).filter(|_| !text.is_empty() && !text.contains("://")).collect()
@@ -61,7 +62,7 @@ fn written_cost(value: &Value, words: &Vocabulary) -> u32 {
             let digits = text.chars().filter(char::is_ascii_digit).count().min(4);
             let runs = text.split(|c: char| !c.is_ascii_alphabetic()).filter(|run| !run.is_empty());
             let spelling = runs.map(|run| {
-                if WORDS.contains(&run) || words.has(run) { 1 } else { 2 + run.len() / 2 }
+                if WORDS.contains(&run) || words.has(run) { 1 } else { 3 + run.len() / 2 }
             });
             let marks =
                 odd + digits + usize::from(is_mixed) + text.len() / 16 + 2 * gaps(text).len();
@@ -263,7 +264,12 @@ impl Knowledge {
                 });
                 let is_below_zero = parameter.is_some_and(Parameter::is_amount)
                     && matches!(argument, Some(Value::Number(bits)) if f64::from_bits(*bits) < 0.0);
-                all.cost += 4 * u32::from(is_hidden);
+                let is_second_best = parameter.zip(argument).is_some_and(|(one, value)| {
+                    matches!(&one.wish, Wish::OneOf(kinds) if !one.declared
+                        && matches!(&kinds[..], [usual, again, ..] if usual == again
+                            && !self.types.allows(usual, &like(value))))
+                });
+                all.cost += 4 * u32::from(is_hidden) + u32::from(is_second_best);
                 all.misfits += u32::from(
                     !fits && argument.is_some()
                         || is_borrowed
