@@ -1,9 +1,10 @@
 //! A reader expects each part of a test to matter. A control is the same program without one part.
 
 use super::knowledge::Knowledge;
+use super::parameter::{self, Parameter};
 use super::program::{Program, Step, Value};
 use super::seen::Observation;
-use super::wish::{self, Wish};
+use super::wish::Wish;
 
 /// The part that a control lacks. If nothing changes without it, the later ones are the worse.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,7 +41,7 @@ impl Knowledge {
         for (site, value) in program.sites().into_iter().filter(|(site, _)| site.len() == 2) {
             let (step, place) = (&program.0[site[0]], site[1]);
             let parameters = self.parameters_of(step, &[]).unwrap_or_default();
-            let parameter = wish::at(&parameters, place);
+            let parameter = parameter::at(&parameters, place);
             match value {
                 Value::Object(fields) if place > 0 || parameter.is_some_and(|one| one.optional) => {
                     for (gone, (_, field)) in fields.iter().enumerate().take(4) {
@@ -67,7 +68,7 @@ impl Knowledge {
 }
 
 /// Whether it is a literal that nothing asks for.
-fn is_filler(step: &Step, place: usize, parameter: Option<&wish::Parameter>) -> bool {
+fn is_filler(step: &Step, place: usize, parameter: Option<&Parameter>) -> bool {
     let value = &step.arguments[place];
     let is_literal = matches!(value, Value::Number(_) | Value::Text(_) | Value::Array(_));
     let is_spare = parameter.is_none_or(|one| {

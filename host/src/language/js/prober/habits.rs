@@ -7,7 +7,8 @@ use oxc::ast::ast::{BinaryOperator, Expression, UnaryOperator};
 use oxc::semantic::{AstNode, NodeId};
 use oxc::span::GetSpan;
 
-use super::wish::{Parameter, Wish};
+use super::parameter::Parameter;
+use super::wish::Wish;
 use crate::language::js::syntax::Tree;
 
 const OF_TEXT: &str = "split replace replaceAll trim match charAt charCodeAt toLowerCase toUpperCase startsWith endsWith substring";

@@ -6,8 +6,8 @@ use heck::ToLowerCamelCase;
 use serde_json::json;
 
 use super::knowledge::{Knowledge, RESERVED, Role, Target};
+use super::types::Types;
 use super::vocabulary::Vocabulary;
-use super::wish::Types;
 use super::worker::{Ledger, Pair};
 use super::{FRESH_WORDS, Probe, layout};
 use crate::domain::Function;

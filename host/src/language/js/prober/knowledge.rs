@@ -9,10 +9,12 @@ use oxc::ast::AstKind;
 use oxc::span::GetSpan;
 use serde::Deserialize;
 
+use super::parameter::{self, Parameter};
 use super::program::{Callee, Program, SHARED, Text, Value};
+use super::types::Types;
 use super::values::pick;
 use super::vocabulary::Vocabulary;
-use super::wish::{self, Parameter, Types};
+use super::wish::Wish;
 use crate::domain::Function;
 pub use crate::language::Role;
 use crate::language::js::imports::Import;
@@ -34,7 +36,7 @@ pub struct Target {
     /// The expression that names it, from the import.
     pub code: String,
     pub parameters: Rc<[Parameter]>,
-    pub returns: wish::Wish,
+    pub returns: Wish,
     /// Whether it reads `arguments`.
     pub variadic: bool,
     pub constants: Vec<Value>,
@@ -95,7 +97,7 @@ impl Target {
     pub fn new(function: &Function, role: Role, import: Import, code: String) -> Self {
         let body = function.body.as_deref().unwrap_or("");
         let forms = [body.to_owned(), format!("class A {{ {body} }}"), format!("({{ {body} }})")];
-        let mut parameters = wish::parameters(&function.signature);
+        let mut parameters = parameter::parameters(&function.signature);
         let mined = forms.iter().find_map(|form| {
             syntax::parse(form, true, |tree| {
                 if tree.error.as_ref().is_some_and(|error| error.fatal) {
@@ -143,7 +145,7 @@ impl Target {
             import,
             code,
             parameters: parameters.into(),
-            returns: wish::result(&function.signature),
+            returns: parameter::result(&function.signature),
             variadic: body.contains("arguments"),
             constants,
             hooks: keys.intersection(&called).cloned().collect(),
@@ -165,7 +167,7 @@ impl Target {
     }
 
     pub fn parameter(&self, place: usize) -> Option<&Parameter> {
-        wish::at(&self.parameters, place)
+        parameter::at(&self.parameters, place)
     }
 }
 
@@ -198,7 +200,7 @@ impl Knowledge {
         let mut known = self.unlisted.borrow_mut();
         known
             .entry(signature.to_owned())
-            .or_insert_with(|| wish::parameters(signature).into())
+            .or_insert_with(|| parameter::parameters(signature).into())
             .clone()
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::knowledge::Role;
 use super::program::{Callee, Program, Value};
-use super::{Notes, Probe, wish};
+use super::{Notes, Probe, parameter};
 use crate::language::{Grade, Trace};
 
 impl Probe<'_> {
@@ -53,7 +53,7 @@ impl Probe<'_> {
         }
         let parameters = self.known.parameters_of(last, &notes.kinds).unwrap_or_default();
         for (place, value) in last.arguments.iter().enumerate().filter(|_| trace.succeeded) {
-            match (wish::at(&parameters, place), value) {
+            match (parameter::at(&parameters, place), value) {
                 (Some(one), Value::Var(step))
                     if trace.grade == Grade::Sound
                         && notes.shapes.get(*step).is_some_and(Option::is_some) =>

@@ -13,6 +13,7 @@ mod knowledge;
 mod layout;
 mod lessons;
 mod oddness;
+mod parameter;
 mod plainness;
 mod program;
 mod promises;
@@ -26,6 +27,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod title;
+mod types;
 mod values;
 mod vary;
 mod vocabulary;

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::knowledge::{Knowledge, Shape};
+use super::parameter;
 use super::program::{Callee, Program, Step, Value};
 use super::seen::{How, Observation, Seen};
 use super::values::FUNCTIONS;
-use super::wish::{self, Wish};
+use super::wish::Wish;
 
 /// Whether it is a function that leaves a caller who wants an answer with `undefined`.
 fn gives_nothing(value: &Value) -> bool {
@@ -26,7 +27,7 @@ impl Knowledge {
             Value::Array(items) => items.iter().any(is_function),
             Value::Object(fields) => fields.iter().any(|(key, field)| {
                 !self.words.instead(key, field).is_empty()
-                    || wish::wants_answer(key) && gives_nothing(field)
+                    || parameter::wants_answer(key) && gives_nothing(field)
             }),
             _ => false,
         };

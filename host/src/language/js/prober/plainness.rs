@@ -6,10 +6,11 @@
 use std::rc::Rc;
 
 use super::knowledge::Knowledge;
+use super::parameter::{self, Parameter};
 use super::program::{Callee, Program, Step, Value};
 use super::values::{FUNCTIONS, KEYS, WORDS};
 use super::vocabulary::Vocabulary;
-use super::wish::{self, Parameter, Wish};
+use super::wish::Wish;
 
 const STEP: u32 = 5;
 
@@ -211,7 +212,7 @@ impl Knowledge {
             }) && parameters.last().is_some_and(Parameter::may_end);
             for place in 0..step.arguments.len().max(parameters.len()) {
                 let (parameter, argument) =
-                    (wish::at(&parameters, place), step.arguments.get(place));
+                    (parameter::at(&parameters, place), step.arguments.get(place));
                 let declared = parameter.is_some_and(|parameter| parameter.declared);
                 let (fits, fine) = match (parameter, argument) {
                     (Some(parameter), None | Some(Value::Undefined)) if parameter.optional => {

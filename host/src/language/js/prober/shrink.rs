@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use super::knowledge::{Knowledge, Role, Shape};
+use super::parameter::Parameter;
 use super::plainness::{cost, gaps, letters, number_in};
 use super::program::{Access, Callee, Program, Step, Value};
 use super::values::{DATES, FUNCTIONS, KEYS, WORDS};
 use super::vocabulary::Vocabulary;
-use super::wish::Parameter;
 
 const MOST_LOOKS: usize = 6;
 

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::knowledge::{Member, Role, Shape, Target};
+use super::parameter;
 use super::program::{Access, Callee, Program, Site, Step, Value};
 use super::values::{Supply, pick};
-use super::wish::{self, Wish};
+use super::wish::Wish;
 
 const MOST_STEPS: usize = 9;
 const MOST_VALUES: usize = 60;
@@ -75,7 +76,7 @@ impl Supply<'_> {
     /// `signature` is for a function that is not listed.
     fn argument(&mut self, target: Option<usize>, signature: &str, place: usize) -> Value {
         self.function = target.or(self.function);
-        match wish::at(&self.known.parameters(target, signature), place) {
+        match parameter::at(&self.known.parameters(target, signature), place) {
             Some(parameter) => self.named(&parameter.name, &parameter.wish, 0),
             None => self.value(&Wish::Any, 0),
         }

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use oxc::span::GetSpan;
 
+use super::parameter::Parameter;
 use super::program::{Program, Step, Text, Value};
-use super::wish::{Parameter, Wish};
+use super::wish::Wish;
 use crate::language::js::package::{Package, is_source, read_source};
 use crate::language::js::syntax::{self, Tree};
 

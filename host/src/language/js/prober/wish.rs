@@ -1,14 +1,10 @@
 //! What a parameter is for: by its declared type, or else by its default and its name.
 
-use std::collections::{HashMap, HashSet};
-
 use heck::ToSnakeCase;
-use oxc::ast::AstKind;
 use oxc::ast::ast::{TSLiteral, TSSignature, TSType};
 use oxc::span::GetSpan;
 
 use super::program::{Text, Value};
-use crate::language::js::package::{Package, is_typescript, read_source};
 use crate::language::js::syntax::{self, Tree};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,62 +24,6 @@ pub enum Wish {
     /// A class, or a type that the package declares.
     Named(String),
 }
-
-#[derive(Clone, Debug)]
-pub struct Parameter {
-    pub name: String,
-    pub wish: Wish,
-    /// Whether the wish is the author's word, and not our guess.
-    pub declared: bool,
-    /// Whether a value of another kind is surely a misuse.
-    pub firm: bool,
-    pub optional: bool,
-    pub rest: bool,
-    /// Whether the body looks to see if it was given, or of what kind it is.
-    pub may_lack: bool,
-    /// Whether the result of a function passed for it is used.
-    pub wants_answer: bool,
-}
-
-/// By the name of a parameter or a field.
-pub fn wants_answer(name: &str) -> bool {
-    let names = "predicate test filter reducer map mapper comparator compare sort iteratee replacer reviver";
-    let words = name.to_snake_case();
-    names.split(' ').any(|known| words.rsplit('_').next() == Some(known))
-}
-
-impl Parameter {
-    /// Whether it says how many.
-    pub fn is_amount(&self) -> bool {
-        let name = self.name.to_snake_case();
-        matches!(name.rsplit('_').next(), Some("count" | "size" | "length" | "len" | "times"))
-    }
-
-    /// Whether a function passed for it may be the one that is called at the end.
-    pub fn may_end(&self) -> bool {
-        let name = self.name.to_snake_case();
-        self.rest
-            || "cb callback done complete end finish next x success fulfilled rejected"
-                .split(' ')
-                .any(|known| name.rsplit('_').next() == Some(known))
-    }
-}
-
-pub fn at(parameters: &[Parameter], place: usize) -> Option<&Parameter> {
-    parameters.get(place).or(parameters.last().filter(|last| last.rest))
-}
-
-#[derive(Default)]
-pub struct Types {
-    /// The package's interfaces and aliases.
-    named: HashMap<String, Wish>,
-    /// The interfaces that list all of their fields.
-    closed: HashSet<String>,
-    classes: Vec<String>,
-}
-
-/// How far up a chain of `extends` fields are looked for.
-const GENERATIONS: usize = 4;
 
 /// By the last word of a name.
 const GUESSES: [(&str, &str); 6] = [
@@ -185,7 +125,7 @@ impl Wish {
         }
     }
 
-    fn of_type(tree: &Tree, written: &TSType) -> Self {
+    pub fn of_type(tree: &Tree, written: &TSType) -> Self {
         let of = |inner| Self::of_type(tree, inner);
         match written {
             TSType::TSArrayType(list) => Self::List(of(&list.element_type).into()),
@@ -229,7 +169,7 @@ impl Wish {
         }
     }
 
-    fn of_members(tree: &Tree, members: &[TSSignature]) -> Self {
+    pub fn of_members(tree: &Tree, members: &[TSSignature]) -> Self {
         if members.iter().any(|member| matches!(member, TSSignature::TSCallSignatureDeclaration(_)))
         {
             return Self::Function;
@@ -251,7 +191,7 @@ impl Wish {
     }
 
     /// TypeScript's syntax, or JSDoc's.
-    fn parse(text: &str) -> Self {
+    pub fn parse(text: &str) -> Self {
         if text.starts_with("function") {
             return Self::Function;
         }
@@ -267,197 +207,8 @@ impl Wish {
     }
 }
 
-impl Types {
-    pub fn read(package: &Package, classes: Vec<String>) -> Self {
-        let (mut types, mut closed, mut heirs) = (HashMap::new(), HashSet::new(), Vec::new());
-        let files = package.tree.files.iter().filter(|file| is_typescript(file)).take(500);
-        for text in files.filter_map(|file| read_source(file).ok()) {
-            syntax::parse(&text, true, |tree| {
-                types.extend(tree.nodes().filter_map(|node| match node.kind() {
-                    AstKind::TSIntersectionType(all) => {
-                        let parts = all.types.iter().map(|part| Wish::of_type(tree, part));
-                        heirs.extend(parts.map(|part| (name_of(tree, all), part)));
-                        Some((name_of(tree, all), Wish::Any))
-                    }
-                    AstKind::TSTypeAliasDeclaration(it) => {
-                        Some((it.id.name.to_string(), Wish::of_type(tree, &it.type_annotation)))
-                    }
-                    AstKind::TSInterfaceDeclaration(it) => {
-                        let is_index = |one: &_| matches!(one, TSSignature::TSIndexSignature(_));
-                        if it.extends.is_empty() && !it.body.body.iter().any(is_index) {
-                            closed.insert(it.id.name.to_string());
-                        }
-                        heirs.extend(it.extends.iter().map(|parent| {
-                            (
-                                it.id.name.to_string(),
-                                Wish::Named(tree.text(&parent.type_name).into()),
-                            )
-                        }));
-                        Some((it.id.name.to_string(), Wish::of_members(tree, &it.body.body)))
-                    }
-                    _ => None,
-                }));
-            });
-        }
-        types.retain(|name, _| !classes.contains(name));
-        let mut types = Self { named: types, closed, classes };
-        for _ in 0..GENERATIONS {
-            heirs.iter().for_each(|(heir, parent)| types.inherit(heir, parent));
-        }
-        types
-    }
-
-    /// Gives a type the fields of one that it extends, but for those that it has.
-    fn inherit(&mut self, heir: &str, parent: &Wish) {
-        match (self.open(parent).clone(), self.named.get_mut(heir)) {
-            (Wish::Record(mut fields), Some(Wish::Record(own))) => {
-                fields.retain(|(key, ..)| own.iter().all(|(known, ..)| known != key));
-                own.extend(fields);
-            }
-            // The fields of `string & { brand: 'id' }` are for the compiler alone.
-            (whole @ Wish::Record(_), Some(own @ Wish::Any))
-            | (whole @ (Wish::Text | Wish::Number | Wish::Function), Some(own)) => *own = whole,
-            _ => {}
-        }
-    }
-
-    /// What a name stands for, as far as that is known.
-    pub fn open<'a>(&'a self, wish: &'a Wish) -> &'a Wish {
-        let meaning = |wish: &&'a Wish| {
-            if let Wish::Named(name) = wish { self.named.get(name) } else { None }
-        };
-        std::iter::successors(Some(wish), meaning).take(5).last().unwrap_or(wish)
-    }
-
-    /// In doubt, it does.
-    pub fn allows(&self, wish: &Wish, value: &Value) -> bool {
-        self.allows_within(wish, value, 6)
-    }
-
-    fn allows_within(&self, wish: &Wish, value: &Value, depth: u8) -> bool {
-        let allows = |wish, value| depth == 0 || self.allows_within(wish, value, depth - 1);
-        match (self.open(wish), value) {
-            (Wish::Any, _) => true,
-            (Wish::OneOf(wishes), _) => wishes.iter().any(|wish| allows(wish, value)),
-            (Wish::Exactly(only), _) => only == value,
-            (Wish::Bool, _) => value.kind() == "boolean",
-            (Wish::Number, _) => value.kind() == "number",
-            (Wish::Text | Wish::Path, _) => value.kind() == "string",
-            (Wish::Record(_) | Wish::Named(_), Value::Var(_)) => true,
-            (Wish::Function, _) => value.kind() == "function",
-            (Wish::List(item), Value::Array(items)) => items.iter().all(|one| allows(item, one)),
-            (Wish::List(_), _) => matches!(value, Value::Made { .. }),
-            (Wish::Tuple(wishes), Value::Array(items)) => {
-                wishes.len() == items.len()
-                    && wishes.iter().zip(items).all(|(wish, one)| allows(wish, one))
-            }
-            (Wish::Record(known), Value::Object(fields)) => {
-                let given = |key: &Text| fields.iter().find(|(name, _)| name == key);
-                // As in TypeScript, an object that shares no field with an interface is not one.
-                let is_foreign = matches!(wish, Wish::Named(name) if self.closed.contains(name))
-                    && !fields.is_empty()
-                    && !known.is_empty()
-                    && known.iter().all(|(key, ..)| given(key).is_none());
-                !is_foreign
-                    && known.iter().all(|(key, wish, optional)| {
-                        given(key).map_or(*optional, |(_, one)| allows(wish, one))
-                    })
-            }
-            (Wish::Record(known), _) => known.is_empty() && value.kind() == "object",
-            (Wish::Named(name), Value::Code { class, .. } | Value::Made { class, .. })
-                if name == class =>
-            {
-                true
-            }
-            (Wish::Named(name), _) => {
-                !super::values::is_built_in(name) && !self.classes.contains(name)
-            }
-            (Wish::Tuple(_), _) => false,
-        }
-    }
-}
-
 /// For a type that has no name, such as `A & B`: its words alone, which any layout keeps.
-fn name_of(tree: &Tree, written: &impl GetSpan) -> String {
+pub fn name_of(tree: &Tree, written: &impl GetSpan) -> String {
     let code = tree.text(written).lines().filter(|line| !line.trim_start().starts_with(['/', '*']));
     code.flat_map(str::chars).filter(|c| c.is_alphanumeric()).collect()
-}
-
-/// Splits at a mark that stands outside all brackets.
-fn split_outside(text: &str, mark: char) -> Vec<&str> {
-    let (mut depth, mut start, mut parts) = (0, 0, Vec::new());
-    for (at, c) in text.char_indices() {
-        let in_arrow = text[at..].starts_with("=>") || c == '>' && text[..at].ends_with('=');
-        depth += i32::from("([{<".contains(c)) - i32::from(")]}>".contains(c) && !in_arrow);
-        if depth < 0 {
-            return [parts, vec![text[start..at].trim()]].concat();
-        } else if depth == 0 && c == mark && !in_arrow {
-            parts.push(text[start..at].trim());
-            start = at + 1;
-        }
-    }
-    [parts, vec![text[start..].trim()]].concat()
-}
-
-/// What a signature declares after its parameters.
-pub fn result(signature: &str) -> Wish {
-    match split_outside(signature, ':')[..] {
-        [_, declared] => Wish::parse(declared),
-        _ => Wish::Any,
-    }
-}
-
-/// A signature may hold JSDoc's types, which no parser of ours reads whole.
-pub fn parameters(signature: &str) -> Vec<Parameter> {
-    let list = signature.split_once('(').map_or("", |(_, list)| list);
-    let written = split_outside(list, ',')
-        .into_iter()
-        .filter(|one| !one.is_empty() && !one.starts_with("this:"));
-    let read = |text: &str| {
-        let halves = split_outside(text, '=');
-        let (name, declared) = match split_outside(halves[0], ':')[..] {
-            [name, declared, ..] => (name, Some(declared)),
-            _ => (halves[0], None),
-        };
-        let bare = name.trim_start_matches('.').trim_end_matches('?');
-        let rest = name.starts_with("...") || declared.is_some_and(|text| text.starts_with("..."));
-        let guess = || match halves
-            .get(1)
-            .and_then(|default| default.chars().next())
-            .or(bare.chars().next().filter(|c| "{[".contains(*c)))
-        {
-            Some('0'..='9' | '-') => Wish::Number,
-            Some('\'' | '"' | '`') => Wish::Text,
-            Some('{') => Wish::of_kind("object"),
-            Some('[') => Wish::of_kind("array"),
-            _ if matches!(halves.get(1), Some(&"true" | &"false")) => Wish::Bool,
-            _ if rest => Wish::Any,
-            _ => Wish::by_name(bare),
-        };
-        let wish = match declared.map(Wish::parse) {
-            Some(Wish::List(item)) if name.starts_with("...") => *item,
-            Some(Wish::Text) if Wish::by_name(bare) == Wish::Path => Wish::Path,
-            Some(wish) => wish,
-            None => guess(),
-        };
-        let is_options = declared.is_none() && ["options", "opts"].contains(&bare);
-        Parameter {
-            name: bare.to_owned(),
-            declared: declared.is_some() && wish != Wish::Any,
-            firm: wish == Wish::Function || declared.is_some(),
-            optional: rest || is_options || name.ends_with('?') || halves.len() > 1,
-            wish,
-            rest,
-            may_lack: false,
-            wants_answer: wants_answer(bare),
-        }
-    };
-    let mut all = Vec::from_iter(written.map(read));
-    // With no start before it, an end is not a place. It says that something is over.
-    if let [first, next, ..] = &mut all[..]
-        && (first.name.as_str(), &first.wish, &next.wish) == ("end", &Wish::Any, &Wish::Function)
-    {
-        first.wish = Wish::by_name("ended");
-    }
-    all
 }
