@@ -40,14 +40,16 @@ impl Knowledge {
                 && matches!(passed[place], Value::Var(_))
                 && (passed[..place].contains(&passed[place]) || is_called(passed[place]))
         });
+        let is_for_effect = |step| step + 1 < program.0.len() && !program.is_used(step);
         // A test that waits for an earlier call's callback reads out of order.
-        let waits_early = (0..program.0.len() - 1)
-            .any(|step| !program.is_used(step) && program.0[step].arguments.contains(&Value::Done));
+        let waits_early = (0..program.0.len())
+            .any(|step| is_for_effect(step) && program.0[step].arguments.contains(&Value::Done));
         let suits_badly = |(number, step): (usize, &Step)| {
-            let is_set_up = number + 1 < program.0.len() && !program.is_used(number);
             let parameters = self.parameters_of(step, kinds).unwrap_or_default();
             parameters.iter().enumerate().any(|(place, one)| match step.arguments.get(place) {
-                None if is_set_up && one.wish == Wish::Function => !one.optional && !one.may_lack,
+                None if one.wish == Wish::Function && is_for_effect(number) => {
+                    !one.optional && !one.may_lack
+                }
                 None => {
                     (one.wants_answer || self.words.is_called(one) && !one.may_lack)
                         && !one.optional

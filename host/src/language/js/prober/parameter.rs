@@ -28,6 +28,12 @@ pub fn wants_answer(name: &str) -> bool {
 }
 
 impl Parameter {
+    /// The kind that our guess favours, which it does by listing it twice at the front.
+    pub fn usual(&self) -> Option<&Wish> {
+        let Wish::OneOf(kinds) = &self.wish else { return None };
+        kinds.first().filter(|&first| !self.declared && kinds.get(1) == Some(first))
+    }
+
     /// Whether it says how many.
     pub fn is_amount(&self) -> bool {
         let name = self.name.to_snake_case();

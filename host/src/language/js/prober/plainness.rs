@@ -265,11 +265,10 @@ impl Knowledge {
                 });
                 let is_below_zero = parameter.is_some_and(Parameter::is_amount)
                     && matches!(argument, Some(Value::Number(bits)) if f64::from_bits(*bits) < 0.0);
-                let is_second_best = parameter.zip(argument).is_some_and(|(one, value)| {
-                    matches!(&one.wish, Wish::OneOf(kinds) if !one.declared
-                        && matches!(&kinds[..], [usual, again, ..] if usual == again
-                            && !self.types.allows(usual, &like(value))))
-                });
+                let usual = parameter.and_then(Parameter::usual);
+                let is_second_best = usual
+                    .zip(argument)
+                    .is_some_and(|(usual, value)| !self.types.allows(usual, &like(value)));
                 all.cost += 4 * u32::from(is_hidden) + u32::from(is_second_best);
                 all.misfits += u32::from(
                     !fits && argument.is_some()
