@@ -90,6 +90,8 @@ const VISITOR = {
   CallExpression({ node: { callee, arguments: given } }) {
     const lists = LISTERS.some((name) => t.matchesPattern(callee, name));
     if (lists && t.isExpression(given[0])) given[0] = tell('listed', given[0]);
+    if (!t.isMemberExpression(callee) || !t.isIdentifier(callee.object, { name: 'Math' })) return;
+    given.forEach((one, place) => t.isExpression(one) && (given[place] = tell('number', one)));
   },
   MemberExpression: { exit: tellRead },
   OptionalMemberExpression: { exit: tellRead },

@@ -58,7 +58,10 @@ function opening(value) {
 /** @param {unknown} value Enough of it to tell whether it suits a parameter. */
 function sortOf(value) {
   if (typeof value === 'function') return signatureOf(value);
-  return Array.isArray(value) && Array.isArray(value[0]) ? 'arrays' : signs.kindOf(value);
+  if (Array.isArray(value)) return Array.isArray(value[0]) ? 'arrays' : 'array';
+  const kind = signs.kindOf(value);
+  const parent = kind === 'object' && attempt(() => Object.getPrototypeOf(value));
+  return parent && parent !== Object.prototype ? 'instance' : kind;
 }
 
 /**

@@ -3,6 +3,7 @@
 
 const { isDate, isRegExp } = require('node:util').types;
 const { tick } = require('../fuel.js');
+const { originals } = require('./callbacks.js');
 const { isEngineError } = require('./errors.js');
 
 const MOST_HINTS = 60;
@@ -54,7 +55,7 @@ function compared(seen, wanted) {
 function number(value) {
   if (typeof value === 'number' || typeof value === 'bigint') return value;
   if (value === undefined || value === null || typeof value === 'boolean') state.doubtful = true;
-  else if (typeof value === 'string' && Number.isFinite(Number(value))) state.doubtful = true;
+  else if (typeof value === 'string' && value.trim() && Number.isFinite(Number(value))) state.doubtful = true;
   else if (!isCoercible(value)) state.absurd = true;
   return value;
 }
@@ -123,8 +124,10 @@ const probe = {
     const isLookUp = table != null && typeof key === 'string' && Number.isNaN(Number(key));
     state.absurd ||= isLookUp && Object(table) !== table && !(key in Object(table));
     const isNoRecord = isLookUp && (Array.isArray(table) || isDate(table) || isRegExp(table));
-    state.miscast ||= typeof table === 'number' || (isNoRecord && !(key in table));
+    state.miscast ||= ['number', 'boolean'].includes(typeof table) || originals.has(table);
+    state.miscast ||= isNoRecord && !(key in table);
     if (!state.hints || typeof key !== 'string' || key in Object(table)) return table;
+    if (isLookUp && isWritable(key)) hint('absent', null, key);
     for (const known of Object.keys(table ?? {}).slice(0, 12)) compared(key, known);
     return read(table, key);
   },
@@ -172,6 +175,14 @@ function lookedUp(known, item) {
     else break;
 }
 
+const { has } = Map.prototype;
+
+/** @type {(map: Map<unknown, unknown>, key: unknown) => void} */
+function lookedUpIn(map, key) {
+  if (typeof key === 'string' && isWritable(key) && !has.call(map, key)) hint('absent', null, key);
+  lookedUp(map.keys(), key);
+}
+
 /** @type {[any, string[], (self: any, first: unknown) => void][]} The built-in functions that compare. */
 const SEEKERS = [
   [
@@ -185,7 +196,7 @@ const SEEKERS = [
     (list, item) => Array.isArray(list) && lookedUp(list, item),
   ],
   [Set.prototype, ['has'], lookedUp],
-  [Map.prototype, ['has', 'get'], (map, key) => lookedUp(map.keys(), key)],
+  [Map.prototype, ['has', 'get'], lookedUpIn],
   [RegExp.prototype, ['exec'], matched],
 ];
 

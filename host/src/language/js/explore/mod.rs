@@ -278,6 +278,9 @@ impl JavaScript {
                 signatures::Declaration::signature,
             );
             let parameters = if reached.kind == "accessor" { String::new() } else { parameters };
+            let overloads = declared
+                .filter(|one| !one.others.is_empty() && reached.kind != "accessor")
+                .map(|one| ("js/overloads".to_owned(), one.others.join("; ")));
             classes.insert((reached.module, &reached.keys), definition.plain_parameters());
             let prototype =
                 reached.keys.iter().rposition(|key| *key == Key::Name("prototype".into()));
@@ -300,7 +303,10 @@ impl JavaScript {
                 usages: usages.of(owner, name),
                 alias_of: original
                     .and_then(|first| Some(naming::path(found.modules.get(first.module)?, first))),
-                facts: [("js/kind".to_owned(), reached.kind.clone())].into(),
+                facts: [("js/kind".to_owned(), reached.kind.clone())]
+                    .into_iter()
+                    .chain(overloads)
+                    .collect(),
                 call: format!("{callee}{parameters}"),
                 opening: naming::opening(import, &title, self.package.style),
                 title,

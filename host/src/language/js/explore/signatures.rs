@@ -9,11 +9,15 @@ use super::definitions::{Definition, Docs, read_parameters, read_type};
 use crate::language::js::package::{Package, is_declaration, read_source};
 use crate::language::js::syntax::{self, Tree};
 
+const MOST_OVERLOADS: usize = 12;
+
 pub struct Declaration {
     parameters: Vec<String>,
     /// With its colon.
     returns: String,
     pub doc: Option<String>,
+    /// The signatures of the overloads that this one cannot take in.
+    pub others: Vec<String>,
 }
 
 impl Declaration {
@@ -22,11 +26,15 @@ impl Declaration {
         format!("({}){}", self.parameters.join(", "), self.returns)
     }
 
-    /// Takes in an overload that only adds parameters. One signature cannot say what others allow.
+    /// Takes in an overload that only adds parameters, and lists any other.
     fn widen(&mut self, overload: Self) {
         let written = self.parameters.iter().map(|one| one.replacen("?:", ":", 1));
         let theirs = overload.parameters.iter().map(|one| one.replacen("?:", ":", 1));
         if overload.returns != self.returns || !written.eq(theirs.take(self.parameters.len())) {
+            let signature = overload.signature();
+            if !self.others.contains(&signature) && self.others.len() < MOST_OVERLOADS {
+                self.others.push(signature);
+            }
             return;
         }
         let added = overload.parameters.into_iter().skip(self.parameters.len());
@@ -85,7 +93,7 @@ impl Declared {
             let returns = read_type(tree, returns.as_deref());
             let exported = tree.parent(node.id()).as_export_declaration().map(GetSpan::span);
             let doc = docs.before(exported.unwrap_or(node.kind().span()).start);
-            let declaration = Declaration { parameters, returns, doc };
+            let declaration = Declaration { parameters, returns, doc, others: Vec::new() };
             match self.0.get_mut(&key) {
                 Some(first) => first.widen(declaration),
                 None => _ = self.0.insert(key, declaration),

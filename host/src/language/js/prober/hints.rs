@@ -109,6 +109,12 @@ impl Supply<'_> {
                 let value = Value::text(&patterns::sample(text, self.random)?);
                 self.add_field(program, |_| true, (had.as_str()?.into(), value))
             }
+            "absent" => {
+                let mut freshened = program.freshened(text);
+                let step = self.registration(0).filter(|_| freshened != *program)?;
+                freshened.insert(0, step);
+                Some(freshened)
+            }
             "class" => {
                 let value = self.value(&Wish::of_kind(text), 1);
                 self.put(program, is_of_kind, value)

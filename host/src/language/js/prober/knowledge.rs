@@ -35,7 +35,8 @@ pub struct Target {
     pub import: Import,
     /// The expression that names it, from the import.
     pub code: String,
-    pub parameters: Rc<[Parameter]>,
+    /// The parameters of each overload. Never empty.
+    pub forms: Vec<Rc<[Parameter]>>,
     pub returns: Wish,
     /// Whether it reads `arguments`.
     pub variadic: bool,
@@ -96,14 +97,17 @@ pub struct Knowledge {
 impl Target {
     pub fn new(function: &Function, role: Role, import: Import, code: String) -> Self {
         let body = function.body.as_deref().unwrap_or("");
-        let forms = [body.to_owned(), format!("class A {{ {body} }}"), format!("({{ {body} }})")];
-        let mut parameters = parameter::parameters(&function.signature);
-        let mined = forms.iter().find_map(|form| {
+        let wrapped = [body.to_owned(), format!("class A {{ {body} }}"), format!("({{ {body} }})")];
+        let overloads = function.facts.get("js/overloads").map(|all| parameter::signatures(all));
+        let signatures =
+            [vec![function.signature.as_str()], overloads.unwrap_or_default()].concat();
+        let mut forms = Vec::from_iter(signatures.iter().copied().map(parameter::parameters));
+        let mined = wrapped.iter().find_map(|form| {
             syntax::parse(form, true, |tree| {
                 if tree.error.as_ref().is_some_and(|error| error.fatal) {
                     return None;
                 }
-                parameters.iter_mut().for_each(|one| super::habits::note(tree, one));
+                forms.iter_mut().flatten().for_each(|one| super::habits::note(tree, one));
                 let mut constants = Vec::new();
                 let (mut keys, mut called) = (BTreeSet::new(), BTreeSet::new());
                 for node in tree.nodes() {
@@ -144,8 +148,11 @@ impl Target {
             role,
             import,
             code,
-            parameters: parameters.into(),
-            returns: parameter::result(&function.signature),
+            forms: forms.into_iter().map(Rc::from).collect(),
+            returns: match signatures[..] {
+                [only] => parameter::result(only),
+                _ => Wish::Any,
+            },
             variadic: body.contains("arguments"),
             constants,
             hooks: keys.intersection(&called).cloned().collect(),
@@ -167,7 +174,7 @@ impl Target {
     }
 
     pub fn parameter(&self, place: usize) -> Option<&Parameter> {
-        parameter::at(&self.parameters, place)
+        parameter::at(&self.forms[0], place)
     }
 }
 
@@ -192,11 +199,8 @@ impl Knowledge {
         }
     }
 
-    /// A listed function's, or else those of the signature.
-    pub fn parameters(&self, target: Option<usize>, signature: &str) -> Rc<[Parameter]> {
-        if let Some(target) = target {
-            return self.targets[target].parameters.clone();
-        }
+    /// Of a function that is not listed.
+    pub fn parameters(&self, signature: &str) -> Rc<[Parameter]> {
         let mut known = self.unlisted.borrow_mut();
         known
             .entry(signature.to_owned())

@@ -192,8 +192,7 @@ impl Probe<'_> {
         let mut order: Vec<_> =
             (0..programs.len()).flat_map(|one| vec![one; times(programs[one].1)]).collect();
         let mut agreed: Vec<Option<Option<Observation>>> = vec![None; programs.len()];
-        let needs_word =
-            |program: &Program| program.has(|value| matches!(value, Value::Fresh { .. }));
+        let needs_word = |program: &Program| program.has(Value::is_fresh);
         let words = programs
             .iter()
             .map(|(program, ..)| needs_word(program).then(|| self.fresh_words.next()).flatten());

@@ -55,6 +55,9 @@ impl Knowledge {
                         && !one.optional
                         && place == 0
                 }
+                Some(value) if one.is_generator() => {
+                    !matches!(value, Value::Code { code, .. } if code.starts_with("function*"))
+                }
                 Some(value) if gives_nothing(value) => one.wants_answer,
                 Some(value) if self.words.is_called(one) => {
                     !is_function(value) && value.kind() != "function" && !one.may_lack

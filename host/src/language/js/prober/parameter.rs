@@ -40,6 +40,13 @@ impl Parameter {
         matches!(name.rsplit('_').next(), Some("count" | "size" | "length" | "len" | "times"))
     }
 
+    /// Whether it is a function that makes a generator.
+    pub fn is_generator(&self) -> bool {
+        let name = self.name.to_snake_case();
+        !self.declared
+            && matches!(&*name, "make_generator" | "generator_function" | "generator_fn" | "gen_fn")
+    }
+
     /// Whether a function passed for it may be the one that is called at the end.
     pub fn may_end(&self) -> bool {
         let name = self.name.to_snake_case();
@@ -68,6 +75,11 @@ fn split_outside(text: &str, mark: char) -> Vec<&str> {
         }
     }
     [parts, vec![text[start..].trim()]].concat()
+}
+
+/// The signatures in a list of overloads.
+pub fn signatures(list: &str) -> Vec<&str> {
+    split_outside(list, ';')
 }
 
 /// What a signature declares after its parameters.

@@ -134,6 +134,21 @@ pub fn letters(value: &Value) -> u32 {
     }
 }
 
+/// For an earlier result, a literal of its kind if there is one.
+fn like(value: &Value, kinds: &[String]) -> Value {
+    let Value::Var(step) = value else { return value.clone() };
+    match kinds.get(*step).map_or("object", String::as_str) {
+        signature if signature.starts_with('(') => Value::Done,
+        "array" => Value::Array(Vec::new()),
+        "arrays" => Value::Array(vec![Value::Array(Vec::new())]),
+        "number" => Value::number(1.0),
+        "string" => Value::text(""),
+        "boolean" => Value::Bool(true),
+        "object" | "instance" => value.clone(),
+        _ => Value::Undefined,
+    }
+}
+
 #[derive(Default)]
 pub struct Plainness {
     pub cost: u32,
@@ -155,19 +170,7 @@ impl Knowledge {
     /// `kinds` are those of the steps' results.
     pub fn plainness(&self, program: &Program, kinds: &[String]) -> Plainness {
         let mut all = Plainness { is_typed: true, ..Plainness::default() };
-        let like = |value: &Value| match value {
-            Value::Var(step) => match kinds.get(*step).map_or("object", String::as_str) {
-                signature if signature.starts_with('(') => Value::Done,
-                "array" => Value::Array(Vec::new()),
-                "arrays" => Value::Array(vec![Value::Array(Vec::new())]),
-                "number" => Value::number(1.0),
-                "string" => Value::text(""),
-                "boolean" => Value::Bool(true),
-                "object" => value.clone(),
-                _ => Value::Undefined,
-            },
-            other => other.clone(),
-        };
+        let like = |value: &Value| like(value, kinds);
         for step in &program.0 {
             all.breaks_early = all.breaks_types;
             let of_arguments =
@@ -263,6 +266,9 @@ impl Knowledge {
                 let is_hidden = argument.is_some_and(|one| {
                     one.kind() == "result" && matches!(like(one).kind(), "number" | "boolean")
                 });
+                let is_too_grand = parameter
+                    .is_some_and(|one| one.declared && self.types.wants_data(&one.wish))
+                    && matches!(argument, Some(Value::Var(step)) if kinds.get(*step).is_some_and(|kind| kind == "instance"));
                 let is_below_zero = parameter.is_some_and(Parameter::is_amount)
                     && matches!(argument, Some(Value::Number(bits)) if f64::from_bits(*bits) < 0.0);
                 let usual = parameter.and_then(Parameter::usual);
@@ -275,6 +281,7 @@ impl Knowledge {
                         || is_borrowed
                         || holds_itself
                         || is_hidden
+                        || is_too_grand
                         || is_below_zero,
                 );
                 let is_function = argument.is_some_and(|one| one.kind() == "function");
@@ -310,8 +317,7 @@ impl Knowledge {
             count(|value| matches!(value, Value::Spy { .. })),
         );
         let is_looked_up = (0..program.0.len() - 1).any(|step| program.0[step].registers());
-        all.wastes_result |=
-            !is_looked_up && count(|value| matches!(value, Value::Fresh { .. })) > 0;
+        all.wastes_result |= !is_looked_up && count(Value::is_fresh) > 0;
         // One function may be called twice over, with the same callback.
         let is_repeat = |step: &&Step| step.callee == Callee::Invoke && *step == program.last();
         let is_spy = |value: &Value| matches!(value, Value::Spy { .. });
@@ -326,15 +332,27 @@ impl Knowledge {
         all
     }
 
+    /// How many arguments are wrong, spare or missing.
+    fn faults(&self, form: &[Parameter], step: &Step, kinds: &[String]) -> usize {
+        let is_wrong =
+            |&place: &usize| match (parameter::at(form, place), step.arguments.get(place)) {
+                (Some(one), None | Some(Value::Undefined)) if one.optional => false,
+                (Some(one), Some(value)) => !self.types.allows(&one.wish, &like(value, kinds)),
+                _ => true,
+            };
+        (0..form.len().max(step.arguments.len())).filter(is_wrong).count()
+    }
+
+    /// Those of the overload that suits the step best.
     pub fn parameters_of(&self, step: &Step, kinds: &[String]) -> Option<Rc<[Parameter]>> {
         match step {
             Step { callee: Callee::Invoke, receiver: Value::Var(maker), .. } => {
-                Some(self.parameters(None, kinds.get(*maker)?))
+                Some(self.parameters(kinds.get(*maker)?))
             }
-            _ => step
-                .target()
-                .filter(|_| step.is_call())
-                .map(|target| self.parameters(Some(target), "")),
+            _ => match &self.targets[step.target().filter(|_| step.is_call())?].forms[..] {
+                [only] => Some(only.clone()),
+                forms => forms.iter().min_by_key(|form| self.faults(form, step, kinds)).cloned(),
+            },
         }
     }
 }

@@ -53,6 +53,9 @@ pub enum Value {
 /// The variable for a function that several steps share.
 pub const SHARED: &str = "listener";
 
+/// Stands for the word of a [`Value::Fresh`] among an object's keys.
+const FRESH_KEY: &str = "\0fresh";
+
 pub const FILES: [(&str, &str); 4] =
     [("a.txt", "apple"), ("sub/b.txt", "pear"), ("c.json", r#"{"id":1}"#), ("sub/deep/.d", "")];
 
@@ -168,9 +171,27 @@ impl Value {
         *self = Self::Made { class: "Function", maker, from: self.clone().into() };
     }
 
+    /// Whether it is the fresh word, or has that for a key.
+    pub fn is_fresh(&self) -> bool {
+        match self {
+            Self::Object(fields) => fields.iter().any(|(key, _)| **key == *FRESH_KEY),
+            other => matches!(other, Self::Fresh { .. }),
+        }
+    }
+
+    fn rename_key(&mut self, old: &str, new: &str) {
+        if let Self::Object(fields) = self {
+            fields
+                .iter_mut()
+                .filter(|(key, _)| **key == *old)
+                .for_each(|(key, _)| *key = new.into());
+        }
+    }
+
     /// Whether it means the same in any program.
     pub fn stands_alone(&self) -> bool {
-        !matches!(self, Self::Var(_) | Self::Fresh { .. })
+        !matches!(self, Self::Var(_))
+            && !self.is_fresh()
             && self.parts().into_iter().all(Self::stands_alone)
     }
 }
@@ -276,10 +297,22 @@ impl Program {
                     *value = Value::code("RegExp", &format!("/{word}/"))
                 }
                 Value::Fresh { .. } => *value = Value::text(word),
-                _ => {}
+                other => other.rename_key(FRESH_KEY, word),
             });
         }
         named
+    }
+
+    /// With the fresh word for this text, as a value and as a key.
+    pub fn freshened(&self, text: &str) -> Self {
+        let mut changed = self.clone();
+        for step in &mut changed.0 {
+            step.change(|value| match value {
+                Value::Text(own) if **own == *text => *value = Value::Fresh { is_pattern: false },
+                other => other.rename_key(text, FRESH_KEY),
+            });
+        }
+        changed
     }
 
     /// A function that several methods of one object get is one function, so that `off` can undo
@@ -368,7 +401,9 @@ impl Program {
         }
         // A step bears on those that it uses too, since it may change their results.
         let last = &steps[steps.len() - 1];
-        let looks_up = last.values().contains(&&Value::Fresh { is_pattern: false });
+        let looks_up = steps.iter().any(|step| {
+            (step == last || !step.registers()) && step.values().into_iter().any(Value::is_fresh)
+        });
         let mut linked: Vec<_> =
             steps.iter().map(|step| step == last || looks_up && step.registers()).collect();
         for _ in 0..3 {

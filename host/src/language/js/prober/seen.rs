@@ -149,6 +149,7 @@ impl Seen {
             Self::Text(text) if text.is_ascii() && text.parse::<i32>().is_err() => {
                 Some(text.clone())
             }
+            Self::Path(name) => Some(name.clone()),
             _ => None,
         };
         match self {
@@ -367,7 +368,16 @@ impl Observation {
         ((self.how, self.threw, self.same, &self.files)
             == (other.how, other.threw, other.same, &other.files))
             .then(|| Self {
-                value: self.value.and(&other.value),
+                value: match (&self.value, &other.value) {
+                    // A callback's arguments have nothing to do with one another.
+                    (Seen::List(ours, length, whole), Seen::List(theirs, ..))
+                        if self.how == How::Called =>
+                    {
+                        let agreed = ours.iter().zip(theirs).map(|(one, twin)| one.and(twin));
+                        Seen::List(agreed.collect(), *length, *whole)
+                    }
+                    (ours, theirs) => ours.and(theirs),
+                },
                 calls: self.calls.and(&other.calls),
                 changes: changes.collect(),
                 ..self.clone()

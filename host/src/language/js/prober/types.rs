@@ -84,6 +84,18 @@ impl Types {
         std::iter::successors(Some(wish), meaning).take(5).last().unwrap_or(wish)
     }
 
+    /// Whether the only object that it takes is one with any keys, which an instance is not meant for.
+    pub fn wants_data(&self, wish: &Wish) -> bool {
+        let is_data = |one: &Wish| *self.open(one) == Wish::Record(Vec::new());
+        match self.open(wish) {
+            Wish::OneOf(wishes) => {
+                wishes.iter().any(is_data)
+                    && wishes.iter().all(|one| is_data(one) || !self.allows(one, &Value::Var(0)))
+            }
+            _ => is_data(wish),
+        }
+    }
+
     /// In doubt, it does.
     pub fn allows(&self, wish: &Wish, value: &Value) -> bool {
         self.allows_within(wish, value, 6)

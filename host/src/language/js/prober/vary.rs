@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::knowledge::{Member, Role, Shape, Target};
-use super::parameter;
+use super::parameter::{self, Parameter};
 use super::program::{Access, Callee, Program, Site, Step, Value};
 use super::values::{Supply, pick};
 use super::wish::Wish;
@@ -33,7 +33,7 @@ impl Supply<'_> {
         let wraps =
             |other: &Target| !own.is_free() && other.is_free() && other.name() == own.name();
         let is_twin = |other: &Target| {
-            let [ours, theirs] = [own, other].map(|one| one.parameters.iter().map(|one| &one.name));
+            let [ours, theirs] = [own, other].map(|one| one.forms[0].iter().map(|one| &one.name));
             ours.eq(theirs)
         };
         let lenders = known.worked.iter().filter(|(other, _)| **other != target);
@@ -73,17 +73,36 @@ impl Supply<'_> {
         Some(Program(vec![Step { callee, receiver, arguments }]).settle())
     }
 
-    /// `signature` is for a function that is not listed.
-    fn argument(&mut self, target: Option<usize>, signature: &str, place: usize) -> Value {
+    /// A call that may hand the package something under a fresh word, which so many times in a
+    /// hundred is a pattern.
+    pub fn registration(&mut self, patterns: u8) -> Option<Step> {
+        let setter = *self.random.choice(&self.known.mute)?;
+        let mut step = self.call_of(setter)?.0.pop().filter(|step| step.uses().count() == 0)?;
+        *step.arguments.first_mut()? = Value::Fresh { is_pattern: self.chance(patterns) };
+        Some(step)
+    }
+
+    /// The parameters of one overload. `signature` is for a function that is not listed.
+    fn form(&mut self, target: Option<usize>, signature: &str) -> Rc<[Parameter]> {
         self.function = target.or(self.function);
-        match parameter::at(&self.known.parameters(target, signature), place) {
+        let forms = target.map_or(&[][..], |target| &self.known.targets[target].forms);
+        pick(forms, self.random).cloned().unwrap_or_else(|| self.known.parameters(signature))
+    }
+
+    fn argument(&mut self, target: Option<usize>, signature: &str, place: usize) -> Value {
+        let parameters = self.form(target, signature);
+        self.suiting(&parameters, place)
+    }
+
+    fn suiting(&mut self, parameters: &[Parameter], place: usize) -> Value {
+        match parameter::at(parameters, place) {
             Some(parameter) => self.named(&parameter.name, &parameter.wish, 0),
             None => self.value(&Wish::Any, 0),
         }
     }
 
     fn arguments(&mut self, target: Option<usize>, signature: &str) -> Vec<Value> {
-        let parameters = self.known.parameters(target, signature);
+        let parameters = self.form(target, signature);
         let open = target.is_some_and(|target| self.known.targets[target].variadic)
             || parameters.iter().any(|one| one.rest);
         let (least, most) = (
@@ -95,7 +114,7 @@ impl Supply<'_> {
             3..6 => self.random.usize(least..=most),
             _ => least,
         };
-        (0..count.min(8)).map(|place| self.argument(target, signature, place)).collect()
+        (0..count.min(8)).map(|place| self.suiting(&parameters, place)).collect()
     }
 
     fn use_member(&mut self, receiver: Value, member: &Member) -> Option<Step> {
@@ -151,12 +170,8 @@ impl Supply<'_> {
         };
         match self.random.u8(..100) {
             0..2 if !self.known.mute.is_empty() => {
-                let setter = *self.random.choice(&self.known.mute)?;
-                let mut set_up =
-                    self.call_of(setter)?.0.pop().filter(|step| step.uses().count() == 0)?;
-                *set_up.arguments.first_mut()? = Value::Fresh { is_pattern: self.chance(30) };
                 *program.0[last].arguments.first_mut()? = Value::Fresh { is_pattern: false };
-                program.insert(0, set_up);
+                program.insert(0, self.registration(30)?);
             }
             2 => program.0.push(parent.last().clone()),
             3..7 if let Some(borrowed) = self.borrow(parent) => program = borrowed,
