@@ -53,7 +53,9 @@ async function serve(load, run) {
     const nothing = { reached: [], infected: [], differences: [], usual: null, lives };
     if (aim.isMet) return nothing;
     take();
-    const usual = await runWith(text, original, NONE);
+    let usual = await runWith(text, original, NONE);
+    // A warning may come only once.
+    if (usual.seen.printed) usual = await runWith(text, original, NONE);
     const [reached, infected] = Object.values(take()).map((all) =>
       all.filter((mutant) => wanted.has(mutant)),
     );

@@ -7,6 +7,7 @@ const { originals, standIn, watchCallbacks } = require('./callbacks.js');
 const { Describer, shapeOf, signatureOf, attempt } = require('./describe.js');
 const { isEngineError } = require('./errors.js');
 const goals = require('./goals.js');
+const { overhear, MOST_LINES } = require('./output.js');
 const signs = require('./signs.js');
 const { world, makeFolder, pass, begin, end } = require('./world.js');
 
@@ -19,6 +20,7 @@ const MOST_ITEMS = 20;
  * @property {unknown[]} given The last call's receiver, then its arguments.
  * @property {(...given: any[]) => unknown} call
  * @property {boolean} listens Whether a call before the last was handed one of our callbacks.
+ * @property {boolean} ends Whether the test waits for one of them.
  * @property {[number, string][]} files Which of `given` name files, and their paths.
  */
 
@@ -124,17 +126,18 @@ async function execute(text, { compile, targets, classes }, closely) {
   const callbacks = watchCallbacks();
   /** @type {(string | null)[]} */
   let written = [];
+  let printedEarly = false;
 
   goals.take();
   begin();
-  const stopListening = signs.listen(closely);
+  const [stopListening, output] = [signs.listen(closely), overhear()];
   try {
     ready = program({ calls, done, makeFolder, made, ...callbacks.tools });
-    [before, written] = [snapshot(), contents()];
+    [before, written, printedEarly] = [snapshot(), contents(), output.lines() !== null];
     goals.take();
     world.looked &&= ready.steps.length > 0;
     result = ready.call(...ready.given);
-    const [how, open] = text.includes('$.done') ? ['called'] : (opening(result) ?? ['returned']);
+    const [how, open] = ready.ends ? ['called'] : (opening(result) ?? ['returned']);
     got.how = how;
     if (how === 'awaited' || how === 'streamed')
       Promise.resolve(open?.()).then(settle(false), settle(true));
@@ -157,13 +160,10 @@ async function execute(text, { compile, targets, classes }, closely) {
   // Our own look at a value may run the package's code too.
   refill();
   const describer = new Describer(classes);
-  const [value, seenCalls] = [describer.describe(got.value), describer.describe(calls)];
-  const afterwards = snapshot();
-  const changes = afterwards.flatMap((after, place) =>
-    after === before[place]
-      ? []
-      : [[place, JSON.parse(before[place] ?? '"unknown"'), JSON.parse(after)]],
-  );
+  const value = describer.describe(got.value);
+  let [seenCalls, afterwards] = [describer.describe(calls), snapshot()];
+  const lines = printedEarly ? null : output.lines();
+  const printed = lines && lines[1].length <= MOST_LINES ? [lines[0], look(lines[1])] : null;
   const files = contents().flatMap((after, place) =>
     after === written[place]
       ? []
@@ -178,9 +178,23 @@ async function execute(text, { compile, targets, classes }, closely) {
     : [];
   const ended = isOver();
   signs.state.absurd = false;
+  const heardAtOnce = calls.length;
+  goals.take();
   const quiet = await pass(() => false);
+  const mayWait = got.how === 'returned' && !got.threw && quiet && !world.drifts;
+  const waits = mayWait && calls.length > heardAtOnce ? world.now : null;
+  // What follows a call that shows nothing may be a step towards a callback.
+  if (waits !== null || (mayWait && result === undefined))
+    hits = [...new Set([...hits, ...goals.take()])];
+  if (waits !== null) [seenCalls, afterwards] = [describer.describe(calls), snapshot()];
+  const changes = afterwards.flatMap((after, place) =>
+    after === before[place]
+      ? []
+      : [[place, JSON.parse(before[place] ?? '"unknown"'), JSON.parse(after)]],
+  );
   // A queue of the package's may wait for ever for the timer or the task that was cut off.
   world.spoiled ||= !quiet || (endless && world.strayed);
+  output.stop();
   const patches = end().map(([name, value]) => [name, describer.describe(value)]);
 
   const fault = endless
@@ -206,7 +220,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   // The surest way on from there is a callback that calls what it is handed.
   if (closely && typeof dones[0]?.at(-1) === 'function')
     hints.splice(0, Infinity, ['next', null, dones[0].length]);
-  const [{ printed }, heard] = [world, calls.length + dones.length];
+  const [isNoisy, heard] = [world.printed || output.lines() !== null, calls.length + dones.length];
   const nonsense =
     absurd ||
     signs.state.absurd ||
@@ -226,6 +240,8 @@ async function execute(text, { compile, targets, classes }, closely) {
     changes,
     files,
     patches,
+    waits,
+    printed,
     foreign: got.how === 'awaited' && !(result instanceof Promise),
   };
   const message = fault === 'engine' ? String(got.value).slice(0, 200).toWellFormed() : null;
@@ -238,7 +254,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       spelled,
       miscast: miscast || hasIdleFiles || callbacks.miscast(),
       idle: callbacks.idle(),
-      printed,
+      printed: isNoisy,
       copies: same < 0 && Object(got.value) === got.value && before.includes(JSON.stringify(value)),
       hasNaN: describer.hasNaN,
       hints,

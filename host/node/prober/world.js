@@ -56,13 +56,16 @@ const world = {
   strayed: false,
   /** Whether work was cut off, which may have left the package in any state. */
   spoiled: false,
+  /** Whether work has been left for later that no test could wait for by the clock alone. */
+  drifts: false,
+  /** The time of the timers, in milliseconds since the run began. */
+  now: 0,
   /** @type {string | null} */
   folder: /** @type {string | null} */ (null),
 };
 
 /** @type {Set<{due: number, every: number | null, held: boolean, fire: () => void}>} */
 const timers = new Set();
-let now = 0;
 
 /** @type {Map<string, string>} By the code that filled each. */
 const folders = new Map();
@@ -95,15 +98,16 @@ function replaceTimers() {
       if (typeof callback !== 'function') return original(callback);
       const wait = Math.max(1, Number(delay) || 1);
       const timer = {
-        due: now + wait,
+        due: world.now + wait,
         every: name === 'setInterval' ? wait : null,
         held: true,
         fire: () => callback(...rest),
         ref: () => ((timer.held = true), timer),
         unref: () => ((timer.held = false), timer),
         hasRef: () => timer.held,
-        refresh: () => ((timer.due = now + wait), timers.add(timer), timer),
+        refresh: () => ((timer.due = world.now + wait), timers.add(timer), timer),
       };
+      world.drifts ||= world.now > 0 || timer.every !== null;
       if (world.running) timers.add(timer);
       return timer;
     });
@@ -192,10 +196,11 @@ async function pass(isOver) {
     const work = pending();
     // Files take as many turns as the machine needs.
     if (work.every((kind) => kind === 'Immediate')) turn++;
+    world.drifts ||= work.length > 0;
     if (work.length > 0) continue;
     const [next] = [...timers].sort((a, b) => a.due - b.due);
     if (!next || next.due > HORIZON) return ![...timers].some(({ held }) => held);
-    now = next.due;
+    world.now = next.due;
     if (next.every === null) timers.delete(next);
     else next.due += next.every;
     try {
@@ -227,9 +232,10 @@ function begin() {
     printed: false,
     strayed: false,
     spoiled: false,
+    drifts: false,
+    now: 0,
     folder: null,
   });
-  now = 0;
   assignedBefore = assigned().map(([name]) => name);
 }
 

@@ -48,6 +48,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "prober/goals.js",
     "prober/loops.js",
     "prober/main.js",
+    "prober/output.js",
     "prober/privacy.js",
     "prober/signs.js",
     "prober/world.js",

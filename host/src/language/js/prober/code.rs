@@ -3,7 +3,7 @@
 use oxc::syntax::identifier::is_identifier_name;
 
 use super::knowledge::Knowledge;
-use super::program::{Access, Callee, FILES, Program, SHARED, Step, Value};
+use super::program::{Access, Callee, FILES, Program, SHARED, Step, Then, Value};
 use crate::language::js::syntax::{member, quote};
 
 /// What differs between the worker's text and the test's.
@@ -59,14 +59,18 @@ impl Names<'_> {
                 format!("{}.values()", self.value(from))
             }
             Value::Made { maker, from, .. } => format!("{maker}({})", self.value(from)),
-            Value::Spy { arity, next } => {
-                let recorded = &["a", "b", "c", "d"][..usize::from(*arity) - usize::from(*next)];
+            Value::Spy { arity, then } => {
+                let (last, then) = match then {
+                    Then::Nothing => (&[][..], ""),
+                    Then::Next => (&["next"][..], " next();"),
+                    Then::Stop => (&[][..], " return false;"),
+                };
+                let recorded = &["a", "b", "c", "d"][..usize::from(*arity) - last.len()];
                 let (parameters, record) = match recorded {
                     [] => (Vec::new(), "'called'".to_owned()),
                     [_] => (vec!["value"], "value".to_owned()),
                     _ => (recorded.to_vec(), format!("[{}]", recorded.join(", "))),
                 };
-                let (last, then) = if *next { (&["next"][..], " next();") } else { (&[][..], "") };
                 format!(
                     "({}) => {{ calls.push({record});{then} }}",
                     [&parameters, last].concat().join(", ")
@@ -167,11 +171,12 @@ impl Knowledge {
             .iter()
             .flat_map(Step::values)
             .any(|value| matches!(value, Value::Spy { .. } | Value::Done));
+        let ends = program.has(|value| *value == Value::Done);
         let formal: Vec<_> = (0..last.arguments.len()).map(|place| format!("$a{place}")).collect();
         let files =
             (1..).zip(&last.arguments).filter(|(_, value)| matches!(value, Value::File { .. }));
         format!(
-            "{text} return {{ steps: [{}], given: [{}, {}], files: [{}], listens: {listens}, call: ($r, {}) => {} }}; }}",
+            "{text} return {{ steps: [{}], given: [{}, {}], files: [{}], listens: {listens}, ends: {ends}, call: ($r, {}) => {} }}; }}",
             results.join(","),
             names.value(&last.receiver),
             names.values(&last.arguments).join(","),

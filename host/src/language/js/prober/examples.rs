@@ -9,7 +9,7 @@ use oxc::span::{GetSpan, Span};
 use super::knowledge::{Knowledge, Role, Target};
 use super::program::{Access, Callee, Program, Step, Value};
 use super::values::MAKERS;
-use super::vary::bounded;
+use super::vary::{bounded, bounded_example};
 use crate::language::js::syntax::{self, Chain, Tree};
 
 const MOST_STEPS: usize = 200;
@@ -33,7 +33,9 @@ impl Knowledge {
             tree.nodes().for_each(|node| reader.visit(node.kind()));
             reader.steps
         });
-        (1..=steps.len()).filter_map(|end| bounded(Program(steps[..end].to_vec()))).collect()
+        (1..=steps.len())
+            .filter_map(|end| bounded_example(Program(steps[..end].to_vec())))
+            .collect()
     }
 
     /// The calls whose results a comment gives, up to the first statement that cannot be followed.
@@ -208,6 +210,20 @@ impl<'t, 'a> Reader<'t, 'a> {
         })
     }
 
+    /// It may also be one of the package's functions.
+    fn argument(&mut self, expression: &'a Expression<'a>) -> Option<Value> {
+        self.value(expression).or_else(|| {
+            let name = match expression {
+                Expression::Identifier(name) => name.name,
+                Expression::StaticMemberExpression(read) => read.property.name,
+                _ => return None,
+            };
+            let target =
+                self.find(&name, |target| target.is_free() && target.code.contains('.'))?;
+            Some(Value::code("Function", &self.known.targets[target].code))
+        })
+    }
+
     fn push(&mut self, step: Step) -> Option<Value> {
         (self.steps.len() < MOST_STEPS).then(|| self.steps.push(step))?;
         Some(Value::Var(self.steps.len() - 1))
@@ -261,7 +277,7 @@ impl<'t, 'a> Reader<'t, 'a> {
         };
         let arguments: Vec<_> = arguments
             .iter()
-            .map(|argument| self.value(argument.as_expression()?))
+            .map(|argument| self.argument(argument.as_expression()?))
             .collect::<Option<_>>()?;
         let written = format!("{}{}", if construct { "new " } else { "" }, self.tree.text(callee));
         let step = match (receiver, callee) {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::controls::Part;
 use super::knowledge::Role;
-use super::program::{Program, Value};
+use super::program::{Program, Then, Value};
 use super::seen::{How, Seen};
 use super::worker::{Fault, Ran};
 use super::{Notes, Probe, plainness};
@@ -119,7 +119,7 @@ impl Probe<'_> {
         let is_silent = !seen.tells() && seen.value.is_undefined();
         // A callback that is handed a function is meant to call it, and not only to record it.
         let plays_a_part = seen.calls.holds_function()
-            && !program.has(|value| matches!(value, Value::Spy { next: true, .. }));
+            && !program.has(|value| matches!(value, Value::Spy { then: Then::Next, .. }));
         trace.grade = match fault {
             Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
             Some(Fault::Engine) => Grade::Nonsense,

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::program::{Program, Site, Text, Value};
+use super::program::{Program, Site, Text, Then, Value};
 use super::values::{Supply, pick};
 use super::wish::Wish;
 use crate::language::js::mutants::Clue;
@@ -122,7 +122,7 @@ impl Supply<'_> {
             "next" => {
                 let site = self.site(program, |value| *value == Value::Done)?;
                 let arity = wanted.as_u64().filter(|count| (1..=4).contains(count))? as u8;
-                let mut program = program.with(&site, Value::Spy { arity, next: true });
+                let mut program = program.with(&site, Value::Spy { arity, then: Then::Next });
                 program.0[site[0]].arguments.extend(self.chance(80).then_some(Value::Done));
                 Some(program)
             }

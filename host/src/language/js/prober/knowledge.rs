@@ -24,9 +24,9 @@ use crate::language::js::syntax;
 const MOST_KEPT: usize = 40;
 
 /// The names that a program's own code uses.
-pub const RESERVED: [&str; 12] = [
+pub const RESERVED: [&str; 14] = [
     "reason", "calls", "folder", "result", "fs", "os", "path", "assert", "Readable", "events",
-    SHARED, "resolve",
+    SHARED, "resolve", "printed", "original",
 ];
 
 pub struct Target {
@@ -79,6 +79,8 @@ pub struct Knowledge {
     pub worked: BTreeMap<usize, Vec<Vec<Value>>>,
     /// The functions that give a function, each with its shape.
     pub curried: HashMap<usize, Rc<Shape>>,
+    /// By their first call, programs that go on to use its result.
+    pub sequels: HashMap<Callee, Vec<Rc<Program>>>,
     /// Values that have served as a parameter or a field of this name.
     pub by_name: BTreeMap<Text, Vec<Value>>,
     /// The calls that the docs and the package's tests make, less their receivers.
@@ -186,6 +188,7 @@ impl Knowledge {
             hooks: targets.iter().flat_map(|target| target.hooks.clone()).collect(),
             worked: BTreeMap::new(),
             curried: HashMap::new(),
+            sequels: HashMap::new(),
             targets,
             types,
             words,
@@ -226,6 +229,19 @@ impl Knowledge {
                 known.remove(0);
             }
             known.push(arguments.into());
+        }
+    }
+
+    pub fn note_sequel(&mut self, program: &Rc<Program>) {
+        let uses_first = program.0.iter().any(|step| step.receiver == Value::Var(0));
+        if uses_first && program.0.len() <= 4 && !program.has(|value| *value == Value::Done) {
+            let known = self.sequels.entry(program.0[0].callee.clone()).or_default();
+            // Each last call keeps its newest few.
+            let is_alike = |other: &Rc<Program>| other.last().callee == program.last().callee;
+            if known.iter().filter(|other| is_alike(other)).count() == 3 {
+                known.remove(known.iter().position(is_alike).unwrap_or(0));
+            }
+            known.push(program.clone());
         }
     }
 

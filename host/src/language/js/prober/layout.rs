@@ -16,6 +16,9 @@ use crate::language::js::syntax::{self, is_identifier, quote};
 /// A call that is used once, and is no longer than this, needs no variable.
 const LONGEST_INLINE: usize = 48;
 
+/// In milliseconds. A timer may fire a little early, and the package then set another.
+const MARGIN: u32 = 20;
+
 /// What a program may use of Node, beside the package.
 pub fn of_node(esm: bool) -> impl Iterator<Item = Import> {
     let whole = ["assert", "events", "fs", "os", "path"].map(|name| {
@@ -154,7 +157,13 @@ impl Knowledge {
         }
         let call = self.call(&last.callee, &texts[0], &texts[1..]);
 
-        let mut after = Vec::new();
+        let mut after = Vec::from_iter(seen.waits.map(|time| match time {
+            0 => "await new Promise((resolve) => setImmediate(resolve));".to_owned(),
+            _ => format!("await new Promise((resolve) => setTimeout(resolve, {}));", time + MARGIN),
+        }));
+        if let Some((_, lines)) = &seen.printed {
+            after.extend(page.claims(lines, Subject::Printed, "printed"));
+        }
         if records {
             after.extend(page.claims(&seen.calls, Subject::Calls, "calls"));
         }
@@ -195,17 +204,26 @@ impl Knowledge {
             body.insert(0, "const calls = [];".into());
         }
         let mut body = body.join("\n");
-        let (mut first, mut undoing) =
-            ("", Vec::from_iter(seen.patches.iter().map(|(name, _)| format!("delete {name};"))));
+        let (mut first, mut undoing) = (
+            String::new(),
+            Vec::from_iter(seen.patches.iter().map(|(name, _)| format!("delete {name};"))),
+        );
         if let Some(statements) = furnishing(program) {
-            first = "const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));\n";
+            first += "const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));\n";
             body = [statements, vec![body]].concat().join("\n");
             undoing.push("fs.rmSync(folder, { recursive: true, force: true });".into());
+        }
+        if let Some((method, _)) = &seen.printed {
+            first += &format!(
+                "const printed = [];\nconst original = console.{method};\nconsole.{method} = (...parts) => printed.push(parts);\n"
+            );
+            undoing.push(format!("console.{method} = original;"));
         }
         if !undoing.is_empty() {
             body = format!("{first}try {{\n{body}\n}} finally {{\n{}\n}}", undoing.join("\n"));
         }
-        let start = if matches!(seen.how, How::Returned | How::Spread) { "()" } else { "async ()" };
+        let is_prompt = matches!(seen.how, How::Returned | How::Spread) && seen.waits.is_none();
+        let start = if is_prompt { "()" } else { "async ()" };
         Some(
             self.with_imports(&format!("it({}, {start} => {{\n{body}\n}});\n", quote(&title)), esm),
         )

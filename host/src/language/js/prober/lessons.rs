@@ -11,6 +11,11 @@ impl Probe<'_> {
     pub(super) fn take_lessons(&mut self, program: &Program, trace: &Trace, notes: &Notes) {
         let (last, is_helper) =
             (program.last(), self.known.targets[trace.function].role == Role::Helper);
+        let shared = Rc::new(program.clone());
+        // One that waits for ever may be waiting for another's last call.
+        if trace.grade != Grade::Nonsense {
+            self.known.note_sequel(&shared);
+        }
         if trace.grade > Grade::Silent && !(is_helper && trace.succeeded) {
             return;
         }
@@ -33,7 +38,6 @@ impl Probe<'_> {
                 self.known.curried.insert(target, shape.clone());
             }
         }
-        let shared = Rc::new(program.clone());
         for step in last
             .uses()
             .take(1)

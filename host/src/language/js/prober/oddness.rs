@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use super::knowledge::{Knowledge, Shape};
 use super::parameter;
-use super::program::{Callee, Program, Step, Value};
+use super::program::{Callee, Program, Step, Then, Value};
 use super::seen::{How, Observation, Seen};
 use super::values::FUNCTIONS;
 use super::wish::Wish;
 
 /// Whether it is a function that leaves a caller who wants an answer with `undefined`.
 fn gives_nothing(value: &Value) -> bool {
-    matches!(value, Value::Spy { next: false, .. } | Value::Done)
+    matches!(value, Value::Spy { then: Then::Nothing, .. } | Value::Done)
         || matches!(value, Value::Code { code, .. } if **code == *FUNCTIONS[0])
 }
 
@@ -75,7 +75,8 @@ impl Knowledge {
         is_odd && !self.whole_examples.contains(program)
     }
 
-    /// Whether an object that could be made outright comes from another, in a way that no doc shows.
+    /// Whether an object comes about in a way that no doc shows: from another, though it could be
+    /// made outright, or from its constructor, though the docs have a function for that.
     pub fn takes_a_detour(
         &self,
         program: &Program,
@@ -83,15 +84,26 @@ impl Knowledge {
         twins: &[(usize, usize)],
     ) -> bool {
         let class = |step: usize| Some(&shapes.get(step)?.as_ref()?.name);
+        let is_shown = |step: &Step| {
+            step.target().is_some_and(|one| !self.targets[one].function.usages.is_empty())
+        };
+        let is_factory = |maker: &Value| matches!(maker, Value::Graft(made, 0) if made.0.len() == 1 && is_shown(made.last()));
         program.0.iter().enumerate().any(|(number, step)| {
-            let (Value::Var(maker), Some(target)) = (&step.receiver, step.target()) else {
+            if let (Callee::Function { construct: true, .. }, Some(Some(shape))) =
+                (&step.callee, shapes.get(number))
+            {
+                return program.is_used(number)
+                    && !is_shown(step)
+                    && self.makers_like(shape).any(is_factory);
+            }
+            let (Value::Var(maker), Some(_)) = (&step.receiver, step.target()) else {
                 return false;
             };
             program.is_used(number)
                 && !program.0[*maker].arguments.is_empty()
                 && class(number).is_some_and(|name| Some(name) == class(*maker))
                 && twins.iter().all(|(_, second)| *second != number)
-                && self.targets[target].function.usages.is_empty()
+                && !is_shown(step)
                 && !self.whole_examples.is_empty()
         })
     }

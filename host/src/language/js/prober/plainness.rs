@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::knowledge::Knowledge;
 use super::parameter::{self, Parameter};
-use super::program::{Callee, Program, Step, Value};
+use super::program::{Callee, Program, Step, Then, Value};
 use super::values::{FUNCTIONS, KEYS, WORDS};
 use super::vocabulary::Vocabulary;
 use super::wish::Wish;
@@ -102,7 +102,7 @@ fn written_cost(value: &Value, words: &Vocabulary) -> u32 {
         Value::Code { code, .. } if FUNCTIONS[..2].contains(&&**code) => 4,
         Value::Code { code, .. } => 5 + code.len() as u32 / 16,
         Value::Made { from, .. } => 5 + cost(from),
-        Value::Spy { arity, next } => 4 + u32::from(*arity) / 3 + u32::from(*next),
+        Value::Spy { arity, then } => 4 + u32::from(*arity) / 3 + u32::from(*then != Then::Nothing),
         Value::Done | Value::Fresh { .. } => 3,
         Value::File { content, .. } => {
             4 + content

@@ -25,10 +25,10 @@ pub enum Value {
         maker: &'static str,
         from: Box<Value>,
     },
-    /// A callback that records its arguments. With `next`, it calls its last one in place of that.
+    /// A callback that records its arguments.
     Spy {
         arity: u8,
-        next: bool,
+        then: Then,
     },
     /// The callback that the test waits for.
     Done,
@@ -48,6 +48,16 @@ pub enum Value {
     Var(usize),
     /// The result of a step of another program. [`Program::settle`] turns it into a `Var`.
     Graft(Rc<Program>, usize),
+}
+
+/// What a callback does once it has recorded its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Then {
+    Nothing,
+    /// It calls the last, which it does not record.
+    Next,
+    /// It returns `false`, as to end a loop.
+    Stop,
 }
 
 /// The variable for a function that several steps share.
@@ -163,7 +173,7 @@ impl Value {
     /// Has a function of the program's own go through the worker's tool for its sort.
     pub fn watch(&mut self) {
         let maker = match self {
-            Self::Spy { next: false, .. } => "$.spy",
+            Self::Spy { then: Then::Nothing | Then::Stop, .. } => "$.spy",
             Self::Code { class: "Function", code } if super::values::is_deaf(code) => "$.deaf",
             Self::Spy { .. } | Self::Code { class: "Function", .. } => "$.answers",
             _ => return,
@@ -368,6 +378,17 @@ impl Program {
             .iter_mut()
             .for_each(|later| later.renumber(|old| old + usize::from(old >= place)));
         self.0.insert(place, step);
+    }
+
+    /// With the later steps of a program that begins alike, before its own last. They get the
+    /// result of its own first step.
+    pub fn joined(&self, other: &Self) -> Self {
+        let (mut joined, first) = (self.clone(), self.0.len() - 1);
+        for (place, mut step) in (first..).zip(other.0[1..].iter().cloned()) {
+            step.renumber(|old| if old == 0 { 0 } else { first + old - 1 });
+            joined.insert(place, step);
+        }
+        joined
     }
 
     /// Those that used the step use `instead`, which is earlier than it, or stands alone.

@@ -15,6 +15,7 @@ pub enum Subject {
     /// An argument of the callback that the test waits for.
     Told(usize),
     Calls,
+    Printed,
     /// A place, as an [`Observation`] counts them.
     Given(usize),
 }
@@ -140,7 +141,18 @@ impl Observation {
             };
             claim(Subject::Given(place), &ours, &theirs)
         };
+        let of_print = || match (self.printed.as_ref()?, &rival.printed) {
+            ((method, ours), Some((same, theirs))) if method == same => {
+                claim(Subject::Printed, ours, theirs)
+            }
+            _ => Some(Proof::Any),
+        };
+        // The test would be over before the rival's callbacks are called.
+        if self.waits.is_none() && rival.waits.is_some() {
+            return of_result.or_else(of_print);
+        }
         of_result
+            .or_else(of_print)
             .or_else(|| claim(Subject::Calls, &self.calls, &rival.calls))
             .or_else(|| (0..after.len()).filter(|_| watches).find_map(of_place))
     }

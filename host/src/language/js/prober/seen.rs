@@ -78,6 +78,10 @@ pub struct Observation {
     pub files: Vec<(usize, Option<Seen>)>,
     /// What it added to built-in prototypes, such as `String.prototype.shout`, with its value.
     pub patches: Fields,
+    /// How many milliseconds after the call the callbacks have had their last. 0 is one turn.
+    pub waits: Option<u32>,
+    /// The method of `console` that it used, and the arguments of each use.
+    pub printed: Option<(String, Seen)>,
     /// Whether what is awaited is not a native promise.
     pub foreign: bool,
 }
@@ -350,6 +354,7 @@ impl Observation {
             || self.same.is_some()
             || !self.files.is_empty()
             || !self.patches.is_empty()
+            || self.printed.is_some()
             || self.changes.iter().any(|(_, _, after)| after.tells())
     }
 
@@ -380,6 +385,8 @@ impl Observation {
                 },
                 calls: self.calls.and(&other.calls),
                 changes: changes.collect(),
+                waits: self.waits.max(other.waits),
+                printed: self.printed.clone().filter(|_| self.printed == other.printed),
                 ..self.clone()
             })
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::knowledge::{Knowledge, Role, Shape};
 use super::parameter::Parameter;
 use super::plainness::{cost, gaps, letters, number_in};
-use super::program::{Access, Callee, Program, Step, Value};
+use super::program::{Access, Callee, Program, Step, Then, Value};
 use super::values::{DATES, FUNCTIONS, KEYS, WORDS};
 use super::vocabulary::Vocabulary;
 
@@ -52,11 +52,11 @@ impl Knowledge {
                         );
                     }
                 }
-                Value::Spy { arity, next: false } => {
+                Value::Spy { arity, then: Then::Nothing } => {
                     let others = (0..3).filter(|other| other != arity);
-                    all.extend(
-                        others.map(|arity| program.with(&site, Value::Spy { arity, next: false })),
-                    );
+                    all.extend(others.map(|arity| {
+                        program.with(&site, Value::Spy { arity, then: Then::Nothing })
+                    }));
                 }
                 _ => {}
             }
@@ -231,10 +231,11 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
         _ if value.kind() == "function" => {
             others.extend([
                 Value::Done,
-                Value::Spy { arity: 1, next: false },
-                Value::Spy { arity: 2, next: false },
-                Value::Spy { arity: 2, next: true },
-                Value::Spy { arity: 3, next: true },
+                Value::Spy { arity: 1, then: Then::Nothing },
+                Value::Spy { arity: 2, then: Then::Nothing },
+                Value::Spy { arity: 2, then: Then::Next },
+                Value::Spy { arity: 3, then: Then::Next },
+                Value::Spy { arity: 1, then: Then::Stop },
             ]);
             others.extend(FUNCTIONS[..6].iter().map(|code| Value::code("Function", code)));
         }

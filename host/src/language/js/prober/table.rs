@@ -38,6 +38,7 @@ impl Knowledge {
             && seen.same.is_none()
             && seen.changes.is_empty()
             && seen.patches.is_empty()
+            && seen.printed.is_none()
             && proofs
                 .iter()
                 .all(|proof| matches!(proof, Proof::Any | Proof::Claim(Subject::Result, _)));

@@ -223,6 +223,20 @@ impl Knowledge {
                     _ => format!("calls the callback {length} times"),
                 }
             }
+            (_, value)
+                if !value.tells()
+                    && let Some((_, Seen::List(lines, ..))) = &seen.printed
+                    && let Some(Seen::List(parts, ..)) = lines.first()
+                    && let Some(first) = parts.first() =>
+            {
+                format!("prints {}", result(first, room))
+            }
+            (How::Awaited, Seen::Error(_)) => "resolves to an Error".into(),
+            (How::Returned, Seen::Error(_))
+                if !matches!(last.callee, Callee::Function { construct: true, .. }) =>
+            {
+                format!("returns the error {}", result(&seen.value, room))
+            }
             (How::Awaited, value) => format!("resolves to {}", result(value, room)),
             (How::Spread | How::Streamed, value) => format!("yields {}", result(value, room)),
             (_, value) if matches!(last.callee, Callee::Function { construct: true, .. }) => {

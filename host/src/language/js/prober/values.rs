@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::knowledge::Knowledge;
-use super::program::{FILES, Text, Value};
+use super::program::{FILES, Text, Then, Value};
 use super::wish::Wish;
 
 pub const WORDS: [&str; 6] = ["apple", "pear", "plum", "hello world", "Hello", "name"];
@@ -68,7 +68,7 @@ const NUMBERS: [f64; 25] = [
     f64::NEG_INFINITY,
 ];
 
-pub const FUNCTIONS: [&str; 23] = [
+pub const FUNCTIONS: [&str; 25] = [
     "() => {}",
     "(x) => x",
     "(x) => x * 2",
@@ -80,6 +80,8 @@ pub const FUNCTIONS: [&str; 23] = [
     "(a, b) => a - b",
     "(a, b) => b - a",
     "(a, b) => b",
+    "(...given) => given",
+    "(x) => [x, x]",
     "() => 0.5",
     "() => 'done'",
     "() => { throw new Error('failed'); }",
@@ -312,11 +314,13 @@ impl Supply<'_> {
     pub fn function(&mut self) -> Value {
         match self.random.u8(..100) {
             0..15 => Value::Done,
-            15..30 => {
-                Value::Spy { arity: one(&[0, 1, 1, 1, 2, 2, 3, 4], self.random), next: false }
-            }
-            30..36 => Value::Spy { arity: self.random.u8(1..=4), next: true },
-            36..50
+            15..30 => Value::Spy {
+                arity: one(&[0, 1, 1, 1, 2, 2, 3, 4], self.random),
+                then: Then::Nothing,
+            },
+            30..36 => Value::Spy { arity: self.random.u8(1..=4), then: Then::Next },
+            36..39 => Value::Spy { arity: 1, then: Then::Stop },
+            39..52
                 if let Some(made) =
                     self.known.graft(|shape| shape.signature.is_some(), self.random) =>
             {

@@ -52,6 +52,19 @@ impl Supply<'_> {
         Some(program.settle())
     }
 
+    /// What another program does with the same kind of object comes before the last call, or after it.
+    fn join(&mut self, parent: &Program) -> Option<Program> {
+        let other = pick(self.known.sequels.get(&parent.0[0].callee)?, self.random)?;
+        let is_first = parent.0.len() > 1 && self.random.bool();
+        Some(if is_first {
+            parent.joined(other)
+        } else {
+            let mut joined = other.joined(parent);
+            joined.0[0] = parent.0[0].clone();
+            joined
+        })
+    }
+
     fn call_of(&mut self, target: usize) -> Option<Program> {
         let (known, mut receiver) = (self.known, Value::Undefined);
         let (own, is_target) =
@@ -175,6 +188,7 @@ impl Supply<'_> {
             }
             2 => program.0.push(parent.last().clone()),
             3..7 if let Some(borrowed) = self.borrow(parent) => program = borrowed,
+            7..13 if let Some(joined) = self.join(parent) => program = joined,
             0..55 => {
                 let sites = parent.sites();
                 let (site, _) = pick(&sites, self.random)?;
@@ -379,9 +393,18 @@ impl Supply<'_> {
 
 /// Settled, unless it is too large to be a test.
 pub fn bounded(program: Program) -> Option<Program> {
+    within(program, MOST_VALUES)
+}
+
+/// The same for an example, which may have more values, since it will be made smaller.
+pub fn bounded_example(program: Program) -> Option<Program> {
+    within(program, 3 * MOST_VALUES)
+}
+
+fn within(program: Program, most_values: usize) -> Option<Program> {
     let program = program.settle();
     let values = || program.0.iter().flat_map(Step::values);
     let is_long = |value: &Value| matches!(value, Value::Text(text) if text.len() > 300);
-    (program.0.len() <= MOST_STEPS && values().count() <= MOST_VALUES && !values().any(is_long))
+    (program.0.len() <= MOST_STEPS && values().count() <= most_values && !values().any(is_long))
         .then_some(program)
 }

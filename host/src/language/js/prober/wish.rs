@@ -4,7 +4,7 @@ use heck::ToSnakeCase;
 use oxc::ast::ast::{TSLiteral, TSSignature, TSType};
 use oxc::span::GetSpan;
 
-use super::program::{Text, Value};
+use super::program::{Text, Then, Value};
 use crate::language::js::syntax::{self, Tree};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,8 +107,8 @@ impl Wish {
             Self::Number | Self::Any => vec![Value::number(2.0), Value::number(5.0)],
             Self::Text => vec![Value::text("apple")],
             Self::Function => {
-                let spies = [(1, false), (2, false), (3, true)]
-                    .map(|(arity, next)| Value::Spy { arity, next });
+                let spies = [(1, Then::Nothing), (2, Then::Nothing), (3, Then::Next)]
+                    .map(|(arity, then)| Value::Spy { arity, then });
                 ["() => {}", "(x) => x"]
                     .map(|code| Value::code("Function", code))
                     .into_iter()
