@@ -1,5 +1,6 @@
 //! The loop for one function: prompt, ask, test, refine.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -87,8 +88,9 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
     async fn briefed(&self) -> Result<(Prompt, bool), Halt> {
         let Generator { brake, briefs, .. } = self.generator;
         // The first goes ahead, so that a model that cannot be reached is found out at once.
+        let has_work = |all: &HashMap<_, Brief>| all.values().any(|one| !one.is_finished);
         let briefs = match (self.number, self.generator.pass) {
-            (0, Pass::First) => None,
+            (0, Pass::First) if !briefs.get().is_some_and(has_work) => None,
             _ => Some(brake.asking.run_until_cancelled(briefs.wait()).await.ok_or(STOPPED)?),
         };
         let function = &self.trail.function;

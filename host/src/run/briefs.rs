@@ -6,7 +6,7 @@ use super::probing::Probing;
 use super::setup::Setup;
 use crate::domain::text::clip;
 use crate::domain::{Coverage, Evidence, Function, Line, Mutant};
-use crate::generate::{Brief, Trail};
+use crate::generate::{Brief, Pass, Trail};
 use crate::language::Author;
 
 /// By path.
@@ -14,12 +14,14 @@ pub fn briefs(
     setup: &Setup,
     probing: Option<&Probing<impl Author>>,
     trails: &[Trail],
+    pass: Pass,
 ) -> HashMap<String, Brief> {
     let (mut coverage, mut calls) = probing.map(Probing::achieved).unwrap_or_default();
     let passing =
         trails.iter().flat_map(|trail| &trail.tests).filter(|test| test.outcome.keepable());
     passing.for_each(|test| coverage.add(&test.outcome.coverage));
-    let survivors = probing.map(Probing::survivors).unwrap_or_default();
+    let survivors =
+        probing.filter(|_| pass == Pass::Gaps).map(Probing::survivors).unwrap_or_default();
     let briefs = setup.functions.iter().map(|function| {
         let calls = calls.remove(&function.path);
         let is_covered =

@@ -40,18 +40,20 @@ impl Phases<'_> {
         let Setup { asks, mutates, plan, team, .. } = self.setup;
         if !asks {
             if let Some(probing) = probing {
-                let _core = self.cores.acquire().await;
-                let most = self.setup.clock.left().map(|left| Duration::from_secs(15) + left / 5);
-                let slice = if *mutates { self.slice(0.65, most) } else { self.slice(0.95, None) };
-                probing.search(None, &slice, self.interrupt).await;
-                self.hunt_to_the_end(probing).await;
+                self.search_alone(probing, if *mutates { 0.65 } else { 0.95 }).await;
+                self.hunt_to_the_end(probing, 0.7).await;
             }
             return (trails, None);
         }
 
+        // A small model finds less in a minute than the probe does, and needs the same cores.
+        let probe_leads = probing.is_some() && *mutates && !plan.asks_about_all;
+        if let Some(probing) = probing.as_mut().filter(|_| probe_leads) {
+            self.search_alone(probing, 0.25).await;
+            probing.hunt(&self.slice(0.5, None), self.interrupt).await;
+        }
         let of_first_pass = match probing {
-            // A small model finds less in a minute than the hunt does.
-            Some(_) if *mutates && !plan.asks_about_all => 0.4,
+            _ if probe_leads => 0.45,
             Some(_) if *mutates => 0.65,
             Some(_) => 0.85,
             None if team.minds_gaps() => 0.8,
@@ -60,15 +62,20 @@ impl Phases<'_> {
         let known = SetOnce::new();
         let brake = Brake { asking: self.interrupt.child_token(), ..Brake::default() };
         let search = async {
-            if let Some(probing) = probing {
+            if let Some(probing) = probing.as_mut().filter(|_| !probe_leads) {
                 let slice = Slice { runs: 0.4, ..self.slice(0.2, Some(SEARCH_LIMIT)) };
                 let _core = brake.asking.run_until_cancelled(self.cores.acquire()).await;
                 probing.search(None, &slice, &brake.asking).await;
             }
-            let _ = known.set(briefs(self.setup, probing.as_ref(), &[]));
+            let _ = known.set(briefs(self.setup, probing.as_ref(), &[], Pass::First));
         };
         let asking = self.ask(trails, Pass::First, &known, of_first_pass, &brake);
-        let ((mut trails, mut error), ()) = tokio::join!(biased; asking, search);
+        let ((mut trails, mut error), ()) = if probe_leads {
+            search.await;
+            (asking.await, ())
+        } else {
+            tokio::join!(biased; asking, search)
+        };
 
         if team.minds_gaps() && error.is_none() && !self.interrupt.is_cancelled() {
             if let Some(probing) = probing {
@@ -77,14 +84,15 @@ impl Phases<'_> {
                     .await;
                 probing.hunt(&self.slice(0.4, None), self.interrupt).await;
             }
-            let known = SetOnce::new_with(Some(briefs(self.setup, probing.as_ref(), &trails)));
+            let known =
+                SetOnce::new_with(Some(briefs(self.setup, probing.as_ref(), &trails, Pass::Gaps)));
             let share = if probing.is_some() { 0.45 } else { 1.0 };
             (trails, error) = self.ask(trails, Pass::Gaps, &known, share, &Brake::default()).await;
         }
         if let Some(probing) = probing.as_mut().filter(|_| error.is_none()) {
             let slice = self.slice(if *mutates { 0.15 } else { 0.7 }, Some(SEARCH_LIMIT));
             probing.search(Some(&trails), &slice, self.interrupt).await;
-            self.hunt_to_the_end(probing).await;
+            self.hunt_to_the_end(probing, if probe_leads { 0.4 } else { 0.7 }).await;
         }
         (trails, error)
     }
@@ -95,8 +103,16 @@ impl Phases<'_> {
         Slice { time, runs: if share > 0.9 { 1.0 } else { share } }
     }
 
-    async fn hunt_to_the_end(&self, probing: &mut Probing<'_, impl Author>) {
-        probing.hunt(&self.slice(0.7, None), self.interrupt).await;
+    /// A hunt that follows goes after coverage too, so the search need not be long then.
+    async fn search_alone(&self, probing: &mut Probing<'_, impl Author>, share: f64) {
+        let _core = self.cores.acquire().await;
+        let left = self.setup.clock.left().filter(|_| self.setup.mutates);
+        let most = left.map(|left| Duration::from_secs(15) + left / 5);
+        probing.search(None, &self.slice(share, most), self.interrupt).await;
+    }
+
+    async fn hunt_to_the_end(&self, probing: &mut Probing<'_, impl Author>, share: f64) {
+        probing.hunt(&self.slice(share, None), self.interrupt).await;
         probing.trim(&self.slice(1.0, None), self.interrupt).await;
     }
 

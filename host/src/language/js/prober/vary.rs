@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::knowledge::{Member, Role, Shape, Target};
 use super::parameter::{self, Parameter};
-use super::program::{Access, Callee, Program, Site, Step, Value};
+use super::program::{Access, Callee, Program, Site, Step, Then, Value};
 use super::values::{Supply, pick};
 use super::wish::Wish;
 
@@ -18,7 +18,8 @@ impl Supply<'_> {
             program = borrowed;
         }
         // What such a function makes of its arguments shows only once its result is called.
-        if let Some(shape) = self.known.curried.get(&target).filter(|_| self.chance(60)) {
+        let result = self.known.results.get(&program.last().callee);
+        if let Some(shape) = result.filter(|shape| shape.signature.is_some() && self.chance(60)) {
             program.0.push(self.use_result(program.0.len() - 1, shape)?);
         }
         Some(program)
@@ -63,6 +64,34 @@ impl Supply<'_> {
             joined.0[0] = parent.0[0].clone();
             joined
         })
+    }
+
+    /// Ends with a method that gives nothing, which may tell those who listen. Before it, a method of
+    /// its receiver, or of one of that one's fields, gets a callback.
+    fn listen(
+        &mut self,
+        parent: &Program,
+        step: usize,
+        shapes: &[Option<Rc<Shape>>],
+    ) -> Option<Program> {
+        let Value::Var(mut holder) = parent.0[step].receiver else { return None };
+        let mut shape = shapes.get(holder)?.as_ref().filter(|_| shapes.get(step) == Some(&None))?;
+        let (mut program, known) = (Program(parent.0[..=step].to_vec()), self.known);
+        let fields = shape.members.iter().filter(|one| one.signature.is_none()).filter_map(|one| {
+            let callee =
+                Callee::Member { key: one.key.clone(), access: Access::Get, target: one.target };
+            Some((known.results.get(&callee)?, callee))
+        });
+        if let Some((inner, callee)) = self.random.choice(Vec::from_iter(fields)) {
+            program
+                .insert(step, Step { callee, receiver: Value::Var(holder), arguments: Vec::new() });
+            (holder, shape) = (step, inner);
+        }
+        let listening = self.use_result(holder, shape).filter(Step::is_call)?;
+        let mut listening = self.echoing(listening, parent);
+        *listening.arguments.last_mut()? = Value::Spy { arity: 1, then: Then::Nothing };
+        program.insert(program.0.len() - 1, listening);
+        Some(program)
     }
 
     fn call_of(&mut self, target: usize) -> Option<Program> {
@@ -189,6 +218,7 @@ impl Supply<'_> {
             2 => program.0.push(parent.last().clone()),
             3..7 if let Some(borrowed) = self.borrow(parent) => program = borrowed,
             7..13 if let Some(joined) = self.join(parent) => program = joined,
+            13..17 if let Some(heard) = self.listen(parent, step, shapes) => program = heard,
             0..55 => {
                 let sites = parent.sites();
                 let (site, _) = pick(&sites, self.random)?;
