@@ -34,11 +34,14 @@ function tellKeys(patterns) {
 
 /**
  * The parameters whose truth a function tests, and with which it does nothing else but hand them on.
+ * Each comes with whether it is not even handed on.
  * @param {babel.NodePath<babel.types.Function>} path
  */
 function flagsOf({ node, scope }) {
-  const isTest = (/** @type {babel.NodePath} */ { key, parent }) =>
+  /** @type {(use: babel.NodePath) => boolean} A counter may stand before it. */
+  const isTest = ({ key, parent, parentPath }) =>
     key === 'test' ||
+    (t.isSequenceExpression(parent) && parentPath !== null && isTest(parentPath)) ||
     t.isUnaryExpression(parent, { operator: '!' }) ||
     t.isLogicalExpression(parent, { operator: '&&' });
   const isHandedOn = (/** @type {babel.NodePath} */ { listKey, parent }) =>
@@ -46,15 +49,17 @@ function flagsOf({ node, scope }) {
   return node.params.flatMap((one) => {
     const uses = (t.isIdentifier(one) && scope.getBinding(one.name)?.referencePaths) || [];
     const isFlag = uses.some(isTest) && uses.every((use) => isTest(use) || isHandedOn(use));
-    return isFlag && t.isIdentifier(one) ? [one.name] : [];
+    return isFlag && t.isIdentifier(one) ? [{ name: one.name, isBare: uses.every(isTest) }] : [];
   });
 }
 
 /** @param {babel.NodePath<any>} path */
 function tickIn(path) {
   if (!t.isBlockStatement(path.node.body)) return;
-  for (const name of path.isFunction() ? flagsOf(path) : [])
-    path.node.body.body.unshift(t.expressionStatement(tell('flag', t.identifier(name))));
+  for (const { name, isBare } of path.isFunction() ? flagsOf(path) : []) {
+    const told = tell('flag', t.identifier(name), t.booleanLiteral(isBare));
+    path.node.body.body.unshift(t.expressionStatement(told));
+  }
   const keys = tellKeys(path.node.params ?? []);
   path.node.body.body.unshift(t.expressionStatement(tell('tick')), ...keys);
 }

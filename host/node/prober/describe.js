@@ -1,6 +1,7 @@
 // Describes a value by what a caller can see of it, and only by what a test may pin.
 'use strict';
 
+const { EventEmitter } = require('node:events');
 const { Stream } = require('node:stream');
 const { types } = require('node:util');
 const { isDeliberate, isEngineError } = require('./errors.js');
@@ -34,7 +35,7 @@ const INEXACT = /"(near|type|instance|error)":|"unknown"|,false\]\}/;
  */
 
 /**
- * The members that a value has from the package, and not from the language or Node.
+ * The members that a value has from the package, and not from the language. Of an emitter's, one is enough.
  * @param {object} value
  * @returns {Map<string, PropertyDescriptor>}
  */
@@ -45,6 +46,7 @@ function membersOf(value) {
     if (maker && Reflect.get(globalThis, maker.name) === maker) break;
     if (Array.isArray(holder) || ArrayBuffer.isView(holder)) continue;
     for (const [key, property] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
+      if (holder === EventEmitter.prototype && key !== 'on') continue;
       const ofFunctions = typeof holder === 'function' && !property.enumerable && !property.get;
       if (isPublicIn(value, key) && key !== 'constructor' && !ofFunctions && !members.has(key))
         members.set(key, property);

@@ -182,6 +182,7 @@ async function execute(text, { compile, targets, classes }, closely) {
   goals.take();
   const quiet = await pass(() => false);
   const mayWait = got.how === 'returned' && !got.threw && quiet && !world.drifts;
+  const busy = got.how === 'returned' && world.folder !== null && world.drifts;
   const waits = mayWait && calls.length > heardAtOnce ? world.now : null;
   // What follows a call that shows nothing may be a step towards a callback.
   if (waits !== null || (mayWait && result === undefined))
@@ -255,6 +256,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       miscast: miscast || hasIdleFiles || callbacks.miscast(),
       idle: callbacks.idle(),
       printed: isNoisy,
+      busy,
       copies: same < 0 && Object(got.value) === got.value && before.includes(JSON.stringify(value)),
       hasNaN: describer.hasNaN,
       hints,

@@ -25,6 +25,9 @@ const LOOKS = {
   patient: { limit: 3_000_000 },
 };
 
+/** In milliseconds: how far apart two readings of the clock may be on a busy machine. */
+const SLOW_READING = 250;
+
 /**
  * @typedef {object} Job
  * @property {import('../hooks.js').Setup} setup Its one test exports `compile`.
@@ -46,13 +49,17 @@ async function main() {
   /** @type {Set<string>} What the run in hand has used that is not the same everywhere. */
   const sources = new Set();
   const chance = watchChance(job.chance, () => sources.add('chance'));
-  watchClock(job.clock, (source) => sources.add(source));
+  let isSlow = false;
+  const moveClock = watchClock(job.clock, (source) => {
+    sources.add(source);
+    if (isSlow && source === 'clock') moveClock(SLOW_READING);
+  });
   watchMachine(job.elsewhere, () => sources.add('machine'));
   chance.watchCrypto();
   watchErrors();
   hideStandIns();
   hide(job.hidden);
-  enclose(job.setup.root);
+  enclose(job.setup.root, moveClock);
 
   const importModule = (/** @type {string} */ url) => import(url);
   const loadTest = loader.install(job.setup, { folder: path.dirname(__dirname), importModule });
@@ -84,7 +91,8 @@ async function main() {
    * @param {string} text
    * @param {import('./execute.js').Known} known
    * @param {{limit?: number, closely?: boolean, travels?: boolean, hasty?: boolean}} manner
-   *   With `travels`, a program that uses the time zone also runs in another.
+   *   With `travels`, a program that uses the time zone also runs in another, and one that
+   *   reads the clock also runs slowly.
    *   With `hasty`, it may get less than its limit.
    */
   async function run(text, known, manner) {
@@ -98,10 +106,18 @@ async function main() {
     };
     sources.clear();
     const ran = await once();
-    const usesZone = sources.delete('zone');
-    const varies = usesZone || sources.size > 0;
-    const isLocal = async () => usesZone && !ran.fault && !(await holdsAbroad(ran.seen, once));
-    return { ...ran, varies, wavers: sources.size > 0 || (travels && (await isLocal())) };
+    const varies = sources.size > 0;
+    const [usesZone, usesClock] = [sources.delete('zone'), sources.delete('clock')];
+    const isLocal = async () => usesZone && !(await holdsAbroad(ran.seen, once));
+    const isTimed = async () => {
+      if (!usesClock) return false;
+      isSlow = true;
+      const slowly = await once().finally(() => (isSlow = false));
+      return JSON.stringify(slowly.seen) !== JSON.stringify(ran.seen);
+    };
+    const wavers =
+      sources.size > 0 || (travels && !ran.fault && ((await isLocal()) || (await isTimed())));
+    return { ...ran, varies, wavers };
   }
 
   if (job.duels) return require('./duel.js').serve(load, run);

@@ -8,17 +8,21 @@ const { isEngineError } = require('./errors.js');
 
 const MOST_HINTS = 60;
 
+/** A long loop offers the same few again and again. */
+const MOST_OFFERED = 1500;
+
 const state = {
   /** It computed with what is not there, such as `undefined`. Sound input can do that too. */
   doubtful: false,
   /** It computed with what makes no sense, such as an object. */
   absurd: false,
-  /** It took letters out of a text by number, as if it were a list, or took a number for a flag. */
+  /** It took letters out of a text by number, as if it were a list, or took a number or a text for a flag. */
   spelled: false,
   /** It took an array, a text or the like for a record. */
   miscast: false,
   /** @type {Map<string, unknown[]> | null} Null unless the host has asked for them. */
   hints: null,
+  offered: 0,
   /** @type {string | null} The last field that was read in vain, and so the likely `undefined`. */
   missing: null,
 };
@@ -40,7 +44,7 @@ function isWritable(value) {
 /** @param {unknown[]} parts */
 function hint(...parts) {
   const { hints } = state;
-  if (!hints || hints.size >= 4 * MOST_HINTS) return;
+  if (!hints || hints.size >= 4 * MOST_HINTS || state.offered++ > MOST_OFFERED) return;
   hints.set(JSON.stringify(parts), parts);
 }
 
@@ -112,8 +116,10 @@ const probe = {
   left: (value) => (lefts.push(value), value),
   /** @param {unknown} value */
   shown: (value) => ((state.doubtful ||= value === undefined), value),
-  /** @param {unknown} value */
-  flag: (value) => ((state.spelled ||= typeof value === 'number'), value),
+  /** @type {(value: unknown, isBare: boolean) => void} */
+  flag(value, isBare) {
+    state.spelled ||= typeof value === 'number' || (isBare && typeof value === 'string');
+  },
   tick,
   /** @type {(table: any, key: unknown) => unknown} */
   index(table, key) {
@@ -212,6 +218,7 @@ function listen(withHints) {
     spelled: false,
     miscast: false,
     missing: null,
+    offered: 0,
     hints: withHints ? new Map() : null,
   });
   lefts.length = 0;

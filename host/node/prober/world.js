@@ -96,7 +96,7 @@ function replaceTimers() {
   for (const name of ['setTimeout', 'setInterval']) {
     wrap(globalThis, name, (original, [callback, delay, ...rest]) => {
       if (typeof callback !== 'function') return original(callback);
-      const wait = Math.max(1, Number(delay) || 1);
+      const wait = Math.max(1, Math.trunc(Number(delay)) || 1);
       const timer = {
         due: world.now + wait,
         every: name === 'setInterval' ? wait : null,
@@ -115,15 +115,22 @@ function replaceTimers() {
   }
 }
 
-/** @param {string} root The package's folder. */
-function enclose(root) {
+/** @type {(milliseconds: number) => void} */
+let moveClock = () => {};
+
+/**
+ * @param {string} root The package's folder.
+ * @param {typeof moveClock} move Keeps the clock in step with the timers.
+ */
+function enclose(root, move) {
+  moveClock = move;
   /** @type {Parameters<typeof wrap>[2]} */
   const checkPath = (original, given) => {
-    const file = Buffer.isBuffer(given[0]) ? String(given[0]) : given[0];
+    const file = given[0] instanceof Uint8Array ? String(Buffer.from(given[0])) : given[0];
     const isOwn = (/** @type {string | null} */ folder) =>
       folder !== null && `${path.resolve(file)}/`.startsWith(`${folder}/`);
     world.looked = true;
-    if (!world.running || typeof file === 'object') return original(...given);
+    if (!world.running || file instanceof URL || file?.fd > 0) return original(...given);
     if (
       typeof file === 'string' &&
       (isOwn(world.folder) || isOwn(root) || file.includes('/node_modules/'))
@@ -200,6 +207,7 @@ async function pass(isOver) {
     if (work.length > 0) continue;
     const [next] = [...timers].sort((a, b) => a.due - b.due);
     if (!next || next.due > HORIZON) return ![...timers].some(({ held }) => held);
+    moveClock(next.due - world.now);
     world.now = next.due;
     if (next.every === null) timers.delete(next);
     else next.due += next.every;

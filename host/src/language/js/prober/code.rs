@@ -147,6 +147,10 @@ impl Knowledge {
     /// A function that runs all but the last step, and gives the worker that one's parts.
     pub fn for_worker(&self, program: &Program, fresh: &str) -> String {
         let set_up = Vec::from_iter((0..program.0.len()).map(|step| program.is_set_up(step)));
+        let listens = program.0[..program.0.len() - 1]
+            .iter()
+            .flat_map(Step::values)
+            .any(|value| matches!(value, Value::Spy { .. } | Value::Done));
         let (shared, program) = declared(&program.with_fresh(fresh), true);
         let program = &program.watched();
         let (last, earlier) = (program.last(), &program.0[..program.0.len() - 1]);
@@ -167,10 +171,6 @@ impl Knowledge {
             );
             text += &format!("const {result} = $.made({call}, {set_up});");
         }
-        let listens = earlier
-            .iter()
-            .flat_map(Step::values)
-            .any(|value| matches!(value, Value::Spy { .. } | Value::Done));
         let ends = program.has(|value| *value == Value::Done);
         let formal: Vec<_> = (0..last.arguments.len()).map(|place| format!("$a{place}")).collect();
         let files =

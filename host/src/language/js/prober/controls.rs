@@ -74,6 +74,13 @@ fn is_filler(step: &Step, place: usize, parameter: Option<&Parameter>) -> bool {
     let is_spare = parameter.is_none_or(|one| {
         one.wish == Wish::Any && (one.optional || place > 1 || step.receiver != Value::Undefined)
     });
+    let keeps_a_place =
+        place + 1 < step.arguments.len() && parameter.is_some_and(|one| !one.optional);
     let is_subject = place == 0 && step.receiver == Value::Undefined;
-    step.target().is_some() && !is_subject && value.stands_alone() && is_literal && is_spare
+    step.target().is_some()
+        && !is_subject
+        && value.stands_alone()
+        && is_literal
+        && is_spare
+        && !keeps_a_place
 }

@@ -74,6 +74,7 @@ impl Probe<'_> {
             miscast,
             idle,
             printed,
+            busy,
             copies,
             has_nan,
             varies,
@@ -139,6 +140,7 @@ impl Probe<'_> {
             {
                 Grade::Nonsense
             }
+            None if busy => Grade::Silent,
             None if is_silent && seen.how == How::Awaited && !doubtful => Grade::Weak,
             None if seen.same.is_some_and(|place| place > 0) && seen.value.holds_function() => {
                 Grade::Silent

@@ -34,10 +34,12 @@ impl Parameter {
         kinds.first().filter(|&first| !self.declared && kinds.get(1) == Some(first))
     }
 
-    /// Whether it says how many.
+    /// Whether it says how many, or for how long.
     pub fn is_amount(&self) -> bool {
         let name = self.name.to_snake_case();
-        matches!(name.rsplit('_').next(), Some("count" | "size" | "length" | "len" | "times"))
+        "count size length len times wait delay timeout interval"
+            .split(' ')
+            .any(|known| name.rsplit('_').next() == Some(known))
     }
 
     /// Whether it is a function that makes a generator.
@@ -51,7 +53,7 @@ impl Parameter {
     pub fn may_end(&self) -> bool {
         let name = self.name.to_snake_case();
         self.rest
-            || "cb callback done complete end finish next x success fulfilled rejected"
+            || "cb callback done complete end finish next x success fulfilled rejected listener"
                 .split(' ')
                 .any(|known| name.rsplit('_').next() == Some(known))
     }

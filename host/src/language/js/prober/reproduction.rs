@@ -1,33 +1,44 @@
 //! Writes a program for a person to read: on one line, or as a skipped test of a suspected bug.
 
 use super::code::{Names, declared, furnishing};
-use super::program::{Program, Value};
+use super::program::{Program, Step, Value};
 use super::{FRESH_WORDS, Notes, Probe};
 use crate::domain::text::clip;
 use crate::domain::{Finding, FindingKind, Suspicion};
 use crate::language::js::syntax::quote;
 
+/// The variable for a step's result.
+fn subject(step: usize) -> String {
+    if step == 0 { "subject".to_owned() } else { format!("subject{}", step + 1) }
+}
+
 impl Probe<'_> {
-    /// An expression for each call whose result no other uses. The last is the program's own.
-    fn expressions(&self, program: &Program) -> Vec<String> {
+    /// A statement for each call whose result is not used exactly once. The last is the program's own.
+    fn statements(&self, program: &Program) -> Vec<String> {
         let (shared, program) = declared(&program.with_fresh(FRESH_WORDS[0]), false);
+        let mut statements =
+            Vec::from_iter(shared.map(|line| line.trim_end_matches(';').to_owned()));
         let mut results = Vec::new();
-        for step in &program.0 {
+        for (number, step) in program.0.iter().enumerate() {
             let names = Names { results: &results, done: "() => {}" };
-            results.push(self.known.call(
+            let call = self.known.call(
                 &step.callee,
                 &names.value(&step.receiver),
                 &names.values(&step.arguments),
-            ));
+            );
+            let uses = program.0.iter().flat_map(Step::uses).filter(|used| *used == number).count();
+            match uses {
+                0 => statements.push(call.clone()),
+                1 => {}
+                _ => statements.push(format!("const {} = {call}", subject(number))),
+            }
+            results.push(if uses > 1 { subject(number) } else { call });
         }
-        let is_used =
-            |step: usize| program.0.iter().any(|other| other.uses().any(|used| used == step));
-        let calls = (0..).zip(results).filter(|(step, _)| !is_used(*step)).map(|(_, call)| call);
-        shared.map(|line| line.trim_end_matches(';').to_owned()).into_iter().chain(calls).collect()
+        statements
     }
 
     pub fn reproduction(&self, program: &Program) -> String {
-        self.expressions(program).join("; ").replace('\n', " ")
+        self.statements(program).join("; ").replace('\n', " ")
     }
 
     /// With what it gave, where that is a short value.
@@ -56,11 +67,7 @@ impl Probe<'_> {
                 &names.value(&step.receiver),
                 &names.values(&step.arguments),
             );
-            results.push(if number == 0 {
-                "subject".to_owned()
-            } else {
-                format!("subject{}", number + 1)
-            });
+            results.push(subject(number));
             let is_used = named.0.iter().any(|other| other.uses().any(|used| used == number));
             lines.push(match (&suspicion.expected, suspicion.kind) {
                 _ if is_used => format!("const {} = {call};", results[number]),

@@ -193,6 +193,14 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
             let shorter =
                 [first.to_vec(), second.to_vec()].into_iter().chain(less(&chars).take(24));
             others.extend(shorter.map(|chars| Value::text(&String::from_iter(chars))));
+            // Of a long text, whole lines or tags go first.
+            let pieces = Vec::from_iter(text.split_inclusive(['\n', '>']));
+            others.extend(
+                less(&pieces)
+                    .filter(|_| pieces.len() > 2)
+                    .take(24)
+                    .map(|rest| Value::text(&rest.concat())),
+            );
             let lower = text.to_lowercase();
             others.extend(words.like(&lower).map(Value::text));
             others.extend([&lower, "utf8"].map(Value::text));

@@ -11,7 +11,7 @@ pub const WORDS: [&str; 6] = ["apple", "pear", "plum", "hello world", "Hello", "
 /// For an object that is only data.
 pub const KEYS: [&str; 4] = ["a", "b", "name", "id"];
 
-const TEXTS: [&str; 26] = [
+const TEXTS: [&str; 28] = [
     "",
     "a",
     "A",
@@ -32,6 +32,8 @@ const TEXTS: [&str; 26] = [
     "café",
     "😀",
     "<b>&\"",
+    r#"<a href="/docs">Read more</a>"#,
+    "One two.\n\nThree, four!",
     "true",
     r#"{"id":1}"#,
     "2020-01-02",

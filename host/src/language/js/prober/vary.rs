@@ -10,6 +10,10 @@ use super::wish::Wish;
 
 const MOST_STEPS: usize = 9;
 const MOST_VALUES: usize = 60;
+const LONGEST_TEXT: usize = 300;
+
+/// An example may be so many times as large.
+const ROOM_FOR_EXAMPLES: usize = 4;
 
 impl Supply<'_> {
     pub fn invent(&mut self, target: usize) -> Option<Program> {
@@ -164,6 +168,17 @@ impl Supply<'_> {
             return None;
         }
         let (access, arguments) = match &member.signature {
+            Some(_)
+                if &*member.key == "on"
+                    && let Some(event) = pick(&self.known.words.events, self.random)
+                    && self.chance(70) =>
+            {
+                let spy = Value::Spy { arity: self.random.u8(..2), then: Then::Nothing };
+                (
+                    Access::Call,
+                    vec![event.clone(), if self.random.bool() { Value::Done } else { spy }],
+                )
+            }
             Some(signature) => (Access::Call, self.arguments(member.target, signature)),
             None if member.settable && self.random.bool() => {
                 (Access::Set, vec![self.field(member.key.clone(), 0).1])
@@ -423,18 +438,21 @@ impl Supply<'_> {
 
 /// Settled, unless it is too large to be a test.
 pub fn bounded(program: Program) -> Option<Program> {
-    within(program, MOST_VALUES)
+    within(program, 1)
 }
 
-/// The same for an example, which may have more values, since it will be made smaller.
+/// The same for an example, which will be made smaller.
 pub fn bounded_example(program: Program) -> Option<Program> {
-    within(program, 3 * MOST_VALUES)
+    within(program, ROOM_FOR_EXAMPLES)
 }
 
-fn within(program: Program, most_values: usize) -> Option<Program> {
+fn within(program: Program, room: usize) -> Option<Program> {
     let program = program.settle();
     let values = || program.0.iter().flat_map(Step::values);
-    let is_long = |value: &Value| matches!(value, Value::Text(text) if text.len() > 300);
-    (program.0.len() <= MOST_STEPS && values().count() <= most_values && !values().any(is_long))
-        .then_some(program)
+    let is_long =
+        |value: &Value| matches!(value, Value::Text(text) if text.len() > room * LONGEST_TEXT);
+    (program.0.len() <= MOST_STEPS
+        && values().count() <= room * MOST_VALUES
+        && !values().any(is_long))
+    .then_some(program)
 }

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use oxc::ast::ast::Argument;
 use oxc::span::GetSpan;
 
 use super::parameter::Parameter;
 use super::program::{Program, Step, Text, Value};
 use super::wish::Wish;
 use crate::language::js::package::{Package, is_source, read_source};
-use crate::language::js::syntax::{self, Tree};
+use crate::language::js::syntax::{self, Chain, Tree};
 
 const MOST_FILES: usize = 200;
 
@@ -20,6 +21,8 @@ pub struct Vocabulary {
     /// The objects among them, and by key the values of the fields that the package reads.
     pub objects: Vec<Value>,
     fields: BTreeMap<Text, Vec<Value>>,
+    /// What the package emits.
+    pub events: Vec<Value>,
     /// By a parameter's name: how many functions have one, and how many of those call it.
     callers: BTreeMap<String, (usize, usize)>,
 }
@@ -35,6 +38,16 @@ fn parameters_in(tree: &Tree) -> Vec<(String, bool)> {
     names
         .map(|one| (one.name.to_string(), tree.references(one.symbol_id()).any(is_callee)))
         .collect()
+}
+
+fn events_in(tree: &Tree) -> Vec<String> {
+    let calls = tree.nodes().filter_map(|node| node.kind().as_call_expression());
+    let emits = calls.filter(|call| Chain::of(&call.callee).last() == "emit");
+    let name = |first: &Argument| match first {
+        Argument::StringLiteral(name) if !name.lone_surrogates => Some(name.value.to_string()),
+        _ => None,
+    };
+    emits.filter_map(|call| name(call.arguments.first()?)).collect()
 }
 
 /// Finer than its kind.
@@ -62,13 +75,14 @@ impl Vocabulary {
             .take(MOST_FILES)
             .filter_map(|file| read_source(file).ok());
         let sources = package.tree.files.iter().filter(|file| is_source(file)).take(MOST_FILES);
-        let mut callers = BTreeMap::<_, (usize, usize)>::new();
+        let (mut callers, mut events) = (BTreeMap::<_, (usize, usize)>::new(), BTreeSet::new());
         let prose = sources.filter_map(|file| read_source(file).ok()).map(|text| {
             syntax::parse(&text, true, |tree| {
                 for (name, is_called) in parameters_in(tree) {
                     let (all, calling) = callers.entry(name).or_default();
                     (*all, *calling) = (*all + 1, *calling + usize::from(is_called));
                 }
+                events.extend(events_in(tree));
                 let texts = tree.nodes().filter_map(|node| node.kind().as_string_literal());
                 let texts = texts.map(|text| text.value.as_str());
                 let comments = tree.program.comments.iter().map(|one| tree.text(&one.span));
@@ -84,7 +98,8 @@ impl Vocabulary {
                 text.split([' ', '\n', '\r', ',', '\'', '"']).filter(is_word).map(String::from),
             );
         }
-        Self { words, callers, ..Self::default() }
+        let events = events.iter().map(|name| Value::text(name)).collect();
+        Self { words, events, callers, ..Self::default() }
     }
 
     pub fn note_example(&mut self, program: &Program, keys_read: &[Text]) {

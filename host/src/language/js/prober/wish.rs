@@ -40,7 +40,7 @@ const GUESSES: [(&str, &str); 6] = [
     ),
     (
         "number",
-        "n num number count index idx length len size start min max limit depth width height offset precision digits radix ms delay timeout seed seconds milliseconds minutes hours days bytes bits decimals places spaces times retries",
+        "n num number count index idx length len size start min max limit depth width height offset precision digits radix ms delay wait interval timeout seed seconds milliseconds minutes hours days bytes bits decimals places spaces times retries",
     ),
 ];
 

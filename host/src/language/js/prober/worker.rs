@@ -67,20 +67,22 @@ pub struct Ran {
     #[serde(skip)]
     pub needless: Option<super::controls::Part>,
     pub doubtful: bool,
-    /// Whether a text was read as a list of letters, or a number as a flag.
+    /// Whether a text was read as a list of letters, or a number or a text as a flag.
     pub spelled: bool,
     /// Whether one of the program's functions or arrays was used in a way that it is not made for.
     pub miscast: bool,
     /// How many of them were never called.
     pub idle: u32,
     pub printed: bool,
+    /// Whether work on its files went on after its test would have removed them.
+    pub busy: bool,
     /// Whether it left work that only a new worker is rid of.
     pub lingers: bool,
     #[serde(rename = "hasNaN")]
     pub has_nan: bool,
     /// Whether it touched chance, the clock, the time zone, the locale or the machine.
     pub varies: bool,
-    /// Whether it varies by more than a zone that leaves its result alone.
+    /// Whether it varies by more than a zone or a clock that leaves its result alone.
     pub wavers: bool,
     pub seen: Observation,
     /// Of each earlier step's result. For a function, its list of parameters.
