@@ -6,7 +6,7 @@ const { syncBuiltinESMExports } = require('node:module');
 const os = require('node:os');
 const path = require('node:path');
 const { wrap } = require('../runner/wrap.js');
-const { hint } = require('./signs.js');
+const { hint, state } = require('./signs.js');
 
 const { setImmediate } = globalThis;
 const { uptime } = process;
@@ -19,6 +19,10 @@ const HORIZON = 100;
 const MOST_TURNS = 100;
 /** In seconds, for files. */
 const PATIENCE = 0.3;
+
+/** In milliseconds: how long the core is left to the threads that work on files. */
+const NAP = 0.02;
+const NEVER = new Int32Array(new SharedArrayBuffer(4));
 
 const TAKE_PATHS = [
   ...[
@@ -146,6 +150,7 @@ function enclose(root, move) {
     const onlyReads = /^(access|exists|l?stat|read|opendir|createRead)/.test(name);
     for (const owner of [fs, fs.promises].filter((owner) => name in owner)) {
       wrap(owner, name, (original, given) => {
+        world.drifts ||= !name.endsWith('Sync');
         world.wrote ||= !onlyReads && !(name.startsWith('open') && given[1] === 'r');
         return checkPath(original, given);
       });
@@ -182,10 +187,13 @@ function enclose(root, move) {
  * @param {(folder: string) => void} fill
  */
 function makeFolder(fill) {
-  const key = String(fill);
+  const [key, { hints }] = [String(fill), state];
+  // Our own look-ups say nothing of the package.
+  state.hints = null;
   world.folder = folders.get(key) ?? mkdtempSync(path.join(os.tmpdir(), 'test-'));
   if (!folders.has(key)) fill(world.folder);
   folders.set(key, world.folder);
+  state.hints = hints;
   [world.wrote, world.looked] = [false, false];
   return world.folder;
 }
@@ -197,12 +205,14 @@ function makeFolder(fill) {
  */
 async function pass(isOver) {
   const deadline = uptime() + PATIENCE;
+  world.drifts ||= pending().some((kind) => kind !== 'Immediate');
   for (let turn = 0; turn < MOST_TURNS && uptime() < deadline;) {
     await new Promise((resolve) => setImmediate(resolve));
     if (isOver()) return true;
     const work = pending();
     // Files take as many turns as the machine needs.
     if (work.every((kind) => kind === 'Immediate')) turn++;
+    else Atomics.wait(NEVER, 0, 0, NAP);
     world.drifts ||= work.length > 0;
     if (work.length > 0) continue;
     const [next] = [...timers].sort((a, b) => a.due - b.due);
