@@ -14,6 +14,8 @@ mod packages;
 mod permissions;
 mod plugins;
 mod probe;
+mod probe_effects;
+mod probe_inputs;
 mod providers;
 mod real;
 mod refiners;

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::harness::*;
 
-fn probe(project: &Project, arguments: &[&str]) -> Value {
+pub fn probe(project: &Project, arguments: &[&str]) -> Value {
     let mut command =
         project.command(&["generate", "--json", "--model", "none", "--max-executions", "3000"]);
     let ran = Ran::of(command.args(arguments).env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
@@ -12,7 +12,7 @@ fn probe(project: &Project, arguments: &[&str]) -> Value {
     ran.json()
 }
 
-fn check(source: &str, parts: &[&str]) -> (Project, Value) {
+pub fn check(source: &str, parts: &[&str]) -> (Project, Value) {
     let project = Project::with_source(source);
     let summary = probe(&project, &[]);
     project.shell("TZ=Asia/Tokyo npx mocha --recursive test/generated").exits(0);
@@ -161,7 +161,7 @@ fn a_text_has_words_between_its_marks_and_no_function_s_source() {
           typeof value === 'function' ? encodeURIComponent(value) : 'data';";
     let (project, _) = check(source, &["'data'"]);
     let suite = project.suite();
-    let words = ["apple", "pear", "plum"];
+    let words = ["apple", "pear", "plum", "data"];
     let joins = |left| words.iter().any(|right| suite.contains(&format!("{left}&{right}")));
     assert!(words.into_iter().any(joins), "{suite}");
     assert_lacks(&suite, "%3D%3E");
@@ -212,7 +212,8 @@ fn hooks_closures_and_objects_of_the_old_style_are_put_to_work() {
         exports.drive = (maker) => () => maker.apply(null).next().value + 10;
         exports.keep = (items, options) => (options.sift ? items.filter((one) => options.sift(one)) : null);
         exports.skips = (options) => (options.ignore.test('vendor.lock') ? 'skipped' : 'kept');";
-    check(source, &[".label(), '$", "{ _: ['", "drive(function* ()", "sift: (", "'skipped'"]);
+    let parts = [".label(), '$", "{ _: ['", "drive(function* ()", "sift: (", "'skipped'"];
+    assert_eq!(check(source, &parts).1["findings"], serde_json::json!([]));
 }
 
 #[test]

@@ -247,15 +247,19 @@ function signatureOf(value) {
  * @param {any} value
  * @param {Map<unknown, number>} targets
  * @param {Map<unknown, string>} classes
+ * @param {boolean} isField Whether it is inside another, so that its own fields are left closed.
+ * @returns {object | null}
  */
-function shapeOf(value, targets, classes) {
+function shapeOf(value, targets, classes, isField = false) {
   if (Object(value) !== value || targets.has(value)) return null;
   const members = [...membersOf(value)].slice(0, 200).map(([key, { value: member, get, set }]) => ({
     key,
     target: targets.get(member ?? get ?? set) ?? null,
     signature: typeof member === 'function' ? signatureOf(member) : null,
     settable: set !== undefined,
+    inner: isField || typeof member !== 'object' ? null : shapeOf(member, targets, classes, true),
   }));
+  if (isField && members.every(({ signature }) => signature === null)) return null;
   const name =
     typeof value === 'function'
       ? 'Function'

@@ -11,6 +11,9 @@ const MOST_HINTS = 60;
 /** A long loop offers the same few again and again. */
 const MOST_OFFERED = 1500;
 
+/** Taken before they are watched, so that our own use of them gives no hint. */
+const [{ includes }, { has }] = [String.prototype, Map.prototype];
+
 const state = {
   /** It computed with what is not there, such as `undefined`. Sound input can do that too. */
   doubtful: false,
@@ -45,7 +48,8 @@ function isWritable(value) {
 function hint(...parts) {
   const { hints } = state;
   if (!hints || hints.size >= 4 * MOST_HINTS || state.offered++ > MOST_OFFERED) return;
-  hints.set(JSON.stringify(parts), parts);
+  const isLocal = typeof parts[2] === 'string' && includes.call(parts[2], 'testwright-');
+  if (!isLocal) hints.set(JSON.stringify(parts), parts);
 }
 
 /** @type {(seen: unknown, wanted: unknown) => void} */
@@ -59,7 +63,8 @@ function compared(seen, wanted) {
 function number(value) {
   if (typeof value === 'number' || typeof value === 'bigint') return value;
   if (value === undefined || value === null || typeof value === 'boolean') state.doubtful = true;
-  else if (typeof value === 'string' && value.trim() && Number.isFinite(Number(value))) state.doubtful = true;
+  else if (typeof value === 'string' && value.trim() && Number.isFinite(Number(value)))
+    state.doubtful = true;
   else if (!isCoercible(value)) state.absurd = true;
   return value;
 }
@@ -180,8 +185,6 @@ function lookedUp(known, item) {
     if (count++ < 12) [compared(item, one), compared(one, item)];
     else break;
 }
-
-const { has } = Map.prototype;
 
 /** @type {(map: Map<unknown, unknown>, key: unknown) => void} */
 function lookedUpIn(map, key) {

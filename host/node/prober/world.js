@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
 const os = require('node:os');
 const path = require('node:path');
+const { fileURLToPath } = require('node:url');
 const { wrap } = require('../runner/wrap.js');
 const { hint, state } = require('./signs.js');
 
@@ -130,11 +131,13 @@ function enclose(root, move) {
   moveClock = move;
   /** @type {Parameters<typeof wrap>[2]} */
   const checkPath = (original, given) => {
-    const file = given[0] instanceof Uint8Array ? String(Buffer.from(given[0])) : given[0];
+    let [file] = given;
+    if (file instanceof Uint8Array) file = String(Buffer.from(file));
+    if (file instanceof URL && file.protocol === 'file:') file = fileURLToPath(file);
     const isOwn = (/** @type {string | null} */ folder) =>
       folder !== null && `${path.resolve(file)}/`.startsWith(`${folder}/`);
     world.looked = true;
-    if (!world.running || file instanceof URL || file?.fd > 0) return original(...given);
+    if (!world.running || file?.fd > 0) return original(...given);
     if (
       typeof file === 'string' &&
       (isOwn(world.folder) || isOwn(root) || file.includes('/node_modules/'))
@@ -147,10 +150,11 @@ function enclose(root, move) {
     return bar('it uses a file that it did not make');
   };
   for (const name of TAKE_PATHS.flatMap((name) => [name, `${name}Sync`])) {
+    const isSync = name.endsWith('Sync');
     const onlyReads = /^(access|exists|l?stat|read|opendir|createRead)/.test(name);
     for (const owner of [fs, fs.promises].filter((owner) => name in owner)) {
       wrap(owner, name, (original, given) => {
-        world.drifts ||= !name.endsWith('Sync');
+        world.drifts ||= !isSync;
         world.wrote ||= !onlyReads && !(name.startsWith('open') && given[1] === 'r');
         return checkPath(original, given);
       });

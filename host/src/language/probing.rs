@@ -52,6 +52,8 @@ pub struct Trace {
     pub is_inner: bool,
     /// Whether some part of it makes no difference to what its test asserts.
     pub is_padded: bool,
+    /// Whether the run itself showed that it is odd, whatever we think of its function.
+    pub is_misuse: bool,
     pub finding: Option<Suspicion>,
 }
 

@@ -104,11 +104,15 @@ impl<P: Prober> Corpus<P> {
         self.entries.len() - 1
     }
 
-    /// Whether it may become a test for its kills alone. Where all of a function's input looks odd,
-    /// it is our idea of that function that is wrong.
-    pub fn may_hunt(&self, trace: &Trace) -> bool {
+    /// Where all of a function's input looks odd, it is our idea of that function that is wrong.
+    fn is_fair(&self, trace: &Trace) -> bool {
         trace.grade == Grade::Sound
             || trace.grade == Grade::Odd && !self.has_ordinary(trace.function)
+    }
+
+    /// Whether it may become a test for its kills alone.
+    pub fn may_hunt(&self, trace: &Trace) -> bool {
+        self.is_fair(trace) && !trace.is_misuse
     }
 
     pub fn is_usable(&self, entry: usize) -> bool {
@@ -195,7 +199,7 @@ impl<P: Prober> Corpus<P> {
             needed
         });
         let (mut poor, mut sound): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|&entry| !self.may_hunt(trace(entry)));
+            others.into_iter().partition(|&entry| !self.is_fair(trace(entry)));
         sound.reverse();
         poor.sort_by_key(|&entry| {
             Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count())

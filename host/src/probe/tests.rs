@@ -20,6 +20,7 @@ fn trace(digits: &[u8]) -> Trace {
         succeeded: true,
         is_inner: false,
         is_padded: false,
+        is_misuse: false,
         finding: digits.starts_with(&CODE).then(|| Suspicion {
             kind: FindingKind::Crash,
             message: "opens".into(),

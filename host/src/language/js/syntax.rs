@@ -286,6 +286,12 @@ pub fn is_identifier(name: &str) -> bool {
     identifier::is_identifier_name(name) && !keyword::is_reserved_keyword(name)
 }
 
+/// Marks of no width, but for the joiner, which is part of many an emoji.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+        && c != '\u{200d}'
+}
+
 /// A string literal.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::from("'");
@@ -293,7 +299,7 @@ pub fn quote(text: &str) -> String {
         match c {
             '\'' | '\\' => quoted.extend(['\\', c]),
             '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
-            c if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => {
+            c if c.is_control() || c.is_whitespace() && c != ' ' || is_invisible(c) => {
                 quoted += &format!("\\u{:04x}", c as u32)
             }
             c => quoted.push(c),

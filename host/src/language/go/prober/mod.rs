@@ -197,6 +197,7 @@ impl<'a> Probe<'a> {
             succeeded: false,
             is_inner: supply.is_inner(call),
             is_padded: false,
+            is_misuse: false,
             finding: None,
         };
         let reply = match ran {

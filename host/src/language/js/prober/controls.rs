@@ -49,6 +49,10 @@ impl Knowledge {
                         all.push((self.part(field), program.with(&site, less)));
                     }
                 }
+                // Nothing else says how many arguments an unlisted method takes.
+                Value::Var(_) if place > 1 && step.target().is_none() => {
+                    all.push((Part::Filler, program.with(&site, Value::Undefined).settle()));
+                }
                 _ if is_filler(step, place, parameter) => {
                     let part = if site[0] == last { self.part(value) } else { Part::Call };
                     all.push((part, program.with(&site, Value::Undefined)));
@@ -71,9 +75,7 @@ impl Knowledge {
 fn is_filler(step: &Step, place: usize, parameter: Option<&Parameter>) -> bool {
     let value = &step.arguments[place];
     let is_literal = matches!(value, Value::Number(_) | Value::Text(_) | Value::Array(_));
-    let is_spare = parameter.is_none_or(|one| {
-        one.wish == Wish::Any && (one.optional || place > 1 || step.receiver != Value::Undefined)
-    });
+    let is_spare = parameter.is_none_or(|one| one.wish == Wish::Any);
     let keeps_a_place =
         place + 1 < step.arguments.len() && parameter.is_some_and(|one| !one.optional);
     let is_subject = place == 0 && step.receiver == Value::Undefined;

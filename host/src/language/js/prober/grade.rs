@@ -60,6 +60,7 @@ impl Probe<'_> {
             succeeded: false,
             is_inner: false,
             is_padded: false,
+            is_misuse: false,
             finding: None,
         };
         let Ran {
@@ -121,6 +122,11 @@ impl Probe<'_> {
         // A callback that is handed a function is meant to call it, and not only to record it.
         let plays_a_part = seen.calls.holds_function()
             && !program.has(|value| matches!(value, Value::Spy { then: Then::Next, .. }));
+        let is_own_function = |value: &Value| {
+            matches!(value, Value::Code { class: "Function", .. } | Value::Spy { .. })
+        };
+        let is_misuse =
+            miscast || needless > Some(Part::Option) || doubtful && program.has(is_own_function);
         trace.grade = match fault {
             Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
             Some(Fault::Engine) => Grade::Nonsense,
@@ -161,17 +167,14 @@ impl Probe<'_> {
                 Grade::Weak
             }
             None if misfits > 0 && !is_guard
-                || needless > Some(Part::Option)
+                || is_misuse
                 || program.has_alias(&twins)
                 || program.has(is_extreme)
                 || self.known.takes_a_detour(program, &shapes, &twins)
-                || miscast
-                || doubtful
-                    && program
-                        .has(|value| matches!(value, Value::Code { class: "Function", .. }))
                 || seen.has_hole() && !program.last().arguments.is_empty()
                 || has_nan && program.0.len() > 2
                 || seen.fails_with_a_result()
+                || seen.succeeds_with_an_error()
                 || self.known.reads_oddly(program, &kinds) =>
             {
                 Grade::Odd
@@ -203,6 +206,7 @@ impl Probe<'_> {
                 hits,
                 succeeded: !seen.threw && fault.is_none(),
                 is_padded: needless.is_some() || is_silent,
+                is_misuse,
                 ..trace
             },
             Notes {

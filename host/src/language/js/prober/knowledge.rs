@@ -63,6 +63,8 @@ pub struct Member {
     /// For a method.
     pub signature: Option<Text>,
     pub settable: bool,
+    /// For a field that holds an object with methods.
+    pub inner: Option<Rc<Shape>>,
 }
 
 /// Each with its cost.
@@ -77,8 +79,8 @@ pub struct Knowledge {
     pub hooks: HashSet<Text>,
     /// By function, lists of arguments that made sound calls.
     pub worked: BTreeMap<usize, Vec<Vec<Value>>>,
-    /// The shape of what each call or field last gave.
-    pub results: HashMap<Callee, Rc<Shape>>,
+    /// The functions that give a function, each with its shape.
+    pub curried: HashMap<usize, Rc<Shape>>,
     /// By their first call, programs that go on to use its result.
     pub sequels: HashMap<Callee, Vec<Rc<Program>>>,
     /// Values that have served as a parameter or a field of this name.
@@ -187,7 +189,7 @@ impl Knowledge {
             keys: targets.iter().flat_map(|target| target.keys.clone()).collect(),
             hooks: targets.iter().flat_map(|target| target.hooks.clone()).collect(),
             worked: BTreeMap::new(),
-            results: HashMap::new(),
+            curried: HashMap::new(),
             sequels: HashMap::new(),
             targets,
             types,

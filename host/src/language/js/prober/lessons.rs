@@ -32,9 +32,11 @@ impl Probe<'_> {
             if trace.grade == Grade::Sound && last.is_call() && !last.arguments.is_empty() {
                 self.known.note_arguments(target, &last.arguments);
             }
-        }
-        for (step, shape) in program.0.iter().zip(&notes.shapes).filter(|_| trace.succeeded) {
-            self.known.results.extend(shape.clone().map(|shape| (step.callee.clone(), shape)));
+            if let Some(Some(shape)) = notes.shapes.last()
+                && shape.signature.is_some()
+            {
+                self.known.curried.insert(target, shape.clone());
+            }
         }
         for step in last
             .uses()

@@ -21,6 +21,7 @@ mod proof;
 mod reproduction;
 mod ring;
 mod seen;
+mod sequences;
 mod shrink;
 mod stalls;
 mod table;
@@ -210,7 +211,7 @@ impl Probe<'_> {
                 agreed[one] = Some(match (agreed[one].take(), seen) {
                     (None, seen) => seen,
                     (Some(Some(before)), Some(seen))
-                        if programs[one].1.varies || before == seen =>
+                        if programs[one].1.varies || before.is_like(&seen) =>
                     {
                         before.and(&seen)
                     }

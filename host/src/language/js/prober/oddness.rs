@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use heck::ToSnakeCase;
+
 use super::knowledge::{Knowledge, Shape};
 use super::parameter;
 use super::program::{Callee, Program, Step, Then, Value};
@@ -15,6 +17,11 @@ fn gives_nothing(value: &Value) -> bool {
         || matches!(value, Value::Code { code, .. } if **code == *FUNCTIONS[0])
 }
 
+fn listens_for_no_name(step: &Step) -> bool {
+    matches!(&step.callee, Callee::Member { key, target: None, .. } if &**key == "on")
+        && !matches!(step.arguments[..], [Value::Text(_), _])
+}
+
 impl Knowledge {
     /// `kinds` are those of the steps' results.
     pub fn reads_oddly(&self, program: &Program, kinds: &[String]) -> bool {
@@ -24,7 +31,9 @@ impl Knowledge {
         };
         let has_odd_part = |value: &Value| match value {
             _ if value.parts().contains(&&Value::Object(Vec::new())) => true,
-            Value::Array(items) => items.iter().any(is_function),
+            Value::Array(items) => {
+                items.iter().any(|one| is_function(one) || self.words.is_hybrid(one))
+            }
             Value::Object(fields) => fields.iter().any(|(key, field)| {
                 !self.words.instead(key, field).is_empty()
                     || parameter::wants_answer(key) && gives_nothing(field)
@@ -69,10 +78,31 @@ impl Knowledge {
             })
         };
         let is_odd = program.has(has_odd_part)
+            || program.0.iter().any(|step| self.is_out_of_order(step))
+            || program.0.iter().any(listens_for_no_name)
             || is_passed_twice
             || waits_early
             || program.0.iter().enumerate().any(suits_badly);
         is_odd && !self.whole_examples.contains(program)
+    }
+
+    /// Whether it hands numbers in no order to a function whose name, or whose parameter's, wants them sorted.
+    fn is_out_of_order(&self, step: &Step) -> bool {
+        let (Some(target), Some(Value::Array(items))) = (step.target(), step.arguments.first())
+        else {
+            return false;
+        };
+        let target = &self.targets[target];
+        let wants_order = |name: &str| {
+            let name = name.to_snake_case();
+            name.split('_').any(|word| word == "sorted")
+                && !matches!(&*name, "sorted" | "is_sorted" | "to_sorted")
+        };
+        let number =
+            |one: &Value| if let Value::Number(bits) = one { f64::from_bits(*bits) } else { 0.0 };
+        !items.is_sorted_by_key(number)
+            && (wants_order(target.name())
+                || target.parameter(0).is_some_and(|one| one.name.starts_with("sorted")))
     }
 
     /// Whether an object comes about in a way that no doc shows: from another, though it could be
@@ -161,6 +191,16 @@ impl Observation {
         self.threw && self.value == Seen::Text("done".into())
     }
 
+    /// Whether an error that the program made comes back as a result, which reads as a failure.
+    pub fn succeeds_with_an_error(&self) -> bool {
+        let result = match (&self.value, self.how) {
+            (Seen::List(items, ..), How::Called) => items.get(1),
+            (value, How::Awaited) if !self.threw => Some(value),
+            _ => None,
+        };
+        matches!(result, Some(Seen::Error(fields)) if fields.iter().any(|(_, one)| *one == Seen::Text("failed".into())))
+    }
+
     /// Whether all that it shows is that a callback of an earlier step was called, with nothing.
     pub fn is_hollow(&self, program: &Program) -> bool {
         let is_blank = |seen: &Seen| match seen {
@@ -198,7 +238,9 @@ impl Observation {
                 .filter(|one| matches!(one, Value::Number(_) | Value::Text(_) | Value::Bool(_)));
             last.arguments.len() > 1
                 && seen
-                    .literal()
+                    .number()
+                    .map(super::code::number)
+                    .or_else(|| seen.literal())
                     .is_some_and(|code| given.map(|one| names.value(one)).any(|one| one == code))
         };
         !self.threw && told.is_some_and(|seen| is_empty(seen) || is_echo(seen))

@@ -13,6 +13,8 @@ pub struct Parameter {
     /// Whether a value of another kind is surely a misuse.
     pub firm: bool,
     pub optional: bool,
+    /// Whether it is optional only by its name.
+    pub presumed: bool,
     pub rest: bool,
     /// Whether the body looks to see if it was given, or of what kind it is.
     pub may_lack: bool,
@@ -126,11 +128,13 @@ pub fn parameters(signature: &str) -> Vec<Parameter> {
             None => guess(),
         };
         let is_options = declared.is_none() && ["options", "opts"].contains(&bare);
+        let is_optional = rest || name.ends_with('?') || halves.len() > 1;
         Parameter {
             name: bare.to_owned(),
             declared: declared.is_some() && wish != Wish::Any,
             firm: wish == Wish::Function || declared.is_some(),
-            optional: rest || is_options || name.ends_with('?') || halves.len() > 1,
+            optional: is_optional || is_options,
+            presumed: is_options && !is_optional,
             wish,
             rest,
             may_lack: false,

@@ -126,7 +126,10 @@ pub fn letters(value: &Value) -> u32 {
         Value::Code { code, .. } => {
             FUNCTIONS.iter().position(|one| **one == **code).unwrap_or(0) as u32 / 3
         }
-        Value::Number(bits) => u32::from(f64::from_bits(*bits) > 3.0),
+        Value::Number(bits) => {
+            let number = f64::from_bits(*bits);
+            u32::from(number > 3.0) + u32::from(number.fract() != 0.0 && number != 0.5)
+        }
         Value::Object(fields) => {
             fields.iter().filter(|(key, _)| !KEYS.contains(&&**key)).count() as u32
         }
@@ -250,7 +253,7 @@ impl Knowledge {
                         .is_some_and(|one| one.firm && (argument.is_some() || target.is_none()));
                 let wants_fields = |one: &Parameter| match self.types.open(&one.wish) {
                     Wish::Record(fields) => !one.optional && !fields.is_empty(),
-                    other => *other == Wish::Any,
+                    other => *other == Wish::Any || self.types.wants_data(other),
                 };
                 let is_blank = parameter.is_some_and(wants_fields)
                     && argument == Some(&Value::Object(Vec::new()));
@@ -304,7 +307,8 @@ impl Knowledge {
                 let is_open =
                     |one: &Parameter| *self.types.open(&one.wish) == Wish::Record(Vec::new());
                 let is_plain = |one: &&Value| matches!(one, Value::Text(_) | Value::Number(_));
-                all.is_typed &= (declared || argument.is_none() && fits)
+                all.is_typed &= (declared
+                    || argument.is_none() && fits && !parameter.is_some_and(|one| one.presumed))
                     && (!parameter.is_some_and(is_open)
                         || argument.is_none_or(|one| one.parts().iter().all(is_plain)));
             }

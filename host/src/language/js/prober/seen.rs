@@ -364,6 +364,11 @@ impl Observation {
             && matches!(&self.value, Seen::List(items, ..) if matches!(items.first(), Some(Seen::Error(_))))
     }
 
+    /// Whether they are the same but for what was printed, as a warning may be only once.
+    pub fn is_like(&self, other: &Self) -> bool {
+        *self == Self { printed: self.printed.clone(), ..other.clone() }
+    }
+
     /// What two runs agree on. None if they did not even end in the same way.
     pub fn and(&self, other: &Self) -> Option<Self> {
         let changes = self.changes.iter().filter_map(|(place, before, after)| {

@@ -116,6 +116,9 @@ impl Knowledge {
             }
             Value::File { content: None, .. } => "a file that does not exist".into(),
             Value::File { content: Some(text), .. } if text.is_empty() => "an empty file".into(),
+            Value::File { content: Some(text), .. } if text.starts_with('\u{feff}') => {
+                "a file with a byte order mark".into()
+            }
             Value::File { content: Some(text), .. } => {
                 format!("a file that holds {}", clip(text.replace('\n', " ").trim(), 20))
             }
@@ -245,6 +248,17 @@ impl Knowledge {
             (_, value) if !last.is_call() => format!("is {}", result(value, room)),
             (_, value) => format!("returns {}", result(value, room)),
         };
+        if let (
+            Callee::Member { key, .. },
+            [event @ Value::Text(_), Value::Done],
+            Value::Var(receiver),
+        ) = (&last.callee, &last.arguments[..], &last.receiver)
+            && &**key == "on"
+        {
+            let told = outcome.strip_prefix("calls back").filter(|rest| *rest != " with no error");
+            let event = self.input(event, &names, room);
+            return format!("emits {event}{} on {}", told.unwrap_or(""), results[*receiver]);
+        }
         let inputs = last
             .arguments
             .iter()
@@ -268,9 +282,11 @@ impl Knowledge {
             title += &format!(" after {}", results[step]);
         }
         if let Value::Var(receiver) = last.receiver {
-            let later = (receiver + 1..program.0.len() - 1)
-                .rev()
-                .find(|&step| program.0[step].receiver == last.receiver);
+            let is_part = |value: &Value| matches!(value, Value::Var(read) if !program.0[*read].is_call() && program.0[*read].receiver == last.receiver);
+            let later = (receiver + 1..program.0.len() - 1).rfind(|&step| {
+                let step = &program.0[step];
+                step.receiver == last.receiver || is_part(&step.receiver)
+            });
             title += &later.map_or(format!(" on {}", results[receiver]), |step| {
                 format!(" after {}", results[step])
             });

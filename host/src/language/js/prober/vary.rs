@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::knowledge::{Member, Role, Shape, Target};
+use super::knowledge::{Member, Role, Shape};
 use super::parameter::{self, Parameter};
 use super::program::{Access, Callee, Program, Site, Step, Then, Value};
 use super::values::{Supply, pick};
@@ -22,83 +22,13 @@ impl Supply<'_> {
             program = borrowed;
         }
         // What such a function makes of its arguments shows only once its result is called.
-        let result = self.known.results.get(&program.last().callee);
-        if let Some(shape) = result.filter(|shape| shape.signature.is_some() && self.chance(60)) {
+        if let Some(shape) = self.known.curried.get(&target).filter(|_| self.chance(60)) {
             program.0.push(self.use_result(program.0.len() - 1, shape)?);
         }
         Some(program)
     }
 
-    /// The last call gets arguments that have worked for a function with the same parameters. A
-    /// method may also follow `name(value, …)` as `wrap(value).name(…)`.
-    fn borrow(&mut self, parent: &Program) -> Option<Program> {
-        let (known, target) =
-            (self.known, parent.last().target().filter(|_| parent.last().is_call())?);
-        let own = &known.targets[target];
-        let wraps =
-            |other: &Target| !own.is_free() && other.is_free() && other.name() == own.name();
-        let is_twin = |other: &Target| {
-            let [ours, theirs] = [own, other].map(|one| one.forms[0].iter().map(|one| &one.name));
-            ours.eq(theirs)
-        };
-        let lenders = known.worked.iter().filter(|(other, _)| **other != target);
-        let lenders = lenders.map(|(other, lists)| (&known.targets[*other], lists));
-        let (wrapped, twins): (Vec<_>, Vec<_>) = lenders
-            .filter(|(other, _)| wraps(other) || is_twin(other))
-            .partition(|(other, _)| wraps(other));
-        let lenders = if !wrapped.is_empty() && self.chance(70) { wrapped } else { twins };
-        let (lender, lists) = pick(&lenders, self.random)?;
-        let (mut program, mut arguments) = (parent.clone(), pick(lists, self.random)?.clone());
-        if wraps(lender) {
-            let Value::Var(maker) = parent.last().receiver else { return None };
-            *program.0[maker].arguments.first_mut()? = arguments.remove(0);
-        }
-        program.0.last_mut()?.arguments = arguments;
-        Some(program.settle())
-    }
-
-    /// What another program does with the same kind of object comes before the last call, or after it.
-    fn join(&mut self, parent: &Program) -> Option<Program> {
-        let other = pick(self.known.sequels.get(&parent.0[0].callee)?, self.random)?;
-        let is_first = parent.0.len() > 1 && self.random.bool();
-        Some(if is_first {
-            parent.joined(other)
-        } else {
-            let mut joined = other.joined(parent);
-            joined.0[0] = parent.0[0].clone();
-            joined
-        })
-    }
-
-    /// Ends with a method that gives nothing, which may tell those who listen. Before it, a method of
-    /// its receiver, or of one of that one's fields, gets a callback.
-    fn listen(
-        &mut self,
-        parent: &Program,
-        step: usize,
-        shapes: &[Option<Rc<Shape>>],
-    ) -> Option<Program> {
-        let Value::Var(mut holder) = parent.0[step].receiver else { return None };
-        let mut shape = shapes.get(holder)?.as_ref().filter(|_| shapes.get(step) == Some(&None))?;
-        let (mut program, known) = (Program(parent.0[..=step].to_vec()), self.known);
-        let fields = shape.members.iter().filter(|one| one.signature.is_none()).filter_map(|one| {
-            let callee =
-                Callee::Member { key: one.key.clone(), access: Access::Get, target: one.target };
-            Some((known.results.get(&callee)?, callee))
-        });
-        if let Some((inner, callee)) = self.random.choice(Vec::from_iter(fields)) {
-            program
-                .insert(step, Step { callee, receiver: Value::Var(holder), arguments: Vec::new() });
-            (holder, shape) = (step, inner);
-        }
-        let listening = self.use_result(holder, shape).filter(Step::is_call)?;
-        let mut listening = self.echoing(listening, parent);
-        *listening.arguments.last_mut()? = Value::Spy { arity: 1, then: Then::Nothing };
-        program.insert(program.0.len() - 1, listening);
-        Some(program)
-    }
-
-    fn call_of(&mut self, target: usize) -> Option<Program> {
+    pub fn call_of(&mut self, target: usize) -> Option<Program> {
         let (known, mut receiver) = (self.known, Value::Undefined);
         let (own, is_target) =
             (&known.targets[target], |member: &Member| member.target == Some(target));
@@ -117,15 +47,6 @@ impl Supply<'_> {
         };
         let arguments = self.arguments(Some(target), "");
         Some(Program(vec![Step { callee, receiver, arguments }]).settle())
-    }
-
-    /// A call that may hand the package something under a fresh word, which so many times in a
-    /// hundred is a pattern.
-    pub fn registration(&mut self, patterns: u8) -> Option<Step> {
-        let setter = *self.random.choice(&self.known.mute)?;
-        let mut step = self.call_of(setter)?.0.pop().filter(|step| step.uses().count() == 0)?;
-        *step.arguments.first_mut()? = Value::Fresh { is_pattern: self.chance(patterns) };
-        Some(step)
     }
 
     /// The parameters of one overload. `signature` is for a function that is not listed.
@@ -193,7 +114,7 @@ impl Supply<'_> {
     }
 
     /// Calls a step's result, or one of its members.
-    fn use_result(&mut self, step: usize, shape: &Shape) -> Option<Step> {
+    pub fn use_result(&mut self, step: usize, shape: &Shape) -> Option<Step> {
         match &shape.signature {
             Some(signature) if shape.members.is_empty() || self.random.bool() => Some(Step {
                 callee: Callee::Invoke,
@@ -305,19 +226,6 @@ impl Supply<'_> {
             }
         }
         bounded(program)
-    }
-
-    /// Calls on one object often concern the same key, so a step may begin as an earlier one did.
-    fn echoing(&mut self, mut step: Step, program: &Program) -> Step {
-        let others = Vec::from_iter(program.0.iter().filter(|one| one.receiver == step.receiver));
-        if let Some(other) = pick(&others, self.random).filter(|_| self.chance(50)) {
-            let count = self.random.usize(1..=2);
-            let pairs = step.arguments.iter_mut().zip(&other.arguments).take(count);
-            for (own, theirs) in pairs.filter(|(_, theirs)| theirs.stands_alone()) {
-                *own = theirs.clone();
-            }
-        }
-        step
     }
 
     /// Another value for a site.

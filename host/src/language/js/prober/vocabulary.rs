@@ -21,6 +21,8 @@ pub struct Vocabulary {
     /// The objects among them, and by key the values of the fields that the package reads.
     pub objects: Vec<Value>,
     fields: BTreeMap<Text, Vec<Value>>,
+    /// The keys of each sort of object that they have in a list.
+    items: BTreeSet<BTreeSet<Text>>,
     /// What the package emits.
     pub events: Vec<Value>,
     /// By a parameter's name: how many functions have one, and how many of those call it.
@@ -48,6 +50,11 @@ fn events_in(tree: &Tree) -> Vec<String> {
         _ => None,
     };
     emits.filter_map(|call| name(call.arguments.first()?)).collect()
+}
+
+fn keys(value: &Value) -> Option<BTreeSet<Text>> {
+    let Value::Object(fields) = value else { return None };
+    Some(fields.iter().map(|(key, _)| key.clone()).collect())
 }
 
 /// Finer than its kind.
@@ -105,6 +112,9 @@ impl Vocabulary {
     pub fn note_example(&mut self, program: &Program, keys_read: &[Text]) {
         let values = program.0.iter().flat_map(Step::values).filter(|one| one.stands_alone());
         for value in values.filter(|&one| self.values.insert(one.clone())) {
+            if let Value::Array(items) = value {
+                self.items.extend(items.iter().filter_map(keys));
+            }
             let Value::Object(fields) = value else { continue };
             self.objects.extend((!fields.is_empty()).then(|| value.clone()));
             for (key, field) in fields.iter().filter(|(key, _)| keys_read.contains(key)) {
@@ -115,6 +125,15 @@ impl Vocabulary {
 
     pub fn shows(&self, value: &Value) -> bool {
         self.values.contains(value)
+    }
+
+    /// Whether, as an item of a list, it has two keys that the examples have only in different sorts.
+    pub fn is_hybrid(&self, item: &Value) -> bool {
+        let Some(own) = keys(item) else { return false };
+        let shown = own.iter().filter(|key| self.items.iter().any(|sort| sort.contains(*key)));
+        let shown = Vec::from_iter(shown);
+        shown.len() > 1
+            && !self.items.iter().any(|sort| shown.iter().all(|key| sort.contains(*key)))
     }
 
     /// What the examples give a field, if this value is of another sort than all of those.
