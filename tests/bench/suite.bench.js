@@ -34,11 +34,13 @@ async function row(name, folder) {
   const { tests, probe, ...summary } = whole;
   const after = (limit) => pair(timeline.probe.findLast(({ seconds }) => seconds <= limit));
   const stock = tests.kept ? await coverage(root) : { statements: 0, branches: 0, loaded: [] };
+  const mutate = () => testwright(['mutate', root]);
+  const score = summary.mutation?.score ?? (tests.kept ? (await mutate()).json.score : 0);
   const cells = {
     tests: tests.kept,
     statements: stock.statements,
     branches: stock.branches,
-    'we say': `${pair(summary.coverage)} ${summary.mutation?.score ?? ''}`,
+    'we say': `${pair(summary.coverage)} ${score}`,
     'at 3 s': after(3),
     'at 10 s': after(10),
     search: pair(probe?.reached),
@@ -46,7 +48,7 @@ async function row(name, folder) {
     seconds: summary.seconds,
   };
   if (withStryker && stock.loaded.length) {
-    const [theirs, ours] = [await mutation(root, stock.loaded), await testwright(['mutate', root])];
+    const [theirs, ours] = [await mutation(root, stock.loaded), await mutate()];
     cells.Stryker = round(theirs.score);
     cells.mutate = ours.json.score;
     cells['times faster'] = round(theirs.seconds / ours.seconds);
