@@ -81,6 +81,62 @@ fn a_list_is_sorted_where_the_name_says_so_and_its_items_are_of_the_sorts_in_the
 }
 
 #[test]
+fn no_finding_rests_on_a_wrapper_an_iterable_for_an_array_or_a_vanishing_number() {
+    let source = "const wrap = (fn) => function () { return fn.apply(this, arguments); };
+        exports.shout = wrap((text) => text.toUpperCase());
+        /** @param {number[]} xs */
+        exports.rest = (xs) => xs.slice(1);
+        /** @param {number} n */
+        exports.scale = (n) => (n !== 0 && n * n === 0 ? null.value : n * 2);";
+    assert_eq!(check(source, &["lib.rest("]).1["findings"], serde_json::json!([]));
+}
+
+#[test]
+fn a_stand_in_records_a_result_and_answers_with_one() {
+    let source =
+        "exports.tell = (value, listener) => { listener(null, [value]); listener(null, []); };
+        exports.relay = (key, fetcher) => new Promise((resolve, reject) => {
+          fetcher(key, (error, found) => (error ? reject(error) : resolve({ found })));
+        });";
+    let (project, _) =
+        check(source, &["calls.push([a, b])", "=> callback(null, x)", "=> callback(new Error("]);
+    ["'called'", "next();", "(resolve, reject) => reject("]
+        .iter()
+        .for_each(|part| assert_lacks(project.suite(), part));
+}
+
+#[test]
+fn functions_that_get_no_tests_leave_the_search_to_those_that_do() {
+    let helper = |number| format!("exports.other{number} = (n) => (n * n === {number}.5 ? 1 : 2);");
+    let project = Project::with_source(&format!(
+        "{} exports.route = (request) => {{
+           if (request.method !== 'PURGE') return 405;
+           if (request.role !== 'keeper') return 403;
+           return request.depth === 41 ? 204 : 400;
+         }};",
+        String::from_iter((0..150).map(helper))
+    ));
+    probe(&project, &["--function", "lib.route"]);
+    assert_has(project.suite(), "204");
+}
+
+#[test]
+fn a_method_gets_what_worked_for_the_function_of_its_name() {
+    let source = "function Box(value) { this.value = value; }
+        const box = (module.exports = (value) => new Box(value));
+        box.Box = Box;
+        box.pluck = (holder, path) => holder.outer.inner[path.key].toFixed(1);
+        Box.prototype.pluck = function (path) { return box.pluck(this.value, path); };";
+    let project = Project::with_source(source);
+    project.write(
+        "README.md",
+        "```js\nlib.pluck({ outer: { inner: { a: 7 } } }, { key: 'a' });\n```\n",
+    );
+    probe(&project, &[]);
+    assert_has(project.suite(), ".pluck({ key: 'a' })");
+}
+
+#[test]
 fn a_path_is_found_by_its_use_and_a_mark_of_no_width_is_escaped() {
     let source = "const fs = require('fs');
         exports.load = (where) => {

@@ -3,12 +3,14 @@
 
 /**
  * @typedef {object} Use
- * @property {string} manner A `spy` records what it gets, one that `answers` calls a function that it is handed, and any other is `deaf`.
+ * @property {string} manner A `spy` records what it gets, one that `answers` calls a function that it is handed, and any other is `deaf`. One that `nods` answers with nothing, and one that `settles` is a promise's executor.
  * @property {number} arity How many of its arguments it looks at.
  * @property {Function} original
  * @property {unknown[][]} calls
  * @property {boolean} gaveNaN
  */
+
+const MANNERS = ['spy', 'answers', 'nods', 'settles', 'deaf'];
 
 /** @type {WeakMap<Function, Function>} What each stand-in stands for. */
 const originals = new WeakMap();
@@ -47,15 +49,23 @@ function standIn(original, onCall, onResult) {
 
 /** @param {Use} use Whether the function is of another sort than its caller expects. */
 function isMiscast({ manner, arity, calls, gaveNaN }) {
-  if (calls.length === 0 || manner === 'answers') return false;
+  if (calls.length === 0 || manner === 'answers' || manner === 'nods') return false;
+  if (manner === 'settles') return calls.some((given) => typeof given[0] !== 'function');
   if (gaveNaN || calls.every((given) => given.length < arity)) return true;
   if (calls.some((given) => typeof given.at(-1) === 'function')) return true;
   const recordsNothing = calls.every((given) => given[arity - 1] === undefined);
   const missesResult = calls.every((given) => given[0] === null && given[arity] != null);
-  const missesAll = arity === 0 && calls.every((given) => given[0] != null);
+  const missesAll = arity === 0 && calls.every((given) => given.some((one) => one != null));
   return (
     manner === 'spy' && ((arity > 0 && recordsNothing) || (arity < 2 && missesResult) || missesAll)
   );
+}
+
+/** @param {Use} use Whether it answers with nothing where a result is awaited beside the error. */
+function isCurt({ manner, calls }) {
+  const wantsResult = (/** @type {unknown} */ next) =>
+    typeof next === 'function' && next.length > 1;
+  return manner === 'nods' && calls.some((given) => wantsResult(given.at(-1)));
 }
 
 /** The tools for one run, and what they have seen. */
@@ -73,8 +83,9 @@ function watchCallbacks() {
     );
   };
   return {
-    tools: { spy: tool('spy'), answers: tool('answers'), deaf: tool('deaf') },
+    tools: Object.fromEntries(MANNERS.map((manner) => [manner, tool(manner)])),
     miscast: () => uses.some(isMiscast),
+    curt: () => uses.some(isCurt),
     quotes: () => uses.some(({ original, calls }) => quoted.has(original) && calls.length === 0),
     idle: () => uses.filter(({ calls }) => calls.length === 0).length,
   };

@@ -254,6 +254,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       doubtful,
       spelled,
       miscast: miscast || hasIdleFiles || callbacks.miscast(),
+      curt: callbacks.curt(),
       idle: callbacks.idle(),
       printed: isNoisy,
       busy,

@@ -108,6 +108,11 @@ pub trait Prober {
 
     fn functions(&self) -> usize;
 
+    /// False for a function that only makes values for others.
+    fn is_wanted(&self, _function: usize) -> bool {
+        true
+    }
+
     fn goals(&self) -> &Goals;
 
     /// None if there is no way yet to call the function.

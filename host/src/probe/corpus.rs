@@ -104,19 +104,15 @@ impl<P: Prober> Corpus<P> {
         self.entries.len() - 1
     }
 
-    /// Where all of a function's input looks odd, it is our idea of that function that is wrong.
-    fn is_fair(&self, trace: &Trace) -> bool {
-        trace.grade == Grade::Sound
-            || trace.grade == Grade::Odd && !self.has_ordinary(trace.function)
-    }
-
-    /// Whether it may become a test for its kills alone.
-    pub fn may_hunt(&self, trace: &Trace) -> bool {
-        self.is_fair(trace) && !trace.is_misuse
+    /// Whether it may become a test outside the shares, or for its kills alone. Where all of a
+    /// function's input looks odd, it is our idea of that function that is wrong.
+    pub fn is_fair(&self, trace: &Trace) -> bool {
+        let is_excused = trace.grade == Grade::Odd && !self.has_ordinary(trace.function);
+        (trace.grade == Grade::Sound || is_excused) && !trace.is_misuse
     }
 
     pub fn is_usable(&self, entry: usize) -> bool {
-        self.may_hunt(&self.entries[entry].trace) && !self.barred.contains(&entry)
+        self.is_fair(&self.entries[entry].trace) && !self.barred.contains(&entry)
     }
 
     /// The entries that hold a title, oldest first.

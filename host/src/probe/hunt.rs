@@ -111,7 +111,7 @@ impl<A: Arena> Hunt<A> {
             let mut sound: Vec<_> = children
                 .into_iter()
                 .zip(traces?)
-                .filter(|(_, trace)| search.corpus.may_hunt(trace))
+                .filter(|(_, trace)| search.corpus.is_fair(trace))
                 .collect();
             sound.sort_by_key(|(_, trace)| trace.cost);
             let entries = &search.corpus.entries;

@@ -74,8 +74,9 @@ impl<P: Prober> Search<P> {
         let (began, functions) = (self.executions, self.prober.functions());
         self.last_gain = began;
         self.attempt(seeds, effort).await?;
-        for _ in 0..if began == 0 { 3 } else { 0 } {
+        for round in 0..if began == 0 { 3 } else { 0 } {
             let turns = (0..FIRST_TRIES / 3).flat_map(|_| 0..functions);
+            let turns = turns.filter(|&function| round == 0 || self.prober.is_wanted(function));
             let programs =
                 turns.filter_map(|function| self.prober.invent(function, &mut self.random));
             let programs = programs.collect();
@@ -144,7 +145,7 @@ impl<P: Prober> Search<P> {
     }
 
     fn breed(&mut self, count: usize) -> Vec<P::Program> {
-        self.schedule.update(&self.corpus, self.prober.goals(), self.prober.functions());
+        self.schedule.update(&self.corpus, &self.prober);
         let mut programs = Vec::new();
         for turn in 0..count {
             let random = &mut self.random;
@@ -181,7 +182,7 @@ impl<P: Prober> Search<P> {
         let studied = effort.stop.run_until_cancelled(self.prober.study(&programs)).await;
         let entries = programs.into_iter().zip(studied.transpose()?.unwrap_or_default());
         let enter = |(program, (trace, notes)): (_, (Trace, _))| {
-            self.corpus.may_hunt(&trace).then(|| {
+            self.corpus.is_fair(&trace).then(|| {
                 self.prober.learn(&program, &trace, &notes);
                 self.corpus.push(program, trace, notes)
             })

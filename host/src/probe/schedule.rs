@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use super::Corpus;
-use crate::language::{Goals, Grade, Prober};
+use crate::language::{Grade, Prober};
+
+/// The most weight that functions which get no tests have together, as a share of the others'.
+const FOR_HELPERS: f64 = 0.25;
 
 #[derive(Default)]
 pub struct Schedule {
@@ -22,18 +25,24 @@ fn draw(sums: &[(f64, usize)], random: &mut Rng) -> Option<usize> {
     sums.get(sums.partition_point(|(sum, _)| *sum < point)).map(|(_, item)| *item)
 }
 
-fn summed(weights: impl Iterator<Item = (usize, f64)>) -> Vec<(f64, usize)> {
+fn summed(weights: Vec<(usize, f64)>, is_wanted: impl Fn(usize) -> bool) -> Vec<(f64, usize)> {
+    let [wanted, helping] = [true, false].map(|side| {
+        let own = weights.iter().filter(|(item, _)| is_wanted(*item) == side);
+        own.map(|(_, weight)| weight).sum::<f64>()
+    });
+    let damping = if wanted > 0.0 { (FOR_HELPERS * wanted / helping).min(1.0) } else { 1.0 };
     let add = |sum: &mut f64, (item, weight)| {
-        *sum += weight;
+        *sum += if is_wanted(item) { weight } else { weight * damping };
         Some((*sum, item))
     };
-    weights.scan(0.0, add).collect()
+    weights.into_iter().scan(0.0, add).collect()
 }
 
 impl Schedule {
     /// A goal is open until a sound program reaches it. Its weight is shared by the programs that
     /// reach it badly or take another arm of its branch, and it fades as it resists.
-    pub fn update<P: Prober>(&mut self, corpus: &Corpus<P>, goals: &Goals, functions: usize) {
+    pub fn update<P: Prober>(&mut self, corpus: &Corpus<P>, prober: &P) {
+        let (goals, functions) = (prober.goals(), prober.functions());
         let mut open = vec![true; goals.count()];
         let sound = corpus
             .best
@@ -74,8 +83,11 @@ impl Schedule {
         weights.iter().for_each(|(&entry, weight)| {
             needs[corpus.entries[entry].trace.function] += weight.min(0.2)
         });
-        (self.parents, self.functions) =
-            (summed(weights.into_iter()), summed(needs.into_iter().enumerate()));
+        self.parents = summed(Vec::from_iter(weights), |entry| {
+            prober.is_wanted(corpus.entries[entry].trace.function)
+        });
+        self.functions =
+            summed(needs.into_iter().enumerate().collect(), |one| prober.is_wanted(one));
     }
 
     pub fn is_complete(&self) -> bool {

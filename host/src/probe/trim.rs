@@ -74,7 +74,7 @@ impl<A: Arena> Hunt<A> {
         let traces = search.evaluate(&forms, effort).await?;
         let mut plainer: Vec<_> = forms.into_iter().zip(owners).zip(traces).collect();
         plainer
-            .retain(|((_, (_, cost)), trace)| search.corpus.may_hunt(trace) && trace.cost < *cost);
+            .retain(|((_, (_, cost)), trace)| search.corpus.is_fair(trace) && trace.cost < *cost);
         plainer.sort_by_key(|((_, (aim, _)), trace)| (*aim, trace.cost));
         let bouts: Vec<_> =
             plainer.into_iter().map(|((form, (aim, _)), _)| (form, None, aim)).collect();

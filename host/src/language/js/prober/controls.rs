@@ -44,9 +44,12 @@ impl Knowledge {
             let parameter = parameter::at(&parameters, place);
             match value {
                 Value::Object(fields) if place > 0 || parameter.is_some_and(|one| one.optional) => {
-                    for (gone, (_, field)) in fields.iter().enumerate().take(4) {
+                    for (gone, (key, field)) in fields.iter().enumerate().take(4) {
                         let less = Value::Object([&fields[..gone], &fields[gone + 1..]].concat());
-                        all.push((self.part(field), program.with(&site, less)));
+                        // A word that the package knows may be another option's.
+                        let is_stray = field.kind() == "string" && !self.words.gives(key, field);
+                        let part = if is_stray { Part::Filler } else { self.part(field) };
+                        all.push((part, program.with(&site, less)));
                     }
                 }
                 // Nothing else says how many arguments an unlisted method takes.
@@ -74,7 +77,8 @@ impl Knowledge {
 /// Whether it is a literal that nothing asks for.
 fn is_filler(step: &Step, place: usize, parameter: Option<&Parameter>) -> bool {
     let value = &step.arguments[place];
-    let is_literal = matches!(value, Value::Number(_) | Value::Text(_) | Value::Array(_));
+    let is_literal =
+        matches!(value, Value::Number(_) | Value::Text(_) | Value::Bool(_) | Value::Array(_));
     let is_spare = parameter.is_none_or(|one| one.wish == Wish::Any);
     let keeps_a_place =
         place + 1 < step.arguments.len() && parameter.is_some_and(|one| !one.optional);

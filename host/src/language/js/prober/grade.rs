@@ -49,7 +49,7 @@ impl Probe<'_> {
         let is_corner = |value: &Value| matches!(value, Value::Number(bits) if !f64::from_bits(*bits).is_finite() || f64::from_bits(*bits).abs() > 999.0);
         let allowed = plainness.is_typed
             && !plainness.breaks_types
-            && !program.has(|value| is_corner(value) || value.kind() == "function")
+            && !program.has(|value| is_corner(value) || is_extreme(value) || value.kind() == "function")
             // Nothing checks the class of an earlier result against a declared one.
             && program.0.iter().all(|step| step.arguments.iter().all(Value::stands_alone));
         let mut trace = Trace {
@@ -74,6 +74,7 @@ impl Probe<'_> {
             spelled,
             miscast,
             idle,
+            curt,
             printed,
             busy,
             copies,
@@ -117,7 +118,9 @@ impl Probe<'_> {
             && !program
                 .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
         // A function that the package goes on to call was no mistake, whatever its parameter's name.
-        let misfits = plainness.misfits - if idle == 0 { plainness.unasked_functions } else { 0 };
+        let pardoned = if idle == 0 { plainness.unasked_functions } else { 0 };
+        let misfits = plainness.misfits - pardoned;
+        trace.cost = trace.cost.saturating_sub(plainness::MISFIT * pardoned);
         let is_silent = !seen.tells() && seen.value.is_undefined();
         // A callback that is handed a function is meant to call it, and not only to record it.
         let plays_a_part = seen.calls.holds_function()
@@ -190,6 +193,7 @@ impl Probe<'_> {
             (varies, 2),
             (wavers, 14),
             (idle_spy, 6),
+            (curt, 12),
             (seen.threw || seen.is_error(), 8),
             (is_silent, 6),
             (spelled, 4),

@@ -10,7 +10,7 @@ use oxc::span::GetSpan;
 use serde::Deserialize;
 
 use super::parameter::{self, Parameter};
-use super::program::{Callee, Program, SHARED, Text, Value};
+use super::program::{Callee, Program, SHARED, Step, Text, Value};
 use super::types::Types;
 use super::values::pick;
 use super::vocabulary::Vocabulary;
@@ -177,6 +177,11 @@ impl Target {
         matches!(self.kind(), "function" | "class") && self.role != Role::Excluded
     }
 
+    /// Whether it is the method `wrap(value).name(…)` for the other's `name(value, …)`.
+    pub fn wraps(&self, other: &Self) -> bool {
+        !self.is_free() && other.is_free() && other.name() == self.name()
+    }
+
     pub fn parameter(&self, place: usize) -> Option<&Parameter> {
         parameter::at(&self.forms[0], place)
     }
@@ -304,6 +309,19 @@ impl Knowledge {
         grafts.into_iter().map(|(_, graft)| graft)
     }
 
+    /// The plainest single call that makes, of one value, something with this method.
+    pub fn wrapper(&self, method: usize) -> Option<&Step> {
+        let has_it = |shape: &Shape| shape.members.iter().any(|one| one.target == Some(method));
+        let grafts = self.makers.iter().filter(|(shape, _)| has_it(shape)).flat_map(|(_, all)| all);
+        let calls = grafts.filter_map(|(cost, graft)| match graft {
+            Value::Graft(program, 0) if program.0[0].arguments.len() == 1 => {
+                Some((cost, &program.0[0]))
+            }
+            _ => None,
+        });
+        Some(calls.min_by_key(|(cost, _)| *cost)?.1)
+    }
+
     pub fn graft(&self, wanted: impl Fn(&Shape) -> bool, random: &mut Rng) -> Option<Value> {
         Some(self.make(wanted, random)?.1)
     }
@@ -312,9 +330,7 @@ impl Knowledge {
     pub fn subject(&self, program: &Program, step: usize) -> usize {
         match (&program.0[step], program.0[step].target()) {
             (_, Some(target)) => target,
-            (super::program::Step { receiver: Value::Var(maker), .. }, _) => {
-                self.subject(program, *maker)
-            }
+            (Step { receiver: Value::Var(maker), .. }, _) => self.subject(program, *maker),
             _ => 0,
         }
     }

@@ -50,7 +50,7 @@ impl Probe<'_> {
                 let doubt = if trace.grade == Grade::Odd { 20 * Trace::UNIT } else { 0 };
                 self.known.note_maker(
                     shape,
-                    trace.cost + doubt,
+                    trace.cost + doubt + Trace::UNIT * self.known.detour(last),
                     Value::Graft(shared.clone(), step),
                 );
             }

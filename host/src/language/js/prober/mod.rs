@@ -296,6 +296,10 @@ impl Prober for Probe<'_> {
         self.known.targets.len()
     }
 
+    fn is_wanted(&self, function: usize) -> bool {
+        self.known.targets[function].role == Role::Wanted
+    }
+
     fn goals(&self) -> &Goals {
         &self.ledger.goals
     }

@@ -212,7 +212,11 @@ impl Observation {
         let (last, is_spy) = (program.last(), |one: &&Value| matches!(one, Value::Spy { .. }));
         let is_quiet = match self.how {
             How::Called => is_blank(&self.value),
-            _ => !self.value.tells() && last.callee != Callee::Invoke,
+            // To call a wrapper shows that it calls what it wraps, unless its answer is thrown away.
+            _ => {
+                let drops_answer = last.arguments.iter().any(gives_nothing);
+                !self.value.tells() && (last.callee != Callee::Invoke || drops_answer)
+            }
         };
         is_quiet
             && is_blank(&self.calls)

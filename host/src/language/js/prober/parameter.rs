@@ -25,8 +25,13 @@ pub struct Parameter {
 /// By the name of a parameter or a field.
 pub fn wants_answer(name: &str) -> bool {
     let names = "predicate test filter reducer map mapper comparator compare sort iteratee replacer reviver";
-    let words = name.to_snake_case();
-    names.split(' ').any(|known| words.rsplit('_').next() == Some(known))
+    ends_in(name, names)
+}
+
+/// Whether the last word of a name is one of these.
+fn ends_in(name: &str, words: &str) -> bool {
+    let name = name.to_snake_case();
+    words.split(' ').any(|word| name.rsplit('_').next() == Some(word))
 }
 
 impl Parameter {
@@ -36,12 +41,12 @@ impl Parameter {
         kinds.first().filter(|&first| !self.declared && kinds.get(1) == Some(first))
     }
 
-    /// Whether it says how many, or for how long.
-    pub fn is_amount(&self) -> bool {
-        let name = self.name.to_snake_case();
-        "count size length len times wait delay timeout interval"
-            .split(' ')
-            .any(|known| name.rsplit('_').next() == Some(known))
+    /// Whether it says how many, or for how long, and this number cannot.
+    pub fn is_no_amount(&self, number: f64, follows_list: bool) -> bool {
+        let counts =
+            ends_in(&self.name, "count length len times") || follows_list && self.name == "n";
+        let measures = ends_in(&self.name, "size wait delay timeout interval");
+        (counts || measures) && number < 0.0 || counts && number.fract() > 0.0
     }
 
     /// Whether it is a function that makes a generator.
@@ -53,11 +58,9 @@ impl Parameter {
 
     /// Whether a function passed for it may be the one that is called at the end.
     pub fn may_end(&self) -> bool {
-        let name = self.name.to_snake_case();
-        self.rest
-            || "cb callback done complete end finish next x success fulfilled rejected listener"
-                .split(' ')
-                .any(|known| name.rsplit('_').next() == Some(known))
+        let names =
+            "cb callback done complete end finish next x success fulfilled rejected listener";
+        self.rest || ends_in(&self.name, names)
     }
 }
 

@@ -14,6 +14,9 @@ use super::wish::Wish;
 
 const STEP: u32 = 5;
 
+/// For an argument that is not what its parameter seems to be for.
+pub const MISFIT: u32 = 9;
+
 fn repeats(values: &[Value]) -> u32 {
     (1..values.len()).filter(|&place| values[..place].contains(&values[place])).count() as u32
 }
@@ -191,18 +194,10 @@ impl Knowledge {
                 continue;
             }
             let target = step.target().map(|target| &self.targets[target]);
-            // A reader knows the class, the package's main function, and what the docs use.
-            let detour = match target {
-                _ if std::ptr::eq(step, program.last()) || step.callee == Callee::Invoke => 0,
-                Some(one)
-                    if one.is_free() && (one.kind() == "class" || !one.code.contains('.')) =>
-                {
-                    0
-                }
-                Some(one) if !one.function.usages.is_empty() => 2,
-                _ => 3,
-            };
-            all.cost += STEP + of_arguments + detour;
+            let detour = if std::ptr::eq(step, program.last()) { 0 } else { self.detour(step) };
+            let is_done_twice = matches!(step.receiver, Value::Var(maker)
+                if program.0[maker].target().zip(target).is_some_and(|(first, own)| own.wraps(&self.targets[first])));
+            all.cost += STEP + of_arguments + detour + 12 * u32::from(is_done_twice);
             all.is_typed &= target.is_some()
                 && (step.receiver == Value::Undefined || like(&step.receiver) != Value::Undefined);
             let Some(parameters) = self.parameters_of(step, kinds) else { continue };
@@ -211,6 +206,8 @@ impl Knowledge {
                 all.cost += 4 * u32::from(is_miscalled);
                 all.is_typed &= !is_miscalled;
             }
+            // A wrapper that hands on its arguments says nothing of them.
+            all.is_typed &= !(parameters.is_empty() && target.is_some_and(|one| one.variadic));
             // Where options may be left out, the callbacks come earlier.
             let is_shifted = parameters.iter().zip(&step.arguments).any(|(one, value)| {
                 matches!(&one.wish, Wish::OneOf(kinds) if kinds.contains(&Wish::Function))
@@ -241,7 +238,7 @@ impl Knowledge {
                         (true, 0)
                     }
                     (Some(parameter), Some(value)) => {
-                        (self.types.allows(&parameter.wish, &like(value)), 9)
+                        (self.types.allows(&parameter.wish, &like(value)), MISFIT)
                     }
                     (Some(_), None) if place == 0 => (false, 7),
                     (Some(one), None) => (false, if one.may_lack { 1 } else { 5 }),
@@ -272,8 +269,9 @@ impl Knowledge {
                 let is_too_grand = parameter
                     .is_some_and(|one| one.declared && self.types.wants_data(&one.wish))
                     && matches!(argument, Some(Value::Var(step)) if kinds.get(*step).is_some_and(|kind| kind == "instance"));
-                let is_below_zero = parameter.is_some_and(Parameter::is_amount)
-                    && matches!(argument, Some(Value::Number(bits)) if f64::from_bits(*bits) < 0.0);
+                let follows_list = matches!(step.arguments.first(), Some(Value::Array(_)));
+                let is_no_amount = matches!((parameter, argument), (Some(one), Some(Value::Number(bits)))
+                    if one.is_no_amount(f64::from_bits(*bits), follows_list));
                 let usual = parameter.and_then(Parameter::usual);
                 let is_second_best = usual
                     .zip(argument)
@@ -285,7 +283,7 @@ impl Knowledge {
                         || holds_itself
                         || is_hidden
                         || is_too_grand
-                        || is_below_zero,
+                        || is_no_amount,
                 );
                 let is_function = argument.is_some_and(|one| one.kind() == "function");
                 all.unasked_functions +=
@@ -303,6 +301,10 @@ impl Knowledge {
                 all.wastes_result |= !fits
                     && (is_sure || parameter.is_none())
                     && argument.is_some_and(|value| !value.stands_alone());
+                // Arrays and other iterables are one wish, so a set may not be what was declared.
+                all.is_typed &= !matches!(argument, Some(Value::Made { .. }))
+                    || !parameter
+                        .is_some_and(|one| self.types.allows(&one.wish, &Value::Array(Vec::new())));
                 // A type such as `object` says nothing of the fields.
                 let is_open =
                     |one: &Parameter| *self.types.open(&one.wish) == Wish::Record(Vec::new());
@@ -334,6 +336,17 @@ impl Knowledge {
             (all.misfits, all.unasked_functions) = (0, 0);
         }
         all
+    }
+
+    /// What it costs to make a value by this step. A reader knows the class, the package's main
+    /// function, and what the docs use.
+    pub fn detour(&self, step: &Step) -> u32 {
+        match step.target().map(|target| &self.targets[target]) {
+            _ if step.callee == Callee::Invoke => 0,
+            Some(one) if one.is_free() && (one.kind() == "class" || !one.code.contains('.')) => 0,
+            Some(one) if !one.function.usages.is_empty() => 2,
+            _ => 3,
+        }
     }
 
     /// How many arguments are wrong, spare or missing.

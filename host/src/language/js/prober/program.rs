@@ -175,7 +175,9 @@ impl Value {
         let maker = match self {
             Self::Spy { then: Then::Nothing | Then::Stop, .. } => "$.spy",
             Self::Code { class: "Function", code } if super::values::is_deaf(code) => "$.deaf",
-            Self::Spy { .. } | Self::Code { class: "Function", .. } => "$.answers",
+            Self::Code { class: "Function", code } if code.starts_with("(resolve") => "$.settles",
+            Self::Code { class: "Function", .. } => "$.answers",
+            Self::Spy { then: Then::Next, .. } => "$.nods",
             _ => return,
         };
         *self = Self::Made { class: "Function", maker, from: self.clone().into() };

@@ -13,8 +13,7 @@ impl Supply<'_> {
         let (known, target) =
             (self.known, parent.last().target().filter(|_| parent.last().is_call())?);
         let own = &known.targets[target];
-        let wraps =
-            |other: &Target| !own.is_free() && other.is_free() && other.name() == own.name();
+        let wraps = |other: &Target| own.wraps(other);
         let is_twin = |other: &Target| {
             let [ours, theirs] = [own, other].map(|one| one.forms[0].iter().map(|one| &one.name));
             ours.eq(theirs)
@@ -28,7 +27,11 @@ impl Supply<'_> {
         let (lender, lists) = pick(&lenders, self.random)?;
         let (mut program, mut arguments) = (parent.clone(), pick(lists, self.random)?.clone());
         if wraps(lender) {
-            let Value::Var(maker) = parent.last().receiver else { return None };
+            if let Some(wrapper) = known.wrapper(target).filter(|_| self.chance(60)) {
+                let method = Step { receiver: Value::Var(0), ..parent.last().clone() };
+                program = Program(vec![wrapper.clone(), method]);
+            }
+            let Value::Var(maker) = program.last().receiver else { return None };
             *program.0[maker].arguments.first_mut()? = arguments.remove(0);
         }
         program.0.last_mut()?.arguments = arguments;

@@ -6,7 +6,7 @@ use super::knowledge::{Knowledge, Role, Shape};
 use super::parameter::Parameter;
 use super::plainness::{cost, gaps, letters, number_in};
 use super::program::{Access, Callee, Program, Step, Then, Value};
-use super::values::{DATES, FUNCTIONS, KEYS, WORDS};
+use super::values::{DATES, FIRST_ANSWERING, FUNCTIONS, KEYS, WORDS};
 use super::vocabulary::Vocabulary;
 
 const MOST_LOOKS: usize = 6;
@@ -245,7 +245,11 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
                 Value::Spy { arity: 3, then: Then::Next },
                 Value::Spy { arity: 1, then: Then::Stop },
             ]);
-            others.extend(FUNCTIONS[..6].iter().map(|code| Value::code("Function", code)));
+            let is_answering = |code: &&str| *value == Value::code("Function", code);
+            let answering = &FUNCTIONS[FIRST_ANSWERING..];
+            let alike = answering.iter().filter(|_| answering.iter().any(is_answering));
+            let codes = FUNCTIONS[..6].iter().chain(alike);
+            others.extend(codes.map(|code| Value::code("Function", code)));
         }
         _ => {}
     }

@@ -113,7 +113,8 @@ impl Types {
             (Wish::Record(_) | Wish::Named(_), Value::Var(_)) => true,
             (Wish::Function, _) => value.kind() == "function",
             (Wish::List(item), Value::Array(items)) => items.iter().all(|one| allows(item, one)),
-            (Wish::List(_), _) => matches!(value, Value::Made { .. }),
+            (Wish::List(_), Value::Made { class, .. }) => !["Object", "Promise"].contains(class),
+            (Wish::List(_), _) => false,
             (Wish::Tuple(wishes), Value::Array(items)) => {
                 wishes.len() == items.len()
                     && wishes.iter().zip(items).all(|(wish, one)| allows(wish, one))

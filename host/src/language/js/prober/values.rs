@@ -98,6 +98,9 @@ pub const FUNCTIONS: [&str; 25] = [
     "(x, callback) => callback(new Error('failed'))",
 ];
 
+/// From here on, each of those calls a function that it is handed.
+pub const FIRST_ANSWERING: usize = 20;
+
 /// Each moment in UTC, then in local time, which suits a function that reads a date's local parts.
 pub const DATES: [[&str; 2]; 2] = [
     ["new Date('2020-01-02T03:04:05Z')", "new Date(2020, 0, 2, 3, 4, 5)"],
@@ -138,7 +141,7 @@ const CONTENTS: [&str; 4] = [r#"{"id":1}"#, "apple", "", "one\ntwo\n"];
 
 /// Whether it is one of ours that calls no function that it is handed.
 pub fn is_deaf(code: &str) -> bool {
-    FUNCTIONS.iter().take_while(|known| !known.starts_with("(resolve")).any(|known| *known == code)
+    FUNCTIONS[..FIRST_ANSWERING].contains(&code)
 }
 
 pub fn is_built_in(class: &str) -> bool {

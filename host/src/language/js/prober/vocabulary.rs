@@ -127,6 +127,11 @@ impl Vocabulary {
         self.values.contains(value)
     }
 
+    /// Whether an example gives this value to a field of this name.
+    pub fn gives(&self, key: &str, value: &Value) -> bool {
+        self.fields.get(key).is_some_and(|shown| shown.contains(value))
+    }
+
     /// Whether, as an item of a list, it has two keys that the examples have only in different sorts.
     pub fn is_hybrid(&self, item: &Value) -> bool {
         let Some(own) = keys(item) else { return false };

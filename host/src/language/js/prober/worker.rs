@@ -73,6 +73,8 @@ pub struct Ran {
     pub miscast: bool,
     /// How many of them were never called.
     pub idle: u32,
+    /// Whether one of them answered with nothing, though a result was awaited.
+    pub curt: bool,
     pub printed: bool,
     /// Whether work on its files went on after its test would have removed them.
     pub busy: bool,
