@@ -30,7 +30,8 @@ fn summed(weights: Vec<(usize, f64)>, is_wanted: impl Fn(usize) -> bool) -> Vec<
         let own = weights.iter().filter(|(item, _)| is_wanted(*item) == side);
         own.map(|(_, weight)| weight).sum::<f64>()
     });
-    let damping = if wanted > 0.0 { (FOR_HELPERS * wanted / helping).min(1.0) } else { 1.0 };
+    let damping =
+        if wanted * helping > 0.0 { (FOR_HELPERS * wanted / helping).min(1.0) } else { 1.0 };
     let add = |sum: &mut f64, (item, weight)| {
         *sum += if is_wanted(item) { weight } else { weight * damping };
         Some((*sum, item))

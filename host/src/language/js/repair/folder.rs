@@ -1,4 +1,4 @@
-//! Moves the files that a case writes from the working folder into a temporary one.
+//! Moves the files that a case writes from the working folder, or from `/tmp`, into a temporary one.
 
 use oxc::ast::AstKind;
 use oxc::ast::ast::{Expression, StringLiteral};
@@ -8,6 +8,8 @@ use super::Context;
 use crate::language::js::syntax::{Chain, Edit, Tree};
 
 const VERBS: [&str; 5] = ["write", "append", "output", "save", "createWrite"];
+
+const SHARED: &str = "/tmp/";
 
 const MAKE: &str = "\nconst folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));";
 const REMOVE: &str = "fs.rmSync(folder, { recursive: true });";
@@ -33,11 +35,18 @@ pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
         let owner = call.map_or("", |call| Chain::of(&call.callee).name());
         case.body.contains_inclusive(literal.span) && !["assert", "path"].contains(&owner)
     };
-    if in_the_way || literals.is_empty() || !literals.iter().all(movable) {
+    // A path that is put together from parts would stay behind, and a bare name could collide.
+    let shared = literals.iter().filter(|text| text.value.starts_with(SHARED)).count();
+    let is_torn = shared > 0
+        && (shared < literals.len()
+            || tree.source.matches("/tmp").count() > shared
+            || tree.source.contains("tmpdir"));
+    if in_the_way || is_torn || literals.is_empty() || !literals.iter().all(movable) {
         return Vec::new();
     }
     let joined = |literal: &&StringLiteral| {
-        Edit::replace(*literal, format!("path.join(folder, {})", tree.text(*literal)))
+        let name = tree.text(*literal).replacen(SHARED, "", 1);
+        Edit::replace(*literal, format!("path.join(folder, {name})"))
     };
     let mut edits: Vec<_> = literals.iter().map(joined).collect();
     // With a callback or a returned promise, the case's body ends before its work does.
@@ -73,7 +82,8 @@ fn is_file_name(text: &str) -> bool {
     let plain = |part: &str| {
         !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
     };
-    text.trim_start_matches("./").rsplit_once('.').is_some_and(|(stem, ending)| {
+    let name = text.strip_prefix(SHARED).unwrap_or(text.trim_start_matches("./"));
+    name.rsplit_once('.').is_some_and(|(stem, ending)| {
         plain(stem)
             && (2..=5).contains(&ending.len())
             && ending.chars().all(|c| c.is_ascii_lowercase())

@@ -1,5 +1,6 @@
 //! Makes whole, single tests out of a model's code. No rule changes what an assertion claims.
 
+mod borrowed;
 mod brackets;
 mod context;
 mod declarations;
@@ -56,8 +57,14 @@ impl Context<'_> {
 type Rule = for<'a> fn(&Tree<'a>, &Context) -> Vec<Edit>;
 
 /// For the answer as a whole, in order.
-const WHOLE: &[Rule] =
-    &[context::edits, missing_async::edits, noise::edits, matchers::edits, links::edits];
+const WHOLE: &[Rule] = &[
+    context::edits,
+    missing_async::edits,
+    noise::edits,
+    matchers::edits,
+    borrowed::edits,
+    links::edits,
+];
 
 /// For each case, once it stands alone.
 const EACH: &[Rule] = &[

@@ -101,7 +101,24 @@ fn a_file_that_is_written_goes_in_a_temporary_folder() {
                  assert(add(path.join(folder, 'a.json'))); }
            finally { fs.rmSync(folder, { recursive: true }); } });"],
     );
+    check(
+        "it('saves', (done) => { add().save('/tmp/a.json', () => { assert(add()); done(); }); });",
+        &["it('saves', (done) => { const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));
+           add().save(path.join(folder, 'a.json'), () => { assert(add()); done(); }); });"],
+    );
+    check(
+        "it('saves', () => { const at = calc.mkdtempSync('a'); assert(calc.add(at)); calc.rmSync(at); });",
+        &[
+            "it('saves', () => { const at = fs.mkdtempSync('a'); assert(calc.add(at)); fs.rmSync(at); });",
+        ],
+    );
     for same in [
+        "assert(add().write('/etc/tmp/a.json'));",
+        "assert(add().rmSync('a'));",
+        "assert.throws(() => calc.rmSync('a'));",
+        "const calc = add(); calc.rmSync('a'); assert(calc);",
+        "add().save('/tmp/a.json'); assert(!fs.existsSync('/tmp' + '/a.json'));",
+        "add().save('/tmp/a.json'); add().save('a.json'); assert(add());",
         "assert.equal(add().save('a.json'), 'a.json');",
         "assert(add().write('Hi. ok'));",
         "assert(add('a.json'));",
