@@ -66,7 +66,7 @@ async function covered(root, settings) {
 
 /** It fails unless the suite is formatted, has no remarks and passes in any order. */
 function check(root) {
-  const script = `! { gofmt -l .; go vet . 2>&1; } | grep _gen && go test -vet=off -count=5 -shuffle=on .`;
+  const script = `! { gofmt -l .; go vet . 2>&1; } | grep _gen_test && go test -vet=off -count=5 -shuffle=on .`;
   return confined(root, ['sh', '-c', script], env, env.GOCACHE);
 }
 

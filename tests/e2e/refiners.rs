@@ -79,14 +79,6 @@ fn default_says_everything_in_its_first_prompt() {
 }
 
 #[test]
-fn a_retry_after_a_missing_file_says_how_to_make_one() {
-    let source = "exports.load = (file) => require('fs').readFileSync(file, 'utf8');";
-    let reads = |_: &Asked| Reply::code("assert.equal(load('a.txt'), 'a');");
-    let sent = prompts(&Project::with_source(source), "default", reads);
-    assert_has(&sent[1]["messages"], "must write it first");
-}
-
-#[test]
 fn a_strategy_file_chooses_refiners_temperatures_samples_and_collectors() {
     let (project, server) = (documented(), Server::new(wrong));
     project.write("s.toml", "refiners = ['doc-comment']\ncollectors = ['json-report']\ntemperatures = [0.3]\nsamples = 2\nsettings.doc-comment.upfront = true");

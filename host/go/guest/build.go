@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"testwright/trace"
 )
 
 // A builder makes the values of a program from its words. The host's wire.rs says what each means.
@@ -15,6 +16,8 @@ type builder struct {
 	rest string
 	// calls has the first argument of each call of the callback that is being recorded.
 	calls reflect.Value
+	// isSpare is whether no call gets these values.
+	isSpare bool
 }
 
 // unbuilt is the panic for a value that cannot be made, as when its constructor fails.
@@ -92,7 +95,20 @@ func (b *builder) value(wanted reflect.Type) reflect.Value {
 		value.Set(b.value(reflect.TypeOf(Package.Types[whole(text)]).Elem()))
 	case 'c':
 		callee := reflect.ValueOf(Package.Callees[whole(text)])
-		return variable(adapt(succeed(call(callee, b.arguments(callee.Type(), nil)), 1)[0], wanted))
+		made := succeed(call(callee, b.arguments(callee.Type(), nil)), 1)[0]
+		if (made.Kind() == reflect.Pointer || made.Kind() == reflect.Interface) && made.IsNil() {
+			panic(unbuilt{})
+		}
+		return variable(adapt(made, wanted))
+	case 't', 'T':
+		var content *string
+		if whole(text) > 0 {
+			content = b.value(wanted).Addr().Interface().(*string)
+		}
+		value.SetString(newPath(kind == 'T', content))
+		if b.isSpare {
+			trace.Visited[strconv.Itoa(folders)] = true
+		}
 	case 'u':
 		value = b.value(wanted)
 		for range whole(text) {
@@ -137,6 +153,27 @@ func (b *builder) arguments(function reflect.Type, given []reflect.Value) []refl
 		given = append(given, b.value(function.In(len(given))))
 	}
 	return given
+}
+
+// program makes the arguments of the call at a program's root.
+func (b *builder) program() (callee reflect.Value, arguments []argument) {
+	_, number := b.word()
+	callee = reflect.ValueOf(Package.Callees[whole(number)])
+	values, boxes := make([]reflect.Value, callee.Type().NumIn()), make([]bool, callee.Type().NumIn())
+	for i := range values {
+		boxes[i] = b.isBoxed()
+		values[i] = b.value(callee.Type().In(i))
+	}
+	for i, value := range values {
+		arguments = append(arguments, newArgument(value, boxes[i]))
+	}
+	return callee, arguments
+}
+
+// isBoxed is about the next value, whatever steps it has had.
+func (b builder) isBoxed() bool {
+	kind, _ := b.word()
+	return kind == 'a' || kind == 'u' && b.isBoxed()
 }
 
 func call(callee reflect.Value, arguments []reflect.Value) []reflect.Value {

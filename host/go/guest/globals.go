@@ -11,11 +11,17 @@ import (
 // Larger variables are tables, which nothing writes to.
 const largestGlobal = 2048
 
+// mostRegions bounds what is watched behind one variable, since each run looks at all of it.
+const mostRegions = 32
+
+// A region is a piece of memory or a map, with a copy of it.
+type region struct{ value, saved reflect.Value }
+
 type global struct {
-	name         string
-	value, saved reflect.Value
-	// entries is a copy of a map.
-	entries reflect.Value
+	name string
+	region
+	// behind has the maps that it leads to, and the memory that it points to.
+	behind []region
 }
 
 var globals []global
@@ -24,22 +30,10 @@ func memory(value reflect.Value) []byte {
 	return unsafe.Slice((*byte)(value.Addr().UnsafePointer()), value.Type().Size())
 }
 
-// remember notes the package's variables as they are now.
-func remember() {
-	globals = nil
-	for _, named := range Package.Globals {
-		value := reflect.ValueOf(named.Value).Elem()
-		if value.Type().Size() > largestGlobal || value.Type().String() == "sync.Pool" {
-			continue
-		}
-		one := global{name: named.Name, value: value, saved: reflect.New(value.Type()).Elem()}
-		one.saved.Set(value)
-		if value.Kind() == reflect.Map && value.Len() <= largestGlobal {
-			one.entries = reflect.MakeMap(value.Type())
-			copyEntries(one.entries, value)
-		}
-		globals = append(globals, one)
-	}
+func copied(value reflect.Value) reflect.Value {
+	saved := reflect.New(value.Type()).Elem()
+	saved.Set(value)
+	return saved
 }
 
 func copyEntries(to, from reflect.Value) {
@@ -48,30 +42,88 @@ func copyEntries(to, from reflect.Value) {
 	}
 }
 
-func (g *global) isChanged() bool { return !bytes.Equal(memory(g.value), memory(g.saved)) }
+// remember notes the package's variables as they are now.
+func remember() {
+	globals = nil
+	for _, named := range Package.Globals {
+		if value := reflect.ValueOf(named.Value).Elem(); canRestore(value.Type()) {
+			one := global{name: named.Name, region: region{value, copied(value)}}
+			one.follow(value)
+			globals = append(globals, one)
+		}
+	}
+}
 
-// restore puts them back. It gives those that were assigned to, and whether any map had grown or shrunk.
-func restore() (changed []string, resized bool) {
+// canRestore is false for a pool too, which changes with every use and of its own accord.
+func canRestore(t reflect.Type) bool {
+	for i := 0; t.Kind() == reflect.Struct && i < t.NumField(); i++ {
+		if !canRestore(t.Field(i).Type) {
+			return false
+		}
+	}
+	return t.Size() <= largestGlobal && t.String() != "sync.Pool"
+}
+
+// follow stops at other packages' structs, whose memory is theirs to manage.
+func (g *global) follow(value reflect.Value) {
+	isOurs := func(t reflect.Type) bool { return t.PkgPath() == Package.Path || t.PkgPath() == "" }
+	switch t := value.Type(); {
+	case len(g.behind) == mostRegions:
+	case t.Kind() == reflect.Struct && isOurs(t):
+		for i := range t.NumField() {
+			g.follow(unlocked(variable(value).Field(i)))
+		}
+	case t.Kind() == reflect.Interface && !value.IsNil():
+		g.follow(value.Elem())
+	case t.Kind() == reflect.Pointer && !value.IsNil() && isOurs(t.Elem()) && canRestore(t.Elem()):
+		g.behind = append(g.behind, region{value.Elem(), copied(value.Elem())})
+		g.follow(value.Elem())
+	case t.Kind() == reflect.Map && !value.IsNil() && value.Len() <= largestGlobal:
+		// The map itself, and not the place that holds it now.
+		entries := region{reflect.ValueOf(value.Interface()), reflect.MakeMap(t)}
+		copyEntries(entries.saved, value)
+		g.behind = append(g.behind, entries)
+	}
+}
+
+// isChanged sees only the size of a map.
+func (r region) isChanged() bool {
+	if !r.value.CanAddr() {
+		return r.value.Len() != r.saved.Len()
+	}
+	return !bytes.Equal(memory(r.value), memory(r.saved))
+}
+
+func (r region) restore() (wasChanged bool) {
+	if wasChanged = r.isChanged(); wasChanged && r.value.CanAddr() {
+		r.value.Set(r.saved)
+	} else if wasChanged {
+		r.value.Clear()
+		copyEntries(r.value, r.saved)
+	}
+	return wasChanged
+}
+
+// restore puts them back. It gives those that were assigned to, and those behind which something changed.
+func restore() (changed, touched []string) {
 	for i := range globals {
 		// What is set up once, on first use, has to stay.
 		if g := &globals[i]; g.isChanged() && g.value.Type().String() == "sync.Once" {
 			remember()
-			return nil, false
+			return nil, nil
 		}
 	}
 	for i := range globals {
-		g := &globals[i]
-		if g.isChanged() {
-			g.value.Set(g.saved)
-			if path := g.value.Type().PkgPath(); path != "sync" && path != "sync/atomic" {
-				changed = append(changed, g.name)
-			}
+		g, isTouched := &globals[i], false
+		for _, one := range g.behind {
+			isTouched = one.restore() || isTouched
 		}
-		if g.entries.IsValid() && g.entries.Len() != g.value.Len() {
-			g.value.Clear()
-			copyEntries(g.value, g.entries)
-			resized = true
+		if isTouched {
+			touched = append(touched, g.name)
+		}
+		if g.restore() && g.value.Type().PkgPath() != "sync" && g.value.Type().PkgPath() != "sync/atomic" {
+			changed = append(changed, g.name)
 		}
 	}
-	return changed, resized
+	return changed, touched
 }

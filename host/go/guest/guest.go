@@ -61,6 +61,10 @@ type reply struct {
 	Checks   []check  `json:"checks,omitempty"`
 	Rank     int      `json:"rank,omitempty"`
 	Changed  []string `json:"changed,omitempty"`
+	Touched  []string `json:"touched,omitempty"`
+	Place    string   `json:"place,omitempty"`
+	Leaks    bool     `json:"leaks,omitempty"`
+	Garbled  bool     `json:"garbled,omitempty"`
 	Varies   bool     `json:"varies,omitempty"`
 	Dull     bool     `json:"dull,omitempty"`
 	Heavy    bool     `json:"heavy,omitempty"`

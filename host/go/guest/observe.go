@@ -36,10 +36,12 @@ type check struct {
 	Of string `json:"of"`
 	// Path is an expression, in which $ stands for that.
 	Path string `json:"path"`
-	How  string `json:"how"`
-	Type string `json:"type"`
-	Want string `json:"want"`
-	Rank int    `json:"rank"`
+	// Before is a statement that Path needs.
+	Before string `json:"before,omitempty"`
+	How    string `json:"how"`
+	Type   string `json:"type"`
+	Want   string `json:"want"`
+	Rank   int    `json:"rank"`
 	// private is whether it names an unexported field.
 	private bool
 }
@@ -59,6 +61,8 @@ type observer struct {
 	of       string
 	// spoilt is set once a method has changed what was being looked at.
 	spoilt bool
+	// garbled is set by a text in which fmt complains of its arguments.
+	garbled bool
 }
 
 var (
@@ -75,12 +79,17 @@ func (o *observer) add(path, how, typeName, want string, rank int) {
 	o.checks = append(o.checks, check{Of: o.of, Path: path, How: how, Type: typeName, Want: want, Rank: rank})
 }
 
+// isFleeting is whether a text has something in it that the next run will not have.
+func isFleeting(text string) bool { return address.MatchString(text) || hasPath(text) }
+
 func isOwnMessage(message string) bool {
-	return len(message) <= mostBytes && !address.MatchString(message) && !borrowed.MatchString(message) &&
+	return len(message) <= mostBytes && !isFleeting(message) && !borrowed.MatchString(message) &&
 		slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
 func (o *observer) failure(err error) {
+	message := err.Error()
+	o.garbled = strings.Contains(message, "%!")
 	for _, sentinel := range Package.Sentinels {
 		if known, _ := sentinel.Value.(error); known != nil && errors.Is(err, known) {
 			o.add("$", "is", "error", sentinel.Name, primary)
@@ -88,7 +97,7 @@ func (o *observer) failure(err error) {
 		}
 	}
 	o.add("$", "fails", "", "", secondary)
-	if message := err.Error(); isOwnMessage(message) {
+	if isOwnMessage(message) {
 		o.add("$.Error()", "message", "string", quote(message), primary)
 	}
 }
@@ -105,10 +114,11 @@ func (o *observer) exact(path string, v reflect.Value, private bool, rank int) b
 		return true
 	}
 	want, ok := literal(v, typed, private, mostParts)
-	if v.Kind() == reflect.String && v.Len() > mostBytes/2 && len(want) > mostBytes && !address.MatchString(want) {
+	o.garbled = o.garbled || strings.Contains(want, "%!")
+	if v.Kind() == reflect.String && v.Len() > mostBytes/2 && len(want) > mostBytes && !isFleeting(want) {
 		return o.exact(fmt.Sprintf("%s[:%d]", path, opening), v.Slice(0, opening), private, rank)
 	}
-	if !ok || len(want) > mostBytes || address.MatchString(want) {
+	if !ok || len(want) > mostBytes || isFleeting(want) {
 		return false
 	}
 	how := "deep"
@@ -170,7 +180,7 @@ func (o *observer) look(path string, v reflect.Value, rank, depth int) {
 			o.add(fmt.Sprintf(`%s.Sprintf("%%T", %s)`, Package.Imports["fmt"], path), "equal", "string", quote(inner.Elem().Type().String()), weak)
 		}
 	}
-	if depth == 0 && inner.Type().PkgPath() == Package.Path {
+	if depth == 0 && isOwn(v) {
 		for i := range t.NumMethod() {
 			if name := t.Method(i).Name; name != "String" {
 				o.method(path, v, name, secondary)
@@ -178,22 +188,37 @@ func (o *observer) look(path string, v reflect.Value, rank, depth int) {
 		}
 	}
 	if depth == 0 && len(o.checks) == before {
-		o.pry(path, v)
+		o.pry(path, v, false, 0)
 	}
 	if canBeNil && depth == 0 {
 		o.add(path, "some", "", "", weak)
 	}
 }
 
-// pry adds checks of unexported fields.
-func (o *observer) pry(path string, v reflect.Value) {
+// isOwn is whether a value is of one of the package's types, or points to one, or holds one.
+func isOwn(v reflect.Value) bool {
+	if v.Kind() == reflect.Interface || v.Kind() == reflect.Pointer {
+		return !v.IsNil() && isOwn(v.Elem())
+	}
+	return v.Type().PkgPath() == Package.Path
+}
+
+// pry adds checks of unexported fields: those that are set, or all.
+func (o *observer) pry(path string, v reflect.Value, all bool, depth int) {
 	before, inner := len(o.checks), reflect.Indirect(v)
-	if !o.exact(path, v, true, secondary) && inner.Kind() == reflect.Struct {
+	switch kind := v.Kind(); {
+	case o.exact(path, v, depth == 0, secondary):
+	case inner.Kind() == reflect.Struct && isOwn(v) && depth < 2:
 		for i := range inner.NumField() {
-			if field := inner.Type().Field(i); field.PkgPath == Package.Path && field.Name != "_" && !inner.Field(i).IsZero() {
-				o.exact(path+"."+field.Name, inner.Field(i), false, secondary)
+			if field := inner.Type().Field(i); field.PkgPath == Package.Path && field.Name != "_" && (all || !inner.Field(i).IsZero()) {
+				o.pry(path+"."+field.Name, inner.Field(i), all, depth+1)
 			}
 		}
+	case depth == 0:
+	case kind == reflect.Map || kind == reflect.Slice:
+		o.add("len("+path+")", "equal", "int", strconv.Itoa(v.Len()), secondary)
+	case (kind == reflect.Func || kind == reflect.Chan || kind == reflect.Pointer || kind == reflect.Interface) && !v.IsNil():
+		o.add(path, "some", "", "", secondary)
 	}
 	for i := before; i < len(o.checks); i++ {
 		o.checks[i].private = true
@@ -208,23 +233,36 @@ func (o *observer) conclude() []check {
 	return o.checks
 }
 
-// method adds a check of what a method gives, if it takes nothing and changes nothing.
-func (o *observer) method(path string, v reflect.Value, name string, rank int) (added bool) {
-	method, full := v.MethodByName(name), reflect.Indirect(v).Type().Name()+"."+name
-	if o.spoilt || shunned[full] || !method.IsValid() || method.Type().NumIn() > 0 || method.Type().NumOut() != 1 {
+// method adds a check of what a method gives, if that is a plain value.
+func (o *observer) method(path string, v reflect.Value, name string, rank int) bool {
+	method := v.MethodByName(name)
+	if !method.IsValid() || method.Type().NumOut() != 1 {
 		return false
 	}
 	if kind := method.Type().Out(0).Kind(); kind > reflect.Float64 && kind != reflect.String {
 		return false
 	}
+	results := o.ask(v, name)
+	return results != nil && o.exact(path+"."+name+"()", results[0], false, rank)
+}
+
+// ask gives a method's results, if it takes these arguments and changes nothing.
+func (o *observer) ask(v reflect.Value, name string, given ...reflect.Value) (results []reflect.Value) {
+	owner := v
+	if v.Kind() == reflect.Interface {
+		owner = v.Elem()
+	}
+	method, full := v.MethodByName(name), reflect.Indirect(owner).Type().Name()+"."+name
+	if o.spoilt || shunned[full] || !method.IsValid() || method.Type().NumIn() != len(given) {
+		return nil
+	}
 	defer func() { _ = recover() }()
 	before := fingerprint(v)
-	result := method.Call(nil)[0]
-	if name != "String" && fingerprint(v) != before {
+	if results = method.Call(given); name != "String" && fingerprint(v) != before {
 		shunned[full], o.spoilt = true, true
-		return false
+		return nil
 	}
-	return o.exact(path+"."+name+"()", result, false, rank)
+	return results
 }
 
 // fingerprint changes when anything that the value leads to does.

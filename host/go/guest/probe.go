@@ -6,11 +6,13 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
+	"path/filepath"
 	"reflect"
 	"runtime"
 	"runtime/metrics"
 	"slices"
 	"strconv"
+	"sync"
 	"testwright/trace"
 	"time"
 )
@@ -22,6 +24,9 @@ const usualFuel = 100_000
 const usualBytes = 1 << 20
 
 var fuel int64
+
+// home is the folder of the package, as its stack frames have it.
+var home string
 
 var allocations = []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 
@@ -60,7 +65,8 @@ type kill struct {
 
 // Probe runs the host's programs.
 func Probe() {
-	trace.Strict = true
+	_, registry, _, _ := runtime.Caller(1)
+	home, trace.Strict = filepath.Dir(registry), true
 	serve(func(request *probing) {
 		phrases = append(phrases, request.Phrases...)
 		for _, name := range request.Shunned {
@@ -94,8 +100,7 @@ func Probe() {
 func execute(program string, thorough bool) (ran reply) {
 	trace.Fuel, trace.Raised, trace.Trespassed, trace.Local = fuel, false, false, false
 	o, b, stage := observer{thorough: thorough}, builder{rest: program}, "unbuilt"
-	var results []reflect.Value
-	var hasChanged bool
+	hasChanged, goroutines := false, runtime.NumGoroutine()
 	defer func() {
 		if thrown := recover(); stage != "" {
 			ran.End = stage
@@ -107,17 +112,23 @@ func execute(program string, thorough bool) (ran reply) {
 					if isOwnMessage(ran.Message) {
 						o.add(Package.Imports["fmt"]+".Sprint($)", "equal", "string", quote(ran.Message), primary)
 					}
+				} else {
+					ran.Place = placeOfPanic()
 				}
 			}
 			if trace.Fuel < 0 && stage == "crash" {
 				ran.End = "endless"
 			}
 		}
-		var resized bool
-		if ran.Changed, resized = restore(); trace.Trespassed || resized && len(results) == 0 {
+		if ran.Changed, ran.Touched = restore(); !clearPaths() || trace.Trespassed {
 			ran.End = "unfit"
 		}
-		ran.Checks = o.conclude()
+		if runtime.NumGoroutine() > goroutines {
+			// Those that are about to end get their turn.
+			runtime.Gosched()
+			ran.Leaks = runtime.NumGoroutine() > goroutines
+		}
+		ran.Checks, ran.Garbled = o.conclude(), o.garbled
 		if trace.Local {
 			ran.Varies, ran.Checks = true, slices.DeleteFunc(ran.Checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
 		}
@@ -125,16 +136,14 @@ func execute(program string, thorough bool) (ran reply) {
 		ran.Dull = ran.End == "" && !hasChanged && !slices.ContainsFunc(ran.Checks, check.isTelling)
 	}()
 
-	_, number := b.word()
-	callee := reflect.ValueOf(Package.Callees[whole(number)])
-	arguments := b.arguments(callee.Type(), nil)
-	before := make([]uint64, len(arguments))
-	for i, argument := range arguments {
-		before[i] = fingerprint(argument)
+	callee, arguments := b.program()
+	given := make([]reflect.Value, len(arguments))
+	for i, one := range arguments {
+		given[i] = one.value
 	}
 	clear(trace.Counts)
 	stage, trace.Raised = "crash", false
-	results = call(callee, arguments)
+	results := call(callee, given)
 	if trace.Fuel < 0 {
 		return ran
 	}
@@ -158,27 +167,30 @@ func execute(program string, thorough bool) (ran reply) {
 		o.of = "calls"
 		o.look("$", b.calls, primary, 0)
 	}
-	for i, argument := range arguments {
-		// That a call which gives nothing has changed nothing is worth knowing too.
-		isIdle := len(results) == 0 && i == 0 && !b.calls.IsValid() && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, argument.Kind())
-		isResult := len(values) > 0 && argument.Kind() == reflect.Pointer && values[0].Type() == argument.Type() && values[0].Pointer() == argument.Pointer()
-		if differs := fingerprint(argument) != before[i]; !isResult && (isIdle || differs) {
-			hasChanged = hasChanged || differs
-			if argument.Kind() == reflect.Interface {
-				argument = argument.Elem()
-			}
-			o.of = "a" + strconv.Itoa(i)
-			o.look("$", argument, primary, 0)
-		}
-	}
 	for i := range globals {
-		if g := &globals[i]; len(results) == 0 && g.isChanged() {
+		if g := &globals[i]; len(results) == 0 && (g.isChanged() || slices.ContainsFunc(g.behind, region.isChanged)) {
 			o.of = "g" + g.name
 			o.exact("$", g.value, false, primary)
 		}
 	}
+	hasChanged = o.effects(arguments, values, len(results) == 0 && !b.calls.IsValid(), sync.OnceValue(func() []argument {
+		_, unused := (&builder{rest: program, isSpare: true}).program()
+		return unused
+	}))
 	stage = ""
 	return ran
+}
+
+// placeOfPanic is the innermost of the package's lines on the stack, for a deferred function to ask.
+func placeOfPanic() string {
+	stack := make([]uintptr, 16)
+	for frames, more := runtime.CallersFrames(stack[:runtime.Callers(3, stack)]), true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); filepath.Dir(frame.File) == home {
+			return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
+		}
+	}
+	return ""
 }
 
 func (r *reply) rank() {
@@ -233,6 +245,7 @@ func operand(value any) string {
 func duel(program string, aim []int, dead map[int]bool) (result reply) {
 	clear(trace.Contact)
 	usual := execute(program, false)
+	result.Leaks = usual.Leaks
 	result.noteContact()
 	aim = slices.DeleteFunc(slices.Clone(aim), func(mutant int) bool { return trace.Contact[mutant]&trace.Infected == 0 || dead[mutant] })
 	if len(aim) == 0 {

@@ -21,8 +21,10 @@ type analysis struct {
 	Reserved []string `json:"reserved,omitempty"`
 	// Globals has the type of each of the package's variables.
 	Globals map[string]string `json:"globals,omitempty"`
-	Words   words             `json:"words"`
-	Phrases []string          `json:"phrases,omitempty"`
+	// Renewals has, for some of them, an expression that gives a value like the first.
+	Renewals map[string]string `json:"renewals,omitempty"`
+	Words    words             `json:"words"`
+	Phrases  []string          `json:"phrases,omitempty"`
 	// Registries describe the package to the probe's guest, and to the validator's.
 	Registries [2]string `json:"registries"`
 	*instrumented
@@ -48,7 +50,10 @@ type function struct {
 	// Samples are the literals of calls of it, and of its docs.
 	Samples words `json:"samples"`
 	// Asserted are the types that it looks for in an interface.
-	Asserted []int `json:"asserted,omitempty"`
+	Asserted  []int `json:"asserted,omitempty"`
+	UsesFiles bool  `json:"uses_files"`
+	// Counter counts its calls.
+	Counter int `json:"counter"`
 }
 
 // A callee is anything that a program can call: a function, a method, or a way to make a value.
@@ -69,11 +74,13 @@ type callee struct {
 func (s *subject) analyse() (*analysis, error) {
 	t := &table{subject: s, places: map[string]int{}}
 	a := &analysis{Name: s.types.Name(), Functions: []function{}, Callees: []callee{}, Aliases: s.aliases, Globals: map[string]string{}}
-	for _, basic := range []string{"int", "string", "bool", "float64", "[]byte", "[]int", "[]string", "[]interface{}", "map[string]interface{}", "*int", "*string", "struct{}"} {
-		value, _ := types.Eval(s.fset, nil, 0, basic)
-		a.Basics = append(a.Basics, t.place(value.Type))
-	}
 	uses, snippets := s.uses(), s.snippets()
+	a.Basics, a.Renewals = t.basics(uses), s.renewals(uses)
+	var err error
+	if a.instrumented, err = s.instrument(); err != nil {
+		return nil, err
+	}
+	var objects []*types.Func
 	for _, file := range s.sources {
 		for _, declaration := range file.tree.Decls {
 			d, ok := declaration.(*ast.FuncDecl)
@@ -84,7 +91,7 @@ func (s *subject) analyse() (*analysis, error) {
 			f := function{
 				Name: d.Name.Name, Signature: strings.Join(strings.Fields(s.text(file, d.Type)), " "), Doc: strings.TrimSpace(d.Doc.Text()),
 				Body: s.text(file, d), File: file.name, Lines: [2]int{s.line(d.Pos()), s.line(d.End())},
-				Exported: object.Exported(), Constraint: buildLine(file.tree),
+				Exported: object.Exported(), Constraint: buildLine(file.tree), Counter: a.entries[d],
 			}
 			if owner := ownerOf(object); owner != nil {
 				f.Name, f.Exported = owner.Obj().Name()+"."+f.Name, f.Exported && owner.Obj().Exported()
@@ -98,15 +105,20 @@ func (s *subject) analyse() (*analysis, error) {
 			f.Usages, f.Samples = usagesOf(d.Name.Name, f.Doc, snippets)
 			for _, used := range uses.reach(object) {
 				f.Words.merge(used.words)
+				f.UsesFiles = f.UsesFiles || used.usesFiles
 				for _, asserted := range used.asserted {
 					if place := t.place(asserted); !slices.Contains(f.Asserted, place) {
 						f.Asserted = append(f.Asserted, place)
 					}
 				}
 			}
-			a.Functions = append(a.Functions, f)
+			if s.reflects() && f.Callee != nil && slices.ContainsFunc(a.Callees[*f.Callee].Parameters, func(place int) bool { return t.kinds[place].Open }) {
+				f.Words.Texts = slices.Concat(fieldWords, f.Words.Texts)
+			}
+			a.Functions, objects = append(a.Functions, f), append(objects, object)
 		}
 	}
+	t.openFronts(a, objects, uses)
 	for _, object := range s.objects() {
 		a.Reserved = append(a.Reserved, object.Name())
 		if used := uses[object]; used != nil {
@@ -124,9 +136,7 @@ func (s *subject) analyse() (*analysis, error) {
 	for _, alias := range s.aliases {
 		a.Reserved = append(a.Reserved, alias)
 	}
-	var err error
-	a.instrumented, err = s.instrument()
-	return a, err
+	return a, nil
 }
 
 func holdsLock(t types.Type) bool {

@@ -35,6 +35,8 @@ type instrumented struct {
 	Groups   []int    `json:"groups,omitempty"`
 	Mutants  []mutant `json:"mutants,omitempty"`
 	counters int
+	// entries has the counter of each function.
+	entries map[ast.Node]int
 }
 
 type place struct {
@@ -59,7 +61,7 @@ type instrumenter struct {
 func (s *subject) instrument() (*instrumented, error) {
 	spared := map[place]bool{}
 	for {
-		whole := &instrumented{}
+		whole := &instrumented{entries: map[ast.Node]int{}}
 		for _, file := range s.sources {
 			in := instrumenter{subject: s, instrumented: whole, source: file, file: &instrumentedFile{Name: file.name}, spared: spared}
 			in.walkFile()
@@ -135,7 +137,7 @@ func (in *instrumenter) function(node ast.Node, of types.Type, body *ast.BlockSt
 	if in.results = of.(*types.Signature).Results(); in.results == nil {
 		in.results = types.NewTuple()
 	}
-	in.file.Functions = append(in.file.Functions, counted{in.span(node), counter})
+	in.file.Functions, in.entries[node] = append(in.file.Functions, counted{in.span(node), counter}), counter
 	in.block(body.Lbrace+1, body.List, counter)
 	in.results = outer
 }

@@ -46,8 +46,9 @@ type table struct {
 }
 
 var (
-	anyWord = regexp.MustCompile(`\bany\b`)
-	sizes   = types.SizesFor("gc", "amd64")
+	anyWord   = regexp.MustCompile(`\bany\b`)
+	quotedTag = regexp.MustCompile(`"(\w+):\\"([\w,-]*)\\""`)
+	sizes     = types.SizesFor("gc", "amd64")
 )
 
 func (s *subject) spell(t types.Type) string {
@@ -57,6 +58,7 @@ func (s *subject) spell(t types.Type) string {
 		}
 		return s.alias(p.Path(), p.Name())
 	})
+	name = quotedTag.ReplaceAllString(name, "`$1:\"$2\"`")
 	if s.emptyInterface() != "any" && !s.isTaken("any") {
 		return anyWord.ReplaceAllString(name, "interface{}")
 	}

@@ -33,7 +33,7 @@ func (t *table) registry(callees []callee) [2]string {
 			}
 		}
 	}
-	for _, sentinel := range []string{"@{io}.EOF", "@{io}.ErrUnexpectedEOF", "@{io}.ErrClosedPipe", "@{context}.Canceled", "@{strconv}.ErrSyntax", "@{strconv}.ErrRange"} {
+	for _, sentinel := range []string{"@{io}.EOF", "@{io}.ErrUnexpectedEOF", "@{io}.ErrClosedPipe", "@{os}.ErrNotExist", "@{context}.Canceled", "@{strconv}.ErrSyntax", "@{strconv}.ErrRange"} {
 		named("Sentinels", t.expand(sentinel), t.expand(sentinel))
 	}
 	for _, constant := range t.constants() {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/scanner"
@@ -89,6 +90,9 @@ type use struct {
 	objects  []types.Object
 	// messages are the strings that it makes errors and panics of, or may.
 	messages []string
+	// tagKeys are what it asks struct tags for.
+	tagKeys   []string
+	usesFiles bool
 }
 
 type uses map[types.Object]*use
@@ -110,6 +114,20 @@ func (s *subject) uses() uses {
 					}
 				}
 			}
+		}
+	}
+	// A method of an interface stands for the package's methods of that name.
+	methods := map[string][]types.Object{}
+	for _, file := range s.sources {
+		for _, declaration := range file.tree.Decls {
+			if d, ok := declaration.(*ast.FuncDecl); ok && d.Recv != nil {
+				methods[d.Name.Name] = append(methods[d.Name.Name], s.info.Defs[d.Name])
+			}
+		}
+	}
+	for _, object := range s.info.Defs {
+		if _, isMethod := object.(*types.Func); isMethod && all[object] == nil {
+			all[object] = &use{objects: methods[object.Name()]}
 		}
 	}
 	// What init mentions may end up in any variable that it mentions too.
@@ -145,7 +163,7 @@ func (s *subject) useIn(root ast.Node) *use {
 				if value.Kind() == constant.String {
 					u.messages = append(u.messages, constant.StringVal(value))
 				}
-				if !inMessage {
+				if isProse := value.Kind() == constant.String && strings.Count(constant.StringVal(value), " ") > 5; !inMessage && !isProse {
 					u.words.add(value, literal != nil && literal.Kind == token.CHAR)
 				}
 				return false
@@ -158,6 +176,8 @@ func (s *subject) useIn(root ast.Node) *use {
 					}
 					join(&u.objects, object)
 				}
+			case *ast.SelectorExpr:
+				u.usesFiles = u.usesFiles || wrapperOf(s.qualified(n)) == "Files"
 			case *ast.TypeAssertExpr:
 				assert(n.Type)
 			case *ast.CaseClause:
@@ -169,6 +189,8 @@ func (s *subject) useIn(root ast.Node) *use {
 						visit(argument, true)
 					}
 					return false
+				case s.asksTag(n):
+					u.tagKeys = append(u.tagKeys, constant.StringVal(s.info.Types[n.Args[0]].Value))
 				case strings.HasPrefix(name, "regexp.") && len(n.Args) > 0:
 					join(&u.words.Patterns, s.patternsIn(n.Args[0])...)
 					return false
@@ -179,6 +201,16 @@ func (s *subject) useIn(root ast.Node) *use {
 	}
 	visit(root, false)
 	return u
+}
+
+// asksTag is whether a call asks a struct tag for a constant key, and one that a tag can have.
+func (s *subject) asksTag(call *ast.CallExpr) bool {
+	selector, _ := call.Fun.(*ast.SelectorExpr)
+	if selector == nil || len(call.Args) != 1 || fmt.Sprint(s.info.TypeOf(selector.X)) != "reflect.StructTag" {
+		return false
+	}
+	key := s.info.Types[call.Args[0]].Value
+	return key != nil && token.IsIdentifier(constant.StringVal(key))
 }
 
 // patternsIn gives a constant pattern, or else the constant parts of one.

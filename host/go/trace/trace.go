@@ -6,7 +6,6 @@ package trace
 import (
 	"os"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 	"unsafe"
@@ -26,6 +25,10 @@ var (
 	Strict, Trespassed bool
 	// Local is whether the code has asked about the machine that it runs on.
 	Local bool
+	// Scratch is the one folder whose files may be used all the same.
+	Scratch string
+	// Visited has the names in it that the code has used, or gone below.
+	Visited = map[string]bool{}
 	// Shift is added to the clock. While it is not zero, variables have other values too.
 	Shift time.Duration
 )
@@ -58,44 +61,4 @@ func Hit(counter int) {
 func Raise(value any) any {
 	Raised = true
 	return value
-}
-
-// Outside wraps a function that uses files, processes or the network.
-func Outside[F any](function F) F {
-	if Strict {
-		Trespassed = true
-		panic(Halt{})
-	}
-	return function
-}
-
-// Machine wraps a function whose result depends on the machine.
-func Machine[F any](function F) F {
-	Local = true
-	return function
-}
-
-// Now wraps time.Now.
-func Now(now func() time.Time) func() time.Time {
-	return func() time.Time { return now().Add(Shift) }
-}
-
-// Since wraps time.Since.
-func Since(since func(time.Time) time.Duration) func(time.Time) time.Duration {
-	return func(then time.Time) time.Duration { return since(then.Add(-Shift)) }
-}
-
-// Until wraps time.Until.
-func Until(until func(time.Time) time.Duration) func(time.Time) time.Duration {
-	return Since(until)
-}
-
-// Getenv wraps os.Getenv. A name in capitals may be set on another machine.
-func Getenv(getenv func(string) string) func(string) string {
-	return func(name string) string {
-		if Shift != 0 && name != strings.ToLower(name) && name == strings.ToUpper(name) {
-			return "elsewhere"
-		}
-		return getenv(name)
-	}
 }

@@ -24,6 +24,8 @@ pub struct Suspicion {
     pub message: String,
     /// In the package's language: the value or the type that it should have given.
     pub expected: Option<String>,
+    /// Where it crashed. Many functions may show the one bug there.
+    pub place: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

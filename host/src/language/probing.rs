@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::ops::Range;
 use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -106,6 +107,9 @@ pub trait Prober {
     /// What a close look at a run showed, for use in varying its program.
     type Notes;
 
+    /// About how many of its runs take as long as one in JavaScript.
+    const PACE: usize = 1;
+
     fn functions(&self) -> usize;
 
     /// False for a function that only makes values for others.
@@ -157,6 +161,9 @@ pub trait Author: Challenger {
     type Arena: Arena;
     /// A program's test.
     type Draft;
+
+    /// About what one test adds to the time for checking a suite, where that is all or nothing.
+    const CHECKING: Duration = Duration::ZERO;
 
     fn arena(&self) -> Self::Arena;
 

@@ -22,6 +22,7 @@ fn trace(digits: &[u8]) -> Trace {
         is_padded: false,
         is_misuse: false,
         finding: digits.starts_with(&CODE).then(|| Suspicion {
+            place: None,
             kind: FindingKind::Crash,
             message: "opens".into(),
             expected: None,

@@ -161,7 +161,7 @@ async fn conduct(
         let time = if interrupt.is_cancelled() {
             Some(Duration::from_secs(5))
         } else {
-            clock.whole_left().map(|left| left.max(Duration::from_secs(6)))
+            clock.whole_left().map(|left| left.max(Duration::from_secs(6) + 3 * probing.checking()))
         };
         probed = probing.conclude(cores, time).await?;
     }

@@ -112,8 +112,13 @@ impl Phases<'_> {
     }
 
     async fn hunt_to_the_end(&self, probing: &mut Probing<'_, impl Author>, share: f64) {
-        probing.hunt(&self.slice(share, None), self.interrupt).await;
-        probing.trim(&self.slice(1.0, None), self.interrupt).await;
+        let checking = probing.checking();
+        let slice = |share: f64| {
+            let spare = self.setup.clock.whole_left().map(|left| left.saturating_sub(checking));
+            self.slice(share, spare.map(|spare| spare.mul_f64(share)))
+        };
+        probing.hunt(&slice(share), self.interrupt).await;
+        probing.trim(&slice(1.0), self.interrupt).await;
     }
 
     async fn ask(

@@ -247,6 +247,8 @@ impl<P: Author> Probing<'_, P> {
         let Search { prober, findings, .. } = &self.search;
         let mut ranked = Vec::from_iter(findings);
         ranked.sort_by_key(|(_, (cost, _, suspicion))| (suspicion.kind, *cost));
+        let mut places = HashSet::new();
+        ranked.retain(|(_, (.., one))| one.place.as_ref().is_none_or(|place| places.insert(place)));
         let findings = ranked.into_iter().map(|(&function, (_, program, suspicion))| {
             prober.finding(function, program, suspicion)
         });

@@ -54,7 +54,7 @@ impl<'a, P: Author> Probing<'a, P> {
             hunts: setup.mutates,
             side_by_side: setup.jobs > 1,
             max_executions: settings.max_executions.or(usual),
-            patience: PATIENCE[usize::from(setup.asks || setup.mutates)],
+            patience: PATIENCE[usize::from(setup.asks || setup.mutates)] * P::PACE,
             began: setup.began,
             searched: Duration::ZERO,
             progress,
@@ -158,6 +158,11 @@ impl<'a, P: Author> Probing<'a, P> {
             )),
             Err(error) => Event::Warning(format!("the hunt for mutants stopped: {error:#}")),
         });
+    }
+
+    /// About how long it will take to check the tests that it would write now.
+    pub fn checking(&self) -> Duration {
+        P::CHECKING * self.hunt.choose(&self.search).len() as u32
     }
 
     pub(super) fn reached(&self) -> Percentages {

@@ -47,6 +47,14 @@ pub struct Reply {
     pub rank: u8,
     /// The package's variables that it assigned to.
     pub changed: Vec<String>,
+    /// Those behind which it changed a map, or what they point to.
+    pub touched: Vec<String>,
+    /// The file and line of a crash.
+    pub place: Option<String>,
+    /// Whether it gave a text in which `fmt` complains of its arguments.
+    pub garbled: bool,
+    /// Whether it left a goroutine behind.
+    pub leaks: bool,
     pub varies: bool,
     /// Whether all that it gave or did is nothing, zero or false.
     pub dull: bool,

@@ -43,6 +43,7 @@ pub struct Analysis {
     pub aliases: HashMap<String, String>,
     pub reserved: HashSet<String>,
     pub globals: HashMap<String, String>,
+    pub renewals: HashMap<String, String>,
     pub words: Words,
     pub phrases: Vec<String>,
     pub registries: [String; 2],
@@ -68,6 +69,8 @@ pub struct Declared {
     pub words: Words,
     pub samples: Words,
     pub asserted: Vec<usize>,
+    pub uses_files: bool,
+    pub counter: u32,
 }
 
 #[derive(Default, Deserialize)]

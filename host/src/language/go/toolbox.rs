@@ -26,6 +26,8 @@ macro_rules! files {
 const RUNTIME: &[(&str, &str)] = files![
     "guest/build.go",
     "guest/cases.go",
+    "guest/effects.go",
+    "guest/files.go",
     "guest/globals.go",
     "guest/guest.go",
     "guest/literal.go",
@@ -33,14 +35,18 @@ const RUNTIME: &[(&str, &str)] = files![
     "guest/probe.go",
     "trace/mutants.go",
     "trace/operands.go",
+    "trace/surroundings.go",
     "trace/trace.go",
 ];
 
 const HELPER: &[(&str, &str)] = files![
     "go.mod",
     "helper/analyse.go",
+    "helper/basics.go",
     "helper/edits.go",
+    "helper/fronts.go",
     "helper/generics.go",
+    "helper/globals.go",
     "helper/harness.go",
     "helper/instrument.go",
     "helper/kinds.go",

@@ -13,13 +13,16 @@ pub struct Subject {
     pub label: String,
     /// What follows `want` in the heading of its column.
     pub suffix: String,
+    /// The argument that follows the receiver.
+    pub key: String,
 }
 
-fn follow(path: &str, subject: &str) -> String {
-    match subject.strip_prefix('&') {
+fn follow(path: &str, subject: &str, key: &str) -> String {
+    let part = |path: &str| match subject.strip_prefix('&') {
         Some(variable) if path == "*$" => variable.to_owned(),
         _ => path.replace("$.", &format!("{}.", bare(subject))).replace('$', subject),
-    }
+    };
+    Vec::from_iter(path.split('#').map(part)).join(key)
 }
 
 /// A literal that has its type wherever it stands.
@@ -44,12 +47,18 @@ fn typed(check: &Check) -> String {
 
 impl Writer<'_, '_> {
     pub fn assertion(&mut self, check: &Check, subject: &Subject) -> String {
-        let (supply, got) = (self.supply, follow(&check.path, &subject.expression));
+        let before = follow(&check.before, &subject.expression, &subject.key);
+        [before, self.comparison(check, subject)].join("\n").trim_start().to_owned()
+    }
+
+    fn comparison(&mut self, check: &Check, subject: &Subject) -> String {
+        let (supply, got) = (self.supply, follow(&check.path, &subject.expression, &subject.key));
         let has_value = !check.want.is_empty();
         let column = (has_value && self.manner == Manner::Table).then(|| {
             let member = check.path.rsplit_once("$.").map_or("", |(_, member)| member);
             let member = match check.how {
                 How::Message => "",
+                _ if !check.before.is_empty() => check.variable(),
                 _ if check.path.starts_with("len(") => &format!("{member} len"),
                 _ if ["String()", "UTC()"].iter().any(|whole| member.starts_with(whole)) => "",
                 _ => member,
@@ -87,7 +96,8 @@ impl Writer<'_, '_> {
         let label = match check.how {
             How::Message => subject.label.clone(),
             _ if check.of == "panic" || check.path.starts_with("$.UTC()") => subject.label.clone(),
-            _ => follow(&check.path, &subject.label).replace('%', "%%"),
+            _ if !check.before.is_empty() => check.variable().to_owned(),
+            _ => follow(&check.path, &subject.label, "").replace('%', "%%"),
         };
         let verb = if check.kind == "string" { "%q" } else { "%v" };
         let report = |how: &str, message: String, values: &[&str]| {

@@ -1,6 +1,7 @@
 //! Takes inputs from examples and the model's tests, and makes tests and findings of programs.
 
 use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -9,7 +10,7 @@ use serde_json::json;
 use super::check::{self, How};
 use super::code::Manner;
 use super::kinds::{Form, Words};
-use super::layout::Plan;
+use super::layout::{Layout, Plan};
 use super::ring::Ring;
 use super::value::{Program, Shape};
 use super::worker::Worker;
@@ -79,6 +80,8 @@ impl<'a> Author for Probe<'a> {
     type Arena = Ring<'a>;
     type Draft = String;
 
+    const CHECKING: Duration = Duration::from_millis(16);
+
     fn arena(&self) -> Ring<'a> {
         let packages = BTreeSet::from_iter(self.targets.iter().map(|(package, _)| *package));
         Ring {
@@ -142,7 +145,7 @@ impl<'a> Author for Probe<'a> {
                     steady.retain(|check| !check.of.starts_with('a'));
                 }
                 let checks = Vec::from_iter(check::choose(&steady, proofs).into_iter().cloned());
-                let plan = Plan { call: &program.call, checks, changed: &notes.changed };
+                let plan = Plan { call: &program.call, checks, guards: &notes.guards };
                 (*program, Some(plan).filter(|plan| !plan.checks.is_empty()))
             }));
         share_tolerance(&mut plans);
@@ -151,12 +154,16 @@ impl<'a> Author for Probe<'a> {
             Some(self.supply(program).lay_out(plan.as_ref()?, Manner::Table))
         });
         let rows = Vec::from_iter(rows);
-        for frame in rows.iter().flatten().filter_map(|row| row.frame()) {
-            *self.frames.entry(frame).or_default() += 1;
+        for ((program, _), row) in plans.iter().zip(&rows) {
+            if let Some(frame) = row.as_ref().and_then(Layout::frame) {
+                *self.frames.entry((program.function, frame)).or_default() += 1;
+            }
         }
         let tests = plans.iter().zip(rows).map(|((program, plan), row)| {
             let (supply, plan) = (self.supply(program), plan.as_ref()?);
-            let row = row.filter(|row| row.frame().is_some_and(|frame| self.frames[&frame] > 1));
+            let row = row.filter(|row| {
+                row.frame().is_some_and(|frame| self.frames[&(program.function, frame)] > 1)
+            });
             let layout = row.unwrap_or_else(|| supply.lay_out(plan, Manner::Inline));
             let text = supply.file(
                 self.targets[program.function].1,

@@ -14,8 +14,11 @@ pub struct Check {
     /// `r0` for the first result, `a0` for the first argument, `calls`, `panic`, or `g` and the
     /// name of a variable.
     pub of: String,
-    /// An expression, in which `$` stands for that.
+    /// An expression, in which `$` stands for that, and `#` for the argument after the receiver.
     pub path: String,
+    /// A statement of the same kind, which declares the variable that the expression reads.
+    #[serde(default)]
+    pub before: String,
     pub how: How,
     #[serde(rename = "type")]
     pub kind: String,
@@ -48,6 +51,11 @@ impl Check {
         format!("{} {}", self.of, self.path)
     }
 
+    /// The one that its statement declares.
+    pub fn variable(&self) -> &str {
+        self.path.trim_start_matches("string(").trim_end_matches(')')
+    }
+
     /// The string or the bytes that it expects, unless they have escapes in them.
     pub fn text(&self) -> Option<Vec<u8>> {
         if let Some(bytes) = self.want.strip_prefix("[]byte{") {
@@ -61,7 +69,7 @@ impl Check {
         inside('`').or(inside('"').filter(|text| !text.contains('\\'))).map(Vec::from)
     }
 
-    fn is_dull(&self) -> bool {
+    pub fn is_dull(&self) -> bool {
         ["", "0", "\"\"", "false", "nil"].contains(&self.want.as_str())
     }
 }

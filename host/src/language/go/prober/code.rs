@@ -8,13 +8,13 @@ use super::kinds::{Callee, Form, Style};
 use super::literal::{Context, composite, converted};
 use super::supply::{Site, Supply};
 use super::value::{Body, Shape, Value};
-use super::wire::CHANNEL_ROOM;
+use super::wire::{CHANNEL_ROOM, FILE_NAME};
 
 /// Go's keywords, and the names that a test uses for other things.
 const TAKEN: &str = "break case chan const continue default defer else fallthrough for func go goto if \
     import interface map package range return select struct switch type var \
     any append bool byte close complex error false int len make new nil recover rune string true uint \
-    assert calls err got name old require t tests tt want";
+    assert calls err found got name old require stored t tests tt want written";
 
 /// A cell of a table's row, with its heading.
 pub struct Column {
@@ -108,7 +108,7 @@ impl<'s, 'a> Writer<'s, 'a> {
     /// Whether it needs no statement.
     fn is_expression(&self, value: &Value) -> bool {
         let own = match value.shape {
-            Shape::Used | Shape::Channel { .. } => false,
+            Shape::Used | Shape::Channel { .. } | Shape::Path { .. } => false,
             Shape::Pointer => self.is_composite(&value.parts[0]),
             Shape::Call(number) => {
                 let callee = self.supply.callee(number);
@@ -151,6 +151,11 @@ impl<'s, 'a> Writer<'s, 'a> {
             return expression;
         }
         let name = self.variable(value, site);
+        // What a constructor points to is not copied.
+        if let Some(pointer) = expression.strip_prefix('*') {
+            self.statements.push(format!("{name} := {pointer}"));
+            return format!("*{name}");
+        }
         self.statements.push(match value.shape {
             Shape::Zero => format!("var {name} {}", self.supply.kind(value).name),
             _ => format!("{name} := {expression}"),
@@ -193,8 +198,8 @@ impl<'s, 'a> Writer<'s, 'a> {
                 let held = self.hold(&value.parts[0], site);
                 for step in &value.parts[1..] {
                     let call = self.call(step, site, Some(&held), &[]);
-                    let results = &supply.callee(step.callee().unwrap_or(0)).results;
-                    self.assign(&vec!["_"; results.len()], results, &call);
+                    let callee = supply.callee(step.callee().unwrap_or(0));
+                    self.assign(&vec!["_"; callee.results.len()], supply.can_fail(callee), &call);
                 }
                 held
             }
@@ -209,8 +214,24 @@ impl<'s, 'a> Writer<'s, 'a> {
                 self.statements.extend(closed.then(|| format!("close({name})")));
                 name
             }
+            Shape::Path { is_folder } => self.path(value, site, is_folder),
             _ => supply.scalar(value, context),
         }
+    }
+
+    fn path(&mut self, value: &Value, site: Site<'a>, is_folder: bool) -> String {
+        let (os, filepath) = (self.supply.alias("os"), self.supply.alias("path/filepath"));
+        let within = |folder: &str| format!("{filepath}.Join({folder}, \"{FILE_NAME}\")");
+        let name = self.variable(value, site);
+        let (made, file) = match is_folder {
+            true => ("t.TempDir()".to_owned(), within(&name)),
+            false => (within("t.TempDir()"), name.clone()),
+        };
+        self.statements.push(format!("{name} := {made}"));
+        if let Some(content) = self.parts(value, site, Context::Typed).first() {
+            self.assign(&["_"], true, &format!("{os}.WriteFile({file}, []byte({content}), 0o600)"));
+        }
+        name
     }
 
     fn pointer(&mut self, value: &Value, site: Site<'a>, context: Context) -> String {
@@ -240,7 +261,7 @@ impl<'s, 'a> Writer<'s, 'a> {
             let name = self.variable(value, site);
             let mut names = vec!["_"; callee.results.len()];
             names[0] = &name;
-            self.assign(&names, &callee.results, &expression);
+            self.assign(&names, self.supply.can_fail(callee), &expression);
             expression = name;
         }
         match (needs_address, callee.results[0] == value.kind) {
@@ -253,12 +274,10 @@ impl<'s, 'a> Writer<'s, 'a> {
     }
 
     /// A call that prepares for the one under test. An error from it ends the test.
-    fn assign(&mut self, names: &[&str], results: &[usize], call: &str) {
+    fn assign(&mut self, names: &[&str], has_error: bool, call: &str) {
         let (is_kept, last) =
-            (names.first().is_some_and(|name| *name != "_"), results.len().saturating_sub(1));
-        let can_fail =
-            results.last().is_some_and(|&kind| self.supply.kinds()[kind].name == "error")
-                && names[last] == "_";
+            (names.first().is_some_and(|name| *name != "_"), names.len().saturating_sub(1));
+        let can_fail = has_error && names[last] == "_";
         let with_error = [&names[..last], &["err"]].concat().join(", ");
         self.statements.push(
             match (is_kept, can_fail && self.manner != Manner::Brief, self.supply.package.testify) {

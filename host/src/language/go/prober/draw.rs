@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::kinds::{Form, Style};
-use super::supply::{Site, Supply, used};
+use super::kinds::{Form, Kind, Style};
+use super::supply::{CONTENT, ROOT, Site, Supply, used};
 use super::value::{Body, Shape, Value};
 
 /// Below this depth, a value is one that has no parts.
@@ -13,7 +13,11 @@ impl<'a> Supply<'a> {
     /// A call of a function, which is given by its place in the package.
     pub fn invent(&self, function: usize, random: &mut Rng) -> Option<Value> {
         let callee = self.package.analysis.functions[function].callee?;
-        Some(self.call(0, callee, Site { function, name: "", depth: 0 }, random))
+        let mut call = self.call(0, callee, ROOT, random);
+        if random.bool() {
+            call.echo(random);
+        }
+        Some(call)
     }
 
     pub fn draw(&self, number: usize, site: Site<'a>, random: &mut Rng) -> Value {
@@ -80,6 +84,11 @@ impl<'a> Supply<'a> {
                 let [real, imaginary] = [(); 2].map(|()| self.float(kind.size / 2, site, random));
                 (Shape::Complex(real, imaginary), Vec::new())
             }
+            Form::String if self.is_for_path(kind, site, random) => {
+                let is_folder =
+                    random.u8(..8) < if site.name.to_lowercase().contains("dir") { 6 } else { 1 };
+                (Shape::Path { is_folder }, vec![number; usize::from(random.u8(..4) > 0)])
+            }
             _ if self.is_text(kind) => (Shape::Text(self.text(kind, site, random)), Vec::new()),
             Form::Slice => (Shape::List, vec![kind.element; count]),
             Form::Array => (Shape::List, vec![kind.element; kind.size.min(4)]),
@@ -101,6 +110,20 @@ impl<'a> Supply<'a> {
             Form::String | Form::Opaque => (Shape::Zero, Vec::new()),
         };
         self.fill(Value::leaf(number, shape), &parts, site, random)
+    }
+
+    fn is_for_path(&self, kind: &Kind, site: Site, random: &mut Rng) -> bool {
+        let functions = &self.package.analysis.functions;
+        let is_named = || {
+            let name = site.name.to_lowercase();
+            ["file", "path", "dir", "name", "source", "src", "dst"]
+                .iter()
+                .any(|word| name.contains(word))
+        };
+        (functions[site.function].uses_files || functions[site.root].uses_files)
+            && kind.name == "string"
+            && site.name != CONTENT
+            && random.u8(..8) < if is_named() { 5 } else { 1 }
     }
 
     fn record(&self, number: usize, site: Site<'a>, random: &mut Rng) -> Value {
@@ -137,7 +160,9 @@ impl<'a> Supply<'a> {
     /// The type of a value for an interface to hold.
     fn occupant(&self, number: usize, site: Site, random: &mut Rng) -> Option<usize> {
         let (kind, analysis) = (&self.kinds()[number], &self.package.analysis);
-        let sought = random.choice(&analysis.functions[site.function].asserted).copied();
+        let [own, root] = [site.function, site.root].map(|one| &analysis.functions[one].asserted);
+        let seeker = if own.is_empty() || random.bool() { root } else { own };
+        let sought = random.choice(seeker).copied();
         let sought = sought.filter(|one| kind.open || kind.implementers.contains(one));
         let chosen = match random.u8(..10) {
             0..6 if sought.is_some() => sought,

@@ -8,6 +8,8 @@ use super::code::{Column, Manner, Writer, bare};
 use super::literal::{Context, quote};
 use super::supply::{ROOT, Supply};
 use super::value::{Shape, Value};
+use crate::language::go::guest::Reply;
+use crate::language::go::package::Analysis;
 
 /// A row with more cells than this is harder to read than the statements that it stands for.
 const MOST_COLUMNS: usize = 6;
@@ -16,8 +18,8 @@ const MOST_COLUMNS: usize = 6;
 pub struct Plan<'p> {
     pub call: &'p Value,
     pub checks: Vec<Check>,
-    /// The package's variables that it must put back.
-    pub changed: &'p [String],
+    /// Its first statements.
+    pub guards: &'p [String],
 }
 
 /// The statements of a test, and the cells that they read.
@@ -63,16 +65,27 @@ impl Layout {
 }
 
 impl<'a> Supply<'a> {
+    /// Statements that put back the variables which a run changed, and give it its own of those
+    /// that it changed inside.
+    pub fn guards(&self, reply: &Reply) -> Vec<String> {
+        let Analysis { globals, renewals, .. } = &self.package.analysis;
+        let guard = |name: &String| {
+            Some(format!("defer func(old {}) {{ {name} = old }}({name})", globals.get(name)?))
+        };
+        let renewal =
+            |name: &String| Some(format!("{}\n{name} = {}", guard(name)?, renewals.get(name)?));
+        let changed = reply
+            .changed
+            .iter()
+            .filter(|name| !reply.touched.contains(name) || !renewals.contains_key(*name));
+        changed.filter_map(guard).chain(reply.touched.iter().filter_map(renewal)).collect()
+    }
+
     pub fn lay_out(&self, plan: &Plan, manner: Manner) -> Layout {
-        let Plan { call, checks, changed } = plan;
+        let Plan { call, checks, guards } = plan;
         let (mut writer, callee) =
             (Writer::new(self, manner), self.callee(call.callee().unwrap_or(0)));
-        let globals = &self.package.analysis.globals;
-        writer.statements.extend(
-            changed.iter().map(|name| {
-                format!("defer func(old {}) {{ {name} = old }}({name})", globals[name])
-            }),
-        );
+        writer.statements.extend_from_slice(guards);
         let is_checked = |of: &str| checks.iter().any(|check| check.of == of);
         let mut written = Vec::new();
         for (place, part) in call.parts.iter().enumerate() {
@@ -94,9 +107,7 @@ impl<'a> Supply<'a> {
         let expression = writer.call(call, ROOT, None, &written);
 
         let name = format!("{}()", callee.code.split('[').next().unwrap_or(""));
-        let has_error =
-            callee.results.last().is_some_and(|&kind| self.kinds()[kind].name == "error");
-        let values = callee.results.len() - usize::from(has_error);
+        let values = callee.results.len() - usize::from(self.can_fail(callee));
         let result = |place: usize| match place {
             _ if place == values => ("err".to_owned(), format!("{name} error"), "Err".to_owned()),
             0 => ("got".to_owned(), name.clone(), String::new()),
@@ -113,7 +124,9 @@ impl<'a> Supply<'a> {
                 ("a", _) => {
                     let held = written[place].clone().unwrap_or_default();
                     let own = bare(&held).trim_start_matches("tt.").to_owned();
-                    let suffix = if check.path == "$" || is_checked("r0") && values > 0 {
+                    let suffix = if check.path == "$"
+                        || is_checked("r0") && values > 0 && check.before.is_empty()
+                    {
                         own.to_upper_camel_case()
                     } else {
                         String::new()
@@ -126,7 +139,8 @@ impl<'a> Supply<'a> {
                 ("c", _) => ("calls".to_owned(), "calls".to_owned(), "Calls".to_owned()),
                 _ => ("got".to_owned(), format!("the panic of {name}"), "Panic".to_owned()),
             };
-            writer.assertion(check, &Subject { expression, label, suffix })
+            let key = written.get(1).cloned().flatten().unwrap_or_default();
+            writer.assertion(check, &Subject { expression, label, suffix, key })
         }));
         let targets = (0..callee.results.len()).map(|place| {
             if is_checked(&format!("r{place}")) { result(place).0 } else { "_".to_owned() }
@@ -172,7 +186,7 @@ impl<'a> Supply<'a> {
     /// A test that would make the call, were it not skipped.
     pub fn skipped(&self, call: &Value, reason: &str) -> Layout {
         let Layout { columns, body } =
-            self.lay_out(&Plan { call, checks: Vec::new(), changed: &[] }, Manner::Inline);
+            self.lay_out(&Plan { call, checks: Vec::new(), guards: &[] }, Manner::Inline);
         Layout { columns, body: format!("t.Skip({})\n{body}", quote(reason)) }
     }
 

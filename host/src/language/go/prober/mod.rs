@@ -5,6 +5,8 @@ mod author;
 mod check;
 mod code;
 mod draw;
+mod echo;
+mod grade;
 mod kinds;
 mod layout;
 mod literal;
@@ -29,15 +31,13 @@ use serde_json::json;
 
 use super::Go;
 use super::guest::{End, Reply};
-use crate::domain::text::clip;
-use crate::domain::{FindingKind, Function, Progress, Suspicion};
+use crate::domain::{Function, Progress};
 use crate::language::{Challenger, Goals, Grade, Prober, Role, Trace};
 pub use check::Check;
-use check::SECONDARY;
 pub use kinds::{Callee, Kind, Words, obstacles};
 use stalls::Stalls;
 use supply::Supply;
-use value::{Program, Shape, Value};
+use value::Program;
 use vary::Operand;
 use worker::{Binaries, Death, Worker};
 
@@ -58,8 +58,8 @@ pub struct Probe<'a> {
     worker: Worker<'a>,
     /// The functions that have had a run with no bound on its steps.
     vigils: HashSet<usize>,
-    /// How many tests have had each frame of a table.
-    frames: HashMap<String, usize>,
+    /// By function, how many of its tests have had each frame of a table.
+    frames: HashMap<(usize, String), usize>,
     /// Whether the constructors that take nothing have been tried.
     is_warm: bool,
 }
@@ -68,7 +68,8 @@ pub struct Probe<'a> {
 pub struct Notes {
     checks: Vec<Check>,
     compared: Vec<[Operand; 2]>,
-    changed: Vec<String>,
+    /// The statements that keep a test from changing the package's variables for others.
+    guards: Vec<String>,
 }
 
 /// None for a program that was not run.
@@ -183,69 +184,13 @@ impl<'a> Probe<'a> {
         self.is_warm = true;
         Ok(())
     }
-
-    fn trace(&self, program: &Program, ran: &Ran) -> Trace {
-        let (supply, call) = (self.supply(program), &program.call);
-        let suspect = |kind, message| {
-            supply.is_reasonable(call).then_some(Suspicion { kind, message, expected: None })
-        };
-        let mut trace = Trace {
-            hits: Rc::new([]),
-            grade: Grade::Unfit,
-            cost: supply.cost(call),
-            function: program.function,
-            succeeded: false,
-            is_inner: supply.is_inner(call),
-            is_padded: false,
-            is_misuse: false,
-            finding: None,
-        };
-        let reply = match ran {
-            Some(Ok(reply)) => reply,
-            Some(Err(death)) if !death.is_exit => {
-                return Trace {
-                    finding: suspect(FindingKind::Hang, death.message.clone()),
-                    ..trace
-                };
-            }
-            _ => return trace,
-        };
-        let (package, counters) = (supply.package, supply.package.counters());
-        let hits = reply.hits().filter(|&(counter, _)| counter < counters);
-        let class = |count: u32| count.saturating_sub(1).min(2) + u32::from(count > 7);
-        trace.hits = hits
-            .map(|(counter, count)| (package.first_goal + counter) * 4 + class(count))
-            .collect();
-        trace.cost += 4 * Trace::UNIT * (reply.changed.len() as u32 + 4 * u32::from(reply.dull));
-        trace.succeeded = reply.end == End::Well;
-        trace.grade = match reply.end {
-            End::Crash => {
-                // An index that is out of range is the caller's fault, if the caller gave it.
-                let is_given = |part: &Value| matches!(part.shape, Shape::Int(index) if reply.message.contains(&format!("range [{index}]")));
-                let message = format!("panics with {}", clip(&reply.message, 200));
-                trace.finding = suspect(FindingKind::Crash, message)
-                    .filter(|_| !call.parts.iter().any(is_given));
-                Grade::Nonsense
-            }
-            _ if reply.changed.iter().any(|name| !package.analysis.globals.contains_key(name)) => {
-                Grade::Unfit
-            }
-            End::Well | End::Error | End::Panic => match reply.rank {
-                0 => Grade::Silent,
-                _ if trace.is_inner && supply.has_innards(call) => Grade::Nonsense,
-                rank if rank < SECONDARY => Grade::Weak,
-                _ if supply.is_odd(call) => Grade::Odd,
-                _ => Grade::Sound,
-            },
-            _ => Grade::Unfit,
-        };
-        trace
-    }
 }
 
 impl Prober for Probe<'_> {
     type Program = Program;
     type Notes = Notes;
+
+    const PACE: usize = 5;
 
     fn functions(&self) -> usize {
         self.targets.len()
@@ -303,8 +248,8 @@ impl Prober for Probe<'_> {
             let trace = self.trace(program, &ran);
             let notes = ran.and_then(Result::ok).map(|reply| Notes {
                 compared: reply.operands.iter().filter_map(|words| Operand::pair(words)).collect(),
+                guards: self.supply(program).guards(&reply),
                 checks: reply.checks,
-                changed: reply.changed,
             });
             (trace, notes.unwrap_or_default())
         });
@@ -315,7 +260,7 @@ impl Prober for Probe<'_> {
         let supply = &mut self.supplies[self.targets[program.function].0];
         if trace.succeeded
             && trace.grade <= Grade::Weak
-            && notes.changed.is_empty()
+            && notes.guards.is_empty()
             && !supply.is_odd(&program.call)
         {
             supply.keep(&program.call);

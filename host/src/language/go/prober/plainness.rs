@@ -1,6 +1,6 @@
 //! How hard a call is to read, and whether a person would make it.
 
-use super::kinds::{Form, Kind, Style};
+use super::kinds::{Callee, Form, Kind, Style};
 use super::scalars::{DURATIONS, FORMATS, PLAIN_TEXTS, WORDS, usual_range};
 use super::supply::{ROOT, Site, Supply, outline};
 use super::value::{Body, Shape, Value};
@@ -43,13 +43,49 @@ impl<'a> Supply<'a> {
             && ["Unmarshal", "Scan", "GobDecode"].iter().any(|verb| self.callee(number).code.starts_with(verb)))
     }
 
+    /// Whether a call gives nothing for a variadic parameter that is not its whole point.
+    fn omits_rest(&self, call: &Value, site: Site) -> bool {
+        let Some(callee) = call.callee().map(|number| self.callee(number)) else { return false };
+        let others = callee.parameters.len() > 1 + usize::from(callee.style == Style::Method);
+        callee.variadic
+            && (others || site.depth > 0 || callee.code.starts_with("New"))
+            && call.parts.last().is_some_and(Value::is_empty_list)
+    }
+
+    /// Whether an interface holds a value of an unexported type, which users get only from a function.
+    fn is_smuggled(&self, boxed: &Value) -> bool {
+        let inner = &self.kinds()[self.base(boxed.parts[0].kind)];
+        inner.own && !inner.label.starts_with(char::is_uppercase)
+    }
+
     /// Whether a text looks like what the site's function makes of its input.
     pub fn suits(&self, text: &[u8], site: Site) -> bool {
         self.forms_at(site).iter().any(|form| outline(form).eq(outline(text)))
     }
 
     pub fn cost(&self, value: &Value) -> u32 {
-        self.cost_at(value, ROOT)
+        self.cost_at(value, ROOT) + self.emptiness(value)
+    }
+
+    /// What a call with nothing to work on costs more: no items, or a container with none in it.
+    fn emptiness(&self, call: &Value) -> u32 {
+        let callee = self.callee(call.callee().unwrap_or(0));
+        let fills = |callee: &Callee| {
+            callee.code == "Set"
+                || ["Add", "Push", "Insert", "Put", "Enqueue"]
+                    .iter()
+                    .any(|verb| callee.code.starts_with(verb))
+        };
+        let is_unfilled = |part: &&Value| {
+            matches!(part.shape, Shape::Call(number) if self.callee(number).style == Style::Function)
+                && part.parts.iter().all(Value::is_empty_list)
+                && self.changers[part.kind].iter().any(|&one| fills(self.callee(one)))
+        };
+        let unfilled = call.parts.iter().filter(|_| !fills(callee)).filter(is_unfilled).count();
+        let has_no_items = callee.variadic
+            && call.parts.last().is_some_and(Value::is_empty_list)
+            && !self.omits_rest(call, ROOT);
+        2 * EMPTY * (unfilled as u32 + u32::from(has_no_items))
     }
 
     fn cost_at(&self, value: &Value, site: Site<'a>) -> u32 {
@@ -57,6 +93,7 @@ impl<'a> Supply<'a> {
         let parts =
             value.parts.iter().enumerate().map(|(place, part)| match value.shape {
                 Shape::Record if part.is_zero() => 0,
+                _ if place + 1 == count && self.omits_rest(value, site) => 0,
                 _ if place == 0 && site.depth == 0 && self.overwrites(value) && is_blank(part) => 0,
                 Shape::Record if !kind.fields[place].exported => {
                     20 + self.cost_at(part, self.inside(value, place, site))
@@ -112,8 +149,11 @@ impl<'a> Supply<'a> {
             Shape::Boxed if kind.label.contains("Read") && value.parts[0].parts.is_empty() => {
                 parts + EMPTY
             }
+            Shape::Boxed if self.is_smuggled(value) => parts + 200,
+            Shape::Boxed if matches!(value.parts[0].shape, Shape::Bool(_)) => parts + 16,
             Shape::Boxed => parts + 2 * value.parts[0].kind.min(5) as u32,
             Shape::Used => parts,
+            &Shape::Path { is_folder } => parts + 8 + 4 * u32::from(is_folder),
             Shape::Callback(body) => parts + if *body == Body::Fixed { 24 } else { 20 },
             &Shape::Call(number) | &Shape::Step(number) => {
                 let callee = self.callee(number);
@@ -186,6 +226,11 @@ impl<'a> Supply<'a> {
         }
     }
 
+    /// Whether it is a duration of less than a second, at which a goroutine may be woken for ever.
+    pub fn is_brief(&self, value: &Value) -> bool {
+        matches!(value.shape, Shape::Int(1..1_000_000_000)) && self.kind(value).is_duration()
+    }
+
     /// Whether it makes a struct by hand whose fields only the package sees.
     pub fn has_innards(&self, call: &Value) -> bool {
         call.all().into_iter().any(|value| {
@@ -247,7 +292,13 @@ impl<'a> Supply<'a> {
         let mut nested =
             call.parts.iter().flat_map(Value::all).filter(|one| one.callee().is_some());
         let is_big = |part: &Value| matches!(part.shape, Shape::Int(11..));
-        if nested.any(|one| self.overwrites(one) || one.parts.iter().any(is_big)) {
+        // A number beside a slice is likely to be its length.
+        let has_length = |one: &Value| {
+            one.parts.iter().any(|part| part.shape == Shape::List)
+                && one.parts.iter().any(|part| matches!(part.shape, Shape::Int(_)))
+        };
+        if nested.any(|one| self.overwrites(one) || one.parts.iter().any(is_big) || has_length(one))
+        {
             return false;
         }
         call.all().into_iter().all(|value| match (&value.shape, self.kind(value)) {
@@ -258,7 +309,7 @@ impl<'a> Supply<'a> {
             (Shape::Float(bits), _) => f64::from_bits(*bits).abs() <= 1e6,
             (Shape::Text(text), _) => std::str::from_utf8(text).is_ok(),
             (Shape::Record, kind) => kind.own && kind.fields.iter().all(|field| field.exported),
-            (Shape::Boxed, kind) => !kind.open,
+            (Shape::Boxed, kind) => !kind.open && !self.is_smuggled(value),
             (Shape::Channel { .. } | Shape::Callback(_), _) => false,
             (Shape::Call(callee) | Shape::Step(callee), _) => {
                 self.declared(*callee).is_none_or(|one| one.exported && !one.doc.contains("panic"))

@@ -61,11 +61,9 @@ impl Supply<'_> {
         random: &mut Rng,
     ) -> Option<&'s T> {
         let analysis = &self.package.analysis;
-        let sources = [
-            &self.samples[site.function],
-            &analysis.functions[site.function].words,
-            &analysis.words,
-        ];
+        let function = if random.u8(..3) == 0 { site.root } else { site.function };
+        let sources =
+            [&self.samples[function], &analysis.functions[function].words, &analysis.words];
         let first = [0, 0, 0, 1, 1, 1, 1, 2][random.usize(..8)];
         let words = sources[first..].iter().map(|words| list(words)).find(|all| !all.is_empty())?;
         let reach = if random.bool() { words.len().min(12) } else { words.len() };

@@ -1,7 +1,7 @@
 //! The calls that are one step plainer than a given one.
 
 use super::kinds::{Form, Style};
-use super::scalars::{FORMATS, PLAIN_TEXTS, WORDS, float_bits, usual_range};
+use super::scalars::{DURATIONS, FORMATS, PLAIN_TEXTS, WORDS, float_bits, usual_range};
 use super::supply::{ROOT, Site, Supply};
 use super::value::{Shape, Value};
 
@@ -9,6 +9,13 @@ impl<'a> Supply<'a> {
     pub fn simpler(&self, call: &Value, values_too: bool) -> Vec<Value> {
         let (site, cost) = (ROOT, self.cost(call));
         let mut all = self.with_plainer_part(call, site, values_too);
+        for word in call.echoes().into_iter().filter(|_| values_too) {
+            let forms = self
+                .smaller(word)
+                .into_iter()
+                .chain(self.plainer(word, self.inside(call, 0, site)));
+            all.extend(forms.map(|form| call.replacing(word, &form)));
+        }
         all.retain(|one| self.cost(one) < cost);
         all
     }
@@ -42,7 +49,9 @@ impl<'a> Supply<'a> {
             inner.filter(|one| one.kind == value.kind && !matches!(one.shape, Shape::Step(_)));
         let mut all = match &value.shape {
             Shape::Step(_) => return Vec::new(),
-            Shape::List | Shape::Channel { .. } => (0..count).map(|at| without(at, 1)).collect(),
+            Shape::List | Shape::Channel { .. } | Shape::Path { .. } => {
+                (0..count).map(|at| without(at, 1)).collect()
+            }
             Shape::Map => (0..count).step_by(2).map(|at| without(at, 2)).collect(),
             Shape::Used if count > 2 => (1..count).map(|at| without(at, 1)).collect(),
             Shape::Text(text) if text.len() > 8 => {
@@ -62,7 +71,8 @@ impl<'a> Supply<'a> {
             &Shape::Int(n) => {
                 let usual = usual_range(site.name).map_or(2, |(low, _)| low);
                 let all = [usual, 3, 1, 0, -1, 5, 10, 100, -n, n / 2, n / 10, n - n.signum()];
-                let all = all.into_iter().chain(rounded(n));
+                let units = DURATIONS.iter().map(|(unit, _)| *unit).filter(|_| kind.is_duration());
+                let all = all.into_iter().chain(rounded(n)).chain(units);
                 all.filter(|n| (kind.limits().0..=kind.limits().1).contains(n))
                     .map(Shape::Int)
                     .collect()

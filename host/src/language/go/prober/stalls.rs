@@ -17,6 +17,8 @@ enum Suspect {
     Callee(usize),
     /// A large value of a type, or an open channel, for a parameter of that name or for any.
     Large(usize, Option<String>),
+    /// A short duration for this callee.
+    Brief(usize),
 }
 
 #[derive(Default)]
@@ -57,6 +59,12 @@ fn large(supply: &Supply, call: &Value) -> Vec<Suspect> {
     all
 }
 
+fn brief(supply: &Supply, call: &Value) -> Vec<Suspect> {
+    let given =
+        call.all().into_iter().filter(|one| one.parts.iter().any(|part| supply.is_brief(part)));
+    given.filter_map(Value::callee).map(Suspect::Brief).collect()
+}
+
 fn callees(call: &Value) -> impl Iterator<Item = usize> {
     call.all().into_iter().filter_map(Value::callee)
 }
@@ -81,6 +89,9 @@ impl Stalls {
     }
 
     pub fn ended(&mut self, supply: &Supply, call: &Value, reply: &Reply) {
+        if reply.leaks {
+            self.charge(brief(supply, call), RESTART);
+        }
         if reply.heavy {
             return self.charge(large(supply, call), HEAVY);
         }
@@ -98,7 +109,7 @@ impl Stalls {
         let is_barred = |suspect: Suspect| {
             let debt = self.debts.get(&suspect).copied().unwrap_or(0);
             match suspect {
-                Suspect::Large(_, Some(_)) => debt >= WAIT / 2,
+                Suspect::Large(_, Some(_)) | Suspect::Brief(_) => debt >= WAIT / 2,
                 Suspect::Large(_, None) => debt >= 3 * WAIT,
                 Suspect::Callee(callee) => {
                     debt > 2 * WAIT
@@ -107,6 +118,10 @@ impl Stalls {
             }
         };
         !self.debts.is_empty()
-            && callees(call).map(Suspect::Callee).chain(large(supply, call)).any(is_barred)
+            && callees(call)
+                .map(Suspect::Callee)
+                .chain(large(supply, call))
+                .chain(brief(supply, call))
+                .any(is_barred)
     }
 }

@@ -38,12 +38,17 @@ pub struct Supply<'a> {
 pub struct Site<'a> {
     /// The function whose words suit it.
     pub function: usize,
+    /// The function under test, which may be what looks at it in the end.
+    pub root: usize,
     /// Of its parameter or field.
     pub name: &'a str,
     pub depth: usize,
 }
 
-pub const ROOT: Site = Site { function: 0, name: "", depth: 0 };
+/// The name of the site of a file's content.
+pub const CONTENT: &str = "content";
+
+pub const ROOT: Site = Site { function: 0, root: 0, name: "", depth: 0 };
 
 /// What is left of a text when its numbers, and its words, all look alike.
 pub fn outline(text: &[u8]) -> impl Iterator<Item = u8> {
@@ -83,7 +88,15 @@ impl<'a> Supply<'a> {
         for kind in 0..analysis.kinds.len() {
             let those = |suits: fn(&Self, &Callee, usize) -> bool| {
                 let all = usable.iter().copied();
-                Vec::from_iter(all.filter(|&one| suits(&supply, supply.callee(one), kind)))
+                let mut all =
+                    Vec::from_iter(all.filter(|&one| suits(&supply, supply.callee(one), kind)));
+                // What users have is preferred to what they have not.
+                let is_public =
+                    |one: &usize| supply.declared(*one).map(|function| function.exported);
+                if all.iter().any(|one| is_public(one) == Some(true)) {
+                    all.retain(|one| is_public(one) != Some(false));
+                }
+                all
             };
             let (makers, changers) = (those(Self::makes), those(Self::changes));
             supply.makers.push(makers);
@@ -130,6 +143,11 @@ impl<'a> Supply<'a> {
     /// None for a constant, or for one of the standard library's.
     pub fn declared(&self, callee: usize) -> Option<&'a Declared> {
         Some(&self.package.analysis.functions[*self.declared.get(&callee)?])
+    }
+
+    /// Whether its last result is an error.
+    pub fn can_fail(&self, callee: &Callee) -> bool {
+        callee.results.last().is_some_and(|&kind| self.kinds()[kind].name == "error")
     }
 
     /// Whether its values are written as text.
@@ -192,12 +210,14 @@ impl<'a> Supply<'a> {
             Shape::Call(callee) => name(callee, part),
             Shape::Step(callee) => name(callee, part + 1),
             Shape::Record => &self.kind(value).fields[part].name,
+            Shape::Path { .. } => CONTENT,
             _ => site.name,
         };
         let own = value.callee().and_then(|callee| self.declared.get(&callee));
         let is_wrapper = matches!(value.shape, Shape::Pointer | Shape::Used | Shape::Boxed);
         let depth = site.depth + usize::from(!is_wrapper || site.depth > 1);
-        Site { function: own.copied().unwrap_or(site.function), name, depth }
+        let function = own.copied().unwrap_or(site.function);
+        Site { function, root: if site.depth == 0 { function } else { site.root }, name, depth }
     }
 
     /// Keeps the objects in a call that has worked, and its result.

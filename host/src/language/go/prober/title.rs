@@ -1,6 +1,6 @@
 //! Names a test for its case and its result.
 
-use super::check::{Check, How};
+use super::check::{Check, How, PRIMARY};
 use super::kinds::{Form, Style};
 use super::layout::Plan;
 use super::literal::Context;
@@ -10,6 +10,15 @@ use crate::domain::text::count;
 
 /// The most that a value takes of a title.
 const LONGEST: usize = 28;
+
+/// With each of its strings in single quotes, unless the string has one itself.
+fn requoted(literal: &str) -> String {
+    let Some(start) = literal.find(['"', '`']) else { return literal.to_owned() };
+    let (mark, after) = literal[start..].split_at(1);
+    let Some((inside, rest)) = after.split_once(mark) else { return literal.to_owned() };
+    let mark = if inside.contains('\'') { mark } else { "'" };
+    format!("{}{mark}{inside}{mark}{}", &literal[..start], requoted(rest))
+}
 
 /// As a title has it, if it is short enough.
 fn short(literal: &str) -> Option<String> {
@@ -21,8 +30,7 @@ fn short(literal: &str) -> Option<String> {
         }
         _ => literal.to_owned(),
     };
-    Some(text.replace(['"', '`'], "'"))
-        .filter(|text| text.chars().count() <= LONGEST && !text.contains('\\'))
+    Some(requoted(&text)).filter(|text| text.chars().count() <= LONGEST && !text.contains('\\'))
 }
 
 fn listed(mut items: Vec<String>) -> String {
@@ -42,13 +50,10 @@ impl Supply<'_> {
     /// Such as "for 1 and 2".
     pub fn case(&self, call: &Value) -> String {
         let callee = self.callee(call.callee().unwrap_or(0));
-        let given = call.parts.iter().enumerate().filter(|(place, part)| {
-            !(callee.variadic
-                && place + 1 == call.parts.len()
-                && part.parts.is_empty()
-                && part.shape != Shape::Boxed)
-        });
-        let mut all = Vec::from_iter(given.map(|(_, part)| self.describe(part)));
+        let mut all = Vec::from_iter(call.parts.iter().map(|part| self.describe(part)));
+        if callee.variadic && call.parts.last().is_some_and(Value::is_empty_list) {
+            all.pop();
+        }
         let receiver = (callee.style == Style::Method && all.len() > 1)
             .then(|| format!("{}, given ", all.remove(0)));
         all.truncate(4);
@@ -60,9 +65,12 @@ impl Supply<'_> {
     }
 
     fn outcome(&self, plan: &Plan) -> String {
-        let Some(check) = plan.checks.iter().find(|check| check.how != How::Ok) else {
-            return "succeeds".to_owned();
-        };
+        let mut all = plan.checks.iter().filter(|check| check.how != How::Ok);
+        let Some(first) = all.next() else { return "succeeds".to_owned() };
+        let worth = |check: &Check| (check.rank, check.rank == PRIMARY || !check.is_dull());
+        let alike = all.filter(|check| check.of == first.of);
+        let check =
+            alike.fold(first, |best, one| if worth(one) > worth(best) { one } else { best });
         let value = |check: &Check| match check.how {
             How::Nil => Some("nil".to_owned()),
             How::Nan => Some("NaN".to_owned()),
@@ -79,7 +87,7 @@ impl Supply<'_> {
             .strip_prefix("$.")
             .filter(|member| !member.starts_with("String()") && !member.starts_with("UTC()"));
         let member = member
-            .map(|member| member.trim_end_matches("()"))
+            .map(|member| member.trim_end_matches(['(', '#', ')']))
             .or(check.path.starts_with("len(").then_some("length"));
         let callee = self.callee(plan.call.callee().unwrap_or(0));
         let place: usize = check.of[1..].parse().unwrap_or(0);
@@ -87,6 +95,11 @@ impl Supply<'_> {
             (("p", _), ..) => "panics".to_owned(),
             (_, How::Is, ..) => format!("fails with {}", check.want),
             (_, How::Fails | How::Message, ..) => "fails".to_owned(),
+            (.., value) if !check.before.is_empty() => match (check.variable(), value) {
+                ("found", _) => "leaves no such entry".to_owned(),
+                ("stored", value) => format!("stores {}", value.as_deref().unwrap_or("it")),
+                (_, value) => format!("writes {}", value.as_deref().unwrap_or("the file")),
+            },
             (("r", _), _, Some(member), Some(value)) => format!("gives {member} {value}"),
             (("r", _), _, None, Some(_)) => {
                 let wholes = plan.checks.iter().filter(|one| {
@@ -147,6 +160,22 @@ impl Supply<'_> {
         )
     }
 
+    /// Such as "Set('a', 1)", with no receiver.
+    fn invocation(&self, call: &Value) -> String {
+        let callee = self.callee(call.callee().unwrap_or(0));
+        let has_receiver = callee.style == Style::Method && !matches!(call.shape, Shape::Step(_));
+        let given = match call.parts[usize::from(has_receiver)..].split_last() {
+            Some((last, others))
+                if callee.variadic && matches!(last.shape, Shape::List | Shape::Zero) =>
+            {
+                Vec::from_iter(others.iter().chain(&last.parts))
+            }
+            _ => Vec::from_iter(&call.parts[usize::from(has_receiver)..]),
+        };
+        let given = Vec::from_iter(given.into_iter().map(|part| self.describe(part)));
+        format!("{}({})", callee.code, given.join(", "))
+    }
+
     fn describe(&self, value: &Value) -> String {
         let (kind, noun) = (self.kind(value), self.noun(value.kind));
         let thing = noun.split_once(' ').map_or(noun.as_str(), |(_, thing)| thing);
@@ -168,9 +197,7 @@ impl Supply<'_> {
                     amount
                 };
                 literal
-                    .and_then(|literal| {
-                        short(&literal).or(fitting(literal.replace(['"', '`'], "'")))
-                    })
+                    .and_then(|literal| short(&literal).or(fitting(requoted(&literal))))
                     .or(Some(long))
             }
             Shape::List | Shape::Map | Shape::Channel { .. } if value.parts.is_empty() => {
@@ -197,7 +224,7 @@ impl Supply<'_> {
             }
             Shape::Pointer => parts().pop(),
             Shape::Boxed => match &value.parts[0] {
-                inner if self.kind(inner).is_basic() && inner.callee().is_none() => {
+                inner if self.kind(inner).is_basic() && inner.is_literal() => {
                     short(&self.scalar(inner, Context::Untyped))
                 }
                 inner if inner.shape == Shape::Zero && self.kind(inner).can_be_nil() => {
@@ -205,7 +232,8 @@ impl Supply<'_> {
                 }
                 inner
                     if self.kind(inner).label.is_empty()
-                        && self.kind(inner).form != Form::Pointer =>
+                        && !self.is_text(self.kind(inner))
+                        && ![Form::Pointer, Form::Struct].contains(&self.kind(inner).form) =>
                 {
                     Some(format!("a {}", self.kind(inner).name))
                 }
@@ -224,19 +252,14 @@ impl Supply<'_> {
                 {
                     Some(callee.code.clone())
                 }
-                (callee, []) if callee.style == Style::Function => {
-                    Some(format!("{}()", callee.code))
-                }
                 (callee, [only])
                     if callee.style == Style::Expression
                         || callee.style == Style::Function && self.prints(value.kind) =>
                 {
                     Some(only.clone())
                 }
-                (callee, all) if callee.style == Style::Function => {
-                    fitting(format!("{}({})", callee.code, all.join(", ")))
-                }
-                _ => None,
+                (callee, _) if callee.style == Style::Expression => None,
+                _ => fitting(self.invocation(value)),
             },
             Shape::Used => {
                 let mut steps = Vec::from_iter(
@@ -245,8 +268,16 @@ impl Supply<'_> {
                         .filter_map(|step| Some(self.callee(step.callee()?).code.clone())),
                 );
                 steps.dedup();
-                Some(format!("{noun} after {}", listed(steps)))
+                let whole = value.parts[1..].iter().map(|step| self.invocation(step));
+                let steps = fitting(listed(whole.collect())).unwrap_or_else(|| listed(steps));
+                Some(format!("{noun} after {steps}"))
             }
+            &Shape::Path { is_folder } => Some(match (is_folder, parts().pop()) {
+                (true, None) => "an empty folder".to_owned(),
+                (true, Some(content)) => format!("a folder with a file of {content}"),
+                (false, None) => "a missing file".to_owned(),
+                (false, Some(content)) => format!("a file of {content}"),
+            }),
             Shape::Callback(_) | Shape::Step(_) => None,
             Shape::Float(bits) if !f64::from_bits(*bits).is_finite() => {
                 Some(f64::from_bits(*bits).to_string().replace("inf", "Inf"))

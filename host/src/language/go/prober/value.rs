@@ -37,6 +37,10 @@ pub enum Shape {
     Channel {
         closed: bool,
     },
+    /// A new folder, or a file in it. That exists if there is a part, which is its content.
+    Path {
+        is_folder: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,6 +77,16 @@ impl Value {
             Shape::Text(text) => text.is_empty(),
             _ => false,
         }
+    }
+
+    /// Of a basic type.
+    pub fn is_literal(&self) -> bool {
+        !matches!(self.shape, Shape::Call(_) | Shape::Used | Shape::Path { .. })
+    }
+
+    /// Of a slice.
+    pub fn is_empty_list(&self) -> bool {
+        matches!(self.shape, Shape::List | Shape::Zero) && self.parts.is_empty()
     }
 
     pub fn callee(&self) -> Option<usize> {

@@ -60,6 +60,9 @@ impl<'a> Supply<'a> {
         for _ in 0..if is_guided { 0 } else { [1, 1, 1, 2, 3][random.usize(..5)] } {
             self.descend(&mut child, ROOT, donor, random);
         }
+        if !is_guided && random.u8(..10) == 0 {
+            child.echo(random);
+        }
         self.within_bounds(child).unwrap_or_else(|| call.clone())
     }
 

@@ -8,6 +8,9 @@ use super::value::{Body, Shape, Value};
 /// How many more values a channel can take than it holds. The guest has the same number.
 pub const CHANNEL_ROOM: usize = 8;
 
+/// That of each file that a program is given. The guest has the same name.
+pub const FILE_NAME: &str = "data.txt";
+
 impl Supply<'_> {
     /// Which argument of a call is the callback whose calls are recorded.
     pub fn recorder(&self, call: &Value) -> Option<usize> {
@@ -44,6 +47,9 @@ impl Supply<'_> {
             Shape::Used => write!(words, "u{} ", count - 1),
             Shape::Channel { closed } => {
                 write!(words, "{}{count} ", if *closed { 'H' } else { 'h' })
+            }
+            Shape::Path { is_folder } => {
+                write!(words, "{}{count} ", if *is_folder { 'T' } else { 't' })
             }
             Shape::Callback(body) => {
                 let body = match body {

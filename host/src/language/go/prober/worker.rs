@@ -116,7 +116,10 @@ impl<'a> Worker<'a> {
                 }
             }
         }
-        self.processes.insert(package.number, process);
+        // What a goroutine does later would be put down to another program.
+        if !replies.iter().any(|reply| reply.leaks) {
+            self.processes.insert(package.number, process);
+        }
         Ok(Some((replies, None)))
     }
 }

@@ -46,10 +46,7 @@ impl Knowledge {
                 Value::Object(fields) if place > 0 || parameter.is_some_and(|one| one.optional) => {
                     for (gone, (key, field)) in fields.iter().enumerate().take(4) {
                         let less = Value::Object([&fields[..gone], &fields[gone + 1..]].concat());
-                        // A word that the package knows may be another option's.
-                        let is_stray = field.kind() == "string" && !self.words.gives(key, field);
-                        let part = if is_stray { Part::Filler } else { self.part(field) };
-                        all.push((part, program.with(&site, less)));
+                        all.push((self.part(field, Some(key)), program.with(&site, less)));
                     }
                 }
                 // Nothing else says how many arguments an unlisted method takes.
@@ -57,7 +54,7 @@ impl Knowledge {
                     all.push((Part::Filler, program.with(&site, Value::Undefined).settle()));
                 }
                 _ if is_filler(step, place, parameter) => {
-                    let part = if site[0] == last { self.part(value) } else { Part::Call };
+                    let part = if site[0] == last { self.part(value, None) } else { Part::Call };
                     all.push((part, program.with(&site, Value::Undefined)));
                 }
                 _ => {}
@@ -66,11 +63,15 @@ impl Knowledge {
         all
     }
 
-    fn part(&self, value: &Value) -> Part {
+    /// `key` is that of the option which has the value.
+    fn part(&self, value: &Value, key: Option<&str>) -> Part {
+        // A word that the package knows may be another option's.
+        let is_stray =
+            value.kind() == "string" && key.is_some_and(|key| !self.words.gives(key, value));
         let is_known = matches!(value, Value::Bool(_))
             || self.words.shows(value) && !matches!(value, Value::Undefined | Value::Number(_))
             || value.kind() == "string" && self.constants.contains(value);
-        if is_known { Part::Option } else { Part::Filler }
+        if is_known && !is_stray { Part::Option } else { Part::Filler }
     }
 }
 

@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use super::controls::Part;
-use super::knowledge::Role;
 use super::program::{Program, Then, Value};
 use super::seen::{How, Seen};
 use super::worker::{Fault, Ran};
 use super::{Notes, Probe, plainness};
 use crate::domain::{FindingKind, Suspicion};
-use crate::language::{Grade, Trace};
+use crate::language::{Grade, Prober, Trace};
 
 /// Whether its square overflows or vanishes. A NaN that comes of that is an accident.
 fn is_extreme(value: &Value) -> bool {
@@ -31,7 +30,7 @@ fn is_suspect(value: &Value) -> bool {
 }
 
 fn suspect(kind: FindingKind, message: impl Into<String>) -> Option<Suspicion> {
-    Some(Suspicion { kind, message: message.into(), expected: None })
+    Some(Suspicion { kind, message: message.into(), expected: None, place: None })
 }
 
 impl Probe<'_> {
@@ -140,7 +139,7 @@ impl Probe<'_> {
                 || program.mistakes_a_method(&shapes)
                 || plainness.wastes_result
                 || plainness.breaks_types && !is_guard && (spelled || miscast)
-                || self.known.targets[function].role != Role::Wanted =>
+                || !self.is_wanted(function) =>
             {
                 Grade::Nonsense
             }

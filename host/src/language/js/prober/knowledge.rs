@@ -56,6 +56,12 @@ pub struct Shape {
     pub members: Vec<Member>,
 }
 
+impl Shape {
+    pub fn member(&self, target: usize) -> Option<&Member> {
+        self.members.iter().find(|member| member.target == Some(target))
+    }
+}
+
 #[derive(PartialEq, Eq, Deserialize)]
 pub struct Member {
     pub key: Text,
@@ -311,8 +317,8 @@ impl Knowledge {
 
     /// The plainest single call that makes, of one value, something with this method.
     pub fn wrapper(&self, method: usize) -> Option<&Step> {
-        let has_it = |shape: &Shape| shape.members.iter().any(|one| one.target == Some(method));
-        let grafts = self.makers.iter().filter(|(shape, _)| has_it(shape)).flat_map(|(_, all)| all);
+        let having = self.makers.iter().filter(|(shape, _)| shape.member(method).is_some());
+        let grafts = having.flat_map(|(_, all)| all);
         let calls = grafts.filter_map(|(cost, graft)| match graft {
             Value::Graft(program, 0) if program.0[0].arguments.len() == 1 => {
                 Some((cost, &program.0[0]))

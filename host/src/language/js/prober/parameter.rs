@@ -20,6 +20,23 @@ pub struct Parameter {
     pub may_lack: bool,
     /// Whether the result of a function passed for it is used.
     pub wants_answer: bool,
+    amount: Option<Amount>,
+}
+
+/// What a number of some name says.
+#[derive(Clone, Copy, Debug)]
+enum Amount {
+    /// How many.
+    Count,
+    /// How large, or for how long.
+    Measure,
+}
+
+impl Amount {
+    fn by_name(name: &str) -> Option<Self> {
+        let measure = ends_in(name, "size wait delay timeout interval").then_some(Self::Measure);
+        ends_in(name, "count length len times").then_some(Self::Count).or(measure)
+    }
 }
 
 /// By the name of a parameter or a field.
@@ -43,10 +60,11 @@ impl Parameter {
 
     /// Whether it says how many, or for how long, and this number cannot.
     pub fn is_no_amount(&self, number: f64, follows_list: bool) -> bool {
-        let counts =
-            ends_in(&self.name, "count length len times") || follows_list && self.name == "n";
-        let measures = ends_in(&self.name, "size wait delay timeout interval");
-        (counts || measures) && number < 0.0 || counts && number.fract() > 0.0
+        match self.amount.or((follows_list && self.name == "n").then_some(Amount::Count)) {
+            Some(Amount::Count) => number < 0.0 || number.fract() > 0.0,
+            Some(Amount::Measure) => number < 0.0,
+            None => false,
+        }
     }
 
     /// Whether it is a function that makes a generator.
@@ -142,6 +160,7 @@ pub fn parameters(signature: &str) -> Vec<Parameter> {
             rest,
             may_lack: false,
             wants_answer: wants_answer(bare),
+            amount: Amount::by_name(bare),
         }
     };
     let mut all = Vec::from_iter(written.map(read));
@@ -152,4 +171,24 @@ pub fn parameters(signature: &str) -> Vec<Parameter> {
         first.wish = Wish::by_name("ended");
     }
     all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parameters;
+
+    #[test]
+    fn a_count_is_whole_and_no_amount_is_negative() {
+        for (name, follows_list, refused) in [
+            ("retryCount", false, [true, true, false]),
+            ("max_size", false, [true, false, false]),
+            ("n", true, [true, true, false]),
+            ("n", false, [false; 3]),
+            ("account", false, [false; 3]),
+        ] {
+            let parameter = &parameters(&format!("({name})"))[0];
+            let found = [-1.0, 1.5, 2.0].map(|one| parameter.is_no_amount(one, follows_list));
+            assert_eq!(found, refused, "{name}");
+        }
+    }
 }

@@ -80,7 +80,12 @@ impl Knowledge {
         {
             let expected = Names { results: &[], done: "" }.value(promised);
             let message = gives(format!("where its docs say {expected}"));
-            return Some(Suspicion { kind: FindingKind::Docs, message, expected: Some(expected) });
+            return Some(Suspicion {
+                kind: FindingKind::Docs,
+                message,
+                expected: Some(expected),
+                place: None,
+            });
         }
         let last = program.last();
         let is_plain_call =
@@ -93,6 +98,7 @@ impl Knowledge {
                 _ => return None,
             };
         (seen.value != Seen::Unknown && seen.value.kind() != Some(kind)).then(|| Suspicion {
+            place: None,
             kind: FindingKind::Type,
             message: gives(format!("though it is declared to give a {kind}")),
             expected: Some(kind.to_owned()),

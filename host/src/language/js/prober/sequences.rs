@@ -13,7 +13,6 @@ impl Supply<'_> {
         let (known, target) =
             (self.known, parent.last().target().filter(|_| parent.last().is_call())?);
         let own = &known.targets[target];
-        let wraps = |other: &Target| own.wraps(other);
         let is_twin = |other: &Target| {
             let [ours, theirs] = [own, other].map(|one| one.forms[0].iter().map(|one| &one.name));
             ours.eq(theirs)
@@ -21,13 +20,15 @@ impl Supply<'_> {
         let lenders = known.worked.iter().filter(|(other, _)| **other != target);
         let lenders = lenders.map(|(other, lists)| (&known.targets[*other], lists));
         let (wrapped, twins): (Vec<_>, Vec<_>) = lenders
-            .filter(|(other, _)| wraps(other) || is_twin(other))
-            .partition(|(other, _)| wraps(other));
+            .filter(|(other, _)| own.wraps(other) || is_twin(other))
+            .partition(|(other, _)| own.wraps(other));
         let lenders = if !wrapped.is_empty() && self.chance(70) { wrapped } else { twins };
         let (lender, lists) = pick(&lenders, self.random)?;
         let (mut program, mut arguments) = (parent.clone(), pick(lists, self.random)?.clone());
-        if wraps(lender) {
-            if let Some(wrapper) = known.wrapper(target).filter(|_| self.chance(60)) {
+        if own.wraps(lender) {
+            if self.chance(60)
+                && let Some(wrapper) = known.wrapper(target)
+            {
                 let method = Step { receiver: Value::Var(0), ..parent.last().clone() };
                 program = Program(vec![wrapper.clone(), method]);
             }

@@ -245,10 +245,9 @@ fn plainer(value: &Value, words: &Vocabulary) -> Vec<Value> {
                 Value::Spy { arity: 3, then: Then::Next },
                 Value::Spy { arity: 1, then: Then::Stop },
             ]);
-            let is_answering = |code: &&str| *value == Value::code("Function", code);
             let answering = &FUNCTIONS[FIRST_ANSWERING..];
-            let alike = answering.iter().filter(|_| answering.iter().any(is_answering));
-            let codes = FUNCTIONS[..6].iter().chain(alike);
+            let answers = answering.iter().any(|code| *value == Value::code("Function", code));
+            let codes = FUNCTIONS[..6].iter().chain(if answers { answering } else { &[] });
             others.extend(codes.map(|code| Value::code("Function", code)));
         }
         _ => {}

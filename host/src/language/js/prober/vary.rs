@@ -29,24 +29,19 @@ impl Supply<'_> {
     }
 
     pub fn call_of(&mut self, target: usize) -> Option<Program> {
-        let (known, mut receiver) = (self.known, Value::Undefined);
-        let (own, is_target) =
-            (&known.targets[target], |member: &Member| member.target == Some(target));
-        let callee = if own.is_free() {
-            Callee::Function { target, construct: own.kind() == "class" }
+        let (known, own) = (self.known, &self.known.targets[target]);
+        let step = if own.is_free() {
+            Step {
+                callee: Callee::Function { target, construct: own.kind() == "class" },
+                receiver: Value::Undefined,
+                arguments: self.arguments(Some(target), ""),
+            }
         } else {
-            let (shape, made) =
-                known.make(|shape| shape.members.iter().any(is_target), self.random)?;
-            receiver = made;
-            return Some(
-                Program(vec![
-                    self.use_member(receiver, shape.members.iter().find(|one| is_target(one))?)?,
-                ])
-                .settle(),
-            );
+            let (shape, receiver) =
+                known.make(|shape| shape.member(target).is_some(), self.random)?;
+            self.use_member(receiver, shape.member(target)?)?
         };
-        let arguments = self.arguments(Some(target), "");
-        Some(Program(vec![Step { callee, receiver, arguments }]).settle())
+        Some(Program(vec![step]).settle())
     }
 
     /// The parameters of one overload. `signature` is for a function that is not listed.

@@ -4,14 +4,14 @@ use oxc::ast::AstKind;
 use oxc::ast::ast::Expression;
 
 use super::Context;
-use crate::language::js::syntax::{Edit, Tree};
+use crate::language::js::syntax::{Chain, Edit, Tree};
 
 const OF_FS: [&str; 3] = ["mkdtempSync", "rmSync", "rmdirSync"];
 
 pub fn edits(tree: &Tree, context: &Context) -> Vec<Edit> {
     let scoping = tree.semantic.scoping();
     let is_assertion = |kind: AstKind| {
-        kind.as_call_expression().is_some_and(|call| tree.text(&call.callee).starts_with("assert"))
+        kind.as_call_expression().is_some_and(|call| Chain::of(&call.callee).name() == "assert")
     };
     let set_up = tree.calls().filter(|call| !tree.ancestors(call.node_id()).any(is_assertion));
     let owners = set_up.filter_map(|call| {

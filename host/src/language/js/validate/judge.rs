@@ -75,13 +75,6 @@ fn thrown(thrown: &Thrown, test: &Prepared) -> Finding {
         format!("{}{}", thrown.message, quote_line(&test.source, thrown.line.unwrap_or(0)));
     match thrown.kind {
         ThrownKind::Assertion => (Verdict::Failed, Some(FailureKind::Assertion), message),
-        ThrownKind::Error if thrown.message.contains("no such file or directory, open ") => (
-            Verdict::Failed,
-            Some(FailureKind::Error),
-            format!(
-                "{message}\nA test that reads a file must write it first: fs.writeFileSync(file, text)"
-            ),
-        ),
         ThrownKind::Error => (Verdict::Failed, Some(FailureKind::Error), message),
         ThrownKind::Timeout => (Verdict::Timeout, None, message),
     }

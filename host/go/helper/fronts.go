@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// A front is an exported type, with the function that makes one if any does.
+type front struct {
+	of    types.Type
+	maker types.Object
+}
+
+// openFronts has each exported method of an unexported type called as users call it: on a type
+// that embeds its own, or on an interface in which an exported function gives one.
+func (t *table) openFronts(a *analysis, objects []*types.Func, uses uses) {
+	var fronts []front
+	for i, f := range a.Functions {
+		if f.Exported && f.Callee != nil && len(a.Callees[*f.Callee].Results) > 0 {
+			fronts = append(fronts, front{t.all[a.Callees[*f.Callee].Results[0]], objects[i]})
+		}
+	}
+	for _, object := range t.objects() {
+		if _, isType := object.(*types.TypeName); isType && object.Exported() && t.canName(object.Type()) {
+			fronts = append(fronts, front{of: types.NewPointer(object.Type())})
+		}
+	}
+	for i, method := range objects {
+		f := &a.Functions[i]
+		if f.Exported || f.Callee == nil || !method.Exported() {
+			continue
+		}
+		c := &a.Callees[*f.Callee]
+		receiver := t.all[c.Parameters[0]]
+		if at := slices.IndexFunc(fronts, func(one front) bool { return one.offers(method, receiver, uses) }); at >= 0 {
+			f.Exported, c.Parameters[0] = true, t.place(fronts[at].of)
+			c.value = fmt.Sprintf("(%s).%s", t.spell(fronts[at].of), c.Code)
+		}
+	}
+}
+
+func (f front) offers(method *types.Func, receiver types.Type, uses uses) bool {
+	inner := types.Unalias(f.of)
+	if pointer, ok := inner.(*types.Pointer); ok {
+		inner = types.Unalias(pointer.Elem())
+	}
+	named, _ := inner.(*types.Named)
+	found := types.NewMethodSet(f.of).Lookup(method.Pkg(), method.Name())
+	switch {
+	case named == nil || found == nil:
+		return false
+	case !types.IsInterface(f.of):
+		// An exported function may give an unexported type as it is.
+		return found.Obj().(*types.Func).Origin() == method
+	}
+	isHeld := types.AssignableTo(receiver, f.of) || types.AssignableTo(types.NewPointer(receiver), f.of)
+	mentions := func(u *use) bool { return slices.Contains(u.objects, types.Object(ownerOf(method).Obj())) }
+	return token.IsExported(named.Obj().Name()) && isHeld && slices.ContainsFunc(uses.reach(f.maker), mentions)
+}

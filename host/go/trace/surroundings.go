@@ -1,0 +1,99 @@
+//go:build go1.23
+
+package trace
+
+import (
+	"path/filepath"
+	"reflect"
+	"strings"
+	"time"
+)
+
+// Outside wraps a function that uses files, processes or the network.
+func Outside[F any](function F) F {
+	if Strict {
+		Trespassed = true
+		panic(Halt{})
+	}
+	return function
+}
+
+// Files wraps a function whose texts are all paths.
+func Files[F any](function F) F {
+	if !Strict {
+		return function
+	}
+	inner := reflect.ValueOf(function)
+	return reflect.MakeFunc(inner.Type(), func(given []reflect.Value) []reflect.Value {
+		for _, one := range given {
+			if one.Kind() == reflect.String {
+				visit(one.String())
+			}
+		}
+		return inner.Call(given)
+	}).Interface().(F)
+}
+
+func visit(path string) {
+	inside, isInside := strings.CutPrefix(filepath.Clean(path), Scratch+"/")
+	if !isInside || Scratch == "" {
+		Outside(path)
+	}
+	name, _, _ := strings.Cut(inside, "/")
+	lock.Lock()
+	defer lock.Unlock()
+	Visited[name] = true
+}
+
+// Caller wraps runtime.Caller. A program's stack is not its test's, so it changes with the clock.
+func Caller(caller func(int) (uintptr, string, int, bool)) func(int) (uintptr, string, int, bool) {
+	if Strict && Shift != 0 {
+		return func(int) (uintptr, string, int, bool) { return caller(0) }
+	}
+	return caller
+}
+
+// Callers wraps runtime.Callers in the same way.
+func Callers(callers func(int, []uintptr) int) func(int, []uintptr) int {
+	if Strict && Shift != 0 {
+		return func(_ int, frames []uintptr) int { return callers(0, frames[:min(len(frames), 2)]) }
+	}
+	return callers
+}
+
+// Machine wraps a function whose result depends on the machine.
+func Machine[F any](function F) F {
+	Local = true
+	return function
+}
+
+// lag is what a program whose clock is shifted loses between two looks at it, as on a busy machine.
+const lag = 100 * time.Millisecond
+
+// Now wraps time.Now.
+func Now(now func() time.Time) func() time.Time {
+	if Strict && Shift != 0 {
+		Shift += lag
+	}
+	return func() time.Time { return now().Add(Shift) }
+}
+
+// Since wraps time.Since.
+func Since(since func(time.Time) time.Duration) func(time.Time) time.Duration {
+	return func(then time.Time) time.Duration { return since(then.Add(-Shift)) }
+}
+
+// Until wraps time.Until.
+func Until(until func(time.Time) time.Duration) func(time.Time) time.Duration {
+	return Since(until)
+}
+
+// Getenv wraps os.Getenv. A name in capitals may be set on another machine.
+func Getenv(getenv func(string) string) func(string) string {
+	return func(name string) string {
+		if Shift != 0 && name != strings.ToLower(name) && name == strings.ToUpper(name) {
+			return "elsewhere"
+		}
+		return getenv(name)
+	}
+}
