@@ -115,7 +115,11 @@ func (b *builder) value(wanted reflect.Type) reflect.Value {
 			_, number := b.word()
 			callee := reflect.ValueOf(Package.Callees[whole(number)])
 			receiver := []reflect.Value{adapt(value, callee.Type().In(0))}
-			succeed(call(callee, b.arguments(callee.Type(), receiver)), 0)
+			arguments := b.arguments(callee.Type(), receiver)
+			// A step that changes nothing would only be in a reader's way. A mutant has to meet the same program.
+			if isIdle(value, func() { succeed(call(callee, arguments), 0) }) && trace.Active < 0 {
+				panic(unbuilt{})
+			}
 		}
 	case 'k', 'K':
 		value.Set(b.function(wanted, text, kind == 'K'))

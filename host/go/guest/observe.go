@@ -233,13 +233,17 @@ func (o *observer) conclude() []check {
 	return o.checks
 }
 
-// method adds a check of what a method gives, if that is a plain value.
+// method adds a check of what a method gives, if that is a plain value or a slice of them.
 func (o *observer) method(path string, v reflect.Value, name string, rank int) bool {
 	method := v.MethodByName(name)
 	if !method.IsValid() || method.Type().NumOut() != 1 {
 		return false
 	}
-	if kind := method.Type().Out(0).Kind(); kind > reflect.Float64 && kind != reflect.String {
+	result := method.Type().Out(0)
+	if result.Kind() == reflect.Slice {
+		result = result.Elem()
+	}
+	if kind := result.Kind(); kind > reflect.Float64 && kind != reflect.String {
 		return false
 	}
 	results := o.ask(v, name)
@@ -263,51 +267,4 @@ func (o *observer) ask(v reflect.Value, name string, given ...reflect.Value) (re
 		return nil
 	}
 	return results
-}
-
-// fingerprint changes when anything that the value leads to does.
-func fingerprint(v reflect.Value) uint64 {
-	room := 400
-	return digest(v, &room)
-}
-
-func digest(v reflect.Value, room *int) (sum uint64) {
-	if *room--; *room < 0 {
-		return 0
-	}
-	mix := func(part uint64) { sum = (sum^part)*1099511628211 + 1 }
-	switch kind := v.Kind(); {
-	case v.CanInt():
-		mix(uint64(v.Int()))
-	case v.CanUint():
-		mix(v.Uint())
-	case v.CanFloat():
-		mix(math.Float64bits(v.Float()))
-	case kind == reflect.Bool && v.Bool():
-		mix(1)
-	case kind == reflect.String:
-		for _, b := range []byte(v.String()[:min(v.Len(), 200)]) {
-			mix(uint64(b))
-		}
-	case (kind == reflect.Pointer || kind == reflect.Interface) && !v.IsNil():
-		mix(digest(v.Elem(), room))
-	case kind == reflect.Chan:
-		mix(uint64(v.Len()))
-	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			mix(digest(v.Field(i), room))
-		}
-	case kind == reflect.Slice || kind == reflect.Array:
-		for i := range min(v.Len(), 64) {
-			mix(digest(v.Index(i), room))
-		}
-	case kind == reflect.Map:
-		// Each entry has the same room, so that their order does not matter.
-		for entry := v.MapRange(); v.Len() <= 32 && entry.Next(); {
-			own := *room / 8
-			sum += digest(entry.Key(), &own)*31 + digest(entry.Value(), &own)
-		}
-		mix(uint64(v.Len()))
-	}
-	return sum
 }

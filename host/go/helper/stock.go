@@ -121,7 +121,7 @@ func (t *table) namedValues() (all []callee) {
 		named, _ := object.Type().(*types.Named)
 		if isVariable && object.Exported() && named != nil && t.canName(named) && !holdsLock(named) {
 			switch named.Underlying().(type) {
-			case *types.Basic, *types.Array, *types.Struct, *types.Interface:
+			case *types.Basic, *types.Array, *types.Struct, *types.Interface, *types.Signature:
 				objects = append(objects, object)
 			}
 		}

@@ -28,6 +28,7 @@ const RUNTIME: &[(&str, &str)] = files![
     "guest/cases.go",
     "guest/effects.go",
     "guest/files.go",
+    "guest/fingerprint.go",
     "guest/globals.go",
     "guest/guest.go",
     "guest/literal.go",

@@ -70,7 +70,7 @@ impl Check {
     }
 
     pub fn is_dull(&self) -> bool {
-        ["", "0", "\"\"", "false", "nil"].contains(&self.want.as_str())
+        ["", "0", "\"\"", "false", "nil"].contains(&self.want.as_str()) || self.want.ends_with("{}")
     }
 }
 
@@ -83,7 +83,7 @@ pub fn choose<'a>(all: &'a [Check], needed: &[&String]) -> Vec<&'a Check> {
             PRIMARY => true,
             SECONDARY if best == SECONDARY => {
                 let mut ranked = Vec::from_iter(alike().filter(|other| other.rank == SECONDARY));
-                ranked.sort_by_key(|other| other.is_dull());
+                ranked.sort_by_key(|other| (other.is_dull(), other.kind == "bool"));
                 ranked.iter().take(MOST_SECONDARY).any(|other| *other == check)
             }
             SECONDARY => false,

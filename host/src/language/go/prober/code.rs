@@ -229,7 +229,7 @@ impl<'s, 'a> Writer<'s, 'a> {
         };
         self.statements.push(format!("{name} := {made}"));
         if let Some(content) = self.parts(value, site, Context::Typed).first() {
-            self.assign(&["_"], true, &format!("{os}.WriteFile({file}, []byte({content}), 0o600)"));
+            self.assign(&["_"], true, &format!("{os}.WriteFile({file}, []byte({content}), 0600)"));
         }
         name
     }
@@ -304,14 +304,16 @@ impl<'s, 'a> Writer<'s, 'a> {
         written: &[Option<String>],
     ) -> String {
         let callee = self.supply.callee(value.callee().unwrap_or(0));
-        let mut arguments = Vec::from_iter(receiver.map(str::to_owned));
+        let (mut arguments, whole) = (Vec::from_iter(receiver.map(str::to_owned)), site);
         for (place, part) in value.parts.iter().enumerate() {
             let site = self.supply.inside(value, place, site);
             let is_rest = callee.variadic && place + 1 == value.parts.len();
             let is_receiver = callee.style == Style::Method && arguments.is_empty();
             let is_spread = is_rest
                 && matches!(part.shape, Shape::List | Shape::Zero)
-                && (self.manner != Manner::Table || !self.is_expression(part));
+                && (self.manner != Manner::Table
+                    || !self.is_expression(part)
+                    || self.supply.omits_rest(value, whole));
             let argument = match written.get(place).cloned().flatten() {
                 Some(argument) => argument,
                 None if is_spread => {

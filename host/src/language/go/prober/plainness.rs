@@ -44,7 +44,7 @@ impl<'a> Supply<'a> {
     }
 
     /// Whether a call gives nothing for a variadic parameter that is not its whole point.
-    fn omits_rest(&self, call: &Value, site: Site) -> bool {
+    pub fn omits_rest(&self, call: &Value, site: Site) -> bool {
         let Some(callee) = call.callee().map(|number| self.callee(number)) else { return false };
         let others = callee.parameters.len() > 1 + usize::from(callee.style == Style::Method);
         callee.variadic
@@ -77,8 +77,13 @@ impl<'a> Supply<'a> {
                     .any(|verb| callee.code.starts_with(verb))
         };
         let is_unfilled = |part: &&Value| {
-            matches!(part.shape, Shape::Call(number) if self.callee(number).style == Style::Function)
-                && part.parts.iter().all(Value::is_empty_list)
+            let (made, steps) = match &part.parts[..] {
+                [made, steps @ ..] if part.shape == Shape::Used => (made, steps),
+                _ => (*part, &[][..]),
+            };
+            matches!(made.shape, Shape::Call(number) if self.callee(number).style == Style::Function)
+                && made.parts.iter().all(Value::is_empty_list)
+                && !steps.iter().filter_map(Value::callee).any(|step| fills(self.callee(step)))
                 && self.changers[part.kind].iter().any(|&one| fills(self.callee(one)))
         };
         let unfilled = call.parts.iter().filter(|_| !fills(callee)).filter(is_unfilled).count();

@@ -28,6 +28,9 @@ fn short(literal: &str) -> Option<String> {
         Some((kind, items)) if kind.starts_with("[]") && !kind.contains("interface") => {
             format!("[{}]", items.strip_suffix('}').unwrap_or(items))
         }
+        Some((kind, entries)) if kind.starts_with("map[") && !kind.contains("interface") => {
+            format!("{{{entries}")
+        }
         _ => literal.to_owned(),
     };
     Some(requoted(&text)).filter(|text| text.chars().count() <= LONGEST && !text.contains('\\'))
@@ -67,7 +70,10 @@ impl Supply<'_> {
     fn outcome(&self, plan: &Plan) -> String {
         let mut all = plan.checks.iter().filter(|check| check.how != How::Ok);
         let Some(first) = all.next() else { return "succeeds".to_owned() };
-        let worth = |check: &Check| (check.rank, check.rank == PRIMARY || !check.is_dull());
+        let worth = |check: &Check| {
+            let is_whole = check.rank == PRIMARY;
+            (check.rank, is_whole || !check.is_dull(), is_whole || check.kind != "bool")
+        };
         let alike = all.filter(|check| check.of == first.of);
         let check =
             alike.fold(first, |best, one| if worth(one) > worth(best) { one } else { best });
@@ -259,7 +265,9 @@ impl Supply<'_> {
                     Some(only.clone())
                 }
                 (callee, _) if callee.style == Style::Expression => None,
-                _ => fitting(self.invocation(value)),
+                (callee, _) => {
+                    fitting(self.invocation(value)).or(Some(format!("{noun} from {}", callee.code)))
+                }
             },
             Shape::Used => {
                 let mut steps = Vec::from_iter(
