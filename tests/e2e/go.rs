@@ -13,21 +13,21 @@ const GRADE: &str = "func Grade(points int) string {
 ";
 
 /// A module whose one package, `lib`, has this after its package clause.
-fn module(code: &str) -> Project {
+pub fn module(code: &str) -> Project {
     let project = Project::empty();
     project.write("go.mod", "module example.com/lib\n\ngo 1.21\n");
     project.write("lib.go", format!("package lib\n\n{code}"));
     project
 }
 
-fn probing(project: &Project, arguments: &[&str]) -> Ran {
+pub fn probing(project: &Project, arguments: &[&str]) -> Ran {
     let given = ["generate", "--model", "none", "--max-executions", "12000", "--json", "-v"];
     let mut command = project.command(&[&given, arguments].concat());
     Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(0)
 }
 
 #[track_caller]
-fn assert_clean(project: &Project) {
+pub fn assert_clean(project: &Project) {
     assert_eq!(project.shell("gofmt -l .").exits(0).stdout, "");
     project.shell("go vet ./... && go test -count=5 -shuffle=on ./...").exits(0);
 }
@@ -187,31 +187,6 @@ fn the_hunt_finds_a_boundary_and_a_second_run_changes_nothing() {
     assert_eq!(project.run(&["mutate", "--json"]).exits(0).json()["score"], 100.0);
     project.edit("lib.go", ">= 731", "> 731");
     project.shell("go test .").exits(1);
-}
-
-#[test]
-fn a_struct_comes_from_its_constructor_and_a_text_has_words() {
-    let project = module(
-        "import \"strings\"
-
-type Tag struct{ text string }
-
-func NewTag(text string) *Tag { return &Tag{text} }
-
-func (t *Tag) IsDraft() bool {
-	_, rest, ok := strings.Cut(t.text, \"~\")
-	if ok && strings.ContainsAny(rest, \"abcdefgh\") {
-		return true
-	}
-	return false
-}
-",
-    );
-    assert_eq!(probing(&project, &[]).json()["coverage"]["statements"], 100.0);
-    let suite = project.read("lib_gen_test.go");
-    assert_has(project.run(&["explore"]).stdout, ".Tag.IsDraft() bool  lib.go:");
-    assert_lacks(&suite, "Tag{");
-    assert!(suite.contains("~beta") || suite.contains("~hello"), "{suite}");
 }
 
 #[test]

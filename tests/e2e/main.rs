@@ -8,6 +8,7 @@ mod errors;
 mod eval;
 mod formats;
 mod go;
+mod go_probe;
 mod harness;
 mod mutants;
 mod packages;

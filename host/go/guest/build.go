@@ -14,7 +14,7 @@ import (
 // A builder makes the values of a program from its words. The host's wire.rs says what each means.
 type builder struct {
 	rest string
-	// calls has the first argument of each call of the callback that is being recorded.
+	// calls has the first argument of each call of the callback that is being recorded, or else their number.
 	calls reflect.Value
 	// isSpare is whether no call gets these values.
 	isSpare bool
@@ -200,11 +200,15 @@ func (b *builder) function(wanted reflect.Type, body string, records bool) refle
 	for body == "" && len(fixed) < wanted.NumOut() {
 		fixed = append(fixed, b.value(wanted.Out(len(fixed))))
 	}
-	if records {
+	if records && wanted.NumIn() == 0 {
+		b.calls = reflect.ValueOf(new(int)).Elem()
+	} else if records {
 		b.calls = reflect.New(reflect.SliceOf(wanted.In(0))).Elem()
 	}
 	return reflect.MakeFunc(wanted, func(given []reflect.Value) []reflect.Value {
-		if records && b.calls.Len() < 1000 {
+		if records && len(given) == 0 {
+			b.calls.SetInt(b.calls.Int() + 1)
+		} else if records && b.calls.Len() < 1000 {
 			b.calls.Set(reflect.Append(b.calls, given[0]))
 		}
 		switch body {

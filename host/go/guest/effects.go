@@ -108,7 +108,7 @@ func (o *observer) change(now, earlier, key reflect.Value) {
 			if slices.Contains(before.checks, one) {
 				one.Rank = weak
 			}
-			if !slices.ContainsFunc(o.checks, func(other check) bool { return other.key() == one.key() }) {
+			if !slices.ContainsFunc(o.checks, func(other check) bool { return other.key() == one.key() && other.How == one.How }) {
 				o.checks, isShown = append(o.checks, one), isShown || one.Rank >= secondary
 			}
 		}

@@ -96,10 +96,20 @@ func Probe() {
 	})
 }
 
-// execute makes a program's arguments, then its call. Only the call's own blocks count.
-func execute(program string, thorough bool) (ran reply) {
+// execute starts again if a method has turned out to change what it was to tell of.
+func execute(program string, thorough bool) reply {
+	for noting := trace.Noting; ; trace.Noting = noting {
+		o := observer{thorough: thorough}
+		if ran := o.attempt(program); !o.spoilt {
+			return ran
+		}
+	}
+}
+
+// attempt makes a program's arguments, then its call. Only the call's own blocks count.
+func (o *observer) attempt(program string) (ran reply) {
 	trace.Fuel, trace.Raised, trace.Trespassed, trace.Local = fuel, false, false, false
-	o, b, stage := observer{thorough: thorough}, builder{rest: program}, "unbuilt"
+	b, stage := builder{rest: program}, "unbuilt"
 	hasChanged, goroutines := false, runtime.NumGoroutine()
 	defer func() {
 		if thrown := recover(); stage != "" {
@@ -177,6 +187,10 @@ func execute(program string, thorough bool) (ran reply) {
 		_, unused := (&builder{rest: program, isSpare: true}).program()
 		return unused
 	}))
+	// Where a callback was only put away, that is the thing to check.
+	if hasChanged && b.calls.IsValid() && b.calls.IsZero() {
+		o.checks = slices.DeleteFunc(o.checks, func(c check) bool { return c.Of == "calls" })
+	}
 	stage = ""
 	return ran
 }

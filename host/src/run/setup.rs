@@ -15,7 +15,7 @@ use crate::config::{Dollars, Settings};
 use crate::domain::text::digest;
 use crate::domain::{Function, Problem};
 use crate::generate::{Asked, Plan};
-use crate::language::{self, Role};
+use crate::language::{self, Language, Role};
 use crate::model::{Endpoint, Means, Provider, Spec};
 use crate::plugin::{Consent, Team};
 use crate::store::{Recording, Store, recording};
@@ -161,7 +161,12 @@ impl Setup {
             !found.is_empty(),
             Problem::input(
                 format!("`{}` exports no functions", workbench.language.name()),
-                "name a source file that does, in place of the package's folder"
+                match workbench.language {
+                    Language::JavaScript(_) =>
+                        "name a source file that does, in place of the package's folder",
+                    Language::Go(_) =>
+                        "add `/...` to the path for the packages below it, or give its --build-tags",
+                }
             )
         );
         let functions = targets::narrow(filter.apply(found.clone())?, changes.as_ref());

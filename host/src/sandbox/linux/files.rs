@@ -10,7 +10,7 @@ use super::watcher::Refusal;
 use crate::sandbox::policy::within;
 use crate::sandbox::{Policy, Report};
 
-/// The C library and Node look here of their own accord, and do as well without.
+/// The C library, Node and makers of unique ids look here of their own accord, and do as well without.
 const OPTIONAL: &[&str] = &[
     "/sys",
     "/dev/tty",
@@ -20,6 +20,8 @@ const OPTIONAL: &[&str] = &[
     "/etc/host.conf",
     "/etc/ld.so.preload",
     "/etc/locale.alias",
+    "/etc/machine-id",
+    "/var/lib/dbus/machine-id",
     "/etc/localtime",
     "/etc/pki",
     "/etc/resolv.conf",

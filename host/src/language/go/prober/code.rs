@@ -304,7 +304,7 @@ impl<'s, 'a> Writer<'s, 'a> {
         written: &[Option<String>],
     ) -> String {
         let callee = self.supply.callee(value.callee().unwrap_or(0));
-        let (mut arguments, whole) = (Vec::from_iter(receiver.map(str::to_owned)), site);
+        let mut arguments = Vec::from_iter(receiver.map(str::to_owned));
         for (place, part) in value.parts.iter().enumerate() {
             let site = self.supply.inside(value, place, site);
             let is_rest = callee.variadic && place + 1 == value.parts.len();
@@ -313,7 +313,7 @@ impl<'s, 'a> Writer<'s, 'a> {
                 && matches!(part.shape, Shape::List | Shape::Zero)
                 && (self.manner != Manner::Table
                     || !self.is_expression(part)
-                    || self.supply.omits_rest(value, whole));
+                    || part.is_empty_list());
             let argument = match written.get(place).cloned().flatten() {
                 Some(argument) => argument,
                 None if is_spread => {
@@ -346,7 +346,7 @@ impl<'s, 'a> Writer<'s, 'a> {
         }
     }
 
-    /// One that records adds its first argument to `calls`.
+    /// One that records adds its first argument to `calls`, or else counts.
     pub fn callback(
         &mut self,
         value: &Value,
@@ -381,8 +381,12 @@ impl<'s, 'a> Writer<'s, 'a> {
         };
         let mut lines = Vec::new();
         if records {
-            self.statements.push(format!("var calls []{}", kinds[kind.parameters[0]].name));
-            lines.push("calls = append(calls, x)".to_owned());
+            let (of, noting) = match kind.parameters.first() {
+                Some(&first) => (format!("[]{}", kinds[first].name), "calls = append(calls, x)"),
+                None => ("int".to_owned(), "calls++"),
+            };
+            self.statements.push(format!("var calls {of}"));
+            lines.push(noting.to_owned());
         }
         lines.extend((!returned.is_empty()).then(|| format!("return {returned}")));
         let results = if kind.results.len() > 1 { format!("({results})") } else { results };

@@ -44,7 +44,7 @@ impl<'a> Supply<'a> {
     }
 
     /// Whether a call gives nothing for a variadic parameter that is not its whole point.
-    pub fn omits_rest(&self, call: &Value, site: Site) -> bool {
+    fn omits_rest(&self, call: &Value, site: Site) -> bool {
         let Some(callee) = call.callee().map(|number| self.callee(number)) else { return false };
         let others = callee.parameters.len() > 1 + usize::from(callee.style == Style::Method);
         callee.variadic

@@ -115,7 +115,10 @@ impl Supply<'_> {
             }
             (("r", _), ..) => format!("returns {}", self.noun(callee.results[place])),
             (("c", _), _, _, value) => match value.as_deref() {
-                Some("nil") => "does not call back".to_owned(),
+                Some("nil" | "0") if member.is_none() => "does not call back".to_owned(),
+                Some(times) if check.path == "$" && check.kind == "int" => {
+                    format!("calls back {}", count(times.parse().unwrap_or(0), "time"))
+                }
                 Some(value) if member.is_none() => format!("calls back with {value}"),
                 _ => "calls back".to_owned(),
             },

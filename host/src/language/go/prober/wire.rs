@@ -16,19 +16,25 @@ impl Supply<'_> {
     pub fn recorder(&self, call: &Value) -> Option<usize> {
         call.parts.iter().position(|part| {
             let kind = self.kind(part);
-            matches!(part.shape, Shape::Callback(_))
-                && !kind.parameters.is_empty()
-                && !kind.variadic
+            matches!(part.shape, Shape::Callback(_)) && !kind.variadic
         })
     }
 
     pub fn wire(&self, call: &Value) -> String {
-        let (mut words, recorder) =
-            (format!("c{} ", call.callee().unwrap_or(0)), self.recorder(call));
-        for (place, part) in call.parts.iter().enumerate() {
-            let _ = self.write(part, recorder == Some(place), &mut words);
-        }
+        let mut words = format!("c{} ", call.callee().unwrap_or(0));
+        let _ = self.write_parts(call, self.recorder(call), &mut words);
         words
+    }
+
+    fn write_parts(&self, value: &Value, recorder: Option<usize>, words: &mut String) -> Result {
+        let is_variadic = value.callee().is_some_and(|callee| self.callee(callee).variadic);
+        value.parts.iter().enumerate().try_for_each(|(place, part)| {
+            // A call that lists nothing passes nil.
+            if is_variadic && place + 1 == value.parts.len() && part.is_empty_list() {
+                return write!(words, "z ");
+            }
+            self.write(part, recorder == Some(place), words)
+        })
     }
 
     fn write(&self, value: &Value, records: bool, words: &mut String) -> Result {
@@ -75,6 +81,6 @@ impl Supply<'_> {
                 });
             }
         }?;
-        value.parts.iter().try_for_each(|part| self.write(part, false, words))
+        self.write_parts(value, None, words)
     }
 }

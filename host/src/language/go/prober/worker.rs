@@ -52,7 +52,15 @@ impl<'a> Binaries<'a> {
                 [("testwright_test.go".to_owned(), package.analysis.registries[0].as_str())];
             let why = match self.go.compile(package, Contents::Counted, &registry, true).await? {
                 Ok(binary) => match self.go.start(&binary, false).await? {
-                    Ok(_) => return Ok(Some(binary)),
+                    Ok(process) => {
+                        if let Some(what) = process.stop(Silence::Blocked).await?.denied {
+                            (self.progress)(Event::Warning(format!(
+                                "{} tries to {what} as it loads, so its tests will be refused; see the --allow flags",
+                                package.path
+                            )));
+                        }
+                        return Ok(Some(binary));
+                    }
                     Err(why) => why,
                 },
                 Err(why) => why,

@@ -1,0 +1,256 @@
+//! What the probe gives to Go functions, and what it checks afterwards.
+
+use crate::go::{assert_clean, module, probing};
+use crate::harness::*;
+
+/// Gives the suite, which has to cover everything, lose no test on the way, and have these parts.
+#[track_caller]
+fn check(code: &str, parts: &[&str]) -> String {
+    let project = module(code);
+    // The oldest language that a module may ask for has fewer kinds of literal.
+    project.write("go.mod", "module example.com/lib\n\ngo 1.12\n");
+    let ran = probing(&project, &[]);
+    let suite = project.read("lib_gen_test.go");
+    assert_eq!(ran.json()["coverage"]["statements"], 100.0, "{}\n{suite}", ran.stderr);
+    assert_lacks(&ran.stderr, "dropped");
+    parts.iter().for_each(|part| assert_has(&suite, part));
+    assert_clean(&project);
+    suite
+}
+
+#[test]
+fn a_struct_comes_from_its_constructor_and_a_text_has_words() {
+    let project = module(
+        "import \"strings\"
+
+type Tag struct{ text string }
+
+func NewTag(text string) *Tag { return &Tag{text} }
+
+func (t *Tag) IsDraft() bool {
+	_, rest, ok := strings.Cut(t.text, \"~\")
+	if ok && strings.ContainsAny(rest, \"abcdefgh\") {
+		return true
+	}
+	return false
+}
+",
+    );
+    assert_eq!(probing(&project, &[]).json()["coverage"]["statements"], 100.0);
+    let suite = project.read("lib_gen_test.go");
+    assert_has(project.run(&["explore"]).stdout, ".Tag.IsDraft() bool  lib.go:");
+    assert_lacks(&suite, "Tag{");
+    assert!(suite.contains("~beta") || suite.contains("~hello"), "{suite}");
+}
+
+#[test]
+fn a_test_gets_its_own_default_instance_and_its_own_registry() {
+    let code = r#"import str "strings"
+
+type Book struct{ names map[string]bool }
+
+func NewBook(first string) *Book { return &Book{map[string]bool{first: true}} }
+
+var Default = NewBook(str.ToUpper("first"))
+
+var kinds = map[string]int{}
+
+func Enter(name string) int {
+	if Default.names[name] {
+		return 0
+	}
+	Default.names[name] = true
+	return len(Default.names)
+}
+
+func Register(name string, kind int) { kinds[name] = kind }
+"#;
+    check(
+        code,
+        &[
+            "Default = NewBook(strings.ToUpper(\"first\"))",
+            "kinds = map[string]int{}",
+            "Default = old",
+        ],
+    );
+}
+
+#[test]
+fn a_method_of_an_unexported_type_is_called_as_users_call_it() {
+    let code = r#"type shelf struct{ items map[string]interface{} }
+
+type Store struct{ *shelf }
+
+func New() *Store { return &Store{&shelf{map[string]interface{}{}}} }
+
+func (s *shelf) Set(key string, item interface{}) { s.items[key] = item }
+
+func (s *shelf) Get(key string) (interface{}, bool) {
+	item, ok := s.items[key]
+	return item, ok
+}
+
+func (s *shelf) Double(key string) bool {
+	number, ok := s.items[key].(uint16)
+	if ok {
+		s.items[key] = 2 * number
+	}
+	return ok
+}
+
+type Counter interface{ Next() int }
+
+type ticks struct{ count int }
+
+func Count(from int) Counter { return &ticks{from} }
+
+func (t *ticks) Next() int {
+	t.count++
+	return t.count
+}
+"#;
+    let suite = check(code, &["uint16(", "stored, _ := s.Get(", ").Next()", "&ticks{count: "]);
+    [":= &shelf{", ":= &ticks{"].iter().for_each(|part| assert_lacks(&suite, part));
+}
+
+#[test]
+fn files_are_given_and_checked_in_a_temporary_folder() {
+    let code = r#"import (
+	"os"
+	"strings"
+)
+
+func Title(path, fallback string) (string, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	if strings.HasPrefix(string(text), "title: ") {
+		return string(text[7:]), nil
+	}
+	return fallback, nil
+}
+
+func Save(name, title string) error { return os.WriteFile(name, []byte("title: "+title), 0600) }
+"#;
+    check(
+        code,
+        &[
+            "t.TempDir()",
+            "os.WriteFile(path, []byte(",
+            "os.ErrNotExist",
+            "written, _ := os.ReadFile(",
+        ],
+    );
+}
+
+#[test]
+fn a_path_that_leaves_the_temporary_folder_gets_no_test() {
+    let project = module(
+        "import \"os\"\n\nfunc Mark(dir string) error { return os.WriteFile(dir+\"/../../../mark\", nil, 0600) }\n\nfunc One() int { return 1 }\n",
+    );
+    probing(&project, &[]);
+    assert_lacks(project.read("lib_gen_test.go"), "Mark");
+}
+
+#[test]
+fn a_check_shows_what_the_call_changed_and_each_step_changes_something() {
+    let code = r#"type Job struct {
+	Name  string
+	after func()
+	tries int
+}
+
+func NewJob(name string) *Job { return &Job{Name: name} }
+
+func (j *Job) Describe(prefix string) string { return prefix + j.Name }
+
+func (j *Job) After(do func()) { j.after = do }
+
+func (j *Job) Retry() { j.tries++ }
+
+func Twice(do func()) {
+	do()
+	do()
+}
+"#;
+    let suite = check(code, &["j.after == nil", "tries: 1", "calls++", "calls back 2 times"]);
+    assert_eq!(suite.matches(".Describe(").count(), suite.matches("got := NewJob(").count() - 1);
+}
+
+#[test]
+fn a_package_that_reflects_gets_structs_with_its_tags() {
+    let code = r#"import "reflect"
+
+func Column(row interface{}) string {
+	t := reflect.TypeOf(row)
+	if t == nil || t.Kind() != reflect.Struct || t.NumField() == 0 {
+		return ""
+	}
+	if name := t.Field(0).Tag.Get("db"); name != "" {
+		return name
+	}
+	return t.Field(0).Name
+}
+"#;
+    check(code, &["`db:\""]);
+}
+
+#[test]
+fn no_check_rests_on_the_stack_a_short_wait_or_a_garbled_format() {
+    let code = r#"import (
+	"fmt"
+	"runtime"
+	"time"
+)
+
+type Note struct {
+	Text string
+	Line int
+}
+
+func Notef(format string, values ...interface{}) Note {
+	_, _, line, _ := runtime.Caller(1)
+	return Note{fmt.Sprintf(format, values...), line}
+}
+
+func IsFresh(life time.Duration) bool {
+	end := time.Now().Add(life)
+	if time.Now().Before(end) {
+		return true
+	}
+	return false
+}
+"#;
+    let suite = check(code, &["got.Text"]);
+    ["got.Line", "%!"].iter().for_each(|part| assert_lacks(&suite, part));
+    let is_brief = |line: &str| {
+        line.contains("returns true")
+            && !["Second", "Minute", "Hour"].iter().any(|unit| line.contains(unit))
+    };
+    assert!(!suite.lines().any(is_brief), "{suite}");
+}
+
+#[test]
+fn one_crash_is_one_finding_however_many_functions_show_it() {
+    let project = module(
+        "func First(text string) byte { return text[0] }\n\nfunc IsUpper(text string) bool { return First(text) < 'a' }\n",
+    );
+    let findings = probing(&project, &[]).json()["findings"].clone();
+    assert_eq!(items(&findings).count(), 1, "{findings:#}");
+    assert_has(&findings[0]["message"], "panics at lib.go:3 with");
+}
+
+#[test]
+fn a_package_that_is_denied_something_as_it_loads_is_named() {
+    let project = module("");
+    let secret = project.top.path().join("secret");
+    std::fs::write(&secret, "hush").unwrap();
+    project.write(
+        "lib.go",
+        format!("package lib\n\nimport \"os\"\n\nvar text, _ = os.ReadFile({secret:?})\n\nfunc Size() int {{ return len(text) }}\n"),
+    );
+    let mut command = project.command(&["generate", "--model", "none", "--max-executions", "500"]);
+    let ran = Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(1);
+    assert_has(ran.stderr, "secret as it loads, so its tests will be refused");
+}
