@@ -197,21 +197,24 @@ func Column(row interface{}) string {
 }
 
 #[test]
-fn no_check_rests_on_the_stack_a_short_wait_or_a_garbled_format() {
+fn no_check_rests_on_the_machine_the_stack_a_short_wait_or_a_garbled_format() {
     let code = r#"import (
 	"fmt"
+	"os"
 	"runtime"
 	"time"
 )
 
 type Note struct {
-	Text string
-	Line int
+	Text, Host string
+	Line       int
 }
+
+var host, _ = os.Hostname()
 
 func Notef(format string, values ...interface{}) Note {
 	_, _, line, _ := runtime.Caller(1)
-	return Note{fmt.Sprintf(format, values...), line}
+	return Note{fmt.Sprintf(format, values...), host, line}
 }
 
 func IsFresh(life time.Duration) bool {
@@ -223,7 +226,7 @@ func IsFresh(life time.Duration) bool {
 }
 "#;
     let suite = check(code, &["got.Text"]);
-    ["got.Line", "%!"].iter().for_each(|part| assert_lacks(&suite, part));
+    ["got.Line", "got.Host", "%!"].iter().for_each(|part| assert_lacks(&suite, part));
     let is_brief = |line: &str| {
         line.contains("returns true")
             && !["Second", "Minute", "Hour"].iter().any(|unit| line.contains(unit))

@@ -14,8 +14,9 @@ var surroundings = []struct {
 	{regexp.MustCompile(`^runtime\.Caller$`), "Caller"},
 	{regexp.MustCompile(`^runtime\.Callers$`), "Callers"},
 	{regexp.MustCompile(`^((os|io/ioutil)\.(Open|OpenFile|Create|ReadFile|WriteFile|Stat|Lstat|ReadDir|Remove|RemoveAll|Rename|Mkdir|MkdirAll)|path/filepath\.(Walk|WalkDir|Glob))$`), "Files"},
+	{regexp.MustCompile(`^(os\.(Hostname|Getp?pid|Gete?[ug]id)|runtime\.(NumCPU|Version))$`), "Identity"},
 	{regexp.MustCompile(`^os\.(Exit|Is\w+|Expand|New\w*Error|LookupEnv)$`), ""},
-	{regexp.MustCompile(`^(os\.(Get\w+|Hostname|Environ|ExpandEnv|Executable|TempDir|User\w+)|os/user\.\w+|net\.Interface\w*|runtime\.(Num\w+|Version|Stack|GO\w+)|runtime/debug\.\w+|path/filepath\.Abs)$`), "Machine"},
+	{regexp.MustCompile(`^(os\.(Get\w+|Environ|ExpandEnv|Executable|TempDir|User\w+)|os/user\.\w+|net\.Interface\w*|runtime\.(Num\w+|Stack|GO\w+)|runtime/debug\.\w+|path/filepath\.Abs)$`), "Machine"},
 	{regexp.MustCompile(`^((os|os/exec|os/signal|syscall|plugin|golang\.org/x/sys/\w+)\.\w+|io/ioutil\.Temp\w+|net\.(Dial|Listen|Lookup|Resolve)\w*|net/http\.(Get|Head|Post|Listen|ServeFile)\w*|path/filepath\.EvalSymlinks|database/sql\.Open)$`), "Outside"},
 }
 

@@ -3,6 +3,7 @@
 package trace
 
 import (
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -65,6 +66,27 @@ func Callers(callers func(int, []uintptr) int) func(int, []uintptr) int {
 func Machine[F any](function F) F {
 	Local = true
 	return function
+}
+
+// isElsewhere is whether this process stands for one on another machine.
+var isElsewhere = os.Getenv("TESTWRIGHT_ELSEWHERE") != ""
+
+// Identity wraps a function that gives a name or a number of the machine or the process. A package
+// may ask as it loads, and show the answer in any later result.
+func Identity[F any](function F) F {
+	if !isElsewhere {
+		return Machine(function)
+	}
+	inner := reflect.ValueOf(Machine(function))
+	return reflect.MakeFunc(inner.Type(), func([]reflect.Value) []reflect.Value {
+		results := inner.Call(nil)
+		if results[0].CanInt() {
+			results[0] = reflect.ValueOf(int(results[0].Int()) + 1)
+		} else {
+			results[0] = reflect.ValueOf(results[0].String() + "1")
+		}
+		return results
+	}).Interface().(F)
 }
 
 // lag is what a program whose clock is shifted loses between two looks at it, as on a busy machine.

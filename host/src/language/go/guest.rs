@@ -126,7 +126,7 @@ impl Go {
         policy
     }
 
-    /// `elsewhere` is another time zone. Gives what went wrong if the package does not load.
+    /// `elsewhere` is another time zone and host name. Gives what went wrong if the package does not load.
     pub(super) async fn start(
         &self,
         binary: &Binary,
@@ -139,6 +139,7 @@ impl Go {
             ("GOGC", "400"),
             ("GOMEMLIMIT", "256MiB"),
             ("TZ", if elsewhere { "America/St_Johns" } else { "UTC" }),
+            ("TESTWRIGHT_ELSEWHERE", if elsewhere { "1" } else { "" }),
         ];
         policy.env.extend(settings.map(|(name, value)| (name.to_owned(), value.to_owned())));
         let command =

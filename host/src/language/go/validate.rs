@@ -107,7 +107,8 @@ fn judge(package: &Package, test: &TestCase, loading: &Reply, reply: &Reply) -> 
 
 impl Go {
     /// Runs cases in one process. Gives those that it got through, the last with any fault that
-    /// ended it, and whether the sandbox saw nothing amiss.
+    /// ended it, and whether the sandbox saw nothing amiss. Those that are `shared` have passed
+    /// alone, so they now run as if on another machine.
     async fn run_cases(
         &self,
         build: &Build,
@@ -121,7 +122,7 @@ impl Go {
             case.reject(verdict, kind, message);
             (case, Reply::default())
         };
-        let mut process: Process = match self.start(&build.binary, false).await? {
+        let mut process: Process = match self.start(&build.binary, shared).await? {
             Ok(process) => process,
             Err(why) => {
                 let all = tests.iter().map(|(test, _)| {

@@ -23,7 +23,7 @@ pub struct Binaries<'a> {
 
 pub struct Worker<'a> {
     pub binaries: Rc<Binaries<'a>>,
-    /// Whether it lives in another time zone.
+    /// Whether it stands for one on another machine.
     elsewhere: bool,
     processes: HashMap<usize, Process>,
     /// By package, the counters that loading it has reached.
