@@ -243,6 +243,7 @@ fn each_verdict_is_given() {
         ("os.Exit(0)", "failed"),
         (&prying, "failed"),
         ("Grade(1)", "trivial"),
+        ("a := Grade(1); b := Grade(1); if a != b { t.Fail() }", "trivial"),
         ("t.Skip()", "pending"),
         ("Spin(); t.Fail()", "timeout"),
         ("if runs++; runs > 1 || Grade(1) == \"\" { t.Fail() }", "flaky"),

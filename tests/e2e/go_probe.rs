@@ -149,7 +149,7 @@ fn a_path_that_leaves_the_temporary_folder_gets_no_test() {
     let project = module(
         "import \"os\"\n\nfunc Mark(dir string) error { return os.WriteFile(dir+\"/../../../mark\", nil, 0600) }\n\nfunc One() int { return 1 }\n",
     );
-    probing(&project, &[]);
+    assert_lacks(probing(&project, &[]).stderr, "dropped");
     assert_lacks(project.read("lib_gen_test.go"), "Mark");
 }
 
@@ -174,7 +174,7 @@ func Twice(do func()) {
 	do()
 }
 "#;
-    let suite = check(code, &["j.after == nil", "tries: 1", "calls++", "calls back 2 times"]);
+    let suite = check(code, &["j.after == nil", "j.tries != ", "calls++", "calls back 2 times"]);
     assert_eq!(suite.matches(".Describe(").count(), suite.matches("got := NewJob(").count() - 1);
 }
 
@@ -232,6 +232,32 @@ func IsFresh(life time.Duration) bool {
             && !["Second", "Minute", "Hour"].iter().any(|unit| line.contains(unit))
     };
     assert!(!suite.lines().any(is_brief), "{suite}");
+}
+
+#[test]
+fn what_a_goroutine_or_a_temporary_path_would_decide_is_not_checked() {
+    let code = r#"import (
+	"os"
+	"sync"
+	"sync/atomic"
+)
+
+func Touch(dir string) (string, int, error) { return dir + "/a", 7, os.WriteFile(dir+"/a", nil, 0600) }
+
+func Later(do func()) bool {
+	go do()
+	return true
+}
+
+type Meter struct {
+	lock sync.Mutex
+	hits atomic.Int64
+}
+
+func (m *Meter) Mark() { m.hits.Add(1) }
+"#;
+    let suite = check(code, &["t.TempDir()", "m.hits.Load()"]);
+    ["len(got)", "calls", "m.lock"].iter().for_each(|part| assert_lacks(&suite, part));
 }
 
 #[test]

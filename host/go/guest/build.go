@@ -107,7 +107,7 @@ func (b *builder) value(wanted reflect.Type) reflect.Value {
 		}
 		value.SetString(newPath(kind == 'T', content))
 		if b.isSpare {
-			trace.Visited[strconv.Itoa(folders)] = true
+			trace.Visit(value.String())
 		}
 	case 'u':
 		value = b.value(wanted)
@@ -115,9 +115,9 @@ func (b *builder) value(wanted reflect.Type) reflect.Value {
 			_, number := b.word()
 			callee := reflect.ValueOf(Package.Callees[whole(number)])
 			receiver := []reflect.Value{adapt(value, callee.Type().In(0))}
-			arguments := b.arguments(callee.Type(), receiver)
+			arguments, visits := b.arguments(callee.Type(), receiver), len(trace.Visits(false))
 			// A step that changes nothing would only be in a reader's way. A mutant has to meet the same program.
-			if isIdle(value, func() { succeed(call(callee, arguments), 0) }) && trace.Active < 0 {
+			if isIdle(value, func() { succeed(call(callee, arguments), 0) }) && len(trace.Visits(false)) == visits && trace.Active < 0 {
 				panic(unbuilt{})
 			}
 		}

@@ -93,7 +93,7 @@ func Judge(t *testing.T) {
 		}
 		for turn := 1; turn <= request.Repeats && ran.End == "" && (turn == 1 || time.Since(began) < time.Second); turn++ {
 			if !request.Still {
-				trace.Shift = shifts[turn%len(shifts)]
+				trace.Shift = shiftAt(turn)
 			}
 			if again := run(request, output); again.End != "" {
 				ran.End, ran.Message = "flaky", again.Message

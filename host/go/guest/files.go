@@ -5,6 +5,7 @@ package guest
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testwright/trace"
@@ -38,9 +39,13 @@ func clearPaths() (wereUsed bool) {
 	if folders == 0 {
 		return true
 	}
-	wereUsed = len(trace.Visited) == folders
+	visits := trace.Visits(true)
+	slices.Sort(visits)
+	wereUsed = len(slices.Compact(visits)) == folders
+	for number := range folders {
+		wereUsed = wereUsed && slices.Contains(visits, strconv.Itoa(number+1))
+	}
 	_, folders = os.RemoveAll(trace.Scratch), 0
-	clear(trace.Visited)
 	return wereUsed
 }
 

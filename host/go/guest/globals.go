@@ -5,6 +5,7 @@ package guest
 import (
 	"bytes"
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -64,9 +65,11 @@ func canRestore(t reflect.Type) bool {
 	return t.Size() <= largestGlobal && t.String() != "sync.Pool"
 }
 
-// follow stops at other packages' structs, whose memory is theirs to manage.
+// follow stops at other packages' structs, whose memory is theirs to manage, unless they only link values.
 func (g *global) follow(value reflect.Value) {
-	isOurs := func(t reflect.Type) bool { return t.PkgPath() == Package.Path || t.PkgPath() == "" }
+	isOurs := func(t reflect.Type) bool {
+		return slices.Contains([]string{Package.Path, "", "container/list", "container/ring"}, t.PkgPath())
+	}
 	switch t := value.Type(); {
 	case len(g.behind) == mostRegions:
 	case t.Kind() == reflect.Struct && isOurs(t):
@@ -78,6 +81,10 @@ func (g *global) follow(value reflect.Value) {
 	case t.Kind() == reflect.Pointer && !value.IsNil() && isOurs(t.Elem()) && canRestore(t.Elem()):
 		g.behind = append(g.behind, region{value.Elem(), copied(value.Elem())})
 		g.follow(value.Elem())
+	case t.Kind() == reflect.Slice && value.Len() > 0 && value.Len() <= largestGlobal:
+		if items := reflect.NewAt(reflect.ArrayOf(value.Len(), t.Elem()), value.UnsafePointer()).Elem(); canRestore(items.Type()) {
+			g.behind = append(g.behind, region{items, copied(items)})
+		}
 	case t.Kind() == reflect.Map && !value.IsNil() && value.Len() <= largestGlobal:
 		// The map itself, and not the place that holds it now.
 		entries := region{reflect.ValueOf(value.Interface()), reflect.MakeMap(t)}
@@ -85,6 +92,8 @@ func (g *global) follow(value reflect.Value) {
 		g.behind = append(g.behind, entries)
 	}
 }
+
+func isSync(t reflect.Type) bool { return t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic" }
 
 // isChanged sees only the size of a map.
 func (r region) isChanged() bool {
@@ -94,14 +103,13 @@ func (r region) isChanged() bool {
 	return !bytes.Equal(memory(r.value), memory(r.saved))
 }
 
-func (r region) restore() (wasChanged bool) {
-	if wasChanged = r.isChanged(); wasChanged && r.value.CanAddr() {
+func (r region) restore() {
+	if r.value.CanAddr() {
 		r.value.Set(r.saved)
-	} else if wasChanged {
+	} else {
 		r.value.Clear()
 		copyEntries(r.value, r.saved)
 	}
-	return wasChanged
 }
 
 // restore puts them back. It gives those that were assigned to, and those behind which something changed.
@@ -113,17 +121,26 @@ func restore() (changed, touched []string) {
 			return nil, nil
 		}
 	}
+	// Two variables may lead to the same memory, so all are looked at before any is put back.
+	var dirty []region
 	for i := range globals {
-		g, isTouched := &globals[i], false
+		g, count := &globals[i], len(dirty)
 		for _, one := range g.behind {
-			isTouched = one.restore() || isTouched
+			if one.isChanged() {
+				dirty = append(dirty, one)
+			}
 		}
-		if isTouched {
+		if len(dirty) > count {
 			touched = append(touched, g.name)
 		}
-		if g.restore() && g.value.Type().PkgPath() != "sync" && g.value.Type().PkgPath() != "sync/atomic" {
-			changed = append(changed, g.name)
+		if g.isChanged() {
+			if dirty = append(dirty, g.region); !isSync(g.value.Type()) {
+				changed = append(changed, g.name)
+			}
 		}
+	}
+	for _, one := range dirty {
+		one.restore()
 	}
 	return changed, touched
 }

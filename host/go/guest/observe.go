@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"testwright/trace"
 	"time"
 )
 
@@ -59,7 +60,7 @@ type observer struct {
 	// thorough is whether secondary checks are wanted where there is a primary one.
 	thorough bool
 	of       string
-	// spoilt is set once a method has changed what was being looked at.
+	// spoilt is set once a method has done more than to answer.
 	spoilt bool
 	// garbled is set by a text in which fmt complains of its arguments.
 	garbled bool
@@ -69,10 +70,13 @@ var (
 	// shunned has the methods that no check calls, as Type.Method.
 	shunned = map[string]bool{}
 	// phrases are parts of the package's own messages.
-	phrases []string
-	address = regexp.MustCompile(`0x[0-9a-f]{9,}`)
-	// The standard library's wording may change with any release.
-	borrowed = regexp.MustCompile(`strconv\.|json: |parsing time|time: |reflect[.:]|regexp: |runtime error|invalid character '|encoding/|%!`)
+	phrases      []string
+	address      = regexp.MustCompile(`0x[0-9a-f]{9,}`)
+	atomicNumber = regexp.MustCompile(`^atomic\.(Int|Uint)(32|64)$`)
+	// Processors round long calculations differently.
+	longFraction = regexp.MustCompile(`\.\d{11}`)
+	// The standard library's wording may change with any release, and so may a dump of its values.
+	borrowed = regexp.MustCompile(`strconv\.|json: |parsing time|time: |reflect[.:]|regexp: |runtime error|invalid character '|encoding/|%!|\b[a-z]+\.[A-Z]\w*[{(]`)
 )
 
 func (o *observer) add(path, how, typeName, want string, rank int) {
@@ -124,10 +128,11 @@ func (o *observer) exact(path string, v reflect.Value, private bool, rank int) b
 	how := "deep"
 	switch kind := v.Kind(); {
 	case v.CanFloat() && !math.IsInf(v.Float(), 0) && len(strconv.FormatFloat(v.Float(), 'e', -1, v.Type().Bits())) > 6+v.Type().Bits()/6:
-		// Processors round long calculations differently.
 		how = "near"
 	case kind <= reflect.Complex128 || kind == reflect.String:
 		how = "equal"
+	case longFraction.MatchString(want):
+		return false
 	}
 	o.add(path, how, name, want, rank)
 	return true
@@ -167,7 +172,7 @@ func (o *observer) look(path string, v reflect.Value, rank, depth int) {
 			}
 		}
 	case reflect.Slice, reflect.Array, reflect.Map, reflect.String, reflect.Chan:
-		if v.Kind() != reflect.Pointer && !told {
+		if v.Kind() != reflect.Pointer && !told && (v.Kind() != reflect.String || !isFleeting(v.String())) {
 			if v.Kind() != reflect.Array {
 				o.add("len("+path+")", "equal", "int", strconv.Itoa(v.Len()), rank)
 			}
@@ -207,7 +212,11 @@ func isOwn(v reflect.Value) bool {
 func (o *observer) pry(path string, v reflect.Value, all bool, depth int) {
 	before, inner := len(o.checks), reflect.Indirect(v)
 	switch kind := v.Kind(); {
-	case o.exact(path, v, depth == 0, secondary):
+	case isSync(v.Type()):
+		if atomicNumber.MatchString(v.Type().String()) {
+			o.exact(path+".Load()", v.FieldByName("v"), false, secondary)
+		}
+	case (!all || depth > 0 || inner.Kind() != reflect.Struct) && o.exact(path, v, depth == 0, secondary):
 	case inner.Kind() == reflect.Struct && isOwn(v) && depth < 2:
 		for i := range inner.NumField() {
 			if field := inner.Type().Field(i); field.PkgPath == Package.Path && field.Name != "_" && (all || !inner.Field(i).IsZero()) {
@@ -250,7 +259,7 @@ func (o *observer) method(path string, v reflect.Value, name string, rank int) b
 	return results != nil && o.exact(path+"."+name+"()", results[0], false, rank)
 }
 
-// ask gives a method's results, if it takes these arguments and changes nothing.
+// ask gives a method's results, if it takes these arguments, changes nothing and stays inside the process.
 func (o *observer) ask(v reflect.Value, name string, given ...reflect.Value) (results []reflect.Value) {
 	owner := v
 	if v.Kind() == reflect.Interface {
@@ -260,11 +269,12 @@ func (o *observer) ask(v reflect.Value, name string, given ...reflect.Value) (re
 	if o.spoilt || shunned[full] || !method.IsValid() || method.Type().NumIn() != len(given) {
 		return nil
 	}
-	defer func() { _ = recover() }()
-	before := fingerprint(v)
-	if results = method.Call(given); name != "String" && fingerprint(v) != before {
-		shunned[full], o.spoilt = true, true
-		return nil
-	}
-	return results
+	before, wasInnocent := fingerprint(v), !trace.Trespassed
+	defer func() {
+		hasCrashed := recover() != nil
+		if wasInnocent && trace.Trespassed || name != "String" && !hasCrashed && fingerprint(v) != before {
+			shunned[full], o.spoilt, results = true, true, nil
+		}
+	}()
+	return method.Call(given)
 }

@@ -37,7 +37,14 @@ func allocated() uint64 {
 
 const day = 24 * time.Hour
 
-// A test may run at any time from now on.
+// shiftAt goes on through the hours of the day and the days of the week, since a test may run at any time.
+func shiftAt(turn int) time.Duration {
+	if turn < len(shifts) {
+		return shifts[turn]
+	}
+	return time.Duration(turn) * (6*day + 43*time.Minute)
+}
+
 var shifts = []time.Duration{0, 20*365*day + 13*time.Hour + 7, 0, 400*day + 61*time.Second, 11 * time.Hour, 40 * day, 70 * 365 * day}
 
 type probing struct {
@@ -96,7 +103,7 @@ func Probe() {
 	})
 }
 
-// execute starts again if a method has turned out to change what it was to tell of.
+// execute starts again if a method has turned out to do more than to answer.
 func execute(program string, thorough bool) reply {
 	for noting := trace.Noting; ; trace.Noting = noting {
 		o := observer{thorough: thorough}
@@ -110,7 +117,7 @@ func execute(program string, thorough bool) reply {
 func (o *observer) attempt(program string) (ran reply) {
 	trace.Fuel, trace.Raised, trace.Trespassed, trace.Local = fuel, false, false, false
 	b, stage := builder{rest: program}, "unbuilt"
-	hasChanged, goroutines := false, runtime.NumGoroutine()
+	hasChanged, isEcho, goroutines := false, false, runtime.NumGoroutine()
 	defer func() {
 		if thrown := recover(); stage != "" {
 			ran.End = stage
@@ -130,7 +137,8 @@ func (o *observer) attempt(program string) (ran reply) {
 				ran.End = "endless"
 			}
 		}
-		if ran.Changed, ran.Touched = restore(); !clearPaths() || trace.Trespassed {
+		// A test does not fail because a mutant leaves a file alone.
+		if ran.Changed, ran.Touched = restore(); !clearPaths() && trace.Active < 0 || trace.Trespassed {
 			ran.End = "unfit"
 		}
 		if runtime.NumGoroutine() > goroutines {
@@ -143,7 +151,7 @@ func (o *observer) attempt(program string) (ran reply) {
 			ran.Varies, ran.Checks = true, slices.DeleteFunc(ran.Checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
 		}
 		ran.rank()
-		ran.Dull = ran.End == "" && !hasChanged && !slices.ContainsFunc(ran.Checks, check.isTelling)
+		ran.Dull = ran.End == "" && !hasChanged && (isEcho || !slices.ContainsFunc(ran.Checks, check.isTelling))
 	}()
 
 	callee, arguments := b.program()
@@ -153,11 +161,14 @@ func (o *observer) attempt(program string) (ran reply) {
 	}
 	clear(trace.Counts)
 	stage, trace.Raised = "crash", false
+	running := runtime.NumGoroutine()
 	results := call(callee, given)
 	if trace.Fuel < 0 {
 		return ran
 	}
 	ran.Hits, stage, trace.Noting = hits(), "unfit", false
+	// A goroutine may yet call back.
+	isRacing := runtime.NumGoroutine() > running
 
 	values := results
 	if last := len(results) - 1; last >= 0 && results[last].Type() == errorType {
@@ -169,6 +180,9 @@ func (o *observer) attempt(program string) (ran reply) {
 		}
 		o.add("$", "ok", "", "", secondary)
 	}
+	isEcho = len(values) == 1 && slices.ContainsFunc(arguments, func(one argument) bool {
+		return one.value.Type() == values[0].Type() && one.print == fingerprint(values[0])
+	})
 	for i, value := range values {
 		o.of = "r" + strconv.Itoa(i)
 		o.look("$", value, primary, 0)
@@ -188,7 +202,7 @@ func (o *observer) attempt(program string) (ran reply) {
 		return unused
 	}))
 	// Where a callback was only put away, that is the thing to check.
-	if hasChanged && b.calls.IsValid() && b.calls.IsZero() {
+	if isRacing || hasChanged && b.calls.IsValid() && b.calls.IsZero() && trace.Active < 0 {
 		o.checks = slices.DeleteFunc(o.checks, func(c check) bool { return c.Of == "calls" })
 	}
 	stage = ""
@@ -231,7 +245,7 @@ func study(program string, repeats int) reply {
 func (r *reply) confirm(program string, repeats int) {
 	steps := fuel - trace.Fuel
 	for turn := 1; turn <= repeats && (turn < len(shifts) || int64(turn)*steps < fuel) && r.Rank > 0; turn++ {
-		trace.Shift = shifts[turn%len(shifts)]
+		trace.Shift = shiftAt(turn)
 		again, count := execute(program, true), len(r.Checks)
 		r.Checks = slices.DeleteFunc(r.Checks, func(c check) bool { return !slices.Contains(again.Checks, c) })
 		r.Varies = r.Varies || len(r.Checks) < count

@@ -27,8 +27,12 @@ func (s *subject) renewals(uses uses) map[string]string {
 		if len(initializer.Lhs) > 1 || slices.Contains(prepared, types.Object(variable)) || strings.Contains(strings.ToLower(variable.Name()), "cache") {
 			continue
 		}
-		switch initializer.Rhs.(type) {
-		case *ast.CallExpr, *ast.CompositeLit, *ast.UnaryExpr:
+		made := initializer.Rhs
+		if address, ok := made.(*ast.UnaryExpr); ok {
+			made = address.X
+		}
+		switch made.(type) {
+		case *ast.CallExpr, *ast.CompositeLit:
 			if text := s.asInTest(initializer.Rhs); len(text) <= longestRenewal {
 				all[variable.Name()] = text
 			}

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // A harnessed file hands its tests to a guest. Its lines are where they were.
@@ -60,11 +61,15 @@ func (s *subject) harness(text string, first int, apart bool) (*harnessed, error
 
 // canFail looks for a report of failure that stands on more than a value compared with itself, or for t passed on.
 func canFail(test *ast.FuncDecl) (found bool) {
-	t := tester(test.Type)
+	t, before := tester(test.Type), map[ast.Stmt][]ast.Stmt{}
 	ast.Inspect(test.Body, func(node ast.Node) bool {
 		switch n := node.(type) {
+		case *ast.BlockStmt:
+			for i, statement := range n.List {
+				before[statement] = n.List[:i]
+			}
 		case *ast.IfStmt:
-			if a, b := compared(n.Cond); a != nil && types.ExprString(a) == types.ExprString(b) && !isComposite(a) {
+			if a, b := compared(n.Cond); a != nil && isSelfSame(a, b, before[n]) {
 				return false
 			}
 		case *ast.CallExpr:
@@ -77,9 +82,24 @@ func canFail(test *ast.FuncDecl) (found bool) {
 	return found
 }
 
-func isComposite(expression ast.Expr) bool {
-	_, ok := expression.(*ast.CompositeLit)
-	return ok
+// isSelfSame is for a comparison of an expression with itself, or of two variables that the two
+// statements before it have set by the same call of a function.
+func isSelfSame(a, b ast.Expr, before []ast.Stmt) bool {
+	if _, isComposite := a.(*ast.CompositeLit); types.ExprString(a) == types.ExprString(b) {
+		return !isComposite
+	}
+	calls := map[string]string{}
+	for _, statement := range before[max(0, len(before)-2):] {
+		if set, ok := statement.(*ast.AssignStmt); ok && len(set.Rhs) == 1 {
+			// A method may give another value each time, and an abridged literal may differ.
+			if call, ok := set.Rhs[0].(*ast.CallExpr); ok && len(call.Args) > 0 && !strings.Contains(types.ExprString(call), "…") {
+				if _, isFunction := call.Fun.(*ast.Ident); isFunction {
+					calls[types.ExprString(set.Lhs[0])] = types.ExprString(call)
+				}
+			}
+		}
+	}
+	return calls[types.ExprString(a)] != "" && calls[types.ExprString(a)] == calls[types.ExprString(b)]
 }
 
 func isParameter(expression ast.Expr) bool {

@@ -4,9 +4,11 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -18,6 +20,8 @@ const (
 var (
 	fenced = regexp.MustCompile("(?s)```(?:go|golang|Go)?\n(.*?)```")
 	quoted = regexp.MustCompile("\"[^\"\n]{1,80}\"|`[^`\n]{1,80}`")
+	// codeName is how a doc comment names a function or a constant.
+	codeName = regexp.MustCompile(`^(\w+\.[A-Z]\w*|[A-Z]\w*[a-z]\w*\d\w*|[\w.]+\(\))$`)
 	// example is a word with a digit or punctuation inside, as prose has few of.
 	example = regexp.MustCompile(`[\w.+-]*\d[\w.:+-]*\w|\w+[:=_][\w:=.-]*\w`)
 )
@@ -59,6 +63,9 @@ func usagesOf(name, doc string, snippets []string) (usages []string, samples wor
 	for _, word := range example.FindAllString(doc, -1) {
 		join(&samples.Texts, word)
 	}
+	samples.Texts = slices.DeleteFunc(samples.Texts, func(text string) bool {
+		return codeName.MatchString(text) || types.Universe.Lookup(text) != nil && text != "true" && text != "false"
+	})
 	call := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `[(\[]`)
 	for _, snippet := range snippets {
 		if strings.Contains(snippet, name) && call.MatchString(snippet) {

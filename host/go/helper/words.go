@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +18,8 @@ const (
 	mostWords   = 400
 	longestWord = 200
 )
+
+var plainWord = regexp.MustCompile(`^\w+$`)
 
 // words are constants that may serve as inputs.
 type words struct {
@@ -210,7 +213,7 @@ func (s *subject) asksTag(call *ast.CallExpr) bool {
 		return false
 	}
 	key := s.info.Types[call.Args[0]].Value
-	return key != nil && token.IsIdentifier(constant.StringVal(key))
+	return key != nil && plainWord.MatchString(constant.StringVal(key))
 }
 
 // patternsIn gives a constant pattern, or else the constant parts of one.

@@ -19,23 +19,23 @@ func Outside[F any](function F) F {
 	return function
 }
 
-// Files wraps a function whose texts are all paths.
+// Files wraps a function whose texts are all paths. The package may keep it from the time that it loads.
 func Files[F any](function F) F {
-	if !Strict {
-		return function
-	}
 	inner := reflect.ValueOf(function)
 	return reflect.MakeFunc(inner.Type(), func(given []reflect.Value) []reflect.Value {
 		for _, one := range given {
-			if one.Kind() == reflect.String {
-				visit(one.String())
+			if Strict && one.Kind() == reflect.String {
+				Visit(one.String())
 			}
 		}
 		return inner.Call(given)
 	}).Interface().(F)
 }
 
-func visit(path string) {
+var visits []string
+
+// Visit notes the use of a path, by its first name inside Scratch.
+func Visit(path string) {
 	inside, isInside := strings.CutPrefix(filepath.Clean(path), Scratch+"/")
 	if !isInside || Scratch == "" {
 		Outside(path)
@@ -43,13 +43,28 @@ func visit(path string) {
 	name, _, _ := strings.Cut(inside, "/")
 	lock.Lock()
 	defer lock.Unlock()
-	Visited[name] = true
+	visits = append(visits, name)
+}
+
+// Visits are those so far. With forget, the next are counted afresh.
+func Visits(forget bool) (all []string) {
+	lock.Lock()
+	defer lock.Unlock()
+	if all = visits; forget {
+		visits = nil
+	}
+	return all
 }
 
 // Caller wraps runtime.Caller. A program's stack is not its test's, so it changes with the clock.
 func Caller(caller func(int) (uintptr, string, int, bool)) func(int) (uintptr, string, int, bool) {
 	if Strict && Shift != 0 {
-		return func(int) (uintptr, string, int, bool) { return caller(0) }
+		return func(skip int) (uintptr, string, int, bool) {
+			if _, _, _, ok := caller(skip + 1); !ok {
+				return 0, "", 0, false
+			}
+			return caller(0)
+		}
 	}
 	return caller
 }
@@ -71,7 +86,7 @@ func Machine[F any](function F) F {
 // isElsewhere is whether this process stands for one on another machine.
 var isElsewhere = os.Getenv("TESTWRIGHT_ELSEWHERE") != ""
 
-// Identity wraps a function that gives a name or a number of the machine or the process. A package
+// Identity wraps a function that gives a name or a number of the machine or the user. A package
 // may ask as it loads, and show the answer in any later result.
 func Identity[F any](function F) F {
 	if !isElsewhere {
@@ -89,20 +104,32 @@ func Identity[F any](function F) F {
 	}).Interface().(F)
 }
 
+// Pid is Identity for a process id, and gives one that no process has, since a signal may follow.
+func Pid(pid func() int) func() int {
+	if isElsewhere {
+		return Machine(func() int { return pid() + 1<<23 })
+	}
+	return Machine(pid)
+}
+
 // lag is what a program whose clock is shifted loses between two looks at it, as on a busy machine.
 const lag = 100 * time.Millisecond
 
-// Now wraps time.Now.
-func Now(now func() time.Time) func() time.Time {
+func shifted() time.Duration {
 	if Strict && Shift != 0 {
 		Shift += lag
 	}
-	return func() time.Time { return now().Add(Shift) }
+	return Shift
+}
+
+// Now wraps time.Now.
+func Now(now func() time.Time) func() time.Time {
+	return func() time.Time { return now().Add(shifted()) }
 }
 
 // Since wraps time.Since.
 func Since(since func(time.Time) time.Duration) func(time.Time) time.Duration {
-	return func(then time.Time) time.Duration { return since(then.Add(-Shift)) }
+	return func(then time.Time) time.Duration { return since(then.Add(-shifted())) }
 }
 
 // Until wraps time.Until.

@@ -27,8 +27,6 @@ var (
 	Local bool
 	// Scratch is the one folder whose files may be used all the same.
 	Scratch string
-	// Visited has the names in it that the code has used, or gone below.
-	Visited = map[string]bool{}
 	// Shift is added to the clock. While it is not zero, variables have other values too.
 	Shift time.Duration
 )

@@ -56,7 +56,7 @@ pub struct Reply {
     /// Whether it left a goroutine behind.
     pub leaks: bool,
     pub varies: bool,
-    /// Whether all that it gave or did is nothing, zero or false.
+    /// Whether all that it gave or did is nothing, zero, false or what it was given.
     pub dull: bool,
     /// Whether it allocated much.
     pub heavy: bool,

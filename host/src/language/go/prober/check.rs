@@ -53,7 +53,7 @@ impl Check {
 
     /// The one that its statement declares.
     pub fn variable(&self) -> &str {
-        self.path.trim_start_matches("string(").trim_end_matches(')')
+        self.before.split([' ', ',', '_']).find(|word| !word.is_empty()).unwrap_or("")
     }
 
     /// The string or the bytes that it expects, unless they have escapes in them.

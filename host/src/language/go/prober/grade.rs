@@ -56,10 +56,11 @@ impl Supply<'_> {
     fn grade(&self, call: &Value, reply: &Reply) -> Grade {
         let (analysis, callee) = (&self.package.analysis, call.callee().unwrap_or(0));
         let is_nameless = |name: &String| !analysis.globals.contains_key(name);
-        // A function with a result may only be filling a cache.
+        // A function with a result may only be filling a cache, if that is all that it changes.
         let is_lasting = |name: &String| is_nameless(name) || !analysis.renewals.contains_key(name);
         let leaves_marks = reply.changed.iter().any(is_nameless)
-            || reply.touched.iter().any(is_lasting) && self.callee(callee).results.is_empty()
+            || reply.touched.iter().any(is_lasting)
+                && (reply.touched.len() > 1 || self.callee(callee).results.is_empty())
             || reply.leaks && call.all().into_iter().any(|one| self.is_brief(one));
         // A call on an interface may go to another type's method.
         let is_entered = || {
@@ -74,6 +75,8 @@ impl Supply<'_> {
                 0 => Grade::Silent,
                 _ if self.is_inner(call) && self.has_innards(call) => Grade::Nonsense,
                 rank if rank < SECONDARY => Grade::Weak,
+                // Broken input may be refused, but what else comes of it is an accident.
+                _ if self.has_debris(call, reply.end == End::Well && !reply.dull) => Grade::Odd,
                 _ if reply.garbled || self.is_odd(call) => Grade::Odd,
                 _ => Grade::Sound,
             },

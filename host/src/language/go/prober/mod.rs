@@ -4,6 +4,7 @@ mod assertion;
 mod author;
 mod check;
 mod code;
+mod debris;
 mod draw;
 mod echo;
 mod grade;

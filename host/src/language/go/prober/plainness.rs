@@ -44,11 +44,17 @@ impl<'a> Supply<'a> {
     }
 
     /// Whether a call gives nothing for a variadic parameter that is not its whole point.
-    fn omits_rest(&self, call: &Value, site: Site) -> bool {
+    fn omits_rest(&self, call: &Value) -> bool {
         let Some(callee) = call.callee().map(|number| self.callee(number)) else { return false };
         let others = callee.parameters.len() > 1 + usize::from(callee.style == Style::Method);
+        let are_options = |&rest: &usize| {
+            let item = &self.kinds()[self.kinds()[rest].element];
+            item.form == Form::Func || item.label.contains("Opt")
+        };
         callee.variadic
-            && (others || site.depth > 0 || callee.code.starts_with("New"))
+            && (others
+                || callee.code.starts_with("New")
+                || callee.parameters.last().is_some_and(are_options))
             && call.parts.last().is_some_and(Value::is_empty_list)
     }
 
@@ -77,19 +83,16 @@ impl<'a> Supply<'a> {
                     .any(|verb| callee.code.starts_with(verb))
         };
         let is_unfilled = |part: &&Value| {
-            let (made, steps) = match &part.parts[..] {
-                [made, steps @ ..] if part.shape == Shape::Used => (made, steps),
-                _ => (*part, &[][..]),
-            };
+            let (made, steps) = part.history();
             matches!(made.shape, Shape::Call(number) if self.callee(number).style == Style::Function)
                 && made.parts.iter().all(Value::is_empty_list)
-                && !steps.iter().filter_map(Value::callee).any(|step| fills(self.callee(step)))
+                && !steps.into_iter().filter_map(Value::callee).any(|step| fills(self.callee(step)))
                 && self.changers[part.kind].iter().any(|&one| fills(self.callee(one)))
         };
         let unfilled = call.parts.iter().filter(|_| !fills(callee)).filter(is_unfilled).count();
         let has_no_items = callee.variadic
             && call.parts.last().is_some_and(Value::is_empty_list)
-            && !self.omits_rest(call, ROOT);
+            && !self.omits_rest(call);
         2 * EMPTY * (unfilled as u32 + u32::from(has_no_items))
     }
 
@@ -98,7 +101,7 @@ impl<'a> Supply<'a> {
         let parts =
             value.parts.iter().enumerate().map(|(place, part)| match value.shape {
                 Shape::Record if part.is_zero() => 0,
-                _ if place + 1 == count && self.omits_rest(value, site) => 0,
+                _ if place + 1 == count && self.omits_rest(value) => 0,
                 _ if place == 0 && site.depth == 0 && self.overwrites(value) && is_blank(part) => 0,
                 Shape::Record if !kind.fields[place].exported => {
                     20 + self.cost_at(part, self.inside(value, place, site))
@@ -130,6 +133,8 @@ impl<'a> Supply<'a> {
                 None => of_digits(number) + [5, 2, 0, 0].get(number as usize).unwrap_or(&1),
             },
             &Shape::Float(bits) => match f64::from_bits(bits) {
+                0.25 | 0.5 | 0.75 if self.has_fractions => 12,
+                x if self.has_fractions && !(0.0..=1.0).contains(&x) => 24 + of_digits(x),
                 1.5 | 2.5 => 15,
                 x if kind.size == 32 => of_digits(x as f32) + 5 * u32::from(x == 0.0),
                 x => of_digits(x) + 5 * u32::from(x == 0.0),
@@ -139,6 +144,14 @@ impl<'a> Supply<'a> {
                 .map(|x| if x == 0.0 { 24 } else { of_digits(x) })
                 .iter()
                 .sum(),
+            // Bytes that may be anything are plainest when they count up.
+            Shape::Text(text)
+                if kind.form != Form::String
+                    && text.len() > 2
+                    && text.iter().copied().eq(1..=text.len() as u8) =>
+            {
+                if kind.form == Form::Array { 4 + (kind.size - text.len()) as u32 } else { 22 }
+            }
             Shape::Text(text) => self.cost_of_text(text, site),
             Shape::List | Shape::Map | Shape::Channel { .. } => {
                 let few = if value.shape == Shape::Map { count / 2 } else { count };
@@ -182,6 +195,8 @@ impl<'a> Supply<'a> {
                     + 16 * u32::from(callee.results.len() > 1)
                     // A copy of another package's struct shows its fields wherever it is printed.
                     + 80 * u32::from(!kind.own && kind.form == Form::Struct && callee.results.first() != Some(&value.kind))
+                    // A literal shows what a slice holds.
+                    + 80 * u32::from(kind.form == Form::Slice && self.kinds()[kind.element].form != Form::Uint)
                     + EMPTY * u32::from(is_void || self.overwrites(value))
                     + 200 * u32::from(self.fickle.contains(&number));
                 parts
@@ -256,7 +271,7 @@ impl<'a> Supply<'a> {
             })
     }
 
-    /// Whether it sets an unexported field, passes over a constructor, calls a method on nil, or
+    /// Whether it sets an unexported field, passes over or undoes a constructor, calls a method on nil, or
     /// gives nil for another package's interface.
     pub fn is_odd(&self, call: &Value) -> bool {
         let fills_in = call.all().into_iter().any(|one| self.overwrites(one));
@@ -274,6 +289,8 @@ impl<'a> Supply<'a> {
             }
             Shape::Used => {
                 value.parts[0].shape == Shape::Zero && self.kind(value).form == Form::Pointer
+                    || value.parts[0].callee().is_some()
+                        && value.parts[1..].iter().any(|step| self.overwrites(step))
             }
             Shape::Call(callee) if self.callee(callee).style == Style::Method => {
                 value.parts[0].shape == Shape::Zero

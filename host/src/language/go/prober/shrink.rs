@@ -81,12 +81,16 @@ impl<'a> Supply<'a> {
                 let x = f64::from_bits(bits);
                 let short = (0..4).filter_map(|digits| format!("{x:.digits$e}").parse().ok());
                 let all =
-                    [1.5, 2.0, 2.5, 0.5, 1.0, 0.0, -1.5, -x, x.round(), x / 1000.0].into_iter();
+                    [1.5, 2.0, 2.5, 0.5, 0.25, 0.75, 1.0, 0.0, -1.5, -x, x.round(), x / 1000.0]
+                        .into_iter();
                 all.chain(short).map(|x| Shape::Float(float_bits(x, kind.size))).collect()
             }
             Shape::Complex(..) => vec![Shape::Complex(1_f64.to_bits(), 2_f64.to_bits())],
-            Shape::Text(text) if kind.form != Form::Array => self.plainer_texts(text, site),
-            Shape::Text(text) => vec![Shape::Text((1..=text.len() as u8).collect())],
+            Shape::Text(text) => {
+                let words = (kind.form != Form::Array).then(|| self.plainer_texts(text, site));
+                let counted = (kind.form != Form::String).then(|| (1..=text.len() as u8).collect());
+                words.into_iter().flatten().chain(counted.map(Shape::Text)).collect()
+            }
             _ => Vec::new(),
         }
         .into_iter()

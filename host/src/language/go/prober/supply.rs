@@ -31,6 +31,8 @@ pub struct Supply<'a> {
     pub fickle: HashSet<usize>,
     /// Whether an exported function is among those to test.
     pub has_surface: bool,
+    /// Whether the docs speak of numbers from 0 to 1 often enough for that to be the usual range.
+    pub has_fractions: bool,
 }
 
 /// Where a value is to go.
@@ -49,6 +51,11 @@ pub struct Site<'a> {
 pub const CONTENT: &str = "content";
 
 pub const ROOT: Site = Site { function: 0, root: 0, name: "", depth: 0 };
+
+fn names_fractions(doc: &str) -> bool {
+    let doc = doc.replace(".0", "").replace(' ', "");
+    ["[0..1]", "[0,1]", "[0,1)", "between0and1", "from0to1"].iter().any(|range| doc.contains(range))
+}
 
 /// What is left of a text when its numbers, and its words, all look alike.
 pub fn outline(text: &[u8]) -> impl Iterator<Item = u8> {
@@ -79,6 +86,12 @@ impl<'a> Supply<'a> {
             forms: HashMap::new(),
             fickle: HashSet::new(),
             has_surface: false,
+            has_fractions: analysis
+                .functions
+                .iter()
+                .filter(|one| names_fractions(&one.doc))
+                .count()
+                > 2,
         };
         let usable = Vec::from_iter((0..analysis.callees.len()).filter(|&callee| {
             let mut parameters = analysis.callees[callee].parameters.iter();

@@ -128,7 +128,7 @@ impl Supply<'_> {
             (_, _, Some(member), Some(value)) => format!("leaves {member} {value}"),
             (_, _, _, value) => {
                 let name = match callee.style {
-                    Style::Method if place == 0 => "it",
+                    Style::Method if place == 0 => "the receiver",
                     _ => callee
                         .names
                         .get(place)
@@ -200,10 +200,10 @@ impl Supply<'_> {
                 let literal = Some(self.scalar(value, Context::Typed))
                     .filter(|literal| !literal.contains("0x"));
                 let amount = count(text.len(), "byte");
-                let long = if kind.form == Form::String {
-                    format!("a string of {amount}")
-                } else {
-                    amount
+                let long = match kind.form {
+                    Form::String => format!("a string of {amount}"),
+                    Form::Array => noun.clone(),
+                    _ => amount,
                 };
                 literal
                     .and_then(|literal| short(&literal).or(fitting(requoted(&literal))))
@@ -273,15 +273,18 @@ impl Supply<'_> {
                 }
             },
             Shape::Used => {
-                let mut steps = Vec::from_iter(
-                    value.parts[1..]
-                        .iter()
-                        .filter_map(|step| Some(self.callee(step.callee()?).code.clone())),
-                );
-                steps.dedup();
-                let whole = value.parts[1..].iter().map(|step| self.invocation(step));
-                let steps = fitting(listed(whole.collect())).unwrap_or_else(|| listed(steps));
-                Some(format!("{noun} after {steps}"))
+                let (made, steps) = value.history();
+                let names =
+                    steps.iter().filter_map(|step| Some(self.callee(step.callee()?).code.clone()));
+                let mut names = Vec::from_iter(names);
+                names.dedup();
+                let whole = steps.iter().map(|step| self.invocation(step));
+                let steps = fitting(listed(whole.collect())).unwrap_or_else(|| listed(names));
+                let is_plain = made.size() < 3 || made.is_zero();
+                Some(format!(
+                    "{} after {steps}",
+                    if is_plain { noun.clone() } else { self.describe(made) }
+                ))
             }
             &Shape::Path { is_folder } => Some(match (is_folder, parts().pop()) {
                 (true, None) => "an empty folder".to_owned(),

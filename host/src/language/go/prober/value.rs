@@ -96,6 +96,17 @@ impl Value {
         }
     }
 
+    /// How it was first made, and each step since.
+    pub fn history(&self) -> (&Self, Vec<&Self>) {
+        match &self.parts[..] {
+            [earlier, steps @ ..] if self.shape == Shape::Used => {
+                let (made, before) = earlier.history();
+                (made, before.into_iter().chain(steps).collect())
+            }
+            _ => (self, Vec::new()),
+        }
+    }
+
     pub fn size(&self) -> usize {
         1 + self.parts.iter().map(Self::size).sum::<usize>()
     }
