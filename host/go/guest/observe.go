@@ -29,7 +29,7 @@ const (
 )
 
 // opening is how much is checked of a string that is too long.
-const opening = 32
+const opening = 14
 
 // A check is one thing that a test could assert.
 type check struct {
@@ -120,7 +120,8 @@ func (o *observer) exact(path string, v reflect.Value, private bool, rank int) b
 	want, ok := literal(v, typed, private, mostParts)
 	o.garbled = o.garbled || strings.Contains(want, "%!")
 	if v.Kind() == reflect.String && v.Len() > mostBytes/2 && len(want) > mostBytes && !isFleeting(want) {
-		return o.exact(fmt.Sprintf("%s[:%d]", path, opening), v.Slice(0, opening), private, rank)
+		start := fmt.Sprintf(`%s.Sprintf("%%.%ds", %s)`, Package.Imports["fmt"], opening, path)
+		return o.exact(start, reflect.ValueOf(fmt.Sprintf("%.*s", opening, v.String())), private, rank)
 	}
 	if !ok || len(want) > mostBytes || isFleeting(want) {
 		return false

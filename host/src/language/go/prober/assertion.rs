@@ -58,6 +58,7 @@ impl Writer<'_, '_> {
             let member = check.path.rsplit_once("$.").map_or("", |(_, member)| member);
             let member = match check.how {
                 How::Message => "",
+                _ if check.is_opening() => "start",
                 _ if !check.before.is_empty() => check.variable(),
                 _ if check.path.starts_with("len(") => &format!("{member} len"),
                 _ if ["String()", "UTC()"].iter().any(|whole| member.starts_with(whole)) => "",
@@ -96,6 +97,7 @@ impl Writer<'_, '_> {
         let label = match check.how {
             How::Message => subject.label.clone(),
             _ if check.of == "panic" || check.path.starts_with("$.UTC()") => subject.label.clone(),
+            _ if check.is_opening() => format!("the start of {}", subject.label),
             _ if !check.before.is_empty() => check.variable().to_owned(),
             _ => follow(&check.path, &subject.label, "").replace('%', "%%"),
         };

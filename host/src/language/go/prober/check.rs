@@ -51,6 +51,11 @@ impl Check {
         format!("{} {}", self.of, self.path)
     }
 
+    /// Whether it is of the start of a long text.
+    pub fn is_opening(&self) -> bool {
+        self.path.contains(".Sprintf(\"%.")
+    }
+
     /// The one that its statement declares.
     pub fn variable(&self) -> &str {
         self.before.split([' ', ',', '_']).find(|word| !word.is_empty()).unwrap_or("")

@@ -14,7 +14,7 @@ use super::wire::{CHANNEL_ROOM, FILE_NAME};
 const TAKEN: &str = "break case chan const continue default defer else fallthrough for func go goto if \
     import interface map package range return select struct switch type var \
     any append bool byte close complex error false int len make new nil recover rune string true uint \
-    assert calls err found got name old require stored t tests tt want written";
+    assert calls err found got name ok old require stored t tests tt want written";
 
 /// A cell of a table's row, with its heading.
 pub struct Column {

@@ -36,19 +36,27 @@ impl Supply<'_> {
         })
     }
 
-    /// Its marks are not balanced, or follow each other as they do in no text that the package has.
+    /// It has a rare letter or breaks off at a mark. Or its marks are not balanced, or follow each
+    /// other as they do in no text that the package has.
     fn is_debris(&self, text: &str) -> bool {
+        let words = &self.package.analysis.words;
+        let samples = || self.samples.iter().flat_map(|words| &words.texts).map(String::as_str);
         let is_known = |run: &str| {
-            let words = &self.package.analysis.words;
-            let samples = self.samples.iter().flat_map(|words| &words.texts);
-            let own = words.texts.iter().chain(&words.patterns).chain(samples).map(String::as_str);
-            own.chain(FORMATS.iter().copied()).any(|known| known.contains(run))
+            let own = words.texts.iter().chain(&words.patterns).map(String::as_str);
+            own.chain(samples()).chain(["://"]).any(|known| known.contains(run))
         };
-        let mut runs = text.split(|letter: char| !letter.is_ascii_punctuation());
+        let is_rare = |letter: char| {
+            (letter > '\u{3ff}' || letter.is_control() && !letter.is_whitespace())
+                && !samples().chain(FORMATS.iter().copied()).any(|known| known.contains(letter))
+        };
         let is_stray = |run: &str| {
             run.bytes().filter(|mark| !NESTING.contains(mark)).count() > 1 && !is_known(run)
         };
-        text.len() > 1 && (!is_balanced(text.as_bytes()) && !is_known(text) || runs.any(is_stray))
+        let is_broken = text.ends_with(['-', '+', ',']) || !is_balanced(text.as_bytes());
+        text.chars().any(is_rare)
+            || text.len() > 1 && is_broken && !is_known(text)
+            || !FORMATS.contains(&text)
+                && text.split(|letter: char| !letter.is_ascii_punctuation()).any(is_stray)
     }
 }
 

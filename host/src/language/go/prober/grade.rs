@@ -12,6 +12,9 @@ use crate::domain::{FindingKind, Suspicion};
 use crate::language::go::guest::{End, Reply};
 use crate::language::{Grade, Trace};
 
+/// With more than these, only its callers know what the arguments of an unexported function mean.
+const MOST_INNER_ARGUMENTS: usize = 5;
+
 impl Probe<'_> {
     pub(super) fn trace(&self, program: &Program, ran: &Ran) -> Trace {
         let (supply, call) = (self.supply(program), &program.call);
@@ -67,6 +70,8 @@ impl Supply<'_> {
             let own = self.declared(callee).map(|function| function.counter);
             reply.hits().any(|(counter, _)| Some(counter) == own)
         };
+        let says_no = |&kind: &usize| reply.dull && self.kinds()[kind].form == Form::Bool;
+        let is_refusal = reply.end != End::Well || self.callee(callee).results.iter().any(says_no);
         match reply.end {
             End::Crash => Grade::Nonsense,
             _ if leaves_marks => Grade::Unfit,
@@ -75,8 +80,20 @@ impl Supply<'_> {
                 0 => Grade::Silent,
                 _ if self.is_inner(call) && self.has_innards(call) => Grade::Nonsense,
                 rank if rank < SECONDARY => Grade::Weak,
+                // It shows only that nothing has set a variable yet.
+                _ if reply.dull
+                    && call.parts.is_empty()
+                    && self
+                        .callee(callee)
+                        .results
+                        .iter()
+                        .all(|&kind| self.kinds()[kind].is_basic()) =>
+                {
+                    Grade::Weak
+                }
+                _ if self.is_inner(call) && call.parts.len() > MOST_INNER_ARGUMENTS => Grade::Weak,
                 // Broken input may be refused, but what else comes of it is an accident.
-                _ if self.has_debris(call, reply.end == End::Well && !reply.dull) => Grade::Odd,
+                _ if self.has_debris(call, !is_refusal) => Grade::Odd,
                 _ if reply.garbled || self.is_odd(call) => Grade::Odd,
                 _ => Grade::Sound,
             },

@@ -111,6 +111,9 @@ impl<'a> Supply<'a> {
         let result = |place: usize| match place {
             _ if place == values => ("err".to_owned(), format!("{name} error"), "Err".to_owned()),
             0 => ("got".to_owned(), name.clone(), String::new()),
+            _ if place + 1 == values && self.kinds()[callee.results[place]].name == "bool" => {
+                ("ok".to_owned(), format!("{name} ok"), "Ok".to_owned())
+            }
             _ => (
                 format!("got{}", place + 1),
                 format!("result {} of {name}", place + 1),

@@ -11,6 +11,7 @@ mod grade;
 mod kinds;
 mod layout;
 mod literal;
+mod oddness;
 mod plainness;
 mod ring;
 mod scalars;

@@ -1,6 +1,6 @@
-//! How hard a call is to read, and whether a person would make it.
+//! How hard a call is to read.
 
-use super::kinds::{Callee, Form, Kind, Style};
+use super::kinds::{Callee, Form, Style};
 use super::scalars::{DURATIONS, FORMATS, PLAIN_TEXTS, WORDS, usual_range};
 use super::supply::{ROOT, Site, Supply, outline};
 use super::value::{Body, Shape, Value};
@@ -31,14 +31,20 @@ fn scraps(text: &[u8]) -> u32 {
     text.chunk_by(|one, next| class(one) == class(next)).filter(is_scrap).count() as u32
 }
 
+/// Whether a word or an item comes twice in a row.
+fn stutters(text: &[u8]) -> bool {
+    let items = text.split(|byte| b" ,|".contains(byte)).filter(|item| !item.is_empty());
+    items.clone().zip(items.skip(1)).any(|(one, next)| one == next)
+}
+
 /// Whether it is a zero struct or array, or points to one.
-fn is_blank(value: &Value) -> bool {
+pub fn is_blank(value: &Value) -> bool {
     value.shape == Shape::Pointer && value.parts[0].is_zero()
 }
 
 impl<'a> Supply<'a> {
     /// Whether it calls a method that fills in its receiver.
-    fn overwrites(&self, call: &Value) -> bool {
+    pub fn overwrites(&self, call: &Value) -> bool {
         matches!(call.shape, Shape::Call(number) | Shape::Step(number) if self.callee(number).style == Style::Method
             && ["Unmarshal", "Scan", "GobDecode"].iter().any(|verb| self.callee(number).code.starts_with(verb)))
     }
@@ -59,8 +65,11 @@ impl<'a> Supply<'a> {
     }
 
     /// Whether an interface holds a value of an unexported type, which users get only from a function.
-    fn is_smuggled(&self, boxed: &Value) -> bool {
-        let inner = &self.kinds()[self.base(boxed.parts[0].kind)];
+    pub fn is_smuggled(&self, boxed: &Value) -> bool {
+        let mut inner = self.kind(&boxed.parts[0]);
+        while inner.label.is_empty() && [Form::Pointer, Form::Slice].contains(&inner.form) {
+            inner = &self.kinds()[inner.element];
+        }
         inner.own && !inner.label.starts_with(char::is_uppercase)
     }
 
@@ -228,6 +237,7 @@ impl<'a> Supply<'a> {
             () if self.suits(text, site) => {
                 10 + length / 3
                     + strange / 2
+                    + 24 * u32::from(stutters(text))
                     + 3 * scraps(text) * u32::from(!FORMATS.iter().copied().any(is))
             }
             () if PLAIN_TEXTS.iter().copied().any(is) => 16 + length / 8 + strange / 2,
@@ -242,101 +252,7 @@ impl<'a> Supply<'a> {
             {
                 26 + length / 2 + strange / 2
             }
-            () => 32 + length + strange + 5 * scraps(text),
+            () => 32 + length + strange + 5 * scraps(text) + 24 * u32::from(stutters(text)),
         }
-    }
-
-    /// Whether it is a duration of less than a second, at which a goroutine may be woken for ever.
-    pub fn is_brief(&self, value: &Value) -> bool {
-        matches!(value.shape, Shape::Int(1..1_000_000_000)) && self.kind(value).is_duration()
-    }
-
-    /// Whether it makes a struct by hand whose fields only the package sees.
-    pub fn has_innards(&self, call: &Value) -> bool {
-        call.all().into_iter().any(|value| {
-            matches!(value.shape, Shape::Record | Shape::Zero)
-                && self.kinds()[self.base(value.kind)].fields.iter().any(|field| !field.exported)
-        })
-    }
-
-    /// Whether a struct with unexported fields has a constructor, and so is not meant to start out zero.
-    fn needs_making(&self, kind: usize) -> bool {
-        let is_it = |other: &Kind| other.form == Form::Pointer && other.element == kind;
-        let pointers = self.kinds().iter().enumerate().filter(|(_, other)| is_it(other));
-        let mut makers =
-            pointers.map(|(pointer, _)| pointer).chain([kind]).flat_map(|one| &self.makers[one]);
-        self.kinds()[kind].fields.iter().any(|field| !field.exported)
-            && makers.any(|&maker| {
-                self.callee(maker).code.starts_with("New") && self.declared(maker).is_some()
-            })
-    }
-
-    /// Whether it sets an unexported field, passes over or undoes a constructor, calls a method on nil, or
-    /// gives nil for another package's interface.
-    pub fn is_odd(&self, call: &Value) -> bool {
-        let fills_in = call.all().into_iter().any(|one| self.overwrites(one));
-        call.all().into_iter().any(|value| match value.shape {
-            Shape::Record => {
-                self.set_fields(value).any(|(field, _)| !field.exported)
-                    || !fills_in && value.is_zero() && self.needs_making(value.kind)
-            }
-            Shape::Boxed => {
-                let inner = self.kind(&value.parts[0]);
-                value.parts[0].shape == Shape::Zero
-                    && inner.form == Form::Pointer
-                    && !self.kinds()[inner.element].own
-                    && !self.kind(value).open
-            }
-            Shape::Used => {
-                value.parts[0].shape == Shape::Zero && self.kind(value).form == Form::Pointer
-                    || value.parts[0].callee().is_some()
-                        && value.parts[1..].iter().any(|step| self.overwrites(step))
-            }
-            Shape::Call(callee) if self.callee(callee).style == Style::Method => {
-                value.parts[0].shape == Shape::Zero
-                    && self.kind(&value.parts[0]).form == Form::Pointer
-            }
-            Shape::Call(callee) if self.declared(callee).is_some() => {
-                value.parts.iter().any(|part| {
-                    let kind = self.kind(part);
-                    part.shape == Shape::Zero
-                        && kind.form == Form::Interface
-                        && kind.name.contains('.')
-                })
-            }
-            _ => false,
-        })
-    }
-
-    /// Whether a user of the package could make this call, and be surprised if it went wrong.
-    pub fn is_reasonable(&self, call: &Value) -> bool {
-        // What a constructor makes of a number may be vast, and what is decoded may be anything.
-        let mut nested =
-            call.parts.iter().flat_map(Value::all).filter(|one| one.callee().is_some());
-        let is_big = |part: &Value| matches!(part.shape, Shape::Int(11..));
-        // A number beside a slice is likely to be its length.
-        let has_length = |one: &Value| {
-            one.parts.iter().any(|part| part.shape == Shape::List)
-                && one.parts.iter().any(|part| matches!(part.shape, Shape::Int(_)))
-        };
-        if nested.any(|one| self.overwrites(one) || one.parts.iter().any(is_big) || has_length(one))
-        {
-            return false;
-        }
-        call.all().into_iter().all(|value| match (&value.shape, self.kind(value)) {
-            (Shape::Zero, kind) => kind.form == Form::Slice,
-            (Shape::Int(number), kind) => {
-                (0..=100).contains(number) && !kind.own && !kind.is_duration()
-            }
-            (Shape::Float(bits), _) => f64::from_bits(*bits).abs() <= 1e6,
-            (Shape::Text(text), _) => std::str::from_utf8(text).is_ok(),
-            (Shape::Record, kind) => kind.own && kind.fields.iter().all(|field| field.exported),
-            (Shape::Boxed, kind) => !kind.open && !self.is_smuggled(value),
-            (Shape::Channel { .. } | Shape::Callback(_), _) => false,
-            (Shape::Call(callee) | Shape::Step(callee), _) => {
-                self.declared(*callee).is_none_or(|one| one.exported && !one.doc.contains("panic"))
-            }
-            _ => true,
-        })
     }
 }

@@ -86,6 +86,9 @@ impl Supply<'_> {
                 .ok()
                 .and_then(|x| format!("{x:.3e}").parse::<f64>().ok())
                 .and_then(|x| short(&format!("about {x}"))),
+            _ if check.is_opening() => {
+                short(&check.want).map(|text| format!("a text that starts {text}"))
+            }
             _ => short(&check.want).filter(|text| !text.is_empty()),
         };
         let member = check
