@@ -223,7 +223,7 @@ fn what_the_packages_own_tests_reach_gets_no_test() {
     let project = module(&format!("{GRADE}\nfunc Two() int {{ return 2 }}\n"));
     let own = "func TestTwo(t *testing.T) {\n\tif Two() != 2 {\n\t\tt.Fail()\n\t}\n}\n";
     project.write("own_test.go", format!("package lib\n\nimport \"testing\"\n\n{own}"));
-    let summary = probing(&project, &[]).json();
+    let summary = probing(&project, &["--min-coverage", "100"]).json();
     assert_eq!(summary["existingTests"]["after"]["statements"], 100.0, "{summary:#}");
     assert_lacks(project.read("lib_gen_test.go"), "Two()");
 }

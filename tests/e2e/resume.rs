@@ -146,6 +146,16 @@ fn exported_answers_replay_a_run_with_no_model_and_a_miss_shows_what_changed() {
 }
 
 #[test]
+fn a_file_of_answers_may_be_missing_if_the_settings_name_it_but_not_if_a_flag_does() {
+    let (project, server) = (Project::numbered(1), Server::new(Server::learner));
+    project.write("testwright.toml", "answers = 'ours.jsonl'");
+    assert_has(project.generate(&server, &["--answers", "typo.jsonl"]).exits(2).stderr, "typo");
+    project.generate(&server, &[]).exits(0);
+    project.run(&["export"]).exits(0);
+    assert_has(project.read("ours.jsonl"), "lib.f0");
+}
+
+#[test]
 fn clean_frees_our_parts_of_the_cache_and_nothing_else() {
     let project = Project::empty();
     project.write("packages/app/index.js", "mine");

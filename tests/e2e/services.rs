@@ -111,6 +111,13 @@ fn a_reasoning_model_gets_the_limit_under_its_other_name() {
 }
 
 #[test]
+fn an_empty_quota_is_not_put_down_to_the_key() {
+    let server = Server::new(|_| error(429, json!({ "code": "insufficient_quota" })));
+    let refusal = ask("openrouter:m", &server, "OPENROUTER_API_KEY", &[]).0.exits(3).stderr;
+    assert_has(refusal, "hint: check the account's quota");
+}
+
+#[test]
 fn a_bad_key_an_unknown_model_and_an_empty_quota_end_the_run_at_once() {
     let fatal: [fn(&Asked) -> Reply; 7] = [
         |_| error(401, json!({ "message": "no" })),

@@ -94,7 +94,12 @@ fn record(folder: &Path, package: &Path, turn: Option<String>) -> Result<()> {
     let text = |value: &serde_json::Value| {
         plain(&clip(value.as_str().unwrap_or("").lines().next().unwrap_or(""), 80))
     };
-    for RecordedTurn { id, prompt, test } in author::turns(&authoring::last_results(package)?) {
+    let results = authoring::last_results(package)?;
+    let turns = Vec::from_iter(author::turns(&results));
+    if turns.is_empty() {
+        say("The last run asked no model, so it has no turns.");
+    }
+    for RecordedTurn { id, prompt, test } in turns {
         let what = test.map_or("the prompt".to_owned(), |test| text(&test["failure"]["message"]));
         print(&format!("{id:8}{}: {what}\n", text(&prompt["function"])))?;
     }

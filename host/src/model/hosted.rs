@@ -137,7 +137,11 @@ impl Client {
     }
 
     fn give_up(&self, Complaint { meaning, status, message, .. }: Complaint) -> anyhow::Error {
-        let (what, hint) = match (meaning, status) {
+        let (what, hint) = match (meaning, status.map(|status| status.as_u16())) {
+            (Meaning::NoAccess, Some(402 | 429 | 500..)) => (
+                "got no access to",
+                "check the account's quota, or try again later; the answers so far are stored",
+            ),
             (Meaning::NoAccess, _) => ("got no access to", self.http.address.key_hint.as_str()),
             (Meaning::NoModel, _) => (
                 "got no answer from",

@@ -115,12 +115,11 @@ pub async fn finish(
     }
     let mutation = analysis.and_then(Analysis::report);
     let settings = &setup.choices.settings;
+    let existing_tests = survey.coverage.as_ref().map(|own| Existing::compare(own, &coverage));
+    // What the package's own tests reach gets no test of ours.
+    let together = existing_tests.as_ref().map_or(Percentages::of(&coverage), |both| both.after);
     let gates = [
-        Gate::unmet(
-            "min-coverage",
-            settings.min_coverage,
-            Some(Percentages::of(&coverage).statements),
-        ),
+        Gate::unmet("min-coverage", settings.min_coverage, Some(together.statements)),
         Gate::unmet(
             "min-mutation",
             settings.min_mutation,
@@ -159,7 +158,7 @@ pub async fn finish(
             passed: tried().filter(|test| test.outcome.keepable()).count(),
         },
         coverage: Percentages::of(&coverage),
-        existing_tests: survey.coverage.as_ref().map(|own| Existing::compare(own, &coverage)),
+        existing_tests,
         model,
         probe: probed.figures,
         mutation,

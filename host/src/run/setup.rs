@@ -110,6 +110,7 @@ impl Setup {
         given
             .functions
             .extend(api.as_deref().map(testpilot::functions).transpose()?.into_iter().flatten());
+        let named_answers = given.answers.clone();
         let choices = Choices::settle(&root, given)?;
         let Choices { settings, spec, endpoint, .. } = &choices;
         let filter = Filter::new(&settings.functions, &settings.exclude)?;
@@ -124,8 +125,10 @@ impl Setup {
                 "give the dollars for a million tokens in and out, as in --price 1.25,10"
             )
         );
-        let usual = Some(root.join(recording::USUAL_FILE)).filter(|file| file.exists());
-        let recording = settings.answers.clone().or(usual).map(|file| Recording::read(&file));
+        // The package's own file is not there until the first export.
+        let usual = settings.answers.clone().unwrap_or_else(|| root.join(recording::USUAL_FILE));
+        let recording =
+            named_answers.or(usual.exists().then_some(usual)).map(|file| Recording::read(&file));
         let recording = recording.transpose()?.unwrap_or_default();
         let mutates = settings.mutation.unwrap_or(true);
         ensure!(

@@ -107,7 +107,7 @@ struct Writing {
 
 #[derive(Args)]
 pub struct Merge {
-    /// Each shard's package, or a copy of its .testwright folder [default: the package itself]
+    /// Each shard's package, or a copy of its .testwright folder or its store.sqlite [default: the package itself]
     #[arg(value_name = "SHARD")]
     pub shards: Vec<PathBuf>,
 

@@ -110,8 +110,8 @@ impl Declared {
 /// The parameters in brackets and the type of the result, with any types that the doc gives.
 pub fn with_jsdoc(definition: &Definition) -> String {
     let (mut types, mut returns) = (HashMap::new(), definition.returns.clone());
-    for line in definition.doc.iter().flat_map(|doc| doc.lines()) {
-        let Some((tag, rest)) = line.trim().split_once(' ') else { continue };
+    for text in definition.doc.iter().flat_map(|doc| tags(doc)) {
+        let Some((tag, rest)) = text.split_once(' ') else { continue };
         let Some((kind, rest)) = braced(rest.trim_start()) else { continue };
         match tag {
             "@param" | "@arg" => {
@@ -137,6 +137,15 @@ pub fn with_jsdoc(definition: &Definition) -> String {
     format!("({}){returns}", parameters.collect::<Vec<_>>().join(", "))
 }
 
+/// The rest of the line from each tag on. A line may have several.
+fn tags(doc: &str) -> impl Iterator<Item = &str> {
+    doc.lines().flat_map(|line| {
+        let is_start =
+            move |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
+        line.match_indices('@').map(|(at, _)| at).filter(is_start).map(move |at| &line[at..])
+    })
+}
+
 /// What is inside the braces that a text starts with, and what follows them.
 fn braced(text: &str) -> Option<(&str, &str)> {
     let mut depth = 1;
@@ -144,4 +153,16 @@ fn braced(text: &str) -> Option<(&str, &str)> {
         depth += i32::from(c == '{') - i32::from(c == '}');
         depth == 0
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_line_may_have_several_tags() {
+        let tags = super::tags("By a@b.c @param {A} a @returns {B}\n  @arg {C} c");
+        assert_eq!(
+            Vec::from_iter(tags),
+            ["@param {A} a @returns {B}", "@returns {B}", "@arg {C} c"]
+        );
+    }
 }
