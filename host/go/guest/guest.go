@@ -117,7 +117,5 @@ func variable(value reflect.Value) reflect.Value {
 	if value.CanAddr() {
 		return value
 	}
-	held := reflect.New(value.Type()).Elem()
-	held.Set(value)
-	return held
+	return copied(value)
 }

@@ -166,11 +166,16 @@ func ownerOf(method *types.Func) *types.Named {
 	if receiver == nil {
 		return nil
 	}
-	t := types.Unalias(receiver.Type())
-	if pointer, ok := t.(*types.Pointer); ok {
-		t = types.Unalias(pointer.Elem())
+	return namedOf(receiver.Type()).Origin()
+}
+
+// namedOf is the named type that a type is or points to, if any.
+func namedOf(t types.Type) *types.Named {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
 	}
-	return t.(*types.Named).Origin()
+	named, _ := types.Unalias(t).(*types.Named)
+	return named
 }
 
 func (t *table) callee(object *types.Func) (c callee, obstacle string) {

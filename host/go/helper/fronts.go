@@ -45,11 +45,7 @@ func (t *table) openFronts(a *analysis, objects []*types.Func, uses uses) {
 }
 
 func (f front) offers(method *types.Func, receiver types.Type, uses uses) bool {
-	inner := types.Unalias(f.of)
-	if pointer, ok := inner.(*types.Pointer); ok {
-		inner = types.Unalias(pointer.Elem())
-	}
-	named, _ := inner.(*types.Named)
+	named := namedOf(f.of)
 	found := types.NewMethodSet(f.of).Lookup(method.Pkg(), method.Name())
 	switch {
 	case named == nil || found == nil:

@@ -28,8 +28,7 @@ fn is_balanced(text: &[u8]) -> bool {
 impl Supply<'_> {
     /// Whether a call has such a text anywhere, or else only in the making of its arguments.
     pub fn has_debris(&self, call: &Value, anywhere: bool) -> bool {
-        let made = call.parts.iter().flat_map(Value::all).filter(|one| one.callee().is_some());
-        let wholes = if anywhere { vec![call] } else { made.collect() };
+        let wholes = if anywhere { vec![call] } else { call.preparations().collect() };
         wholes.into_iter().flat_map(Value::all).any(|one| match &one.shape {
             Shape::Text(text) => std::str::from_utf8(text).is_ok_and(|text| self.is_debris(text)),
             _ => false,

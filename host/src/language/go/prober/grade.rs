@@ -49,7 +49,7 @@ impl Probe<'_> {
             cost: trace.cost + 4 * Trace::UNIT * burdens,
             succeeded: reply.end == End::Well,
             is_misuse: reply.garbled,
-            finding: supply.crash(call, reply),
+            finding: if reply.end == End::Crash { supply.crash(call, reply) } else { None },
             ..trace
         }
     }
@@ -107,7 +107,7 @@ impl Supply<'_> {
         // So is the wrong implementation of an interface.
         let is_mixed = reply.message.starts_with("interface conversion")
             && call.parts.iter().any(|part| self.kind(part).form == Form::Interface);
-        if reply.end != End::Crash || is_mixed || call.parts.iter().any(is_given) {
+        if is_mixed || call.parts.iter().any(is_given) {
             return None;
         }
         let at = reply.place.as_ref().map(|place| format!(" at {}", clip(place, 80)));

@@ -105,6 +105,10 @@ impl Kind {
         !self.is_basic() && !matches!(self.form, Form::Struct | Form::Array)
     }
 
+    pub fn has_private_fields(&self) -> bool {
+        self.fields.iter().any(|field| !field.exported)
+    }
+
     pub fn is_duration(&self) -> bool {
         self.label == "Duration" && !self.own && self.form == Form::Int
     }

@@ -15,7 +15,7 @@ impl Supply<'_> {
     pub fn has_innards(&self, call: &Value) -> bool {
         call.all().into_iter().any(|value| {
             matches!(value.shape, Shape::Record | Shape::Zero)
-                && self.kinds()[self.base(value.kind)].fields.iter().any(|field| !field.exported)
+                && self.kinds()[self.base(value.kind)].has_private_fields()
         })
     }
 
@@ -25,7 +25,7 @@ impl Supply<'_> {
         let pointers = self.kinds().iter().enumerate().filter(|(_, other)| is_it(other));
         let mut makers =
             pointers.map(|(pointer, _)| pointer).chain([kind]).flat_map(|one| &self.makers[one]);
-        self.kinds()[kind].fields.iter().any(|field| !field.exported)
+        self.kinds()[kind].has_private_fields()
             && makers.any(|&maker| {
                 self.callee(maker).code.starts_with("New") && self.declared(maker).is_some()
             })
@@ -41,8 +41,8 @@ impl Supply<'_> {
                     || !fills_in && value.is_zero() && self.needs_making(value.kind)
             }
             Shape::List => value.parts.iter().any(|item| {
-                let fields = &self.kinds()[self.base(item.kind)].fields;
-                (is_blank(item) || item.is_zero()) && fields.iter().any(|field| !field.exported)
+                (is_blank(item) || item.is_zero())
+                    && self.kinds()[self.base(item.kind)].has_private_fields()
             }),
             Shape::Boxed if self.kind(value).open => self.is_smuggled(value),
             Shape::Boxed => {
@@ -75,8 +75,7 @@ impl Supply<'_> {
     /// Whether a user of the package could make this call, and be surprised if it went wrong.
     pub fn is_reasonable(&self, call: &Value) -> bool {
         // What a constructor makes of a number may be vast, and what is decoded may be anything.
-        let mut nested =
-            call.parts.iter().flat_map(Value::all).filter(|one| one.callee().is_some());
+        let mut nested = call.preparations();
         let is_big = |part: &Value| matches!(part.shape, Shape::Int(11..));
         // A number beside a slice is likely to be its length.
         let has_length = |one: &Value| {
@@ -94,7 +93,7 @@ impl Supply<'_> {
             }
             (Shape::Float(bits), _) => f64::from_bits(*bits).abs() <= 1e6,
             (Shape::Text(text), _) => std::str::from_utf8(text).is_ok(),
-            (Shape::Record, kind) => kind.own && kind.fields.iter().all(|field| field.exported),
+            (Shape::Record, kind) => kind.own && !kind.has_private_fields(),
             (Shape::Boxed, kind) => !kind.open && !self.is_smuggled(value),
             (Shape::Channel { .. } | Shape::Callback(_), _) => false,
             (Shape::Call(callee) | Shape::Step(callee), _) => {

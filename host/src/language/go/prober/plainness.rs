@@ -57,11 +57,10 @@ impl<'a> Supply<'a> {
             let item = &self.kinds()[self.kinds()[rest].element];
             item.form == Form::Func || item.label.contains("Opt")
         };
-        callee.variadic
+        self.lacks_rest(call)
             && (others
                 || callee.code.starts_with("New")
                 || callee.parameters.last().is_some_and(are_options))
-            && call.parts.last().is_some_and(Value::is_empty_list)
     }
 
     /// Whether an interface holds a value of an unexported type, which users get only from a function.
@@ -99,9 +98,7 @@ impl<'a> Supply<'a> {
                 && self.changers[part.kind].iter().any(|&one| fills(self.callee(one)))
         };
         let unfilled = call.parts.iter().filter(|_| !fills(callee)).filter(is_unfilled).count();
-        let has_no_items = callee.variadic
-            && call.parts.last().is_some_and(Value::is_empty_list)
-            && !self.omits_rest(call);
+        let has_no_items = self.lacks_rest(call) && !self.omits_rest(call);
         2 * EMPTY * (unfilled as u32 + u32::from(has_no_items))
     }
 

@@ -9,7 +9,7 @@ impl<'a> Supply<'a> {
     pub fn simpler(&self, call: &Value, values_too: bool) -> Vec<Value> {
         let (site, cost) = (ROOT, self.cost(call));
         let mut all = self.with_plainer_part(call, site, values_too);
-        for word in call.echoes().into_iter().filter(|_| values_too) {
+        for word in if values_too { call.echoes() } else { Vec::new() } {
             let forms = self
                 .smaller(word)
                 .into_iter()

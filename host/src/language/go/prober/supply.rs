@@ -158,6 +158,12 @@ impl<'a> Supply<'a> {
         Some(&self.package.analysis.functions[*self.declared.get(&callee)?])
     }
 
+    /// Whether a call gives nothing for its variadic parameter.
+    pub fn lacks_rest(&self, call: &Value) -> bool {
+        call.callee().is_some_and(|callee| self.callee(callee).variadic)
+            && call.parts.last().is_some_and(Value::is_empty_list)
+    }
+
     /// Whether its last result is an error.
     pub fn can_fail(&self, callee: &Callee) -> bool {
         callee.results.last().is_some_and(|&kind| self.kinds()[kind].name == "error")

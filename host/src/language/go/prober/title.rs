@@ -54,7 +54,7 @@ impl Supply<'_> {
     pub fn case(&self, call: &Value) -> String {
         let callee = self.callee(call.callee().unwrap_or(0));
         let mut all = Vec::from_iter(call.parts.iter().map(|part| self.describe(part)));
-        if callee.variadic && call.parts.last().is_some_and(Value::is_empty_list) {
+        if self.lacks_rest(call) {
             all.pop();
         }
         let receiver = (callee.style == Style::Method && all.len() > 1)

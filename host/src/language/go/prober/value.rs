@@ -96,6 +96,11 @@ impl Value {
         }
     }
 
+    /// The calls that make a call's arguments.
+    pub fn preparations(&self) -> impl Iterator<Item = &Self> {
+        self.parts.iter().flat_map(Self::all).filter(|one| one.callee().is_some())
+    }
+
     /// How it was first made, and each step since.
     pub fn history(&self) -> (&Self, Vec<&Self>) {
         match &self.parts[..] {

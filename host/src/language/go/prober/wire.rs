@@ -27,10 +27,9 @@ impl Supply<'_> {
     }
 
     fn write_parts(&self, value: &Value, recorder: Option<usize>, words: &mut String) -> Result {
-        let is_variadic = value.callee().is_some_and(|callee| self.callee(callee).variadic);
         value.parts.iter().enumerate().try_for_each(|(place, part)| {
             // A call that lists nothing passes nil.
-            if is_variadic && place + 1 == value.parts.len() && part.is_empty_list() {
+            if place + 1 == value.parts.len() && self.lacks_rest(value) {
                 return write!(words, "z ");
             }
             self.write(part, recorder == Some(place), words)
