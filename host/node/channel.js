@@ -77,6 +77,11 @@ function takeJob() {
   return job;
 }
 
+/** Tells the sandbox that the package has loaded, and that what follows is a test's doing. */
+function sayLoaded() {
+  existsSync('/.testwright-loaded');
+}
+
 /**
  * The host refuses half of a surrogate pair, which any text from a package may hold.
  * @param {string} text
@@ -86,4 +91,4 @@ function clip(text, limit) {
   return (text.length > limit ? `${text.slice(0, limit)}…` : text).toWellFormed();
 }
 
-module.exports = { session, receive, send, ask, takeJob, clip };
+module.exports = { session, receive, send, ask, takeJob, sayLoaded, clip };

@@ -82,13 +82,15 @@ func Judge(t *testing.T) {
 		t.Fatal(err)
 	}
 	os.Stdout = output
+	// The sandbox takes what follows for the doing of a test.
+	_, _ = os.Stat("/.testwright-loaded")
 	serve(func(request *trial) {
 		clear(trace.Counts)
 		clear(trace.Contact)
 		trace.Active = request.Mutant
 		began, ran := time.Now(), run(request, output)
 		if request.Mutant < 0 {
-			ran.Hits = hits()
+			ran.Hits, ran.Variables = hits(), trace.TakeVariables()
 			ran.noteContact()
 		}
 		for turn := 1; turn <= request.Repeats && ran.End == "" && (turn == 1 || time.Since(began) < time.Second); turn++ {

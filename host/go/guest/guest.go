@@ -41,7 +41,7 @@ var channel = os.NewFile(3, "host")
 func serve[Request any](answer func(*Request)) {
 	debug.SetMaxStack(128 << 20)
 	remember()
-	say(reply{Hits: hits()})
+	say(reply{Hits: hits(), Variables: trace.Loaded()})
 	requests := json.NewDecoder(bufio.NewReaderSize(channel, 1<<16))
 	for {
 		var request Request
@@ -76,6 +76,8 @@ type reply struct {
 	Failed   []string `json:"failed,omitempty"`
 	Pins     []pin    `json:"pins,omitempty"`
 	Steps    int64    `json:"steps,omitempty"`
+
+	Variables *trace.Variables `json:"variables,omitempty"`
 }
 
 var replies = json.NewEncoder(channel)

@@ -146,7 +146,7 @@ func (o *observer) attempt(program string) (ran reply) {
 			runtime.Gosched()
 			ran.Leaks = runtime.NumGoroutine() > goroutines
 		}
-		ran.Checks, ran.Garbled = o.conclude(), o.garbled
+		ran.Checks, ran.Garbled, ran.Variables = o.conclude(), o.garbled, trace.Read()
 		if trace.Local {
 			ran.Varies, ran.Checks = true, slices.DeleteFunc(ran.Checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
 		}

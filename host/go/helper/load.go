@@ -25,6 +25,8 @@ type listing struct {
 	Own, Ours []string
 	// Exports has the compiled form of each package that can be imported, by path.
 	Exports map[string]string
+	// Masked has the text of each file that holds a key, by name.
+	Masked map[string]string
 	// Runtime is the import path of the folder that holds trace and guest.
 	Runtime string
 }
@@ -56,8 +58,12 @@ var usual = strings.Fields(`bufio bytes context errors fmt io maps math math/big
 	unicode/utf8 encoding/json encoding/hex net/http net/http/httptest
 	github.com/stretchr/testify/assert github.com/stretchr/testify/require`)
 
-func read(path string) (string, error) {
-	bytes, err := os.ReadFile(path)
+// read gives a file of the package's folder.
+func (s *subject) read(name string) (string, error) {
+	if masked, ok := s.Masked[name]; ok {
+		return plain(masked), nil
+	}
+	bytes, err := os.ReadFile(filepath.Join(s.Folder, name))
 	return plain(string(bytes)), err
 }
 
@@ -75,7 +81,7 @@ func load(listed *listing) (*subject, error) {
 	})
 	var trees []*ast.File
 	for _, name := range s.Files {
-		text, err := read(filepath.Join(s.Folder, name))
+		text, err := s.read(name)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +101,7 @@ func load(listed *listing) (*subject, error) {
 		return nil, err
 	}
 	for _, name := range slices.Concat(s.Own, s.Ours) {
-		text, _ := read(filepath.Join(s.Folder, name))
+		text, _ := s.read(name)
 		if tree, _ := parser.ParseFile(token.NewFileSet(), name, text, 0); tree != nil && tree.Scope != nil {
 			for declared := range tree.Scope.Objects {
 				s.declared[declared] = name

@@ -10,14 +10,14 @@ var surroundings = []struct {
 	{regexp.MustCompile(`^time\.Now$`), "Now"},
 	{regexp.MustCompile(`^time\.Since$`), "Since"},
 	{regexp.MustCompile(`^time\.Until$`), "Until"},
-	{regexp.MustCompile(`^os\.Getenv$`), "Getenv"},
+	{regexp.MustCompile(`^os\.Environ$`), "Environ"},
 	{regexp.MustCompile(`^runtime\.Caller$`), "Caller"},
 	{regexp.MustCompile(`^runtime\.Callers$`), "Callers"},
 	{regexp.MustCompile(`^((os|io/ioutil)\.(Open|OpenFile|Create|ReadFile|WriteFile|Stat|Lstat|ReadDir|Remove|RemoveAll|Rename|Mkdir|MkdirAll)|path/filepath\.(Walk|WalkDir|Glob))$`), "Files"},
 	{regexp.MustCompile(`^os\.Getp?pid$`), "Pid"},
 	{regexp.MustCompile(`^(os\.(Hostname|Gete?[ug]id)|runtime\.(NumCPU|Version))$`), "Identity"},
-	{regexp.MustCompile(`^os\.(Exit|Is\w+|Expand|New\w*Error|LookupEnv)$`), ""},
-	{regexp.MustCompile(`^(os\.(Get\w+|Environ|ExpandEnv|Executable|TempDir|User\w+)|os/user\.\w+|net\.Interface\w*|runtime\.(Num\w+|Stack|GO\w+)|runtime/debug\.\w+|path/filepath\.Abs)$`), "Machine"},
+	{regexp.MustCompile(`^os\.(Exit|Is\w+|Expand(Env)?|New\w*Error|Getenv|LookupEnv)$`), ""},
+	{regexp.MustCompile(`^(os\.(Get\w+|Executable|TempDir|User\w+)|os/user\.\w+|net\.Interface\w*|runtime\.(Num\w+|Stack|GO\w+)|runtime/debug\.\w+|path/filepath\.Abs)$`), "Machine"},
 	{regexp.MustCompile(`^((os|os/exec|os/signal|syscall|plugin|golang\.org/x/sys/\w+)\.\w+|io/ioutil\.Temp\w+|net\.(Dial|Listen|Lookup|Resolve)\w*|net/http\.(Get|Head|Post|Listen|ServeFile)\w*|path/filepath\.EvalSymlinks|database/sql\.Open)$`), "Outside"},
 }
 

@@ -30,7 +30,7 @@ var (
 func (s *subject) snippets() (all []string) {
 	var tests []string
 	for _, name := range s.Own {
-		text, _ := read(filepath.Join(s.Folder, name))
+		text, _ := s.read(name)
 		fset := token.NewFileSet()
 		tree, err := parser.ParseFile(fset, name, text, parser.SkipObjectResolution)
 		if err != nil {
@@ -49,7 +49,7 @@ func (s *subject) snippets() (all []string) {
 	}
 	// A link could lead to any file of the user's, which would then be shown to a model.
 	if info, err := os.Lstat(filepath.Join(s.Folder, "README.md")); err == nil && info.Mode().IsRegular() {
-		readme, _ := read(filepath.Join(s.Folder, "README.md"))
+		readme, _ := s.read("README.md")
 		for _, block := range fenced.FindAllStringSubmatch(readme, -1) {
 			all = append(all, block[1])
 		}

@@ -136,13 +136,3 @@ func Since(since func(time.Time) time.Duration) func(time.Time) time.Duration {
 func Until(until func(time.Time) time.Duration) func(time.Time) time.Duration {
 	return Since(until)
 }
-
-// Getenv wraps os.Getenv. A name in capitals may be set on another machine.
-func Getenv(getenv func(string) string) func(string) string {
-	return func(name string) string {
-		if Shift != 0 && name != strings.ToLower(name) && name == strings.ToUpper(name) {
-			return "elsewhere"
-		}
-		return getenv(name)
-	}
-}

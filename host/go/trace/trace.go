@@ -27,7 +27,7 @@ var (
 	Local bool
 	// Scratch is the one folder whose files may be used all the same.
 	Scratch string
-	// Shift is added to the clock. While it is not zero, variables have other values too.
+	// Shift is added to the clock.
 	Shift time.Duration
 )
 

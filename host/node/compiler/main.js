@@ -8,6 +8,7 @@ const TASKS = {
   compile: (request) => require('./compile.js').compile(request),
   watch: (request) => require('./watch.js').watch(request),
   mutate: (request) => require('./mutate.js').mutate(request),
+  scope: (request) => require('./scope.js').scope(request),
   format: (request) => require('./format.js').format(request),
   tidy: (request) => require('./lint.js').tidy(request),
   offences: (request) => require('./lint.js').offences(request),

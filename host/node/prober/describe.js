@@ -6,6 +6,7 @@ const { Stream } = require('node:stream');
 const { types } = require('node:util');
 const { isDeliberate, isEngineError } = require('./errors.js');
 const { isPublic, isPublicIn } = require('./privacy.js');
+const { isOfMachine } = require('./signs.js');
 const { world } = require('./world.js');
 
 const MOST_PARTS = 150;
@@ -118,8 +119,7 @@ class Describer {
       return { path: text.slice(folder.length + 1).toWellFormed() };
     }
     this.junk ||= text !== 'undefined' && text !== 'NaN' && JUNK.test(text);
-    const isLocal =
-      text.includes(process.cwd()) || text.includes('/testwright-') || /\n\s+at /.test(text);
+    const isLocal = isOfMachine(text) || /\n\s+at /.test(text);
     return isLocal || text.length > 2000 || !text.isWellFormed() ? { type: 'string' } : { text };
   }
 

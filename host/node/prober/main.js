@@ -8,6 +8,7 @@ const loader = require('../loader.js');
 const { watchChance } = require('../runner/chance.js');
 const { watchClock } = require('../runner/clock.js');
 const { watchMachine } = require('../runner/machine.js');
+const { watchVariables } = require('../runner/variables.js');
 const { hideStandIns } = require('./callbacks.js');
 const { hide } = require('./privacy.js');
 const { watchErrors } = require('./errors.js');
@@ -55,6 +56,7 @@ async function main() {
     if (isSlow && source === 'clock') moveClock(SLOW_READING);
   });
   watchMachine(job.elsewhere, () => sources.add('machine'));
+  const variables = watchVariables([], () => world.running);
   chance.watchCrypto();
   watchErrors();
   hideStandIns();
@@ -117,7 +119,7 @@ async function main() {
     };
     const wavers =
       sources.size > 0 || (travels && !ran.fault && ((await isLocal()) || (await isTimed())));
-    return { ...ran, varies, wavers };
+    return { ...ran, told: { ...ran.told, variables: variables.take() }, varies, wavers };
   }
 
   if (job.duels) return require('./duel.js').serve(load, run);

@@ -33,6 +33,12 @@ const state = {
 /** @type {unknown[]} The left operands whose right ones are being worked out. */
 const lefts = [];
 
+/** What only a path of this machine holds. The package's folder joins these. */
+const localPaths = ['testwright-', process.cwd(), process.execPath];
+
+/** @param {string} text */
+const isOfMachine = (text) => localPaths.some((path) => includes.call(text, path));
+
 /** @param {unknown} value */
 function kindOf(value) {
   return value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value;
@@ -48,8 +54,8 @@ function isWritable(value) {
 function hint(...parts) {
   const { hints } = state;
   if (!hints || hints.size >= 4 * MOST_HINTS || state.offered++ > MOST_OFFERED) return;
-  const isLocal = typeof parts[2] === 'string' && includes.call(parts[2], 'testwright-');
-  if (!isLocal) hints.set(JSON.stringify(parts), parts);
+  const text = JSON.stringify(parts);
+  if (!isOfMachine(text)) hints.set(text, parts);
 }
 
 /** @type {(seen: unknown, wanted: unknown) => void} */
@@ -244,4 +250,4 @@ function listen(withHints) {
   };
 }
 
-module.exports = { probe, state, kindOf, hint, listen };
+module.exports = { probe, state, localPaths, isOfMachine, kindOf, hint, listen };

@@ -7,7 +7,7 @@ const os = require('node:os');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { wrap } = require('../runner/wrap.js');
-const { hint, state } = require('./signs.js');
+const { hint, localPaths, state } = require('./signs.js');
 
 const { setImmediate } = globalThis;
 const { uptime } = process;
@@ -129,6 +129,8 @@ let moveClock = () => {};
  */
 function enclose(root, move) {
   moveClock = move;
+  // A folder such as `/tmp` may stand in any text.
+  localPaths.push(root, ...[path.dirname(root)].filter((above) => above.lastIndexOf('/') > 0));
   /** @type {Parameters<typeof wrap>[2]} */
   const checkPath = (original, given) => {
     let [file] = given;

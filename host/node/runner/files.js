@@ -9,14 +9,16 @@ const { wrap } = require('./wrap.js');
 const { existsSync, unlinkSync } = fs;
 
 /**
- * @param {boolean} pretend Whether whatever the test looks for is said to be there.
+ * @param {{pretend: boolean, setup: {root: string}}} job With `pretend`, whatever the test looks
+ *   for is said to be there.
  * @param {() => boolean} isLoading
  */
-function watchFiles(pretend, isLoading) {
+function watchFiles({ pretend, setup }, isLoading) {
   const [work, { HOME, TMPDIR = '' }] = [process.cwd(), process.env];
   const cwd = process.cwd.bind(process);
   const shared = new Map([
     [work, 'the working folder'],
+    [setup.root, "the package's folder"],
     [HOME, 'the home folder'],
     [TMPDIR, "the system's temporary folder"],
   ]);

@@ -2,7 +2,7 @@
 'use strict';
 
 const assert = require('node:assert');
-const { send, takeJob, clip } = require('../channel.js');
+const { send, takeJob, sayLoaded, clip } = require('../channel.js');
 const loader = require('../loader.js');
 const { watchChance } = require('./chance.js');
 const { watchClock } = require('./clock.js');
@@ -13,6 +13,7 @@ const { watchLeftovers } = require('./leftovers.js');
 const { watchMachine } = require('./machine.js');
 const { watchMistakes } = require('./mistakes.js');
 const { Runner, createRoot, mochaModule, casesOf, rearrange, reorder } = require('./mocha.js');
+const { watchVariables } = require('./variables.js');
 const { wrap } = require('./wrap.js');
 
 /** @type {any} */
@@ -30,6 +31,7 @@ const Module = require('node:module');
  * @property {string | null} zone
  * @property {boolean} elsewhere Whether the machine seems to be another.
  * @property {string | null} folder
+ * @property {Record<string, string>} variables
  */
 
 /** What one case did, or what the file did outside its cases. */
@@ -54,8 +56,10 @@ async function main(surroundings) {
   const job = takeJob();
   const files = Object.keys(job.setup.tests);
   if (job.zone) process.env.TZ = job.zone;
-  let imported = false;
-  const { seen: looks, watchPromises } = watchFiles(job.pretend, counters.isLoading);
+  Object.assign(process.env, job.variables);
+  let [imported, loaded, requiring] = [false, false, 0];
+  const variables = watchVariables(files, () => loaded && requiring === 0);
+  const { seen: looks, watchPromises } = watchFiles(job, counters.isLoading);
   if (job.folder) process.chdir(job.folder);
 
   const shared = new Part();
@@ -85,7 +89,8 @@ async function main(surroundings) {
 
   function finish() {
     const cases = [...parts.values()];
-    send({ done: { ...whole, ...looks, observed, shared, cases, touched: [...touched] } });
+    const used = { touched: [...touched], variables: variables.report() };
+    send({ done: { ...whole, ...looks, ...used, observed, shared, cases } });
     // The host ends this process, once the sandbox has had its last look.
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   }
@@ -133,7 +138,12 @@ async function main(surroundings) {
     if (given[0] === 'crypto' || given[0] === 'node:crypto') chance.watchCrypto();
     if (given[0] === 'fs/promises' || given[0] === 'node:fs/promises') watchPromises();
     if (given[0] === 'perf_hooks' || given[0] === 'node:perf_hooks') void performance;
-    return given[0] === 'mocha' ? marks.mocha : original(...given);
+    requiring++;
+    try {
+      return given[0] === 'mocha' ? marks.mocha : original(...given);
+    } finally {
+      requiring--;
+    }
   });
 
   /** @type {any} */
@@ -165,6 +175,8 @@ async function main(surroundings) {
     return finish();
   }
 
+  loaded = true;
+  sayLoaded();
   const cases = casesOf(root);
   for (const test of cases) parts.set(test, new Part());
   send({

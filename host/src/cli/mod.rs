@@ -155,9 +155,10 @@ fn conclude(summary: &Summary, as_json: bool) -> Result<Exit> {
         print(&summary::describe(summary, nearby(&summary.root)))?;
     }
     let regressed = summary.regressions.iter().any(|regression| !regression.removed);
-    let is_empty = summary.tests.kept == 0 && summary.functions > 0;
-    Ok(if regressed || is_empty || !summary.unmet_gates.is_empty() {
+    Ok(if regressed || summary.is_fruitless() || !summary.unmet_gates.is_empty() {
         Exit::GateNotMet
+    } else if summary.unchecked.iter().any(|check| check.stopped) {
+        Exit::BadEnvironment
     } else {
         Exit::Done
     })

@@ -1,29 +1,38 @@
 //! The `mutate` command, and a mutation score in words.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::flags::Mutate;
 use super::output::{Exit, plain, print, print_json};
-use super::summary::{listed, unmet};
+use super::summary::{failure, listed, unmet};
 use crate::config::Settings;
 use crate::domain::text::{clip, count};
 use crate::domain::{Mutant, Progress};
 use crate::mutation::Score;
-use crate::run::{self, Mutation};
+use crate::run::{self, Mutation, Scored};
 
 pub async fn mutate(flags: &Mutate, progress: Progress) -> Result<Exit> {
     let Mutate { jobs, time_limit, min_mutation, .. } = *flags;
     let given = Settings { jobs, time_limit, min_mutation, ..Settings::default() };
-    let (mutation, gate) =
-        run::mutate(&flags.path, given, &flags.machine.machine(progress)).await?;
+    let scored = run::mutate(&flags.path, given, &flags.machine.machine(progress)).await?;
+    let Scored { mutation, regressions, gate } = &scored;
     if flags.json {
-        print_json(&mutation)?;
+        print_json(&scored)?;
     } else {
-        let lines = [vec![score(&mutation.score)], survivors(&mutation, usize::MAX)].concat();
+        let heading = format!(
+            "Failing with no mutant, and left out of the score: {}",
+            count(regressions.len(), "test")
+        );
+        let failing =
+            listed(&heading, regressions.iter().map(|one| failure(one, Path::new(""))), usize::MAX);
+        let lines =
+            [vec![score(&mutation.score)], survivors(mutation, usize::MAX), failing].concat();
         let lines = lines.into_iter().chain(gate.iter().map(unmet));
         print(&(Vec::from_iter(lines).join("\n") + "\n"))?;
     }
-    Ok(if gate.is_some() { Exit::GateNotMet } else { Exit::Done })
+    Ok(if gate.is_some() || !regressions.is_empty() { Exit::GateNotMet } else { Exit::Done })
 }
 
 pub fn score(score: &Score) -> String {

@@ -24,7 +24,11 @@ impl CacheFlag {
 impl GrantFlag {
     pub fn consent(&self) -> Consent {
         let has_terminal = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-        Consent { given: self.grant.clone(), ask: has_terminal.then_some(ask) }
+        Consent {
+            given: self.grant.clone(),
+            trusts_settings: false,
+            ask: has_terminal.then_some(ask),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use super::mutate;
 use super::output::{paragraph, plain};
 use crate::domain::Disagreement;
 use crate::domain::text::{clip, count, shell_word};
-use crate::run::{Gate, Percentages, Stop, Summary};
+use crate::run::{Gate, Percentages, Regression, Stop, Summary};
 
 /// How many untested functions are named. The reports have them all.
 const MOST_LISTED: usize = 12;
@@ -48,6 +48,15 @@ pub fn unmet(Gate { name, wanted, got }: &Gate) -> String {
     format!("\nNot met: --{name} wants {wanted}%, and {got}.")
 }
 
+pub fn failure(Regression { file, title, message, .. }: &Regression, root: &Path) -> String {
+    format!(
+        "{}: {}\n    {}",
+        plain(&root.join(file).display().to_string()),
+        plain(title),
+        paragraph(message, 4)
+    )
+}
+
 /// `root` is the package's folder, as seen from the working one.
 pub fn describe(summary: &Summary, root: &Path) -> String {
     let Summary { tests, model, .. } = summary;
@@ -62,11 +71,29 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         tests.passed,
         tests.tried
     )];
+    let unchecked = summary
+        .unchecked
+        .iter()
+        .map(|one| format!("Not checked by {}: {}", one.check, paragraph(&one.reason, 4)));
+    lines.splice(..0, unchecked.take(MOST_LISTED));
+    if summary.is_fruitless() {
+        lines.push("No test could be kept; the reasons are below.".to_owned());
+    } else if tests.new == 0 && summary.untested.is_empty() && summary.regressions.is_empty() {
+        lines.push("There is nothing to add.".to_owned());
+    }
     lines.extend(summary.files.iter().map(|file| format!("  {}", shown(file))));
     lines.push(format!("Coverage: {}", shares(summary.coverage)));
     if let Some(existing) = &summary.existing_tests {
         lines.push(format!("  the package's own tests: {}", shares(existing.before)));
         lines.push(format!("  both together: {}", shares(existing.after)));
+    }
+    if let [first, others @ ..] = &summary.unloaded[..] {
+        let more = if others.is_empty() {
+            String::new()
+        } else {
+            format!(" and {}", count(others.len(), "other file"))
+        };
+        lines.push(format!("  counted, and never loaded: {}{more}", shown(first)));
     }
     lines.extend(summary.mutation.iter().map(|mutation| mutate::score(&mutation.score)));
     let (requests, cached) = (
@@ -117,26 +144,18 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         format!("Untested: {} of {}", untested.len(), count(summary.functions, "function"));
     lines.extend(listed(&heading, untested, MOST_LISTED));
     lines.extend(summary.unmet_gates.iter().map(unmet));
-    if let [first, ..] = &summary.regressions[..] {
-        let failing = count(summary.regressions.len(), "generated test");
-        lines.push(if first.removed {
-            format!("\nRemoved {failing} that no longer passed:")
-        } else {
-            format!("\nPossible regressions, in {failing}:")
-        });
-        for regression in &summary.regressions {
-            lines.push(format!(
-                "  {}: {}\n    {}",
-                shown(&regression.file),
-                plain(&regression.title),
-                paragraph(&regression.message, 4)
-            ));
-        }
-        lines.extend(
-            (!first.removed)
-                .then(|| "If the new behaviour is right, run again with --update.".to_owned()),
-        );
+    let (removed, standing): (Vec<_>, Vec<_>) =
+        summary.regressions.iter().partition(|one| one.removed);
+    let headings = [
+        format!("Removed {} that no longer passed:", count(removed.len(), "generated test")),
+        format!("Possible regressions, in {}:", count(standing.len(), "generated test")),
+    ];
+    for (heading, all) in headings.iter().zip([&removed, &standing]) {
+        lines.extend(listed(heading, all.iter().map(|one| failure(one, root)), usize::MAX));
     }
+    lines.extend((!standing.is_empty()).then(|| {
+"If the new behaviour is right, run again with --update; in a file that you have edited, mend the test.".to_owned()
+}));
 
     let go_on = |what: &str, how: &str| {
         format!("\n{what}. To go on from here, run again{how}; nothing is asked twice.")

@@ -19,7 +19,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::domain::Framework;
 pub use edit::write_lineup;
-pub use grants::{Grant, Granted};
+pub use grants::{Grant, Granted, Trusted};
 pub use lock::{Lock, Pin};
 pub use percent::Percent;
 pub use price::{Dollars, Price};

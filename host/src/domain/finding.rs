@@ -16,6 +16,18 @@ pub enum FindingKind {
     Hang,
 }
 
+impl FindingKind {
+    /// For a finding of which only its skipped test is left.
+    pub fn of(message: &str) -> Self {
+        match message.split(' ').next() {
+            Some("gives") if message.contains("its docs say") => Self::Docs,
+            Some("gives") => Self::Type,
+            Some("throws" | "panics") => Self::Crash,
+            _ => Self::Hang,
+        }
+    }
+}
+
 /// What one run showed.
 #[derive(Clone, Debug)]
 pub struct Suspicion {

@@ -36,6 +36,7 @@ impl Runner<'_> {
         &self,
         root: &Path,
         settings: &Table,
+        given: &Table,
         update: bool,
         log: &Path,
     ) -> Result<(Option<i32>, String)> {
@@ -63,6 +64,12 @@ impl Runner<'_> {
         let mut command = self.command(root)?;
         let address = self.options.base_url.iter().filter(|_| is_hosted);
         command.envs(address.map(|url| ("TESTWRIGHT_BASE_URL", url)));
+        // What the user has `given` reaches the run through that file too.
+        let is_own_address = given.contains_key("base-url") || self.options.base_url.is_some();
+        let is_own =
+            given.contains_key("model") && (is_own_address || !all.contains_key("base-url"));
+        command
+            .args((is_own || self.options.consent.trusts_settings).then_some("--trust-settings"));
         command.args(update.then_some("--update")).stderr(File::options().append(true).open(log)?);
         let status = command.status().await.context("cannot start Testwright")?;
         old.map_or_else(|| Ok(fs::remove_file(&file)?), |old| write_atomically(&file, &old))?;

@@ -195,7 +195,13 @@ impl Trial<'_> {
         }
         let (exit, output) = self
             .runner
-            .generate(root, &settings, step.update, &self.folder.join("log.txt"))
+            .generate(
+                root,
+                &settings,
+                &self.variant.settings,
+                step.update,
+                &self.folder.join("log.txt"),
+            )
             .await?;
         let Some(exit) = exit.filter(|exit| *exit <= 1 || *exit == step.expect.exit) else {
             self.outcome.environment = exit == Some(3);

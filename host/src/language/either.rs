@@ -8,8 +8,12 @@ use anyhow::{Result, bail};
 
 use super::go::{self, Go, Selection};
 use super::js::{self, JavaScript, Package};
-use super::{Advice, Candidate, Checker, Pinned, Placed, Printed, Rehearsal, Survey, Tester};
-use crate::domain::{Dialect, Function, Mutant, Outcome, Problem, Progress};
+use super::private::Private;
+use super::{
+    Advice, Candidate, Checker, Pinned, Placed, Printed, Rehearsal, Reopened, Scope, Survey,
+    Tester, Unchecked,
+};
+use crate::domain::{Coverage, Dialect, Function, Mutant, Outcome, Problem, Progress};
 use crate::sandbox::Report;
 use crate::tools::Cache;
 
@@ -36,7 +40,8 @@ pub fn root_of(path: &Path) -> Result<PathBuf> {
 /// The text of a package's own code, by path. It needs no tools.
 pub fn sources(path: &Path) -> Result<BTreeMap<String, String>> {
     match Selection::of(path)? {
-        Some(selection) => Ok(selection.sources()),
+        Some(selection) => Ok(selection
+            .sources(&Private::find(&[&selection.module], selection.root.join(".testwright")))),
         None => Ok(Package::open(path, None)?.sources()),
     }
 }
@@ -76,7 +81,7 @@ impl Language {
     pub fn sources(&self) -> BTreeMap<String, String> {
         match self {
             Self::JavaScript(js) => js.package.sources(),
-            Self::Go(go) => go.selection.sources(),
+            Self::Go(go) => go.sources(),
         }
     }
 
@@ -137,9 +142,13 @@ impl Language {
         either!(self, one => one.is_test_file(file))
     }
 
-    pub fn is_for_this_runner(&self, text: &str) -> bool {
+    pub fn reopen(&self, source: &str) -> Option<Reopened> {
+        either!(self, one => one.reopen(source))
+    }
+
+    pub fn is_for_this_runner(&self, file: &Path, text: &str) -> bool {
         match self {
-            Self::JavaScript(js) => js.is_for_this_runner(text),
+            Self::JavaScript(js) => js.is_for_this_runner(file, text),
             Self::Go(_) => true,
         }
     }
@@ -172,11 +181,22 @@ impl Language {
     }
 
     /// Mends what it can in files that pass, and gives what the type checker still says.
-    pub async fn check_types(&self, files: &mut [(PathBuf, String)]) -> Result<Option<String>> {
+    pub async fn check_types(
+        &self,
+        files: &mut [(PathBuf, String)],
+    ) -> Result<Result<Option<String>, Unchecked>> {
         match self {
             Self::JavaScript(js) => js.check_types(files).await,
             // A test that passes has compiled.
-            Self::Go(_) => Ok(None),
+            Self::Go(_) => Ok(Ok(None)),
+        }
+    }
+
+    /// `loaded` has the files that any test has loaded.
+    pub async fn scope(&self, loaded: &Coverage, progress: &Progress) -> Result<Scope> {
+        match self {
+            Self::JavaScript(js) => js.scope(loaded, progress).await,
+            Self::Go(go) => Ok(Scope { files: go.blank(), ..Scope::default() }),
         }
     }
 

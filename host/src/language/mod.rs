@@ -3,15 +3,17 @@
 mod either;
 mod fences;
 pub mod go;
+mod hidden;
 pub mod js;
 mod mutating;
 mod patterns;
+mod private;
 mod probing;
-mod secrets;
 
 use anyhow::Result;
 
 use crate::domain::{Coverage, Disagreement, Function, Outcome};
+use crate::sandbox::Report;
 pub use either::{Language, dialect, root_of, sources};
 pub use mutating::{
     Aim, Arena, Baseline, Challenger, Contact, Duel, Lab, Specimen, Trial, Witness,
@@ -74,7 +76,10 @@ pub struct Printed {
 pub struct Survey {
     /// Of the tests that people wrote. None if there are none, or they cannot be run.
     pub coverage: Option<Coverage>,
-    pub trouble: Option<String>,
+    /// What keeps any of them from counting in full.
+    pub troubles: Vec<String>,
+    /// The Go packages whose tests those are.
+    pub troubled: Vec<String>,
     /// Whether it runs the files in the generated suite's folder.
     pub reaches_suite: bool,
 }
@@ -84,8 +89,62 @@ pub enum Rehearsal {
     Passed,
     /// Each one is the titles of a case's groups and its own, joined by spaces.
     Failed(Vec<String>),
-    /// The runner could not say, for this reason.
-    Impossible(String),
+    Unchecked(Unchecked),
+}
+
+/// A check that could not be made, and so has not passed.
+#[derive(Clone, serde::Serialize)]
+pub struct Unchecked {
+    /// The tool that was to make it.
+    pub check: String,
+    pub reason: String,
+    /// Whether it was cut off, so that another run or another machine may get through it.
+    pub stopped: bool,
+}
+
+impl Unchecked {
+    pub fn failed(check: &str, reason: String) -> Self {
+        Self { check: check.to_owned(), reason, stopped: false }
+    }
+
+    /// None if the tool came to an end of its own.
+    pub fn stopped(check: &str, report: &Report) -> Option<Self> {
+        let reason = match (report.breach, report.exit) {
+            (Some(breach), _) => format!("it {breach}"),
+            (_, None) => "it was stopped at its time limit".to_owned(),
+            (_, Some(code)) if code > 128 => format!("it was ended by signal {}", code - 128),
+            _ => return None,
+        };
+        Some(Self { stopped: true, ..Self::failed(check, reason) })
+    }
+}
+
+/// The files that the figures are of.
+#[derive(Default)]
+pub struct Scope {
+    /// With every counter at zero.
+    pub files: Coverage,
+    /// Those of them that no test loads.
+    pub unloaded: Vec<String>,
+    /// Source that cannot be counted, each with why.
+    pub unread: Vec<String>,
+}
+
+impl Scope {
+    pub fn apply(&self, coverage: &Coverage) -> Coverage {
+        let mut whole = self.files.clone();
+        let counted = coverage.0.iter().filter(|(path, _)| self.files.0.contains_key(*path));
+        counted.for_each(|(path, file)| whole.add_file(path, file));
+        whole
+    }
+}
+
+/// The skipped test of a suspected bug, ready to run.
+pub struct Reopened {
+    pub source: String,
+    /// As a finding has them.
+    pub message: String,
+    pub reproduction: String,
 }
 
 /// How the user runs the generated suite.

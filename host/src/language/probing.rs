@@ -56,6 +56,8 @@ pub struct Trace {
     /// Whether the run itself showed that it is odd, whatever we think of its function.
     pub is_misuse: bool,
     pub finding: Option<Suspicion>,
+    /// Why no test may do what it did, where the user can do something about that.
+    pub obstacle: Option<String>,
 }
 
 impl Trace {

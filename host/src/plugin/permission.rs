@@ -47,6 +47,8 @@ impl fmt::Display for Permission {
 pub struct Consent {
     /// Given by flags, to every plugin that wants them.
     pub given: Vec<Permission>,
+    /// Whether a flag lets the package's settings choose a hosted model.
+    pub trusts_settings: bool,
     /// Puts a question to the user. None where there is no terminal.
     pub ask: Option<fn(&str) -> bool>,
 }

@@ -45,6 +45,8 @@ pub struct Search<P: Prober> {
     pub executions: usize,
     /// By function, the smallest program that showed the likeliest bug, with its cost.
     pub findings: BTreeMap<usize, (u32, P::Program, Suspicion)>,
+    /// By function, how many programs it has had, and the first obstacle that one of them met.
+    pub tries: BTreeMap<usize, (usize, Option<String>)>,
     /// The entries that reached something new, each with when.
     pub gains: Vec<(Instant, usize)>,
     schedule: Schedule,
@@ -61,6 +63,7 @@ impl<P: Prober> Search<P> {
             corpus: Corpus::default(),
             executions: 0,
             findings: BTreeMap::new(),
+            tries: BTreeMap::new(),
             gains: Vec::new(),
             schedule: Schedule::default(),
             random: Rng::with_seed(seed),
@@ -205,7 +208,7 @@ impl<P: Prober> Search<P> {
             let traces = traces?;
             all.extend_from_slice(&traces);
             let mut traced: Vec<_> = batch.iter().zip(traces).collect();
-            traced.iter().for_each(|(program, trace)| self.note_finding(program, trace));
+            traced.iter().for_each(|(program, trace)| self.note(program, trace));
             traced.sort_by_key(|(_, trace)| trace.rank());
             let promising = self.corpus.promising(traced);
             let Some(studied) =
@@ -224,7 +227,9 @@ impl<P: Prober> Search<P> {
         Ok(all)
     }
 
-    fn note_finding(&mut self, program: &P::Program, trace: &Trace) {
+    fn note(&mut self, program: &P::Program, trace: &Trace) {
+        let (count, obstacle) = self.tries.entry(trace.function).or_default();
+        (*count, *obstacle) = (*count + 1, obstacle.take().or(trace.obstacle.clone()));
         if let Some(finding) = &trace.finding
             && self
                 .findings

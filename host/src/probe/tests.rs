@@ -21,6 +21,7 @@ fn trace(digits: &[u8]) -> Trace {
         is_inner: false,
         is_padded: false,
         is_misuse: false,
+        obstacle: None,
         finding: digits.starts_with(&CODE).then(|| Suspicion {
             place: None,
             kind: FindingKind::Crash,

@@ -1,12 +1,13 @@
 //! The suite's files while their tests are still being chosen.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use crate::domain::{Event, Progress};
 use crate::generate::select::Chosen;
-use crate::language::{Language, Placed};
+use crate::language::{Language, Placed, Unchecked};
 use crate::suite::{Change, Suite};
 
 const NOTICE: &str = "// Tests here record present behaviour, which may not be the intended one.";
@@ -17,6 +18,8 @@ pub struct Draft {
     pub tests: Vec<Entry>,
     /// Whether its text on disk is for another test runner.
     pub is_outdated: bool,
+    /// Where it is on disk, if that runner wants another ending.
+    moved_from: Option<PathBuf>,
     /// Its text on disk, and how many tests that holds.
     was: Option<(String, usize)>,
 }
@@ -39,6 +42,7 @@ impl Draft {
             path: path.to_owned(),
             tests,
             is_outdated: false,
+            moved_from: None,
             was: Some((body.to_owned(), count)),
         }
     }
@@ -47,6 +51,11 @@ impl Draft {
     fn unchanged(&self) -> Option<&str> {
         let (body, count) = self.was.as_ref().filter(|_| !self.is_outdated)?;
         (self.tests.len() == *count && !self.tests.iter().any(|entry| entry.is_new)).then_some(body)
+    }
+
+    /// For a suite that stays as it is on disk.
+    pub fn unmoved(&self) -> Self {
+        Self { path: self.moved_from.as_ref().unwrap_or(&self.path).clone(), ..self.clone() }
     }
 
     pub fn placed(&self) -> Vec<Placed> {
@@ -71,26 +80,57 @@ impl Draft {
     }
 }
 
-/// For the files that are to differ, and those that have lost their last test.
+/// Of those that have a test.
+pub async fn texts(language: &Language, drafts: &[Draft]) -> Result<Vec<(PathBuf, String)>> {
+    let mut files = Vec::new();
+    for draft in drafts.iter().filter(|draft| !draft.tests.is_empty()) {
+        files.push((draft.path.clone(), draft.text(language).await?));
+    }
+    Ok(files)
+}
+
+/// Gives each file that is for another runner the ending that this one wants.
+pub fn rename_outdated(language: &Language, suite: &Suite, drafts: &mut [Draft]) {
+    let (_, ending) = language.suite_file("");
+    let mut taken = Vec::from_iter(drafts.iter().map(|draft| draft.path.clone()));
+    for draft in drafts.iter_mut().filter(|draft| draft.is_outdated) {
+        let name = draft.path.strip_prefix(&suite.folder).unwrap_or(&draft.path).to_string_lossy();
+        let Some((stem, _)) = name.rsplit_once(".test.").filter(|_| !name.ends_with(&ending))
+        else {
+            continue;
+        };
+        let path =
+            suite.places(stem, &ending).find(|path| !taken.contains(path)).unwrap_or_default();
+        taken.push(path.clone());
+        draft.moved_from = Some(std::mem::replace(&mut draft.path, path));
+    }
+}
+
+/// For the files that are to differ, and those that have moved or lost their last test.
 pub async fn changes(
     language: &Language,
     suite: &Suite,
     drafts: &[Draft],
     progress: &Progress,
-) -> Result<Vec<Change>> {
-    let (mut files, mut emptied) = (Vec::new(), Vec::new());
+) -> Result<(Vec<Change>, Option<Unchecked>)> {
+    let (mut files, mut gone) = (Vec::new(), Vec::new());
     for draft in drafts.iter().filter(|draft| draft.unchanged().is_none()) {
+        gone.extend(&draft.moved_from);
         if !draft.tests.is_empty() {
             files.push((draft.path.clone(), draft.text(language).await?));
-        } else if draft.was.is_some() {
-            emptied.push(&draft.path);
+        } else if draft.was.is_some() && draft.moved_from.is_none() {
+            gone.push(&draft.path);
         }
     }
-    if let Some(error) = language.check_types(&mut files).await? {
+    let types = language.check_types(&mut files).await?;
+    if let Ok(Some(error)) = &types {
         progress(Event::Warning(format!("the suite does not pass the package's tsc: {error}")));
     }
     let written = files.into_iter().map(|(path, text)| suite.change(&path, Some(text)));
-    Ok(written.chain(emptied.into_iter().map(|path| suite.change(path, None))).collect())
+    Ok((
+        written.chain(gone.into_iter().map(|path| suite.change(path, None))).collect(),
+        types.err(),
+    ))
 }
 
 /// Each test goes after the others in the file for its function's source.
@@ -98,14 +138,14 @@ pub fn place(
     language: &Language,
     suite: &Suite,
     drafts: &mut Vec<Draft>,
-    frozen: &[PathBuf],
+    (files, groups): &(Vec<PathBuf>, HashSet<String>),
     chosen: &[Chosen],
 ) {
     for Chosen { function, source, is_observed } in chosen {
         let (stem, ending) =
             language.suite_file(function.location.as_ref().map_or("index", |span| &span.path));
         let path = suite.place(&stem, &ending);
-        if frozen.contains(&path) {
+        if files.contains(&path) || groups.contains(&function.title) {
             continue;
         }
         let entry = Entry {
@@ -115,7 +155,13 @@ pub fn place(
         };
         match drafts.iter_mut().find(|draft| draft.path.as_os_str().eq_ignore_ascii_case(&path)) {
             Some(draft) => draft.tests.push(entry),
-            None => drafts.push(Draft { path, tests: vec![entry], is_outdated: false, was: None }),
+            None => drafts.push(Draft {
+                path,
+                tests: vec![entry],
+                is_outdated: false,
+                moved_from: None,
+                was: None,
+            }),
         }
     }
     drafts.sort_by(|one, other| one.path.cmp(&other.path));

@@ -1,20 +1,25 @@
 //! Finds out how the suite that an earlier run left is faring.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
 use serde::Serialize;
 use tokio::sync::Semaphore;
 
-use super::drafts::Draft;
-use crate::domain::{Coverage, Outcome, Verdict};
+use super::drafts::{self, Draft};
+use super::whole_suite::{self, failed_cases};
+use crate::domain::text::decode;
+use crate::domain::{Case, Coverage, FailureKind, Outcome, Verdict};
 use crate::generate::select::Known;
-use crate::language::{Language, Tester};
+use crate::language::{Language, Placed, Rehearsal, Survey};
 use crate::suite::{File, Suite};
 
-/// A generated test that no longer passes.
+/// How many tests are validated in one process.
+const BATCH: usize = 128;
+
+/// A test of the suite that no longer passes.
 #[derive(Serialize)]
 pub struct Regression {
     pub file: String,
@@ -28,15 +33,49 @@ pub struct Regression {
 pub struct Earlier {
     /// The files that are ours to add to, with the tests that still pass.
     pub drafts: Vec<Draft>,
-    /// Files with a regression. They get no new tests, which might record the bug.
-    pub frozen: Vec<PathBuf>,
+    /// Files that keep a failing test, and the groups of such tests. They get no new ones.
+    pub frozen: (Vec<PathBuf>, HashSet<String>),
     /// The passing tests in frozen and edited files, and what they reach.
     pub left_alone: (usize, Coverage),
     /// Those files.
     pub untouched: Vec<PathBuf>,
+    /// Those of them in which every test passes, with their text.
+    pub companions: Vec<(PathBuf, String)>,
     pub regressions: Vec<Regression>,
+    /// By source, what each passing test in the drafts reaches.
+    pub reached: HashMap<String, Coverage>,
     pub known: Known,
     pub warnings: Vec<String>,
+}
+
+/// A file that is as we wrote it.
+struct Generated<'a> {
+    path: &'a Path,
+    body: &'a str,
+    /// Each with what it reaches, or else why it fails.
+    tests: Vec<(Placed, Result<Coverage, String>)>,
+}
+
+/// The files that hold tests which are meant to pass.
+pub fn test_files<'a>(language: &Language, suite: &'a Suite) -> impl Iterator<Item = &'a File> {
+    suite.files.iter().filter(|File { path, generated }| {
+        language.is_test_file(path)
+            && !(generated.is_some() && super::suspects::is_file(language, path))
+    })
+}
+
+fn message_of(outcome: &Outcome) -> String {
+    outcome.failure.as_ref().map_or(outcome.verdict.to_string(), |failure| failure.message.clone())
+}
+
+impl Generated<'_> {
+    fn draft(&self, language: &Language) -> Draft {
+        let passing = self.tests.iter().filter(|(_, result)| result.is_ok());
+        let passing = passing.map(|(test, _)| test.clone()).collect();
+        let mut draft = Draft::of_file(self.path, self.body, self.tests.len(), passing);
+        draft.is_outdated = !language.is_for_this_runner(self.path, self.body);
+        draft
+    }
 }
 
 impl Earlier {
@@ -47,120 +86,207 @@ impl Earlier {
         update: Option<&HashSet<String>>,
         cores: &Semaphore,
     ) -> Result<Self> {
-        let mut earlier = Self::default();
-        let files = suite.files.iter().filter(|File { path, .. }| {
-            let name = language.relative(path).unwrap_or_default();
-            language.is_test_file(path) && *path != super::suspects::file(language, suite, &name)
-        });
-        let files = Vec::from_iter(files.map(|file| {
-            let tests = file.generated.as_ref().map(|body| language.read_printed(&file.path, body));
-            (file, tests.unwrap_or_default())
-        }));
-        language.expect(files.iter().flat_map(|(_, tests)| tests).map(|test| test.source.as_str()));
-        for (File { path, generated }, tests) in files {
-            let name = language.relative(path).unwrap_or_default();
-            let Some(body) = generated else {
-                let _core = cores.acquire().await?;
-                earlier.note_edited(
-                    language,
-                    path,
-                    &name,
-                    language.validate_file(path, false).await?,
-                );
-                continue;
-            };
-            let outcomes = try_join_all(tests.iter().map(async |test| {
-                let _core = cores.acquire().await?;
-                language.validate(&test.source).await
-            }));
-            let outcomes = outcomes.await?;
-            let mut failing = tests.iter().zip(&outcomes).filter(|(_, one)| !one.keepable());
-            let spared =
-                failing.find(|(test, _)| update.is_some_and(|all| all.contains(&test.group)));
-            earlier.warnings.extend(spared.map(|(test, _)| {
-                format!("{name} is not updated: a test of {} fails too, and this run leaves that function out", test.group)
-            }));
-            let update = update.is_some() && spared.is_none();
-            let (mut passing, mut reached) = (Vec::new(), Coverage::default());
-            for (test, outcome) in tests.iter().zip(outcomes) {
-                if outcome.keepable() {
-                    reached.add(&outcome.coverage);
-                    earlier.known.essences.insert(language.essence(&test.source));
-                    passing.push(test.clone());
-                } else {
-                    let title = language.draft(path, std::slice::from_ref(test)).titles.concat();
-                    let message = outcome
-                        .failure
-                        .map_or(outcome.verdict.to_string(), |failure| failure.message);
-                    earlier.regressions.push(Regression {
-                        file: name.clone(),
-                        title,
-                        message,
-                        removed: update,
-                    });
-                }
-            }
-            let lost = |group: &String| {
-                tests.iter().any(|test| test.group == *group && !passing.contains(test))
-            };
-            earlier
-                .known
-                .groups
-                .extend(passing.iter().map(|test| test.group.clone()).filter(|group| !lost(group)));
-            earlier.known.coverage.add(&reached);
-            if passing.len() == tests.len() || update {
-                let mut draft = Draft::of_file(path, body, tests.len(), passing);
-                if !language.is_for_this_runner(body) {
-                    draft.is_outdated = name.ends_with(&language.suite_file("").1);
-                    earlier.warnings.extend((!draft.is_outdated).then(|| {
-                        format!("{name} is written for another test runner; delete it to have it written anew")
-                    }));
-                }
-                earlier.drafts.push(draft);
-            } else {
-                earlier.frozen.push(path.clone());
-                earlier.untouched.push(path.clone());
-                earlier.left_alone.0 += passing.len();
-                earlier.left_alone.1.add(&reached);
+        let (mut earlier, mut printed, mut edited) = (Self::default(), Vec::new(), Vec::new());
+        for File { path, generated } in test_files(language, suite) {
+            let read = generated.as_deref().map(|body| (body, language.read_printed(path, body)));
+            // One that cannot be taken apart could not be put together again.
+            match read.filter(|(_, tests)| !tests.is_empty()) {
+                Some((body, tests)) => printed.push((path.as_path(), body, tests)),
+                None => edited.push(path),
             }
         }
+        let sources = printed.iter().flat_map(|(.., tests)| tests).map(|test| test.source.as_str());
+        let sources = Vec::from_iter(sources);
+        language.expect(sources.iter().copied());
+        let outcomes = try_join_all(sources.chunks(BATCH).map(async |batch| {
+            let _core = cores.acquire().await?;
+            language.validate_batch(batch).await
+        }));
+        let mut results = outcomes.await?.into_iter().flatten().map(|outcome| {
+            if outcome.keepable() { Ok(outcome.coverage) } else { Err(message_of(&outcome)) }
+        });
+        let mut files = Vec::from_iter(printed.into_iter().map(|(path, body, tests)| Generated {
+            path,
+            body,
+            tests: tests.into_iter().zip(&mut results).collect(),
+        }));
+        let _core = cores.acquire().await?;
+        for path in edited {
+            earlier.note_edited(language, path).await?;
+        }
+        earlier.run_together(language, suite, &mut files).await?;
+        files.iter().for_each(|file| earlier.note_generated(language, file, update));
+        drafts::rename_outdated(language, suite, &mut earlier.drafts);
         Ok(earlier)
     }
 
-    fn note_edited(
+    /// State that one call leaves for the next shows only when the tests share a process.
+    async fn run_together(
         &mut self,
         language: &Language,
-        path: &std::path::Path,
-        name: &str,
-        outcome: Outcome,
-    ) {
-        if let (Verdict::Failed | Verdict::Timeout, Some(failure)) =
-            (outcome.verdict, &outcome.failure)
-        {
-            self.warnings.push(format!(
-                "{name} is yours and is left alone, but it fails: {}",
-                failure.message
-            ));
+        suite: &Suite,
+        files: &mut [Generated<'_>],
+    ) -> Result<()> {
+        let mut drafts = Vec::from_iter(files.iter().map(|file| file.draft(language)));
+        drafts::rename_outdated(language, suite, &mut drafts);
+        let texts = [drafts::texts(language, &drafts).await?, self.companions.clone()].concat();
+        if texts.is_empty() {
+            return Ok(());
         }
-        self.untouched.extend(
-            outcome
-                .cases
-                .iter()
-                .any(|case| case.verdict == Verdict::Passed)
-                .then(|| path.to_owned()),
-        );
-        let text = std::fs::read(path)
-            .map(|bytes| crate::domain::text::decode(&bytes))
-            .unwrap_or_default();
-        self.known.essences.extend(
-            language.read_printed(path, &text).iter().map(|test| language.essence(&test.source)),
-        );
-        self.known
-            .groups
-            .extend(outcome.cases.iter().filter_map(|case| case.titles.first().cloned()));
-        self.known.coverage.add(&outcome.coverage);
-        self.left_alone.0 +=
-            outcome.cases.iter().filter(|case| case.verdict == Verdict::Passed).count();
-        self.left_alone.1.add(&outcome.coverage);
+        let outcome = language.validate_together(&texts, 0).await?;
+        let (failed, titles) = (failed_cases(&outcome), whole_suite::Titles::of(language, &drafts));
+        let mut messages = HashMap::new();
+        for (title, message) in failed {
+            match titles.find(&title) {
+                Some((file, test)) => {
+                    _ = messages.insert(&drafts[file].tests[test].test.source, message)
+                }
+                None => self.regress(language, &suite.folder, title, message),
+            }
+        }
+        for (test, result) in files.iter_mut().flat_map(|file| &mut file.tests) {
+            if let Some(message) = messages.get(&test.source) {
+                *result = Err(format!("after the tests before it: {message}"));
+            }
+        }
+        Ok(())
     }
+
+    fn regress(&mut self, language: &Language, path: &Path, title: String, message: String) {
+        let file = language.relative(path).unwrap_or_default();
+        self.regressions.push(Regression { file, title, message, removed: false });
+    }
+
+    fn note_generated(
+        &mut self,
+        language: &Language,
+        file: &Generated,
+        update: Option<&HashSet<String>>,
+    ) {
+        let (name, mut reached) =
+            (language.relative(file.path).unwrap_or_default(), Coverage::default());
+        let failing = file.tests.iter().filter(|(_, result)| result.is_err());
+        let lost = HashSet::<_>::from_iter(failing.map(|(test, _)| test.group.clone()));
+        let spared = update.and_then(|others| lost.intersection(others).min());
+        self.warnings.extend(spared.map(|group| {
+            format!("{name} is not updated: a test of {group} fails too, and this run leaves that function out")
+        }));
+        let removed = update.is_some() && spared.is_none();
+        for (test, result) in &file.tests {
+            match result {
+                Ok(coverage) => {
+                    reached.add(coverage);
+                    self.reached.insert(test.source.clone(), coverage.clone());
+                    self.known.essences.insert(language.essence(&test.source));
+                    self.known
+                        .groups
+                        .extend((!lost.contains(&test.group)).then(|| test.group.clone()));
+                }
+                Err(message) => self.regressions.push(Regression {
+                    file: name.clone(),
+                    title: language.draft(file.path, std::slice::from_ref(test)).titles.concat(),
+                    message: message.clone(),
+                    removed,
+                }),
+            }
+        }
+        self.known.coverage.add(&reached);
+        let draft = file.draft(language);
+        if lost.is_empty() || removed {
+            self.drafts.push(draft);
+        } else {
+            self.frozen.0.push(file.path.to_owned());
+            self.frozen.1.extend(lost);
+            self.untouched.push(file.path.to_owned());
+            self.left_alone.0 += draft.tests.len();
+            self.left_alone.1.add(&reached);
+        }
+    }
+
+    /// The file is the user's, and a test in it that fails is a regression like any other.
+    async fn note_edited(&mut self, language: &Language, path: &Path) -> Result<()> {
+        let outcome = language.validate_file(path, false).await?;
+        let (name, text) =
+            (language.relative(path).unwrap_or_default(), decode(&std::fs::read(path)?));
+        let is_denied = |case: &Case| {
+            case.failure.as_ref().is_some_and(|one| one.kind == Some(FailureKind::Denied))
+        };
+        let mut judged = outcome.clone();
+        if let Some(case) = outcome.cases.iter().find(|case| is_denied(case)) {
+            let why = case.failure.as_ref().map_or("", |failure| &failure.message);
+            self.warnings.push(format!(
+                "a test in {name} cannot run in the sandbox, so it does not count: {why}"
+            ));
+            judged.cases.retain(|case| !is_denied(case));
+            judged.verdict = judged.cases.iter().map(|case| case.verdict).max().unwrap_or_default();
+        }
+        let file = [(path.to_owned(), text)];
+        for (title, message) in confirmed(language, &file, failed_cases(&judged)).await? {
+            self.regress(language, path, title, message);
+        }
+        let [(_, text)] = &file;
+        let tests = language.read_printed(path, text);
+        self.known.essences.extend(tests.iter().map(|test| language.essence(&test.source)));
+        let mut count = 0;
+        for case in &outcome.cases {
+            let group = case.titles.first().cloned();
+            if case.verdict >= Verdict::Timeout {
+                self.frozen.1.extend(group.filter(|_| !self.regressions.is_empty()));
+            } else if case.verdict == Verdict::Passed {
+                count += 1;
+                self.known.groups.extend(group);
+                self.known.coverage.add(&case.coverage);
+                self.left_alone.1.add(&case.coverage);
+            }
+        }
+        self.left_alone.0 += count;
+        self.untouched.extend((count > 0).then(|| path.to_owned()));
+        self.companions.extend(file.into_iter().filter(|_| outcome.keepable()));
+        Ok(())
+    }
+}
+
+/// Those of the failures in these files that the package's runner has nothing to say against. A
+/// test that the user wrote may need that runner, and fail only in the validator.
+async fn confirmed(
+    language: &Language,
+    files: &[(PathBuf, String)],
+    failed: Vec<(String, String)>,
+) -> Result<Vec<(String, String)>> {
+    if failed.is_empty() {
+        return Ok(failed);
+    }
+    Ok(match language.rehearse(files, &Survey::default()).await? {
+        Rehearsal::Passed => Vec::new(),
+        Rehearsal::Failed(titles) if failed.iter().all(|(title, _)| !titles.contains(title)) => {
+            titles
+                .into_iter()
+                .map(|title| (title, format!("it fails under {}", language.runner())))
+                .collect()
+        }
+        Rehearsal::Failed(titles) => {
+            failed.into_iter().filter(|(title, _)| titles.contains(title)).collect()
+        }
+        Rehearsal::Unchecked(_) => failed,
+    })
+}
+
+/// What the files of a suite reach as they are on disk, and their tests that fail.
+pub async fn failures(
+    language: &Language,
+    suite: &Suite,
+    files: &[(PathBuf, String)],
+) -> Result<(Coverage, Vec<Regression>)> {
+    let outcome = language.validate_together(files, 0).await?;
+    let failed = confirmed(language, files, failed_cases(&outcome)).await?;
+    let mut found = Earlier::default();
+    for (title, message) in failed {
+        let holds = |(path, text): &&(PathBuf, String)| {
+            let titles = language.draft(path, &language.read_printed(path, text)).titles;
+            titles.iter().any(|start| title.starts_with(start))
+        };
+        let path = files.iter().find(holds).map_or(&suite.folder, |(path, _)| path);
+        found.regress(language, path, title, message);
+    }
+    Ok((outcome.coverage, found.regressions))
 }

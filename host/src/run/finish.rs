@@ -1,23 +1,26 @@
 //! What follows the loop: choose the tests, write the suite, and report.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::clock::within;
-use super::drafts::{self, Draft};
+use super::drafts::Draft;
 use super::earlier::Earlier;
-use super::ensemble::Ensemble;
-use super::mutating::Analysis;
+use super::mutating::{Analysis, Mutation};
 use super::probed::Probed;
 use super::results::{self, Existing, Gate, Ledger, ModelUse, Percentages, Stop, Summary, Tests};
 use super::setup::Setup;
 use super::timeline::Point;
+use super::untested::Reasons;
+use super::writing::{self, Written};
 use super::{journal, stored, suspects};
-use crate::domain::{Event, Progress};
+use crate::domain::{Event, Function, Progress};
 use crate::generate::select::select;
 use crate::generate::{Ending, Trail};
-use crate::language::{Specimen, Survey};
+use crate::language::{Scope, Specimen, Survey, Unchecked};
 
 /// All that the loop and the work beside it found.
 pub struct Harvest {
@@ -34,6 +37,7 @@ pub struct Harvest {
 /// Of the tests that are `standing` in the suite, and those that may join them.
 async fn analyse<'a>(
     setup: &'a Setup,
+    scope: &Scope,
     standing: Vec<Specimen>,
     trails: &[Trail],
     progress: &Progress,
@@ -47,7 +51,7 @@ async fn analyse<'a>(
     }
     progress(Event::Note("Trying mutants".into()));
     let stop = within(setup.clock.for_ending(0.6), interrupt);
-    let why = match Analysis::of(&setup.workbench.language, setup.jobs, pool, &stop).await {
+    let why = match Analysis::of(&setup.workbench.language, setup.jobs, scope, pool, &stop).await {
         Ok(Some(analysis)) => return Some(analysis),
         Ok(None) => "no time was left for it; `testwright mutate` gives one".to_owned(),
         Err(error) => format!("{error:#}"),
@@ -63,7 +67,7 @@ pub async fn finish(
     progress: &Progress,
     interrupt: &CancellationToken,
 ) -> Result<Summary> {
-    let Harvest { trails, probed, mut earlier, survey, model, timeline, stop } = harvest;
+    let Harvest { trails, mut probed, mut earlier, survey, model, timeline, stop } = harvest;
     let language = &setup.workbench.language;
     // The user or another run may have changed the suite while the loop ran.
     let _lock = setup.store.lock().await?;
@@ -71,40 +75,43 @@ pub async fn finish(
     if suite != setup.suite {
         earlier = Earlier::examine(language, &suite, setup.update.as_ref(), cores).await?;
     }
-    let Earlier {
-        mut drafts,
-        frozen,
-        left_alone: (others, mut coverage),
-        untouched,
-        regressions,
-        mut known,
-        warnings,
-    } = earlier;
-    warnings
-        .into_iter()
-        .chain(survey.trouble.clone())
-        .for_each(|warning| progress(Event::Warning(warning)));
+    let warnings = earlier.warnings.iter().chain(&survey.troubles);
+    warnings.for_each(|warning| progress(Event::Warning(warning.clone())));
+    let mut known = std::mem::take(&mut earlier.known);
     if let Some(own) = &survey.coverage {
         known.coverage.add(own);
         known.hand_written = true;
     }
-    let tested = known.groups.clone();
+    let mut loaded = probed.reached.clone().unwrap_or_default();
+    loaded.add(&known.coverage);
+    let passing =
+        trails.iter().flat_map(|trail| &trail.tests).filter(|test| test.outcome.keepable());
+    passing.for_each(|test| loaded.add(&test.outcome.coverage));
+    let scope = language.scope(&loaded, progress).await?;
+
+    let (mut tested, untouched) = (known.groups.clone(), earlier.untouched.clone());
     let standing = |drafts: &[Draft]| -> Vec<_> {
         let tests = drafts.iter().flat_map(|draft| &draft.tests);
         let tests = tests.map(|entry| Specimen::Source(entry.test.source.clone()));
         tests.chain(untouched.iter().cloned().map(Specimen::File)).collect()
     };
-    let mut analysis = analyse(setup, standing(&drafts), &trails, progress, interrupt).await;
+    let mut analysis =
+        analyse(setup, &scope, standing(&earlier.drafts), &trails, progress, interrupt).await;
     let credits = analysis.as_ref().map(|all| all.credits(survey.coverage.as_ref()));
     let kills = |source: &str| {
         credits.as_ref().map_or(survey.coverage.is_some().then_some(0), |credits| credits(source))
     };
     let chosen = select(&trails, known, |source| language.essence(source), kills);
-    drafts::place(language, &suite, &mut drafts, &frozen, &chosen);
-    coverage.add(&Ensemble { language, survey: &survey, progress }.settle(&mut drafts).await?);
-    let mut changes = drafts::changes(language, &suite, &drafts, progress).await?;
+    let Written { drafts, mut changes, mut coverage, dropped, mut unchecked } =
+        writing::prepare(setup, &suite, &mut earlier, &survey, &chosen, progress).await?;
+    for Unchecked { check, reason, .. } in &unchecked {
+        progress(Event::Warning(format!(
+            "the suite passes in the validator, but could not be confirmed under {check}: {reason}"
+        )));
+    }
+    unchecked.extend(scope.unread.iter().map(|why| Unchecked::failed("coverage", why.clone())));
     if probed.figures.is_some() && !interrupt.is_cancelled() {
-        changes.extend(suspects::changes(setup, &suite, &probed.findings).await?);
+        changes.extend(suspects::changes(setup, &suite, &mut probed.findings).await?);
     }
     journal::commit(&setup.store, &suite, &changes)?;
     if let Some(all) = &mut analysis {
@@ -115,7 +122,25 @@ pub async fn finish(
     }
     let mutation = analysis.and_then(Analysis::report);
     let settings = &setup.choices.settings;
-    let existing_tests = survey.coverage.as_ref().map(|own| Existing::compare(own, &coverage));
+    let Earlier { left_alone: (others, reached_by_others), regressions, .. } = earlier;
+    coverage.add(&reached_by_others);
+    // A private helper is tested through its callers, and any function by the package's own tests.
+    let is_tested = |function: &&Arc<Function>| {
+        function.location.as_ref().is_some_and(|span| {
+            function.is_private && coverage.enters(span)
+                || survey.coverage.as_ref().is_some_and(|own| own.enters(span))
+        })
+    };
+    tested.extend(
+        trails.iter().map(|trail| &trail.function).filter(is_tested).map(|one| one.title.clone()),
+    );
+
+    let coverage = scope.apply(&coverage);
+    if let Some((figures, reached)) = probed.figures.as_mut().zip(probed.reached) {
+        figures.reached = Percentages::of(&scope.apply(&reached));
+    }
+    let existing_tests =
+        survey.coverage.as_ref().map(|own| Existing::compare(scope.apply(own), &coverage));
     // What the package's own tests reach gets no test of ours.
     let together = existing_tests.as_ref().map_or(Percentages::of(&coverage), |both| both.after);
     let gates = [
@@ -123,22 +148,13 @@ pub async fn finish(
         Gate::unmet(
             "min-mutation",
             settings.min_mutation,
-            mutation.as_ref().map(|all| all.score.score),
+            mutation.as_ref().map(Mutation::assured),
         ),
     ];
 
-    let unasked = (model.name == "none" || settings.max_requests == Some(0)).then_some(
-        match probed.figures {
-            None => "no model was asked, and the probe is off",
-            Some(_) => "no sensible call of it was found",
-        },
-    );
-    // A private helper is tested through its callers.
-    let helpers = trails.iter().map(|trail| &trail.function).filter(|function| {
-        function.is_private && function.location.as_ref().is_some_and(|span| coverage.enters(span))
-    });
-    let tested = helpers.map(|function| function.title.clone()).chain(tested).collect();
-    let ledger = Ledger::new(&trails, &chosen, &drafts, tested, unasked);
+    let was_asked = model.name != "none" && settings.max_requests != Some(0);
+    let reasons = Reasons { tested, dropped, probe: probed.reasons, was_asked };
+    let ledger = Ledger::new(&trails, &chosen, &drafts, reasons);
     let entries = || drafts.iter().flat_map(|draft| &draft.tests);
     let tried = || trails.iter().flat_map(|trail| &trail.tests);
     let ended = |ending| trails.iter().any(|trail| trail.ending == ending);
@@ -174,6 +190,8 @@ pub async fn finish(
         reports: Vec::new(),
         untested: ledger.untested(),
         regressions,
+        unchecked,
+        unloaded: scope.unloaded,
         stopped: cut_short
             .or(ended(Ending::OutOfRequests).then_some(Stop::MaxRequests))
             .or(ended(Ending::OutOfTokens).then_some(Stop::MaxTokens))

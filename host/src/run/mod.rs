@@ -1,5 +1,6 @@
 //! Assembles one run from its settings. This is the only room that knows all those below it.
 
+mod agreement;
 pub mod authoring;
 mod briefs;
 mod clock;
@@ -8,7 +9,7 @@ pub mod doctor;
 mod document;
 mod drafts;
 mod earlier;
-mod ensemble;
+
 mod finish;
 mod journal;
 mod lineup;
@@ -26,7 +27,10 @@ mod suspects;
 mod targets;
 mod testpilot;
 mod timeline;
+mod untested;
+mod whole_suite;
 mod workbench;
+mod writing;
 
 use std::path::Path;
 use std::time::Duration;
@@ -42,8 +46,9 @@ use crate::language::{self, Author, Language, Survey};
 use crate::plugin::Plugins;
 use crate::store::Record;
 use earlier::Earlier;
+pub use earlier::Regression;
 use finish::Harvest;
-pub use mutating::{Mutation, mutate};
+pub use mutating::{Mutation, Scored, mutate};
 use phases::Phases;
 use probed::Probed;
 use probing::Probing;
@@ -200,7 +205,7 @@ async fn survey(setup: &Setup, cores: &Semaphore, interrupt: &CancellationToken)
     let limit = setup.clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2));
     let survey = interrupt.run_until_cancelled(setup.workbench.language.survey(limit)).await;
     survey.unwrap_or(Ok(Survey::default())).unwrap_or_else(|error| Survey {
-        trouble: Some(format!("cannot run the package's own tests: {error:#}")),
+        troubles: vec![format!("cannot run the package's own tests: {error:#}")],
         ..Survey::default()
     })
 }

@@ -9,11 +9,14 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::clock::within;
+use super::earlier::{self, Regression};
 use super::{Gate, Machine, Workbench, journal};
 use crate::config::Settings;
-use crate::domain::{Coverage, Event, Fate, Mutant, Problem};
-use crate::language::{self, Language, Specimen};
+use crate::domain::text::decode;
+use crate::domain::{Coverage, Event, Fate, Mutant, Problem, Share};
+use crate::language::{self, Language, Scope, Specimen};
 use crate::mutation::{Fates, Score, analyse};
+use crate::suite::File;
 
 /// More labs than this spend their time on loading the suite.
 const MOST_LABS: usize = 8;
@@ -27,6 +30,17 @@ pub struct Mutation {
     pub survivors: Vec<Judged>,
     #[serde(skip)]
     pub all: Vec<Judged>,
+}
+
+/// What `mutate` finds.
+#[derive(Serialize)]
+pub struct Scored {
+    #[serde(flatten)]
+    pub mutation: Mutation,
+    /// The tests that fail with no mutant, and so have no part in the score.
+    pub regressions: Vec<Regression>,
+    #[serde(skip)]
+    pub gate: Option<Gate>,
 }
 
 #[derive(Clone, Serialize)]
@@ -45,14 +59,41 @@ pub struct Analysis<'a> {
     spent: Duration,
 }
 
+impl Mutation {
+    /// What a gate goes by. For a sample, that is the least that the whole is likely to have.
+    pub fn assured(&self) -> f64 {
+        let Score { score, killed, timeout, survived, no_coverage, skipped, .. } = self.score;
+        least_share(killed + timeout, killed + timeout + survived + no_coverage, skipped).min(score)
+    }
+}
+
+/// In percent, the lower end of Wilson's interval at 95%, unless the untried cannot bring it so low.
+fn least_share(caught: usize, tried: usize, untried: usize) -> f64 {
+    const Z: f64 = 1.645;
+    let (share, count) = (caught as f64 / tried as f64, tried as f64);
+    let spread = Z * (share * (1.0 - share) / count + Z * Z / (4.0 * count * count)).sqrt();
+    let likely = (share + Z * Z / (2.0 * count) - spread) / (1.0 + Z * Z / count);
+    Share { covered: caught, total: tried + untried }.percent().max((likely * 1e4).floor() / 100.0)
+}
+
 impl<'a> Analysis<'a> {
     /// None if `stop` came before the tests had run once.
     pub async fn of(
         language: &'a Language,
         jobs: usize,
+        scope: &Scope,
         mut tests: Vec<(Specimen, u32)>,
         stop: &CancellationToken,
     ) -> Result<Option<Self>> {
+        if let Language::JavaScript(js) = language
+            && stop
+                .run_until_cancelled(js.add_mutants(&scope.unloaded))
+                .await
+                .transpose()?
+                .is_none()
+        {
+            return Ok(None);
+        }
         let mut seen = HashSet::new();
         tests.sort_by_key(|(_, tier)| *tier);
         tests.retain(|(test, _)| seen.insert(test.clone()));
@@ -136,24 +177,23 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// Scores the suite as it is on disk, and gives the gate if that is not met.
-pub async fn mutate(
-    path: &Path,
-    given: Settings,
-    machine: &Machine,
-) -> Result<(Mutation, Option<Gate>)> {
+/// Scores the suite as it is on disk.
+pub async fn mutate(path: &Path, given: Settings, machine: &Machine) -> Result<Scored> {
     let settings = given.or(Settings::of_package(&language::root_of(path)?)?);
     let Workbench { language, .. } = Workbench::open(path, settings.framework, machine).await?;
     let suite = journal::read(&language)?;
-    let files = suite.files.into_iter().filter(|file| language.is_test_file(&file.path));
-    let tests: Vec<_> = files.map(|file| (Specimen::File(file.path), 0)).collect();
+    let read = |file: &File| Ok((file.path.clone(), decode(&std::fs::read(&file.path)?)));
+    let files = earlier::test_files(&language, &suite).map(read).collect::<Result<Vec<_>>>()?;
+    let tests = Vec::from_iter(files.iter().map(|(path, _)| (Specimen::File(path.clone()), 0)));
     ensure!(
         !tests.is_empty(),
         Problem::input("the package has no generated suite", "run `testwright generate` first")
     );
-    (machine.progress)(Event::Note("Trying mutants".into()));
     let limit = within(settings.time_limit, &CancellationToken::new());
-    let analysis = Analysis::of(&language, super::jobs(settings.jobs), tests, &limit).await;
+    let (loaded, regressions) = earlier::failures(&language, &suite, &files).await?;
+    let scope = language.scope(&loaded, &machine.progress).await?;
+    (machine.progress)(Event::Note("Trying mutants".into()));
+    let analysis = Analysis::of(&language, super::jobs(settings.jobs), &scope, tests, &limit).await;
     let analysis = analysis.with_context(|| {
         Problem::input(
             "cannot try mutants on the suite",
@@ -163,6 +203,18 @@ pub async fn mutate(
     let mutation = analysis.and_then(Analysis::report).with_context(|| {
         Problem::input("the time ran out before any mutant was tried", "give a longer --time-limit")
     })?;
-    let gate = Gate::unmet("min-mutation", settings.min_mutation, Some(mutation.score.score));
-    Ok((mutation, gate))
+    let gate = Gate::unmet("min-mutation", settings.min_mutation, Some(mutation.assured()));
+    Ok(Scored { mutation, regressions, gate })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::least_share;
+
+    #[test]
+    fn a_small_sample_assures_little() {
+        assert_eq!(least_share(9, 10, 0), 90.0);
+        assert_eq!(least_share(3, 3, 1000), 52.57);
+        assert_eq!(least_share(900, 1000, 5000), 88.33);
+    }
 }

@@ -14,7 +14,8 @@ use super::clock::within;
 use super::probing::Probing;
 use super::results::Percentages;
 use super::timeline::{Point, Timeline};
-use crate::domain::{Event, Finding, Outcome};
+use super::untested::{brief, ran_out};
+use crate::domain::{Coverage, Event, Finding, Outcome};
 use crate::generate::{Basis, Tried};
 use crate::language::{Author, Grade, Language};
 use crate::probe::{Choice, Search};
@@ -27,6 +28,9 @@ const BATCH: usize = 24;
 
 const MOST_FINDINGS: usize = 10;
 
+/// With fewer programs than this, a function has not had its chance.
+const FAIR_TRIES: usize = 200;
+
 /// What the probe adds to a run.
 #[derive(Default)]
 pub struct Probed {
@@ -35,6 +39,10 @@ pub struct Probed {
     /// The likeliest bugs first.
     pub findings: Vec<Finding>,
     pub figures: Option<Figures>,
+    /// By any program.
+    pub reached: Option<Coverage>,
+    /// By the path of a function, why it may have no test.
+    pub reasons: HashMap<String, String>,
     /// Of the programs that are fit for tests.
     pub timeline: Vec<Point>,
 }
@@ -112,11 +120,12 @@ impl<P: Author> Probing<'_, P> {
         let figures = Figures {
             executions: self.search.executions,
             seconds: (self.searched.as_secs_f64() * 10.0).round() / 10.0,
-            reached: self.reached(),
+            reached: Percentages::of(&self.coverage()),
             tried,
             passed: passed.len(),
         };
         self.explain_gap(&passed);
+        let reasons = self.reasons(&passed);
         let corpus = &mut self.search.corpus;
         (0..corpus.entries.len())
             .filter(|entry| !passed.contains_key(entry))
@@ -125,8 +134,35 @@ impl<P: Author> Probing<'_, P> {
             tests: self.tests(passed),
             findings: self.findings(),
             figures: Some(figures),
+            reached: Some(self.coverage()),
+            reasons,
             timeline: self.timeline(),
         })
+    }
+
+    /// For each function, in case it gets no test.
+    fn reasons(&self, passed: &Passed<P>) -> HashMap<String, String> {
+        let Search { prober, corpus, tries, findings, .. } = &self.search;
+        let chosen = self
+            .hunt
+            .choose(&self.search)
+            .into_iter()
+            .filter(|one| !passed.contains_key(&one.entry));
+        let unchecked =
+            HashSet::<_>::from_iter(chosen.map(|one| corpus.entries[one.entry].trace.function));
+        let reason = |function: usize| {
+            let (count, obstacle) = tries.get(&function).cloned().unwrap_or_default();
+            match (self.refusals.get(&function).or(obstacle.as_ref()), &self.shortage) {
+(Some(why), _) => format!("no test of it can be kept: {}", brief(why)),
+_ if unchecked.contains(&function) => ran_out("time to check its test", "time-limit"),
+_ if findings.contains_key(&function) => "its calls show a suspected bug".to_owned(),
+(_, Some(shortage)) if count < FAIR_TRIES => shortage.clone(),
+_ => "no sensible call of it was found; an example in its docs would help, or a model".to_owned(),
+}
+        };
+        (0..prober.functions())
+            .map(|one| (prober.function(one).path.clone(), reason(one)))
+            .collect()
     }
 
     fn timeline(&self) -> Vec<Point> {
@@ -172,6 +208,9 @@ impl<P: Author> Probing<'_, P> {
         let call = self.search.prober.reproduction(&self.search.corpus.entries[entry].program);
         (self.progress)(Event::Detail(format!("dropped the probe's test of {call}: {why}")));
         self.search.corpus.bar(entry);
+        self.refusals
+            .entry(self.search.corpus.entries[entry].trace.function)
+            .or_insert(why.to_owned());
     }
 
     /// Names the programs that reach code which no test does.

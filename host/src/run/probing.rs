@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::clock::within;
 use super::results::Percentages;
 use super::setup::Setup;
+use super::untested::{brief, ran_out};
 use crate::domain::text::count;
 use crate::domain::{Coverage, Event, Mutant, Progress};
 use crate::generate::Trail;
@@ -33,6 +34,10 @@ pub struct Probing<'a, P: Author> {
     /// When the run did.
     pub(super) began: Instant,
     pub(super) searched: Duration,
+    /// What ended the search for coverage early, as a reason for having no test.
+    pub(super) shortage: Option<String>,
+    /// By function, why its first test was refused.
+    pub(super) refusals: HashMap<usize, String>,
     pub(super) progress: &'a Progress,
 }
 
@@ -57,6 +62,8 @@ impl<'a, P: Author> Probing<'a, P> {
             patience: PATIENCE[usize::from(setup.asks || setup.mutates)] * P::PACE,
             began: setup.began,
             searched: Duration::ZERO,
+            shortage: None,
+            refusals: HashMap::new(),
             progress,
         }
     }
@@ -96,6 +103,13 @@ impl<'a, P: Author> Probing<'a, P> {
             (self.effort(slice, 0.88, stop), self.effort(slice, 1.0, stop));
         let search = async {
             self.search.explore(seeds, &exploring).await?;
+            self.shortage = match exploring.max_executions {
+                _ if exploring.stop.is_cancelled() => Some(ran_out("time", "time-limit")),
+                Some(most) if self.search.executions >= most => {
+                    Some(ran_out("execution budget", "max-executions"))
+                }
+                _ => None,
+            };
             self.search.shrink(&shrinking).await
         };
         // Putting the mutants in is slow, and another core can do it meanwhile. The hunt reports a failure.
@@ -106,10 +120,13 @@ impl<'a, P: Author> Probing<'a, P> {
             std::future::pending::<Result<()>>().await
         };
         let searched = tokio::select! { biased; ended = search => ended, ended = prepare => ended };
+        if let Err(error) = &searched {
+            self.shortage = Some(format!("the probe stopped: {}", brief(&format!("{error:#}"))));
+        }
         (self.progress)(match searched {
             Ok(()) => {
                 let (Percentages { statements, branches }, runs) =
-                    (self.reached(), count(self.search.executions, "run"));
+                    (Percentages::of(&self.coverage()), count(self.search.executions, "run"));
                 Event::Note(format!(
                     "{runs} reached {statements}% of statements, {branches}% of branches"
                 ))
@@ -165,8 +182,9 @@ impl<'a, P: Author> Probing<'a, P> {
         P::CHECKING * self.hunt.choose(&self.search).len() as u32
     }
 
-    pub(super) fn reached(&self) -> Percentages {
-        Percentages::of(&self.search.prober.coverage(self.search.corpus.best.keys().copied()))
+    /// Of all its programs, however unfit for a test.
+    pub(super) fn coverage(&self) -> Coverage {
+        self.search.prober.coverage(self.search.corpus.best.keys().copied())
     }
 
     /// What the tests that it would write now reach, and by path the calls that work among them.

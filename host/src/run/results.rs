@@ -10,11 +10,13 @@ use super::earlier::Regression;
 use super::mutating::Mutation;
 use super::probed::Figures;
 use super::remembered::Usage;
+use super::untested::Reasons;
 use crate::config::Percent;
-use crate::domain::text::clip;
+
 use crate::domain::{Coverage, Disagreement, Finding};
 use crate::generate::select::Chosen;
-use crate::generate::{Basis, Ending, Trail};
+use crate::generate::{Basis, Trail};
+use crate::language::Unchecked;
 
 /// Of the summary and the document. Within one version, fields are only ever added.
 pub const VERSION: u32 = 1;
@@ -45,6 +47,9 @@ pub struct Summary {
     pub reports: Vec<String>,
     pub untested: Vec<Untested>,
     pub regressions: Vec<Regression>,
+    pub unchecked: Vec<Unchecked>,
+    /// The source files that count in the figures, and that no test loads.
+    pub unloaded: Vec<String>,
     pub stopped: Option<Stop>,
     /// Runs the suite, from the package's folder.
     pub command: String,
@@ -134,14 +139,20 @@ impl Percentages {
     }
 }
 
+impl Summary {
+    /// Whether the run was for nothing. To find that there is nothing to add is a result.
+    pub fn is_fruitless(&self) -> bool {
+        let has_nothing_to_add = self.existing_tests.is_some() && self.untested.is_empty();
+        self.tests.kept == 0 && self.functions > 0 && !has_nothing_to_add
+    }
+}
+
 impl Existing {
-    /// Both figures are of the same files.
-    pub fn compare(own: &Coverage, generated: &Coverage) -> Self {
-        let with_own = |mut coverage: Coverage| {
-            coverage.add(own);
-            Percentages::of(&coverage)
-        };
-        Self { before: with_own(generated.blank()), after: with_own(generated.clone()) }
+    /// Both are of the same files.
+    pub fn compare(own: Coverage, generated: &Coverage) -> Self {
+        let (before, mut both) = (Percentages::of(&own), own);
+        both.add(generated);
+        Self { before, after: Percentages::of(&both) }
     }
 }
 
@@ -151,10 +162,7 @@ pub struct Ledger<'a> {
     pub written: HashSet<&'a str>,
     /// By function title: its tests in the files that are ours.
     pub counts: HashMap<&'a str, usize>,
-    /// The titles of the functions that any file of the suite has tests for.
-    tested: HashSet<String>,
-    /// Why a function has no test, when no model was asked.
-    unasked: Option<&'static str>,
+    reasons: Reasons,
 }
 
 impl<'a> Ledger<'a> {
@@ -162,8 +170,7 @@ impl<'a> Ledger<'a> {
         trails: &'a [Trail],
         chosen: &[Chosen<'a>],
         drafts: &'a [Draft],
-        tested: HashSet<String>,
-        unasked: Option<&'static str>,
+        mut reasons: Reasons,
     ) -> Self {
         let (mut counts, mut sources) = (HashMap::new(), HashSet::new());
         for entry in drafts.iter().flat_map(|draft| &draft.tests) {
@@ -175,7 +182,8 @@ impl<'a> Ledger<'a> {
             .map(|chosen| chosen.source)
             .filter(|source| sources.contains(source))
             .collect();
-        Self { trails, written, counts, tested, unasked }
+        reasons.tested.extend(counts.keys().map(|&group| group.to_owned()));
+        Self { trails, written, counts, reasons }
     }
 
     pub fn untested(&self) -> Vec<Untested> {
@@ -213,36 +221,6 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn why_untested(&self, trail: &Trail) -> Option<String> {
-        let title = &trail.function.title;
-        if self.counts.contains_key(title.as_str()) || self.tested.contains(title) {
-            return None;
-        }
-        let failure = trail
-            .tests
-            .iter()
-            .rev()
-            .filter_map(|test| Some((test.outcome.runs, test.outcome.failure.as_ref()?)))
-            .min_by_key(|(runs, _)| *runs == 0);
-        Some(match (failure, trail.ending) {
-            _ if trail.tests.iter().any(|test| test.outcome.keepable()) => {
-                "its passing tests add nothing, or are about other functions".to_owned()
-            }
-            _ if let Some(why) = self.unasked => {
-                trail.function.obstacle.clone().unwrap_or(why.to_owned())
-            }
-            (Some((_, failure)), _) => format!(
-                "no test passed; the last: {}",
-                clip(&failure.message.split_whitespace().collect::<Vec<_>>().join(" "), 160)
-            ),
-            (_, Ending::OutOfRequests) => "the request budget ran out first".to_owned(),
-            (_, Ending::OutOfTokens) => "the token budget ran out first".to_owned(),
-            (_, Ending::OutOfMoney) => "the cost budget ran out first".to_owned(),
-            _ if trail.answers().any(|answer| answer.too_long) => {
-                "its prompt is too long for the model".to_owned()
-            }
-            (_, Ending::OutOfExecutions) => "the execution budget ran out first".to_owned(),
-            (_, Ending::Unrendered) => "the template was stopped".to_owned(),
-            (_, Ending::Stopped | Ending::Complete) => "the run stopped first".to_owned(),
-        })
+        self.reasons.of(trail)
     }
 }

@@ -49,12 +49,14 @@ pub struct Choices {
     pub endpoint: Endpoint,
     /// Whether the user named a strategy in place of the package's.
     pub strategy_given: bool,
+    pub model_given: bool,
 }
 
 impl Choices {
     pub fn settle(root: &Path, given: Settings) -> Result<Self> {
         let (from_package, strategy_given) = (given.base_url.is_none(), given.strategy.is_some());
-        let folder = if given.model.is_some() { Path::new(".") } else { root };
+        let model_given = given.model.is_some();
+        let folder = if model_given { Path::new(".") } else { root };
         let settings = given.or(Settings::of_package(root)?);
         let model = settings.model.clone().unwrap_or("local".to_owned());
         let spec = Spec::parse(&model, folder)?;
@@ -71,7 +73,7 @@ impl Choices {
             headers: settings.headers.clone(),
             timeout: settings.request_timeout,
         };
-        Ok(Self { settings, model, spec, endpoint, strategy_given })
+        Ok(Self { settings, model, spec, endpoint, strategy_given, model_given })
     }
 }
 
@@ -144,6 +146,11 @@ impl Setup {
         let cache = Cache::open(machine.cache.as_deref())?;
         let roster = clock.paused(choices.roster(&root, order.locked, &cache, progress)).await?;
         clock.paused(async { order.consent.obtain(&roster.members, false) }).await?;
+        if !order.dry_run && !order.require_cache && settings.max_requests != Some(0) {
+            clock
+                .paused(async { choices.obtain_agreement(&root, &roster, &order.consent) })
+                .await?;
+        }
         let workbench =
             clock.paused(Workbench::open(&order.path, settings.framework, machine)).await?;
         let store = Store::open(&root)?;

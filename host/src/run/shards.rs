@@ -32,6 +32,8 @@ struct Share {
     model: ModelUse,
     probe: Option<Figures>,
     findings: Vec<Finding>,
+    #[serde(default)]
+    reasons: HashMap<String, String>,
     /// The keys of its answers.
     used: Vec<String>,
     trails: Vec<StoredTrail>,
@@ -72,6 +74,8 @@ pub fn keep(
         prompts: prompts.clone(),
         basis: basis.clone(),
     };
+    let own = trails.iter().filter_map(|trail| probed.reasons.get_key_value(&trail.function.path));
+    let reasons = own.map(|(path, why)| (path.clone(), why.clone())).collect();
     let trails = trails.iter().map(|trail| StoredTrail {
         function: trail.function.path.clone(),
         prompts: trail.prompts.clone(),
@@ -85,6 +89,7 @@ pub fn keep(
         model: model.clone(),
         probe: probed.figures.clone(),
         findings: probed.findings.clone(),
+        reasons,
         used,
         trails: trails.collect(),
     };
@@ -187,6 +192,7 @@ pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> R
         model = Some(ModelUse { usage, ..share.model });
         probed.figures = probed.figures.into_iter().chain(share.probe).reduce(Figures::and);
         probed.findings.extend(share.findings);
+        probed.reasons.extend(share.reasons);
         stored.extend(share.trails.into_iter().map(|trail| (trail.function.clone(), trail)));
     }
     probed.findings.sort_by_key(|finding| finding.kind);

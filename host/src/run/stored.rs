@@ -13,7 +13,7 @@ use crate::config::Settings;
 use crate::domain::{Coverage, Problem};
 use crate::language;
 use crate::plugin::{Consent, Kind, Scene, Sources, Standing, Team};
-use crate::store::{Record, Store, recording};
+use crate::store::{Record, Recording, Store, recording};
 
 /// Stores a run, and hands it to the collectors. Gives their files, from the package's folder.
 pub(super) async fn publish(
@@ -91,6 +91,15 @@ pub fn export(path: &Path, output: Option<&Path>, all: bool) -> Result<(PathBuf,
         Problem::input(
             "`answers` in testwright.toml is in no folder of the package",
             "name the file to write with --output"
+        )
+    );
+    let is_free = || usual.symlink_metadata().is_err() || Recording::read(&usual).is_ok();
+    let mut inside = usual.strip_prefix(&root).into_iter().flatten();
+    ensure!(
+        output.is_some() || is_free() && !inside.any(|name| name.eq_ignore_ascii_case(".git")),
+        Problem::input(
+            format!("{} is no file of answers, and is left as it is", usual.display()),
+            "name the file to write with --output, or another as `answers` in testwright.toml"
         )
     );
     let file = output.map_or(usual, Path::to_owned);

@@ -1,51 +1,95 @@
 //! Keeps the files of skipped tests, one test for each suspected bug.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::setup::Setup;
-use crate::domain::{Finding, Function};
-use crate::language::{Language, Placed};
+use crate::domain::{Finding, FindingKind, Function, Verdict};
+use crate::language::{Language, Placed, Reopened, Tester};
 use crate::suite::{Change, Suite};
 
-pub fn file(language: &Language, suite: &Suite, source: &str) -> PathBuf {
+fn file(language: &Language, suite: &Suite, function: &Function) -> PathBuf {
+    let source = function.location.as_ref().map_or("", |span| &span.path);
     let (stem, ending) = language.suspects_file(source);
     suite.place(&stem, &ending)
 }
 
-/// What an earlier run found stays, for the functions that this one is not about.
-pub async fn changes(setup: &Setup, suite: &Suite, findings: &[Finding]) -> Result<Vec<Change>> {
+/// Whether it is one of these files, for any runner.
+pub fn is_file(language: &Language, path: &Path) -> bool {
+    let (stem, _) = language.suspects_file("");
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&stem))
+}
+
+/// The finding behind a skipped test, if that test still fails.
+async fn reproduced(
+    language: &Language,
+    function: &Function,
+    test: &Placed,
+    old: Reopened,
+) -> Result<Option<Finding>> {
+    let outcome = language.validate(&old.source).await?;
+    // One that could not even start is about code that is gone.
+    let fails = outcome.verdict >= Verdict::Timeout && outcome.runs > 0;
+    Ok(fails.then(|| Finding {
+        function: function.path.clone(),
+        kind: FindingKind::of(&old.message),
+        reproduction: old.reproduction,
+        message: old.message,
+        test: test.source.clone(),
+    }))
+}
+
+/// What an earlier run found stays for as long as it reproduces, and joins the `findings`.
+pub async fn changes(
+    setup: &Setup,
+    suite: &Suite,
+    findings: &mut Vec<Finding>,
+) -> Result<Vec<Change>> {
     let (language, mut changes) = (&setup.workbench.language, Vec::new());
     let notice = format!(
         "// Each test here shows a suspected bug. Once the bug is mended, take out `{}`.",
         language.skip()
     );
-    let file_of = |function: &Function| {
-        file(language, suite, function.location.as_ref().map_or("", |span| &span.path))
-    };
-    for path in BTreeSet::from_iter(setup.functions.iter().map(|function| file_of(function))) {
-        let old = suite
-            .files
-            .iter()
-            .find(|file| file.path == path)
-            .and_then(|file| file.generated.as_deref());
-        let mut tests = language.read_printed(&path, old.unwrap_or(""));
-        tests.retain(|test| setup.functions.iter().all(|function| function.title != test.group));
+    let by_title = HashMap::<_, _>::from_iter(setup.functions.iter().map(|one| (&one.title, one)));
+    let by_path = HashMap::<_, _>::from_iter(setup.functions.iter().map(|one| (&one.path, one)));
+    for path in BTreeSet::from_iter(setup.functions.iter().map(|one| file(language, suite, one))) {
+        // A change of runner may have changed the ending of its name.
+        let olds =
+            suite.files.iter().filter(|one| one.path.with_extension("") == path.with_extension(""));
+        let olds =
+            Vec::from_iter(olds.filter_map(|one| Some((&one.path, one.generated.as_deref()?))));
+        let mut tests = Vec::new();
+        for test in olds.iter().flat_map(|(path, body)| language.read_printed(path, body)) {
+            let Some((function, old)) =
+                by_title.get(&test.group).zip(language.reopen(&test.source))
+            else {
+                tests.push(test);
+                continue;
+            };
+            let is_same = |new: &Finding| {
+                new.function == function.path
+                    && language.reopen(&new.test).is_some_and(|new| new.message == old.message)
+            };
+            if !findings.iter().any(is_same) {
+                findings.extend(reproduced(language, function, &test, old).await?);
+            }
+        }
+        findings.sort_by_key(|finding| finding.kind);
         tests.extend(findings.iter().filter_map(|finding| {
-            let function =
-                setup.functions.iter().find(|function| function.path == finding.function)?;
-            (file_of(function) == path)
+            let function = by_path.get(&finding.function)?;
+            (file(language, suite, function) == path)
                 .then(|| Placed { group: function.title.clone(), source: finding.test.clone() })
         }));
-        if tests.is_empty() {
-            changes.extend(old.map(|_| suite.change(&path, None)));
-            continue;
+        let gone = olds.iter().filter(|(old, _)| tests.is_empty() || **old != path);
+        changes.extend(gone.map(|(old, _)| suite.change(old, None)));
+        if !tests.is_empty() {
+            let text = format!("{notice}\n{}", language.draft(&path, &tests).text);
+            let text = language.format(&path, &text).await?;
+            changes
+                .extend((!olds.contains(&(&path, &text))).then(|| suite.change(&path, Some(text))));
         }
-        let text = format!("{notice}\n{}", language.draft(&path, &tests).text);
-        let text = language.format(&path, &text).await?;
-        changes.extend((old != Some(&text)).then(|| suite.change(&path, Some(text))));
     }
     Ok(changes)
 }

@@ -1,7 +1,7 @@
 //! The scratch folder: the only place where a guest writes.
 
 use std::fs;
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -43,15 +43,18 @@ fn unlock(folder: &Path) {
 
 pub fn furnish(scratch: &Path, policy: &Policy) -> io::Result<()> {
     FOLDERS.iter().try_for_each(|name| fs::create_dir(scratch.join(name)))?;
-    plant(scratch, policy.decoys.iter().filter(|decoy| decoy.is_relative()));
+    plant(scratch, policy.decoys.iter().filter(|(decoy, _)| decoy.is_relative()));
     Ok(())
 }
 
 /// The deepest go first, so that a decoy with another inside it becomes a folder.
-pub fn plant(root: &Path, decoys: impl DoubleEndedIterator<Item = impl AsRef<Path>>) {
-    for decoy in decoys.rev().map(|decoy| root.join(decoy)) {
+pub fn plant<'a>(
+    root: &Path,
+    decoys: impl DoubleEndedIterator<Item = (impl AsRef<Path>, &'a String)>,
+) {
+    for (decoy, text) in decoys.rev().map(|(decoy, text)| (root.join(decoy), text)) {
         let _ = decoy.parent().map(fs::create_dir_all);
-        let _ = fs::File::create_new(decoy);
+        let _ = fs::File::create_new(decoy).and_then(|mut file| file.write_all(text.as_bytes()));
     }
 }
 

@@ -80,7 +80,9 @@ impl Mode {
                 .finish(Duration::from_secs(30))
                 .await
             {
-                Ok(_) => return Ok(mode),
+                Ok(Report { exit: Some(0), .. }) => return Ok(mode),
+                Ok(Report { output, .. }) => reasons
+                    .push(format!("{mode:?}: its trial run did not end well. {}", output.trim())),
                 Err(error) => reasons.push(format!("{mode:?}: {error:#}")),
             }
         }

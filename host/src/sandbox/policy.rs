@@ -36,12 +36,14 @@ pub struct Policy {
     pub write: Vec<PathBuf>,
     /// Paths inside readable ones that stay out of sight.
     pub hide: Vec<PathBuf>,
+    /// What a guest reads in place of a hidden file, until its package has loaded.
+    pub stand_ins: BTreeMap<PathBuf, String>,
     /// The other names by which readable paths were asked for.
     pub links: BTreeMap<PathBuf, PathBuf>,
     pub env: BTreeMap<String, String>,
     pub network: bool,
-    /// Empty files to make first. Relative ones go in the scratch folder.
-    pub decoys: Vec<PathBuf>,
+    /// Files to make first, with their text. Relative ones go in the scratch folder.
+    pub decoys: BTreeMap<PathBuf, String>,
     pub limits: Limits,
 }
 
@@ -77,7 +79,8 @@ impl Policy {
             links: BTreeMap::new(),
             env: BTreeMap::new(),
             network: false,
-            decoys: Vec::new(),
+            decoys: BTreeMap::new(),
+            stand_ins: BTreeMap::new(),
             limits: Limits::TEST,
         };
         policy.allow_reading(SYSTEM.iter().map(PathBuf::from).chain(read));
@@ -112,12 +115,16 @@ impl Policy {
         }
     }
 
+    pub fn hides(&self, path: &Path) -> bool {
+        within(path, &self.hide)
+    }
+
     pub fn readable(&self, path: &Path) -> bool {
-        within(path, &self.read) && !within(path, &self.hide)
+        within(path, &self.read) && !self.hides(path)
     }
 
     pub fn writable(&self, path: &Path) -> bool {
-        within(path, &self.write) && !within(path, &self.hide)
+        within(path, &self.write) && !self.hides(path)
     }
 }
 

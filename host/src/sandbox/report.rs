@@ -18,8 +18,12 @@ pub struct Report {
     /// The first path that it changed outside any temporary folder of its own making. It is
     /// relative to the scratch folder, which holds `work`, `home` and `tmp`.
     pub stray_write: Option<PathBuf>,
-    /// Paths that it looked for in vain, in the form that decoys take.
+    /// Paths that it looked for and that are hidden or not there, in the form that decoys take.
     pub missing: BTreeSet<PathBuf>,
+    /// Those from before it said that its package had loaded.
+    pub missing_at_load: BTreeSet<PathBuf>,
+    /// The first program that it started after that.
+    pub started: Option<PathBuf>,
     /// Whether it reached into its working folder.
     pub used_work: bool,
     pub scratch: PathBuf,

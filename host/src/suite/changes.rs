@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::domain::{Problem, Span};
 
@@ -24,23 +23,7 @@ impl Changes {
     }
 
     fn read(root: &Path, reference: &str) -> Result<Self> {
-        let git = |arguments: &[&str]| {
-            // A repository's own settings can name programs for git to run.
-            let safely = ["-c", "core.fsmonitor=false", "--literal-pathspecs"];
-            let output = Command::new("git")
-                .args(safely)
-                .args(arguments)
-                .current_dir(root)
-                .output()
-                .context("cannot run git")?;
-            ensure!(
-                output.status.success(),
-                "git {}: {}",
-                arguments[0],
-                String::from_utf8_lossy(&output.stderr).trim()
-            );
-            Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-        };
+        let git = |arguments: &[&str]| crate::tools::git(root, arguments);
         let base = git(&["merge-base", "--end-of-options", reference, "HEAD"])?;
         let diff = [
             "diff",

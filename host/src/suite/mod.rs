@@ -17,7 +17,7 @@ pub use changes::Changes;
 /// The suite's folder as it was at one moment.
 #[derive(PartialEq, Eq)]
 pub struct Suite {
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub files: Vec<File>,
 }
 
@@ -73,18 +73,22 @@ impl Suite {
 
     /// The first of `stem`, `stem.2` and so on that is ours to write.
     pub fn place(&self, stem: &str, ending: &str) -> PathBuf {
-        let names = (1..).map(|number| {
+        self.places(stem, ending).next().unwrap_or_default()
+    }
+
+    /// All of those.
+    pub fn places(&self, stem: &str, ending: &str) -> impl Iterator<Item = PathBuf> {
+        let names = (1..).map(move |number| {
             if number == 1 { format!("{stem}{ending}") } else { format!("{stem}.{number}{ending}") }
         });
-        let mut paths = names.map(|name| self.folder.join(name));
         // Some file systems ignore letter case.
-        let taken = |path: &PathBuf| {
+        let is_taken = |path: &PathBuf| {
             self.files.iter().any(|file| {
                 file.path.as_os_str().eq_ignore_ascii_case(path)
                     && (file.generated.is_none() || file.path != *path)
             })
         };
-        paths.find(|path| !taken(path)).unwrap_or_default()
+        names.map(|name| self.folder.join(name)).filter(move |path| !is_taken(path))
     }
 
     /// With no body, the file is to go.

@@ -2,6 +2,7 @@
 
 pub mod clean;
 pub mod download;
+mod git;
 mod go;
 mod node;
 pub mod npm;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::domain::Problem;
+pub use git::git;
 pub use go::Golang;
 pub use node::Node;
 

@@ -8,6 +8,7 @@ use clap::builder::BoolishValueParser;
 
 use super::{GrantFlag, MachineFlags};
 use crate::eval::Options;
+use crate::plugin::Consent;
 use crate::run::Shard;
 
 #[derive(Args)]
@@ -89,6 +90,10 @@ pub struct Eval {
     #[arg(short, long, value_name = "N", env = "TESTWRIGHT_JOBS")]
     jobs: Option<NonZeroU16>,
 
+    /// Let scenarios choose a hosted model or a server, without asking
+    #[arg(long, env = "TESTWRIGHT_TRUST_SETTINGS", value_parser = BoolishValueParser::new())]
+    trust_settings: bool,
+
     #[command(flatten)]
     grant: GrantFlag,
 
@@ -115,7 +120,7 @@ impl Eval {
             update_baseline: self.update_baseline,
             keep: self.keep,
             jobs: self.jobs,
-            consent: self.grant.consent(),
+            consent: Consent { trusts_settings: self.trust_settings, ..self.grant.consent() },
         }
     }
 }

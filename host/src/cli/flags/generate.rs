@@ -10,6 +10,7 @@ use clap::builder::{BoolishValueParser, TypedValueParser};
 use super::{GrantFlag, MachineFlags, one_of};
 use crate::config::{self, Dollars, Percent, Price, Reference, Settings};
 use crate::domain::Framework;
+use crate::plugin::Consent;
 use crate::run::{Order, Shard};
 
 #[derive(Args)]
@@ -70,6 +71,10 @@ pub struct Generate {
     /// Fail unless testwright.lock pins exactly what is in use
     #[arg(long, env = "TESTWRIGHT_LOCKED", value_parser = BoolishValueParser::new())]
     pub locked: bool,
+
+    /// Let the package's testwright.toml choose a hosted model or a server, without asking
+    #[arg(long, env = "TESTWRIGHT_TRUST_SETTINGS", value_parser = BoolishValueParser::new())]
+    trust_settings: bool,
 
     #[command(flatten)]
     pub grant: GrantFlag,
@@ -272,7 +277,7 @@ impl Generate {
             locked: self.locked,
             require_cache: self.require_cache,
             imports: [self.import_api.clone(), self.import_prompts.clone()],
-            consent: self.grant.consent(),
+            consent: Consent { trusts_settings: self.trust_settings, ..self.grant.consent() },
         }
     }
 }

@@ -11,6 +11,7 @@ use serde_json::json;
 use super::toolbox::Overlay;
 use super::{Go, Package};
 use crate::domain::text::clip;
+use crate::language::private::StandIn;
 
 /// So many binaries stay on disk.
 const MOST_BUILDS: usize = 32;
@@ -103,6 +104,9 @@ impl Go {
         } else {
             self.toolbox.overlay()?
         };
+        // What is built as the user would build it shows whether a test depends on a stand-in.
+        overlay.stand_in =
+            if contents == Contents::Counted { StandIn::Blank } else { StandIn::Close };
         let has_own =
             matches!(contents, Contents::CountedWithOwnTests | Contents::PlainWithOwnTests);
         for file in
@@ -140,8 +144,16 @@ impl Go {
         );
         let binary = Binary { package: package.number, overlay };
         let output = binary.path().display().to_string();
-        let command =
-            ["test", "-c", "-vet=off", "-ldflags=-s -w", flags.trim_end(), "-o", &output, "."];
+        let command = [
+            "test",
+            "-c",
+            "-vet=off",
+            "-ldflags=-s -w -checklinkname=0",
+            flags.trim_end(),
+            "-o",
+            &output,
+            ".",
+        ];
         let compiled = self.toolbox.go(&package.folder, &command, &binary.overlay).await?;
         Ok(compiled.map(|_| binary).map_err(|complaint| {
             clip(

@@ -11,6 +11,7 @@ use super::prober::Check;
 use super::{Go, Package};
 use crate::domain::text::clip;
 use crate::language::Contact;
+use crate::language::hidden::{Variables, Variant};
 use crate::sandbox::{Guest, Policy, Report};
 
 const LOAD_LIMIT: Duration = Duration::from_secs(30);
@@ -69,6 +70,7 @@ pub struct Reply {
     pub failed: Vec<String>,
     pub pins: Vec<Pin>,
     pub steps: u64,
+    pub variables: Variables,
 }
 
 #[derive(Clone, Deserialize)]
@@ -132,7 +134,18 @@ impl Go {
         binary: &Binary,
         elsewhere: bool,
     ) -> Result<Result<Process, String>> {
-        let mut policy = self.policy_for(binary, self.toolbox.policy.clone());
+        self.start_as(binary, elsewhere, &Variant::default()).await
+    }
+
+    pub(super) async fn start_as(
+        &self,
+        binary: &Binary,
+        elsewhere: bool,
+        variant: &Variant,
+    ) -> Result<Result<Process, String>> {
+        let mut policy = self.hidden(&self.packages[binary.package]).policy_for(variant);
+        policy.env.extend(variant.variables.clone());
+        let mut policy = self.policy_for(binary, policy);
         // One thread is the fastest for short calls, and garbage must not count against the cap.
         let settings = [
             ("GOMAXPROCS", "1"),

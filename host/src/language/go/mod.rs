@@ -13,6 +13,7 @@ mod toolbox;
 mod validate;
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -21,9 +22,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::fences::Marks;
+use super::hidden::{Hidden, Memo};
 use super::{Candidate, Pinned, Tester};
 use crate::domain::text::digest;
-use crate::domain::{Dialect, FailureKind, Function, Mutant, Outcome, Progress};
+use crate::domain::{Coverage, Dialect, FailureKind, Function, Mutant, Outcome, Progress};
 use crate::sandbox::{Grants, Mode};
 use crate::tools::Cache;
 use helper::Helper;
@@ -64,6 +66,7 @@ pub struct Go {
     packages: Vec<Package>,
     toolbox: Toolbox,
     helper: Helper,
+    memo: Memo,
     call_limit: Duration,
     builds: RefCell<build::Shelf>,
     /// Held while tests compile, so that those which wait find themselves built.
@@ -98,6 +101,7 @@ impl Go {
             packages,
             toolbox,
             helper,
+            memo: Memo::default(),
             call_limit: options.call_limit.unwrap_or(Duration::from_secs(1)),
             builds: RefCell::default(),
             building: ().into(),
@@ -106,6 +110,23 @@ impl Go {
 
     pub fn dialect(&self) -> Dialect {
         DIALECT
+    }
+
+    pub fn sources(&self) -> BTreeMap<String, String> {
+        self.selection.sources(&self.toolbox.private)
+    }
+
+    /// The sandbox's working folder stands for the package's own.
+    fn hidden<'a>(&'a self, package: &'a Package) -> Hidden<'a> {
+        let Toolbox { policy, private, .. } = &self.toolbox;
+        Hidden { root: &package.folder, policy, private, memo: &self.memo }
+    }
+
+    /// The counters of all its packages, at zero.
+    pub fn blank(&self) -> Coverage {
+        let mut blank = Coverage::default();
+        self.packages.iter().for_each(|package| blank.add(&package.coverage([])));
+        blank
     }
 
     pub fn fingerprint(&self) -> Result<String> {

@@ -13,7 +13,8 @@ use super::package::is_generated;
 use super::{Go, Package};
 use crate::domain::text::{clip, shell_word};
 use crate::domain::{Coverage, Failure, FailureKind, Outcome, Problem, Verdict};
-use crate::language::{Checker, Rehearsal, Survey};
+use crate::language::private::StandIn;
+use crate::language::{Checker, Rehearsal, Survey, Unchecked};
 use crate::sandbox::Report;
 
 const REHEARSAL_LIMIT: Duration = Duration::from_secs(120);
@@ -28,6 +29,12 @@ fn remarks(complaint: &str) -> impl Iterator<Item = (&str, u32, &str)> {
         let (place, message) = rest.split_once(": ")?;
         Some((file.trim_start_matches("./"), place.split(':').next()?.parse().ok()?, message))
     })
+}
+
+/// The names of the tests and subtests that a test binary has said to fail.
+fn failures(report: &Report) -> Vec<&str> {
+    let lines = report.output.lines();
+    lines.filter_map(|line| line.trim().strip_prefix("--- FAIL: ")?.split(' ').next()).collect()
 }
 
 fn named<'a>(files: &[&'a (PathBuf, String)]) -> Vec<(String, &'a str)> {
@@ -52,7 +59,9 @@ impl Go {
         let (package, folder) = (&self.packages[binary.package], self.toolbox.overlay()?);
         let (tally, path) = (folder.path("tally"), binary.path().display().to_string());
         let handle = fs::File::create_new(&tally)?;
-        let mut policy = self.policy_for(binary, self.toolbox.tool_policy(&folder.path("")));
+        let policy = self.toolbox.tool_policy(&folder.path(""));
+        let mut policy =
+            self.policy_for(binary, self.toolbox.private.for_runner(&policy, StandIn::Close));
         policy.env.insert("TESTWRIGHT_TALLY".to_owned(), tally.display().to_string());
         let words = [&[path.as_str()], flags].concat();
         let report =
@@ -68,32 +77,31 @@ impl Go {
         let (began, mut survey) =
             (Instant::now(), Survey { reaches_suite: true, ..Survey::default() });
         for package in self.packages.iter().filter(|package| !package.own_tests.is_empty()) {
-            let tests = format!("the tests of {}", package.path);
-            let binary =
-                match self.compile(package, Contents::CountedWithOwnTests, &[], false).await? {
-                    Ok(binary) => binary,
-                    Err(why) => {
-                        survey.trouble = Some(format!(
-                            "{tests} do not compile, so they do not count: {}",
-                            clip(&why, 300)
-                        ));
-                        continue;
-                    }
-                };
             let left = limit.saturating_sub(began.elapsed()).max(Duration::from_secs(1));
-            let (report, coverage) = self.run_binary(&binary, &[], left).await?;
-            survey.trouble = survey.trouble.or(match report.exit {
-                Some(0) => None,
-                Some(_) => Some(format!(
-                    "{tests} fail in the sandbox; what they reach counts all the same"
-                )),
-                None => {
-                    Some(format!("{tests} were stopped, so only part of their coverage counts"))
+            let trouble = match self
+                .compile(package, Contents::CountedWithOwnTests, &[], false)
+                .await?
+            {
+                Ok(binary) => {
+                    let (report, coverage) = self.run_binary(&binary, &[], left).await?;
+                    if coverage.reached() > 0 {
+                        survey.coverage.get_or_insert_default().add(&coverage);
+                    }
+                    match (report.exit, failures(&report).first()) {
+                        (Some(0), _) => continue,
+                        (None, _) => {
+                            "were stopped, so only part of their coverage counts".to_owned()
+                        }
+                        (_, first) => format!(
+                            "fail in the sandbox{}; what they reach counts all the same",
+                            first.map(|name| format!(", as {name} does")).unwrap_or_default()
+                        ),
+                    }
                 }
-            });
-            if coverage.reached() > 0 {
-                survey.coverage.get_or_insert_default().add(&coverage);
-            }
+                Err(why) => format!("do not compile, so they do not count: {}", clip(&why, 300)),
+            };
+            survey.troubles.push(format!("the tests of {} {trouble}", package.path));
+            survey.troubled.push(package.path.clone());
         }
         Ok(survey)
     }
@@ -103,18 +111,33 @@ impl Go {
         files: &[(PathBuf, String)],
         survey: &Survey,
     ) -> Result<Rehearsal> {
-        // Beside tests that are in trouble themselves, a failure would say nothing of ours.
-        let contents =
-            if survey.trouble.is_some() { Contents::Plain } else { Contents::PlainWithOwnTests };
-        let mut doubt = None;
+        let (mut failed, mut doubts) = (Vec::new(), Vec::new());
         for (package, files) in self.by_package(files) {
+            // Beside tests that are in trouble themselves, a failure would say nothing of ours.
+            let contents = if survey.troubled.contains(&package.path) {
+                Contents::Plain
+            } else {
+                Contents::PlainWithOwnTests
+            };
             match self.rehearse_package(package, contents, &named(&files)).await? {
                 Rehearsal::Passed => {}
-                Rehearsal::Impossible(why) => doubt = Some(why),
-                failed => return Ok(failed),
+                Rehearsal::Failed(titles) => failed.extend(titles),
+                Rehearsal::Unchecked(doubt) => doubts.push(Unchecked {
+                    reason: format!("in {}, {}", package.path, doubt.reason),
+                    ..doubt
+                }),
             }
         }
-        Ok(doubt.map_or(Rehearsal::Passed, Rehearsal::Impossible))
+        let doubt = doubts.into_iter().reduce(|all, next| Unchecked {
+            reason: format!("{}; {}", all.reason, next.reason),
+            stopped: all.stopped || next.stopped,
+            ..all
+        });
+        Ok(if failed.is_empty() {
+            doubt.map_or(Rehearsal::Passed, Rehearsal::Unchecked)
+        } else {
+            Rehearsal::Failed(failed)
+        })
     }
 
     async fn rehearse_package(
@@ -128,8 +151,9 @@ impl Go {
             self.toolbox.go(&package.folder, &["vet", "."], &overlay),
             self.compile(package, contents, files, false)
         );
-        let mut titles = Vec::new();
-        for (file, line, _) in remarks(&vetted?.err().unwrap_or_default()) {
+        let impossible = |check, why| Ok(Rehearsal::Unchecked(Unchecked::failed(check, why)));
+        let (mut titles, complaint) = (Vec::new(), vetted?.err());
+        for (file, line, _) in remarks(complaint.as_deref().unwrap_or_default()) {
             let Some((_, text)) = files.iter().find(|(name, _)| {
                 Path::new(name).file_stem() == Path::new(&format!("{file}.go")).file_stem()
             }) else {
@@ -151,7 +175,7 @@ impl Go {
         let binary = match binary? {
             _ if !titles.is_empty() => return Ok(Rehearsal::Failed(titles)),
             Ok(binary) => binary,
-            Err(why) => return Ok(Rehearsal::Impossible(why)),
+            Err(why) => return impossible("go test", why),
         };
         let names = files
             .iter()
@@ -165,12 +189,7 @@ impl Go {
             [&[ours.as_str(), "-test.count=5", "-test.shuffle=1"][..]].into_iter().chain(with_own)
         {
             let (report, _) = self.run_binary(&binary, flags, REHEARSAL_LIMIT).await?;
-            let failed = Vec::from_iter(
-                report
-                    .output
-                    .lines()
-                    .filter_map(|line| line.trim().strip_prefix("--- FAIL: ")?.split(' ').next()),
-            );
+            let failed = failures(&report);
             let innermost = failed
                 .iter()
                 .filter(|name| !failed.iter().any(|other| other.starts_with(&format!("{name}/"))));
@@ -179,15 +198,21 @@ impl Go {
             }));
             if !titles.is_empty() {
                 return Ok(Rehearsal::Failed(titles));
+            } else if let Some(stopped) = Unchecked::stopped("go test", &report) {
+                return Ok(Rehearsal::Unchecked(stopped));
             } else if report.exit != Some(0) {
-                return Ok(Rehearsal::Impossible(
-                    failed.first().map_or(format!("it {}", last_words(&report)), |name| {
-                        format!("{name} fails beside it")
-                    }),
-                ));
+                let why = failed.first().map_or(format!("it {}", last_words(&report)), |name| {
+                    format!("{name} fails beside it")
+                });
+                return impossible("go test", why);
             }
         }
-        Ok(Rehearsal::Passed)
+        match complaint.filter(|complaint| remarks(complaint).next().is_none()) {
+            Some(complaint) => {
+                impossible("go vet", format!("it ends with: {}", clip(&complaint, 300)))
+            }
+            None => Ok(Rehearsal::Passed),
+        }
     }
 
     /// As `go test` runs it, with nothing of ours but the counters.
@@ -225,7 +250,7 @@ impl Go {
         for entry in entries.flatten() {
             if entry.file_type().is_dir() {
                 fs::create_dir_all(copy(entry.path()))?;
-            } else if entry.file_type().is_file() {
+            } else if entry.file_type().is_file() && fs::File::open(entry.path()).is_ok() {
                 fs::copy(entry.path(), copy(entry.path()))?;
             }
         }

@@ -172,9 +172,18 @@ pub async fn load(
         let tests = one.test_go_files.iter().chain(&one.x_test_go_files).cloned();
         let (ours, own): (Vec<_>, Vec<_>) =
             tests.partition(|name| is_generated(&one.dir.join(name)));
+        let names = one.go_files.iter().chain(&own).map(String::as_str).chain(["README.md"]);
+        let masked = names.filter_map(|name| {
+            let (file, text) = (one.dir.join(name), decode(&fs::read(one.dir.join(name)).ok()?));
+            Some((
+                name,
+                Some(toolbox.private.mask(&file, text.clone())).filter(|masked| *masked != text)?,
+            ))
+        });
+        let masked = BTreeMap::from_iter(masked);
         let listing = json!({
             "path": one.import_path, "folder": one.dir, "language": toolbox.language, "files": one.go_files,
-            "own": own, "ours": ours, "exports": exports, "runtime": runtime,
+            "own": own, "ours": ours, "exports": exports, "runtime": runtime, "masked": masked,
         });
         let analysis = helper.ask("load", json!({ "load": listing }));
         let analysis = analysis.with_context(|| format!("cannot analyse `{}`", one.import_path))?;

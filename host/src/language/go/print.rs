@@ -9,7 +9,7 @@ use serde_json::json;
 use super::package::is_generated;
 use super::{Go, Package};
 use crate::domain::text::digest;
-use crate::language::{Placed, Printed};
+use crate::language::{Placed, Printed, Reopened};
 use crate::tools::UNFINISHED;
 
 /// What the name of each file that we write has in it.
@@ -109,6 +109,22 @@ impl Go {
         units
             .map(|unit| Placed { group: package.group(&unit.function), source: unit.source })
             .collect()
+    }
+
+    pub fn reopen(&self, source: &str) -> Option<Reopened> {
+        let skip = source
+            .lines()
+            .find(|line| line.trim_start().starts_with("t.Skip(\"suspected bug: it "))?;
+        let quoted = skip.trim().strip_prefix("t.Skip(")?.strip_suffix(')')?;
+        let reason = serde_json::from_str(quoted).unwrap_or(quoted.trim_matches('"').to_owned());
+        let indent = &skip[..skip.len() - skip.trim_start().len()];
+        let body =
+            source.split_once(skip)?.1.lines().skip(1).take_while(|line| line.starts_with(indent));
+        Some(Reopened {
+            source: source.replacen(skip, "", 1),
+            message: reason.replacen("suspected bug: it ", "", 1),
+            reproduction: Vec::from_iter(body.map(str::trim)).join("; ").replace("{;", "{"),
+        })
     }
 
     pub fn essence(&self, source: &str) -> String {

@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::config;
 use crate::domain::Problem;
 use crate::domain::text::decode;
-use crate::language::secrets::{holds_home, is_secret};
+use crate::language::private::{Private, holds_home};
 
 pub struct Selection {
     /// The nearest folder with a `testwright.toml`, up to the module's, or else the one named.
@@ -82,11 +82,11 @@ impl Selection {
     }
 
     /// The text of their code, by path, for plugins that may read it.
-    pub fn sources(&self) -> BTreeMap<String, String> {
+    pub fn sources(&self, private: &Private) -> BTreeMap<String, String> {
         let texts = walk(&self.folder, self.is_deep).filter_map(|file| {
             let name = file.strip_prefix(&self.root).ok()?.to_str()?;
             let text = (!name.ends_with("_test.go")).then(|| fs::read(&file).ok())??;
-            Some((name.to_owned(), decode(&text).replace("\r\n", "\n")))
+            Some((name.to_owned(), private.mask(&file, decode(&text)).replace("\r\n", "\n")))
         });
         texts.collect()
     }
@@ -104,20 +104,4 @@ fn walk(folder: &Path, is_deep: bool) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(folder).max_depth(if is_deep { usize::MAX } else { 1 }).into_iter();
     let files = entries.filter_entry(counts).flatten().filter(|entry| entry.file_type().is_file());
     files.map(DirEntry::into_path).filter(|file| is_go(file))
-}
-
-/// What tests must not read, in a folder that they may.
-pub fn secrets_in(folder: &Path) -> Vec<PathBuf> {
-    let (mut entries, mut secrets) = (WalkDir::new(folder).min_depth(1).into_iter(), Vec::new());
-    while let Some(entry) = entries.next() {
-        let Ok(entry) = entry else { continue };
-        if is_secret(&entry.file_name().to_string_lossy()) {
-            secrets
-                .extend(entry.path().canonicalize().into_iter().chain([entry.path().to_owned()]));
-            if entry.file_type().is_dir() {
-                entries.skip_current_dir();
-            }
-        }
-    }
-    secrets
 }

@@ -10,11 +10,11 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::process::Command;
 
-use super::selection::secrets_in;
 use super::{Options, Selection};
 use crate::domain::text::digest;
 use crate::domain::{Event, Problem, Progress};
-use crate::language::secrets::holds_home;
+use crate::language::private::keys::redact;
+use crate::language::private::{Private, StandIn, holds_home};
 use crate::sandbox::{Grants, Limits, Mode, Policy, Report};
 use crate::tools::{Cache, Golang, write_atomically};
 
@@ -38,6 +38,7 @@ const RUNTIME: &[(&str, &str)] = files![
     "trace/operands.go",
     "trace/surroundings.go",
     "trace/trace.go",
+    "trace/variables.go",
 ];
 
 const HELPER: &[(&str, &str)] = files![
@@ -81,6 +82,7 @@ pub struct Toolbox {
     pub mode: Mode,
     /// For the package's code.
     pub policy: Policy,
+    pub private: Private,
     /// What the `go` command needs beyond that.
     settings: BTreeMap<String, String>,
     build_cache: PathBuf,
@@ -92,6 +94,8 @@ pub struct Toolbox {
 /// Files that a build sees in place of those on disk.
 pub struct Overlay {
     folder: TempDir,
+    /// What a private file that is built in holds.
+    pub stand_in: StandIn,
     /// An empty path stands for no file.
     replaced: BTreeMap<PathBuf, PathBuf>,
 }
@@ -150,12 +154,9 @@ impl Toolbox {
             local.extend(local_modules(&go.ask(folder, &["work", "edit", "-json"]).await?, above));
             readable.extend([go.workspace.clone(), go.workspace.with_added_extension("sum")]);
         }
-        let mut secrets = Vec::from_iter(local.iter().flat_map(|folder| secrets_in(folder)));
-        secrets.push(selection.root.join(".testwright"));
-        secrets.sort();
-        secrets.dedup();
-        let mut policy = Policy::new(readable.into_iter().chain(local), secrets);
-        policy.grant(grants);
+        let folders = Vec::from_iter(local.iter().map(PathBuf::as_path));
+        let mut private = Private::find(&folders, selection.root.join(".testwright"));
+        let policy = private.policy(readable.into_iter().chain(local), grants);
 
         let build_cache = cache.path("go-build");
         fs::create_dir_all(&build_cache)?;
@@ -207,6 +208,7 @@ impl Toolbox {
             go,
             mode,
             policy,
+            private,
             settings,
             build_cache,
         })
@@ -223,7 +225,11 @@ impl Toolbox {
     }
 
     pub fn overlay(&self) -> Result<Overlay> {
-        Ok(Overlay { folder: tempfile::tempdir_in(self.work.path())?, replaced: BTreeMap::new() })
+        Ok(Overlay {
+            folder: tempfile::tempdir_in(self.work.path())?,
+            stand_in: StandIn::Blank,
+            replaced: BTreeMap::new(),
+        })
     }
 
     pub fn overlay_with_runtime(&self) -> Result<Overlay> {
@@ -254,6 +260,9 @@ impl Toolbox {
         let (listing, printed) = (overlay.path("overlay.json"), overlay.path("printed"));
         fs::write(&listing, json!({ "Replace": overlay.replaced }).to_string())?;
         let mut policy = self.tool_policy(overlay.folder.path());
+        if overlay.stand_in != StandIn::Blank {
+            policy = self.private.for_runner(&policy, overlay.stand_in);
+        }
         policy.grant(&Grants { write: vec![self.build_cache.clone()], ..Grants::default() });
         policy.env.insert("PRINTED".to_owned(), printed.display().to_string());
         let (go, flag) =
@@ -266,7 +275,7 @@ impl Toolbox {
             (Some(0), _) => Ok(Ok(printed)),
             (_, Some(breach)) => anyhow::bail!("`go {}` {breach}", command[0]),
             (None, _) => anyhow::bail!("`go {}` did not end", command[0]),
-            _ => Ok(Err(overlay.explain(report.output.trim()))),
+            _ => Ok(Err(redact(&overlay.explain(report.output.trim())))),
         }
     }
 

@@ -14,6 +14,7 @@ use super::{Go, Package};
 use crate::domain::text::{clip, decode};
 use crate::domain::{Case, Disagreement, FailureKind, Outcome, Verdict};
 use crate::language::Pinned;
+use crate::language::hidden::{Sight, Variables, Variant};
 use crate::sandbox::Report;
 
 /// How long one case may block, and how many blocks it may run.
@@ -83,7 +84,7 @@ fn with_new_message(rest: &str, old: &str, new: &str) -> String {
     lines.concat()
 }
 
-/// What makes a test unfit to run with no sandbox.
+/// What the sandbox has against a test.
 fn hazard(report: &Report) -> Option<(Verdict, FailureKind, String)> {
     let denied = report.denied.as_ref().map(|what| {
         (Verdict::Failed, FailureKind::Denied, format!("it tried to {what}, which tests may not"))
@@ -96,6 +97,35 @@ fn hazard(report: &Report) -> Option<(Verdict, FailureKind, String)> {
         )
     });
     denied.or(stray)
+}
+
+/// Of the cases that one process ran.
+fn sight<'a>(
+    loading: &Reply,
+    replies: impl Iterator<Item = &'a Reply> + Clone,
+    report: Report,
+) -> Sight {
+    let mut variables =
+        Variables { loading: loading.variables.running.clone(), ..Variables::default() };
+    // A package that it imports may load before anything watches.
+    variables.loading.insert("*".to_owned());
+    variables.loading.extend(loading.variables.saved.clone());
+    for Variables { running, saved, changed, .. } in
+        replies.clone().map(|reply| reply.variables.clone())
+    {
+        variables.running.extend(running);
+        variables.saved.extend(saved);
+        variables.changed.extend(changed);
+    }
+    let path = |reply: &Reply| {
+        (reply.end == End::Well).then(|| reply.hits().map(|(counter, _)| counter.into()).collect())
+    };
+    Sight { loaded: true, has_ended: true, paths: replies.map(path).collect(), variables, report }
+}
+
+fn request(test: &TestCase, source: &str, repeats: u32, shared: bool) -> serde_json::Value {
+    let still = source.contains("time.Now");
+    json!({ "case": test.number, "mutant": -1, "fuel": FUEL, "repeats": repeats, "still": still, "shared": shared })
 }
 
 fn judge(package: &Package, test: &TestCase, loading: &Reply, reply: &Reply) -> Case {
@@ -153,8 +183,7 @@ impl Go {
             }
         };
         for (test, source) in tests {
-            let (repeats, still) = (if shared { 0 } else { REPEATS }, source.contains("time.Now"));
-            process.send(&json!({ "case": test.number, "mutant": -1, "fuel": FUEL, "repeats": repeats, "still": still, "shared": shared })).await;
+            process.send(&request(test, source, if shared { 0 } else { REPEATS }, shared)).await;
             match process.hear(2 * CASE_LIMIT).await {
                 Ok(reply) => judged.push((judge(package, test, &process.loading, &reply), reply)),
                 Err(silence) => {
@@ -173,13 +202,63 @@ impl Go {
                 }
             }
         }
-        let hazard = hazard(&process.stop(Silence::Blocked).await?).filter(|_| !shared);
+        if shared {
+            return Ok((judged, true));
+        }
+        let loading = process.loading.clone();
+        let mut first = sight(
+            &loading,
+            judged.iter().map(|(_, reply)| reply),
+            process.stop(Silence::Blocked).await?,
+        );
+        let (hidden, text) =
+            (self.hidden(package), String::from_iter(tests.iter().map(|(_, source)| *source)));
+        let reaches =
+            hidden.in_run(&text, &first.variables, &first.report).or_else(|| hidden.in_text(&text));
+        let hazard = hazard(&first.report)
+            .or(reaches.map(|why| (Verdict::Passed, FailureKind::Hazard, why)));
         if let (Some((verdict, kind, message)), [(case, _)]) = (&hazard, &mut judged[..])
             && *verdict >= case.verdict
         {
             case.reject(*verdict, Some(*kind), message);
         }
-        Ok((judged, hazard.is_none()))
+        if hazard.is_some() {
+            return Ok((judged, false));
+        }
+        for (path, (case, _)) in first.paths.iter_mut().zip(&judged) {
+            path.take_if(|_| case.failure.is_some());
+        }
+        let vary = async |variant: &Variant| self.run_as(build, tests, variant).await;
+        let refusals = hidden.vary(&text, &first, false, vary).await?;
+        let is_clean = refusals.iter().all(Option::is_none);
+        for ((case, _), refusal) in judged.iter_mut().zip(refusals) {
+            if let Some(why) = refusal.filter(|_| case.failure.is_none()) {
+                case.reject(Verdict::Passed, Some(FailureKind::Hazard), why);
+            }
+        }
+        Ok((judged, is_clean))
+    }
+
+    /// Runs cases once, on what might be the user's machine.
+    async fn run_as(
+        &self,
+        build: &Build,
+        tests: &[(&TestCase, &str)],
+        variant: &Variant,
+    ) -> Result<Sight> {
+        let Ok(mut process) = self.start_as(&build.binary, false, variant).await? else {
+            return Ok(Sight::default());
+        };
+        let mut replies = Vec::new();
+        for (test, source) in tests {
+            process.send(&request(test, source, 0, false)).await;
+            let Ok(reply) = process.hear(2 * CASE_LIMIT).await else { break };
+            replies.push(reply);
+        }
+        let loading = process.loading.clone();
+        let report = process.stop(Silence::Blocked).await?;
+        let has_ended = replies.len() == tests.len() || report.exit.is_some();
+        Ok(Sight { has_ended, ..sight(&loading, replies.iter(), report) })
     }
 
     /// Each case of a file in a process of its own.
@@ -322,9 +401,7 @@ impl Go {
                 );
             }
         }
-        let mut outcome = conclude(cases);
-        self.packages.iter().for_each(|package| outcome.coverage.add(&package.coverage([])));
-        Ok(outcome)
+        Ok(conclude(cases))
     }
 
     /// Of the units in a file that a name such as `TestParse/fails_for_x` may stand for.

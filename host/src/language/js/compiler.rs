@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use super::JavaScript;
-use super::package::{is_typescript, read_source};
+use super::package::is_typescript;
 use crate::domain::text::digest;
 use crate::domain::{Coverage, FileCoverage, Shape};
 use crate::sandbox::{Guest, Limits};
@@ -175,7 +175,7 @@ impl JavaScript {
         file: &Path,
         cover: bool,
     ) -> Result<Result<Output, String>> {
-        let source = read_source(file)?;
+        let source = self.package.read(file)?;
         let key = digest([cover.to_string(), self.key_of(file, &source)]);
         let stored = self.toolbox.compiled.join(&key[..32]);
         if let Some(output) =

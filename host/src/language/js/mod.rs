@@ -10,6 +10,7 @@ mod package;
 mod print;
 mod prober;
 mod repair;
+mod scope;
 mod session;
 mod syntax;
 mod toolbox;
@@ -21,6 +22,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use super::hidden::{Hidden, Memo};
 use super::{Candidate, Pinned, Tester};
 use crate::domain::{Dialect, Function, Outcome};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
@@ -44,6 +46,7 @@ pub struct JavaScript {
     toolbox: Toolbox,
     mode: Mode,
     policy: Policy,
+    memo: Memo,
     compiler: tokio::sync::Mutex<Option<Guest>>,
     compiled: RefCell<HashMap<std::path::PathBuf, compiler::Slot>>,
     /// A second compiler, so that its slow work holds up no validation.
@@ -58,15 +61,15 @@ pub struct JavaScript {
 }
 
 impl JavaScript {
-    pub fn new(package: Package, toolbox: Toolbox, mode: Mode, grants: &Grants) -> Self {
-        let readable = package.readable().chain(toolbox.files());
-        let mut policy = Policy::new(readable, package.tree.secrets.clone());
-        policy.grant(grants);
+    pub fn new(mut package: Package, toolbox: Toolbox, mode: Mode, grants: &Grants) -> Self {
+        let readable = Vec::from_iter(package.readable().chain(toolbox.files()));
+        let policy = package.private.policy(readable.into_iter(), grants);
         Self {
             package,
             toolbox,
             mode,
             policy,
+            memo: Memo::default(),
             compiler: None.into(),
             compiled: RefCell::default(),
             mutator: None.into(),
@@ -89,6 +92,11 @@ impl JavaScript {
             &policy,
             env!("CARGO_PKG_VERSION"),
         ]))
+    }
+
+    fn hidden(&self) -> Hidden<'_> {
+        let Self { package: Package { root, private, .. }, policy, memo, .. } = self;
+        Hidden { root, policy, private, memo }
     }
 
     fn surface(&self) -> Rc<explore::Surface> {

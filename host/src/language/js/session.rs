@@ -11,6 +11,8 @@ use serde_json::{Map, Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use super::JavaScript;
+use crate::language::private::StandIn;
+use crate::language::private::keys::redact;
 use crate::sandbox::{Guest, Report};
 
 /// How long one case may block. Mocha's own limit cannot interrupt a loop.
@@ -55,6 +57,7 @@ pub struct Session<Done> {
 pub struct Job<'a> {
     pub scripts: &'a [Script],
     pub cover: bool,
+    pub stand_in: StandIn,
     /// For all that comes before the first case.
     pub load_limit: Duration,
     /// The rest of what this kind of guest is told.
@@ -119,7 +122,8 @@ impl JavaScript {
             match said {
                 Some(Said::Load(file)) => {
                     let started = Instant::now();
-                    guest.send(&self.compile_file(&file, job.cover).await?.reply).await;
+                    let compiled = self.compile_file(&file, job.cover).await?;
+                    guest.send(&job.stand_in.remask(&compiled.reply)).await;
                     deadline += started.elapsed();
                     waited += started.elapsed() * u32::from(current.is_some());
                 }
@@ -141,7 +145,7 @@ impl JavaScript {
         Ok(Session { done, titles, current, timed_out, waited, report: guest.stop().await? })
     }
 
-    /// A message with the paths of this machine and this run taken out.
+    /// A message with keys, and the paths of this machine and this run, taken out.
     pub(super) fn without_paths(&self, message: &str, report: &Report) -> String {
         let (root, scratch) = (self.package.root.display(), report.scratch.display());
         let replacements = [
@@ -155,6 +159,6 @@ impl JavaScript {
         ];
         replacements
             .iter()
-            .fold(message.to_owned(), |message, (path, short)| message.replace(path, short))
+            .fold(redact(message), |message, (path, short)| message.replace(path, short))
     }
 }

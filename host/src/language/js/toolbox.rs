@@ -28,6 +28,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "compiler/lint.js",
     "compiler/main.js",
     "compiler/mutate.js",
+    "compiler/scope.js",
     "compiler/shapes.js",
     "compiler/switches.js",
     "compiler/watch.js",
@@ -65,6 +66,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "runner/mistakes.js",
     "runner/mocha.js",
     "runner/start.js",
+    "runner/variables.js",
     "runner/wrap.js",
 ];
 

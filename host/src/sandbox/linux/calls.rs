@@ -17,6 +17,7 @@ pub enum Call {
     Open(Name, usize),
     /// Learns about a file without opening it.
     Look(Name),
+    Execute(Name),
     Change(Name),
     /// Renames or links.
     ChangeBoth(Name, Name),
@@ -57,7 +58,7 @@ const WATCHED: &[(c_long, Call)] = &[
     (libc::SYS_faccessat2, Call::Look(at(0, true))),
     (libc::SYS_readlinkat, Call::Look(at(0, false))),
     (libc::SYS_chdir, Call::Look(path(0, true))),
-    (libc::SYS_execve, Call::Look(path(0, true))),
+    (libc::SYS_execve, Call::Execute(path(0, true))),
     (libc::SYS_inotify_add_watch, Call::Look(path(1, true))),
     (libc::SYS_mkdirat, Call::MakeFolder(at(0, false), 2)),
     (libc::SYS_mknodat, Call::Change(at(0, false))),

@@ -3,7 +3,11 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::FileExt;
 use std::path::{Component, Path, PathBuf};
+
+use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::DEVICES;
 use super::watcher::Refusal;
@@ -56,6 +60,8 @@ pub struct Files {
     /// Readable folders that are known to have no link on the way to them.
     real: HashSet<PathBuf>,
     pub has_written: bool,
+    /// Whether the guest has said that its package has loaded.
+    pub has_loaded: bool,
 }
 
 impl Files {
@@ -67,6 +73,7 @@ impl Files {
             own: HashSet::new(),
             real: HashSet::new(),
             has_written: false,
+            has_loaded: false,
         }
     }
 
@@ -93,13 +100,22 @@ impl Files {
             self.in_scratch(&path, exists, purpose, report);
             return Ok(());
         }
+        if reading && self.policy.hides(&path) && exists {
+            note_missing(&path, report);
+        }
+        let stand_in = self.policy.stand_ins.get(&path).filter(|_| !self.has_loaded);
+        match (self.policy.decoys.get(&path).or(stand_in), purpose) {
+            (Some(_), Use::Look) => return Ok(()),
+            (Some(text), Use::Read) => return Err(Refusal::instead(in_memory(text))),
+            _ => {}
+        }
         let shown = path.display();
         let stream = within(&path, &DEVICES) || is_stream(&path);
         match purpose {
             Use::Look | Use::Read if stream || path.starts_with("/proc") => Ok(()),
             Use::Look | Use::Read if self.policy.readable(&path) => Ok(()),
             Use::Look if self.leads_to_readable(&path) => Ok(()),
-            Use::Look if self.policy.decoys.contains(&path) => Ok(()),
+
             _ if self.policy.writable(&path) => Ok(()),
             Use::Change if stream => Ok(()),
             _ if within(&path, OPTIONAL) && (reading || purpose == Use::Connect) => {
@@ -116,7 +132,7 @@ impl Files {
             }
             Use::Connect => Err(Refusal::new(libc::EACCES, format!("connect to {shown}"))),
             // Tools look for these by name on their way up to a project's root.
-            Use::Look if within(&path, &self.policy.hide) => Err(Refusal::quiet(libc::ENOENT)),
+            Use::Look if self.policy.hides(&path) => Err(Refusal::quiet(libc::ENOENT)),
             Use::Look | Use::Read => Err(Refusal::new(libc::ENOENT, format!("read {shown}"))),
         }
     }
@@ -141,7 +157,8 @@ impl Files {
             self.own.insert(path.to_owned());
         } else if changing {
             report.stray_write.get_or_insert_with(|| inside.to_owned());
-        } else if !exists {
+        } else if !exists || purpose == Use::Read && (inside == "home" || inside == "work") {
+            // To list one of these folders is to look for all that the user has in it.
             note_missing(inside, report);
         }
     }
@@ -181,6 +198,11 @@ impl Files {
         }
         resolved
     }
+}
+
+fn in_memory(text: &str) -> Option<OwnedFd> {
+    let file = fs::File::from(memfd_create("stand-in", MemfdFlags::CLOEXEC).ok()?);
+    file.write_all_at(text.as_bytes(), 0).ok().map(|()| file.into())
 }
 
 /// One of the three standard streams, by any of its names.

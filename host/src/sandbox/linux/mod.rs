@@ -53,7 +53,7 @@ pub fn start(launch: &Launch, streams: Streams, report: &mut Report) -> Result<B
     Ok(Box::new(Linux {
         child,
         exited: pidfd_open(child, PidfdFlags::empty())?,
-        watcher: Watcher::new(listener, files, &launch.policy),
+        watcher: Watcher::new(listener, files, &launch.policy, !private),
         limits: launch.policy.limits,
         scratch: view,
         _open: scratch,

@@ -21,6 +21,9 @@ use crate::sandbox::{Policy, disk};
 /// The new root is put together over a folder that exists everywhere and that no guest needs.
 const STAGE: &str = "/sys";
 
+/// An empty file, which covers each hidden one.
+const BLANK: &str = "/dev/blank";
+
 /// Who the helper is, read before a user namespace hides it.
 #[derive(Clone, Copy)]
 pub struct Owner {
@@ -91,8 +94,10 @@ fn build_root(policy: &Policy, scratch: &Path) -> io::Result<()> {
         }
     }
     // The root is still writable, so a decoy must not land in a real folder.
-    let outside = policy.decoys.iter().filter(|decoy| decoy.is_absolute() && !within(decoy, &made));
-    disk::plant(Path::new(STAGE), outside.map(staged));
+    let outside =
+        policy.decoys.iter().filter(|(decoy, _)| decoy.is_absolute() && !within(decoy, &made));
+    disk::plant(Path::new(STAGE), outside.map(|(decoy, text)| (staged(decoy), text)));
+    fs::File::create(staged(BLANK))?;
     mount("proc", staged("/proc"), "proc", plain | MountFlags::NOEXEC, None)?;
     set_read_only(Path::new(STAGE))?;
 
@@ -104,9 +109,7 @@ fn build_root(policy: &Policy, scratch: &Path) -> io::Result<()> {
             Ok(file) if file.is_dir() => {
                 mount("tmpfs", staged(secret), "tmpfs", plain | MountFlags::RDONLY, None)?
             }
-            Ok(file) if file.is_file() => {
-                mount_bind_recursive(staged("/dev/null"), staged(secret))?
-            }
+            Ok(file) if file.is_file() => mount_bind_recursive(staged(BLANK), staged(secret))?,
             _ => {}
         }
     }

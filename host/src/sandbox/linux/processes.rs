@@ -1,8 +1,26 @@
 //! The helper's descendants: making, finding, measuring and ending them.
 
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rustix::process::{Pid, Signal, WaitOptions, kill_process};
+
+/// What a process may read about itself in `/proc`. None of these leads anywhere else.
+const OWN_ENTRIES: &[&str] = &[
+    "auxv",
+    "cgroup",
+    "cmdline",
+    "comm",
+    "fd",
+    "limits",
+    "maps",
+    "mountinfo",
+    "smaps",
+    "stat",
+    "statm",
+    "status",
+    "task",
+];
 
 /// Like `fork`, with more `clone` flags. None in the child.
 pub fn fork(flags: i32) -> io::Result<Option<Pid>> {
@@ -73,6 +91,14 @@ fn status(pid: Pid, field: &str) -> Option<u64> {
     let text = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
     let line = text.lines().find_map(|line| line.strip_prefix(field))?;
     line.split_whitespace().rev().find_map(|word| word.parse().ok())
+}
+
+/// Where the helper finds an entry of `/proc` that a thread asks for, if it is of its own process.
+pub fn own_entry(thread: u32, path: &Path) -> Option<PathBuf> {
+    let (owner, entry) = path.strip_prefix("/proc").ok()?.to_str()?.split_once('/')?;
+    OWN_ENTRIES.contains(&entry).then_some(())?;
+    let process = status(Pid::from_raw(thread as i32)?, "Tgid:")?.to_string();
+    (owner == "self" || owner == process).then(|| format!("/proc/{process}/{entry}").into())
 }
 
 /// Memory that is not backed by a file, so that processes do not each count Node's own binary.

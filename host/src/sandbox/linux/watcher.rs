@@ -16,6 +16,9 @@ use crate::sandbox::{Breach, Policy, Report};
 /// What the runtime was refused before that is not held against the test.
 const ARM: &str = "/.testwright-arm";
 
+/// And for this one when the package has loaded, and its tests are next.
+const LOADED: &str = "/.testwright-loaded";
+
 /// Lets the kernel switch straight between the guest and the helper, on one core.
 const SET_FLAGS: u64 = 0x4008_2104;
 const SYNC_WAKE_UP: u64 = 1;
@@ -27,15 +30,21 @@ pub struct Refusal {
     pub errno: i32,
     /// None when the guest would have been told the same outside the sandbox.
     pub what: Option<String>,
+    /// What the guest gets in place of the file that it wanted to open.
+    pub instead: Option<OwnedFd>,
 }
 
 impl Refusal {
     pub fn new(errno: i32, what: String) -> Self {
-        Self { errno, what: Some(what) }
+        Self { what: Some(what), ..Self::quiet(errno) }
     }
 
     pub fn quiet(errno: i32) -> Self {
-        Self { errno, what: None }
+        Self { errno, what: None, instead: None }
+    }
+
+    pub fn instead(file: Option<OwnedFd>) -> Self {
+        Self { instead: file, ..Self::quiet(libc::ENOENT) }
     }
 }
 
@@ -44,6 +53,8 @@ pub struct Watcher {
     pub files: Files,
     pub armed: bool,
     network: bool,
+    /// Whether `/proc` is the machine's own, of which Landlock allows only the first process's part.
+    shares_proc: bool,
     processes: usize,
 }
 
@@ -54,11 +65,11 @@ impl AsFd for Watcher {
 }
 
 impl Watcher {
-    pub fn new(listener: OwnedFd, files: Files, policy: &Policy) -> Self {
+    pub fn new(listener: OwnedFd, files: Files, policy: &Policy, shares_proc: bool) -> Self {
         // SAFETY: takes a number. Kernels before 6.6 refuse it, and are only slower for that.
         unsafe { libc::ioctl(listener.as_raw_fd(), SET_FLAGS as _, SYNC_WAKE_UP) };
         let (network, processes) = (policy.network, policy.limits.processes);
-        Self { listener, files, armed: false, network, processes }
+        Self { listener, files, armed: false, network, shares_proc, processes }
     }
 
     pub fn answer(&mut self, report: &mut Report) {
@@ -77,13 +88,28 @@ impl Watcher {
         let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         match decision {
             Ok(()) => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-            Err(Refusal { errno, what }) => {
-                reply.error = -errno;
+            Err(Refusal { errno, what, instead }) => {
+                match instead.and_then(|file| self.hand_over(call.id, &file)) {
+                    Some(descriptor) => reply.val = descriptor.into(),
+                    None => reply.error = -errno,
+                }
                 report.denied = report.denied.take().or(what);
             }
         }
         // SAFETY: the structure is what this request reads. It fails if the caller has died.
         unsafe { libc::ioctl(fd, libc::SECCOMP_IOCTL_NOTIF_SEND, &reply) };
+    }
+
+    /// Gives the number that the file has in the caller.
+    fn hand_over(&self, call: u64, file: &OwnedFd) -> Option<i32> {
+        let (srcfd, newfd_flags) = (file.as_raw_fd() as u32, libc::O_CLOEXEC as u32);
+        let request =
+            libc::seccomp_notif_addfd { id: call, flags: 0, srcfd, newfd: 0, newfd_flags };
+        // SAFETY: the structure is what this request reads.
+        let number = unsafe {
+            libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &request)
+        };
+        (number >= 0).then_some(number)
     }
 
     fn decide(&mut self, call: Call, caller: &Caller, report: &mut Report) -> Result<(), Refusal> {
@@ -96,6 +122,11 @@ impl Watcher {
                 self.named(name, purpose, caller, report)
             }
             Call::Look(name) => self.named(name, Use::Look, caller, report),
+            Call::Execute(name) => {
+                let program = caller.path(argument(name.path))?;
+                report.started.get_or_insert(program);
+                self.named(name, Use::Look, caller, report)
+            }
             Call::Change(name) => self.named(name, Use::Change, caller, report),
             Call::ChangeBoth(from, to) => {
                 self.named(from, Use::Change, caller, report)?;
@@ -158,6 +189,17 @@ impl Watcher {
             self.armed = true;
             *report = Report { scratch: report.scratch.clone(), ..Report::default() };
             return Err(Refusal::quiet(libc::ENOENT));
+        }
+        if !self.files.has_loaded && path == Path::new(LOADED) {
+            self.files.has_loaded = true;
+            (report.missing_at_load, report.started) = (std::mem::take(&mut report.missing), None);
+            return Err(Refusal::quiet(libc::ENOENT));
+        }
+        if self.shares_proc
+            && purpose == Use::Read
+            && let Some(own) = processes::own_entry(caller.pid, &path)
+        {
+            return Err(Refusal::instead(fs::File::open(own).ok().map(Into::into)));
         }
         if path.is_relative() {
             let folder = name.folder.map_or(libc::AT_FDCWD, |index| caller.arguments[index] as i32);

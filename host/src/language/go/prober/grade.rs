@@ -28,6 +28,7 @@ impl Probe<'_> {
             is_padded: false,
             is_misuse: false,
             finding: None,
+            obstacle: None,
         };
         let reply = match ran {
             Some(Ok(reply)) => reply,
@@ -43,6 +44,9 @@ impl Probe<'_> {
         let hits = hits.map(|(counter, count)| (package.first_goal + counter) * 4 + class(count));
         let burdens =
             (reply.changed.len() + reply.touched.len()) as u32 + 4 * u32::from(reply.dull);
+        if let obstacle @ Some(_) = self.go.hidden(package).of_reading(&reply.variables.running) {
+            return Trace { hits: hits.collect(), obstacle, ..trace };
+        }
         Trace {
             hits: hits.collect(),
             grade: supply.grade(call, reply),

@@ -22,6 +22,8 @@ use super::session::{Job, Session};
 use super::syntax::quote;
 use crate::domain::text::{clip, shell_word};
 use crate::domain::{Event, Function, Problem, Progress, Span};
+use crate::language::private::StandIn;
+use crate::language::private::keys::redact;
 use definitions::{Definition, Definitions};
 use private::Private;
 
@@ -150,15 +152,24 @@ impl JavaScript {
         let job = Job {
             scripts: &scripts,
             cover: false,
+            stand_in: StandIn::Blank,
             load_limit: LOAD_LIMIT,
             details: json!({ "root": package.root }),
         };
         let Session { done, timed_out, report, .. } = self.converse::<Found>(guest, job).await?;
 
         let denied = report.denied.as_ref().map(|what| self.without_paths(what, &report));
+        let stood_in =
+            report.missing.iter().filter(|file| self.policy.stand_ins.contains_key(*file));
+        let stood_in = stood_in.filter_map(|file| package.relative(file)).next();
         let cause = match done {
             Some(found) if found.listens => bail!(self.is_an_application()),
             Some(mut found) if found.modules.iter().any(|module| module.error.is_none()) => {
+                if let Some(file) = stood_in {
+                    progress(Event::Note(format!(
+                        "{file} is private, so the package gets a stand-in for it, and no test that depends on it is kept"
+                    )));
+                }
                 if let Some(what) = denied {
                     progress(Event::Warning(format!(
                         "the package tries to {what} as it loads, so its tests will be refused; see the --allow flags"
@@ -193,6 +204,10 @@ impl JavaScript {
             }
             (_, Some(what)) => format!(
                 "the sandbox did not let it {what}; see --allow-read, --allow-write and --allow-net"
+            ),
+            _ if let Some(file) = stood_in => format!(
+                "{file} is private, and the package got a stand-in for it; if tests may hold its values, pass --allow-read {}",
+                shell_word(&file)
             ),
             _ if let Some(wanted) = package.wants_other_node(node) => {
                 format!("it asks for Node {wanted}, and this is {node}")
@@ -234,6 +249,7 @@ impl JavaScript {
                 None if readable => read_source(file)?,
                 None => String::new(),
             };
+            let text = self.package.private.mask(file, text);
             parsed.insert(file, Definitions::of(text, super::package::is_typescript(file)));
         }
         let types = signatures::Declared::read(&self.package);
@@ -268,7 +284,7 @@ impl JavaScript {
                 last_line: found.last_line,
             });
             let definition = defined.map_or_else(
-                || Definition::of_text(reached.text.as_deref().unwrap_or("")),
+                || Definition::of_text(&redact(reached.text.as_deref().unwrap_or(""))),
                 |(_, definition)| definition,
             );
 

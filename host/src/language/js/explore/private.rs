@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use oxc::ast::AstKind;
 use oxc::ast::ast::TSAccessibility;
 
-use crate::language::js::package::{Package, is_typescript, read_source};
+use crate::language::js::package::{Package, is_typescript};
 use crate::language::js::syntax::{self, Tree};
 
 /// By the name of the class.
@@ -14,7 +14,7 @@ pub type Private = BTreeMap<String, BTreeSet<String>>;
 pub fn read(package: &Package) -> Private {
     let mut private = Private::new();
     let files = package.tree.files.iter().filter(|file| is_typescript(file));
-    for text in files.filter_map(|file| read_source(file).ok()) {
+    for text in files.filter_map(|file| package.read(file).ok()) {
         if text.contains("private") || text.contains("protected") {
             syntax::parse(&text, true, |tree| add(tree, &mut private));
         }

@@ -6,7 +6,7 @@ use oxc::ast::AstKind;
 use oxc::span::GetSpan;
 
 use super::definitions::{Definition, Docs, read_parameters, read_type};
-use crate::language::js::package::{Package, is_declaration, read_source};
+use crate::language::js::package::{Package, is_declaration};
 use crate::language::js::syntax::{self, Tree};
 
 const MOST_OVERLOADS: usize = 12;
@@ -53,7 +53,7 @@ impl Declared {
     pub fn read(package: &Package) -> Self {
         let mut declared = Self::default();
         let files = package.tree.files.iter().filter(|file| is_declaration(file));
-        for text in files.filter_map(|file| read_source(file).ok()) {
+        for text in files.filter_map(|file| package.read(file).ok()) {
             syntax::parse(&text, true, |tree| declared.add(tree));
         }
         declared

@@ -9,7 +9,7 @@ use oxc::span::GetSpan;
 use super::Module;
 use crate::language::js::fences;
 use crate::language::js::imports::{self, What};
-use crate::language::js::package::{Package, is_typescript, read_source};
+use crate::language::js::package::{Package, is_typescript};
 use crate::language::js::syntax::{self, Chain, Tree};
 
 const MOST_LINES: usize = 20;
@@ -43,7 +43,7 @@ impl Usages {
             .filter(|(name, _)| is_doc(name))
             .collect();
         docs.sort_by_key(|(name, _)| !name.starts_with("readme"));
-        for text in docs.iter().take(MOST_FILES).filter_map(|(_, file)| read_source(file).ok()) {
+        for text in docs.iter().take(MOST_FILES).filter_map(|(_, file)| package.read(file).ok()) {
             for block in fences::code_blocks(&text.replace("\r\n", "\n"), true) {
                 // Docs often mix calls with their output, and then single lines may still parse.
                 if !usages.add(&block, true, false, modules) {
@@ -54,7 +54,7 @@ impl Usages {
             }
         }
         for file in package.existing_tests().take(MOST_FILES) {
-            if let Ok(text) = read_source(file) {
+            if let Ok(text) = package.read(file) {
                 usages.add(&text.replace("\r\n", "\n"), is_typescript(file), true, modules);
             }
         }

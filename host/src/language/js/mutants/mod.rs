@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::JavaScript;
-use super::package::{is_typescript, read_source};
+use super::package::is_typescript;
 use crate::domain::Mutant;
 use crate::domain::text::digest;
 use crate::sandbox::Guest;
@@ -69,6 +69,14 @@ impl JavaScript {
 
     pub(super) fn described(&self, number: u32) -> Option<Rc<Described>> {
         self.mutants.borrow().all.get(number as usize)?.clone()
+    }
+
+    /// Those of files that no test loads count against the score too.
+    pub async fn add_mutants(&self, files: &[String]) -> Result<()> {
+        for file in files {
+            self.mutated(&self.package.root.join(file)).await?;
+        }
+        Ok(())
     }
 
     /// Of the files that have loaded so far.
@@ -130,7 +138,7 @@ impl JavaScript {
         file: &Path,
         mutator: &mut Option<Guest>,
     ) -> Result<Option<Mutated>> {
-        let source = read_source(file)?;
+        let source = self.package.read(file)?;
         let stored =
             self.toolbox.compiled.join(&digest(["mutated", &self.key_of(file, &source)])[..32]);
         if let Some(known) =

@@ -1,10 +1,11 @@
 //! Runs a command, the suite, `tsc` or ESLint on a confined copy of the package with its suite.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::copy::Copy;
+use super::types::verdict_of_tsc;
 use super::{REHEARSAL_LIMIT, last_words};
 use crate::domain::text::shell_word;
 use crate::domain::{Problem, Progress};
@@ -102,9 +103,8 @@ impl JavaScript {
                 REHEARSAL_LIMIT,
             )
             .await?;
-        let text =
-            copy.read("report").filter(|text| report.exit == Some(0) || text.contains("error TS"));
-        let text = text.with_context(|| format!("tsc failed: {}", last_words(&report)))?;
+        let text = verdict_of_tsc(&report, copy.read("report").unwrap_or_default());
+        let text = text.map_err(|unchecked| anyhow!("tsc failed: {}", unchecked.reason))?;
         let errors = text.lines().filter_map(|line| line.split_once("error TS"));
         Ok(errors
             .map(|(place, rest)| {

@@ -5,11 +5,12 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::language::js::JavaScript;
+use crate::language::private::StandIn;
 use crate::sandbox::{Grants, Report};
 
 /// A larger file is data that no test should change, and is linked.
@@ -38,9 +39,22 @@ impl Copy {
     fn without(js: &JavaScript, left_out: Option<&Path>) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("testwright-").tempdir()?;
         let (top, package) = (folder.path().canonicalize()?, &js.package);
-        let mirror = |path: &Path| top.join("tree").join(path.strip_prefix("/").unwrap_or(path));
+        // A package that is no part of something larger may be cloned under any name.
+        let is_larger =
+            |above: &Path| ["package.json", ".git"].iter().any(|name| above.join(name).exists());
+        let is_part = package.root.ancestors().skip(1).any(is_larger);
+        let moved =
+            if is_part { package.root.clone() } else { package.root.with_file_name("a-clone") };
+        let mirror = |path: &Path| {
+            let path = path
+                .strip_prefix(&package.root)
+                .map_or(path.to_owned(), |inside| moved.iter().chain(inside).collect());
+            top.join("tree").join(path.strip_prefix("/").unwrap_or(&path))
+        };
+        let policy = package.private.for_runner(&js.tool_policy(), StandIn::Close);
         let mut entries = WalkDir::new(&package.root).into_iter().filter_entry(|entry| {
-            Some(entry.path()) != left_out && js.policy.readable(entry.path())
+            Some(entry.path()) != left_out
+                && (policy.readable(entry.path()) || policy.stand_ins.contains_key(entry.path()))
         });
         while let Some(entry) = entries.next() {
             let Ok(entry) = entry else { continue };
@@ -52,8 +66,11 @@ impl Copy {
                 }
             } else if entry.file_type().is_dir() {
                 fs::create_dir_all(target)?;
-            } else if entry.file_type().is_file() && entry.metadata()?.len() <= LARGEST_COPY {
-                fs::copy(path, target)?;
+            } else if let Some(text) = policy.stand_ins.get(path) {
+                fs::write(target, text)?;
+            } else if entry.file_type().is_file() && is_small_and_readable(path) {
+                fs::copy(path, target)
+                    .with_context(|| format!("cannot copy {}", path.display()))?;
             } else {
                 symlink(path, target)?;
             }
@@ -85,7 +102,7 @@ impl Copy {
 
     /// Runs a shell command there, confined, as npm would run a script. Its exit is None at the limit.
     pub async fn run(&self, js: &JavaScript, command: &str, limit: Duration) -> Result<Report> {
-        let mut policy = js.tool_policy();
+        let mut policy = js.package.private.for_runner(&js.tool_policy(), StandIn::Close);
         policy.grant(&Grants {
             read: self.tools.clone(),
             write: vec![self.top.clone()],
@@ -132,10 +149,17 @@ impl Copy {
     }
 }
 
+/// Any other is linked, and then fails only a test that reads it.
+fn is_small_and_readable(file: &Path) -> bool {
+    fs::File::open(file)
+        .and_then(|file| file.metadata())
+        .is_ok_and(|about| about.len() <= LARGEST_COPY)
+}
+
 /// A real folder, since runners keep their caches in it.
 fn link_each(modules: &Path, target: &Path) -> Result<()> {
     fs::create_dir_all(target)?;
-    for entry in modules.read_dir()?.flatten() {
+    for entry in modules.read_dir().into_iter().flatten().flatten() {
         let name = entry.file_name();
         if !name.to_str().is_some_and(|name| name == ".cache" || name.starts_with(".vite")) {
             symlink(entry.path(), target.join(name))?;

@@ -17,7 +17,7 @@ use super::package::{SUITE_FOLDER, read_source};
 use super::syntax::quote;
 use crate::domain::Framework;
 use crate::domain::text::{clip, shell_word};
-use crate::language::{Advice, Rehearsal, Survey};
+use crate::language::{Advice, Placed, Rehearsal, Survey, Unchecked};
 use crate::sandbox::Report;
 use copy::Copy;
 
@@ -36,17 +36,7 @@ impl JavaScript {
         if has_tests {
             self.instrument(&copy).await?;
         }
-        let (style, mark) =
-            (self.package.style, quote(&copy.top.join("reached").display().to_string()));
-        let fs = if style.esm {
-            "import * as fs from 'node:fs';"
-        } else {
-            "const fs = require('node:fs');"
-        };
-        let source = format!("{fs}\nit('runs', () => {{ fs.writeFileSync({mark}, ''); }});");
-        let canary =
-            self.draft(&[crate::language::Placed { group: "canary".to_owned(), source }]).text;
-        copy.write(format!("{SUITE_FOLDER}/canary.test.{}", style.extension), &canary)?;
+        self.add_canary(&copy)?;
 
         let report = copy.run(self, &command, limit).await?;
         let counts: Counts = copy
@@ -75,7 +65,29 @@ impl JavaScript {
                 last_words(&report)
             )),
         };
-        Ok(Survey { coverage, trouble, reaches_suite: copy.read("reached").is_some() })
+        let (troubles, reaches_suite) = (Vec::from_iter(trouble), copy.read("reached").is_some());
+        Ok(Survey { coverage, troubles, reaches_suite, ..Survey::default() })
+    }
+
+    /// A test in the suite's folder that needs nothing of the package, and leaves a mark.
+    fn add_canary(&self, copy: &Copy) -> Result<()> {
+        let (style, mark) =
+            (self.package.style, quote(&copy.top.join("reached").display().to_string()));
+        let fs = if style.esm {
+            "import * as fs from 'node:fs';"
+        } else {
+            "const fs = require('node:fs');"
+        };
+        let source = format!("{fs}\nit('runs', () => {{ fs.writeFileSync({mark}, ''); }});");
+        let canary = self.draft(&[Placed { group: "canary".to_owned(), source }]).text;
+        copy.write(format!("{SUITE_FOLDER}/canary.test.{}", style.extension), &canary)
+    }
+
+    /// Whether the runner can pass any test at all in the sandbox.
+    async fn runner_works(&self, command: &str) -> Result<bool> {
+        let copy = Copy::of(self)?;
+        self.add_canary(&copy)?;
+        Ok(copy.run(self, command, REHEARSAL_LIMIT).await?.exit == Some(0))
     }
 
     async fn instrument(&self, copy: &Copy) -> Result<()> {
@@ -103,10 +115,12 @@ impl JavaScript {
         files: &[(PathBuf, String)],
         survey: &Survey,
     ) -> Result<Rehearsal> {
-        let command = self.suite_command(survey.reaches_suite);
+        let (command, runner) =
+            (self.suite_command(survey.reaches_suite), self.package.framework().name());
+        let impossible = |why| Ok(Rehearsal::Unchecked(Unchecked::failed(runner, why)));
         // Our own mocha stands in for the package's.
         if let Some(tool) = self.missing_tools(&command).into_iter().find(|tool| *tool != "mocha") {
-            return Ok(Rehearsal::Impossible(format!("{tool} is not installed")));
+            return impossible(format!("{tool} is not installed"));
         }
         let copy = Copy::of(self)?;
         for (path, text) in files {
@@ -122,9 +136,9 @@ impl JavaScript {
             Framework::Vitest => ["", " --sequence.shuffle.tests --sequence.seed=1"].map(|order| format!("{command} --coverage.enabled=false --reporter=json --outputFile={output}{order}")).into(),
             Framework::Jest => ["", " --randomize --seed=1"].map(|order| format!("{command} --json --outputFile={output}{order}")).into(),
         };
-        for (number, command) in commands.iter().enumerate() {
+        for (number, reporting) in commands.iter().enumerate() {
             let report =
-                copy.run(self, &format!("rm -f {output}\n{command}"), REHEARSAL_LIMIT).await?;
+                copy.run(self, &format!("rm -f {output}\n{reporting}"), REHEARSAL_LIMIT).await?;
             let cases = cases(
                 &copy
                     .read("report")
@@ -136,13 +150,16 @@ impl JavaScript {
                 .filter(|(_, passed)| !passed)
                 .map(|(title, _)| title.clone())
                 .collect();
-            // When nothing passes, the fault is the runner's. An old one may not know how to shuffle.
-            if number == 0
-                && (failed.len() == cases.len() || failed.is_empty() && report.exit != Some(0))
+            if !failed.is_empty()
+                && (failed.len() < cases.len() || self.runner_works(&command).await?)
             {
-                return Ok(Rehearsal::Impossible(format!("it ends with: {}", last_words(&report))));
-            } else if !failed.is_empty() {
                 return Ok(Rehearsal::Failed(failed));
+            } else if let Some(stopped) = Unchecked::stopped(runner, &report) {
+                return Ok(Rehearsal::Unchecked(stopped));
+            }
+            // An old runner may not know how to shuffle, and then runs nothing.
+            if (number == 0 || !cases.is_empty()) && (cases.is_empty() || report.exit != Some(0)) {
+                return impossible(format!("it ends with: {}", last_words(&report)));
             }
         }
         Ok(Rehearsal::Passed)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::resolve::targets;
-use super::{Package, SUITE_FOLDER, is_source, is_typescript};
+use super::{Package, SUITE_FOLDER, Style, is_source, is_typescript};
 use crate::domain::Problem;
 
 #[derive(Clone, Debug)]
@@ -123,24 +123,32 @@ impl Package {
 
     /// What the written suite imports in place of a candidate's specifier.
     pub(in crate::language::js) fn written_specifier(&self, specifier: &str) -> Option<String> {
+        self.specifier_in(self.style, specifier)
+    }
+
+    pub(in crate::language::js) fn specifier_in(
+        &self,
+        style: Style,
+        specifier: &str,
+    ) -> Option<String> {
         let subpath = specifier
             .strip_prefix(&self.name)
             .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
         let by_name = !self.manifest["exports"].is_null() && self.manifest["name"].is_string();
-        let file = self.resolve(specifier, &self.root, self.style.esm)?;
+        let file = self.resolve(specifier, &self.root, style.esm)?;
         let entry = self.entries.iter().find(|entry| entry.specifier == specifier);
         let published = entry.is_none_or(|entry| entry.published);
         let up = "../".repeat(SUITE_FOLDER.split('/').count());
         Some(match self.relative(&file)? {
             _ if published && by_name => specifier.to_owned(),
-            _ if published && subpath.is_empty() && !self.style.esm => {
+            _ if published && subpath.is_empty() && !style.esm => {
                 up.trim_end_matches('/').to_owned()
             }
             // TypeScript wants the name that the file would have once built. Jest wants none.
             name if is_typescript(&file) => {
                 let (stem, ending) = name.rsplit_once('.')?;
-                let bare = self.style.framework == super::Framework::Jest
-                    && self.is_esm(&file) != Some(true);
+                let bare =
+                    style.framework == super::Framework::Jest && self.is_esm(&file) != Some(true);
                 if bare {
                     format!("{up}{stem}")
                 } else {

@@ -19,7 +19,7 @@ use serde_json::Value;
 
 use crate::domain::text::decode;
 use crate::domain::{Framework, Problem};
-use crate::language::secrets::holds_home;
+use crate::language::private::{Private, holds_home};
 pub use entries::Entry;
 pub use style::Style;
 
@@ -48,9 +48,12 @@ pub struct Package {
     pub name: String,
     pub(super) manifest: Value,
     pub(super) tree: tree::Tree,
+    pub(super) private: Private,
     pub(super) dependencies: dependencies::Dependencies,
     pub(super) entries: Vec<Entry>,
     pub(super) style: Style,
+    /// Whether the user named one of its files, and not its folder.
+    pub(super) is_one_file: bool,
     resolvers: resolve::Resolvers,
     /// By folder. One with hundreds of `exports` is slow to read again for each of them.
     manifests: RefCell<HashMap<PathBuf, Option<Rc<Value>>>>,
@@ -65,16 +68,22 @@ impl Package {
         let name =
             manifest["name"].as_str().filter(|name| !name.is_empty()).unwrap_or(&folder).to_owned();
         let dependencies = dependencies::Dependencies::find(&root, &manifest)?;
-        let tree = tree::Tree::walk(&root, dependencies.local.values())?;
+        let folders = Vec::from_iter(
+            [&root].into_iter().chain(dependencies.local.values()).map(PathBuf::as_path),
+        );
+        let private = Private::find(&folders, root.join(".testwright"));
+        let tree = tree::Tree::walk(&root, &folders, &private)?;
         let resolvers = resolve::Resolvers::new();
         let mut package = Self {
             root,
             name,
             manifest,
             tree,
+            private,
             dependencies,
             entries: Vec::new(),
             style: Style::default(),
+            is_one_file: path.is_file(),
             resolvers,
             manifests: RefCell::default(),
         };
@@ -149,11 +158,10 @@ impl Package {
     pub fn sources(&self) -> BTreeMap<String, String> {
         let own = self.tree.files.iter().filter(|file| {
             (is_source(file) || is_declaration(file))
-                && !self.tree.secrets.iter().any(|secret| file.starts_with(secret))
                 && file.canonicalize().is_ok_and(|real| real == **file)
         });
         let texts = own.filter_map(|file| {
-            Some((self.relative(file)?, read_source(file).ok()?.replace("\r\n", "\n")))
+            Some((self.relative(file)?, self.read(file).ok()?.replace("\r\n", "\n")))
         });
         let mut total = 0;
         texts
@@ -162,6 +170,11 @@ impl Package {
                 total <= 64 << 20
             })
             .collect()
+    }
+
+    /// One of its files, with any keys masked.
+    pub(super) fn read(&self, file: &Path) -> Result<String> {
+        Ok(self.private.mask(file, read_source(file)?))
     }
 
     pub fn relative(&self, file: &Path) -> Option<String> {
@@ -184,6 +197,11 @@ impl Package {
                 Some(manifest["type"].as_str()? == "module")
             }
         }
+    }
+
+    /// A manifest with no name only says what kind of modules a folder has.
+    pub(super) fn is_package(&self, folder: &Path) -> bool {
+        self.manifest_in(folder).is_some_and(|manifest| manifest["name"].is_string())
     }
 
     fn manifest_in(&self, folder: &Path) -> Option<Rc<Value>> {

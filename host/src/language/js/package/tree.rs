@@ -8,28 +8,26 @@ use walkdir::WalkDir;
 use super::{SUITE_FOLDER, is_source, is_typescript};
 use crate::domain::Problem;
 use crate::domain::text::digest;
-use crate::language::secrets::is_secret;
+use crate::language::private::Private;
 
 const MOST_FILES: usize = 200_000;
 const MOST_DEPTH: usize = 64;
 
 #[derive(Default)]
 pub struct Tree {
-    /// Sorted. Without dependencies, secrets, hidden folders and the generated suite.
+    /// Sorted. Without dependencies, private files, hidden folders and the generated suite.
     pub files: Vec<PathBuf>,
-    pub secrets: Vec<PathBuf>,
+
     pub has_typescript: bool,
     /// Changes when a file does.
     pub fingerprint: String,
 }
 
 impl Tree {
-    /// `siblings` are other folders that tests may read.
-    pub fn walk<'a>(root: &'a Path, siblings: impl Iterator<Item = &'a PathBuf>) -> Result<Self> {
-        // The store may not exist yet, and must be hidden all the same.
-        let mut tree = Self { secrets: vec![root.join(".testwright")], ..Self::default() };
-        let (suite, mut stamps) = (root.join(SUITE_FOLDER), Vec::new());
-        for folder in std::iter::once(root).chain(siblings.map(PathBuf::as_path)) {
+    /// `folders` are the package's own, and the others that tests may read.
+    pub fn walk(root: &Path, folders: &[&Path], private: &Private) -> Result<Self> {
+        let (mut tree, suite, mut stamps) = (Self::default(), root.join(SUITE_FOLDER), Vec::new());
+        for &folder in folders {
             let mut entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
             while let Some(entry) = entries.next() {
                 let Ok(entry) = entry else { continue };
@@ -49,10 +47,7 @@ impl Tree {
                         hint
                     )
                 );
-                let secret = is_secret(&name);
-                if secret {
-                    tree.secrets.extend(path.canonicalize().into_iter().chain([path.to_owned()]));
-                }
+                let secret = private.hides(path);
                 if entry.file_type().is_dir() && (secret || name == "node_modules" || path == suite)
                 {
                     entries.skip_current_dir();
@@ -72,8 +67,7 @@ impl Tree {
                 }
             }
         }
-        tree.secrets.sort();
-        tree.secrets.dedup();
+
         tree.fingerprint = digest(stamps);
         Ok(tree)
     }

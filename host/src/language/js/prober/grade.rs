@@ -61,6 +61,7 @@ impl Probe<'_> {
             is_padded: false,
             is_misuse: false,
             finding: None,
+            obstacle: None,
         };
         let Ran {
             hits,
@@ -84,6 +85,7 @@ impl Probe<'_> {
             hints,
             shapes,
             kinds,
+            variables,
             ..
         } = match ran {
             Ok(ran) => ran,
@@ -94,7 +96,10 @@ impl Probe<'_> {
                 );
             }
         };
+        trace.obstacle = self.js.hidden().of_reading(&variables);
         trace.finding = match fault {
+            // It may have gone wrong only for want of that variable.
+            _ if trace.obstacle.is_some() => None,
             Some(Fault::Exit) => suspect(FindingKind::Hang, "calls process.exit()"),
             Some(Fault::Endless) if allowed => suspect(FindingKind::Hang, "does not end"),
             Some(Fault::Engine) if allowed && kinds.len() + 1 == program.0.len() => message
@@ -130,6 +135,7 @@ impl Probe<'_> {
         let is_misuse =
             miscast || needless > Some(Part::Option) || doubtful && program.has(is_own_function);
         trace.grade = match fault {
+            _ if trace.obstacle.is_some() => Grade::Unfit,
             Some(Fault::Endless | Fault::Exit | Fault::Unfit) => Grade::Unfit,
             Some(Fault::Engine) => Grade::Nonsense,
             // A test of it would hold the package to its bug.

@@ -7,7 +7,7 @@ use oxc::ast::ast::TSSignature;
 
 use super::program::{Text, Value};
 use super::wish::{Wish, name_of};
-use crate::language::js::package::{Package, is_typescript, read_source};
+use crate::language::js::package::{Package, is_typescript};
 use crate::language::js::syntax;
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Types {
     pub fn read(package: &Package, classes: Vec<String>) -> Self {
         let (mut types, mut closed, mut heirs) = (HashMap::new(), HashSet::new(), Vec::new());
         let files = package.tree.files.iter().filter(|file| is_typescript(file)).take(500);
-        for text in files.filter_map(|file| read_source(file).ok()) {
+        for text in files.filter_map(|file| package.read(file).ok()) {
             syntax::parse(&text, true, |tree| {
                 types.extend(tree.nodes().filter_map(|node| match node.kind() {
                     AstKind::TSIntersectionType(all) => {

@@ -8,7 +8,7 @@ use oxc::span::GetSpan;
 use super::parameter::Parameter;
 use super::program::{Program, Step, Text, Value};
 use super::wish::Wish;
-use crate::language::js::package::{Package, is_source, read_source};
+use crate::language::js::package::{Package, is_source};
 use crate::language::js::syntax::{self, Chain, Tree};
 
 const MOST_FILES: usize = 200;
@@ -80,10 +80,10 @@ impl Vocabulary {
             .iter()
             .filter(is_doc)
             .take(MOST_FILES)
-            .filter_map(|file| read_source(file).ok());
+            .filter_map(|file| package.read(file).ok());
         let sources = package.tree.files.iter().filter(|file| is_source(file)).take(MOST_FILES);
         let (mut callers, mut events) = (BTreeMap::<_, (usize, usize)>::new(), BTreeSet::new());
-        let prose = sources.filter_map(|file| read_source(file).ok()).map(|text| {
+        let prose = sources.filter_map(|file| package.read(file).ok()).map(|text| {
             syntax::parse(&text, true, |tree| {
                 for (name, is_called) in parameters_in(tree) {
                     let (all, calling) = callers.entry(name).or_default();

@@ -93,6 +93,8 @@ pub struct Ran {
     pub twins: Vec<(usize, usize)>,
     /// Whether the result is equal to an object that the call was given, as if it had done nothing.
     pub copies: bool,
+    /// Those that it read or set.
+    pub variables: Vec<String>,
     pub hints: Vec<Hint>,
     pub shapes: Vec<Option<Rc<Shape>>>,
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::run::{Run, Source};
+use crate::language::hidden::Variant;
 
 /// The ranges that the first draws of each case are held to: both ends, then the parts between.
 const DRAWS: [(f64, f64); 14] = [
@@ -47,8 +48,7 @@ pub struct Conditions {
     pub only: Option<usize>,
     pub order: u32,
     pub sabotage: bool,
-    /// Whether the files that it looks for are said to be there.
-    pub pretend: bool,
+
     pub chance: Chance,
     pub clock: Clock,
     pub zone: Option<&'static str>,
@@ -58,7 +58,7 @@ pub struct Conditions {
     #[serde(skip)]
     pub locale: Option<&'static str>,
     #[serde(skip)]
-    pub decoys: Vec<PathBuf>,
+    pub variant: Option<Variant>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -121,15 +121,5 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
         }
         conditions
     };
-    let mut plans: Vec<_> = (0..counts.into_iter().max().unwrap_or(0)).map(variant).collect();
-    // `remove('build')` does nothing in an empty folder. With the file there, it shows its hand.
-    let missed = first.done.as_ref().is_some_and(|done| done.missed);
-    if (missed || !report.missing.is_empty()) && report.stray_write.is_none() {
-        plans.push(Conditions {
-            pretend: true,
-            decoys: report.missing.iter().cloned().collect(),
-            ..Conditions::default()
-        });
-    }
-    (names.join(" or "), plans)
+    (names.join(" or "), (0..counts.into_iter().max().unwrap_or(0)).map(variant).collect())
 }

@@ -25,7 +25,7 @@ impl JavaScript {
         let clean = |(verdict, kind, message): Finding| {
             (verdict, Some(Failure { kind, message: self.without_paths(&message, &run.report) }))
         };
-        let whole = trouble(run, test);
+        let (whole, hazard) = (trouble(run, test), self.hazard(run, test));
         let mut outcome = Outcome { runs: 1, ..Outcome::default() };
         for (index, titles) in run
             .titles
@@ -37,7 +37,7 @@ impl JavaScript {
             let finding = whole
                 .clone()
                 .or_else(|| parts.and_then(|(done, part)| fault(done, part, test)))
-                .or_else(|| hazard(run));
+                .or_else(|| Some((Verdict::Passed, Some(FailureKind::Hazard), hazard.clone()?)));
             let (verdict, failure) = finding.map_or((Verdict::Passed, None), clean);
             let coverage = parts
                 .map(|(done, part)| self.coverage([&done.shared.counts, &part.counts]))
@@ -67,6 +67,25 @@ impl JavaScript {
             }
         }
         outcome
+    }
+
+    /// What makes a run unfit to repeat with no sandbox, whichever of its cases did it.
+    pub(super) fn hazard(&self, run: &Run, test: &Prepared) -> Option<String> {
+        let (report, done) = (&run.report, run.done.as_ref()?);
+        let writes = report.stray_write.as_ref().map(|path| {
+format!(
+"it writes to {}, outside any temporary folder of its own: use one from fs.mkdtempSync",
+report.scratch.join(path).display()
+)
+});
+        let lists = done.listed.as_ref().map(|folder| {
+            format!(
+                "it lists {folder}, which holds the user's files: use a folder from fs.mkdtempSync"
+            )
+        });
+        let hidden = self.hidden();
+        let reaches = || hidden.in_run(&test.source, &done.variables, report);
+        writes.or(lists).or_else(reaches).or_else(|| hidden.in_text(&test.source))
     }
 }
 
@@ -151,18 +170,4 @@ fn fault(done: &Done, part: &Part, test: &Prepared) -> Option<Finding> {
             "no assertion about the package ran before it ended: check the result, and wait for it",
         ),
     }
-}
-
-fn hazard(run: &Run) -> Option<Finding> {
-    let message = match &run.report.stray_write {
-        Some(path) => format!(
-            "it writes to {}, outside any temporary folder of its own: use one from fs.mkdtempSync",
-            run.report.scratch.join(path).display()
-        ),
-        None => format!(
-            "it lists {}, which holds the user's files: use a folder from fs.mkdtempSync",
-            run.done.as_ref()?.listed.as_ref()?
-        ),
-    };
-    Some((Verdict::Passed, Some(FailureKind::Hazard), message))
 }

@@ -10,6 +10,7 @@ mod pin;
 mod run;
 mod stock;
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -19,6 +20,7 @@ use super::print::merge;
 use super::session::Script;
 use super::{JavaScript, imports};
 use crate::domain::{Case, Failure, FailureKind, Outcome, Verdict};
+use crate::language::hidden::Variant;
 use disturb::Conditions;
 use run::{Prepared, Run};
 
@@ -50,27 +52,33 @@ impl JavaScript {
         Ok(outcome)
     }
 
-    /// For tests of one case each that are known to leave each other alone. They share a process,
-    /// and any that does not simply pass there runs again in its own.
+    /// For tests that are known to leave each other alone. They share a process, and any that
+    /// does not simply pass there runs again in its own.
     pub async fn validate_batch(&self, sources: &[&str]) -> Result<Vec<Outcome>> {
         let style = self.package.style;
         let (needed, blocks) = merge(sources.iter().copied(), style.typescript);
-        let file = format!("{}\n{}", imports::print(&needed, style.esm), blocks.join("\n"));
+        let groups = blocks
+            .iter()
+            .enumerate()
+            .map(|(place, block)| format!("describe('{place}', () => {{\n{block}\n}});\n"));
+        let file = imports::print(&needed, style.esm) + &String::from_iter(groups);
         let all = self.validate_at(&self.candidate_path(), &file, Purpose::Keep).await?;
-        let is_clear = all.warnings.is_empty() && all.cases.len() == sources.len();
+        let mut cases = vec![Vec::new(); sources.len()];
+        for case in all.cases.into_iter().filter(|_| all.warnings.is_empty()) {
+            let place = case.titles.first().and_then(|title| title.parse::<usize>().ok());
+            if let Some(own) = place.and_then(|place| cases.get_mut(place)) {
+                own.push(case);
+            }
+        }
         let mut outcomes = Vec::new();
-        for (place, source) in sources.iter().enumerate() {
-            outcomes.push(match all.cases.get(place) {
-                Some(case @ Case { verdict: Verdict::Passed, failure: None, .. }) if is_clear => {
-                    Outcome {
-                        verdict: Verdict::Passed,
-                        coverage: case.coverage.clone(),
-                        cases: vec![case.clone()],
-                        runs: 1,
-                        ..Outcome::default()
-                    }
-                }
-                _ => self.validate_candidate(source).await?,
+        for (source, cases) in sources.iter().zip(cases) {
+            let passes = |case: &Case| case.verdict == Verdict::Passed && case.failure.is_none();
+            outcomes.push(if !cases.is_empty() && cases.iter().all(passes) {
+                let mut outcome = Outcome { runs: 1, ..Outcome::default() };
+                cases.iter().for_each(|case| outcome.coverage.add(&case.coverage));
+                outcome
+            } else {
+                self.validate_candidate(source).await?
             });
         }
         Ok(outcomes)
@@ -144,7 +152,7 @@ impl JavaScript {
         };
         let first = self.run(std::slice::from_ref(&test), &Conditions::default()).await?;
         let mut outcome = self.judge(&first, &test, None);
-        if first.titles.len() < 2 || !first.is_tangled() {
+        if first.titles.len() < 2 || !first.is_tangled() && self.hazard(&first, &test).is_none() {
             self.cross_examine(&mut outcome, &first, &test, None, purpose).await?;
             return Ok(outcome);
         }
@@ -200,6 +208,12 @@ impl JavaScript {
             for (index, case) in outcome.cases.iter_mut().enumerate() {
                 if passes(case) && run.is_green(place(index)) {
                     case.reject(Verdict::Trivial, None, judge::SWALLOWED);
+                } else if passes(case) && run.timed_out {
+                    case.reject(
+                        Verdict::Timeout,
+                        None,
+                        "it did not end when its assertions were made to fail",
+                    );
                 }
             }
         }
@@ -208,19 +222,42 @@ impl JavaScript {
             if !outcome.cases.iter().any(in_doubt) {
                 break;
             }
-            let decoyed = conditions.pretend;
             let run = rerun(conditions).await?;
             outcome.runs += 1;
-            let harm = run.report.denied.is_some() || run.report.stray_write.is_some();
+            let harm = run
+                .report
+                .denied
+                .as_ref()
+                .map(|what| format!("it would {what} in the package's folder"));
+            let harm = harm
+                .or_else(|| self.hazard(&run, test))
+                .map(|why| self.without_paths(&why, &run.report));
             for (index, case) in
                 outcome.cases.iter_mut().enumerate().filter(|(_, case)| in_doubt(case))
             {
-                if !decoyed && run.is_green(place(index)) != first.is_green(place(index)) {
+                if run.is_green(place(index)) != first.is_green(place(index)) {
                     case.reject(Verdict::Flaky, None, format!("its result depends on {sources}: check only what holds whatever that is"));
-                } else if harm && case.failure.is_none() {
-                    let message = "it would touch files that it did not make, if they existed: work in a folder from fs.mkdtempSync";
-                    case.reject(Verdict::Passed, Some(FailureKind::Hazard), message);
+                } else if let Some(harm) = harm.as_ref().filter(|_| case.failure.is_none()) {
+                    case.reject(Verdict::Passed, Some(FailureKind::Hazard), harm);
                 }
+            }
+        }
+
+        let (places, runs) = ((0..outcome.cases.len()).map(place), Cell::new(0));
+        let mut sight = first.sight(places.clone());
+        for (path, case) in sight.paths.iter_mut().zip(&outcome.cases) {
+            path.take_if(|_| case.failure.is_some());
+        }
+        let vary = async |variant: &Variant| {
+            runs.update(|runs| runs + 1);
+            let conditions = Conditions { variant: Some(variant.clone()), ..Conditions::default() };
+            Ok(rerun(conditions).await?.sight(places.clone()))
+        };
+        let refusals = self.hidden().vary(&test.source, &sight, done.missed, vary).await?;
+        outcome.runs += runs.get();
+        for (case, refusal) in outcome.cases.iter_mut().zip(refusals) {
+            if let Some(why) = refusal.filter(|_| case.failure.is_none()) {
+                case.reject(Verdict::Passed, Some(FailureKind::Hazard), why);
             }
         }
         judge::conclude(outcome);

@@ -1,5 +1,7 @@
 //! One run of test files in a fresh, confined process, and what the runner says of it.
 
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -7,12 +9,15 @@ use serde::Deserialize;
 
 use super::disturb::Conditions;
 use super::marks::Facts;
+use crate::language::hidden::{Sight, Variables};
 use crate::language::js::JavaScript;
 use crate::language::js::compiler::Counts;
 use crate::language::js::session::{Job, Script, Session};
 use crate::sandbox::Guest;
 
 pub const LOAD_LIMIT: Duration = Duration::from_secs(10);
+
+const HASHER: BuildHasherDefault<DefaultHasher> = BuildHasherDefault::new();
 
 /// A test file that is ready to run.
 pub struct Prepared {
@@ -37,6 +42,7 @@ pub struct Done {
     pub shared: Part,
     pub cases: Vec<Part>,
     pub touched: Vec<Source>,
+    pub variables: Variables,
     /// Whether it looked for a file that another machine may have.
     pub missed: bool,
     /// A folder that it listed, which is empty only in the sandbox.
@@ -101,6 +107,25 @@ impl Run {
         self.done.as_ref().is_some_and(|done| passed(done) && done.stray.is_none())
     }
 
+    /// Of these cases.
+    pub fn sight(&self, cases: impl Iterator<Item = usize>) -> Sight {
+        let path = |case: usize| {
+            let counts = &self.done.as_ref().filter(|_| self.is_green(case))?.cases[case].counts;
+            let places = counts.iter().flat_map(|(file, rises)| {
+                rises.iter().step_by(2).map(move |place| HASHER.hash_one((file, place)))
+            });
+            Some(Vec::from_iter(BTreeSet::from_iter(places)))
+        };
+        Sight {
+            // A guest that ends after this has failed its cases.
+            loaded: !self.titles.is_empty() || self.timed_out,
+            has_ended: !self.timed_out,
+            paths: cases.map(path).collect(),
+            variables: self.done.as_ref().map(|done| done.variables.clone()).unwrap_or_default(),
+            report: self.report.clone(),
+        }
+    }
+
     /// Whether one case may have suffered for what another did.
     pub fn is_tangled(&self) -> bool {
         let report = &self.report;
@@ -120,12 +145,17 @@ impl Run {
 impl JavaScript {
     pub(super) async fn run(&self, tests: &[Prepared], conditions: &Conditions) -> Result<Run> {
         let scripts: Vec<_> = tests.iter().map(|test| test.script.clone()).collect();
+        let variant = conditions.variant.clone().unwrap_or_default();
+        let mut details = serde_json::to_value(conditions)?;
+        details["pretend"] = variant.pretend.into();
+        details["variables"] = serde_json::to_value(&variant.variables)?;
         let once = async || {
             let job = Job {
                 scripts: &scripts,
                 cover: true,
+                stand_in: variant.stand_in,
                 load_limit: LOAD_LIMIT,
-                details: serde_json::to_value(conditions)?,
+                details: details.clone(),
             };
             self.converse(self.runner(conditions).await?, job).await
         };
@@ -136,9 +166,9 @@ impl JavaScript {
 
     async fn runner(&self, conditions: &Conditions) -> Result<Guest> {
         let command = self.toolbox.command("runner/start.js");
-        if conditions.locale.is_some() || !conditions.decoys.is_empty() {
-            let mut policy = self.policy.clone();
-            policy.decoys.clone_from(&conditions.decoys);
+        if conditions.locale.is_some() || conditions.variant.is_some() {
+            let mut policy =
+                self.hidden().policy_for(&conditions.variant.clone().unwrap_or_default());
             policy
                 .env
                 .extend(conditions.locale.map(|locale| ("LC_ALL".to_owned(), locale.to_owned())));

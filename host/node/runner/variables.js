@@ -1,0 +1,100 @@
+// Notes which variables are read and changed, and by whom. The sandbox hides the user's own.
+'use strict';
+
+/** @typedef {'loading' | 'running' | 'saved' | 'changed'} Use As the host's `Variables` has them. */
+
+/** The file of the code that is using a variable. */
+function caller() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  Object.assign(Error, {
+    stackTraceLimit: 8,
+    prepareStackTrace: (/** @type {any[]} */ ...all) => all[1],
+  });
+  /** @type {{stack?: NodeJS.CallSite[]}} */
+  const holder = {};
+  Error.captureStackTrace(holder, caller);
+  const files = (holder.stack ?? []).map((frame) => frame.getFileName());
+  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  return files.find((file) => file && file !== files[0]) ?? 'node:';
+}
+
+/**
+ * @param {string[]} tests The test files.
+ * @param {() => boolean} isRunning Whether the package has loaded, and loads nothing now.
+ */
+function watchVariables(tests, isRunning) {
+  /** @type {Record<Exclude<Use, 'changed'>, Set<string>>} */
+  const used = { loading: new Set(), running: new Set(), saved: new Set() };
+  /** @type {Map<string, string | undefined>} What a test has set, with what it was before. */
+  const own = new Map();
+  const names = tests.map((file) => file.slice(file.lastIndexOf('/')));
+  const isTest = (/** @type {string} */ file) => names.some((name) => file.endsWith(name));
+  let real = process.env;
+
+  /** @param {string | symbol} name */
+  function read(name) {
+    const usual = isRunning() ? used.running : used.loading;
+    if (typeof name !== 'string' || name in Object.prototype || name === 'toJSON') return;
+    if (own.has(name) || usual.has(name)) return;
+    const file = caller();
+    if (!file.startsWith('node:')) (isTest(file) ? used.saved : usual).add(name.toWellFormed());
+  }
+
+  /** @param {string | symbol} name */
+  function change(name) {
+    if (typeof name !== 'string' || own.has(name)) return;
+    if (isRunning() || isTest(caller())) own.set(name, real[name]);
+    // One that is deleted and not put back shows only where it was set.
+    if (own.has(name)) used.saved.add(name.toWellFormed());
+  }
+
+  /** @type {ProxyHandler<NodeJS.ProcessEnv>} */
+  const traps = {
+    get: (all, name) => (read(name), Reflect.get(all, name)),
+    has: (all, name) => (read(name), Reflect.has(all, name)),
+    getOwnPropertyDescriptor(all, name) {
+      // To list them all is to ask this about each.
+      if (!(name in all)) read(name);
+      return Reflect.getOwnPropertyDescriptor(all, name);
+    },
+    ownKeys: (all) => (read('*'), Reflect.ownKeys(all)),
+    set: (all, name, value) => (change(name), Reflect.set(all, name, value)),
+    deleteProperty: (all, name) => (change(name), Reflect.deleteProperty(all, name)),
+  };
+  let watched = new Proxy(real, traps);
+  const targets = new WeakMap([[watched, real]]);
+  Object.defineProperty(process, 'env', {
+    get: () => watched,
+    set(given) {
+      const next = targets.get(given) ?? given;
+      for (const name of Object.keys({ ...real, ...next }))
+        if (real[name] !== next[name]) change(name);
+      [real, watched] = [next, targets.has(given) ? given : new Proxy(next, traps)];
+      targets.set(watched, real);
+    },
+  });
+
+  return {
+    /** @returns {Record<Use, string[]>} */
+    report: () => ({
+      loading: [...used.loading],
+      running: [...used.running],
+      saved: [...used.saved],
+      changed: [...own]
+        .filter(([name, was]) => real[name] !== was)
+        .map(([name]) => name.toWellFormed()),
+    }),
+    /** Gives those that were read or set while running, puts them back, and starts afresh. */
+    take() {
+      const all = [...used.running, ...[...own.keys()].map((name) => name.toWellFormed())];
+      for (const [name, was] of own) {
+        if (was === undefined) delete real[name];
+        else real[name] = was;
+      }
+      [used.running, own].forEach((one) => one.clear());
+      return all;
+    },
+  };
+}
+
+module.exports = { watchVariables };

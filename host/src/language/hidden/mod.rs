@@ -1,0 +1,102 @@
+//! Whether a test depends on what the sandbox hides: variables, the home folder and private files.
+//!
+//! A kept test runs where all of those exist, so a function that left early in the sandbox may do
+//! its real work there. What a test reaches for while it runs is refused outright. What the package
+//! reads as it loads is varied, and the test must do the same each time.
+
+mod decoys;
+
+mod variables;
+mod variants;
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::private::Private;
+use crate::sandbox::{Policy, Report};
+pub use variables::Variables;
+pub use variants::{Sight, Variant};
+
+/// A shorter value of a granted variable may well be a word in a test.
+const SHORTEST_FACT: usize = 8;
+
+/// What one package's tests are checked against.
+#[derive(Clone, Copy)]
+pub struct Hidden<'a> {
+    pub root: &'a Path,
+    pub policy: &'a Policy,
+    pub private: &'a Private,
+    pub memo: &'a Memo,
+}
+
+/// What holds for all the tests of a run.
+#[derive(Default)]
+pub struct Memo {
+    /// The sets of variables with which the package does not load.
+    unloadable: RefCell<HashSet<BTreeMap<String, String>>>,
+    /// By variable.
+    values: RefCell<BTreeMap<String, Vec<String>>>,
+    names: OnceCell<Vec<String>>,
+    /// By the name of a file.
+    decoys: RefCell<BTreeMap<String, [String; 3]>>,
+}
+
+impl Hidden<'_> {
+    /// Why a test may not be kept, by its text alone.
+    pub fn in_text(&self, test: &str) -> Option<String> {
+        if self.private.is_in(test) {
+            return Some(
+                "it holds a key of the package's: check nothing that comes from one".into(),
+            );
+        }
+        let home = std::env::home_dir().unwrap_or_default();
+        let folders = self.root.ancestors().take(2).chain([home.as_path()]);
+        // A folder such as `/app` or `/tmp` is no fact of this machine.
+        let folders = folders.filter(|folder| folder.iter().count() > 2).filter_map(Path::to_str);
+        let granted = self.policy.env.values().filter(|value| value.len() >= SHORTEST_FACT);
+        let mut facts = folders.chain(granted.map(String::as_str));
+        facts.any(|fact| test.contains(fact)).then(|| {
+            "it holds a path or a value of this machine: work it out when the test runs".to_owned()
+        })
+    }
+
+    /// Why a test may not be kept, by what it reached for once the package had loaded.
+    pub fn in_run(&self, test: &str, variables: &Variables, report: &Report) -> Option<String> {
+        if let Some(program) = &report.started {
+            let name = program.file_name().unwrap_or_default().display();
+            return Some(format!(
+                "it starts `{name}`, which would get your variables and files: start no process"
+            ));
+        }
+        let is_yours = |path: &&PathBuf| {
+            // A name that the test made up is no file of the user's. One from the package may be.
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            path.starts_with("home") || self.is_private(path) || !test.contains(&*name)
+        };
+        let file = report.missing.iter().find(is_yours).map(|path| {
+            let shown = self.shown(path);
+            format!("it looks for {shown}, which may exist where it runs with no sandbox")
+        });
+        self.of_variables(variables).or(file)
+    }
+
+    fn is_private(&self, path: &Path) -> bool {
+        self.policy.hides(&self.real(path))
+    }
+
+    /// Tests run in the package's folder, which the working one stands for.
+    fn real(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("work").map_or(path.to_owned(), |inside| self.root.join(inside))
+    }
+
+    /// A path in the form that a report has it, for a person.
+    fn shown(&self, path: &Path) -> String {
+        let path = self.real(path);
+        let starts = [(self.root, "."), ("home".as_ref(), "~"), ("tmp".as_ref(), "$TMPDIR")];
+        let short = starts
+            .iter()
+            .find_map(|(start, name)| Some(Path::new(name).join(path.strip_prefix(start).ok()?)));
+        short.unwrap_or(path).display().to_string()
+    }
+}

@@ -1,0 +1,62 @@
+//! A file that came with the package may choose a hosted model only once the user has agreed.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::setup::Choices;
+use crate::config::{self, Settings, Trusted};
+use crate::domain::Problem;
+use crate::domain::text::digest;
+use crate::model::Spec;
+use crate::plugin::{Consent, Roster};
+
+/// All of a file that says where code goes and how much is spent, as its lines would read.
+fn terms(file: &Settings) -> Vec<String> {
+    let time = |limit| humantime::format_duration(limit).to_string();
+    let all = [
+        ("model", file.model.clone()),
+        (
+            "base-url",
+            file.base_url.as_deref().map(|url| url.split('?').next().unwrap_or(url).into()),
+        ),
+        ("time-limit", file.time_limit.map(time)),
+        ("max-requests", file.max_requests.map(|most| most.to_string())),
+        ("max-tokens", file.max_tokens.map(|most| most.to_string())),
+        ("max-cost", file.max_cost.map(|most| most.0.to_string())),
+        ("max-executions", file.max_executions.map(|most| most.to_string())),
+    ];
+    all.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}", value?))).collect()
+}
+
+impl Choices {
+    /// The agreement is to these terms in this folder, so a change to them asks again.
+    pub fn obtain_agreement(&self, root: &Path, roster: &Roster, consent: &Consent) -> Result<()> {
+        let is_chosen = !self.model_given || self.endpoint.from_package;
+        if !matches!(self.spec, Spec::Hosted(..)) || !is_chosen || consent.trusts_settings {
+            return Ok(());
+        }
+        let file = Settings::of_package(root)?;
+        let (terms, strategy) = (terms(&file), &roster.strategy);
+        let rest = (&file.base_url, file.price, file.max_answer_tokens, file.concurrency);
+        let rest = format!("{rest:?} {:?}", (strategy.samples(), strategy.temperatures()));
+        let (folder, key) = (root.display().to_string(), digest(terms.iter().chain([&rest])));
+        if Trusted::holds(&folder, &key)? {
+            return Ok(());
+        }
+        let wants = format!(
+            "{} would send the package's code to {}, which may cost money ({})",
+            config::FILE,
+            self.model,
+            terms.join(", ")
+        );
+        ensure!(
+            consent.ask.is_some_and(|ask| ask(&format!("{wants}. Agree, for this folder?"))),
+            Problem::input(
+                wants,
+                "if you agree, pass --trust-settings, or run it once in a terminal; --model none asks no model"
+            )
+        );
+        Trusted::add(folder, key)
+    }
+}

@@ -1,0 +1,203 @@
+//! Runs the suite as a whole, and drops the tests that pass only alone.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::drafts::{self, Draft, Entry};
+use crate::domain::{Coverage, Outcome, Verdict};
+use crate::language::{Language, Rehearsal, Survey, Unchecked};
+
+/// As written, reversed, and shuffled.
+const ORDERS: u32 = 3;
+
+/// After so many searches for a test that spoils others, new ones that fail are dropped in its place.
+const MOST_SEARCHES: usize = 12;
+
+/// A draft, and a test in it.
+type Place = (usize, usize);
+
+pub struct WholeSuite<'a> {
+    pub language: &'a Language,
+    pub survey: &'a Survey,
+    /// The user's files that run with ours.
+    pub companions: &'a [(PathBuf, String)],
+    /// Whether an older test of this group may go.
+    pub may_drop: &'a dyn Fn(&str) -> bool,
+}
+
+#[derive(Default)]
+pub struct Checked {
+    /// Of what is left.
+    pub coverage: Coverage,
+    pub dropped: Vec<Dropped>,
+    /// Whether it ended at an older test that fails and may not go.
+    pub is_broken: bool,
+    pub unchecked: Option<Unchecked>,
+}
+
+pub struct Dropped {
+    pub path: PathBuf,
+    pub entry: Entry,
+    pub title: String,
+    pub why: String,
+}
+
+/// One way to run the suite.
+#[derive(Clone, Copy)]
+enum Run {
+    InOrder(u32),
+    UnderRunner,
+}
+
+/// Finds a test by the whole title of one of its cases.
+pub struct Titles(HashMap<String, Place>);
+
+impl Titles {
+    pub fn of(language: &Language, drafts: &[Draft]) -> Self {
+        let all = drafts.iter().enumerate().flat_map(|(file, draft)| {
+            let titles = language.draft(&draft.path, &draft.placed()).titles.into_iter();
+            titles.enumerate().map(move |(test, title)| (title, (file, test)))
+        });
+        Self(all.collect())
+    }
+
+    pub fn find(&self, title: &str) -> Option<Place> {
+        let starts = title.rmatch_indices(' ').map(|(end, _)| &title[..end]);
+        [title].into_iter().chain(starts).find_map(|start| self.0.get(start).copied())
+    }
+}
+
+/// Each one's whole title and message. A run may also fail with no case to blame.
+pub fn failed_cases(outcome: &Outcome) -> Vec<(String, String)> {
+    let message = |failure: &Option<crate::domain::Failure>| {
+        failure.as_ref().map(|failure| failure.message.clone()).unwrap_or_default()
+    };
+    let cases = outcome.cases.iter().filter(|case| case.verdict >= Verdict::Timeout);
+    let mut failed =
+        Vec::from_iter(cases.map(|case| (case.titles.join(" "), message(&case.failure))));
+    if failed.is_empty() && outcome.verdict >= Verdict::Timeout {
+        failed.push(("all its tests".to_owned(), message(&outcome.failure)));
+    }
+    failed
+}
+
+impl WholeSuite<'_> {
+    pub async fn check(&self, drafts: &mut [Draft]) -> Result<Checked> {
+        let (mut checked, mut searches) = (Checked::default(), 0);
+        'again: while !checked.is_broken && drafts.iter().any(|draft| !draft.tests.is_empty()) {
+            let files = drafts::texts(self.language, drafts).await?;
+            for run in (0..ORDERS).map(Run::InOrder).chain([Run::UnderRunner]) {
+                let failed = self.run(&files, run, &mut checked).await?;
+                let Some((title, why)) = failed.first() else { continue };
+                let titles = Titles::of(self.language, drafts);
+                let mut culprits =
+                    Vec::from_iter(failed.iter().filter_map(|(title, _)| titles.find(title)));
+                let victim = culprits.first().copied();
+                culprits.retain(|&(file, test)| drafts[file].tests[test].is_new);
+                if let (Run::UnderRunner, None) = (run, victim) {
+                    let why = format!("`{title}` fails there");
+                    checked.unchecked = Some(Unchecked::failed(self.language.runner(), why));
+                    continue;
+                }
+                let may_search = matches!(run, Run::InOrder(_)) && searches < MOST_SEARCHES;
+                if culprits.is_empty() || may_search {
+                    searches += 1;
+                    culprits = vec![self.search(drafts, victim, run).await?];
+                }
+                self.remove(drafts, culprits, why, &mut checked);
+                checked.coverage = Coverage::default();
+                continue 'again;
+            }
+            break;
+        }
+        Ok(checked)
+    }
+
+    /// Gives the title of each case that fails, and why its test cannot stay.
+    async fn run(
+        &self,
+        files: &[(PathBuf, String)],
+        run: Run,
+        checked: &mut Checked,
+    ) -> Result<Vec<(String, String)>> {
+        let files = &[files, self.companions].concat();
+        let Run::InOrder(order) = run else {
+            let why = format!("it fails under {}", self.language.runner());
+            let (titles, unchecked) = match self.language.rehearse(files, self.survey).await? {
+                Rehearsal::Passed => (Vec::new(), None),
+                Rehearsal::Failed(titles) => (titles, None),
+                Rehearsal::Unchecked(unchecked) => (Vec::new(), Some(unchecked)),
+            };
+            checked.unchecked = unchecked;
+            return Ok(titles.into_iter().map(|title| (title, why.clone())).collect());
+        };
+        let outcome = self.language.validate_together(files, order).await?;
+        let failed = failed_cases(&outcome).into_iter().map(|(title, message)| {
+            (title, format!("it breaks the suite when run with the others: {message}"))
+        });
+        if order == 0 {
+            checked.coverage = outcome.coverage;
+        }
+        Ok(failed.collect())
+    }
+
+    /// Halves its way to the test whose presence breaks the suite. Older tests get the benefit of the doubt.
+    async fn search(&self, drafts: &[Draft], victim: Option<Place>, run: Run) -> Result<Place> {
+        let is_new = |&(file, test): &Place| drafts[file].tests[test].is_new;
+        let mut places: Vec<_> = drafts
+            .iter()
+            .enumerate()
+            .flat_map(|(file, draft)| (0..draft.tests.len()).map(move |test| (file, test)))
+            .collect();
+        places.sort_by_key(|place| (Some(*place) != victim, is_new(place)));
+        let (mut sound, mut broken) = (0, places.len());
+        while broken - sound > 1 {
+            let half = sound.midpoint(broken);
+            let files = self.print(drafts, &places[..half].iter().copied().collect()).await?;
+            let failed = self.run(&files, run, &mut Checked::default()).await?;
+            *if failed.is_empty() { &mut sound } else { &mut broken } = half;
+        }
+        let spoiler = places[broken - 1];
+        // Between two older tests, the one that fails is the news.
+        Ok(victim.filter(|_| !is_new(&spoiler)).unwrap_or(spoiler))
+    }
+
+    /// Formatted, since that alone can break a test that depends on a function's text.
+    async fn print(
+        &self,
+        drafts: &[Draft],
+        places: &HashSet<Place>,
+    ) -> Result<Vec<(PathBuf, String)>> {
+        let mut files = Vec::new();
+        for (file, draft) in drafts.iter().enumerate() {
+            let tests =
+                (0..).zip(draft.placed()).filter(|(test, _)| places.contains(&(file, *test)));
+            let tests = Vec::from_iter(tests.map(|(_, test)| test));
+            if !tests.is_empty() {
+                let text = self.language.draft(&draft.path, &tests).text;
+                files.push((draft.path.clone(), self.language.format(&draft.path, &text).await?));
+            }
+        }
+        Ok(files)
+    }
+
+    fn remove(
+        &self,
+        drafts: &mut [Draft],
+        mut places: Vec<Place>,
+        why: &str,
+        checked: &mut Checked,
+    ) {
+        places.sort_unstable();
+        places.dedup();
+        for (file, test) in places.into_iter().rev() {
+            let (entry, path) = (drafts[file].tests.remove(test), drafts[file].path.clone());
+            let title =
+                self.language.draft(&path, std::slice::from_ref(&entry.test)).titles.concat();
+            checked.is_broken |= !entry.is_new && !(self.may_drop)(&entry.test.group);
+            checked.dropped.push(Dropped { path, entry, title, why: why.to_owned() });
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Adds the chosen tests to the suite, checks it as a whole, and writes it.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+
+use super::drafts::{self, Draft};
+use super::earlier::{Earlier, Regression};
+use super::setup::Setup;
+use super::whole_suite::{Dropped, WholeSuite};
+use crate::domain::{Coverage, Event, Progress};
+use crate::generate::select::Chosen;
+use crate::language::{Survey, Unchecked};
+use crate::suite::{Change, Suite};
+
+const WITHHELD: &str = "no test is added while one of the suite fails; mend that, or pass --update";
+
+/// The suite as it is to be.
+#[derive(Default)]
+pub struct Written {
+    pub drafts: Vec<Draft>,
+    pub changes: Vec<Change>,
+    /// Of the drafts.
+    pub coverage: Coverage,
+    /// By group, why a test that had passed is not among them.
+    pub dropped: HashMap<String, String>,
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// A failing test may show a bug, which any new test might record. So until the user has said
+/// that the new behaviour is right, the suite stays as it is.
+pub async fn prepare(
+    setup: &Setup,
+    suite: &Suite,
+    earlier: &mut Earlier,
+    survey: &Survey,
+    chosen: &[Chosen<'_>],
+    progress: &Progress,
+) -> Result<Written> {
+    let (language, update) = (&setup.workbench.language, setup.update.as_ref());
+    let withheld = chosen.iter().map(|one| (one.function.title.clone(), WITHHELD.to_owned()));
+    let mut written = Written { dropped: withheld.collect(), ..Written::default() };
+    if update.is_some() || earlier.regressions.is_empty() {
+        let mut drafts = earlier.drafts.clone();
+        drafts::place(language, suite, &mut drafts, &earlier.frozen, chosen);
+        let may_drop = &|group: &str| update.is_some_and(|others| !others.contains(group));
+        let whole = WholeSuite { language, survey, companions: &earlier.companions, may_drop };
+        let checked = whole.check(&mut drafts).await?;
+        for Dropped { path, entry, title, why } in checked.dropped {
+            written
+                .dropped
+                .insert(entry.test.group.clone(), format!("its test was dropped: {why}"));
+            if entry.is_new {
+                progress(Event::Detail(format!("dropped `{title}`: {why}")));
+            } else {
+                let file = language.relative(&path).unwrap_or_default();
+                earlier.regressions.push(Regression { file, title, message: why, removed: true });
+                earlier
+                    .drafts
+                    .iter_mut()
+                    .for_each(|draft| draft.tests.retain(|one| one.test != entry.test));
+            }
+        }
+        if !checked.is_broken {
+            let (changes, types) = drafts::changes(language, suite, &drafts, progress).await?;
+            let unchecked = checked.unchecked.into_iter().chain(types).collect();
+            return Ok(Written {
+                drafts,
+                changes,
+                coverage: checked.coverage,
+                unchecked,
+                ..written
+            });
+        }
+    }
+    earlier.regressions.iter_mut().for_each(|regression| regression.removed = false);
+    written.drafts = earlier.drafts.iter().map(Draft::unmoved).collect();
+    let passing = written.drafts.iter().flat_map(|draft| &draft.tests);
+    passing
+        .filter_map(|entry| earlier.reached.get(&entry.test.source))
+        .for_each(|own| written.coverage.add(own));
+    Ok(written)
+}
