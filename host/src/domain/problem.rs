@@ -12,7 +12,7 @@ pub enum Blame {
 }
 
 /// Stands anywhere in an error's chain, as its root or as context.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Problem {
     pub blame: Blame,
     pub message: String,

@@ -66,8 +66,7 @@ impl Runner<'_> {
         command.envs(address.map(|url| ("TESTWRIGHT_BASE_URL", url)));
         // What the user has `given` reaches the run through that file too.
         let is_own_address = given.contains_key("base-url") || self.options.base_url.is_some();
-        let is_own =
-            given.contains_key("model") && (is_own_address || !all.contains_key("base-url"));
+        let is_own = is_own_address || given.contains_key("model") && !all.contains_key("base-url");
         command
             .args((is_own || self.options.consent.trusts_settings).then_some("--trust-settings"));
         command.args(update.then_some("--update")).stderr(File::options().append(true).open(log)?);

@@ -30,11 +30,18 @@ fn terms(file: &Settings) -> Vec<String> {
 }
 
 impl Choices {
-    /// The agreement is to these terms in this folder, so a change to them asks again.
-    pub fn obtain_agreement(&self, root: &Path, roster: &Roster, consent: &Consent) -> Result<()> {
-        let is_chosen = !self.model_given || self.endpoint.from_package;
-        if !matches!(self.spec, Spec::Hosted(..)) || !is_chosen || consent.trusts_settings {
-            return Ok(());
+    /// The agreement is to these terms in this folder, so a change to them asks again. Where nobody
+    /// can be asked, it gives the error for the first request: stored answers cost nothing.
+    pub fn obtain_agreement(
+        &self,
+        root: &Path,
+        roster: &Roster,
+        consent: &Consent,
+    ) -> Result<Option<Problem>> {
+        let is_named = self.model_given || self.endpoint.base_url.is_some();
+        let is_users = is_named && !self.endpoint.from_package;
+        if !matches!(self.spec, Spec::Hosted(..)) || is_users || consent.trusts_settings {
+            return Ok(None);
         }
         let file = Settings::of_package(root)?;
         let (terms, strategy) = (terms(&file), &roster.strategy);
@@ -42,7 +49,7 @@ impl Choices {
         let rest = format!("{rest:?} {:?}", (strategy.samples(), strategy.temperatures()));
         let (folder, key) = (root.display().to_string(), digest(terms.iter().chain([&rest])));
         if Trusted::holds(&folder, &key)? {
-            return Ok(());
+            return Ok(None);
         }
         let wants = format!(
             "{} would send the package's code to {}, which may cost money ({})",
@@ -50,13 +57,10 @@ impl Choices {
             self.model,
             terms.join(", ")
         );
-        ensure!(
-            consent.ask.is_some_and(|ask| ask(&format!("{wants}. Agree, for this folder?"))),
-            Problem::input(
-                wants,
-                "if you agree, pass --trust-settings, or run it once in a terminal; --model none asks no model"
-            )
-        );
-        Trusted::add(folder, key)
+        let question = format!("{wants}. Agree, for this folder?");
+        let hint = "if you agree, pass --trust-settings, or run it once in a terminal; --model none asks no model";
+        let Some(ask) = consent.ask else { return Ok(Some(Problem::input(wants, hint))) };
+        ensure!(ask(&question), Problem::input(wants, hint));
+        Trusted::add(folder, key).map(|()| None)
     }
 }

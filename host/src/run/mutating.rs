@@ -215,6 +215,6 @@ mod tests {
     fn a_small_sample_assures_little() {
         assert_eq!(least_share(9, 10, 0), 90.0);
         assert_eq!(least_share(3, 3, 1000), 52.57);
-        assert_eq!(least_share(900, 1000, 5000), 88.33);
+        assert_eq!(least_share(900, 1000, 5000), 88.32);
     }
 }

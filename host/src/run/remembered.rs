@@ -90,6 +90,9 @@ impl<'a> RememberedModel<'a> {
     async fn buy(&self, key: &str, request: &Request) -> Result<Answer> {
         let Setup { store, provider, choices, jobs, .. } = self.setup;
         let Some(provider) = provider else { return Err(self.miss(request)?) };
+        if let Some(objection) = &self.setup.objection {
+            return Err(objection.clone().into());
+        }
         // The embedded model takes them all: its threads stall when they share a core.
         let needed = if matches!(choices.spec, Spec::Local(_)) { *jobs as u32 } else { 0 };
         let _cores = self.cores.acquire_many(needed).await?;

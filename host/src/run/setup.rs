@@ -90,6 +90,8 @@ pub struct Setup {
     pub asks: bool,
     /// None if they must all be stored ones.
     pub provider: Option<Provider>,
+    /// Why no request may go out.
+    pub objection: Option<Problem>,
     pub recording: Recording,
     /// Answers from a run of TestPilot, each with the path of its function.
     pub imported: Vec<(String, Asked)>,
@@ -146,11 +148,10 @@ impl Setup {
         let cache = Cache::open(machine.cache.as_deref())?;
         let roster = clock.paused(choices.roster(&root, order.locked, &cache, progress)).await?;
         clock.paused(async { order.consent.obtain(&roster.members, false) }).await?;
-        if !order.dry_run && !order.require_cache && settings.max_requests != Some(0) {
-            clock
-                .paused(async { choices.obtain_agreement(&root, &roster, &order.consent) })
-                .await?;
-        }
+        let may_ask = !order.dry_run && !order.require_cache && settings.max_requests != Some(0);
+        let agreement =
+            async { may_ask.then(|| choices.obtain_agreement(&root, &roster, &order.consent)) };
+        let objection = clock.paused(agreement).await.transpose()?.flatten();
         let workbench =
             clock.paused(Workbench::open(&order.path, settings.framework, machine)).await?;
         let store = Store::open(&root)?;
@@ -246,6 +247,7 @@ impl Setup {
             team,
             asks,
             provider,
+            objection,
             recording,
             imported: imported.unwrap_or_default(),
             shard,
