@@ -20,7 +20,7 @@ fn probe(project: &Project) -> Value {
 }
 
 fn replacements(score: &Value) -> Vec<&str> {
-    items(&score["survivors"]).map(|one| one["replacement"].as_str().unwrap()).collect()
+    items(&score["survivors"]).map(|one| text(&one["replacement"])).collect()
 }
 
 #[test]
@@ -50,6 +50,189 @@ fn each_fate_is_told_apart_and_a_gate_holds() {
     project.write("testwright.toml", "min-mutation = 99");
     assert_has(project.run(&["mutate"]).exits(1).stdout, "min-mutation");
     project.run(&["mutate", "--min-mutation", "10"]).exits(0);
+}
+
+/// Scores a suite of these cases. Each mutant that is `spared` passes them under plain mocha, and
+/// every other fails them.
+#[track_caller]
+fn check(source: &str, cases: &str, spared: &[&str]) {
+    let project = Project::with_source(source);
+    let imports =
+        "const [assert, fs, os, lib] = ['assert', 'fs', 'os', '../..'].map((one) => require(one));";
+    project.write("test/generated/index.test.js", format!("{imports}\n{cases}"));
+    let score = project.run(&["mutate", "--json", "--jobs", "1"]).exits(0).json();
+    let change =
+        |one: &Value| format!("{} → {}", text(&one["original"]), text(&one["replacement"]));
+    assert_eq!(Vec::from_iter(items(&score["survivors"]).map(change)), spared, "{score:#}");
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+#[test]
+fn a_rejection_that_mocha_ignores_is_no_kill() {
+    check(
+        "const note = async (log) => log?.push(1);
+         exports.one = () => (note(), 1);",
+        "it('gives 1', () => assert.equal(lib.one(), 1));",
+        &["async (log) => log?.push(1) → () => undefined", "log?.push → log.push"],
+    );
+}
+
+#[test]
+fn a_late_error_is_held_against_the_mutant_that_caused_it() {
+    check(
+        "const fs = require('fs');
+         exports.look = () => void fs.stat('.', (error) => fs.stat(__dirname, () => assertNone(error)));
+         function assertNone(error) { if (error) throw error; }
+         exports.wait = (done) => setTimeout(done, 20, null, 'a', 'b', 'c');",
+        "it('looks', () => lib.look()); it('waits', (done) => void lib.wait(done));",
+        &[
+            "() => void fs.stat('.', (error) => fs.stat(__dirname, () => assertNone(error))) → () => undefined",
+            "(error) => fs.stat(__dirname, () => assertNone(error)) → () => undefined",
+            "() => assertNone(error) → () => undefined",
+            "{ if (error) throw error; } → {}",
+            "error → false",
+            "'a' → \"\"",
+            "'b' → \"\"",
+            "'c' → \"\"",
+        ],
+    );
+}
+
+#[test]
+fn a_file_that_one_mutant_leaves_kills_no_other() {
+    check(
+        "const fs = require('fs');
+         const LABELS = 'a' + 'b';
+         exports.locked = function (file) {
+           fs.writeFileSync(file, 'c', { flag: 'wx' });
+           fs.appendFileSync(file, 'd');
+           try { return 1; } finally { fs.rmSync(file); }
+         };",
+        "it('locks', () => {
+           assert.equal(lib.locked(os.tmpdir() + '/lock'), 1);
+           assert(!fs.existsSync(os.tmpdir() + '/lock'));
+         });",
+        &[
+            "'a' → \"\"",
+            "'b' → \"\"",
+            "'c' → \"\"",
+            "{ flag: 'wx' } → {}",
+            "'wx' → \"\"",
+            "'d' → \"\"",
+        ],
+    );
+}
+
+#[test]
+fn what_was_kept_from_a_run_with_no_mutant_kills_none() {
+    check(
+        "const early = (name) => 'on:' + name;
+         const late = (name) => 'at:' + name;
+         const first = { [early(1)]: 1 };
+         let second;
+         exports.first = (name) => first[early(name)];
+         exports.second = (name) => (second ??= { [late(2)]: 2 })[late(name)];",
+        "it('finds the first', () => assert.deepEqual([1, 2].map(lib.first), [1, undefined]));
+         it('finds the second', () => assert.deepEqual([1, 2].map(lib.second), [undefined, 2]));",
+        &["'on:' → \"\"", "'at:' → \"\""],
+    );
+}
+
+#[test]
+fn a_wait_that_would_end_is_no_timeout() {
+    check(
+        "exports.soon = (done, detach = false) => {
+           const timer = setTimeout(done, 5);
+           if (detach) timer.unref();
+         };
+         exports.say = (done) => process.stdout.write('hi', done);",
+        "it('calls back', (done) => void lib.soon(done));
+         it('prints', (done) => void lib.say(done));",
+        &["false → true", "detach → true", "detach → false", "'hi' → \"\""],
+    );
+}
+
+#[test]
+fn a_mutant_that_is_only_slower_is_no_timeout() {
+    check(
+        "exports.sum = (n, quick = true) => (quick ? n : Array(n).fill(1).reduce((a, b) => a + b));",
+        "it('sums', () => assert.equal(lib.sum(200000), 200000));",
+        &[
+            "true → false",
+            "Array(n) → Array()",
+            "(a, b) => a + b → () => undefined",
+            "a + b → a - b",
+        ],
+    );
+}
+
+#[test]
+fn a_cap_that_many_trials_pass_together_kills_no_mutant() {
+    check(
+        "exports.save = (file) =>
+           require('fs').writeFileSync(file, Buffer.alloc(12 << 20, 'a' + 'b' + 'c' + 'd' + 'e'));",
+        "it('saves', () => {
+           const file = fs.mkdtempSync(os.tmpdir() + '/') + '/file';
+           lib.save(file);
+           assert(fs.existsSync(file));
+         });",
+        &["'a' → \"\"", "'b' → \"\"", "'c' → \"\"", "'d' → \"\"", "'e' → \"\""],
+    );
+}
+
+#[test]
+fn a_go_mutant_that_is_only_slower_or_at_odds_with_a_kept_value_survives() {
+    let project = crate::go::module(
+        r#"import "sync"
+
+var once sync.Once
+var table map[int]bool
+
+func key(n int) int { return n }
+
+func Has(n int) bool {
+	once.Do(func() { table = map[int]bool{key(1): true} })
+	return table[key(n)]
+}
+
+func Count(n int, quick bool) (count int) {
+	if quick {
+		count = n
+	}
+	for count != n {
+		count++
+	}
+	return
+}
+"#,
+    );
+    project.write(
+        "lib_gen_test.go",
+        r#"// Generated by Testwright
+
+package lib
+
+import "testing"
+
+func TestHas(t *testing.T) {
+	if !Has(1) {
+		t.Fail()
+	}
+}
+
+func TestCount(t *testing.T) {
+	if Count(50000, true) != 50000 {
+		t.Fail()
+	}
+}
+"#,
+    );
+    let score = project.run(&["mutate", "--json", "--jobs", "1"]).exits(0).json();
+    let spared = Vec::from_iter(items(&score["survivors"]).map(|one| text(&one["original"])));
+    assert_eq!(spared, ["n", "quick", "quick", "count != n", "count++"], "{score:#}");
 }
 
 #[test]

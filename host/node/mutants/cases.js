@@ -1,68 +1,75 @@
 // Runs one of mocha's cases at a time, as often as is wanted, and waits for none that cannot end.
 'use strict';
 
+const { refill, isSpent } = require('../fuel.js');
 const { wrap } = require('../runner/wrap.js');
+const { whenIdle, setAlarm, hold, drain, sweep } = require('./loop.js');
 
-const { setTimeout, clearTimeout } = globalThis;
+const { setTimeout, setImmediate } = globalThis;
+const { nextTick } = process;
 
 // Mocha's timers must not keep Node waiting, so that an idle process shows a case that is stuck.
-Reflect.set(
-  globalThis,
-  'setTimeout',
-  (/** @type {() => void} */ fire, /** @type {number} */ wait) => setTimeout(fire, wait).unref(),
-);
+Reflect.set(globalThis, 'setTimeout', setAlarm);
 const mocha = require('../runner/mocha.js');
 Reflect.set(globalThis, 'setTimeout', setTimeout);
 
-/** @typedef {'passed' | 'failed' | 'stuck'} Ending */
+/** @typedef {'passed' | 'failed' | 'stuck' | 'quit'} Ending With `quit`, mocha exits with 0. */
 
-/** @type {(ending: Ending) => void} */
-let interrupt = () => {};
-/** @type {any[]} Those that the running case has started. */
-let timers = [];
+/** @type {Ending | null} The first thing that went wrong in the running case. */
+let ending = null;
 
-process.on('beforeExit', () => interrupt('stuck'));
-process.on('uncaughtException', () => interrupt('failed'));
-process.on('unhandledRejection', () => interrupt('failed'));
-wrap(process, 'exit', () => {
-  interrupt('failed');
+// While a case runs, mocha hears of it too. After that, it would still fail the suite.
+process.on('uncaughtException', () => isSpent() || (ending ??= 'failed'));
+// Mocha fails no test for it.
+process.on('unhandledRejection', () => {});
+wrap(process, 'exit', (_, [code = process.exitCode]) => {
+  ending ??= Number(code) ? 'failed' : 'quit';
   throw new Error('process.exit() was called');
 });
-for (const name of ['setTimeout', 'setInterval']) {
-  wrap(globalThis, name, (original, given) => timers[timers.push(original(...given)) - 1]);
+for (const stream of [process.stdout, process.stderr]) {
+  wrap(stream, 'write', (_, given) => {
+    if (typeof given.at(-1) === 'function') nextTick(given.at(-1), null);
+    return true;
+  });
 }
-for (const stream of [process.stdout, process.stderr]) stream.write = () => true;
 
 /**
- * With the hooks of the groups around it.
+ * With the hooks of the groups around it, and with the reads and writes that it leaves unfinished.
  * @param {any} test
  * @returns {Promise<Ending>}
  */
 async function runCase(test) {
+  await sweep();
   let root = test;
   for (; root.parent; root = root.parent) {
     [root.parent.tests, root.parent.suites] = root === test ? [[test], []] : [[], [root]];
   }
   root.reset();
-  timers = [];
+  ending = null;
   const runner = new mocha.Runner(root, { cleanReferencesAfterRun: false });
   runner.fullStackTrace = true;
-  /** @type {Ending} */
-  const ending = await new Promise((resolve) => {
-    /** @type {Ending} */
-    let sofar = 'passed';
-    // Node goes on only if there is something to wait for.
-    interrupt = (how) => void setImmediate(resolve, how);
-    runner.on('fail', (/** @type {unknown} */ _, /** @type {any} */ error) => {
-      sofar = error?.code === 'ERR_MOCHA_TIMEOUT' ? 'stuck' : 'failed';
-    });
-    runner.run(() => setImmediate(() => resolve(sofar)));
+  runner.on('fail', (/** @type {unknown} */ _, /** @type {any} */ error) => {
+    ending ??= error?.code === 'ERR_MOCHA_TIMEOUT' ? 'stuck' : 'failed';
   });
-  interrupt = () => {};
+  await new Promise((resolve) => {
+    whenIdle(() => {
+      const runnable = runner.currentRunnable;
+      if (hold(runnable.timeout() || Infinity)) return;
+      ending ??= 'stuck';
+      if (runnable.timedOut) return resolve(null);
+      // As mocha's timer would, so that the hooks still clean up.
+      runnable.callback(new Error('it waits for what can never come'));
+      runnable.timedOut = true;
+    });
+    runner.run(() => (runner.dispose(), setImmediate(resolve)));
+  });
   runner.currentRunnable?.clearTimeout();
   runner.abort().dispose();
-  timers.forEach(clearTimeout);
-  return ending;
+  if (isSpent()) ending = 'stuck';
+  // An endless chain of callbacks is not waited for.
+  if (ending === 'stuck') refill(0);
+  await drain();
+  return ending ?? 'passed';
 }
 
 module.exports = { ...mocha, runCase };

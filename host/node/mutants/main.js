@@ -1,101 +1,110 @@
-// Loads a suite with every mutant in the package, then tries each mutant that the host names.
+// Holds a suite with every mutant in the package, and tries each mutant that the host names.
 'use strict';
 
-const path = require('node:path');
 const { receive, send, takeJob, clip } = require('../channel.js');
-const { fuel, refill, isSpent, allowance } = require('../fuel.js');
-const loader = require('../loader.js');
-const { createRoot, casesOf, mochaModule, runCase } = require('./cases.js');
-const { NONE, mutants, take } = require('./switch.js');
+const { refill, isSpent, allowance } = require('../fuel.js');
+const { runCase } = require('./cases.js');
+const { loop } = require('./loop.js');
+const { Suite } = require('./suite.js');
+const { NONE, mutants } = require('./switch.js');
+
+/** More ticks for a run that counts, since a mutant may be much slower and still pass. */
+const SPARE_TICKS = 250_000;
+
+const FATES = { passed: 'survived', quit: 'survived', failed: 'killed', stuck: 'timeout' };
 
 /**
  * @typedef {object} Trial
- * @property {number} mutant
+ * @property {number | null} mutant
  * @property {boolean} fromLoad Whether it is on while the package loads.
  * @property {number[]} cases
+ * @property {boolean} alone Whether this process is new, and the host sees to the comparison.
  */
 
-async function main() {
-  /** @type {{setup: import('../hooks.js').Setup, files: string[]}} */
-  const { setup, files } = takeJob();
-  const importModule = (/** @type {string} */ url) => import(url);
-  const loadTest = loader.install(setup, { folder: path.dirname(__dirname), importModule });
-  const marks = { mocha: null };
-  Object.defineProperty(globalThis, '__testwright', { value: marks });
-
-  /** @type {any[]} */
-  let cases = [];
-  /** @type {Map<any, number>} */
-  const fileOf = new Map();
-  let lives = 0;
-  /** Whether a mutant may have left the package in another state. */
-  let spoiled = false;
+/**
+ * @param {Suite} suite
+ * @param {import('./suite.js').Usual} usual
+ */
+function judgeOf(suite, usual) {
+  const lasting = new Set(usual.lasting);
+  const spareTicks = SPARE_TICKS + usual.warmUp;
 
   /**
+   * @param {number} number
    * @param {number} mutant
-   * @param {number} limit
-   * @returns {Promise<number>} How many files did not load.
+   * @param {number | null} life The mutant with which to load the package first, if it is to load.
+   * @param {number} spare
    */
-  async function load(mutant, limit) {
-    const root = createRoot();
-    marks.mocha = /** @type {any} */ (mochaModule(() => ({})));
-    loader.forget(setup);
-    fileOf.clear();
-    [mutants.active, spoiled] = [mutant, mutant !== NONE];
-    refill(limit);
-    let failures = 0;
-    lives++;
-    for (const [number, file] of files.entries()) {
-      await (async () => loadTest(file, lives))().catch(() => failures++);
-      for (const test of casesOf(root)) if (!fileOf.has(test)) fileOf.set(test, number);
+  async function attempt(number, mutant, life, spare) {
+    if (life !== null) {
+      send({ begin: [number, 5000 + 3 * usual.loading.milliseconds] });
+      const failures = await suite.load(life, allowance(usual.loading.ticks) + spare);
+      if (failures > usual.failures) return isSpent() ? 'timeout' : 'invalid';
     }
-    cases = [...fileOf.keys()];
-    return failures;
+    return run(suite.cases[number]?.test, number, mutant, spare);
   }
 
-  const failures = await load(NONE, Infinity);
-  const loading = { ...take(), ticks: fuel.used };
-  /** @type {number[]} */
-  const ticks = [];
-  const passing = [];
-  for (const [number, test] of cases.entries()) {
-    send({ begin: number });
-    refill(Infinity);
-    const passes = !test.isPending() && (await runCase(test)) === 'passed';
-    const [group, contact] = [clip(test.titlePath()[0], 20), take()];
-    if (passes) passing.push({ number, file: fileOf.get(test), group, contact });
-    ticks.push(fuel.used);
-  }
-  send({ baseline: { loading, cases: passing } });
-
-  /** @type {(number: number, mutant: number) => Promise<string>} */
-  async function attempt(number, mutant) {
+  /** @type {(test: any, number: number, mutant: number, spare: number) => Promise<string>} */
+  async function run(test, number, mutant, spare) {
+    if (!test) return 'survived';
+    const { ticks, milliseconds } = usual.cases[number];
+    send({ begin: [number, Math.max(2000, test.timeout()) + 3 * milliseconds] });
     mutants.active = mutant;
-    refill(allowance(ticks[number]));
-    const ending = cases[number] ? await runCase(cases[number]) : 'passed';
-    return isSpent() ? 'stuck' : ending;
+    refill(allowance(ticks) + spare);
+    return FATES[await runCase(test)];
+  }
+
+  /** @param {number} number */
+  async function passesWithNone(number) {
+    /** @param {number | null} life */
+    const passes = async (life) => (await attempt(number, NONE, life, spareTicks)) === 'survived';
+    // A case that trips over what it left behind may pass every other time.
+    if (!usual.cases[number].repeats) return (await passes(NONE)) && passes(NONE);
+    return (suite.loadedWith === NONE && (await passes(null))) || passes(NONE);
+  }
+
+  /**
+   * A failure may be the doing of what ran before, or of a busy machine. It counts only if the case
+   * then passes with no mutant, and fails with this one again.
+   * @type {(number: number, mutant: number) => Promise<string>}
+   */
+  async function confirm(number, mutant) {
+    const { cases, lives, loadedWith } = suite;
+    const isReusable = loadedWith === mutant && loop.isCalm && usual.cases[number].repeats;
+    if (!(await passesWithNone(number))) return 'doubtful';
+    // Loading is slow, so the copy that was loaded with this mutant serves once more.
+    if (isReusable && (await run(cases[number]?.test, number, mutant, spareTicks)) === 'killed')
+      return 'killed';
+    // What the package has kept from a run with no mutant may be at odds with this one.
+    const reloads = suite.lives > lives || lasting.has(mutant);
+    return attempt(number, mutant, reloads ? mutant : null, spareTicks);
   }
 
   /** @param {Trial} trial */
-  async function judge({ mutant, fromLoad, cases: numbers }) {
-    if (fromLoad && (await load(mutant, allowance(loading.ticks))) > failures)
-      return isSpent() ? { timeout: null } : 'invalid';
-    if (!fromLoad && spoiled) await load(NONE, Infinity);
-    for (const number of numbers) {
-      send({ begin: number });
-      let ending = await attempt(number, mutant);
-      // A failure counts only if it is this mutant's doing, and not that of what ran before.
-      if (ending !== 'passed' && !fromLoad && (await attempt(number, NONE)) !== 'passed') {
-        await load(NONE, Infinity);
-        ending = await attempt(number, mutant);
-        spoiled = true;
-      }
-      if (ending !== 'passed') return { [ending === 'stuck' ? 'timeout' : 'killed']: number };
+  return async function judge({ mutant: given, fromLoad, cases, alone }) {
+    const mutant = given ?? NONE;
+    /** @type {number | null} */
+    let life = fromLoad ? mutant : suite.loadedWith === NONE ? null : NONE;
+    for (const number of cases) {
+      let fate = await attempt(number, mutant, life, alone ? spareTicks : 0);
+      if (fate !== 'survived' && !alone) fate = await confirm(number, mutant);
+      if (fate !== 'survived') return fate;
+      life = null;
     }
     return 'survived';
-  }
+  };
+}
 
-  for (let trial = receive(); trial; trial = receive()) send({ fate: await judge(trial) });
+async function main() {
+  const job = takeJob();
+  const suite = new Suite(job.setup, job.files);
+  const baseline = job.usual ? null : await suite.measure();
+  send(baseline ? { baseline } : { ready: null });
+  const judge = judgeOf(suite, baseline?.usual ?? job.usual);
+  for (let trial = receive(); trial; trial = receive()) {
+    const fate = await judge(trial);
+    send({ judged: { fate, lives: suite.lives, clogged: loop.isClogged } });
+  }
 }
 
 main().catch((error) => send({ failed: clip(String(error), 600) }));

@@ -42,8 +42,6 @@ pub struct Witness {
     pub contact: Contact,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 pub struct Trial {
     pub mutant: u32,
     /// Whether it is on while the package loads.
@@ -56,7 +54,8 @@ pub struct Trial {
 pub trait Lab {
     async fn baseline(&mut self) -> Result<Baseline>;
 
-    /// With the number of the case that failed, if one did.
+    /// With the number of the case that failed, if one did. A failure counts only once it is known
+    /// to be the mutant's doing, and not that of an earlier trial or of a busy machine.
     async fn judge(&mut self, trial: &Trial) -> Result<(Fate, Option<usize>)>;
 }
 

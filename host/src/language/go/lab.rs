@@ -1,5 +1,6 @@
 //! The confined test binaries that hold a suite and try mutants on it.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
@@ -16,6 +17,15 @@ use crate::language::{Baseline, Contact, Lab, Specimen, Trial, Witness};
 /// A case has timed out once it has taken so many times its usual steps, and a little more.
 const PATIENCE: u32 = 100;
 
+/// More steps and time for a run that counts, since a mutant may be much slower and still pass.
+const SPARE: Spare = Spare { steps: 1_000_000, time: Duration::from_millis(1500) };
+
+#[derive(Clone, Copy, Default)]
+struct Spare {
+    steps: u64,
+    time: Duration,
+}
+
 #[derive(Clone)]
 struct Entry {
     /// Which of the lab's tests holds it.
@@ -30,6 +40,8 @@ pub struct Bench<'a> {
     go: &'a Go,
     builds: Vec<(Rc<Build>, Option<Process>)>,
     cases: Vec<Entry>,
+    /// The mutants in code whose results the package may keep, as under a `sync.Once`.
+    lasting: HashSet<u32>,
 }
 
 impl Go {
@@ -65,6 +77,7 @@ impl Go {
             go: self,
             builds: builds.iter().map(|build| (build.clone(), None)).collect(),
             cases: cases.clone(),
+            lasting: HashSet::new(),
         };
         Ok((0..count).map(bench).collect())
     }
@@ -75,7 +88,12 @@ impl<'a> Bench<'a> {
         &self.go.packages[self.builds[self.cases[case].build].0.binary.package]
     }
 
-    async fn run(&mut self, case: usize, mutant: Option<u32>) -> Result<Result<Reply, Silence>> {
+    async fn run(
+        &mut self,
+        case: usize,
+        mutant: Option<u32>,
+        spare: Spare,
+    ) -> Result<Result<Reply, Silence>> {
         let mutant = mutant
             .map_or(-1, |number| i64::from(number) - i64::from(self.package(case).first_mutant));
         let Entry { build, number, fuel, limit, .. } = self.cases[case];
@@ -84,14 +102,38 @@ impl<'a> Bench<'a> {
             Some(process) => process,
             None => self.go.start(&build.binary, false).await?.map_err(|why| anyhow!(why))?,
         };
-        process.send(&json!({ "case": number, "mutant": mutant, "fuel": fuel })).await;
-        let reply = process.hear(limit).await;
+        process
+            .send(&json!({ "case": number, "mutant": mutant, "fuel": fuel + spare.steps }))
+            .await;
+        let reply = process.hear(limit + spare.time).await;
         *slot = reply.is_ok().then_some(process);
         Ok(reply)
     }
 
-    async fn passes(&mut self, case: usize) -> Result<bool> {
-        Ok(self.run(case, None).await?.is_ok_and(|reply| reply.end == End::Well))
+    async fn passes(&mut self, case: usize) -> Result<Option<Reply>> {
+        Ok(self.run(case, None, SPARE).await?.ok().filter(|reply| reply.end == End::Well))
+    }
+
+    async fn attempt(&mut self, case: usize, mutant: u32, spare: Spare) -> Result<Fate> {
+        Ok(match self.run(case, Some(mutant), spare).await?.map(|reply| reply.end) {
+            Ok(End::Well | End::Skipped) => Fate::Survived,
+            Ok(End::Endless) | Err(Silence::Blocked) => Fate::Timeout,
+            _ => Fate::Killed,
+        })
+    }
+
+    /// A failure may be the doing of what ran before, or of a busy machine. It counts only if the
+    /// case then passes with no mutant, and fails with this one again.
+    async fn confirm(&mut self, case: usize, mutant: u32) -> Result<Fate> {
+        if !self.lasting.contains(&mutant) && self.passes(case).await?.is_some() {
+            return self.attempt(case, mutant, SPARE).await;
+        }
+        // The package's state is in doubt, so each run gets a fresh process.
+        let build = self.cases[case].build;
+        self.builds[build].1 = None;
+        let fate = self.attempt(case, mutant, SPARE).await?;
+        self.builds[build].1 = None;
+        Ok(if self.passes(case).await?.is_some() { fate } else { Fate::Survived })
     }
 }
 
@@ -100,14 +142,15 @@ impl Lab for Bench<'_> {
         let mut cases = Vec::new();
         for number in 0..self.cases.len() {
             let began = Instant::now();
-            if let Some(reply) =
-                self.run(number, None).await?.ok().filter(|reply| reply.end == End::Well)
-            {
-                let (contact, entry) =
-                    (reply.contact(self.package(number)), &mut self.cases[number]);
+            if let Some(reply) = self.passes(number).await? {
+                let (took, contact) = (began.elapsed(), reply.contact(self.package(number)));
+                if self.passes(number).await?.is_none_or(|again| again.steps != reply.steps) {
+                    self.lasting.extend(&contact.infected);
+                }
+                let entry = &mut self.cases[number];
                 entry.fuel =
                     reply.steps.saturating_add(100).saturating_mul(PATIENCE.into()).min(FUEL);
-                entry.limit = CASE_LIMIT.min(self.go.call_limit / 2 + began.elapsed() * 10);
+                entry.limit = CASE_LIMIT.min(self.go.call_limit / 2 + took * 10);
                 cases.push(Witness { number, test: entry.test, contact });
             }
         }
@@ -117,22 +160,11 @@ impl Lab for Bench<'_> {
 
     async fn judge(&mut self, trial: &Trial) -> Result<(Fate, Option<usize>)> {
         for &case in &trial.cases {
-            let fate = match self.run(case, Some(trial.mutant)).await?.map(|reply| reply.end) {
-                Ok(End::Well | End::Skipped) => continue,
-                Ok(End::Endless) | Err(Silence::Blocked) => Fate::Timeout,
-                _ => Fate::Killed,
-            };
-            if self.passes(case).await? {
-                return Ok((fate, Some(case)));
+            if self.attempt(case, trial.mutant, Spare::default()).await? == Fate::Survived {
+                continue;
             }
-            // Some mutant has spoilt the package's state, so this one gets a fresh process.
-            self.builds[self.cases[case].build].1 = None;
-            let fails = !self
-                .run(case, Some(trial.mutant))
-                .await?
-                .is_ok_and(|reply| reply.end == End::Well);
-            self.builds[self.cases[case].build].1 = None;
-            if fails && self.passes(case).await? {
+            let fate = self.confirm(case, trial.mutant).await?;
+            if fate != Fate::Survived {
                 return Ok((fate, Some(case)));
             }
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
-use serde_json::{Map, json};
+use serde_json::{Map, Value, json};
 
 use super::MOST_LIVES;
 use crate::domain::Fate;
@@ -17,15 +17,25 @@ use crate::sandbox::Guest;
 
 const LOAD_LIMIT: Duration = Duration::from_secs(30);
 
-/// A little over mocha's own limit. Loops are ended by counting, long before this.
-const CASE_LIMIT: Duration = Duration::from_millis(2500);
+/// On top of the time that a guest asks for. Loops are ended by counting, long before that.
+const GRACE: Duration = Duration::from_millis(500);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Said {
-    Begin(usize),
-    Baseline { loading: Contact, cases: Vec<Passing> },
-    Fate(Ending),
+    /// A case, and the milliseconds that it may take.
+    Begin(usize, u64),
+    Baseline {
+        loading: Contact,
+        cases: Vec<Passing>,
+        usual: Value,
+    },
+    Ready,
+    Judged {
+        fate: Ending,
+        lives: usize,
+        clogged: bool,
+    },
     Failed(String),
 }
 
@@ -41,14 +51,23 @@ struct Passing {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Ending {
-    Killed(Option<usize>),
-    Timeout(Option<usize>),
+    Killed,
+    Timeout,
     Survived,
     Invalid,
+    /// The case fails with no mutant too.
+    Doubtful,
+}
+
+/// How a guest's trial ended, at the case that it had come to.
+enum Outcome {
+    Settled(Fate),
+    /// What it would be, if the guest's past and the machine had no part in it.
+    Suspected(Fate),
 }
 
 struct Plan {
-    job: String,
+    job: Value,
     /// For each file, the specimen that it is. The first holds every source, in a numbered group.
     owners: Vec<Option<usize>>,
     specimens: usize,
@@ -57,8 +76,9 @@ struct Plan {
 pub struct Bench<'a> {
     js: &'a JavaScript,
     plan: Rc<Plan>,
+    /// The plan's job, with what the baseline has measured, so that no later guest repeats that.
+    job: String,
     guest: Option<Guest>,
-    lives: usize,
 }
 
 impl JavaScript {
@@ -92,72 +112,107 @@ impl JavaScript {
         }
         let mut setup = self.setup(true, tests.into());
         setup["reloads"] = true.into();
-        let job = json!({ "nonce": "", "setup": setup, "files": paths }).to_string();
+        let job = json!({ "nonce": "", "setup": setup, "files": paths });
         let plan = Rc::new(Plan { job, owners, specimens: specimens.len() });
         Ok((0..count)
-            .map(|_| Bench { js: self, plan: plan.clone(), guest: None, lives: 0 })
+            .map(|_| Bench { js: self, plan: plan.clone(), job: plan.job.to_string(), guest: None })
             .collect())
     }
 }
 
 impl Bench<'_> {
-    async fn start(&mut self) -> Result<(Guest, Baseline)> {
-        let Self { js, plan, .. } = self;
+    /// With the first thing that it has to tell.
+    async fn start(&self) -> Result<(Guest, Said)> {
+        let js = self.js;
         let mut guest = js.mode.spawn(&js.policy, &js.toolbox.command("mutants/main.js")).await?;
-        guest.send(&plan.job).await;
-        self.lives = 0;
-        let (loading, cases) = loop {
+        guest.send(&self.job).await;
+        loop {
             match js.hear_with_mutants(&mut guest, LOAD_LIMIT).await? {
-                Some(Said::Begin(_)) => {}
-                Some(Said::Baseline { loading, cases }) => break (loading, cases),
+                Some(Said::Begin(..)) => {}
                 Some(Said::Failed(why)) => bail!("the suite does not run: {why}"),
-                _ => bail!("the suite does not run: {}", guest.stop().await?.output.trim()),
+                Some(said) => return Ok((guest, said)),
+                None => bail!("the suite does not run: {}", guest.stop().await?.output.trim()),
+            }
+        }
+    }
+
+    /// With the place among `cases` of the last that ran.
+    async fn ask(&mut self, mut trial: Value, cases: &[usize]) -> Result<(Outcome, usize)> {
+        let mut guest = match self.guest.take() {
+            Some(guest) => guest,
+            None => self.start().await?.0,
+        };
+        trial["cases"] = cases.into();
+        guest.send(&trial.to_string()).await;
+        let (mut place, mut limit) = (0, LOAD_LIMIT);
+        let outcome = loop {
+            match self.js.hear_with_mutants(&mut guest, limit).await? {
+                Some(Said::Begin(case, milliseconds)) => {
+                    place += cases[place..].iter().position(|&one| one == case).unwrap_or(0);
+                    limit = Duration::from_millis(milliseconds).min(LOAD_LIMIT) + GRACE;
+                }
+                Some(Said::Judged { fate, lives, clogged }) => {
+                    self.guest = (lives < MOST_LIVES && !clogged).then_some(guest);
+                    break match fate {
+                        Ending::Killed => Outcome::Settled(Fate::Killed),
+                        Ending::Timeout => Outcome::Settled(Fate::Timeout),
+                        Ending::Survived => Outcome::Settled(Fate::Survived),
+                        Ending::Invalid => Outcome::Settled(Fate::Invalid),
+                        Ending::Doubtful => Outcome::Suspected(Fate::Killed),
+                    };
+                }
+                _ if guest.stop().await?.exit.is_some() => break Outcome::Suspected(Fate::Killed),
+                _ => break Outcome::Suspected(Fate::Timeout),
             }
         };
-        let cases = cases.into_iter().filter_map(|Passing { number, file, group, contact }| {
-            let test = plan.owners.get(file)?.or(group.parse().ok())?;
-            (test < plan.specimens).then_some(Witness { number, test, contact })
-        });
-        Ok((guest, Baseline { mutants: js.mutant_numbers(), loading, cases: cases.collect() }))
+        Ok((outcome, place))
+    }
+
+    /// In a new process with a new scratch folder, where nothing else has run.
+    async fn alone(&mut self, mutant: Option<u32>, case: usize) -> Result<Fate> {
+        self.guest = None;
+        let trial = json!({ "mutant": mutant, "fromLoad": true, "alone": true });
+        let (Outcome::Settled(fate) | Outcome::Suspected(fate), _) =
+            self.ask(trial, &[case]).await?;
+        Ok(fate)
     }
 }
 
 impl Lab for Bench<'_> {
     async fn baseline(&mut self) -> Result<Baseline> {
-        let (guest, baseline) = self.start().await?;
-        self.guest = Some(guest);
-        Ok(baseline)
+        let (guest, Said::Baseline { loading, cases, usual }) = self.start().await? else {
+            bail!("the suite does not run")
+        };
+        let (plan, mut job) = (&self.plan, self.plan.job.clone());
+        job["usual"] = usual;
+        (self.job, self.guest) = (job.to_string(), Some(guest));
+        let cases = cases.into_iter().filter_map(|Passing { number, file, group, contact }| {
+            let test = plan.owners.get(file)?.or(group.parse().ok())?;
+            (test < plan.specimens).then_some(Witness { number, test, contact })
+        });
+        Ok(Baseline { mutants: self.js.mutant_numbers(), loading, cases: cases.collect() })
     }
 
     async fn judge(&mut self, trial: &Trial) -> Result<(Fate, Option<usize>)> {
-        let mut guest = match self.guest.take().filter(|_| self.lives < MOST_LIVES) {
-            Some(guest) => guest,
-            None => self.start().await?.0,
-        };
-        self.lives += usize::from(trial.from_load);
-        guest.send(&serde_json::to_string(trial)?).await;
-        let mut current = None;
-        let ending = loop {
-            let limit = if current.is_some() { CASE_LIMIT } else { 2 * CASE_LIMIT };
-            match self.js.hear_with_mutants(&mut guest, limit).await? {
-                Some(Said::Begin(case)) => current = Some(case),
-                Some(Said::Fate(ending)) => break ending,
-                _ => {
-                    let fate = match guest.stop().await?.exit {
-                        Some(_) if current.is_none() => Fate::Invalid,
-                        Some(_) => Fate::Killed,
-                        None => Fate::Timeout,
-                    };
-                    return Ok((fate, current));
+        let Trial { mutant, from_load, .. } = *trial;
+        let mut cases = trial.cases.as_slice();
+        while !cases.is_empty() {
+            let (outcome, place) =
+                self.ask(json!({ "mutant": mutant, "fromLoad": from_load }), cases).await?;
+            let case = cases[place];
+            cases = &cases[place + 1..];
+            let fate = match outcome {
+                Outcome::Settled(fate) => fate,
+                Outcome::Suspected(_) => {
+                    let fate = self.alone(Some(mutant), case).await?;
+                    if fate == Fate::Survived || self.alone(None, case).await? != Fate::Survived {
+                        continue;
+                    }
+                    fate
                 }
-            }
-        };
-        self.guest = Some(guest);
-        Ok(match ending {
-            Ending::Killed(case) => (Fate::Killed, case),
-            Ending::Timeout(case) => (Fate::Timeout, case),
-            Ending::Survived => (Fate::Survived, None),
-            Ending::Invalid => (Fate::Invalid, None),
-        })
+            };
+            return Ok((fate, matches!(fate, Fate::Killed | Fate::Timeout).then_some(case)));
+        }
+        Ok((Fate::Survived, None))
     }
 }
