@@ -41,7 +41,9 @@ var channel = os.NewFile(3, "host")
 func serve[Request any](answer func(*Request)) {
 	debug.SetMaxStack(128 << 20)
 	remember()
-	say(reply{Hits: hits(), Variables: trace.Loaded()})
+	loading := reply{Hits: hits(), Variables: trace.Loaded()}
+	loading.noteContact()
+	say(loading)
 	requests := json.NewDecoder(bufio.NewReaderSize(channel, 1<<16))
 	for {
 		var request Request

@@ -31,12 +31,18 @@ var (
 	Shift time.Duration
 )
 
-// The host says how many counters and mutants there are. Where it names a file, the counters
-// live in that, and outlast the process.
+// loadingFuel ends a mutant that keeps the package from ever loading.
+const loadingFuel = 1 << 30
+
+// The host says how many counters and mutants there are, and which is on from the start.
+// Where it names a file, the counters live in that, and outlast the process.
 func init() {
 	counters, _ := strconv.Atoi(os.Getenv("TESTWRIGHT_COUNTERS"))
 	mutants, _ := strconv.Atoi(os.Getenv("TESTWRIGHT_MUTANTS"))
 	Counts, Contact = make([]uint32, counters+1), make([]uint8, mutants)
+	if mutant, err := strconv.Atoi(os.Getenv("TESTWRIGHT_MUTANT")); err == nil {
+		Active, Fuel = mutant, loadingFuel
+	}
 	if file, err := os.OpenFile(os.Getenv("TESTWRIGHT_TALLY"), os.O_RDWR, 0); err == nil {
 		size := 4 * len(Counts)
 		if file.Truncate(int64(size)) == nil {

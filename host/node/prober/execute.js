@@ -194,7 +194,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       : [[place, JSON.parse(before[place] ?? '"unknown"'), JSON.parse(after)]],
   );
   // A queue of the package's may wait for ever for the timer or the task that was cut off.
-  world.spoiled ||= !quiet || (endless && world.strayed);
+  world.spoiled ||= !quiet || (endless && (world.strayed || world.rejected));
   output.stop();
   const patches = end().map(([name, value]) => [name, describer.describe(value)]);
 
@@ -204,6 +204,7 @@ async function execute(text, { compile, targets, classes }, closely) {
       ? 'exit'
       : world.barred ||
           world.strayed ||
+          world.rejected ||
           !quiet ||
           !ready ||
           !ended ||

@@ -59,6 +59,8 @@ const world = {
   looked: false,
   /** Whether an error was thrown where no test could catch it. */
   strayed: false,
+  /** Whether a promise was rejected with nobody to hear of it, which fails no test under mocha. */
+  rejected: false,
   /** Whether work was cut off, which may have left the package in any state. */
   spoiled: false,
   /** Whether work has been left for later that no test could wait for by the clock alone. */
@@ -182,8 +184,8 @@ function enclose(root, move) {
   }
   for (const stream of [process.stdout, process.stderr])
     stream.write = () => (world.printed = true);
-  for (const event of ['uncaughtException', 'unhandledRejection'])
-    process.on(event, () => (world.strayed = true));
+  process.on('uncaughtException', () => (world.strayed = true));
+  process.on('unhandledRejection', () => (world.rejected = true));
   replaceTimers();
   syncBuiltinESMExports();
 }
@@ -255,6 +257,7 @@ function begin() {
     barred: null,
     printed: false,
     strayed: false,
+    rejected: false,
     spoiled: false,
     drifts: false,
     now: 0,
