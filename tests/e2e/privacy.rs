@@ -119,7 +119,7 @@ fn a_packages_settings_reach_no_hosted_model_until_the_user_agrees() {
     run(&["generate", "--model", "openai:mine", "--trust-settings"]).exits(0);
     assert_eq!(server.asked().len(), 2);
     // A flag is for one command.
-    run(&["generate", "--model", "openai:mine"]).exits(2);
+    run(&["generate", "--model", "openai:mine", "--max-requests", "3"]).exits(2);
 }
 
 #[test]

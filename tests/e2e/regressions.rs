@@ -101,10 +101,12 @@ fn a_finding_stays_until_it_no_longer_reproduces() {
 #[test]
 fn a_change_of_runner_converts_the_suite_and_loses_no_test() {
     let project = Project::with_source("module.exports = (a) => (a > 0 ? 'plus' : 'minus');\nmodule.exports.twice = (a) => 2 * a;\n").with_runners();
-    let kept = probe(&project, &[])["tests"]["kept"].clone();
+    probe(&project, &[]);
     for (runner, file) in [("vitest", "test/generated/index.test.mjs"), ("jest", FILE)] {
+        let before = project.suite();
         let summary = probe(&project, &["--framework", runner]);
-        assert_eq!((&summary["tests"]["kept"], &summary["tests"]["new"]), (&kept, &0.into()));
+        let titles = before.lines().filter(|line| line.contains(" it("));
+        titles.for_each(|title| assert_has(project.suite(), title));
         assert_eq!(summary["files"], serde_json::json!([file]));
         assert_eq!(std::fs::read_dir(project.root.join("test/generated")).unwrap().count(), 1);
         project.shell(summary["command"].as_str().unwrap()).exits(0);

@@ -103,8 +103,10 @@ impl<'a> Bench<'a> {
             Some(process) => process,
             None => self.go.start(&build.binary, false).await?.map_err(|why| anyhow!(why))?,
         };
-        self.lasting.extend(process.loading.contact(&self.go.packages[build.binary.package]).infected);
-process .send(&json!({ "case": number, "mutant": mutant, "fuel": fuel + spare.steps }))
+        self.lasting
+            .extend(process.loading.contact(&self.go.packages[build.binary.package]).infected);
+        process
+            .send(&json!({ "case": number, "mutant": mutant, "fuel": fuel + spare.steps }))
             .await;
         let reply = process.hear(limit + spare.time).await;
         *slot = reply.is_ok().then_some(process);
@@ -130,16 +132,17 @@ process .send(&json!({ "case": number, "mutant": mutant, "fuel": fuel + spare.st
             return self.attempt(case, mutant, SPARE).await;
         }
         // The package's state is in doubt, so each run gets a fresh process. What loading
-// works out must be the mutant's too, or the two would differ for that alone.
+        // works out must be the mutant's too, or the two would differ for that alone.
         let build = self.cases[case].build;
         let mut from_load = Variant::default();
-let own = mutant - self.package(case).first_mutant;
-from_load.variables.insert("TESTWRIGHT_MUTANT".to_owned(), own.to_string());
-self.builds[build].1 = self.go.start_as(&self.builds[build].0.binary, false, &from_load).await?.ok();
-if self.builds[build].1.is_none() {
-return Ok(Fate::Invalid);
-}
-let fate = self.attempt(case, mutant, SPARE).await?;
+        let own = mutant - self.package(case).first_mutant;
+        from_load.variables.insert("TESTWRIGHT_MUTANT".to_owned(), own.to_string());
+        self.builds[build].1 =
+            self.go.start_as(&self.builds[build].0.binary, false, &from_load).await?.ok();
+        if self.builds[build].1.is_none() {
+            return Ok(Fate::Invalid);
+        }
+        let fate = self.attempt(case, mutant, SPARE).await?;
         self.builds[build].1 = None;
         Ok(if self.passes(case).await?.is_some() { fate } else { Fate::Survived })
     }

@@ -7,6 +7,7 @@ use oxc::ast::AstKind;
 use oxc::ast::ast::{Argument, Expression};
 
 use crate::domain::Framework;
+use crate::language::js::explore::Module;
 use crate::language::js::imports::{Import, What};
 use crate::language::js::package::{Entry, Style};
 use crate::language::js::repair::BUILT_IN;
@@ -62,8 +63,13 @@ impl JavaScript {
     /// What `require` gives of a CommonJS module is its default export to `import`.
     fn converted(&self, import: Import, was_esm: bool) -> Import {
         let (surface, is_esm) = (self.surface(), self.package.style.esm);
-        let is_plain =
-            surface.modules.iter().any(|one| one.specifier == import.module && !one.has_default);
+        // One that was compiled from an ES module keeps that module's shape.
+        let is_compiled = |one: &Module| one.keys.iter().any(|key| key == "__esModule");
+        let is_plain = import.module.starts_with("node:")
+            || surface
+                .modules
+                .iter()
+                .any(|one| one.specifier == import.module && !is_compiled(one));
         let what = match import.what {
             What::Whole if is_plain && is_esm && !was_esm => What::Default,
             What::Default if is_plain && !is_esm && was_esm => What::Whole,
