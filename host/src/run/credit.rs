@@ -36,7 +36,9 @@ impl Ledger<'_> {
         let answers = || prompts().flat_map(|asked| &asked.answers);
         let (mut all, mut without, mut kept) =
             (Coverage::default(), Coverage::default(), HashSet::new());
-        for Trail { prompts, tests, .. } in self.trails {
+        // One that had no part in any prompt has none in any test.
+        let trails = if prompts().next().is_some() { self.trails } else { &[] };
+        for Trail { prompts, tests, .. } in trails {
             for test in tests.iter().filter(|test| test.outcome.keepable()) {
                 let sources = || test.prompts.iter().map(|&place| &prompts[place]);
                 all.add(&test.outcome.coverage);

@@ -107,8 +107,10 @@ pub struct Package {
     /// Goals and mutants are numbered through all the packages.
     pub first_goal: u32,
     pub first_mutant: u32,
-    /// By path, each with the counter behind each of its counts.
-    shapes: Vec<(String, Arc<Shape>, Vec<usize>)>,
+    /// Its files with no counter raised, which all its tests share.
+    blank: Coverage,
+    /// By counter, each file and count in it that it stands for.
+    counts: BTreeMap<usize, Vec<(String, usize)>>,
 }
 
 async fn list(
@@ -241,17 +243,19 @@ impl Package {
             ),
             evidence: Default::default(),
         });
-        let shapes = analysis.files.iter().filter(|file| !file.functions.is_empty()).map(|file| {
+        let (mut blank, mut counts) = (Coverage::default(), BTreeMap::<_, Vec<_>>::new());
+        for file in analysis.files.iter().filter(|file| !file.functions.is_empty()) {
             let spans = |all: &Vec<Counted>| Vec::from_iter(all.iter().map(|one| one.span));
-            let shape = Shape {
-                statements: spans(&file.statements),
-                functions: spans(&file.functions),
-                branches: file.branches.iter().map(spans).collect(),
-            };
+            let branches = file.branches.iter().map(spans).collect();
+            let shape = Shape::new(spans(&file.statements), spans(&file.functions), branches);
+            let path = relative(&file.name);
+            blank.add_file(&path, &FileCoverage::untouched(Arc::new(shape)));
             let all =
                 file.statements.iter().chain(&file.functions).chain(file.branches.iter().flatten());
-            (relative(&file.name), Arc::new(shape), all.map(|one| one.counter).collect())
-        });
+            for (place, one) in all.enumerate() {
+                counts.entry(one.counter).or_default().push((path.clone(), place));
+            }
+        }
         let mut package = Self {
             number: before.len(),
             path: listed.import_path.clone(),
@@ -262,7 +266,8 @@ impl Package {
             functions: functions.collect(),
             first_goal: before.last().map_or(0, |last| last.first_goal + last.counters()),
             first_mutant: before.last().map_or(0, |last| last.first_mutant + last.mutant_count()),
-            shapes: shapes.collect(),
+            blank,
+            counts,
             analysis,
         };
         let obstacles = super::prober::obstacles(&package);
@@ -293,15 +298,15 @@ impl Package {
 
     /// From its own counters, each with a count.
     pub fn coverage(&self, hits: impl IntoIterator<Item = (u32, u32)>) -> Coverage {
-        let mut counts = vec![0; self.counters() as usize];
+        let mut coverage = self.blank.clone();
         for (counter, count) in hits {
-            counts.get_mut(counter as usize).into_iter().for_each(|sum| *sum += u64::from(count));
+            for (path, place) in self.counts.get(&(counter as usize)).into_iter().flatten() {
+                if let Some(shape) = self.blank.shape(path) {
+                    coverage.raise(path, shape, [(*place, count.into())]);
+                }
+            }
         }
-        let files = self.shapes.iter().map(|(path, shape, counters)| {
-            let counts = counters.iter().map(|&counter| counts[counter]).collect();
-            (path.clone(), FileCoverage { shape: shape.clone(), counts })
-        });
-        Coverage(files.collect())
+        coverage
     }
 
     pub fn declared(&self, title: &str) -> Option<&Declared> {

@@ -15,7 +15,7 @@ use tokio::sync::OnceCell;
 use super::JavaScript;
 use super::package::{is_typescript, read_source};
 use crate::domain::text::digest;
-use crate::domain::{Coverage, FileCoverage, Shape};
+use crate::domain::{Coverage, Shape};
 use crate::sandbox::{Guest, Limits};
 use crate::tools::write_atomically;
 
@@ -207,27 +207,36 @@ impl JavaScript {
     }
 
     pub(super) fn coverage<'a>(&self, counts: impl IntoIterator<Item = &'a Counts>) -> Coverage {
-        let mut coverage = Coverage::default();
-        let known = self.compiled.borrow();
+        self.raised(&Coverage::default(), counts)
+    }
+
+    /// Of what ran outside any case. All the tests for which that is the same share one copy.
+    pub(super) fn loading(&self, counts: &Counts) -> Coverage {
+        let mut known = self.loadings.borrow_mut();
+        if !known.contains_key(counts) {
+            known.retain(|_, coverage| coverage.is_shared());
+            known.insert(counts.clone(), self.coverage([counts]).into_base());
+        }
+        known[counts].clone()
+    }
+
+    pub(super) fn raised<'a>(
+        &self,
+        loading: &Coverage,
+        counts: impl IntoIterator<Item = &'a Counts>,
+    ) -> Coverage {
+        let (mut coverage, known) = (loading.clone(), self.compiled.borrow());
         for (file, rises) in counts.into_iter().flatten() {
             let Some(compiled) = known.get(file).and_then(|slot| slot.get()) else { continue };
-            let mut files: Vec<_> = compiled
-                .sources
-                .iter()
-                .map(|(_, shape)| FileCoverage::untouched(shape.clone()))
-                .collect();
+            let mut by_source = vec![Vec::new(); compiled.sources.len()];
             for &[place, rise] in rises.as_chunks().0 {
-                if let Some(&Some((source, counter))) = compiled.targets.get(place as usize)
-                    && let Some(count) = files[source].counts.get_mut(counter)
-                {
-                    *count = count.saturating_add(rise);
+                if let Some(&Some((source, counter))) = compiled.targets.get(place as usize) {
+                    by_source[source].push((counter, rise));
                 }
             }
-            compiled
-                .sources
-                .iter()
-                .zip(&files)
-                .for_each(|((name, _), file)| coverage.add_file(name, file));
+            for ((name, shape), rises) in compiled.sources.iter().zip(by_source) {
+                coverage.raise(name, shape, rises);
+            }
         }
         coverage
     }

@@ -46,6 +46,7 @@ pub struct JavaScript {
     policy: Policy,
     compiler: tokio::sync::Mutex<Option<Guest>>,
     compiled: RefCell<HashMap<std::path::PathBuf, compiler::Slot>>,
+    loadings: RefCell<HashMap<compiler::Counts, crate::domain::Coverage>>,
     /// A second compiler, so that its slow work holds up no validation.
     mutator: tokio::sync::Mutex<Option<Guest>>,
     mutants: RefCell<mutants::Register>,
@@ -69,6 +70,7 @@ impl JavaScript {
             policy,
             compiler: None.into(),
             compiled: RefCell::default(),
+            loadings: RefCell::default(),
             mutator: None.into(),
             mutants: RefCell::default(),
             formatted: RefCell::default(),
