@@ -123,7 +123,7 @@ pub enum Stop {
 
 impl Percentages {
     pub fn of(coverage: &Coverage) -> Self {
-        if coverage.0.is_empty() {
+        if coverage.is_empty() {
             Self::default()
         } else {
             Self {

@@ -23,7 +23,7 @@ pub(super) async fn publish(
 ) -> Result<Vec<String>> {
     let Setup { store, team, workbench, .. } = setup;
     let (package, sources) = (&workbench.language, workbench.language.sources());
-    let covered = sources.iter().filter(|(path, _)| coverage.0.contains_key(*path));
+    let covered = sources.iter().filter(|(path, _)| coverage.shape(path).is_some());
     store.keep(Record::Sources, &std::collections::BTreeMap::from_iter(covered))?;
     store.keep(Record::Results, document)?;
     // Those of an earlier run would pass for this one's.

@@ -27,6 +27,8 @@ impl JavaScript {
         };
         let whole = trouble(run, test);
         let mut outcome = Outcome { runs: 1, ..Outcome::default() };
+        let loading = run.done.as_ref().map(|done| self.loading(&done.shared.counts));
+        let loading = loading.unwrap_or_default();
         for (index, titles) in run
             .titles
             .iter()
@@ -39,9 +41,8 @@ impl JavaScript {
                 .or_else(|| parts.and_then(|(done, part)| fault(done, part, test)))
                 .or_else(|| hazard(run));
             let (verdict, failure) = finding.map_or((Verdict::Passed, None), clean);
-            let coverage = parts
-                .map(|(done, part)| self.coverage([&done.shared.counts, &part.counts]))
-                .unwrap_or_default();
+            let coverage =
+                parts.map(|(_, part)| self.raised(&loading, [&part.counts])).unwrap_or_default();
             outcome.cases.push(Case { titles: titles.clone(), verdict, failure, coverage });
         }
         let empty = (
@@ -52,8 +53,7 @@ impl JavaScript {
         (outcome.verdict, outcome.failure) = clean(whole.unwrap_or(empty));
         conclude(&mut outcome);
         if let Some(done) = &run.done {
-            outcome.coverage =
-                self.coverage(done.cases.iter().chain([&done.shared]).map(|part| &part.counts));
+            outcome.coverage = self.raised(&loading, done.cases.iter().map(|part| &part.counts));
             let open = done.open.iter().map(|what| {
                 format!("it leaves {what} open, which keeps mocha from ending unless it has --exit")
             });

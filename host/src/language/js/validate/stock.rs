@@ -117,12 +117,10 @@ impl JavaScript {
         };
         let files = read_json::<BTreeMap<PathBuf, NycFile>>(&work.join("coverage-final.json"))
             .unwrap_or_default();
-        outcome.coverage = Coverage(
-            files
-                .into_iter()
-                .filter_map(|(path, file)| Some((self.package.relative(&path)?, file.convert()?)))
-                .collect(),
-        );
+        outcome.coverage = files
+            .into_iter()
+            .filter_map(|(path, file)| Some((self.package.relative(&path)?, file.convert()?)))
+            .collect();
         Ok(Outcome { runs: 1, ..outcome })
     }
 }
@@ -180,17 +178,16 @@ impl NycFile {
             [("start", "line"), ("start", "column"), ("end", "line"), ("end", "column")]
                 .map(|(end, part)| place[end][part].as_u64().unwrap_or(0) as u32)
         };
-        let shape = Shape {
-            statements: self.statement_map.values().map(range).collect(),
-            functions: self.fn_map.values().map(|function| range(&function["decl"])).collect(),
-            branches: self
-                .branch_map
+        let shape = Shape::new(
+            self.statement_map.values().map(range).collect(),
+            self.fn_map.values().map(|function| range(&function["decl"])).collect(),
+            self.branch_map
                 .values()
                 .map(|branch| {
                     branch["locations"].as_array().into_iter().flatten().map(range).collect()
                 })
                 .collect(),
-        };
+        );
         let counts: Vec<_> = self
             .s
             .into_values()
