@@ -25,6 +25,7 @@ mod release;
 mod reports;
 mod resume;
 mod runners;
+mod scale;
 mod services;
 mod shards;
 mod sharing;

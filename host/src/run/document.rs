@@ -1,6 +1,6 @@
 //! The results document that collectors get. `docs/schemas/results.json` describes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
@@ -9,22 +9,43 @@ use super::results::{Ledger, Percentages, Summary, VERSION};
 use super::setup::Setup;
 use crate::domain::Coverage;
 
-/// By file, the counters above zero as runs, such as "0-4 7". They are numbered as in `whole`.
-fn reached(own: &Coverage, whole: &Coverage) -> BTreeMap<String, String> {
-    let files = own
-        .0
-        .iter()
-        .filter(|(path, file)| whole.0.get(*path).is_some_and(|known| known.shape == file.shape));
-    let runs = files.map(|(path, file)| {
-        let numbers =
-            Vec::from_iter((0..file.counts.len()).filter(|&number| file.counts[number] > 0));
+/// By file, some counters as runs, such as "0-4 7".
+type Reached<'a> = BTreeMap<&'a str, String>;
+
+/// Only files whose counters are numbered as in `whole` are told of.
+fn reached<'a>(
+    files: impl Iterator<Item = (&'a str, Vec<usize>)>,
+    own: &Coverage,
+    whole: &Coverage,
+) -> Reached<'a> {
+    let files = files.filter(|(path, all)| !all.is_empty() && whole.shape(path) == own.shape(path));
+    let runs = files.map(|(path, numbers)| {
         let runs = numbers.chunk_by(|one, next| one + 1 == *next).map(|run| match run {
             [first, .., last] => format!("{first}-{last}"),
             _ => run[0].to_string(),
         });
-        (path.clone(), Vec::from_iter(runs).join(" "))
+        (path, Vec::from_iter(runs).join(" "))
     });
-    runs.filter(|(_, runs)| !runs.is_empty()).collect()
+    runs.collect()
+}
+
+/// What loading reached, told once for all the tests that loaded the same code.
+#[derive(Default)]
+struct Loads<'a> {
+    all: Vec<Reached<'a>>,
+    by_base: HashMap<usize, Option<usize>>,
+}
+
+impl<'a> Loads<'a> {
+    fn number(&mut self, own: &'a Coverage, whole: &Coverage) -> Option<usize> {
+        *self.by_base.entry(own.base_id()).or_insert_with(|| {
+            let load = reached(own.reached_by_base(), own, whole);
+            if !load.is_empty() && !self.all.contains(&load) {
+                self.all.push(load.clone());
+            }
+            self.all.iter().position(|known| *known == load)
+        })
+    }
 }
 
 impl Ledger<'_> {
@@ -37,6 +58,7 @@ impl Ledger<'_> {
         drafts: &[Draft],
     ) -> Value {
         let (mut functions, mut prompts, mut tests) = (Vec::new(), Vec::new(), Vec::new());
+        let mut loads = Loads::default();
         for trail in self.trails {
             let (first_prompt, first_test, path) =
                 (prompts.len(), tests.len(), &trail.function.path);
@@ -58,12 +80,12 @@ impl Ledger<'_> {
                 }));
             }
             for test in &trail.tests {
-                let outcome = &test.outcome;
+                let (outcome, own) = (&test.outcome, &test.outcome.coverage);
                 tests.push(json!({
                     "id": tests.len(), "function": path, "prompts": test.prompts.iter().map(|prompt| first_prompt + prompt).collect::<Vec<_>>(),
                     "source": test.source, "basis": test.basis.name(), "verdict": outcome.verdict, "failure": outcome.failure,
-                    "coverage": outcome.keepable().then(|| Percentages::of(&outcome.coverage)), "added": self.written.contains(test.source.as_str()),
-                    "reached": reached(&outcome.coverage, coverage),
+                    "coverage": outcome.keepable().then(|| Percentages::of(own)), "added": self.written.contains(test.source.as_str()),
+                    "load": loads.number(own, coverage), "reached": reached(own.reached_beyond_base(), own, coverage),
                 }));
             }
         }
@@ -76,10 +98,9 @@ impl Ledger<'_> {
                 json!({ "file": language.relative(&draft.path), "group": test.group, "title": title, "new": is_new })
             })
         });
-        let places = coverage.0.iter().map(|(path, file)| (path, &file.shape));
         json!({
             "version": VERSION, "summary": summary, "functions": functions, "prompts": prompts,
-            "tests": tests, "coverage": coverage, "places": BTreeMap::from_iter(places), "mutants": mutants,
+            "tests": tests, "loads": loads.all, "coverage": coverage, "places": BTreeMap::from_iter(coverage.shapes()), "mutants": mutants,
             "suite": Vec::from_iter(suite), "language": language.dialect().language, "modelContinues": setup.choices.spec.continues(),
         })
     }

@@ -1,9 +1,11 @@
 //! Coverage as nyc's summary has it, and that of one test.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use results::{File, Share};
 use serde_json::{Value, json};
+
+use crate::document::Reached;
 
 pub fn summary(files: &[File]) -> Value {
     let of = |files: &[File]| -> Value {
@@ -30,9 +32,11 @@ pub fn summary(files: &[File]) -> Value {
 }
 
 /// Each count is 0 or 1.
-pub fn of_test(files: &[File], reached: &BTreeMap<String, String>) -> Vec<File> {
+pub fn of_test(files: &[File], reached: &[&Reached]) -> Vec<File> {
     let own = files.iter().filter_map(|file| {
-        let runs = reached.get(&file.path)?.split(' ').filter_map(|run| {
+        let lists = Vec::from_iter(reached.iter().filter_map(|part| part.get(&file.path)));
+        lists.first()?;
+        let runs = lists.iter().flat_map(|list| list.split(' ')).filter_map(|run| {
             let (first, last) = run.split_once('-').unwrap_or((run, run));
             Some(first.parse::<usize>().ok()?..=last.parse().ok()?)
         });

@@ -10,7 +10,13 @@ pub struct Results {
     pub functions: Vec<Function>,
     pub prompts: Vec<Prompt>,
     pub tests: Vec<Test>,
+    /// Older results have none, and all is in each test.
+    #[serde(default)]
+    pub loads: Vec<Reached>,
 }
+
+/// By file, counters as runs, such as "0-4 7".
+pub type Reached = BTreeMap<String, String>;
 
 #[derive(Deserialize)]
 pub struct Summary {
@@ -64,7 +70,8 @@ pub struct Test {
     pub source: String,
     pub verdict: String,
     pub failure: Option<Failure>,
-    pub reached: BTreeMap<String, String>,
+    pub load: Option<usize>,
+    pub reached: Reached,
 }
 
 #[derive(Deserialize)]

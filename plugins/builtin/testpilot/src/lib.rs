@@ -5,7 +5,7 @@ mod document;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use document::{Function, Prompt, Results, Test};
+use document::{Function, Prompt, Reached, Results, Test};
 use results::{Covered, File};
 use serde_json::{Value, json};
 use testwright_plugin::{Collector, Result, Run, log};
@@ -19,7 +19,7 @@ impl Collector for TestPilot {
     fn collect(run: &Run) -> Result<()> {
         let json = run.json();
         let files = serde_json::from_str::<Covered>(&json)?.files();
-        let Results { summary, functions, prompts, tests } = serde_json::from_str(&json)?;
+        let Results { summary, functions, prompts, tests, loads } = serde_json::from_str(&json)?;
         drop(json);
         let emit = |name: &str, value: Value| run.emit(name, format!("{value:#}").as_bytes());
         let meta = json!({
@@ -30,8 +30,9 @@ impl Collector for TestPilot {
         });
 
         let mut room = RAW_COVERAGE_MIB << 20;
-        let reports =
-            Vec::from_iter(tests.iter().map(|test| emit_test(run, test, &files, &mut room)));
+        let reports = Vec::from_iter(
+            tests.iter().map(|test| emit_test(run, test, &loads, &files, &mut room)),
+        );
         let count = |status: &str| reports.iter().filter(|test| test["status"] == status).count();
         let snippets = BTreeSet::from_iter(functions.iter().flat_map(|function| &function.usages));
         let stats = json!({
@@ -67,7 +68,7 @@ impl Collector for TestPilot {
     }
 }
 
-fn emit_test(run: &Run, test: &Test, files: &[File], room: &mut usize) -> Value {
+fn emit_test(run: &Run, test: &Test, loads: &[Reached], files: &[File], room: &mut usize) -> Value {
     run.emit(&format!("tests/{}", test.name()), test.source.as_bytes());
     let status = match test.verdict.as_str() {
         "passed" if test.failure.is_none() => "PASSED",
@@ -75,7 +76,8 @@ fn emit_test(run: &Run, test: &Test, files: &[File], room: &mut usize) -> Value 
         "pending" => "PENDING",
         _ => "OTHER",
     };
-    let own = coverage::of_test(files, &test.reached);
+    let load = test.load.and_then(|number| loads.get(number));
+    let own = coverage::of_test(files, &Vec::from_iter(load.into_iter().chain([&test.reached])));
     if status == "PASSED" && *room > 0 {
         let raw =
             Value::from_iter(own.iter().map(|file| (&file.path, file.istanbul()))).to_string();
