@@ -86,25 +86,38 @@ func say(what reply) {
 	}
 }
 
-func hits() (all []uint32) {
-	for counter, count := range trace.Counts {
-		if count > 0 {
-			all = append(all, uint32(counter), count)
+// raised visits the numbers above zero. A run raises few, so it skips blank stretches whole.
+func raised[T uint8 | uint32](all []T, visit func(place int, value T)) {
+	const stretch = 256
+	var blank [stretch]T
+	for first := 0; first < len(all); first += stretch {
+		part := all[first:min(first+stretch, len(all))]
+		if len(part) == stretch && *(*[stretch]T)(part) == blank {
+			continue
+		}
+		for place, value := range part {
+			if value > 0 {
+				visit(first+place, value)
+			}
 		}
 	}
+}
+
+func hits() (all []uint32) {
+	raised(trace.Counts, func(counter int, count uint32) { all = append(all, uint32(counter), count) })
 	return all
 }
 
 // noteContact adds the mutants that have been met since trace.Contact was cleared.
 func (r *reply) noteContact() {
-	for mutant, contact := range trace.Contact {
+	raised(trace.Contact, func(mutant int, contact uint8) {
 		if contact&trace.Reached != 0 {
 			r.Reached = append(r.Reached, mutant)
 		}
 		if contact&trace.Infected != 0 {
 			r.Infected = append(r.Infected, mutant)
 		}
-	}
+	})
 }
 
 // unlocked gives access to an addressable value, even through an unexported field.

@@ -42,6 +42,7 @@ function optionsFor({ file, typescript, esm }) {
 async function compile({ file, source, typescript, esm, cover, keepTypes }) {
   /** @type {any} */
   let counters = null;
+  let renumber = (/** @type {string} */ code) => code;
   /** @type {babel.PluginItem} */
   const instrument = () => {
     const visitor = istanbul.programVisitor(babel.types, file, {
@@ -55,7 +56,7 @@ async function compile({ file, source, typescript, esm, cover, keepTypes }) {
           visitor.enter(program);
           counters = visitor.exit(program)?.fileCoverage;
           if (program.node.body[0] === before) counters = null;
-          else shortenPreamble(program.node, file, counters);
+          else renumber = shorten(program.node, file, counters);
         },
       },
     };
@@ -71,7 +72,7 @@ async function compile({ file, source, typescript, esm, cover, keepTypes }) {
       compact: true,
       comments: false,
     });
-    code = result?.code ?? code;
+    code = renumber(result?.code ?? code);
     if (!typescript) esm ??= result?.ast?.program.sourceType === 'module';
   }
   if (typescript && !keepTypes) {
@@ -88,23 +89,34 @@ async function compile({ file, source, typescript, esm, cover, keepTypes }) {
 
 /**
  * Istanbul's preamble holds the place of every counter, and is most of what a test would parse.
- * The host has those, so the file needs only the counters.
+ * The host has those, so the file needs only a function that raises a counter by its number. That
+ * also lets whoever holds the counters know which have risen, with no search through them all.
  * @param {babel.types.Program} program
  * @param {string} file
  * @param {{s: object, f: object, b: Record<string, number[]>}} counters
+ * @returns {(code: string) => string} Turns each `cov().s[7]++` of the printed code into `cov(7)`.
  */
-function shortenPreamble(program, file, { s, f, b }) {
+function shorten(program, file, { s, f, b }) {
   const { name } = /** @type {any} */ (program.body[0]).id;
-  const sizes = [
-    Object.keys(s).length,
-    Object.keys(f).length,
-    Object.values(b).map((arms) => arms.length),
-  ];
-  program.body[0] = babel.template.statement.ast(`function ${name}() {
-    const counters = __testwright.counters(...${JSON.stringify([file, ...sizes])});
-    ${name} = () => counters;
-    return counters;
-  }`);
+  const [statements, functions] = [s, f].map((all) => Object.keys(all).length);
+  const arms = Object.values(b).map((all) => all.length);
+  let next = statements + functions;
+  const firstArms = arms.map((count) => (next += count) - count);
+  const sizes = JSON.stringify([file, statements + functions, arms]).slice(1, -1);
+  // In a cycle of ES modules, a function may run before the first statement does.
+  const preamble = babel.template.statements.ast(`
+    function ${name}_start() { return ${name} = __testwright.counters(${sizes}); }
+    function ${name}(place) { ${name}_start()(place); }
+    ${name}_start();`);
+  program.body.splice(0, 2, ...preamble);
+  return (/** @type {string} */ code) =>
+    code.replace(
+      new RegExp(`${name}\\(\\)\\.([sfb])\\[(\\d+)\\](?:\\[(\\d+)\\])?\\+\\+`, 'g'),
+      (_, kind, key, arm) => {
+        const place = kind === 'b' ? firstArms[key] + +arm : +key + (kind === 'f' ? statements : 0);
+        return `${name}(${place})`;
+      },
+    );
 }
 
 module.exports = { compile, optionsFor };

@@ -13,12 +13,6 @@ const LISTERS = ['Object.keys', 'Object.values', 'Object.entries'];
 const tell = (name, ...given) =>
   t.callExpression(t.memberExpression(t.identifier('__probe'), t.identifier(name)), given);
 
-/** @param {babel.types.Node | null | undefined} node */
-function isCounter(node) {
-  while (t.isMemberExpression(node)) node = node.object;
-  return t.isCallExpression(node) && t.isIdentifier(node.callee) && /^cov_/.test(node.callee.name);
-}
-
 /**
  * @param {babel.types.Node[]} patterns
  * @returns {babel.types.Statement[]}
@@ -86,9 +80,6 @@ function tellRead({ node, key, parent }) {
 const VISITOR = {
   FunctionDeclaration(path) {
     if (/^cov_/.test(path.node.id?.name ?? '')) path.skip();
-  },
-  UpdateExpression(path) {
-    if (isCounter(path.node.argument)) path.skip();
   },
   Function: { exit: tickIn },
   Loop: { exit: tickIn },

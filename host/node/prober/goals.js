@@ -3,53 +3,64 @@
 
 const { ask } = require('../channel.js');
 
-/** @type {Map<string, {first: number, all: Uint32Array, views: object}>} */
+/** @type {Map<string, (place: number) => void>} */
 const files = new Map();
+
+/** By goal. */
+let counts = new Float64Array(0);
+
+/** The first `size` are the goals with a count, so that a run costs only as much as it reaches. */
+let raised = new Uint32Array(0);
+let size = 0;
 
 /** @type {Map<string, number>} The lists of hits that the host has been sent, with their numbers. */
 const sent = new Map();
 
+/** @param {number} goals */
+function makeRoom(goals) {
+  if (goals <= counts.length) return;
+  const before = { counts, raised };
+  [counts, raised] = [new Float64Array(2 * goals), new Uint32Array(2 * goals)];
+  counts.set(before.counts);
+  raised.set(before.raised);
+}
+
 /**
- * Called by the preamble of an instrumented file.
+ * Called by the preamble of an instrumented file, which gets a function that raises a counter.
  * @param {string} file
- * @param {number} statements
- * @param {number} functions
+ * @param {number} plain How many statements and functions it has.
  * @param {number[]} arms How many each branch has.
  */
-function counters(file, statements, functions, arms) {
+function counters(file, plain, arms) {
   if (!files.has(file)) {
-    const all = new Uint32Array(arms.reduce((sum, count) => sum + count, statements + functions));
-    let next = 0;
-    const view = (/** @type {number} */ length) => all.subarray(next, (next += length));
-    const views = { s: view(statements), f: view(functions), b: arms.map(view) };
-    files.set(file, {
-      first: ask({ goals: { file, plain: statements + functions, arms } }),
-      all,
-      views,
+    const first = ask({ goals: { file, plain, arms } });
+    makeRoom(arms.reduce((sum, count) => sum + count, first + plain));
+    files.set(file, (place) => {
+      if (counts[first + place]++ === 0) raised[size++] = first + place;
     });
   }
-  return files.get(file)?.views;
+  return files.get(file);
 }
 
 /** What has run since the last call: each goal times four, plus a class for how often. */
 function take() {
   const hits = [];
-  for (const { first, all } of files.values()) {
-    for (let place = 0; place < all.length; place++) {
-      const count = all[place];
-      if (count === 0) continue;
-      hits.push((first + place) * 4 + (count > 3 ? 2 : count > 1 ? 1 : 0));
-      all[place] = 0;
-    }
+  if (size > 1) raised.subarray(0, size).sort();
+  for (let place = 0; place < size; place++) {
+    const goal = raised[place];
+    hits.push(goal * 4 + (counts[goal] > 3 ? 2 : counts[goal] > 1 ? 1 : 0));
+    counts[goal] = 0;
   }
+  size = 0;
   return hits;
 }
 
 /** @param {number} times The goals that have run at least so often since `take`. */
 function busy(times) {
-  return [...files.values()].flatMap(({ first, all }) =>
-    [...all.keys()].filter((place) => all[place] >= times).map((place) => first + place),
-  );
+  return raised
+    .subarray(0, size)
+    .filter((goal) => counts[goal] >= times)
+    .sort();
 }
 
 /**
