@@ -1,6 +1,6 @@
 //! Joins the imports of several tests, renaming where two would collide.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oxc::ast::AstKind;
 use oxc::semantic::NodeId;
@@ -25,9 +25,12 @@ pub fn merge<'a>(
             syntax::parse(source, typescript, |tree| block(tree, &mut merged, &mut taken))
         })
         .collect();
+    let by_local = HashMap::from_iter(merged.iter().map(|import| (import.local.as_str(), import)));
     let blocks = blocks
         .into_iter()
-        .map(|block| syntax::parse(&block, typescript, |tree| through_whole(tree, &merged)))
+        .map(|block| {
+            syntax::parse(&block, typescript, |tree| through_whole(tree, &merged, &by_local))
+        })
         .collect::<Vec<_>>();
     let used: HashSet<_> = blocks
         .iter()
@@ -41,14 +44,26 @@ pub fn merge<'a>(
     (merged, blocks)
 }
 
+/// The imports of one thing, under whatever names.
+fn alike<'a>(
+    merged: &'a BTreeSet<Import>,
+    module: &'a str,
+    what: &'a What,
+) -> impl Iterator<Item = &'a Import> {
+    let rest = merged.range(Import::new(module, what.clone(), "")..);
+    rest.take_while(move |one| one.module == module && one.what == *what)
+}
+
 /// Where a whole module is imported, its members are reached through it, so that it is imported once.
-fn through_whole(tree: &Tree, merged: &BTreeSet<Import>) -> String {
+fn through_whole(
+    tree: &Tree,
+    merged: &BTreeSet<Import>,
+    by_local: &HashMap<&str, &Import>,
+) -> String {
     let edits = tree.globals().filter_map(|name| {
-        let import = merged.iter().find(|import| import.local == name.name.as_str())?;
+        let import = by_local.get(name.name.as_str())?;
         let What::Named(member) = &import.what else { return None };
-        let whole = merged
-            .iter()
-            .find(|whole| whole.module == import.module && whole.what == What::Whole)?;
+        let whole = alike(merged, &import.module, &What::Whole).next()?;
         let shadowed = tree.semantic.scoping().symbol_names().any(|own| own == whole.local);
         (!shadowed).then(|| {
             rename(tree, name.node_id(), &format!("{}{}", whole.local, syntax::member(member)))
@@ -78,9 +93,7 @@ fn block(tree: &Tree, merged: &mut BTreeSet<Import>, taken: &mut HashSet<String>
         edits.push(Edit::remove(tree, statement.id));
         for (symbol, import) in statement.bindings {
             let usable = |name: &String| *name == import.local || !own.contains(name.as_str());
-            let same = merged
-                .iter()
-                .filter(|known| known.module == import.module && known.what == import.what);
+            let same = alike(merged, &import.module, &import.what);
             let local = same.map(|known| known.local.clone()).find(usable).unwrap_or_else(|| {
                 let mut names = [import.local.clone()]
                     .into_iter()

@@ -42,14 +42,16 @@ impl JavaScript {
             merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
         let (mut groups, mut titles): (Vec<(&str, Vec<String>)>, Vec<String>) = Default::default();
         let mut taken = BTreeMap::<&str, BTreeSet<String>>::new();
+        let mut places = BTreeMap::new();
         for (test, block) in tests.iter().zip(blocks) {
             let (title, block) =
                 entitle(&block, taken.entry(&test.group).or_default(), style.typescript);
             titles.push(format!("{} {title}", test.group));
-            match groups.iter_mut().find(|(group, _)| *group == test.group) {
-                Some((_, blocks)) => blocks.push(block),
-                None => groups.push((&test.group, vec![block])),
-            }
+            let place = *places.entry(&test.group).or_insert_with(|| {
+                groups.push((&test.group, Vec::new()));
+                groups.len() - 1
+            });
+            groups[place].1.push(block);
         }
         let groups = groups.iter().map(|(title, blocks)| {
             format!("describe({}, () => {{\n{}\n}});\n", quote(title), blocks.join("\n\n"))
