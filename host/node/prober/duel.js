@@ -23,9 +23,10 @@ const MOST_COPIES = 32;
 /**
  * @param {(life: number, limit: number) => Promise<Known>} load
  * @param {(text: string, known: Known, manner: object) => Promise<Ran>} run
+ * @param {number} scale One in so many confirmations gets a fresh package.
  */
-async function serve(load, run) {
-  let lives = 0;
+async function serve(load, run, scale) {
+  let [lives, confirmations] = [0, 0];
   let original = await load(lives, Infinity);
   const loadLimit = allowance(fuel.used);
   send({ loaded: take() });
@@ -112,7 +113,7 @@ async function serve(load, run) {
     let dueled = await duel(text, aim, done);
     const shown = new Set(dueled.differences.map(([mutant]) => mutant));
     if (shown.size > 0) {
-      await reload();
+      if (confirmations++ % scale === 0) await reload();
       for (const mutant of shown) copies.delete(mutant);
       const only = { wanted: shown, loading: aim.loading.filter((mutant) => shown.has(mutant)) };
       const { differences, usual } = await duel(text, { ...aim, ...only, whole: false }, new Set());

@@ -33,6 +33,7 @@ const SLOW_READING = 250;
  * @property {import('../hooks.js').Setup} setup Its one test exports `compile`.
  * @property {boolean} duels Whether the package has mutants in it, in place of counters.
  * @property {[string, boolean][]} targets The code for each function, and whether it is a class.
+ * @property {number} scale How many times more seldom than a small package this one is loaded again.
  * @property {Record<string, string[]>} hidden The private members of each class, by its name.
  * @property {Parameters<typeof watchChance>[0]} chance
  * @property {import('../runner/clock.js').Plan} clock
@@ -120,7 +121,7 @@ async function main() {
     return { ...ran, varies, wavers };
   }
 
-  if (job.duels) return require('./duel.js').serve(load, run);
+  if (job.duels) return require('./duel.js').serve(load, run, job.scale);
   const lingers = () => world.spoiled && pending().length > 0;
   let known = await load();
   send({ loaded: goals.take() });

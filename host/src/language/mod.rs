@@ -16,7 +16,7 @@ pub use either::{Language, dialect, root_of, sources};
 pub use mutating::{
     Aim, Arena, Baseline, Challenger, Contact, Duel, Lab, Specimen, Trial, Witness,
 };
-pub use probing::{Author, Commission, Goals, Grade, Prober, Role, Trace};
+pub use probing::{Author, Commission, Goals, Grade, Prober, Role, Trace, scale};
 
 /// A language's own tool for finding faults in code without running it.
 #[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]

@@ -12,6 +12,12 @@ use fastrand::Rng;
 use super::{Arena, Challenger};
 use crate::domain::{Coverage, Finding, Function, Suspicion};
 
+/// Some chores take longer the larger the package is, such as loading it or looking over the
+/// corpus. So that their share of the time stays the same, each comes this many times more seldom.
+pub fn scale(functions: usize) -> usize {
+    functions.div_ceil(500).max(1)
+}
+
 /// What the probe may do with a function.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {

@@ -22,6 +22,9 @@ const FEW_LEADS: usize = 4;
 /// After so many runs that infected a mutant in vain, it joins half as many duels of others.
 const HALF_LIFE: f64 = 20.0;
 
+/// Of the mutants that are alive, so many around a target may join its duels.
+const NEIGHBOURS: usize = 2000;
+
 /// How many mutants the arena has loaded at once.
 const COPIES: usize = 24;
 
@@ -85,7 +88,7 @@ impl<A: Arena> Hunt<A> {
 
         let (mut aims, mut bouts) = (Vec::new(), Vec::new());
         // Rounds count, and not runs, since a round may find that it has tried everything before.
-        let (mut round, mut last_gain) = (0, 0);
+        let (mut round, mut last_gain, scale) = (0, 0, search.scale());
         while !search.is_spent(effort)
             && !self.alive.is_empty()
             && (round - last_gain) * TARGETS * CHILDREN
@@ -102,7 +105,7 @@ impl<A: Arena> Hunt<A> {
             };
             let before = self.alive.len();
             self.record(search, bouts, duels.transpose()?.unwrap_or_default(), effort).await?;
-            round += 1;
+            round += scale;
             if self.alive.len() < before {
                 last_gain = round;
             }
@@ -120,7 +123,7 @@ impl<A: Arena> Hunt<A> {
                     search.corpus.is_usable(*entry) && !self.dueled.contains(entry)
                 });
             bouts = waiting
-                .take(OTHERS)
+                .take(OTHERS * scale)
                 .map(|entry| (entries[entry].program.clone(), Some(entry), 0))
                 .collect();
             bouts.extend(sound.into_iter().map(|((program, aim), _)| (program, None, aim)));
@@ -169,7 +172,7 @@ impl<A: Arena> Hunt<A> {
         mut aim: Aim,
         effort: &Effort,
     ) -> Result<BTreeSet<u32>> {
-        for part in entries.chunks(16) {
+        for part in entries.chunks(16 * search.scale()) {
             let bout =
                 |&entry: &usize| (search.corpus.entries[entry].program.clone(), Some(entry), 0);
             let bouts: Vec<_> = part.iter().map(bout).collect();
@@ -196,7 +199,7 @@ impl<A: Arena> Hunt<A> {
         search: &mut Search<P>,
     ) -> (Vec<Aim>, Vec<(P::Program, usize)>) {
         let mut children: Vec<_> =
-            search.breed(OTHERS).into_iter().map(|program| (program, 0)).collect();
+            search.breed(OTHERS * search.scale()).into_iter().map(|program| (program, 0)).collect();
         let has_leads = |quarry: &Quarry| quarry.leads.iter().any(|leads| !leads.is_empty());
         let mut targets: Vec<_> = self
             .survivors()
@@ -204,17 +207,18 @@ impl<A: Arena> Hunt<A> {
             .collect();
         search.random.shuffle(&mut targets);
         // One that many programs infect is tried by those anyway, and one that acts at load is dear.
-        targets.sort_by_key(|one| {
+        targets.sort_by_cached_key(|one| {
             let Quarry { rounds, misses, .. } = self.alive[one];
             (rounds * CHILDREN * if self.is_at_load(*one) { 4 } else { 1 }).max(misses)
         });
-        targets.truncate(TARGETS);
+        targets.truncate(TARGETS * search.scale());
 
-        let mut aims = Vec::new();
+        let (mut aims, alive) = (Vec::new(), self.alive.iter());
+        let alive = Vec::from_iter(alive.map(|(&one, quarry)| (one, quarry.misses)));
         for target in [None].into_iter().chain(targets.into_iter().map(Some)) {
-            let joins = self.alive.iter().filter(|(one, quarry)| {
-                Some(**one) == target
-                    || search.random.f64() * (HALF_LIFE + quarry.misses as f64) < HALF_LIFE
+            let near = target.map_or(&alive[..], |target| around(&alive, target));
+            let joins = near.iter().filter(|&&(one, misses)| {
+                Some(one) == target || search.random.f64() * (HALF_LIFE + misses as f64) < HALF_LIFE
             });
             let running = joins.map(|(one, _)| *one).collect();
             let loading = target.into_iter().filter(|&one| self.is_at_load(one)).collect();
@@ -300,9 +304,30 @@ impl<A: Arena> Hunt<A> {
     }
 }
 
+/// Mutants are numbered in the order of the source, so a program for one seldom reaches a far one.
+fn around(alive: &[(u32, usize)], target: u32) -> &[(u32, usize)] {
+    let place = alive.partition_point(|(one, _)| *one < target);
+    let end = (place.saturating_sub(NEIGHBOURS / 2) + NEIGHBOURS).min(alive.len());
+    &alive[end.saturating_sub(NEIGHBOURS)..end]
+}
+
 pub(super) fn challenges<P: Challenger>(
     search: &Search<P>,
     bouts: &[Bout<P::Program>],
 ) -> Vec<(String, usize)> {
     bouts.iter().map(|(program, _, aim)| (search.prober.challenge(program), *aim)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_target_has_as_many_neighbours_however_many_mutants_are_alive() {
+        let alive = Vec::from_iter((0..9000).map(|mutant| (mutant, 0)));
+        let ends = |near: &[(u32, usize)]| (near[0].0, near[near.len() - 1].0);
+        let all = [5, 4000, 8999].map(|target| ends(around(&alive, target)));
+        assert_eq!(all, [(0, 1999), (3000, 4999), (7000, 8999)]);
+        assert_eq!(ends(around(&alive[..30], 29)), (0, 29));
+    }
 }

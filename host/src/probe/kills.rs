@@ -1,7 +1,7 @@
 //! Which entries kill which mutants, and the choice of few entries that hold every kill.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet};
 
 use super::Corpus;
 use crate::language::Prober;
@@ -21,6 +21,14 @@ pub struct Choice {
     pub mutants: Vec<u32>,
     /// Whether it is there for those alone.
     pub is_extra: bool,
+}
+
+/// What a test does for a suite.
+#[derive(PartialEq, Eq, Hash)]
+enum Held {
+    Function(usize),
+    Goal(u32),
+    Kill(u32),
 }
 
 impl<Proof> Default for Kills<Proof> {
@@ -95,28 +103,34 @@ impl<Proof> Kills<Proof> {
         free: &BTreeSet<u32>,
     ) {
         let trace = |entry: usize| &corpus.entries[entry].trace;
-        let mut poor = Vec::from_iter(chosen.iter().map(|one| one.entry));
-        poor.retain(|&entry| trace(entry).is_poor());
-        poor.sort_by_key(|&entry| Reverse(trace(entry).rank()));
-        for entry in poor {
-            let Some(place) = chosen.iter().position(|one| one.entry == entry) else { continue };
-            let others = || chosen.iter().map(|one| one.entry).filter(|&other| other != entry);
-            let held: HashSet<_> = others().flat_map(|other| trace(other).goals()).collect();
-            let is_spare = others().any(|other| trace(other).function == trace(entry).function)
-                && trace(entry).goals().all(|goal| held.contains(&goal) || free.contains(&goal));
-            let heir = |mutant: &u32| {
-                let kills = |other: &usize| {
-                    self.by_entry.get(other).is_some_and(|all| all.contains_key(mutant))
-                };
-                Some((others().find(kills)?, *mutant))
-            };
-            let heirs = chosen[place].mutants.iter().map(heir).collect::<Option<Vec<_>>>();
-            let Some(heirs) = heirs.filter(|_| is_spare) else { continue };
-            chosen.remove(place);
-            for one in chosen.iter_mut() {
-                let own = heirs.iter().filter(|(heir, _)| *heir == one.entry);
-                one.mutants.extend(own.map(|(_, mutant)| mutant));
-            }
+        let mut poor = Vec::from_iter(0..chosen.len());
+        poor.retain(|&place| trace(chosen[place].entry).is_poor());
+        poor.sort_by_key(|&place| Reverse(trace(chosen[place].entry).rank()));
+        let mut holders = HashMap::<_, BTreeSet<usize>>::new();
+        let holds = |entry: usize| {
+            let kills = self.by_entry.get(&entry).into_iter().flat_map(BTreeMap::keys);
+            let goals = trace(entry).goals().filter(|goal| !free.contains(goal)).map(Held::Goal);
+            goals
+                .chain(kills.copied().map(Held::Kill))
+                .chain([Held::Function(trace(entry).function)])
+        };
+        for (place, one) in chosen.iter().enumerate() {
+            holds(one.entry).for_each(|held| _ = holders.entry(held).or_default().insert(place));
         }
+        let mut weeds = HashSet::new();
+        for place in poor {
+            let heir = |held| holders[&held].iter().copied().find(|&other| other != place);
+            let Choice { entry, ref mutants, .. } = chosen[place];
+            let is_spare =
+                holds(entry).all(|held| matches!(held, Held::Kill(_)) || heir(held).is_some());
+            let heirs = mutants.iter().map(|&mutant| Some((heir(Held::Kill(mutant))?, mutant)));
+            let Some(heirs) = heirs.collect::<Option<Vec<_>>>().filter(|_| is_spare) else {
+                continue;
+            };
+            heirs.into_iter().for_each(|(heir, mutant)| chosen[heir].mutants.push(mutant));
+            holds(entry).for_each(|held| _ = holders.entry(held).or_default().remove(&place));
+            weeds.insert(entry);
+        }
+        chosen.retain(|one| !weeds.contains(&one.entry));
     }
 }

@@ -17,7 +17,7 @@ use fastrand::Rng;
 use tokio_util::sync::CancellationToken;
 
 use crate::domain::Suspicion;
-use crate::language::{Prober, Trace};
+use crate::language::{Prober, Trace, scale};
 pub use corpus::Corpus;
 pub use hunt::Hunt;
 pub use kills::Choice;
@@ -69,6 +69,11 @@ impl<P: Prober> Search<P> {
         }
     }
 
+    /// How many times as large as usual its rounds are.
+    pub fn scale(&self) -> usize {
+        scale(self.prober.functions())
+    }
+
     /// Starts from `seeds`, and may be called again with more.
     pub async fn explore(&mut self, seeds: Vec<P::Program>, effort: &Effort) -> Result<()> {
         let (began, functions) = (self.executions, self.prober.functions());
@@ -83,19 +88,19 @@ impl<P: Prober> Search<P> {
             self.attempt(programs, effort).await?;
         }
         // Batches in which every program had been tried before count too.
-        let mut repeats = 0;
+        let (mut repeats, scale) = (0, self.scale());
         while !self.is_spent(effort)
             && self.executions - self.last_gain + repeats
                 < effort.patience.max(2 * (self.last_gain - began))
         {
-            let (programs, before) = (self.breed(BATCH), self.executions);
+            let (programs, before) = (self.breed(BATCH * scale), self.executions);
             self.attempt(programs, effort).await?;
-            repeats += BATCH.saturating_sub(self.executions - before) / 4;
+            repeats += (BATCH * scale).saturating_sub(self.executions - before) / 4;
             repeats *= usize::from(self.last_gain <= before);
             // Plain parents have plain children.
-            let smaller = self.corpus.take_unshrunk(40, false, |_| true);
+            let smaller = self.corpus.take_unshrunk(40 * scale, false, |_| true);
             self.simplify(&smaller, false, effort).await?;
-            let plainer = self.corpus.take_unshrunk(2, true, |_| true);
+            let plainer = self.corpus.take_unshrunk(2 * scale, true, |_| true);
             self.simplify(&plainer, true, effort).await?;
             if self.schedule.is_complete()
                 && self.executions - self.last_gain > effort.patience / 20
@@ -194,9 +199,10 @@ impl<P: Prober> Search<P> {
     /// the traces of as many as the effort allows.
     async fn evaluate(&mut self, programs: &[P::Program], effort: &Effort) -> Result<Vec<Trace>> {
         let mut all = Vec::new();
-        for batch in programs.chunks(BATCH) {
-            let room =
-                effort.max_executions.map_or(BATCH, |most| most.saturating_sub(self.executions));
+        for batch in programs.chunks(BATCH * self.scale()) {
+            let room = effort
+                .max_executions
+                .map_or(usize::MAX, |most| most.saturating_sub(self.executions));
             let batch = &batch[..batch.len().min(room)];
             let Some(traces) = effort.stop.run_until_cancelled(self.prober.run(batch)).await else {
                 break;

@@ -47,7 +47,7 @@ impl<A: Arena> Hunt<A> {
             let mut extra = self.choose(search);
             extra.retain(|one| one.is_extra && !tried.contains(&one.entry));
             extra.sort_by_key(|one| Reverse(search.corpus.entries[one.entry].trace.cost));
-            extra.truncate(AT_ONCE);
+            extra.truncate(AT_ONCE * search.scale());
             if extra.is_empty() {
                 break;
             }

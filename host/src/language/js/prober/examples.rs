@@ -233,7 +233,7 @@ impl<'t, 'a> Reader<'t, 'a> {
         let named = |&target: &usize| {
             self.known.targets[target].name() == name && fits(&self.known.targets[target])
         };
-        [self.about].into_iter().chain(0..self.known.targets.len()).find(named)
+        [self.about].into_iter().chain(self.known.named(name)).find(named)
     }
 
     /// None for one that is excluded.

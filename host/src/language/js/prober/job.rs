@@ -1,6 +1,6 @@
 //! Names the functions that the probe may call, and tells a worker about them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use heck::ToLowerCamelCase;
 use serde_json::json;
@@ -21,15 +21,11 @@ impl JavaScript {
         functions: impl Iterator<Item = (&'a Function, Role)>,
         side_by_side: bool,
     ) -> Probe<'_> {
-        let (surface, mut imports) = (self.surface(), Vec::<Import>::new());
+        let (surface, mut imports, mut locals) = (self.surface(), BTreeMap::new(), BTreeSet::new());
         let targets = functions.filter_map(|(function, role)| {
             let (import, code) = surface.routes.get(&function.path)?;
             // Two modules may export the same name.
-            let same = imports
-                .iter()
-                .find(|known| (&known.module, &known.what) == (&import.module, &import.what))
-                .cloned();
-            let import_as = same.unwrap_or_else(|| {
+            let import_as = imports.entry((&import.module, &import.what)).or_insert_with(|| {
                 let module = import.module.trim_end_matches(|c| c != '/');
                 let stem = import.module[module.len()..].split('.').next().unwrap_or("");
                 let qualified = format!("{stem} {}", import.local).to_lower_camel_case();
@@ -39,15 +35,12 @@ impl JavaScript {
                 let is_free = |name: &String| {
                     is_identifier(name)
                         && !RESERVED.contains(&name.as_str())
-                        && imports.iter().all(|known| known.local != *name)
+                        && locals.insert(name.clone())
                 };
-                let renamed =
-                    Import { local: names.find(is_free).unwrap_or_default(), ..import.clone() };
-                imports.push(renamed.clone());
-                renamed
+                Import { local: names.find(is_free).unwrap_or_default(), ..import.clone() }
             });
             let code = code.trim_start_matches("new ").replacen(&import.local, &import_as.local, 1);
-            Some(Target::new(function, role, import_as, code))
+            Some(Target::new(function, role, import_as.clone(), code))
         });
         let targets: Vec<_> = targets.collect();
         let classes = targets
@@ -102,6 +95,7 @@ impl JavaScript {
             "nonce": "",
             "setup": setup,
             "targets": targets.collect::<Vec<_>>(),
+            "scale": crate::language::scale(known.targets.len()),
             "hidden": self.surface().private,
             "chance": { "seed": u8::from(elsewhere), "low": 0, "high": 1 },
             "clock": { "date": elsewhere.then_some("2041-12-31T23:30:41Z"), "step": u8::from(elsewhere), "hold": 0 },

@@ -78,6 +78,10 @@ type Grafts = Vec<(u32, Value)>;
 
 pub struct Knowledge {
     pub targets: Vec<Target>,
+    /// By name, the numbers of the targets.
+    by_own_name: HashMap<String, Vec<usize>>,
+    /// By local name, the imports of the targets.
+    pub imports: HashMap<String, Import>,
     pub types: Types,
     pub words: Vocabulary,
     pub constants: Vec<Value>,
@@ -85,6 +89,8 @@ pub struct Knowledge {
     pub hooks: HashSet<Text>,
     /// By function, lists of arguments that made sound calls.
     pub worked: BTreeMap<usize, Vec<Vec<Value>>>,
+    /// By the names of their parameters, the functions that are in `worked`, in order.
+    twins: HashMap<Vec<String>, Vec<usize>>,
     /// The functions that give a function, each with its shape.
     pub curried: HashMap<usize, Rc<Shape>>,
     /// By their first call, programs that go on to use its result.
@@ -188,6 +194,10 @@ impl Target {
         !self.is_free() && other.is_free() && other.name() == self.name()
     }
 
+    fn parameter_names(&self) -> Vec<String> {
+        self.forms[0].iter().map(|one| one.name.clone()).collect()
+    }
+
     pub fn parameter(&self, place: usize) -> Option<&Parameter> {
         parameter::at(&self.forms[0], place)
     }
@@ -195,7 +205,15 @@ impl Target {
 
 impl Knowledge {
     pub fn new(targets: Vec<Target>, types: Types, words: Vocabulary) -> Self {
+        let mut by_own_name = HashMap::<_, Vec<_>>::new();
+        for (number, target) in targets.iter().enumerate() {
+            by_own_name.entry(target.name().to_owned()).or_default().push(number);
+        }
+        let imports = targets.iter().map(|one| (one.import.local.clone(), one.import.clone()));
         Self {
+            by_own_name,
+            imports: imports.collect(),
+            twins: HashMap::new(),
             constants: targets.iter().flat_map(|target| target.constants.clone()).collect(),
             keys: targets.iter().flat_map(|target| target.keys.clone()).collect(),
             hooks: targets.iter().flat_map(|target| target.hooks.clone()).collect(),
@@ -213,6 +231,16 @@ impl Knowledge {
             unlisted: RefCell::default(),
             makers: Vec::new(),
         }
+    }
+
+    /// The numbers of the targets with this name.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
+        self.by_own_name.get(name).into_iter().flatten().copied()
+    }
+
+    /// The functions in `worked` whose parameters have the same names as this one's, in order.
+    pub fn twins(&self, target: usize) -> &[usize] {
+        self.twins.get(&self.targets[target].parameter_names()).map_or(&[], Vec::as_slice)
     }
 
     /// Of a function that is not listed.
@@ -236,6 +264,10 @@ impl Knowledge {
     }
 
     pub fn note_arguments(&mut self, target: usize, arguments: &[Value]) {
+        let twins = self.twins.entry(self.targets[target].parameter_names()).or_default();
+        if let Err(place) = twins.binary_search(&target) {
+            twins.insert(place, target);
+        }
         let known = self.worked.entry(target).or_default();
         if arguments.iter().all(Value::stands_alone) && known.iter().all(|one| one != arguments) {
             if known.len() == MOST_KEPT {

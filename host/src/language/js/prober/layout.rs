@@ -44,8 +44,7 @@ impl Page<'_> {
         let others = [base.clone(), format!("other {base}").to_lower_camel_case()]
             .into_iter()
             .chain((3..).map(|number| format!("{base}{number}")));
-        let imported =
-            |name: &String| self.known.targets.iter().any(|target| target.import.local == *name);
+        let imported = |name: &String| self.known.imports.contains_key(name);
         let mut free = others.filter(|name| !RESERVED.contains(&name.as_str()) && !imported(name));
         let name = free.find(|name| !self.taken.contains(name)).unwrap_or(base);
         self.taken.insert(name.clone());
@@ -234,9 +233,7 @@ impl Knowledge {
         let class = notes.shapes.get(number).and_then(|shape| Some(shape.as_ref()?.name.as_str()));
         let class =
             class.filter(|name| name.len() > 2 && !["Object", "Function", "Array"].contains(name));
-        let free = |name: &&str| {
-            self.targets.iter().all(|target| target.import.local != name.to_lower_camel_case())
-        };
+        let free = |name: &&str| !self.imports.contains_key(&name.to_lower_camel_case());
         let shape = notes.shapes.get(number).and_then(Option::as_ref);
         match &step.callee {
             _ if shape.is_some_and(|shape| shape.members.iter().any(|one| &*one.key == "then")) => {
@@ -257,7 +254,8 @@ impl Knowledge {
         let used = syntax::parse(case, false, |tree| {
             BTreeSet::from_iter(tree.globals().map(|name| name.name.to_string()))
         });
-        let all = self.targets.iter().map(|target| target.import.clone()).chain(of_node(esm));
+        let all =
+            used.iter().filter_map(|name| self.imports.get(name).cloned()).chain(of_node(esm));
         format!(
             "{}\n{case}",
             imports::print(&all.filter(|import| used.contains(&import.local)).collect(), esm)

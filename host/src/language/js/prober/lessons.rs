@@ -21,13 +21,14 @@ impl Probe<'_> {
         }
         if trace.grade <= Grade::Odd && trace.succeeded {
             self.telling.insert(trace.function);
+            self.known.mute.remove(&trace.function);
             self.giving.extend(last.target().filter(|_| notes.gave));
         } else if let (Callee::Function { target, construct: false }, Some(None)) =
             (&last.callee, notes.shapes.last())
+            && !self.telling.contains(target)
         {
             self.known.mute.insert(*target);
         }
-        self.known.mute.retain(|function| !self.telling.contains(function));
         if let Some(target) = last.target().filter(|_| trace.succeeded) {
             if trace.grade == Grade::Sound && last.is_call() && !last.arguments.is_empty() {
                 self.known.note_arguments(target, &last.arguments);

@@ -35,7 +35,7 @@ mod vocabulary;
 mod wish;
 mod worker;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -146,10 +146,10 @@ impl Probe<'_> {
 
     /// The programs in pieces of code, each with the path of the function that it is about.
     pub fn read<'a>(&self, pieces: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Program> {
-        let about =
-            |path| self.known.targets.iter().position(|target| target.function.path == path);
+        let paths = self.known.targets.iter().map(|target| target.function.path.as_str());
+        let numbers = HashMap::<_, _>::from_iter(paths.zip(0..));
         pieces
-            .filter_map(|(path, code)| Some(self.known.programs_in(code, about(path)?)))
+            .filter_map(|(path, code)| Some(self.known.programs_in(code, *numbers.get(path)?)))
             .flatten()
             .collect()
     }
@@ -166,7 +166,9 @@ impl Probe<'_> {
         usual: usize,
         goals: impl Iterator<Item = u32>,
     ) -> &Function {
-        let coverage = self.js.coverage([&self.ledger.counts(goals)]);
+        let mut counts = self.ledger.counts(goals);
+        counts.retain(|(_, rises)| !rises.is_empty());
+        let coverage = self.js.coverage([&counts]);
         let called = program
             .0
             .iter()

@@ -52,11 +52,9 @@ impl Knowledge {
     pub fn may_be_of_a_namesake(&self, usage: &str, about: usize) -> bool {
         let own = &self.targets[about];
         let shares = |other: &&Target| {
-            other.is_free()
-                && other.name() == own.name()
-                && other.function.usages.iter().any(|one| one == usage)
+            other.is_free() && other.function.usages.iter().any(|one| one == usage)
         };
-        self.targets.iter().filter(shares).count() > 1
+        self.named(own.name()).map(|other| &self.targets[other]).filter(shares).count() > 1
     }
 
     /// `is_allowed` says whether the declared types allow every argument.

@@ -1,10 +1,24 @@
 //! Variations that bring calls together: one sets up, lends to, or listens for another.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::knowledge::{Member, Shape, Target};
+use fastrand::Rng;
+
+use super::knowledge::{Member, Shape};
 use super::program::{Access, Callee, Program, Step, Then, Value};
 use super::values::{Supply, pick};
+
+/// One of a sorted list, which may be too long to copy without the unwanted.
+fn pick_but(
+    all: &[usize],
+    unwanted: impl Iterator<Item = usize>,
+    random: &mut Rng,
+) -> Option<usize> {
+    let gaps = BTreeSet::from_iter(unwanted.filter_map(|one| all.binary_search(&one).ok()));
+    let place = random.choice(0..all.len() - gaps.len())?;
+    Some(all[gaps.into_iter().fold(place, |place, gap| place + usize::from(gap <= place))])
+}
 
 impl Supply<'_> {
     /// The last call gets arguments that have worked for a function with the same parameters. A
@@ -13,17 +27,15 @@ impl Supply<'_> {
         let (known, target) =
             (self.known, parent.last().target().filter(|_| parent.last().is_call())?);
         let own = &known.targets[target];
-        let is_twin = |other: &Target| {
-            let [ours, theirs] = [own, other].map(|one| one.forms[0].iter().map(|one| &one.name));
-            ours.eq(theirs)
+        let mut wrapped = Vec::from_iter(known.named(own.name()));
+        wrapped
+            .retain(|other| known.worked.contains_key(other) && own.wraps(&known.targets[*other]));
+        let lender = if !wrapped.is_empty() && self.chance(70) {
+            *pick(&wrapped, self.random)?
+        } else {
+            pick_but(known.twins(target), wrapped.into_iter().chain([target]), self.random)?
         };
-        let lenders = known.worked.iter().filter(|(other, _)| **other != target);
-        let lenders = lenders.map(|(other, lists)| (&known.targets[*other], lists));
-        let (wrapped, twins): (Vec<_>, Vec<_>) = lenders
-            .filter(|(other, _)| own.wraps(other) || is_twin(other))
-            .partition(|(other, _)| own.wraps(other));
-        let lenders = if !wrapped.is_empty() && self.chance(70) { wrapped } else { twins };
-        let (lender, lists) = pick(&lenders, self.random)?;
+        let (lender, lists) = (&known.targets[lender], &known.worked[&lender]);
         let (mut program, mut arguments) = (parent.clone(), pick(lists, self.random)?.clone());
         if own.wraps(lender) {
             if self.chance(60)
@@ -99,5 +111,20 @@ impl Supply<'_> {
             }
         }
         step
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pick_is_the_same_as_from_a_list_without_the_unwanted() {
+        for seed in 0..30 {
+            let picked =
+                pick_but(&[1, 3, 4, 6, 8], [6, 2, 1].into_iter(), &mut Rng::with_seed(seed));
+            assert_eq!(picked, pick(&[3, 4, 8], &mut Rng::with_seed(seed)).copied());
+        }
+        assert_eq!(pick_but(&[1], [1].into_iter(), &mut Rng::with_seed(0)), None);
     }
 }

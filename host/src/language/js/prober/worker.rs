@@ -233,10 +233,11 @@ impl Worker<'_> {
         afresh: bool,
     ) -> Result<Vec<Result<Ran, String>>> {
         let mut results = Vec::new();
+        let lifetime = LIFETIME * self.job["scale"].as_u64().unwrap_or(1) as usize;
         while results.len() < programs.len() {
             // Taken out, so that a batch that is given up ends its worker.
             let (mut running, afresh) =
-                match self.running.take().filter(|running| running.age < LIFETIME) {
+                match self.running.take().filter(|running| running.age < lifetime) {
                     Some(running) => (running, afresh),
                     None => (self.start(ledger).await?, false),
                 };
