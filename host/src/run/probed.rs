@@ -22,7 +22,7 @@ use crate::probe::{Choice, Search};
 /// How often a test that is refused gives way to the next best.
 const ROUNDS: usize = 3;
 
-/// How many tests are validated in one process.
+/// How many tests are validated in one process. More in a large package, which each must load.
 const BATCH: usize = 24;
 
 const MOST_FINDINGS: usize = 10;
@@ -73,6 +73,7 @@ type Passed<P> = BTreeMap<usize, (<P as Author>::Draft, Outcome)>;
 async fn validate_all<P: Author>(
     language: &Language,
     printed: &[(usize, P::Draft)],
+    batch: usize,
     cores: &Semaphore,
     stop: &CancellationToken,
 ) -> Result<HashMap<usize, Outcome>> {
@@ -84,7 +85,7 @@ async fn validate_all<P: Author>(
         anyhow::Ok(Vec::from_iter(entries.zip(language.validate_batch(&sources).await?)))
     };
     let all = printed
-        .chunks(BATCH)
+        .chunks(batch)
         .map(async |batch| stop.run_until_cancelled(validate(batch)).await.transpose());
     Ok(try_join_all(all).await?.into_iter().flatten().flatten().collect())
 }
@@ -95,7 +96,9 @@ impl<P: Author> Probing<'_, P> {
             (within(time, &CancellationToken::new()), Passed::<P>::new(), 0);
         for _ in 0..ROUNDS {
             let printed = self.print(&passed, &stop).await?;
-            let mut outcomes = validate_all::<P>(self.language, &printed, cores, &stop).await?;
+            let batch = BATCH * self.search.scale();
+            let mut outcomes =
+                validate_all::<P>(self.language, &printed, batch, cores, &stop).await?;
             tried += outcomes.len();
             for (entry, draft) in printed {
                 match outcomes.remove(&entry) {
