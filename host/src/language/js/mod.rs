@@ -49,6 +49,7 @@ pub struct JavaScript {
     memo: Memo,
     compiler: tokio::sync::Mutex<Option<Guest>>,
     compiled: RefCell<HashMap<std::path::PathBuf, compiler::Slot>>,
+    loadings: RefCell<HashMap<compiler::Counts, crate::domain::Coverage>>,
     /// A second compiler, so that its slow work holds up no validation.
     mutator: tokio::sync::Mutex<Option<Guest>>,
     mutants: RefCell<mutants::Register>,
@@ -72,6 +73,7 @@ impl JavaScript {
             memo: Memo::default(),
             compiler: None.into(),
             compiled: RefCell::default(),
+            loadings: RefCell::default(),
             mutator: None.into(),
             mutants: RefCell::default(),
             formatted: RefCell::default(),
