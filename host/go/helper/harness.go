@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"go/ast"
+	"go/parser"
 	"go/token"
 	"go/types"
 	"regexp"
@@ -12,7 +13,9 @@ import (
 
 // A harnessed file hands its tests to a guest. Its lines are where they were.
 type harnessed struct {
-	Text  string     `json:"text"`
+	// Head goes up to the end of its imports.
+	Head  string     `json:"head"`
+	Rest  string     `json:"rest"`
 	Cases []testCase `json:"cases"`
 }
 
@@ -55,7 +58,13 @@ func (s *subject) harness(text string, first int, apart bool) (*harnessed, error
 		return true
 	})
 	edits = append(edits, f.insert(f.tree.Name.End(), fmt.Sprintf("; import %s %q", guestName, s.Runtime+"/guest")))
-	result.Text = fmt.Sprintf("%s\nvar _ = %s.Guard\nfunc init() {\n%s}\n", apply(f.text, edits), guestName, entries)
+	whole := fmt.Sprintf("%s\nvar _ = %s.Guard\nfunc init() {\n%s}\n", apply(f.text, edits), guestName, entries)
+	imports, err := parser.ParseFile(token.NewFileSet(), "", whole, parser.ImportsOnly)
+	if err != nil {
+		return nil, err
+	}
+	end := imports.Decls[len(imports.Decls)-1].End() - imports.FileStart
+	result.Head, result.Rest = whole[:end], whole[end:]
 	return result, nil
 }
 

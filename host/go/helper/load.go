@@ -44,7 +44,9 @@ type subject struct {
 	sources  []*source
 	// outlines are its files without the bodies of their functions, which a test is checked against.
 	outlines []*ast.File
-	types    *types.Package
+	// needed has every name in their declarations of anything but a function.
+	needed map[string]bool
+	types *types.Package
 	info     *types.Info
 	// aliases has the name by which tests know each package, by path.
 	aliases map[string]string
@@ -72,7 +74,7 @@ func plain(text string) string {
 }
 
 func load(listed *listing) (*subject, error) {
-	s := &subject{listing: listed, fset: token.NewFileSet(), aliases: map[string]string{}, declared: map[string]string{}}
+	s := &subject{listing: listed, fset: token.NewFileSet(), aliases: map[string]string{}, declared: map[string]string{}, needed: map[string]bool{}}
 	s.importer = importer.ForCompiler(s.fset, "gc", func(path string) (io.ReadCloser, error) {
 		if s.Exports[path] == "" {
 			return nil, fmt.Errorf("it is not listed")
@@ -91,6 +93,11 @@ func load(listed *listing) (*subject, error) {
 		}
 		s.sources, trees = append(s.sources, &source{name, text, tree}), append(trees, tree)
 		s.outlines = append(s.outlines, outline(tree))
+		for _, declaration := range tree.Decls {
+			if general, ok := declaration.(*ast.GenDecl); ok {
+				noteNames(general, s.needed)
+			}
+		}
 	}
 	s.info = &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
@@ -110,6 +117,35 @@ func load(listed *listing) (*subject, error) {
 	}
 	s.nameImports()
 	return s, nil
+}
+
+func noteNames(root ast.Node, names map[string]bool) {
+	ast.Inspect(root, func(node ast.Node) bool {
+		if name, ok := node.(*ast.Ident); ok {
+			names[name.Name] = true
+		}
+		return true
+	})
+}
+
+// outlinesFor leaves out the functions that a test has no use for, so that checking it does not take longer in a larger package.
+func (s *subject) outlinesFor(test *ast.File) (all []*ast.File) {
+	named := map[string]bool{}
+	noteNames(test, named)
+	for _, whole := range s.outlines {
+		short, matters := *whole, false
+		short.Decls = nil
+		for _, declaration := range whole.Decls {
+			if d, ok := declaration.(*ast.FuncDecl); !ok || d.Recv != nil || named[d.Name.Name] || s.needed[d.Name.Name] {
+				general, isGeneral := declaration.(*ast.GenDecl)
+				short.Decls, matters = append(short.Decls, declaration), matters || !isGeneral || general.Tok != token.IMPORT
+			}
+		}
+		if matters {
+			all = append(all, &short)
+		}
+	}
+	return all
 }
 
 func outline(tree *ast.File) *ast.File {

@@ -161,7 +161,7 @@ func (s *subject) faultsOf(f *testFile) (all []types.Error) {
 			all = append(all, fault)
 		}
 	}}
-	_, _ = config.Check(s.Path, s.fset, append(slices.Clone(s.outlines), f.tree), nil)
+	_, _ = config.Check(s.Path, s.fset, append(s.outlinesFor(f.tree), f.tree), nil)
 	return all
 }
 

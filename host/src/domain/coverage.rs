@@ -385,6 +385,12 @@ impl Coverage {
         self.shapes().map(untouched).collect()
     }
 
+    /// Of some of its files.
+    pub fn only(&self, is_wanted: impl Fn(&str) -> bool) -> Self {
+        let wanted = self.files().filter(|(path, _)| is_wanted(path));
+        wanted.map(|(path, file)| (path.clone(), file.into_owned())).collect()
+    }
+
     /// How many counters are above zero.
     pub fn reached(&self) -> usize {
         self.shares().iter().map(|share| share.covered).sum()

@@ -133,8 +133,7 @@ pub struct Scope {
 impl Scope {
     pub fn apply(&self, coverage: &Coverage) -> Coverage {
         let mut whole = self.files.clone();
-        let counted = coverage.0.iter().filter(|(path, _)| self.files.0.contains_key(*path));
-        counted.for_each(|(path, file)| whole.add_file(path, file));
+        whole.add(&coverage.only(|path| self.files.shape(path).is_some()));
         whole
     }
 }

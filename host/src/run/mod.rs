@@ -32,6 +32,7 @@ mod whole_suite;
 mod workbench;
 mod writing;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -170,9 +171,12 @@ async fn conduct(
         };
         probed = probing.conclude(cores, time).await?;
     }
+    let mut tests = HashMap::<_, _>::from_iter(
+        trails.iter_mut().map(|Trail { function, tests, .. }| (&function.path, tests)),
+    );
     for (function, test) in probed.tests.drain(..) {
-        if let Some(trail) = trails.iter_mut().find(|trail| trail.function.path == function) {
-            trail.tests.push(test);
+        if let Some(own) = tests.get_mut(&function) {
+            own.push(test);
         }
     }
     let used = Vec::from_iter(model.used.take());

@@ -42,7 +42,9 @@ pub struct TestCase {
 
 #[derive(Deserialize)]
 struct Harnessed {
-    text: String,
+    /// Up to the end of its imports, and from there on.
+    head: String,
+    rest: String,
     cases: Vec<TestCase>,
 }
 
@@ -171,10 +173,12 @@ impl Go {
         sources: &[&str],
         apart: bool,
     ) -> Result<Result<Build, String>> {
-        let (mut cases, mut texts, mut count) = (HashMap::new(), Vec::new(), 0);
+        let (mut cases, mut texts, mut count) = (HashMap::new(), Vec::<String>::new(), 0);
+        // The time that Go takes grows with the square of the number of files.
+        let mut places = HashMap::new();
         for source in sources {
             let request = json!({ "source": source, "first": count, "apart": apart });
-            let Harnessed { text, cases: mut own } =
+            let Harnessed { head, rest, cases: mut own } =
                 match self.helper.about(package, "harness", request) {
                     Ok(harnessed) => harnessed,
                     Err(error) => return Ok(Err(format!("{error:#}"))),
@@ -182,7 +186,10 @@ impl Go {
             own.iter_mut().zip(count..).for_each(|(case, number)| case.number = number);
             count += own.len().max(1);
             cases.insert((*source).to_owned(), own);
-            texts.push(text);
+            let place =
+                *places.entry((head.clone(), if apart { 0 } else { count })).or_insert(texts.len());
+            texts.extend((place == texts.len()).then_some(head));
+            texts[place] += &rest;
         }
         let texts = [&package.analysis.registries[1]].into_iter().chain(&texts).enumerate();
         let files = Vec::from_iter(

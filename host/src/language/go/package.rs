@@ -104,6 +104,9 @@ pub struct Package {
     pub analysis: Analysis,
     /// One for each that the analysis has.
     pub functions: Vec<Function>,
+    /// Their places, by title and by the name of their first test function.
+    by_title: HashMap<String, usize>,
+    by_test: HashMap<String, usize>,
     /// Goals and mutants are numbered through all the packages.
     pub first_goal: u32,
     pub first_mutant: u32,
@@ -272,6 +275,14 @@ impl Package {
             own_tests,
             testify: false,
             compiled: listed.export.clone(),
+            by_title: (0..)
+                .zip(&analysis.functions)
+                .map(|(place, one)| (format!("{label}.{}", one.name), place))
+                .collect(),
+            by_test: (0..)
+                .zip(&analysis.functions)
+                .map(|(place, one)| (test_name(&one.name), place))
+                .collect(),
             functions: functions.collect(),
             first_goal: before.last().map_or(0, |last| last.first_goal + last.counters()),
             first_mutant: before.last().map_or(0, |last| last.first_mutant + last.mutant_count()),
@@ -319,7 +330,7 @@ impl Package {
     }
 
     pub fn declared(&self, title: &str) -> Option<&Declared> {
-        Some(&self.analysis.functions[self.functions.iter().position(|one| one.title == title)?])
+        Some(&self.analysis.functions[*self.by_title.get(title)?])
     }
 
     /// The name of the first test function in a group. One whose function is gone is its own group.
@@ -329,13 +340,9 @@ impl Package {
 
     /// The reverse of that, for any of a group's test functions.
     pub fn group(&self, test: &str) -> String {
-        let named = self.analysis.functions.iter().zip(&self.functions).filter(|(one, _)| {
-            test.strip_prefix(&test_name(&one.name))
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
-        });
-        named
-            .max_by_key(|(one, _)| one.name.len())
-            .map_or(test.to_owned(), |(_, one)| one.title.clone())
+        let starts = test.rmatch_indices('_').map(|(end, _)| &test[..end]);
+        let place = [test].into_iter().chain(starts).find_map(|start| self.by_test.get(start));
+        place.map_or(test.to_owned(), |&place| self.functions[place].title.clone())
     }
 
     /// All that its folder holds now.

@@ -13,6 +13,9 @@ use crate::language::Scope;
 /// Folders that hold another form of the source.
 const BUILT: &[&str] = &["dist", "build", "out", "umd", "bundles"];
 
+/// Folders that may hold the source or a build of it.
+const ROOTS: &[&str] = &["src", "source", "lib", "es", "esm", "cjs"];
+
 /// How the paths start of code that is no part of the package itself.
 const ASIDE: &[&str] = &[
     "scripts/",
@@ -43,20 +46,54 @@ const NO_SOURCE: &[&str] = &[
     "min",
 ];
 
-fn is_built(name: &str) -> bool {
-    name.split_once('/').is_some_and(|(folder, _)| BUILT.contains(&folder))
+/// Empty for a file in none.
+fn top_folder(name: &str) -> &str {
+    name.split_once('/').map_or("", |(folder, _)| folder)
 }
 
-/// The same for `src/a/b.ts`, `lib/a/b.js` and `lib/a/b.mjs`.
-fn module_of(name: &str) -> &str {
-    let is_top = |folder| {
-        BUILT.contains(&folder) || ["src", "source", "lib", "es", "esm", "cjs"].contains(&folder)
-    };
-    let mut inside = name;
-    while let Some((_, rest)) = inside.split_once('/').filter(|(folder, _)| is_top(*folder)) {
-        inside = rest;
+fn stem(name: &str) -> &str {
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// The same for `src/a/b.ts`, `lib/a/b.js` and `dist/esm/a/b.mjs`.
+fn module_of(mut name: &str) -> &str {
+    while BUILT.iter().chain(ROOTS).any(|folder| *folder == top_folder(name)) {
+        name = &name[top_folder(name).len() + 1..];
     }
-    inside.split('.').next().unwrap_or(inside)
+    stem(name)
+}
+
+/// Tells the form of the source that tests load from the others that a package holds.
+struct Forms<'a> {
+    /// Whether they load its build, which no map leads back from.
+    by_build: bool,
+    stems: HashSet<&'a str>,
+    /// The top folders that hold a twin of a loaded file, as a `src` does beside a `lib` that is built from it.
+    copies: HashSet<&'a str>,
+}
+
+impl<'a> Forms<'a> {
+    fn of(loaded: &[&'a str], all: &'a BTreeSet<String>) -> Self {
+        let tops = HashSet::<_>::from_iter(loaded.iter().map(|name| top_folder(name)));
+        // An `index.js` at the top only leads to the others.
+        let nested = loaded.iter().filter(|name| !top_folder(name).is_empty());
+        let modules = HashSet::<_>::from_iter(nested.map(|name| module_of(name)));
+        let twins = all.iter().filter(|name| modules.contains(module_of(name)));
+        Self {
+            by_build: !tops.is_empty() && tops.iter().all(|folder| BUILT.contains(folder)),
+            stems: loaded.iter().map(|name| stem(name)).collect(),
+            copies: twins
+                .map(|name| top_folder(name))
+                .filter(|top| !top.is_empty() && !tops.contains(top))
+                .collect(),
+        }
+    }
+
+    fn is_another(&self, name: &str) -> bool {
+        BUILT.contains(&top_folder(name)) != self.by_build
+            || self.copies.contains(top_folder(name))
+            || self.stems.contains(stem(name))
+    }
 }
 
 fn is_aside(name: &str) -> bool {
@@ -71,45 +108,31 @@ fn is_aside(name: &str) -> bool {
 impl JavaScript {
     /// `loaded` has the files that any test has loaded.
     pub async fn scope(&self, loaded: &Coverage, progress: &Progress) -> Result<Scope> {
-        let package = &self.package;
+        let (package, seen) =
+            (&self.package, Vec::from_iter(loaded.shapes().map(|(name, _)| name)));
         let own = package.tree.files.iter().filter(|_| !package.is_one_file);
-        let names = own.filter_map(|file| package.covered(file)).chain(loaded.0.keys().cloned());
+        let names = own
+            .filter_map(|file| package.covered(file))
+            .chain(seen.iter().map(|&name| name.into()));
         let (names, are_named) = self.counted(names.collect(), progress).await?;
 
-        // A package whose tests load its build is measured by that, and any other by its source.
-        let by_build = !loaded.0.is_empty() && loaded.0.keys().all(|name| is_built(name));
-        let top = |name: &str| name.split_once('/').map(|(folder, _)| folder.to_owned());
-        let loaded_tops = HashSet::<_>::from_iter(loaded.0.keys().map(|name| top(name)));
-        let modules = HashSet::<_>::from_iter(loaded.0.keys().map(|name| module_of(name)));
-        // A folder of twins, such as `src` beside a `lib` that is built from it, is a copy throughout.
-        let twins = names.iter().filter(|name| modules.contains(module_of(name)));
-        let copies = twins
-            .filter_map(|name| top(name))
-            .map(Some)
-            .filter(|folder| !loaded_tops.contains(folder));
-        let copies = HashSet::<_>::from_iter(copies.filter(|folder| {
-            folder.as_deref() != Some("src") || loaded_tops.iter().any(Option::is_some)
-        }));
+        let forms = Forms::of(&seen, &names);
         let is_source = |name: &str| {
             let file = package.root.join(name);
-            let stem = name.split('.').next().unwrap_or(name);
             let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != package.root);
-            is_built(name) == by_build
-                && !is_aside(name)
-                && !copies.contains(&top(name))
-                && !loaded.0.keys().any(|other| other.split('.').next() == Some(stem))
-                && (by_build || !package.private.is_ignored(&file))
+            !is_aside(name)
+                && !forms.is_another(name)
+                && (forms.by_build || !package.private.is_ignored(&file))
                 && !folders.any(|folder| package.is_package(folder))
         };
-
-        let mut scope = Scope { files: loaded.blank(), ..Scope::default() };
-        scope.files.0.retain(|name, _| names.contains(name));
-        let others = names.iter().filter(|name| !loaded.0.contains_key(*name));
+        let files = loaded.blank().only(|name| names.contains(name));
+        let mut scope = Scope { files, ..Scope::default() };
+        let others = names.iter().filter(|name| loaded.shape(name).is_none());
         for name in others.filter(|name| are_named || is_source(name)) {
             match self.blank(&package.root.join(name)).await? {
-                Ok(mut blank) => {
-                    blank.0.retain(|source, _| !loaded.0.contains_key(source));
-                    scope.unloaded.extend((!blank.0.is_empty()).then(|| name.clone()));
+                Ok(blank) => {
+                    let blank = blank.only(|source| loaded.shape(source).is_none());
+                    scope.unloaded.extend((!blank.is_empty()).then(|| name.clone()));
                     scope.files.add(&blank);
                 }
                 Err(why) => scope.unread.push(format!("{name}: {why}")),
@@ -126,7 +149,7 @@ impl JavaScript {
         };
         self.compile_file(file, true).await?;
         let blank = self.coverage([&vec![(file.to_owned(), Vec::new())]]);
-        if blank.0.is_empty()
+        if blank.is_empty()
             && let Err(why) = self.compile_text(file, &text, true).await?
         {
             let why = why.replace(&format!("{}: ", file.display()), "");

@@ -33,6 +33,8 @@ enum Purpose {
     Report,
     /// A test that fails is not kept, whatever the reason.
     Keep,
+    /// The same, where the caller runs the cases that fail again with fewer others.
+    Batch,
 }
 
 impl JavaScript {
@@ -62,7 +64,14 @@ impl JavaScript {
             .enumerate()
             .map(|(place, block)| format!("describe('{place}', () => {{\n{block}\n}});\n"));
         let file = imports::print(&needed, style.esm) + &String::from_iter(groups);
-        let all = self.validate_at(&self.candidate_path(), &file, Purpose::Keep).await?;
+        let all = self.validate_at(&self.candidate_path(), &file, Purpose::Batch).await?;
+        // What befalls them all is the doing of a few, which halving finds.
+        let is_shared = all.cases.iter().all(|case| case.failure == all.failure);
+        if sources.len() > 3 && (!all.warnings.is_empty() || !all.keepable() && is_shared) {
+            let (first, second) = sources.split_at(sources.len() / 2);
+            let first = Box::pin(self.validate_batch(first)).await?;
+            return Ok([first, Box::pin(self.validate_batch(second)).await?].concat());
+        }
         let mut cases = vec![Vec::new(); sources.len()];
         for case in all.cases.into_iter().filter(|_| all.warnings.is_empty()) {
             let place = case.titles.first().and_then(|title| title.parse::<usize>().ok());
@@ -152,7 +161,10 @@ impl JavaScript {
         };
         let first = self.run(std::slice::from_ref(&test), &Conditions::default()).await?;
         let mut outcome = self.judge(&first, &test, None);
-        if first.titles.len() < 2 || !first.is_tangled() && self.hazard(&first, &test).is_none() {
+        let is_tangled = first.is_tangled() || self.hazard(&first, &test).is_some();
+        if is_tangled && purpose == Purpose::Batch {
+            return Ok(Outcome::refused(FailureKind::Error, "its cases cannot be told apart"));
+        } else if first.titles.len() < 2 || !is_tangled {
             self.cross_examine(&mut outcome, &first, &test, None, purpose).await?;
             return Ok(outcome);
         }
