@@ -1,8 +1,6 @@
 //! A plugin does nothing that needs a permission until the user has granted it.
 
-use std::io::Write;
 use std::os::unix::fs::symlink;
-use std::process::{Command, Stdio};
 
 use crate::harness::*;
 
@@ -49,21 +47,7 @@ fn a_terminal_is_asked() {
     let project = Project::copy("tiny-calc");
     project.write("c.wasm", wanting("1.0.0", "'sources'"));
     for (key, code) in [("n", 2), ("y", 0)] {
-        let (add, mut script) = (project.command(&[]), Command::new("script"));
-        script
-            .args(["-qefc", "\"$BINARY\" add c.wasm", &format!("../{key}.log")])
-            .env("BINARY", add.get_program());
-        script
-            .envs(add.get_envs().filter_map(|(name, value)| Some((name, value?))))
-            .current_dir(&project.root);
-        let mut child = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let log = project.top.path().join(format!("{key}.log"));
-        wait_until("it asks", || {
-            std::fs::read_to_string(&log).is_ok_and(|text| text.contains("[y/N]"))
-        });
-        let mut keys = child.stdin.take().unwrap();
-        writeln!(keys, "{key}").unwrap();
-        Ran::from(child.wait_with_output().unwrap()).exits(code);
+        project.answer(project.command(&["add", "c.wasm"]), key).exits(code);
         assert_eq!(project.root.join("testwright.lock").exists(), code == 0);
     }
 }

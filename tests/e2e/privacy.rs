@@ -123,6 +123,25 @@ fn a_packages_settings_reach_no_hosted_model_until_the_user_agrees() {
 }
 
 #[test]
+fn an_agreement_is_remembered_until_the_terms_change() {
+    let (project, server) =
+        (Project::copy("tiny-calc"), Server::knowing(&[("add", "assert.equal(add(1, 2), 3);")]));
+    project.write(
+        "testwright.toml",
+        format!("model = 'openai:x'\nbase-url = '{}'\nmax-requests = 1\n", server.url),
+    );
+    project.answer(project.command(&["generate"]), "n").exits(2);
+    assert_eq!(server.asked().len(), 0);
+    project.answer(project.command(&["generate"]), "y").exits(0);
+    std::fs::remove_dir_all(project.root.join(".testwright")).unwrap();
+    project.run(&["generate"]).exits(0);
+    assert_eq!(server.asked().len(), 2);
+    project.edit("testwright.toml", "= 1", "= 100");
+    project.run(&["generate"]).exits(2);
+    assert_eq!(server.asked().len(), 2);
+}
+
+#[test]
 fn export_replaces_only_a_file_of_answers() {
     let project = Project::copy("tiny-calc");
     project.generate(&Server::knowing(&[("add", "assert.equal(add(1, 2), 3);")]), &[]).exits(0);

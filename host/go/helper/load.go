@@ -46,8 +46,8 @@ type subject struct {
 	outlines []*ast.File
 	// needed has every name in their declarations of anything but a function.
 	needed map[string]bool
-	types *types.Package
-	info     *types.Info
+	types  *types.Package
+	info   *types.Info
 	// aliases has the name by which tests know each package, by path.
 	aliases map[string]string
 	// declared has, by name, the test file that declares it.

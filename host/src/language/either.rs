@@ -130,6 +130,11 @@ impl Language {
         }
     }
 
+    /// About what one test of a suite costs a run that checks it alone and with the others.
+    pub fn checking(&self) -> Duration {
+        Duration::from_millis(if matches!(self, Self::Go(_)) { 24 } else { 8 })
+    }
+
     /// What makes a test skipped.
     pub fn skip(&self) -> &'static str {
         match self {

@@ -7,6 +7,8 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::results::Stop;
+use crate::domain::text::count;
+use crate::domain::{Event, Progress};
 use crate::generate::Brake;
 
 /// For a run with no budget of any kind.
@@ -29,6 +31,8 @@ pub struct Clock {
     limit: Option<Duration>,
     /// The most that is kept back for checking and writing the suite.
     reserve: Duration,
+    /// What checking the tests that the suite has already will take on top of that.
+    owed: Duration,
     started: Instant,
     pub stop: Cell<Option<Stop>>,
 }
@@ -36,7 +40,13 @@ pub struct Clock {
 impl Clock {
     pub fn start(limit: Option<Duration>, mutates: bool) -> Self {
         let reserve = Duration::from_secs(if mutates { 40 } else { 20 });
-        Self { limit, reserve, started: Instant::now(), stop: Cell::new(None) }
+        Self {
+            limit,
+            reserve,
+            owed: Duration::ZERO,
+            started: Instant::now(),
+            stop: Cell::new(None),
+        }
     }
 
     /// For a first-use download, which does not count.
@@ -47,9 +57,44 @@ impl Clock {
         result
     }
 
+    /// Keeps back the time for checking so many tests, each of which takes `each`. That is never
+    /// cut short, since it could hide a regression, so a limit that it passes is named at once.
+    pub fn owe(&mut self, tests: usize, each: Duration, progress: &Progress) {
+        self.owed = each * tests as u32;
+        if self.limit.is_some_and(|limit| limit < self.owed) {
+            progress(Event::Warning(format!(
+                "the time limit cannot be kept: the suite has {} already, and checking them takes about {} s",
+                count(tests, "test"),
+                self.owed.as_secs() + 1
+            )));
+        }
+    }
+
+    /// For the probe's tests: what is left, and on a first run enough to get a suite at all.
+    pub fn for_checking(&self, usual: Duration) -> Option<Duration> {
+        let left = self.whole_left()?;
+        Some(if self.owed.is_zero() {
+            left.max(Duration::from_secs(6) + 3 * usual)
+        } else {
+            left.saturating_sub(self.owed / 2).max(self.for_ending(0.0)? + 3 * usual)
+        })
+    }
+
+    /// Says why a run goes on past its limit. Never ends.
+    pub async fn explain_delay(&self, progress: &Progress) -> std::convert::Infallible {
+        if let Some(left) = self.whole_left().filter(|_| self.limit >= Some(self.owed)) {
+            sleep(left + GRACE).await;
+            progress(Event::Note(
+                "The time is up; the suite is still being checked, which is never cut short".into(),
+            ));
+        }
+        std::future::pending().await
+    }
+
     /// What the loop may use. The rest is for checking and writing the suite.
     pub fn left(&self) -> Option<Duration> {
-        let reserve = |limit: Duration| (limit / 5).min(self.reserve);
+        let reserve =
+            |limit: Duration| ((limit / 5).min(self.reserve) + self.owed).min(limit * 4 / 5);
         self.limit.map(|limit| (limit - reserve(limit)).saturating_sub(self.started.elapsed()))
     }
 
@@ -81,5 +126,28 @@ impl Clock {
         sleep(self.limit.map_or(GRACE, |limit| GRACE.min(limit / 15))).await;
         brake.testing.cancel();
         std::future::pending().await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use super::*;
+
+    #[test]
+    fn an_earlier_suite_takes_its_time_from_the_search_or_is_named() {
+        for (limit, most_left, is_named) in [(100, 70, false), (5, 1, true)] {
+            let said = Arc::new(Mutex::new(Vec::new()));
+            let (mut clock, heard) =
+                (Clock::start(Some(Duration::from_secs(limit)), true), said.clone());
+            let progress: Progress = Arc::new(move |event| heard.lock().unwrap().push(event));
+            clock.owe(1000, Duration::from_millis(10), &progress);
+            assert!(clock.left() <= Some(Duration::from_secs(most_left)));
+            assert_eq!(
+                format!("{:?}", said.lock().unwrap()).contains("has 1000 tests already"),
+                is_named
+            );
+        }
     }
 }

@@ -116,14 +116,20 @@ pub async fn generate(
     };
     let (setup, progress, probes) = (&setup, &machine.progress, !setup.roles.is_empty());
     let roles = setup.roles.iter().map(|(function, role)| (function, *role));
-    match &setup.workbench.language {
-        Language::JavaScript(js) => {
-            conduct(setup, probes.then(|| js.probe(roles, setup.jobs > 1)), progress, interrupt)
-                .await
+    let run = async {
+        match &setup.workbench.language {
+            Language::JavaScript(js) => {
+                conduct(setup, probes.then(|| js.probe(roles, setup.jobs > 1)), progress, interrupt)
+                    .await
+            }
+            Language::Go(go) => {
+                conduct(setup, probes.then(|| go.probe(roles, progress)), progress, interrupt).await
+            }
         }
-        Language::Go(go) => {
-            conduct(setup, probes.then(|| go.probe(roles, progress)), progress, interrupt).await
-        }
+    };
+    tokio::select! {
+    ended = Box::pin(run) => ended,
+    never = setup.clock.explain_delay(progress) => match never {},
     }
 }
 
@@ -167,7 +173,7 @@ async fn conduct(
         let time = if interrupt.is_cancelled() {
             Some(Duration::from_secs(5))
         } else {
-            clock.whole_left().map(|left| left.max(Duration::from_secs(6) + 3 * probing.checking()))
+            clock.for_checking(probing.checking())
         };
         probed = probing.conclude(cores, time).await?;
     }

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use super::clock::{Clock, USUAL_LIMIT};
 use super::targets::{self, Filter, Shard};
 use super::workbench::{Machine, Workbench, jobs};
-use super::{journal, testpilot};
+use super::{earlier, journal, testpilot};
 use crate::config::{Dollars, Settings};
 use crate::domain::text::digest;
 use crate::domain::{Function, Problem};
@@ -161,6 +161,13 @@ impl Setup {
         } else {
             journal::read(&workbench.language)?
         };
+        if !order.dry_run {
+            let language = &workbench.language;
+            let bodies = earlier::test_files(language, &suite)
+                .filter_map(|file| Some((&file.path, file.generated.as_ref()?)));
+            let tests = bodies.map(|(path, body)| language.read_printed(path, body).len()).sum();
+            clock.owe(tests, language.checking(), progress);
+        }
         // Node starts up while the plugins load.
         let load = async {
             tokio::task::yield_now().await;

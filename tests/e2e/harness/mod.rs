@@ -4,6 +4,7 @@ mod server;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -128,6 +129,25 @@ impl Project {
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
         Ran::of(&mut self.command(arguments))
+    }
+
+    /// Runs a command in a terminal, and presses a key when it asks. Its words must need no quotes.
+    pub fn answer(&self, command: Command, key: &str) -> Ran {
+        let (log, mut script) =
+            (self.top.path().join(format!("{key}.log")), Command::new("script"));
+        let words = Vec::from_iter(command.get_args().map(|word| word.to_str().unwrap())).join(" ");
+        script
+            .args(["-qefc", &format!("\"$BINARY\" {words}")])
+            .arg(&log)
+            .env("BINARY", command.get_program());
+        script
+            .envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))))
+            .current_dir(&self.root);
+        let mut child = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        wait_until("it asks", || fs::read_to_string(&log).is_ok_and(|text| text.contains("[y/N]")));
+        let mut keys = child.stdin.take().unwrap();
+        writeln!(keys, "{key}").unwrap();
+        child.wait_with_output().unwrap().into()
     }
 
     /// Gives the message, once the package has been seen to be as it was.

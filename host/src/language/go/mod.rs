@@ -6,6 +6,7 @@ mod helper;
 mod lab;
 mod native;
 mod package;
+mod pin;
 mod print;
 mod prober;
 mod selection;
