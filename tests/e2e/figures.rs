@@ -114,9 +114,19 @@ fn with_tsc(script: &str) -> (i32, Value) {
 fn a_check_that_was_stopped_or_did_not_start_has_not_passed() {
     assert_eq!(with_tsc("exit 0"), (0, Value::Null));
     let (code, check) = with_tsc("kill -9 $$");
-    assert_eq!((code, &check["stopped"]), (3, &true.into()));
+    assert_eq!((code, &check["reason"]), (3, &"it was ended by signal 9".into()));
+    assert_eq!(with_tsc("exit 1").0, 3);
     let (_, check) = with_tsc("echo \"error TS5083: Cannot read file 'base.json'.\"; exit 1");
     assert_has(&check["reason"], "TS5083");
+}
+
+#[test]
+fn vitest_reads_its_settings_in_the_sandbox() {
+    for sandbox in ["--sandbox=namespaces", "--sandbox=landlock"] {
+        let project = Project::with_source(SIGN).with_runners();
+        project.write("vitest.config.ts", "export default {};\n");
+        assert_eq!(probe(&project, &["--framework=vitest", sandbox])["unchecked"], json!([]));
+    }
 }
 
 #[test]

@@ -90,6 +90,36 @@ fn what_a_package_reads_as_it_loads_costs_only_the_tests_that_depend_on_it() {
 }
 
 #[test]
+fn a_value_from_loading_is_followed_to_where_it_is_used() {
+    let project = Project::with_source(
+        &format!(
+            "{WIPE}const config = require('./config');
+const {{ days }} = config;
+const isRemote =
+  /^s3:/.test(config.storage);
+exports.purge = () => config.storage === config.DISK && wipe('cache');
+exports.isOld = () => days > 30;
+exports.flush = () => isRemote && wipe('queue');
+exports.isLoud = () => ['trace', 'silly'].includes(process.env.LOG_LEVEL);
+exports.weeks = (days) => days / 7;"
+        )
+        .replace("\n            ", "\n"),
+    );
+    project.write("config.js", "module.exports = {\n  DISK: 'disk',\n  storage: process.env.STORAGE,\n  days: Number(process.env.KEEP_DAYS ?? 7),\n};\n");
+    check(
+        &project,
+        &[
+            ADD,
+            ("assert.equal(lib.weeks(14), 2);", ""),
+            ("assert.equal(lib.purge(), false);", "the variable STORAGE"),
+            ("assert.equal(lib.flush(), false);", "the variable STORAGE"),
+            ("assert.equal(lib.isOld(), false);", "the variable KEEP_DAYS"),
+            ("assert.equal(lib.isLoud(), false);", "LOG_LEVEL"),
+        ],
+    );
+}
+
+#[test]
 fn a_glance_at_a_switch_is_harmless_unless_it_changes_the_result_or_touches_something() {
     let project = Project::with_source(&format!(
         "{WIPE}exports.twice = (a) => {{ if (process.env.DEBUG || process.env.NODE_ENV === 'development') console.log(a); return 2 * a; }};
@@ -186,7 +216,7 @@ func Clear() bool { return wipe(config.Lookup("KIT_DIR")) }
 
 func Sweep() bool { return wipe(config.Cache) }
 
-func Reset() bool { return mode == "scorched-earth" && wipe("data") }
+func Reset() bool { return len(mode) == 14 && wipe("data") }
 
 func Editor() string {
 	if editor, ok := os.LookupEnv("EDITOR"); ok {

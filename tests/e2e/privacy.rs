@@ -70,6 +70,25 @@ fn ignored_data_and_keys_stay_out_of_everything_and_the_package_still_loads() {
 }
 
 #[test]
+fn an_ignored_folder_of_settings_is_no_build_and_a_committed_file_loses_only_its_key() {
+    let project = Project::with_source(
+        "const config = require('./config');\nexports.smtp = () => config.smtp;\nexports.db = () => config.db;\nexports.limit = () => require('./defaults.json').limit;\nexports.key = () => require('./defaults.json').apiKey.slice(4);\n",
+    );
+    project.write(".gitignore", "config/").write("config/production.json", r#"{"db": "sunshine"}"#);
+    project.write(
+        "config/index.js",
+        "module.exports = { ...require('./production.json'), smtp: 'moonlight' };",
+    );
+    project.write("defaults.json", format!(r#"{{"apiKey": "{}", "limit": 5}}"#, issued_key()));
+    probe(&project, &[]);
+    ["sunshine", "moonlight", "9QxT4m"]
+        .iter()
+        .for_each(|secret| assert_lacks(written(&project), secret));
+    assert_has(project.suite(), "lib.limit(), 5");
+    project.shell("mocha --recursive test/generated").exits(0);
+}
+
+#[test]
 fn a_granted_file_is_the_users_to_share() {
     let project =
         Project::with_source("const { unit } = require('./made.json'); exports.unit = () => unit;");

@@ -157,7 +157,7 @@ fn conclude(summary: &Summary, as_json: bool) -> Result<Exit> {
     let regressed = summary.regressions.iter().any(|regression| !regression.removed);
     Ok(if regressed || summary.is_fruitless() || !summary.unmet_gates.is_empty() {
         Exit::GateNotMet
-    } else if summary.unchecked.iter().any(|check| check.stopped) {
+    } else if summary.unchecked.iter().any(|check| check.started) {
         Exit::BadEnvironment
     } else {
         Exit::Done

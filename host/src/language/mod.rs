@@ -18,6 +18,7 @@ pub use either::{Language, dialect, root_of, sources};
 pub use mutating::{
     Aim, Arena, Baseline, Challenger, Contact, Duel, Lab, Specimen, Trial, Witness,
 };
+pub use private::keys::MASK;
 pub use probing::{Author, Commission, Goals, Grade, Prober, Role, Trace, scale};
 
 /// A language's own tool for finding faults in code without running it.
@@ -98,13 +99,17 @@ pub struct Unchecked {
     /// The tool that was to make it.
     pub check: String,
     pub reason: String,
-    /// Whether it was cut off, so that another run or another machine may get through it.
-    pub stopped: bool,
+    /// False where there was nothing to start, as for a runner that is not installed.
+    pub started: bool,
 }
 
 impl Unchecked {
     pub fn failed(check: &str, reason: String) -> Self {
-        Self { check: check.to_owned(), reason, stopped: false }
+        Self { check: check.to_owned(), reason, started: true }
+    }
+
+    pub fn left_out(check: &str, reason: String) -> Self {
+        Self { started: false, ..Self::failed(check, reason) }
     }
 
     /// None if the tool came to an end of its own.
@@ -115,7 +120,7 @@ impl Unchecked {
             (_, Some(code)) if code > 128 => format!("it was ended by signal {}", code - 128),
             _ => return None,
         };
-        Some(Self { stopped: true, ..Self::failed(check, reason) })
+        Some(Self::failed(check, reason))
     }
 }
 

@@ -109,7 +109,7 @@ pub async fn finish(
             "the suite passes in the validator, but could not be confirmed under {check}: {reason}"
         )));
     }
-    unchecked.extend(scope.unread.iter().map(|why| Unchecked::failed("coverage", why.clone())));
+    unchecked.extend(scope.unread.iter().map(|why| Unchecked::left_out("coverage", why.clone())));
     if probed.figures.is_some() && !interrupt.is_cancelled() {
         changes.extend(suspects::changes(setup, &suite, &mut probed.findings).await?);
     }

@@ -17,7 +17,7 @@ use super::timeline::{Point, Timeline};
 use super::untested::{brief, ran_out};
 use crate::domain::{Coverage, Event, Finding, Outcome};
 use crate::generate::{Basis, Tried};
-use crate::language::{Author, Grade, Language};
+use crate::language::{Author, Grade, Language, MASK};
 use crate::probe::{Choice, Search};
 
 /// How often a test that is refused gives way to the next best.
@@ -294,6 +294,7 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
         let findings = ranked.into_iter().map(|(&function, (_, program, suspicion))| {
             prober.finding(function, program, suspicion)
         });
-        findings.take(MOST_FINDINGS).collect()
+        // Docs whose result is masked are not wrong.
+        findings.filter(|one| !one.test.contains(MASK)).take(MOST_FINDINGS).collect()
     }
 }

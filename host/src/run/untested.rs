@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::domain::FailureKind;
 use crate::domain::text::clip;
 use crate::generate::{Ending, Trail};
 
@@ -35,6 +36,10 @@ impl Reasons {
             return None;
         } else if let Some(why) = self.dropped.get(title) {
             return Some(brief(why));
+        }
+        let mut failures = trail.tests.iter().filter_map(|test| test.outcome.failure.as_ref());
+        if let Some(hazard) = failures.find(|failure| failure.kind == Some(FailureKind::Hazard)) {
+            return Some(format!("a test passed, but cannot be kept: {}", brief(&hazard.message)));
         } else if trail.tests.iter().any(|test| test.outcome.keepable()) {
             return Some("its passing tests add nothing, or are about other functions".to_owned());
         }

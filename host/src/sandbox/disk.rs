@@ -12,12 +12,17 @@ use super::Policy;
 
 pub const FOLDERS: [&str; 3] = ["work", "home", "tmp"];
 
+/// How a scratch folder's name starts. Its length varies, so that no test can rely on that either.
+pub fn prefix() -> String {
+    format!("testwright-{}", "x".repeat(std::process::id() as usize % 7))
+}
+
 /// A scratch folder on the real disk, for the modes that have no private one.
 pub struct Scratch(pub PathBuf);
 
 impl Scratch {
     pub fn create(policy: &Policy) -> io::Result<Self> {
-        let folder = tempfile::Builder::new().prefix("testwright-").tempdir()?;
+        let folder = tempfile::Builder::new().prefix(&prefix()).tempdir()?;
         let scratch = Self(folder.keep().canonicalize()?);
         furnish(&scratch.0, policy)?;
         Ok(scratch)

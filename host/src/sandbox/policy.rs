@@ -38,6 +38,8 @@ pub struct Policy {
     pub hide: Vec<PathBuf>,
     /// What a guest reads in place of a hidden file, until its package has loaded.
     pub stand_ins: BTreeMap<PathBuf, String>,
+    /// Those of them that lack only their keys, and so may be read at any time.
+    pub masked: Vec<PathBuf>,
     /// The other names by which readable paths were asked for.
     pub links: BTreeMap<PathBuf, PathBuf>,
     pub env: BTreeMap<String, String>,
@@ -81,6 +83,7 @@ impl Policy {
             network: false,
             decoys: BTreeMap::new(),
             stand_ins: BTreeMap::new(),
+            masked: Vec::new(),
             limits: Limits::TEST,
         };
         policy.allow_reading(SYSTEM.iter().map(PathBuf::from).chain(read));

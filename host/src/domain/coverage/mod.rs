@@ -216,11 +216,16 @@ impl Coverage {
     }
 
     /// Whether the innermost statement, arm or function around a place ran.
-    pub fn runs(&self, path: &str, [line, column, ..]: Range) -> bool {
-        let Some(all) = self.shape(path).map(|shape| shape.sorted()) else { return false };
+    pub fn runs(&self, path: &str, place: Range) -> bool {
+        self.shape(path).is_some() && self.ran_at(path, place) != Some(false)
+    }
+
+    /// The same, or None where nothing is around it.
+    pub fn ran_at(&self, path: &str, [line, column, ..]: Range) -> Option<bool> {
+        let all = self.shape(path)?.sorted();
         let begun = &all[..all.partition_point(|(at, _)| (at[0], at[1]) <= (line, column))];
-        let innermost = begun.iter().rfind(|(at, _)| (line, column) <= (at[2], at[3]));
-        innermost.is_none_or(|&(_, counter)| self.ran(path, counter))
+        let (_, counter) = begun.iter().rfind(|(at, _)| (line, column) <= (at[2], at[3]))?;
+        Some(self.ran(path, *counter))
     }
 
     /// How many arms and functions the files have.

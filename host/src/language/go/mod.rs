@@ -120,7 +120,13 @@ impl Go {
     /// The sandbox's working folder stands for the package's own.
     fn hidden<'a>(&'a self, package: &'a Package) -> Hidden<'a> {
         let Toolbox { policy, private, .. } = &self.toolbox;
-        Hidden { root: &package.folder, policy, private, memo: &self.memo }
+        Hidden {
+            root: &package.folder,
+            top: &self.selection.root,
+            policy,
+            private,
+            memo: &self.memo,
+        }
     }
 
     /// The counters of all its packages, at zero.

@@ -1,5 +1,6 @@
 //! Runs tests and `go vet` as the user would, confined.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -130,7 +131,7 @@ impl Go {
         }
         let doubt = doubts.into_iter().reduce(|all, next| Unchecked {
             reason: format!("{}; {}", all.reason, next.reason),
-            stopped: all.stopped || next.stopped,
+
             ..all
         });
         Ok(if failed.is_empty() {
@@ -197,6 +198,9 @@ impl Go {
                 files.iter().flat_map(|(_, text)| self.titles_of(package, text, name))
             }));
             if !titles.is_empty() {
+                // A test fails once in each round.
+                let mut seen = HashSet::new();
+                titles.retain(|title| seen.insert(title.clone()));
                 return Ok(Rehearsal::Failed(titles));
             } else if let Some(stopped) = Unchecked::stopped("go test", &report) {
                 return Ok(Rehearsal::Unchecked(stopped));

@@ -98,7 +98,14 @@ fn sight<'a>(
     let path = |reply: &Reply| {
         (reply.end == End::Well).then(|| reply.hits().map(|(counter, _)| counter.into()).collect())
     };
-    Sight { loaded: true, has_ended: true, paths: replies.map(path).collect(), variables, report }
+    Sight {
+        loaded: true,
+        has_ended: true,
+        paths: replies.map(path).collect(),
+        variables,
+        report,
+        ..Sight::default()
+    }
 }
 
 fn request(test: &TestCase, source: &str, repeats: u32, shared: bool) -> serde_json::Value {
@@ -207,7 +214,9 @@ impl Go {
             path.take_if(|_| case.failure.is_some());
         }
         let vary = async |variant: &Variant| self.run_as(build, tests, variant).await;
-        let refusals = hidden.vary(&text, &first, false, vary).await?;
+        first.loading = package.coverage(loading.hits());
+        let own = |case: usize| package.coverage(judged[case].1.hits());
+        let refusals = hidden.vary(&text, &first, false, own, vary).await?;
         let is_clean = refusals.iter().all(Option::is_none);
         for ((case, _), refusal) in judged.iter_mut().zip(refusals) {
             if let Some(why) = refusal.filter(|_| case.failure.is_none()) {

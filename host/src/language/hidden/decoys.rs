@@ -40,7 +40,7 @@ impl Hidden<'_> {
             pattern(r#"\.([A-Za-z_]\w*)\b(?:[^(]|$)|["'](\w+)["',]|[{,] *(\w+) *[,}=]"#)
         });
         let mut texts =
-            Vec::from_iter(self.private.texts().iter().map(|text| {
+            Vec::from_iter(self.private.texts().map(|text| {
                 text.find(name).map_or((true, text.as_str()), |at| (false, &text[at..]))
             }));
         texts.sort_by_key(|(is_far, _)| *is_far);

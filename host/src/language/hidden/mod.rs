@@ -5,6 +5,7 @@
 //! reads as it loads is varied, and the test must do the same each time.
 
 mod decoys;
+mod flow;
 
 mod variables;
 mod variants;
@@ -12,9 +13,13 @@ mod variants;
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::private::Private;
+use crate::domain::Coverage;
+use crate::domain::text::decode;
 use crate::sandbox::{Policy, Report};
+use flow::{Flow, Text};
 pub use variables::Variables;
 pub use variants::{Sight, Variant};
 
@@ -24,7 +29,10 @@ const SHORTEST_FACT: usize = 8;
 /// What one package's tests are checked against.
 #[derive(Clone, Copy)]
 pub struct Hidden<'a> {
+    /// The folder that its tests run in.
     pub root: &'a Path,
+    /// The one that the paths in coverage start from.
+    pub top: &'a Path,
     pub policy: &'a Policy,
     pub private: &'a Private,
     pub memo: &'a Memo,
@@ -35,11 +43,18 @@ pub struct Hidden<'a> {
 pub struct Memo {
     /// The sets of variables with which the package does not load.
     unloadable: RefCell<HashSet<BTreeMap<String, String>>>,
+    /// By variable or file.
+    flows: RefCell<BTreeMap<String, Rc<Flow>>>,
     /// By variable.
     values: RefCell<BTreeMap<String, Vec<String>>>,
     names: OnceCell<Vec<String>>,
     /// By the name of a file.
     decoys: RefCell<BTreeMap<String, [String; 3]>>,
+}
+
+fn is_test(file: &Path, top: &Path) -> bool {
+    let name = file.strip_prefix(top).unwrap_or(file).to_string_lossy();
+    name.split(['/', '.', '_']).any(|word| ["test", "tests", "spec"].contains(&word))
 }
 
 impl Hidden<'_> {
@@ -79,6 +94,33 @@ impl Hidden<'_> {
             format!("it looks for {shown}, which may exist where it runs with no sandbox")
         });
         self.of_variables(variables).or(file)
+    }
+
+    /// Has `read` look at the package's code, with any build of it that has loaded.
+    fn with_code<T>(&self, loading: &Coverage, read: impl FnOnce(&[Text]) -> T) -> T {
+        let known = self.private.code();
+        let built = loading
+            .shapes()
+            .map(|(name, _)| self.top.join(name))
+            .filter(|file| !known.contains_key(file));
+        let built = built.filter_map(|file| {
+            Some((self.private.mask(&file, decode(&std::fs::read(&file).ok()?)), file))
+        });
+        let built = Vec::from_iter(built);
+        let all = known.iter().chain(built.iter().map(|(code, file)| (file, code)));
+        let texts = all.filter(|(file, _)| !is_test(file, self.top)).map(|(file, code)| Text {
+            file,
+            name: file.strip_prefix(self.top).unwrap_or(file).display().to_string(),
+            code,
+        });
+        read(&Vec::from_iter(texts))
+    }
+
+    /// `source` is a variable, or the name of a file.
+    fn flow(&self, source: &str, reads: impl Fn(&str) -> bool, loading: &Coverage) -> Rc<Flow> {
+        let find =
+            || self.with_code(loading, |texts| Flow::of(source, reads, texts, loading)).into();
+        self.memo.flows.borrow_mut().entry(source.to_owned()).or_insert_with(find).clone()
     }
 
     fn is_private(&self, path: &Path) -> bool {

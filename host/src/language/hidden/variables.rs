@@ -1,12 +1,14 @@
 //! The variables that a run used, and the values that they may have on another machine.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::Deserialize;
 
-use super::Hidden;
+use super::flow::Flow;
+use super::{Hidden, Sight};
 use crate::language::private::keys::pattern;
 
 /// A variable with one of these words in its name says how much a program tells, and not what it
@@ -36,8 +38,8 @@ const GIVEN: &[&str] = &["HOME", "TMPDIR"];
 /// From the working folder: a decoy file, which is also in a folder that may be deleted.
 pub const DECOY: &str = "../home/decoy";
 
-/// So many of the texts that follow a variable's name in the code are tried as its value.
-const MOST_LITERALS: usize = 5;
+/// So many of the texts that stand where a variable goes are tried as its value.
+const MOST_LITERALS: usize = 8;
 
 /// So many names are varied for code that takes all the variables at once.
 const MOST_NAMES: usize = 64;
@@ -101,9 +103,9 @@ impl Hidden<'_> {
         static SIGN: LazyLock<Regex> =
             LazyLock::new(|| pattern(r#"\.env\b|\b(Getenv|LookupEnv|Environ)\b|\benv\w*:""#));
         static NAME: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"[."'{ ]([A-Z][A-Z0-9_]{2,})\b"#));
+            LazyLock::new(|| pattern(r#"[."'{ ]([A-Z][A-Z0-9_]+[A-Z0-9])(?:[^(\w]|$)"#));
         let (using, others): (Vec<_>, Vec<_>) =
-            self.private.texts().iter().partition(|text| SIGN.is_match(text));
+            self.private.texts().partition(|text| SIGN.is_match(text));
         let found = |texts: &[&String], mark: &str| {
             let all = texts.iter().flat_map(|text| NAME.captures_iter(text));
             Vec::from_iter(all.filter(|one| one[0].starts_with(mark)).map(|one| one[1].to_owned()))
@@ -119,50 +121,34 @@ impl Hidden<'_> {
             .collect()
     }
 
-    /// The likeliest to change something come first.
-    pub(super) fn values(&self, name: &str) -> Vec<String> {
-        let find = || {
-            let literals = self.literals_after(name);
-            let usual: &[&str] = match (is_switch(name), &literals) {
-                _ if name == "NODE_ENV" => &["test", "production", "development"],
-                // Only a dependency reads it.
-                (true, None) => &["1"],
-                (false, None) => &[DECOY, "1"],
-                (true, Some(_)) => &["1", "*"],
-                (false, Some(_)) => &[DECOY, "1", "../home", "https://example.test/"],
-            };
-            let mut values = Vec::from_iter(usual.iter().map(|&value| value.to_owned()));
-            values.extend(literals.into_iter().flatten().filter(|one| !usual.contains(&&**one)));
-            values
-        };
-        self.memo.values.borrow_mut().entry(name.to_owned()).or_insert_with(find).clone()
+    /// Where a variable goes. A name that was only guessed counts where its line speaks of variables.
+    pub(super) fn flow_of(&self, name: &str, first: &Sight) -> Rc<Flow> {
+        let Variables { loading, running, .. } = &first.variables;
+        let is_read = loading.contains(name) || running.contains(name);
+        self.flow(name, |line| is_read || line.to_lowercase().contains("env"), &first.loading)
     }
 
-    /// The texts that it is compared with, or may be. None if the code never names it.
-    fn literals_after(&self, name: &str) -> Option<Vec<String>> {
-        static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r#"([=!]==?|case|With\(|includes\(|[|?]{2}|[\[,])\s*["'`]([\w.:/-]{1,40})["'`]"#,
-            )
-        });
-        let mut found = Vec::new();
-        let mut is_named = false;
-        for text in self.private.texts() {
-            for (at, _) in text.match_indices(name).take(MOST_LITERALS) {
-                is_named = true;
-                let rest = &text[at + name.len()..];
-                found.extend(LITERAL.captures_iter(rest).take(4 * MOST_LITERALS).map(|one| {
-                    let distance = one.get_match().start();
-                    let is_compared = one[1].contains('=') || &one[1] == "case";
-                    // A default or a list counts only close by.
-                    (distance * if is_compared { 1 } else { 20 }, one[2].to_owned())
-                }));
-            }
-        }
-        found.sort();
-        let mut seen = BTreeSet::new();
-        let texts =
-            found.into_iter().map(|(_, text)| text).filter(|text| seen.insert(text.clone()));
-        is_named.then(|| texts.take(MOST_LITERALS).collect())
+    /// The likeliest to change something come first.
+    pub(super) fn values(&self, name: &str, first: &Sight) -> Vec<String> {
+        let find = || {
+            let flow = self.flow_of(name, first);
+            let usual: &[&str] = match (is_switch(name), flow.lines.is_empty()) {
+                _ if name == "NODE_ENV" => &["test", "production", "development"],
+                // Only a dependency reads it.
+                (true, true) => &["1"],
+                (false, true) => &[DECOY, "1"],
+                (true, false) => &["1", "*"],
+                (false, false) => &[DECOY, "1", "../home", "https://example.test/"],
+            };
+            let literals = self.with_code(&first.loading, |texts| flow.literals(texts));
+            let literals =
+                literals.into_iter().filter(|one| one != name && !usual.contains(&&**one));
+            usual
+                .iter()
+                .map(|&value| value.to_owned())
+                .chain(literals.take(MOST_LITERALS))
+                .collect()
+        };
+        self.memo.values.borrow_mut().entry(name.to_owned()).or_insert_with(find).clone()
     }
 }

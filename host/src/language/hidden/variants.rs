@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::Hidden;
 use super::variables::{DECOY, Variables, is_switch};
+use crate::domain::Coverage;
 use crate::language::private::StandIn;
 use crate::sandbox::{Policy, Report};
 
@@ -41,6 +42,8 @@ pub struct Sight {
     pub has_ended: bool,
     /// For each case that passed, what tells the code that it ran from any other.
     pub paths: Vec<Option<Vec<u64>>>,
+    /// What loading ran. Only the first run needs it.
+    pub loading: Coverage,
     pub variables: Variables,
     pub report: Report,
 }
@@ -88,19 +91,20 @@ impl Hidden<'_> {
     }
 
     /// For each case of `first`, why it may not be kept. `missed` is whether the test looked for
-    /// a file in a way that the sandbox does not report.
+    /// a file in a way that the sandbox does not report. `own` gives what a case ran, without loading.
     pub async fn vary(
         &self,
         test: &str,
         first: &Sight,
         missed: bool,
+        own: impl Fn(usize) -> Coverage,
         run: impl AsyncFn(&Variant) -> Result<Sight>,
     ) -> Result<Vec<Option<String>>> {
         let mut queue = VecDeque::from(self.of_files(&first.report, missed));
-        queue.extend(self.of_names(&first.variables));
+        queue.extend(self.of_names(first));
         let mut untried = first.variables.loading.clone();
         untried.retain(|name| queue.iter().any(|one| one.variables.contains_key(name)));
-        let mut refusals = vec![None; first.paths.len()];
+        let mut refusals = self.by_flow(first, own);
         let is_open =
             |(path, refusal): (&Option<_>, &Option<_>)| path.is_some() && refusal.is_none();
         while first.paths.iter().zip(&refusals).any(is_open)
@@ -130,6 +134,29 @@ impl Hidden<'_> {
         Ok(refusals.into_iter().map(|refusal| refusal.or(unchecked.clone())).collect())
     }
 
+    /// Refuses the cases that use what loading read, whatever they do with it.
+    fn by_flow(&self, first: &Sight, own: impl Fn(usize) -> Coverage) -> Vec<Option<String>> {
+        let at_load =
+            Variables { loading: first.variables.loading.clone(), ..Variables::default() };
+        let names = self.names(&at_load).into_iter().filter(|name| !is_switch(name));
+        let of_names =
+            names.map(|name| (self.flow_of(&name, first), format!("the variable {name}")));
+        let files = first.report.missing_at_load.iter().filter(|file| !is_folder(file));
+        let of_files = files.filter_map(|file| {
+            let name = file.file_name()?.to_str().filter(|name| !name.contains(".env"))?;
+            let reads = |line: &str| {
+                ['"', '\'', '`'].iter().any(|mark| line.contains(&format!("{name}{mark}")))
+            };
+            Some((self.flow(name, reads, &first.loading), self.shown(file)))
+        });
+        let flows = Vec::from_iter(of_names.chain(of_files).filter(|(flow, _)| flow.is_used()));
+        let refusal = |case: usize| {
+            let own = (first.paths[case].is_some() && !flows.is_empty()).then(|| own(case))?;
+            flows.iter().find(|(flow, _)| flow.reaches(&own)).map(|(_, about)| depends_on(about))
+        };
+        (0..first.paths.len()).map(refusal).collect()
+    }
+
     fn compare(
         &self,
         test: &str,
@@ -146,7 +173,7 @@ impl Hidden<'_> {
         if variant.same == Same::Nothing && (does_harm || report.started.is_some() || !has_ended) {
             Some("it would touch files that it did not make, if they existed: work in a temporary folder of its own".to_owned())
         } else if does_harm || differs {
-            Some(format!("it depends on {}, which the sandbox hides", variant.about()))
+            Some(depends_on(&variant.about()))
         } else if variant.same == Same::Nothing {
             None
         } else {
@@ -155,12 +182,12 @@ impl Hidden<'_> {
     }
 
     /// Each round gives every variable its next value.
-    fn of_names(&self, variables: &Variables) -> Vec<Variant> {
+    fn of_names(&self, first: &Sight) -> Vec<Variant> {
         let (switches, settings): (Vec<_>, Vec<_>) =
-            self.names(variables).into_iter().partition(|name| is_switch(name));
+            self.names(&first.variables).into_iter().partition(|name| is_switch(name));
         let mut variants = Vec::new();
         for (names, same) in [(settings, Same::Path), (switches, Same::Result)] {
-            let values = Vec::from_iter(names.iter().map(|name| self.values(name)));
+            let values = Vec::from_iter(names.iter().map(|name| self.values(name, first)));
             for round in 0..values.iter().map(Vec::len).max().unwrap_or(0) {
                 let all = names.iter().zip(&values);
                 let variables = all
@@ -214,6 +241,10 @@ impl Hidden<'_> {
         }));
         variants
     }
+}
+
+fn depends_on(what: &str) -> String {
+    format!("it depends on {what}, which the sandbox hides")
 }
 
 /// Whether it is one of those that the scratch folder has.

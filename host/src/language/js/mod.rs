@@ -98,7 +98,7 @@ impl JavaScript {
 
     fn hidden(&self) -> Hidden<'_> {
         let Self { package: Package { root, private, .. }, policy, memo, .. } = self;
-        Hidden { root, policy, private, memo }
+        Hidden { root, top: root, policy, private, memo }
     }
 
     fn surface(&self) -> Rc<explore::Surface> {

@@ -32,19 +32,9 @@ const ASIDE: &[&str] = &[
     "gruntfile.",
 ];
 
-/// Parts of the paths of tests and settings.
-const NO_SOURCE: &[&str] = &[
-    "config",
-    "conf",
-    "spec",
-    "test",
-    "tests",
-    "fixtures",
-    "__mocks__",
-    "stories",
-    "bench",
-    "min",
-];
+/// Parts of the paths of tests and the like.
+const NO_SOURCE: &[&str] =
+    &["spec", "test", "tests", "fixtures", "__mocks__", "stories", "bench", "min"];
 
 /// Empty for a file in none.
 fn top_folder(name: &str) -> &str {
@@ -99,9 +89,11 @@ impl<'a> Forms<'a> {
 fn is_aside(name: &str) -> bool {
     let name = name.to_lowercase();
     let (folders, file) = name.rsplit_once('/').unwrap_or(("", &name));
-    // `config.js` and `config/` are the application's own, where `vite.config.js` is a tool's.
-    let folders = folders.split('/').filter(|folder| !folder.starts_with("conf"));
-    ASIDE.iter().any(|start| name.starts_with(start))
+    // `src/db.config.js` and `config.js` are the application's own, where `vite.config.js` is a tool's.
+    let is_for_tool = folders.is_empty() && file.contains(".conf");
+    let folders = folders.split('/');
+    is_for_tool
+        || ASIDE.iter().any(|start| name.starts_with(start))
         || folders.chain(file.split('.').skip(1)).any(|part| NO_SOURCE.contains(&part))
 }
 
@@ -171,7 +163,7 @@ impl JavaScript {
             Ok(_) => "they leave no file".to_owned(),
             Err(why) => why,
         };
-        progress(Event::Warning(format!("the package's coverage settings are passed over: {why}")));
+        progress(Event::Note(format!("The package's coverage settings are passed over: {why}")));
         Ok((names, false))
     }
 }

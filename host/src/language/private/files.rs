@@ -51,8 +51,12 @@ const MANIFESTS: &[&str] = &[
     ".babelrc",
 ];
 
-/// In build output, a data file with one of these in its name was copied there, and not built.
-const COPIED: &[&str] = &["config", "credential", "local.", "secret", "settings"];
+/// What has one of these in its name holds settings, and no build has made it.
+const OF_SETTINGS: &[&str] = &["conf", "credential", "local.", "private", "secret", "settings"];
+
+/// An ignored folder with one of these names, or with so many programs, is build output.
+const BUILDS: (&[&str], usize) =
+    (&["dist", "build", "lib", "out", "esm", "cjs", "es", "gen", "generated", "vendor"], 3);
 
 /// An ignored folder of data with more files is hidden whole, since each one costs a mount.
 const MOST_STAND_INS: usize = 16;
@@ -72,10 +76,12 @@ pub struct Files {
     pub committed: HashSet<PathBuf>,
     /// The code that git does not ignore.
     pub code: Vec<PathBuf>,
-    /// The ignored folders that hold code.
+    /// The ignored folders that are build output.
     pub built: Vec<PathBuf>,
     /// The ignored code outside those.
     pub local: HashSet<PathBuf>,
+    /// Those of them whose paths say that they hold settings.
+    pub settings: HashSet<PathBuf>,
 }
 
 fn is_credential(name: &OsStr) -> bool {
@@ -107,6 +113,11 @@ fn ends_in(path: &Path, endings: &[&str]) -> bool {
 
 fn is_dotenv(name: &str) -> bool {
     name.starts_with(".env.") || name.ends_with(".env")
+}
+
+fn is_of_settings(path: &Path) -> bool {
+    let path = path.to_string_lossy().to_lowercase();
+    OF_SETTINGS.iter().any(|word| path.contains(word))
 }
 
 fn small_text(file: &Path) -> Option<String> {
@@ -171,6 +182,9 @@ impl Files {
                 self.code.extend(is_small.then(|| path.to_owned()));
             } else if ends_in(path, CODE) {
                 self.local.extend((!is_built).then(|| path.to_owned()));
+                let inside = path.strip_prefix(folder).unwrap_or(path);
+                self.settings
+                    .extend((!is_built && is_of_settings(inside)).then(|| path.to_owned()));
             } else if is_built {
                 in_builds.push(path.to_owned());
             } else if is_ignored {
@@ -187,12 +201,16 @@ impl Files {
 
     fn add_ignored(&mut self, folder: &Path) {
         let files = || walk(folder).flatten().filter(|entry| entry.file_type().is_file());
-        let is_program = |file: DirEntry| {
+        let is_program = |file: &DirEntry| {
             ends_in(file.path(), CODE) && small_text(file.path()).is_none_or(|one| has_logic(&one))
         };
-        if files().take(MOST_ENTRIES).any(is_program) {
+        let (name, (usual, fewest)) = (name_of(folder), BUILDS);
+        let programs = files().take(MOST_ENTRIES).filter(is_program).take(fewest).count();
+        let is_usual =
+            usual.contains(&name.as_str()) && files().any(|file| ends_in(file.path(), CODE));
+        if is_usual || programs == fewest && !is_of_settings(name.as_ref()) {
             self.built.push(folder.to_owned());
-        } else if files().nth(MOST_STAND_INS).is_some() {
+        } else if programs == 0 && files().nth(MOST_STAND_INS).is_some() {
             self.hidden.insert(folder.to_owned());
         }
     }
@@ -207,7 +225,7 @@ impl Files {
         for file in files {
             let name = name_of(&file);
             let mut originals = namesakes.get(&name).into_iter().flatten();
-            if (private.contains(&name) || COPIED.iter().any(|word| name.contains(word)))
+            if (private.contains(&name) || is_of_settings(name.as_ref()))
                 && !originals.any(|original| small_text(original) == small_text(&file))
             {
                 self.hide(&file);

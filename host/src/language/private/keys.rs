@@ -16,12 +16,18 @@ const PEM: &str =
     r#"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:\\[rn]|[\s"'`+,]|[A-Za-z0-9+/=])+)"#;
 
 /// A name that says that its value is secret, up to where that value starts.
-const NAMED: &str = r#"(?i:secret|passw(?:or)?d|passphrase|token|(?:api|access|private|signing|auth)[_-]?key)\w*["']?(?:: *string)?[ \t]*(?::=|[:=])[ \t]*"#;
+const NAMED: &str = r#"(?i:secret|passw(?:or)?d|pwd|passphrase|token|(?:api|access|private|signing|auth)[_-]?key)\w*["']?(?:: *string)?[ \t]*(?::=|[:=])[ \t]*"#;
 
 const IN_URL: &str = r"://[\w.%-]*:([\w.%+~!*-]+)@";
 
 /// The shortest value that is taken for a key by its looks and its name.
 const SHORTEST: usize = 12;
+
+/// A longer one is minified, and what it speaks of says nothing about each of its texts.
+const LONGEST_LINE: usize = 400;
+
+static QUOTED: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`"#));
 
 type Places = Vec<Range<usize>>;
 
@@ -33,10 +39,12 @@ pub(in crate::language) fn pattern(source: &str) -> Regex {
     Regex::new(&source).expect("it is written in this program")
 }
 
-/// Whether letters and digits take turns in it, as they do in no word and no alphabet.
+/// Whether letters and digits take turns in some stretch of it, as they do in no word and no alphabet.
 pub fn is_random(value: &str) -> bool {
-    let kinds = value.bytes().filter(u8::is_ascii_alphanumeric).map(|one| one.is_ascii_digit());
-    Vec::from_iter(kinds).windows(2).filter(|pair| pair[0] != pair[1]).count() >= 4
+    value.as_bytes().split(|one| !one.is_ascii_alphanumeric()).any(|run| {
+        run.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count()
+            >= 4
+    })
 }
 
 /// The group of each match that took part in it.
@@ -63,16 +71,43 @@ fn plain(text: &str) -> Places {
 
 /// The values with a secret's name: in quotes, or `bare` as well.
 fn named(text: &str, bare: bool) -> Places {
-    const QUOTED: &str = r#"["'`]([^"'`\\\s{}]+)["'`]"#;
-    static IN_QUOTES: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{NAMED}{QUOTED}")));
+    const VALUE: &str = r#"["'`]([^"'`\\\s{}]+)["'`]"#;
+    static IN_QUOTES: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{NAMED}{VALUE}")));
     static ANY: LazyLock<Regex> =
-        LazyLock::new(|| pattern(&format!(r#"{NAMED}(?:{QUOTED}|([\w+/][\w+/=.~!@#$%^&*-]*))"#)));
+        LazyLock::new(|| pattern(&format!(r#"{NAMED}(?:{VALUE}|([\w+/][\w+/=.~!@#$%^&*-]*))"#)));
     groups(if bare { &ANY } else { &IN_QUOTES }, text)
 }
 
 fn by_looks(text: &str, bare: bool) -> Places {
     let is_key = |at: &Range<usize>| at.len() >= SHORTEST && is_random(&text[at.clone()]);
-    plain(text).into_iter().chain(named(text, bare).into_iter().filter(is_key)).collect()
+    let others = [named(text, bare), in_context(text)].concat();
+    plain(text).into_iter().chain(others.into_iter().filter(is_key)).collect()
+}
+
+/// The long words in quotes, on the lines that speak of secrets. A UUID there is more often a constant of a protocol.
+fn in_context(text: &str) -> Places {
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        let sign = r"(?i:secret|passw|token|key|auth|bearer|hmac|credential|sign\()";
+        [sign, r"[\w+/-]{16,}", r"^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-"].map(pattern)
+    });
+    let [sign, word, uuid] = &*PATTERNS;
+    let mut found = Places::new();
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        if line.len() <= LONGEST_LINE && sign.is_match(line) {
+            for quoted in QUOTED.find_iter(line) {
+                let words = word.find_iter(quoted.as_str()).filter(|one| {
+                    !uuid.is_match(one.as_str())
+                        && !one.as_str().starts_with(['/', '-'])
+                        && !quoted.as_str()[..one.start()].ends_with(['.', '\\', '{'])
+                });
+                let offset = start + quoted.start();
+                found.extend(words.map(|one| offset + one.start()..offset + one.end()));
+            }
+        }
+        start += line.len();
+    }
+    found
 }
 
 pub fn in_code(text: &str) -> Places {
@@ -97,14 +132,23 @@ pub fn secrets(text: &str) -> impl Iterator<Item = &str> {
 
 /// What is inside each text in quotes that names no field.
 pub fn texts(code: &str) -> Places {
-    static TEXT: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`"#));
-    let values = TEXT.find_iter(code).filter(|found| {
+    let values = QUOTED.find_iter(code).filter(|found| {
         found.len() > 2
             && !code[found.end()..].starts_with(':')
             && !found.as_str().contains("use s")
     });
     values.map(|found| found.start() + 1..found.end() - 1).collect()
+}
+
+/// Those of them that are given to a name, and not compared or passed to a function such as `require`.
+pub fn assigned(code: &str) -> Places {
+    let is_assigned = |at: &Range<usize>| {
+        let before = code[..at.start - 1].trim_end();
+        before.ends_with([':', '=', '|', '?', '[', ','])
+            && !before.ends_with("==")
+            && !before.ends_with("!=")
+    };
+    texts(code).into_iter().filter(is_assigned).collect()
 }
 
 pub fn places(text: &str, values: &[String]) -> Places {

@@ -28,7 +28,7 @@ pub struct Private {
     files: Files,
     /// What the user has named with `--allow-read`.
     granted: Vec<PathBuf>,
-    texts: OnceCell<Vec<String>>,
+    texts: OnceCell<BTreeMap<PathBuf, String>>,
     values: OnceCell<Vec<String>>,
     /// All that has been masked so far.
     masked: RefCell<BTreeSet<String>>,
@@ -60,6 +60,12 @@ impl Private {
         self.granted = grants.read.iter().filter_map(|path| path.canonicalize().ok()).collect();
         self.files.data.retain(|file, _| policy.hide.contains(file));
         policy.stand_ins = self.stand_ins(StandIn::Blank);
+        policy.masked = policy
+            .stand_ins
+            .keys()
+            .filter(|file| self.files.committed.contains(*file))
+            .cloned()
+            .collect();
         policy
     }
 
@@ -68,6 +74,7 @@ impl Private {
         let mut policy = Policy { stand_ins: self.stand_ins(kind), ..policy.clone() };
         policy.hide.retain(|file| !self.files.committed.contains(file));
         policy.stand_ins.retain(|file, _| !self.files.committed.contains(file));
+        policy.masked.clear();
         policy
     }
 
@@ -75,7 +82,7 @@ impl Private {
         if self.files.data.is_empty() {
             return BTreeMap::new();
         }
-        let public = HashSet::from_iter(self.texts().iter().flat_map(|text| stand_in::words(text)));
+        let public = HashSet::from_iter(self.texts().flat_map(|text| stand_in::words(text)));
         let mut all = Vec::from_iter(self.files.data.iter().map(|(file, text)| {
             let text = match self.files.committed.contains(file) {
                 true => kind.remask(&keys::mask(text, &keys::in_data(text))).into_owned(),
@@ -100,6 +107,9 @@ impl Private {
 
         let found = match self.files.local.contains(file) {
             true if !files::has_logic(&text) => keys::texts(&text),
+            true if self.files.settings.contains(file) => {
+                [keys::in_local_code(&text), keys::assigned(&text)].concat()
+            }
             true => keys::in_local_code(&text),
             // A bundler copies settings into what it builds.
             false if self.is_ignored(file) => {
@@ -115,28 +125,33 @@ impl Private {
     }
 
     pub fn has_masked(&self) -> bool {
-        !self.masked.borrow().is_empty()
+        !self.masked.borrow().is_empty() || !self.files.committed.is_empty()
     }
 
     /// Whether a test holds a key, or the mask that stands for one.
     pub fn is_in(&self, test: &str) -> bool {
         // Code that nothing instruments runs unmasked, so its keys must be known too.
-        self.texts();
+        self.code();
         let holds = |key: &String| keys::is_random(key) && test.contains(key);
         self.has_masked() && (test.contains(keys::MASK) || self.masked.borrow().iter().any(holds))
     }
 
     /// The code that everyone with the repository has, masked.
-    pub fn texts(&self) -> &[String] {
-        let read = |file: &PathBuf| Some(self.mask(file, decode(&fs::read(file).ok()?)));
+    pub fn code(&self) -> &BTreeMap<PathBuf, String> {
+        let read =
+            |file: &PathBuf| Some((file.clone(), self.mask(file, decode(&fs::read(file).ok()?))));
         self.texts.get_or_init(|| self.files.code.iter().filter_map(read).collect())
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        self.code().values()
     }
 
     /// The secrets in private files that are no words of that code.
     fn values(&self) -> &[String] {
         self.values.get_or_init(|| {
             let all = self.files.data.values().flat_map(|text| keys::secrets(text));
-            let own = all.filter(|value| !self.texts().iter().any(|text| text.contains(value)));
+            let own = all.filter(|value| !self.texts().any(|text| text.contains(value)));
             own.map(str::to_owned).collect()
         })
     }

@@ -16,6 +16,10 @@ fn keys_are_masked_and_look_alikes_are_not() {
         (key(["fetch(`?key=ghp", "_16C7e42F292c6912E7710c838347Ae178B4a`)"]), "16C7e42F"),
         (key(["const apiKey: string", " = \"9f8e7d6c5b4a\";"]), "9f8e7d"),
         (key(["dsn := \"postgres://app", ":s3cr3t9x1@db/main\""]), "s3cr3t"),
+        (key(["{ Authorization: 'Bearer", " q7Lz9Kx2Wd5Xr8Tn4Y' }"]), "q7Lz9"),
+        (key(["createHmac('sha256',", " 'q7Lz9Kx2Wd5Xr8Tn4Y')"]), "q7Lz9"),
+        (key(["get('https://example.com/?api_key", "=q7Lz9Kx2Wd5Xr8Tn4Y&a=1')"]), "q7Lz9"),
+        (key(["'Server=db;Password", "=q7Lz9Kx2Wd5Xr8Tn4Y;'"]), "q7Lz9"),
         (pem.clone(), "MIIEow"),
         (pem, "Zm9vYm"),
     ] {
@@ -31,6 +35,8 @@ fn keys_are_masked_and_look_alikes_are_not() {
         "const token = sha256OfBase64Url2(input);",
         "'-----BEGIN PRIVATE KEY-----' + encodedBodyOfTheKey + footer",
         "parse('https://user:password@example.com')",
+        "passwordHashAlgorithm = 'pbkdf2-sha256-i100000'",
+        "hash(key + '258EAFA5-E914-47DA-95CA-C5AB0DC85B11')",
         "class='sk-fading-circle-container-large'",
     ] {
         assert_eq!(keys::redact(text), text);

@@ -100,10 +100,11 @@ impl Files {
             self.in_scratch(&path, exists, purpose, report);
             return Ok(());
         }
-        if reading && self.policy.hides(&path) && exists {
+        let is_masked = self.policy.masked.contains(&path);
+        if reading && self.policy.hides(&path) && exists && !is_masked {
             note_missing(&path, report);
         }
-        let stand_in = self.policy.stand_ins.get(&path).filter(|_| !self.has_loaded);
+        let stand_in = self.policy.stand_ins.get(&path).filter(|_| is_masked || !self.has_loaded);
         match (self.policy.decoys.get(&path).or(stand_in), purpose) {
             (Some(_), Use::Look) => return Ok(()),
             (Some(text), Use::Read) => return Err(Refusal::instead(in_memory(text))),
@@ -133,6 +134,10 @@ impl Files {
             Use::Connect => Err(Refusal::new(libc::EACCES, format!("connect to {shown}"))),
             // Tools look for these by name on their way up to a project's root.
             Use::Look if self.policy.hides(&path) => Err(Refusal::quiet(libc::ENOENT)),
+            // A bundler lists each folder above a file, and gives up on one that it is told is not there.
+            Use::Read if self.leads_to_readable(&path) => {
+                Err(Refusal::new(libc::EACCES, format!("read {shown}")))
+            }
             Use::Look | Use::Read => Err(Refusal::new(libc::ENOENT, format!("read {shown}"))),
         }
     }

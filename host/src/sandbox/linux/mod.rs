@@ -44,7 +44,7 @@ pub fn start(launch: &Launch, streams: Streams, report: &mut Report) -> Result<B
     let on_disk = (!private).then(|| Scratch::create(&launch.policy)).transpose()?;
     report.scratch = match &on_disk {
         Some(scratch) => scratch.0.clone(),
-        None => format!("/testwright-{}", std::process::id()).into(),
+        None => format!("/{}{}", disk::prefix(), std::process::id()).into(),
     };
     let start::Started { child, listener, scratch } =
         start::guest(launch, streams, &report.scratch)?;

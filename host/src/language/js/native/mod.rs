@@ -117,10 +117,13 @@ impl JavaScript {
     ) -> Result<Rehearsal> {
         let (command, runner) =
             (self.suite_command(survey.reaches_suite), self.package.framework().name());
-        let impossible = |why| Ok(Rehearsal::Unchecked(Unchecked::failed(runner, why)));
+
         // Our own mocha stands in for the package's.
         if let Some(tool) = self.missing_tools(&command).into_iter().find(|tool| *tool != "mocha") {
-            return impossible(format!("{tool} is not installed"));
+            return Ok(Rehearsal::Unchecked(Unchecked::left_out(
+                runner,
+                format!("{tool} is not installed"),
+            )));
         }
         let copy = Copy::of(self)?;
         for (path, text) in files {
@@ -159,7 +162,8 @@ impl JavaScript {
             }
             // An old runner may not know how to shuffle, and then runs nothing.
             if (number == 0 || !cases.is_empty()) && (cases.is_empty() || report.exit != Some(0)) {
-                return impossible(format!("it ends with: {}", last_words(&report)));
+                let why = format!("it ends with: {}", last_words(&report));
+                return Ok(Rehearsal::Unchecked(Unchecked::failed(runner, why)));
             }
         }
         Ok(Rehearsal::Passed)

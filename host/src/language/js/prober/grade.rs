@@ -99,7 +99,7 @@ impl Probe<'_> {
         trace.obstacle = self.js.hidden().of_reading(&variables);
         trace.finding = match fault {
             // It may have gone wrong only for want of that variable.
-            _ if trace.obstacle.is_some() => None,
+            _ if !variables.is_empty() && fault.is_none() || trace.obstacle.is_some() => None,
             Some(Fault::Exit) => suspect(FindingKind::Hang, "calls process.exit()"),
             Some(Fault::Endless) if allowed => suspect(FindingKind::Hang, "does not end"),
             Some(Fault::Engine) if allowed && kinds.len() + 1 == program.0.len() => message

@@ -20,7 +20,7 @@ use super::print::merge;
 use super::session::Script;
 use super::{JavaScript, imports};
 use crate::domain::{Case, Failure, FailureKind, Outcome, Verdict};
-use crate::language::hidden::Variant;
+use crate::language::hidden::{Sight, Variant};
 use disturb::Conditions;
 use run::{Prepared, Run};
 
@@ -256,7 +256,9 @@ impl JavaScript {
         }
 
         let (places, runs) = ((0..outcome.cases.len()).map(place), Cell::new(0));
-        let mut sight = first.sight(places.clone());
+        let mut sight =
+            Sight { loading: self.loading(&done.shared.counts), ..first.sight(places.clone()) };
+        let own = |case: usize| self.coverage(done.cases.get(place(case)).map(|part| &part.counts));
         for (path, case) in sight.paths.iter_mut().zip(&outcome.cases) {
             path.take_if(|_| case.failure.is_some());
         }
@@ -265,7 +267,7 @@ impl JavaScript {
             let conditions = Conditions { variant: Some(variant.clone()), ..Conditions::default() };
             Ok(rerun(conditions).await?.sight(places.clone()))
         };
-        let refusals = self.hidden().vary(&test.source, &sight, done.missed, vary).await?;
+        let refusals = self.hidden().vary(&test.source, &sight, done.missed, own, vary).await?;
         outcome.runs += runs.get();
         for (case, refusal) in outcome.cases.iter_mut().zip(refusals) {
             if let Some(why) = refusal.filter(|_| case.failure.is_none()) {

@@ -123,6 +123,7 @@ impl Run {
             paths: cases.map(path).collect(),
             variables: self.done.as_ref().map(|done| done.variables.clone()).unwrap_or_default(),
             report: self.report.clone(),
+            ..Sight::default()
         }
     }
 
