@@ -91,21 +91,23 @@ fn what_a_package_reads_as_it_loads_costs_only_the_tests_that_depend_on_it() {
 
 #[test]
 fn a_value_from_loading_is_followed_to_where_it_is_used() {
-    let project = Project::with_source(
-        &format!(
-            "{WIPE}const config = require('./config');
+    let project = Project::with_source(&format!(
+        "{WIPE}const config = require('./config');
 const {{ days }} = config;
 const isRemote =
   /^s3:/.test(config.storage);
-exports.purge = () => config.storage === config.DISK && wipe('cache');
+exports.purge = () => {{ if (config.storage?.length !== 11) return false; return wipe('cache'); }};
+function region() {{
+  return process.env.REGION;
+}}
+const zone = region();
+exports.migrate = () => zone?.length === 9 && wipe('old');
 exports.isOld = () => days > 30;
 exports.flush = () => isRemote && wipe('queue');
 exports.isLoud = () => ['trace', 'silly'].includes(process.env.LOG_LEVEL);
 exports.weeks = (days) => days / 7;"
-        )
-        .replace("\n            ", "\n"),
-    );
-    project.write("config.js", "module.exports = {\n  DISK: 'disk',\n  storage: process.env.STORAGE,\n  days: Number(process.env.KEEP_DAYS ?? 7),\n};\n");
+    ));
+    project.write("config.js", "module.exports = {\n  storage: process.env.STORAGE,\n  days: Number(process.env.KEEP_DAYS ?? 7),\n};\n");
     check(
         &project,
         &[
@@ -113,6 +115,7 @@ exports.weeks = (days) => days / 7;"
             ("assert.equal(lib.weeks(14), 2);", ""),
             ("assert.equal(lib.purge(), false);", "the variable STORAGE"),
             ("assert.equal(lib.flush(), false);", "the variable STORAGE"),
+            ("assert.equal(lib.migrate(), false);", "the variable REGION"),
             ("assert.equal(lib.isOld(), false);", "the variable KEEP_DAYS"),
             ("assert.equal(lib.isLoud(), false);", "LOG_LEVEL"),
         ],

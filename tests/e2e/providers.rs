@@ -88,7 +88,7 @@ fn a_server_that_the_package_names_gets_no_key() {
         "testwright.toml",
         format!("model = 'openai:m'\nbase-url = '{}'\nfunctions = ['add']", server.url),
     );
-    Ran::of(project.command(&["generate"]).env("OPENAI_API_KEY", KEY)).exits(0);
+    Ran::of(project.command(&["generate", "--trust-settings"]).env("OPENAI_API_KEY", KEY)).exits(0);
     assert_lacks(&server.asked()[0].headers, KEY);
 }
 

@@ -224,8 +224,11 @@ impl Coverage {
     pub fn ran_at(&self, path: &str, [line, column, ..]: Range) -> Option<bool> {
         let all = self.shape(path)?.sorted();
         let begun = &all[..all.partition_point(|(at, _)| (at[0], at[1]) <= (line, column))];
-        let (_, counter) = begun.iter().rfind(|(at, _)| (line, column) <= (at[2], at[3]))?;
-        Some(self.ran(path, *counter))
+        let innermost = begun.iter().rposition(|(at, _)| (line, column) <= (at[2], at[3]))?;
+        // The arms of an `if` have the place of the whole statement, whose condition ran for either.
+        let mut same =
+            begun[..=innermost].iter().rev().take_while(|(at, _)| *at == begun[innermost].0);
+        Some(same.any(|&(_, counter)| self.ran(path, counter)))
     }
 
     /// How many arms and functions the files have.

@@ -52,7 +52,7 @@ fn mentions<'a>(code: &'a str, word: &'a str) -> impl Iterator<Item = usize> {
         !before.ends_with(is_word)
             && !code[at + word.len()..].starts_with(is_word)
             && !before.contains("// ")
-            && !before.trim_start().starts_with(['*', '/'])
+            && !["*", "/*", "//"].iter().any(|mark| before.trim_start().starts_with(mark))
     })
 }
 
@@ -75,14 +75,14 @@ fn lead(code: &str, at: usize) -> &str {
 
 /// The name that the statement around a place gives its value to.
 fn holder(text: &Text, at: usize) -> Option<Holder> {
-    static HEAD: LazyLock<Regex> = LazyLock::new(|| {
-        let variable = r"(?:^|[,{]|\b(?:const|let|var|if) )\s*([\w$]+\.)*([\w$]+)(?:, *\w+|: *[\w.<>\[\]| ]+| +[\w.*\[\]]+)? *:?= *[^=>]";
-        pattern(&format!(
-            r#"{variable}|(?:^|[{{,])\s*["']?([\w$]+)["']? *:[^=]|^\s+([A-Z]\w*) .*`"#
-        ))
+    static HEADS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        let variable = r"(?:^|[,{)])\s*(?:(?:export|const|let|var|if|else) +)*([\w$]+\.)*([\w$]+)(?:, *\w+|: *[\w.<>\[\]| ]+| +[\w.*\[\]]+)? *:?=[^=>]";
+        let (field, tagged) = (r#"(?:^|[{,])\s*["']?([\w$]+)["']? *:[^=]"#, r"^\s+([A-Z]\w*) .*`");
+        [tagged, field, variable].map(pattern)
     });
     let lead = format!("{} ", lead(text.code, at));
-    let head = HEAD.captures_iter(&lead).last()?;
+    let heads = HEADS.iter().filter_map(|head| head.captures_iter(&lead).last());
+    let head = heads.max_by_key(|head| head.get_match().end())?;
     let name = head.iter().flatten().last()?.as_str().to_owned();
     let is_variable = head.get(2).is_some() && head.get(1).is_none();
     Some(Holder { name, file: is_variable.then(|| text.file.to_owned()) })
@@ -123,7 +123,7 @@ impl Text<'_> {
         let name = regex::escape(&holder.name);
         let unpacked = pattern(&format!(r"\{{[^{{}}]*\b{name}\b[^{{}}]*\}}\s*(=[^>=]|from\b)"));
         let parameter = pattern(&format!(
-            r"(?:\bfunc(?:tion)?\b[^()\n]*(?:\([^()]*\)[^()\n]*)?\([^()]*\b{name}\b|\([^()]*\b{name}\b[^()]*\)(?:: [^=\n]+)? *=>|\b{name} *=>)"
+            r"(?:\bfunc(?:tion)?\b(?: \([^()]*\))?[^(){{\n]*\([^()]*\b{name}\b|\([^()]*\b{name}\b[^()]*\)(?:: [^=\n]+)? *=>|\b{name} *=>)"
         ));
         let is_go = self.file.extension().is_some_and(|ending| ending == "go");
         let is_in_scope = unpacked.is_match(self.code)
@@ -133,18 +133,20 @@ impl Text<'_> {
         found.retain(|&at| {
             let before = &self.code[line_start(self.code, at)..at];
             let is_quoted = ['"', '\''].iter().any(|&mark| before.matches(mark).count() % 2 == 1);
-            let end = at + holder.name.len();
+            let is_parameter = || {
+                let (lead, rest) =
+                    (self.declaration(at), self.code[at..].lines().next().unwrap_or_default());
+                parameter
+                    .find(&format!("{lead}{rest}"))
+                    .is_some_and(|found| found.start() <= lead.len())
+            };
             match before.ends_with('.') && !before.ends_with("...") {
                 _ if is_quoted => false,
                 // The variables themselves are watched as a test runs.
                 true => {
                     !before.ends_with("process.env.") && holder.file.as_deref() != Some(self.file)
                 }
-                false => {
-                    is_in_scope
-                        && !parameter.is_match(self.declaration(end))
-                        && !self.code[end..].starts_with(") =>")
-                }
+                false => is_in_scope && !is_parameter(),
             }
         });
         found
@@ -159,8 +161,11 @@ impl Flow {
         texts: &[Text],
         loading: &Coverage,
     ) -> Self {
-        static FUNCTION: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"^func (?:\([^()]*\) )?(\w+)"));
+        static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r"^(?:export )?(?:func (?:\([^()]*\) )?|(?:async )?function |const |exports\.)([\w$]+)",
+            )
+        });
         let (mut flow, mut seen) = (Self::default(), HashSet::new());
         let first =
             texts.iter().flat_map(|text| mentions(text.code, source).map(move |at| (text, at)));
@@ -176,10 +181,11 @@ impl Flow {
                 }
                 holders.extend(holder(text, at));
                 // Nothing says when a function of another Go package runs, so its callers answer for it.
-                let function = FUNCTION.captures(text.declaration(at));
-                let unwatched =
-                    function.filter(|_| loading.shape(&text.name).is_none() && seen.len() > 1);
-                holders.extend(unwatched.map(|found| Holder {
+                let is_unwatched = loading.shape(&text.name).is_none() && seen.len() > 1;
+                let is_returned = lead(text.code, at).contains("return ");
+                let function =
+                    FUNCTION.captures(text.declaration(at)).filter(|_| is_unwatched || is_returned);
+                holders.extend(function.map(|found| Holder {
                     name: found[1].to_owned(),
                     file: Some(text.file.to_owned()),
                 }));
@@ -232,5 +238,31 @@ impl Flow {
                 .or_else(|| defined(token.get(3)?.as_str()))
         });
         values.collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_statement_gives_its_value_to_a_variable_or_a_field() {
+        for (code, name, is_variable) in [
+            ("const dir = process.env.HERE;", "dir", true),
+            ("export const dir: string =\n  other ??\n  process.env.HERE;", "dir", true),
+            ("let a = 1, isOn = !!process.env.HERE;", "isOn", true),
+            ("if (ready) mode = pick(env.HERE);", "mode", true),
+            ("exports.dir = env['HERE'];", "dir", false),
+            ("const all = { port: 1, 'dir': env.HERE };", "dir", false),
+            ("module.exports={storage:process.env.HERE};", "storage", false),
+            ("var mode = os.Getenv(\"HERE\")", "mode", true),
+            ("\tif dir, ok := os.LookupEnv(\"HERE\"); ok {", "dir", true),
+            ("\t\tDir: os.Getenv(\"HERE\"),", "Dir", false),
+            ("\tDir string `env:\"HERE\"`", "Dir", false),
+        ] {
+            let text = Text { file: "a".as_ref(), name: String::new(), code };
+            let found = holder(&text, code.find("HERE").unwrap()).expect(code);
+            assert_eq!((found.name.as_str(), found.file.is_some()), (name, is_variable), "{code}");
+        }
     }
 }
