@@ -66,7 +66,7 @@ impl Hidden<'_> {
             );
         }
         let home = std::env::home_dir().unwrap_or_default();
-        let folders = self.root.ancestors().take(2).chain([home.as_path()]);
+        let folders = self.root.ancestors().chain([home.as_path()]);
         // A folder such as `/app` or `/tmp` is no fact of this machine.
         let folders = folders.filter(|folder| folder.iter().count() > 2).filter_map(Path::to_str);
         let granted = self.policy.env.values().filter(|value| value.len() >= SHORTEST_FACT);

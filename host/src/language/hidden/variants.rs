@@ -183,8 +183,11 @@ impl Hidden<'_> {
 
     /// Each round gives every variable its next value.
     fn of_names(&self, first: &Sight) -> Vec<Variant> {
-        let (switches, settings): (Vec<_>, Vec<_>) =
-            self.names(&first.variables).into_iter().partition(|name| is_switch(name));
+        // What only a dependency reads shows in the result, and timing alone may change a path.
+        let is_setting =
+            |name: &String| !is_switch(name) && !self.flow_of(name, first).lines.is_empty();
+        let (settings, switches): (Vec<_>, Vec<_>) =
+            self.names(&first.variables).into_iter().partition(is_setting);
         let mut variants = Vec::new();
         for (names, same) in [(settings, Same::Path), (switches, Same::Result)] {
             let values = Vec::from_iter(names.iter().map(|name| self.values(name, first)));
