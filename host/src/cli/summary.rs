@@ -78,8 +78,8 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     lines.splice(..0, unchecked.take(MOST_LISTED));
     if summary.is_fruitless() {
         lines.push("No test could be kept; the reasons are below.".to_owned());
-    } else if tests.new == 0 && summary.untested.is_empty() && summary.regressions.is_empty() {
-        lines.push("There is nothing to add.".to_owned());
+    } else if tests.kept == 0 && summary.functions > 0 {
+        lines.push("There is nothing to add to the package's own tests.".to_owned());
     }
     lines.extend(summary.files.iter().map(|file| format!("  {}", shown(file))));
     lines.push(format!("Coverage: {}", shares(summary.coverage)));
