@@ -77,6 +77,10 @@ pub struct Printed {
 pub struct Survey {
     /// Of the tests that people wrote. None if there are none, or they cannot be run.
     pub coverage: Option<Coverage>,
+    /// The files that hold those tests. Each meets the mutants as a [`Specimen::File`].
+    pub tests: Vec<std::path::PathBuf>,
+    /// The package's own commands that fail with no file of ours, each with what it says.
+    pub failing: Vec<Unchecked>,
     /// What keeps any of them from counting in full.
     pub troubles: Vec<String>,
     /// The Go packages whose tests those are.
