@@ -76,6 +76,7 @@ func Found(start, end int, expression string, value any) {
 
 // Judge runs the cases that the host names.
 func Judge(t *testing.T) {
+	leaveCopy()
 	// The testing package prints failures to whatever os.Stdout is.
 	output, err := os.CreateTemp(t.TempDir(), "output")
 	if err != nil {

@@ -73,6 +73,7 @@ type kill struct {
 // Probe runs the host's programs.
 func Probe() {
 	_, registry, _, _ := runtime.Caller(1)
+	leaveCopy()
 	home, trace.Strict = filepath.Dir(registry), true
 	serve(func(request *probing) {
 		phrases = append(phrases, request.Phrases...)

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"go/ast"
-	"go/build/constraint"
 	"go/types"
 	"slices"
 	"strings"
@@ -27,6 +26,7 @@ type analysis struct {
 	Phrases  []string          `json:"phrases,omitempty"`
 	// Registries describe the package to the probe's guest, and to the validator's.
 	Registries [2]string `json:"registries"`
+	Own        []ownFile `json:"own,omitempty"`
 	*instrumented
 }
 
@@ -40,8 +40,6 @@ type function struct {
 	Lines     [2]int   `json:"lines"`
 	Exported  bool     `json:"exported"`
 	Usages    []string `json:"usages,omitempty"`
-	// Constraint is its file's go:build line.
-	Constraint string `json:"constraint"`
 	// Callee is null if there is an Obstacle.
 	Callee   *int   `json:"callee"`
 	Obstacle string `json:"obstacle"`
@@ -75,7 +73,7 @@ func (s *subject) analyse() (*analysis, error) {
 	t := &table{subject: s, places: map[string]int{}}
 	a := &analysis{Name: s.types.Name(), Functions: []function{}, Callees: []callee{}, Aliases: s.aliases, Globals: map[string]string{}}
 	uses, snippets := s.uses(), s.snippets()
-	a.Basics, a.Renewals = t.basics(uses), s.renewals(uses)
+	a.Basics, a.Renewals, a.Own = t.basics(uses), s.renewals(uses), s.ownFiles()
 	var err error
 	if a.instrumented, err = s.instrument(); err != nil {
 		return nil, err
@@ -91,7 +89,7 @@ func (s *subject) analyse() (*analysis, error) {
 			f := function{
 				Name: d.Name.Name, Signature: strings.Join(strings.Fields(s.text(file, d.Type)), " "), Doc: strings.TrimSpace(d.Doc.Text()),
 				Body: s.text(file, d), File: file.name, Lines: [2]int{s.line(d.Pos()), s.line(d.End())},
-				Exported: object.Exported(), Constraint: buildLine(file.tree), Counter: a.entries[d],
+				Exported: object.Exported(), Counter: a.entries[d],
 			}
 			if owner := ownerOf(object); owner != nil {
 				f.Name, f.Exported = owner.Obj().Name()+"."+f.Name, f.Exported && owner.Obj().Exported()
@@ -148,17 +146,6 @@ func holdsLock(t types.Type) bool {
 		}
 	}
 	return isLock(t)
-}
-
-func buildLine(tree *ast.File) string {
-	for _, group := range tree.Comments {
-		for _, comment := range group.List {
-			if comment.Pos() < tree.Package && constraint.IsGoBuild(comment.Text) {
-				return comment.Text
-			}
-		}
-	}
-	return ""
 }
 
 func ownerOf(method *types.Func) *types.Named {

@@ -23,6 +23,9 @@ type listing struct {
 	Files    []string
 	// Own are the test files that people wrote, and Ours those that the host may write again.
 	Own, Ours []string
+	// Ignored are the files that people wrote, and that tags or the platform keep out of the build.
+	Ignored    []string
+	Neighbours []neighbour
 	// Exports has the compiled form of each package that can be imported, by path.
 	Exports map[string]string
 	// Masked has the text of each file that holds a key, by name.
@@ -50,8 +53,10 @@ type subject struct {
 	info   *types.Info
 	// aliases has the name by which tests know each package, by path.
 	aliases map[string]string
-	// declared has, by name, the test file that declares it.
+	// declared has, by name, the test file or ignored file that declares it.
 	declared map[string]string
+	// references is made when it is first needed.
+	references *graph
 }
 
 // usual are the packages that a test may name without importing them. Of two with one name, the first counts.
@@ -107,7 +112,7 @@ func load(listed *listing) (*subject, error) {
 	if s.types, err = config.Check(s.Path, s.fset, trees, s.info); err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Concat(s.Own, s.Ours) {
+	for _, name := range slices.Concat(s.Ours, s.Ignored, s.Own) {
 		text, _ := s.read(name)
 		if tree, _ := parser.ParseFile(token.NewFileSet(), name, text, 0); tree != nil && tree.Scope != nil {
 			for declared := range tree.Scope.Objects {
@@ -195,9 +200,9 @@ func (s *subject) pathOf(alias string) string {
 	return ""
 }
 
-// isTaken is whether the package or a test that people wrote declares the name.
+// isTaken is whether the package or a test that people wrote declares the name, under any tags.
 func (s *subject) isTaken(name string) bool {
-	return s.types.Scope().Lookup(name) != nil || slices.Contains(s.Own, s.declared[name])
+	return s.types.Scope().Lookup(name) != nil || slices.Contains(s.Own, s.declared[name]) || slices.Contains(s.Ignored, s.declared[name])
 }
 
 func (s *subject) hasGenerics() bool { return version.Compare(s.Language, "go1.18") >= 0 }

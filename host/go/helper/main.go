@@ -41,8 +41,11 @@ func answer(r *request) (result any, err error) {
 		if err != nil {
 			return nil, err
 		}
-		packages = append(packages, s)
-		return s.analyse()
+		analysis, err := s.analyse()
+		if err == nil {
+			packages = append(packages, s)
+		}
+		return analysis, err
 	case "format":
 		text, err := format.Source([]byte(r.Source))
 		return string(text), err

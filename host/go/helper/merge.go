@@ -82,6 +82,16 @@ func (s *subject) merge(file string, tests []placed) (*merged, error) {
 		used[name], text = true, text+"\n"+function.first.function(name, function.texts...)
 	}
 	whole, err := s.complete(text+"\n"+strings.Join(support, "\n\n"), imports)
+	if err != nil {
+		return nil, err
+	}
+	f, err := parseTests(token.NewFileSet(), whole)
+	if err != nil {
+		return nil, err
+	}
 	result.Text = strings.Replace(whole, s.importComment(), "", 1)
-	return result, err
+	if line := s.constraintOf(filepath.Base(file), f.tree); line != "" {
+		result.Text = line + "\n\n" + result.Text
+	}
+	return result, nil
 }

@@ -34,20 +34,27 @@ var (
 // loadingFuel ends a mutant that keeps the package from ever loading.
 const loadingFuel = 1 << 30
 
-// The host says how many counters and mutants there are, and which is on from the start.
-// Where it names a file, the counters live in that, and outlast the process.
+// The linker is told how many counters and mutants there are, since a test may start its own binary
+// again with no variables.
+var counters, mutants string
+
+// The host says which mutant is on from the start. Where it names a file, the counters and the
+// contact with mutants live in that, and outlast the process.
 func init() {
-	counters, _ := strconv.Atoi(os.Getenv("TESTWRIGHT_COUNTERS"))
-	mutants, _ := strconv.Atoi(os.Getenv("TESTWRIGHT_MUTANTS"))
-	Counts, Contact = make([]uint32, counters+1), make([]uint8, mutants)
+	counterCount, _ := strconv.Atoi(counters)
+	mutantCount, _ := strconv.Atoi(mutants)
+	Counts, Contact = make([]uint32, counterCount), make([]uint8, mutantCount)
 	if mutant, err := strconv.Atoi(os.Getenv("TESTWRIGHT_MUTANT")); err == nil {
 		Active, Fuel = mutant, loadingFuel
 	}
+	if fuel, err := strconv.ParseInt(os.Getenv("TESTWRIGHT_FUEL"), 10, 64); err == nil {
+		Fuel = fuel
+	}
 	if file, err := os.OpenFile(os.Getenv("TESTWRIGHT_TALLY"), os.O_RDWR, 0); err == nil {
-		size := 4 * len(Counts)
+		size := 4*counterCount + mutantCount
 		if file.Truncate(int64(size)) == nil {
 			if shared, err := syscall.Mmap(int(file.Fd()), 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED); err == nil {
-				Counts = unsafe.Slice((*uint32)(unsafe.Pointer(&shared[0])), len(Counts))
+				Counts, Contact = unsafe.Slice((*uint32)(unsafe.Pointer(&shared[0])), counterCount), shared[4*counterCount:]
 			}
 		}
 	}

@@ -201,7 +201,7 @@ impl Language {
     pub async fn scope(&self, loaded: &Coverage, progress: &Progress) -> Result<Scope> {
         match self {
             Self::JavaScript(js) => js.scope(loaded, progress).await,
-            Self::Go(go) => Ok(Scope { files: go.blank(), ..Scope::default() }),
+            Self::Go(go) => Ok(go.scope()),
         }
     }
 

@@ -10,13 +10,14 @@ use clap::builder::{BoolishValueParser, TypedValueParser};
 use super::{GrantFlag, MachineFlags, one_of};
 use crate::config::{self, Dollars, Percent, Price, Reference, Settings};
 use crate::domain::Framework;
+use crate::language::go::Selection;
 use crate::plugin::Consent;
 use crate::run::{Order, Shard};
 
 #[derive(Args)]
 pub struct Generate {
     /// The package's folder, one source file, or for Go a folder and /...
-    #[arg(default_value = ".")]
+    #[arg(default_value_os_t = Selection::usual_path())]
     pub path: PathBuf,
 
     /// Print the summary as JSON
@@ -117,7 +118,7 @@ pub struct Merge {
     pub shards: Vec<PathBuf>,
 
     /// The package that gets the suite
-    #[arg(long, default_value = ".", value_name = "PATH")]
+    #[arg(long, default_value_os_t = Selection::usual_path(), value_name = "PATH")]
     package: PathBuf,
 
     /// Print the summary as JSON

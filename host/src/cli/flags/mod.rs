@@ -14,6 +14,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::config::{self, Percent, Reference};
+use crate::language::go::Selection;
 pub use eval::Eval;
 pub use generate::{Asking, Generate, Merge, Targets};
 use machine::MachineFlags;
@@ -187,7 +188,7 @@ Examples:
 #[derive(Args)]
 pub struct Explore {
     /// The package's folder, or one source file
-    #[arg(default_value = ".")]
+    #[arg(default_value_os_t = Selection::usual_path())]
     pub path: PathBuf,
 
     /// Print each function's signature, doc comment, source and usages as JSON
@@ -208,7 +209,7 @@ pub struct Validate {
     pub files: Vec<PathBuf>,
 
     /// The package that they test
-    #[arg(long, default_value = ".", value_name = "PATH")]
+    #[arg(long, default_value_os_t = Selection::usual_path(), value_name = "PATH")]
     pub package: PathBuf,
 
     /// Print each file's verdict, cases and coverage as JSON
@@ -230,7 +231,7 @@ pub struct Validate {
 #[derive(Args)]
 pub struct Mutate {
     /// The package's folder
-    #[arg(default_value = ".")]
+    #[arg(default_value_os_t = Selection::usual_path())]
     pub path: PathBuf,
 
     /// Print the score and every survivor as JSON

@@ -8,6 +8,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
+use super::place::Place;
 use super::toolbox::Overlay;
 use super::{Go, Package};
 use crate::domain::text::clip;
@@ -22,6 +23,8 @@ const LEAST_LANGUAGE: (u32, &str) = (21, "-lang=go1.21");
 pub struct Binary {
     pub package: usize,
     pub overlay: Overlay,
+    /// Where a guest in it starts.
+    pub place: Place,
 }
 
 /// A binary whose guest runs test functions.
@@ -57,15 +60,21 @@ pub struct Shelf {
     suites: HashMap<usize, Rc<Build>>,
 }
 
-/// Which of the files in the package's folder a build has.
+/// The package's code, as a build has it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Contents {
-    /// Its code with counters in it, and no tests.
+pub enum Code {
+    /// With counters and mutants in it.
     Counted,
-    CountedWithOwnTests,
-    /// Its code as it is, and no tests.
     Plain,
-    PlainWithOwnTests,
+}
+
+/// What a build has of the test files that people wrote.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Beside {
+    Nothing,
+    /// Their `TestMain` and their helpers, but no test.
+    Support,
+    Tests,
 }
 
 impl Binary {
@@ -97,10 +106,11 @@ impl Go {
     pub(super) fn overlay(
         &self,
         package: &Package,
-        contents: Contents,
+        code: Code,
+        beside: Beside,
         files: &[(String, &str)],
     ) -> Result<Overlay> {
-        let is_counted = matches!(contents, Contents::Counted | Contents::CountedWithOwnTests);
+        let is_counted = code == Code::Counted;
         let mut overlay = if is_counted {
             self.toolbox.overlay_with_runtime()?
         } else {
@@ -108,14 +118,14 @@ impl Go {
         };
         // What is built as the user would build it shows whether a test depends on a stand-in.
         overlay.stand_in =
-            if contents == Contents::Counted { StandIn::Blank } else { StandIn::Close };
-        let has_own =
-            matches!(contents, Contents::CountedWithOwnTests | Contents::PlainWithOwnTests);
+            if is_counted && beside != Beside::Tests { StandIn::Blank } else { StandIn::Close };
         for file in
             package.files().into_iter().filter(|file| file.to_string_lossy().ends_with("_test.go"))
         {
-            if !has_own || !package.own_tests.iter().any(|name| file.ends_with(name)) {
-                overlay.hide(file);
+            match (package.analysis.own.iter().find(|own| file.ends_with(&own.name)), beside) {
+                (Some(_), Beside::Tests) => {}
+                (Some(own), Beside::Support) => overlay.put(file, &own.support)?,
+                _ => overlay.hide(file),
             }
         }
         for file in package.analysis.files.iter().filter(|_| is_counted) {
@@ -131,31 +141,29 @@ impl Go {
     pub(super) async fn compile(
         &self,
         package: &Package,
-        contents: Contents,
+        code: Code,
+        beside: Beside,
         files: &[(String, &str)],
         optimise: bool,
     ) -> Result<Result<Binary, String>> {
-        let overlay = self.overlay(package, contents, files)?;
+        let overlay = self.overlay(package, code, beside, files)?;
         let minor = self.toolbox.language.split('.').nth(1).and_then(|minor| minor.parse().ok());
-        let is_old = minor.is_some_and(|minor: u32| minor < LEAST_LANGUAGE.0)
-            && matches!(contents, Contents::Counted | Contents::CountedWithOwnTests);
+        let is_old =
+            minor.is_some_and(|minor: u32| minor < LEAST_LANGUAGE.0) && code == Code::Counted;
         let flags = format!(
             "-gcflags=-dwarf=false {} {}",
             if optimise { "" } else { "-N -l" },
             if is_old { LEAST_LANGUAGE.1 } else { "" }
         );
-        let binary = Binary { package: package.number, overlay };
+        let binary = Binary { package: package.number, overlay, place: Place::Scratch };
+        let linking = format!(
+            "-ldflags=-s -w -checklinkname=0 -X {0}/trace.counters={1} -X {0}/trace.mutants={2}",
+            self.toolbox.runtime(),
+            package.counters(),
+            package.mutant_count()
+        );
         let output = binary.path().display().to_string();
-        let command = [
-            "test",
-            "-c",
-            "-vet=off",
-            "-ldflags=-s -w -checklinkname=0",
-            flags.trim_end(),
-            "-o",
-            &output,
-            ".",
-        ];
+        let command = ["test", "-c", "-vet=off", &linking, flags.trim_end(), "-o", &output, "."];
         let compiled = self.toolbox.go(&package.folder, &command, &binary.overlay).await?;
         Ok(compiled.map(|_| binary).map_err(|complaint| {
             clip(
@@ -165,13 +173,14 @@ impl Go {
         }))
     }
 
-    /// Files that stand `apart` do not see each other's names.
+    /// Files that stand `apart` do not see each other's names. Those that are `helped` see the
+    /// names in the package's own test files.
     pub(super) async fn build(
         &self,
         package: &Package,
-        contents: Contents,
         sources: &[&str],
         apart: bool,
+        helped: bool,
     ) -> Result<Result<Build, String>> {
         let (mut cases, mut texts, mut count) = (HashMap::new(), Vec::<String>::new(), 0);
         // The time that Go takes grows with the square of the number of files.
@@ -196,9 +205,22 @@ impl Go {
             texts.map(|(number, text)| (format!("testwright{number}_test.go"), text.as_str())),
         );
         Ok(self
-            .compile(package, contents, &files, false)
+            .compile_guest(package, &files, helped, false)
             .await?
             .map(|binary| Build { binary, cases }))
+    }
+
+    /// A file that someone has edited may need what the package's other test files declare.
+    pub(super) async fn build_as_on_disk(
+        &self,
+        package: &Package,
+        texts: &[&str],
+    ) -> Result<Result<Build, String>> {
+        let build = self.build(package, texts, false, false).await?;
+        if build.is_ok() || package.analysis.own.is_empty() {
+            return Ok(build);
+        }
+        Ok(self.build(package, texts, false, true).await?.or(build))
     }
 
     /// The files of a suite, which is run several times over.
@@ -215,7 +237,7 @@ impl Go {
         if let Some(build) = known.filter(is_same) {
             return Ok(Ok(build));
         }
-        let build = self.build(package, Contents::Counted, texts, false).await?.map(Rc::new);
+        let build = self.build_as_on_disk(package, texts).await?.map(Rc::new);
         self.builds
             .borrow_mut()
             .suites
@@ -249,7 +271,7 @@ impl Go {
         };
         let mut all = Vec::from_iter([source].into_iter().chain(others.iter().map(String::as_str)));
         loop {
-            let why = match self.build(package, Contents::Counted, &all, true).await? {
+            let why = match self.build(package, &all, true, false).await? {
                 Ok(build) => {
                     let (build, builds) = (Rc::new(build), &mut self.builds.borrow_mut().builds);
                     builds.push_back(build.clone());

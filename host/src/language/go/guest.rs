@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::build::Binary;
 use super::prober::Check;
+use super::toolbox::Overlay;
 use super::{Go, Package};
 use crate::domain::text::clip;
 use crate::language::Contact;
 use crate::language::hidden::{Variables, Variant};
-use crate::sandbox::{Guest, Policy, Report};
+use crate::sandbox::{Guest, Report};
 
 const LOAD_LIMIT: Duration = Duration::from_secs(30);
 
@@ -35,6 +36,15 @@ pub enum End {
     Failed,
     Flaky,
     Skipped,
+}
+
+/// What one run of a test binary has reached.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tally {
+    hits: Vec<u32>,
+    reached: Vec<u32>,
+    infected: Vec<u32>,
 }
 
 #[derive(Clone, Default, Deserialize)]
@@ -87,23 +97,43 @@ pub struct Pin {
     pub found: String,
 }
 
-impl Reply {
-    /// Each counter with its count.
+/// Each counter with its count.
+fn paired(hits: &[u32]) -> impl Iterator<Item = (u32, u32)> {
+    hits.as_chunks().0.iter().map(|&[counter, count]| (counter, count))
+}
+
+/// From a package's own numbers for its mutants.
+fn contact(package: &Package, reached: &[u32], infected: &[u32]) -> Contact {
+    let numbered = |own: &[u32]| {
+        let all = own.iter().map(|one| one.saturating_add(package.first_mutant));
+        all.filter(|&one| package.mutant(one).is_some()).collect()
+    };
+    Contact { reached: numbered(reached), infected: numbered(infected) }
+}
+
+impl Tally {
     pub fn hits(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.hits.as_chunks().0.iter().map(|&[counter, count]| (counter, count))
+        paired(&self.hits)
     }
 
     pub fn contact(&self, package: &Package) -> Contact {
-        let numbered = |own: &[u32]| {
-            let all = own.iter().map(|one| one.saturating_add(package.first_mutant));
-            all.filter(|&one| package.mutant(one).is_some()).collect()
-        };
-        Contact { reached: numbered(&self.reached), infected: numbered(&self.infected) }
+        contact(package, &self.reached, &self.infected)
+    }
+}
+
+impl Reply {
+    pub fn hits(&self) -> impl Iterator<Item = (u32, u32)> {
+        paired(&self.hits)
+    }
+
+    pub fn contact(&self, package: &Package) -> Contact {
+        contact(package, &self.reached, &self.infected)
     }
 }
 
 pub struct Process {
     guest: Guest,
+    _copy: Option<Overlay>,
     /// What loading the package reached.
     pub loading: Reply,
 }
@@ -116,18 +146,6 @@ pub enum Silence {
 }
 
 impl Go {
-    /// With the sizes of the package's counters and mutants.
-    pub(super) fn policy_for(&self, binary: &Binary, mut policy: Policy) -> Policy {
-        let package = &self.packages[binary.package];
-        policy.allow_reading([binary.path()]);
-        let sizes = [
-            ("TESTWRIGHT_COUNTERS", package.counters()),
-            ("TESTWRIGHT_MUTANTS", package.mutant_count()),
-        ];
-        policy.env.extend(sizes.map(|(name, size)| (name.to_owned(), size.to_string())));
-        policy
-    }
-
     /// `elsewhere` is another time zone and host name. Gives what went wrong if the package does not load.
     pub(super) async fn start(
         &self,
@@ -143,9 +161,10 @@ impl Go {
         elsewhere: bool,
         variant: &Variant,
     ) -> Result<Result<Process, String>> {
-        let mut policy = self.hidden(&self.packages[binary.package]).policy_for(variant);
+        let package = &self.packages[binary.package];
+        let mut policy = self.hidden(package).policy_for(variant);
         policy.env.extend(variant.variables.clone());
-        let mut policy = self.policy_for(binary, policy);
+        policy.allow_reading([binary.path()]);
         // One thread is the fastest for short calls, and garbage must not count against the cap.
         let settings = [
             ("GOMAXPROCS", "1"),
@@ -157,8 +176,8 @@ impl Go {
         policy.env.extend(settings.map(|(name, value)| (name.to_owned(), value.to_owned())));
         let command =
             [binary.path().display().to_string(), "-test.run=^TestTestwright$".to_owned()];
-        let guest = self.toolbox.mode.spawn(&policy, &command).await?;
-        let mut process = Process { guest, loading: Reply::default() };
+        let (guest, _copy) = self.launch(package, binary.place, policy, &command).await?;
+        let mut process = Process { guest, _copy, loading: Reply::default() };
         Ok(match process.hear(LOAD_LIMIT).await {
             Ok(loading) => Ok(Process { loading, ..process }),
             Err(silence) => Err(format!(

@@ -4,17 +4,23 @@ mod build;
 mod guest;
 mod helper;
 mod lab;
+mod listing;
 mod native;
+mod own;
 mod package;
 mod pin;
+mod place;
+mod preparation;
 mod print;
 mod prober;
+mod rehearsal;
+mod runner;
 mod selection;
 mod toolbox;
 mod validate;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -24,9 +30,9 @@ use serde_json::json;
 
 use super::fences::Marks;
 use super::hidden::{Hidden, Memo};
-use super::{Candidate, Pinned, Tester};
+use super::{Candidate, Pinned, Scope, Tester};
 use crate::domain::text::digest;
-use crate::domain::{Coverage, Dialect, FailureKind, Function, Mutant, Outcome, Progress};
+use crate::domain::{Coverage, Dialect, Event, FailureKind, Function, Mutant, Outcome, Progress};
 use crate::sandbox::{Grants, Mode};
 use crate::tools::Cache;
 use helper::Helper;
@@ -72,6 +78,12 @@ pub struct Go {
     builds: RefCell<build::Shelf>,
     /// Held while tests compile, so that those which wait find themselves built.
     building: tokio::sync::Mutex<()>,
+    schedule: own::Schedule,
+    /// Digests of the suites that have passed their rehearsal.
+    rehearsed: RefCell<HashSet<String>>,
+    /// The packages that were named and cannot be built, each with why.
+    unbuilt: Vec<String>,
+    progress: Progress,
 }
 
 #[derive(Deserialize)]
@@ -92,7 +104,8 @@ impl Go {
     ) -> Result<Self> {
         let toolbox = Toolbox::install(&selection, &options, cache, mode, grants, progress).await?;
         let helper = Helper::start(&toolbox.helper)?;
-        let packages = package::load(&selection, &toolbox, &helper).await?;
+        let (packages, unbuilt) = listing::load(&selection, &toolbox, &helper).await?;
+        unbuilt.iter().for_each(|why| progress(Event::Warning(why.clone())));
         Ok(Self {
             name: match &packages[..] {
                 [only] => only.path.clone(),
@@ -106,6 +119,10 @@ impl Go {
             call_limit: options.call_limit.unwrap_or(Duration::from_secs(1)),
             builds: RefCell::default(),
             building: ().into(),
+            schedule: own::Schedule::default(),
+            rehearsed: RefCell::default(),
+            unbuilt,
+            progress: progress.clone(),
         })
     }
 
@@ -129,16 +146,18 @@ impl Go {
         }
     }
 
-    /// The counters of all its packages, at zero.
-    pub fn blank(&self) -> Coverage {
-        let mut blank = Coverage::default();
-        self.packages.iter().for_each(|package| blank.add(&package.coverage([])));
-        blank
+    pub fn scope(&self) -> Scope {
+        let mut files = Coverage::default();
+        self.packages.iter().for_each(|package| files.add(&package.coverage([])));
+        Scope { files, unread: self.unbuilt.clone(), ..Scope::default() }
     }
 
     pub fn fingerprint(&self) -> Result<String> {
         let settings = self.toolbox.identity()?;
         let compiled = self.packages.iter().map(|package| package.compiled.as_str());
+        let own = self.packages.iter().map(|package| &package.analysis.own);
+        let prepared = own.filter(|files| files.iter().any(|file| file.prepares)).flatten();
+        let compiled = compiled.chain(prepared.map(|file| file.support.as_str()));
         Ok(digest(compiled.chain([settings.as_str(), env!("CARGO_PKG_VERSION")])))
     }
 

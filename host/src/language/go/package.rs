@@ -5,31 +5,15 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
-use serde_json::json;
+use tokio::sync::OnceCell;
 
+use super::listing::Listed;
+use super::own::{Own, OwnFile, Unfit};
+use super::place::Place;
 use super::prober::{Callee, Kind, Words};
-use super::{Helper, Selection, Toolbox};
 use crate::domain::text::{decode, is_marked};
-use crate::domain::{Coverage, FileCoverage, Function, Mutant, Problem, Shape, Span};
-
-/// Tests are likely to import these, so the helper must be able to.
-const USUAL: &[&str] =
-    &["bufio", "context", "math/big", "math/cmplx", "maps", "net/url", "testing/iotest"];
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "PascalCase")]
-struct Listed {
-    import_path: String,
-    dir: PathBuf,
-    export: String,
-    go_files: Vec<String>,
-    test_go_files: Vec<String>,
-    x_test_go_files: Vec<String>,
-    #[serde(rename = "Match")]
-    patterns: Vec<String>,
-}
+use crate::domain::{Coverage, FileCoverage, Function, Mutant, Shape, Span};
 
 /// The helper's `analysis`.
 #[derive(Default, Deserialize)]
@@ -48,6 +32,8 @@ pub struct Analysis {
     pub phrases: Vec<String>,
     pub registries: [String; 2],
     pub files: Vec<Instrumented>,
+    /// The test files that people wrote.
+    pub own: Vec<OwnFile>,
     pub groups: Vec<u32>,
     mutants: Vec<Mutant>,
 }
@@ -63,7 +49,6 @@ pub struct Declared {
     lines: [u32; 2],
     pub exported: bool,
     usages: Vec<String>,
-    pub constraint: String,
     pub callee: Option<usize>,
     obstacle: String,
     pub words: Words,
@@ -95,8 +80,11 @@ pub struct Package {
     /// Its import path.
     pub path: String,
     pub folder: PathBuf,
-    /// The test files that people wrote.
-    pub own_tests: Vec<String>,
+    /// The files that tags or the platform keep out of the build.
+    pub ignored: Vec<String>,
+    /// Both are found out when they are first needed.
+    pub own: OnceCell<Result<Own, Unfit>>,
+    pub preparation: OnceCell<Option<Place>>,
     /// Whether its tests use testify, as the module's do.
     pub testify: bool,
     /// Changes when it or a dependency does.
@@ -116,88 +104,6 @@ pub struct Package {
     counts: BTreeMap<usize, Vec<(String, usize)>>,
 }
 
-async fn list(
-    selection: &Selection,
-    toolbox: &Toolbox,
-    patterns: &[&str],
-) -> Result<Result<Vec<Listed>, String>> {
-    let fields = "-json=ImportPath,Dir,Export,GoFiles,TestGoFiles,XTestGoFiles,Match";
-    let command = [&["list", "-export", "-deps", fields], patterns].concat();
-    Ok(match toolbox.go(&selection.root, &command, &toolbox.overlay_with_runtime()?).await? {
-        Ok(text) => {
-            Ok(serde_json::Deserializer::from_str(&text).into_iter().collect::<Result<_, _>>()?)
-        }
-        Err(complaint) => Err(complaint),
-    })
-}
-
-pub async fn load(
-    selection: &Selection,
-    toolbox: &Toolbox,
-    helper: &Helper,
-) -> Result<Vec<Package>> {
-    let (pattern, runtime) = (selection.pattern(), toolbox.runtime());
-    let guest = format!("{runtime}/guest");
-    let listed = list(selection, toolbox, &[&[&pattern, guest.as_str()], USUAL].concat()).await?;
-    let name = selection.import_path(&toolbox.module);
-    let mut listed = listed.map_err(|complaint| {
-        let is_missing = ["go.sum", "GOPROXY=off", "no required module", "go mod "]
-            .iter()
-            .any(|sign| complaint.contains(sign));
-        let hint = if is_missing {
-            "run `go mod tidy` or `go mod download`; Testwright downloads no modules"
-        } else {
-            "mend it until `CGO_ENABLED=0 go build` works, or name its tags with --build-tags"
-        };
-        anyhow!(complaint).context(Problem::input(format!("cannot build `{name}`"), hint))
-    })?;
-    let mut testify = false;
-    if toolbox.has_testify {
-        let parts = ["github.com/stretchr/testify/assert", "github.com/stretchr/testify/require"];
-        let found = list(selection, toolbox, &parts).await?;
-        testify = found.is_ok();
-        listed.extend(found.unwrap_or_default());
-    }
-    let exports = BTreeMap::from_iter(listed.iter().map(|one| (&one.import_path, &one.export)));
-    let mut named = Vec::from_iter(listed.iter().filter(|one| {
-        one.patterns.contains(&pattern)
-            && !one.import_path.starts_with(&runtime)
-            && !one.go_files.is_empty()
-    }));
-    named.sort_by_key(|one| &one.import_path);
-    ensure!(
-        !named.is_empty(),
-        Problem::input(
-            format!("`{name}` has no Go package"),
-            "name a folder with Go files, or its tags with --build-tags"
-        )
-    );
-    let mut packages = Vec::<Package>::new();
-    for one in named {
-        let tests = one.test_go_files.iter().chain(&one.x_test_go_files).cloned();
-        let (ours, own): (Vec<_>, Vec<_>) =
-            tests.partition(|name| is_generated(&one.dir.join(name)));
-        let names = one.go_files.iter().chain(&own).map(String::as_str).chain(["README.md"]);
-        let masked = names.filter_map(|name| {
-            let (file, text) = (one.dir.join(name), decode(&fs::read(one.dir.join(name)).ok()?));
-            Some((
-                name,
-                Some(toolbox.private.mask(&file, text.clone())).filter(|masked| *masked != text)?,
-            ))
-        });
-        let masked = BTreeMap::from_iter(masked);
-        let listing = json!({
-            "path": one.import_path, "folder": one.dir, "language": toolbox.language, "files": one.go_files,
-            "own": own, "ours": ours, "exports": exports, "runtime": runtime, "masked": masked,
-        });
-        let analysis = helper.ask("load", json!({ "load": listing }));
-        let analysis = analysis.with_context(|| format!("cannot analyse `{}`", one.import_path))?;
-        let package = Package::new(one, own, analysis, &packages, &selection.root);
-        packages.push(Package { testify, ..package });
-    }
-    Ok(packages)
-}
-
 pub fn is_generated(file: &Path) -> bool {
     file.to_string_lossy().ends_with("_test.go")
         && fs::read(file).is_ok_and(|bytes| is_marked(&decode(&bytes)))
@@ -210,9 +116,9 @@ fn test_name(function: &str) -> String {
 }
 
 impl Package {
-    fn new(
+    pub fn new(
         listed: &Listed,
-        own_tests: Vec<String>,
+        testify: bool,
         mut analysis: Analysis,
         before: &[Self],
         root: &Path,
@@ -272,8 +178,10 @@ impl Package {
             number: before.len(),
             path: listed.import_path.clone(),
             folder: listed.dir.clone(),
-            own_tests,
-            testify: false,
+            ignored: listed.ignored_go_files.clone(),
+            own: OnceCell::new(),
+            preparation: OnceCell::new(),
+            testify,
             compiled: listed.export.clone(),
             by_title: (0..)
                 .zip(&analysis.functions)

@@ -55,7 +55,12 @@ impl Go {
         {
             (stem, ending) = (rest, format!("_{platform}{ending}"));
         }
-        (format!("{stem}{SIGN}"), ending)
+        // A file that was written under other tags stays as it is.
+        let numbers = [String::new()].into_iter().chain((2..).map(|number| number.to_string()));
+        let mut stems = numbers.map(|number| format!("{stem}{SIGN}{number}"));
+        let is_free =
+            |stem: &String| !self.is_ignored(&self.selection.root.join(format!("{stem}{ending}")));
+        (stems.find(is_free).unwrap_or_default(), ending)
     }
 
     pub fn suspects_file(&self, source: &str) -> (String, String) {
@@ -63,7 +68,12 @@ impl Go {
     }
 
     pub fn is_test_file(&self, file: &Path) -> bool {
-        is_generated(file)
+        is_generated(file) && !self.is_ignored(file)
+    }
+
+    /// Whether tags or the platform keep it out of the build.
+    pub(super) fn is_ignored(&self, file: &Path) -> bool {
+        self.package_at(file).is_some_and(|one| one.ignored.iter().any(|name| file.ends_with(name)))
     }
 
     pub(super) fn package_at(&self, file: &Path) -> Option<&Package> {
@@ -81,16 +91,9 @@ impl Go {
             .helper
             .about(package, "merge", request)
             .unwrap_or_else(|error| Merged { text: format!("{error:#}"), titles: Vec::new() });
-        let mut constraints =
-            tests.iter().filter_map(|test| Some(&package.declared(&test.group)?.constraint));
-        let constraint =
-            constraints.find(|line| !line.is_empty()).map(|line| format!("{line}\n\n"));
         let titles =
             tests.iter().zip(titles).map(|(test, title)| format!("{} {title}", test.group));
-        Printed {
-            text: format!("\n{}{text}", constraint.unwrap_or_default()),
-            titles: titles.collect(),
-        }
+        Printed { text: format!("\n{text}"), titles: titles.collect() }
     }
 
     pub fn format(&self, text: &str) -> Result<String> {

@@ -27,7 +27,7 @@ fn is_go(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension == "go")
 }
 
-fn holds_go(folder: &Path) -> bool {
+pub(super) fn holds_go(folder: &Path) -> bool {
     fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| is_go(&entry.path()))
 }
 
@@ -66,6 +66,12 @@ impl Selection {
         let root = inside.find(|above| above.join(config::FILE).exists()).unwrap_or(&folder);
         let is_deep = has_dots || !holds_go(&folder);
         Ok(Some(Self { root: root.to_owned(), module: module.to_owned(), is_deep, file, folder }))
+    }
+
+    /// What a command with no path is about: at the top of a module, all of its packages.
+    pub fn usual_path() -> PathBuf {
+        let is_top = Path::new("go.mod").is_file() || Path::new("go.work").is_file();
+        PathBuf::from(if is_top && !Path::new("package.json").exists() { "./..." } else { "." })
     }
 
     /// As the `go` command takes it, in the root.

@@ -26,6 +26,7 @@ macro_rules! files {
 const RUNTIME: &[(&str, &str)] = files![
     "guest/build.go",
     "guest/cases.go",
+    "guest/copy.go",
     "guest/effects.go",
     "guest/files.go",
     "guest/fingerprint.go",
@@ -45,10 +46,12 @@ const HELPER: &[(&str, &str)] = files![
     "go.mod",
     "helper/analyse.go",
     "helper/basics.go",
+    "helper/constraints.go",
     "helper/edits.go",
     "helper/fronts.go",
     "helper/generics.go",
     "helper/globals.go",
+    "helper/graph.go",
     "helper/harness.go",
     "helper/instrument.go",
     "helper/kinds.go",
@@ -56,6 +59,7 @@ const HELPER: &[(&str, &str)] = files![
     "helper/main.go",
     "helper/merge.go",
     "helper/mutate.go",
+    "helper/own.go",
     "helper/registry.go",
     "helper/repair.go",
     "helper/split.go",
@@ -64,6 +68,8 @@ const HELPER: &[(&str, &str)] = files![
     "helper/testfile.go",
     "helper/usages.go",
     "helper/words.go",
+    "runner/main.go",
+    "runner/transcript.go",
 ];
 
 /// Where the overlay puts the runtime, inside the module.
@@ -74,6 +80,9 @@ const TOOL_LIMIT: Duration = Duration::from_secs(600);
 pub struct Toolbox {
     go: Golang,
     pub helper: PathBuf,
+    pub runner: PathBuf,
+    /// The folder that keeps what the packages' own tests have done.
+    pub results: PathBuf,
     /// The module's path, and the version of Go that it is written in.
     pub module: String,
     pub language: String,
@@ -153,6 +162,7 @@ impl Toolbox {
         if let Some(above) = go.workspace.parent().filter(|_| go.workspace.is_absolute()) {
             local.extend(local_modules(&go.ask(folder, &["work", "edit", "-json"]).await?, above));
             readable.extend([go.workspace.clone(), go.workspace.with_added_extension("sum")]);
+            readable.push(above.join("vendor"));
         }
         let folders = Vec::from_iter(local.iter().map(PathBuf::as_path));
         let mut private = Private::find(&folders, selection.root.join(".testwright"));
@@ -196,6 +206,8 @@ impl Toolbox {
         let mut required = manifest["Require"].as_array().into_iter().flatten();
         Ok(Self {
             helper: helper.join("bin/helper"),
+            runner: helper.join("bin/runner"),
+            results: cache.path("compiled/go-results"),
             module: manifest["Module"]["Path"].as_str().unwrap_or("").to_owned(),
             language: format!("go{}", manifest["Go"].as_str().unwrap_or("1.16")),
             has_testify: required
@@ -242,9 +254,8 @@ impl Toolbox {
     }
 
     /// For a whole suite, or for a command of the user's.
-    pub fn tool_policy(&self, writable: &Path) -> Policy {
+    pub fn tool_policy(&self) -> Policy {
         let mut policy = Policy { limits: Limits::TOOL, ..self.policy.clone() };
-        policy.grant(&Grants { write: vec![writable.to_owned()], ..Grants::default() });
         policy.env.extend(self.settings.clone());
         policy
     }
@@ -259,11 +270,12 @@ impl Toolbox {
     ) -> Result<Result<String, String>> {
         let (listing, printed) = (overlay.path("overlay.json"), overlay.path("printed"));
         fs::write(&listing, json!({ "Replace": overlay.replaced }).to_string())?;
-        let mut policy = self.tool_policy(overlay.folder.path());
+        let mut policy = self.tool_policy();
         if overlay.stand_in != StandIn::Blank {
             policy = self.private.for_runner(&policy, overlay.stand_in);
         }
-        policy.grant(&Grants { write: vec![self.build_cache.clone()], ..Grants::default() });
+        let write = vec![overlay.folder.path().to_owned(), self.build_cache.clone()];
+        policy.grant(&Grants { write, ..Grants::default() });
         policy.env.insert("PRINTED".to_owned(), printed.display().to_string());
         let (go, flag) =
             (self.go.binary().display().to_string(), format!("-overlay={}", listing.display()));
@@ -311,7 +323,7 @@ async fn lay_out(folder: &Path, go: &Golang, settings: &BTreeMap<String, String>
         write_atomically(&folder.join(name), text.as_bytes())?;
     }
     // The first `go vet` studies the standard library, which must not come out of a run's time.
-    for arguments in [&["build", "-o", "bin/helper", "./helper"][..], &["vet", "./guest"]] {
+    for arguments in [&["build", "-o", "bin/", "./helper", "./runner"][..], &["vet", "./guest"]] {
         let mut command = Command::new(go.binary());
         command.args(arguments).current_dir(folder).env_clear().envs(settings).env("GOWORK", "off");
         let output = command

@@ -8,11 +8,11 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::json;
 
-use super::build::{Build, Contents, TestCase};
+use super::build::{Build, TestCase};
 use super::guest::{End, Pin, Process, Reply, Silence, last_words};
 use super::{Go, Package};
-use crate::domain::text::{clip, decode};
-use crate::domain::{Case, FailureKind, Outcome, Verdict};
+use crate::domain::text::{clip, decode, is_marked};
+use crate::domain::{Case, Failure, FailureKind, Outcome, Verdict};
 use crate::language::hidden::{Sight, Variables, Variant};
 use crate::sandbox::Report;
 
@@ -26,12 +26,12 @@ const REPEATS: u32 = 40;
 /// A case's result, and what its guest said.
 type Judged = (Case, Reply);
 
-fn uncompiled(why: &str) -> Outcome {
+pub fn uncompiled(why: &str) -> Outcome {
     Outcome::refused(FailureKind::Error, format!("it does not compile: {why}"))
 }
 
 /// A file has the verdict of its worst case.
-fn conclude(cases: Vec<Case>) -> Outcome {
+pub fn conclude(cases: Vec<Case>) -> Outcome {
     let Some(worst) = cases.iter().rev().max_by_key(|case| (case.verdict, case.failure.is_some()))
     else {
         return Outcome::refused(FailureKind::Empty, "it has no test function");
@@ -47,7 +47,7 @@ fn conclude(cases: Vec<Case>) -> Outcome {
 }
 
 /// What a test reported, without the runner's headings and its places.
-fn reported(output: &str) -> String {
+pub fn reported(output: &str) -> String {
     let lines = output.lines().map(str::trim).filter(|line| !line.starts_with("--- FAIL"));
     let lines = lines.map(|line| {
         let after =
@@ -305,22 +305,9 @@ impl Go {
         Ok((self.package_at(&file.canonicalize()?).or(named).unwrap_or(&self.packages[0]), text))
     }
 
-    /// A file may need what the package's other test files declare.
     pub(super) async fn build_file(&self, file: &Path) -> Result<(String, Result<Build, String>)> {
         let (package, text) = self.read_test(file)?;
-        let mut build = self.build(package, Contents::Counted, &[&text], false).await?;
-        let real = file.canonicalize()?;
-        let others = package
-            .own_tests
-            .iter()
-            .map(|name| package.folder.join(name))
-            .filter(|other| *other != real);
-        let others =
-            others.map(|other| Ok(self.read_test(&other)?.1)).collect::<Result<Vec<_>>>()?;
-        if build.is_err() && !others.is_empty() {
-            let all = Vec::from_iter(others.iter().chain([&text]).map(String::as_str));
-            build = self.build(package, Contents::Counted, &all, false).await?.or(build);
-        }
+        let build = self.build_as_on_disk(package, &[&text]).await?;
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         Ok((
             text,
@@ -331,10 +318,27 @@ impl Go {
     }
 
     pub async fn validate_file(&self, file: &Path) -> Result<Outcome> {
-        match self.build_file(file).await? {
-            (text, Ok(build)) => Ok(self.run_file(&build, &text).await?.0),
-            (_, Err(why)) => Ok(uncompiled(&why)),
+        if let Some((package, own)) = self.own_file(file) {
+            return self.validate_own(package, own).await;
+        } else if self.is_ignored(&file.canonicalize()?) {
+            let message = "it is not built with these tags, or on this platform".to_owned();
+            let failure = Some(Failure { kind: None, message });
+            return Ok(Outcome { verdict: Verdict::Pending, failure, ..Outcome::default() });
         }
+        let (text, build) = self.build_file(file).await?;
+        let outcome = match build {
+            Ok(build) => self.run_file(&build, &text).await?.0,
+            Err(why) => uncompiled(&why),
+        };
+        // A guest has no testdata, runs no examples, and keeps tests apart, all of which people rely on.
+        let is_denied = outcome.failure.iter().any(|one| one.kind == Some(FailureKind::Denied));
+        if outcome.verdict == Verdict::Failed && !is_denied && !is_marked(&text) {
+            let stock = self.validate_stock(file).await?;
+            if stock.verdict == Verdict::Passed {
+                return Ok(stock);
+            }
+        }
+        Ok(outcome)
     }
 
     /// The files of each package, by their text.

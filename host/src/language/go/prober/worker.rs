@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use crate::domain::{Event, Progress};
-use crate::language::go::build::{Binary, Contents};
+use crate::language::go::build::Binary;
 use crate::language::go::guest::{Process, Reply, Silence, last_words};
 use crate::language::go::{Go, Package};
 
@@ -50,7 +50,7 @@ impl<'a> Binaries<'a> {
         let build = async || {
             let registry =
                 [("testwright_test.go".to_owned(), package.analysis.registries[0].as_str())];
-            let why = match self.go.compile(package, Contents::Counted, &registry, true).await? {
+            let why = match self.go.compile_guest(package, &registry, false, true).await? {
                 Ok(binary) => match self.go.start(&binary, false).await? {
                     Ok(process) => {
                         if let Some(what) = process.stop(Silence::Blocked).await?.denied {
