@@ -26,7 +26,7 @@ use super::hidden::{Hidden, Memo};
 use super::{Candidate, Pinned, Tester};
 use crate::domain::{Dialect, Function, Outcome};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
-pub use package::Package;
+pub use package::{Package, members};
 pub use toolbox::Toolbox;
 
 const RULES: &[&str] = &[

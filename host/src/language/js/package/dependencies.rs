@@ -4,11 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use globset::{GlobBuilder, GlobSet};
 use serde_json::Value;
-use walkdir::WalkDir;
 
-use super::read_manifest;
+use super::{members, read_manifest};
 use crate::domain::Problem;
 
 #[derive(Default)]
@@ -38,9 +36,9 @@ pub fn installed(from: &Path, name: &str) -> Option<PathBuf> {
 }
 
 impl Dependencies {
-    pub fn find(root: &Path, manifest: &Value) -> Result<Self> {
+    pub fn find(root: &Path, top: &Path, manifest: &Value) -> Result<Self> {
         let mut found = Self::default();
-        let members = std::cell::LazyCell::new(|| workspace_members(root));
+        let members = std::cell::LazyCell::new(|| by_name(members(top)));
         let mut left = vec![(root.to_owned(), manifest.clone())];
         while let Some((folder, manifest)) = left.pop() {
             for (name, needed) in declared(&manifest, folder == root) {
@@ -77,36 +75,9 @@ impl Dependencies {
     }
 }
 
-fn workspace_members(root: &Path) -> BTreeMap<String, PathBuf> {
-    let workspace = root.ancestors().find_map(|folder| {
-        let manifest = read_manifest(folder).ok()??;
-        let field = &manifest["workspaces"];
-        let patterns =
-            field.as_array().or(field["packages"].as_array())?.iter().filter_map(Value::as_str);
-        let globs = patterns.filter_map(|pattern| {
-            GlobBuilder::new(pattern.trim_start_matches("./").trim_end_matches('/'))
-                .literal_separator(true)
-                .build()
-                .ok()
-        });
-        Some((folder, GlobSet::new(globs).ok()?))
-    });
-    let Some((folder, globs)) = workspace else { return BTreeMap::new() };
-    let entries = WalkDir::new(folder).max_depth(4).into_iter();
-    let folders = entries.filter_entry(|entry| {
-        entry.file_type().is_dir()
-            && entry.file_name() != "node_modules"
-            && entry.file_name() != ".git"
-    });
-    let members = folders
-        .flatten()
-        .filter(|entry| entry.path().strip_prefix(folder).is_ok_and(|path| globs.is_match(path)));
-    members
-        .filter_map(|entry| {
-            Some((
-                read_manifest(entry.path()).ok()??["name"].as_str()?.to_owned(),
-                entry.into_path(),
-            ))
-        })
-        .collect()
+fn by_name(folders: Vec<PathBuf>) -> BTreeMap<String, PathBuf> {
+    let named = |folder: PathBuf| {
+        Some((read_manifest(&folder).ok()??["name"].as_str()?.to_owned(), folder))
+    };
+    folders.into_iter().filter_map(named).collect()
 }

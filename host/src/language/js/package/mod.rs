@@ -5,6 +5,7 @@ mod entries;
 mod resolve;
 mod style;
 mod tree;
+mod workspace;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -22,6 +23,7 @@ use crate::domain::{Framework, Problem};
 use crate::language::private::{Private, holds_home};
 pub use entries::Entry;
 pub use style::Style;
+pub use workspace::members;
 
 /// Where the suite goes, inside the package.
 pub const SUITE_FOLDER: &str = "test/generated";
@@ -45,6 +47,8 @@ static NOT_COVERED: LazyLock<GlobSet> = LazyLock::new(|| {
 
 pub struct Package {
     pub root: PathBuf,
+    /// The root of its workspace, or else the same.
+    pub(super) top: PathBuf,
     pub name: String,
     pub(super) manifest: Value,
     pub(super) tree: tree::Tree,
@@ -67,7 +71,8 @@ impl Package {
         let folder = root.file_name().unwrap_or_default().to_string_lossy();
         let name =
             manifest["name"].as_str().filter(|name| !name.is_empty()).unwrap_or(&folder).to_owned();
-        let dependencies = dependencies::Dependencies::find(&root, &manifest)?;
+        let top = workspace::top_of(&root).to_owned();
+        let dependencies = dependencies::Dependencies::find(&root, &top, &manifest)?;
         let folders = Vec::from_iter(
             [&root].into_iter().chain(dependencies.local.values()).map(PathBuf::as_path),
         );
@@ -76,6 +81,7 @@ impl Package {
         let resolvers = resolve::Resolvers::new();
         let mut package = Self {
             root,
+            top,
             name,
             manifest,
             tree,

@@ -23,16 +23,8 @@ impl Framework {
     /// By the `test` script, then the other scripts, then the dependencies, then the workspace's.
     fn of(package: &Package) -> Self {
         let all = Self::ALL;
-        let above = package
-            .root
-            .ancestors()
-            .skip(1)
-            .filter_map(|folder| Some((folder, read_manifest(folder).ok()??)));
-        let mut workspace = above.filter(|(folder, manifest)| {
-            !manifest["workspaces"].is_null() || folder.join("pnpm-workspace.yaml").is_file()
-        });
-        let manifests = std::iter::once(package.manifest.clone())
-            .chain(workspace.next().map(|(_, manifest)| manifest));
+        let of_workspace = read_manifest(&package.top).ok().flatten();
+        let manifests = std::iter::once(package.manifest.clone()).chain(of_workspace);
         let mut found = manifests.filter_map(|manifest| {
             let scripts =
                 manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.values());
