@@ -3,6 +3,7 @@
 mod doctor;
 mod eval;
 mod flags;
+mod members;
 mod mutate;
 mod output;
 mod plugin;
@@ -20,7 +21,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
 use crate::domain::{Event, Progress};
-use crate::run::{self, Ended, Summary};
+use crate::run::{self, Ended, Summary, Workspace};
 use flags::{Command, Explore, Flags, Generate, Installing};
 use output::{Exit, nearby, plain, print, print_json};
 
@@ -119,7 +120,11 @@ fn watch_signals() -> Result<CancellationToken> {
 }
 
 async fn dry_run(flags: &Generate, progress: Progress) -> Result<Exit> {
-    let prompts = run::first_prompts(flags.order(), &flags.machine.machine(progress)).await?;
+    let (order, machine) = (flags.order(), &flags.machine.machine(progress));
+    let prompts = match Workspace::find(&flags.path, machine).await? {
+        Some(workspace) => workspace.first_prompts(&order, machine).await?,
+        None => run::first_prompts(order, machine).await?,
+    };
     if flags.json {
         print_json(&serde_json::json!({ "prompts": prompts }))?;
         return Ok(Exit::Done);
@@ -142,9 +147,14 @@ async fn generate(
     progress: Progress,
     interrupt: &CancellationToken,
 ) -> Result<Exit> {
-    let Ended { summary, error } =
-        run::generate(flags.order(), &flags.machine.machine(progress), interrupt).await?;
-    let exit = summary.map(|summary| conclude(&summary, flags.json)).transpose()?;
+    let (order, machine) = (flags.order(), &flags.machine.machine(progress));
+    let (exit, error) = if let Some(workspace) = Workspace::find(&flags.path, machine).await? {
+        let Ended { summary, error } = workspace.generate(&order, machine, interrupt).await?;
+        (summary.map(|joint| members::conclude(joint, flags.json)).transpose()?, error)
+    } else {
+        let Ended { summary, error } = run::generate(order, machine, interrupt).await?;
+        (summary.map(|summary| conclude(&summary, flags.json)).transpose()?, error)
+    };
     error.map_or(Ok(exit.filter(|_| !interrupt.is_cancelled()).unwrap_or(Exit::Interrupted)), Err)
 }
 
@@ -154,20 +164,26 @@ fn conclude(summary: &Summary, as_json: bool) -> Result<Exit> {
     } else {
         print(&summary::describe(summary, nearby(&summary.root)))?;
     }
+    Ok(exit_for(summary))
+}
+
+fn exit_for(summary: &Summary) -> Exit {
     let regressed = summary.regressions.iter().any(|regression| !regression.removed);
-    Ok(if regressed || summary.is_fruitless() || !summary.unmet_gates.is_empty() {
+    if regressed || summary.is_fruitless() || !summary.unmet_gates.is_empty() {
         Exit::GateNotMet
     } else if summary.unchecked.iter().any(|check| check.started) {
         Exit::BadEnvironment
     } else {
         Exit::Done
-    })
+    }
 }
 
 async fn explore(flags: &Explore, progress: Progress) -> Result<Exit> {
-    let functions =
-        run::explore(&flags.path, flags.targets.settings(), &flags.machine.machine(progress))
-            .await?;
+    let (given, machine) = (flags.targets.settings(), &flags.machine.machine(progress));
+    let functions = match Workspace::find(&flags.path, machine).await? {
+        Some(workspace) => workspace.explore(&given, machine).await?,
+        None => run::explore(&flags.path, given, machine).await?,
+    };
     if flags.json {
         print_json(&serde_json::json!({ "functions": functions }))?;
         return Ok(Exit::Done);

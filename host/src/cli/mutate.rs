@@ -11,28 +11,41 @@ use crate::config::Settings;
 use crate::domain::text::{clip, count};
 use crate::domain::{Mutant, Progress};
 use crate::mutation::Score;
-use crate::run::{self, Mutation, Scored};
+use crate::run::{self, Mutation, Scored, Workspace};
 
 pub async fn mutate(flags: &Mutate, progress: Progress) -> Result<Exit> {
     let Mutate { jobs, time_limit, min_mutation, .. } = *flags;
     let given = Settings { jobs, time_limit, min_mutation, ..Settings::default() };
-    let scored = run::mutate(&flags.path, given, &flags.machine.machine(progress)).await?;
-    let Scored { mutation, regressions, gate } = &scored;
+    let machine = &flags.machine.machine(progress);
+    if let Some(workspace) = Workspace::find(&flags.path, machine).await? {
+        return super::members::conclude_mutation(
+            &workspace.mutate(&given, machine).await?,
+            flags.json,
+        );
+    }
+    let scored = run::mutate(&flags.path, given, machine).await?;
     if flags.json {
         print_json(&scored)?;
     } else {
-        let heading = format!(
-            "Failing with no mutant, and left out of the score: {}",
-            count(regressions.len(), "test")
-        );
-        let failing =
-            listed(&heading, regressions.iter().map(|one| failure(one, Path::new(""))), usize::MAX);
-        let lines =
-            [vec![score(&mutation.score)], survivors(mutation, usize::MAX), failing].concat();
-        let lines = lines.into_iter().chain(gate.iter().map(unmet));
-        print(&(Vec::from_iter(lines).join("\n") + "\n"))?;
+        print(&describe(&scored))?;
     }
-    Ok(if gate.is_some() || !regressions.is_empty() { Exit::GateNotMet } else { Exit::Done })
+    Ok(exit_for(&scored))
+}
+
+pub fn describe(Scored { mutation, regressions, gate }: &Scored) -> String {
+    let heading = format!(
+        "Failing with no mutant, and left out of the score: {}",
+        count(regressions.len(), "test")
+    );
+    let failing =
+        listed(&heading, regressions.iter().map(|one| failure(one, Path::new(""))), usize::MAX);
+    let lines = [vec![score(&mutation.score)], survivors(mutation, usize::MAX), failing].concat();
+    let lines = lines.into_iter().chain(gate.iter().map(unmet));
+    Vec::from_iter(lines).join("\n") + "\n"
+}
+
+pub fn exit_for(Scored { regressions, gate, .. }: &Scored) -> Exit {
+    if gate.is_some() || !regressions.is_empty() { Exit::GateNotMet } else { Exit::Done }
 }
 
 pub fn score(score: &Score) -> String {

@@ -1,7 +1,5 @@
 //! A file that came with the package may choose a hosted model only once the user has agreed.
 
-use std::path::Path;
-
 use anyhow::{Result, ensure};
 
 use super::setup::Choices;
@@ -32,19 +30,14 @@ fn terms(file: &Settings) -> Vec<String> {
 impl Choices {
     /// The agreement is to these terms in this folder, so a change to them asks again. Where nobody
     /// can be asked, it gives the error for the first request: stored answers cost nothing.
-    pub fn obtain_agreement(
-        &self,
-        root: &Path,
-        roster: &Roster,
-        consent: &Consent,
-    ) -> Result<Option<Problem>> {
+    pub fn obtain_agreement(&self, roster: &Roster, consent: &Consent) -> Result<Option<Problem>> {
         let is_named = self.model_given || self.endpoint.base_url.is_some();
         let is_users = is_named && !self.endpoint.from_package;
         if !matches!(self.spec, Spec::Hosted(..)) || is_users || consent.trusts_settings {
             return Ok(None);
         }
-        let file = Settings::of_package(root)?;
-        let (terms, strategy) = (terms(&file), &roster.strategy);
+        let (file, root) = &self.file;
+        let (terms, strategy) = (terms(file), &roster.strategy);
         let rest = (&file.base_url, file.price, file.max_answer_tokens, file.concurrency);
         let rest = format!("{rest:?} {:?}", (strategy.samples(), strategy.temperatures()));
         let (folder, key) = (root.display().to_string(), digest(terms.iter().chain([&rest])));

@@ -7,15 +7,34 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::results::Stop;
+use crate::config::Settings;
 use crate::domain::text::count;
 use crate::domain::{Event, Progress};
-use crate::generate::Brake;
+use crate::generate::{Brake, Trail};
 
 /// For a run with no budget of any kind.
-pub const USUAL_LIMIT: Duration = Duration::from_secs(300);
+const USUAL_LIMIT: Duration = Duration::from_secs(300);
 
 /// How long tests in hand may still run once the loop is told to stop.
 const GRACE: Duration = Duration::from_secs(2);
+
+/// None where the settings bound the work in another way.
+pub fn limit(settings: &Settings) -> Option<Duration> {
+    let counts_work = settings.max_requests.or(settings.max_executions).is_some()
+        || settings.max_tokens.is_some()
+        || settings.max_cost.is_some();
+    settings.time_limit.or((!counts_work).then_some(USUAL_LIMIT))
+}
+
+/// What a run has taken of each budget, stored answers included.
+#[derive(Clone, Copy, Default)]
+pub struct Used {
+    pub time: Duration,
+    pub requests: usize,
+    pub tokens: u64,
+    pub cost: f64,
+    pub executions: usize,
+}
 
 /// Cancelled with `parent`, or after `time`.
 pub fn within(time: Option<Duration>, parent: &CancellationToken) -> CancellationToken {
@@ -35,6 +54,7 @@ pub struct Clock {
     owed: Duration,
     started: Instant,
     pub stop: Cell<Option<Stop>>,
+    work: Cell<Used>,
 }
 
 impl Clock {
@@ -46,7 +66,26 @@ impl Clock {
             owed: Duration::ZERO,
             started: Instant::now(),
             stop: Cell::new(None),
+            work: Cell::default(),
         }
+    }
+
+    /// Notes what the loop has done. `programs` is how many the probe has run.
+    pub fn record(&self, trails: &[Trail], programs: usize) {
+        let answers = || trails.iter().flat_map(Trail::answers);
+        let tokens = answers().flat_map(|answer| [answer.input_tokens, answer.output_tokens]);
+        self.work.set(Used {
+            time: Duration::ZERO,
+            requests: answers().count(),
+            tokens: tokens.fold(0, u64::saturating_add),
+            cost: answers().filter_map(|answer| answer.cost).sum(),
+            // One limit holds for each of the two.
+            executions: programs.max(trails.iter().map(|trail| trail.tests.len()).sum()),
+        });
+    }
+
+    pub fn used(&self) -> Used {
+        Used { time: self.started.elapsed(), ..self.work.get() }
     }
 
     /// For a first-use download, which does not count.

@@ -13,6 +13,7 @@ mod earlier;
 mod finish;
 mod journal;
 mod lineup;
+mod members;
 mod mutating;
 mod phases;
 mod probed;
@@ -49,6 +50,7 @@ use crate::store::Record;
 use earlier::Earlier;
 pub use earlier::Regression;
 use finish::Harvest;
+pub use members::{Joint, Part, Status, Workspace, usual_path};
 pub use mutating::{Mutation, Scored, mutate};
 use phases::Phases;
 use probed::Probed;
@@ -65,9 +67,9 @@ pub use workbench::{Machine, Workbench, jobs};
 /// The most that the package's own tests may take.
 const SURVEY_LIMIT: Duration = Duration::from_secs(180);
 
-pub struct Ended {
+pub struct Ended<T = Summary> {
     /// None if the run was stopped or failed before it had any answer.
-    pub summary: Option<Summary>,
+    pub summary: Option<T>,
     pub error: Option<anyhow::Error>,
 }
 
@@ -114,7 +116,11 @@ pub async fn generate(
     else {
         return Ok(Ended { summary: None, error: None });
     };
-    let (setup, progress, probes) = (&setup, &machine.progress, !setup.roles.is_empty());
+    run(&setup, &machine.progress, interrupt).await
+}
+
+async fn run(setup: &Setup, progress: &Progress, interrupt: &CancellationToken) -> Result<Ended> {
+    let probes = !setup.roles.is_empty();
     let roles = setup.roles.iter().map(|(function, role)| (function, *role));
     let run = async {
         match &setup.workbench.language {
@@ -155,6 +161,7 @@ async fn conduct(
         survey(setup, cores, interrupt),
         Earlier::examine(language, &setup.suite, setup.update.as_ref(), cores)
     );
+    clock.record(&trails, probing.as_ref().map_or(0, |probing| probing.search.executions));
 
     let answered = trails.iter().flat_map(Trail::answers).any(|answer| !answer.text.is_empty());
     let error = error.or_else(|| setup.provider.as_ref()?.refusal().filter(|_| !answered));

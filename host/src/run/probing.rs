@@ -125,7 +125,7 @@ impl<'a, P: Author> Probing<'a, P> {
         }
         (self.progress)(match searched {
             Ok(()) => {
-                let (Percentages { statements, branches }, runs) =
+                let (Percentages { statements, branches, .. }, runs) =
                     (Percentages::of(&self.coverage()), count(self.search.executions, "run"));
                 Event::Note(format!(
                     "{runs} reached {statements}% of statements, {branches}% of branches"

@@ -13,7 +13,7 @@ use super::remembered::Usage;
 use super::untested::Reasons;
 use crate::config::Percent;
 
-use crate::domain::{Coverage, Disagreement, Finding};
+use crate::domain::{Coverage, Disagreement, Finding, Share};
 use crate::generate::select::Chosen;
 use crate::generate::{Basis, Trail};
 use crate::language::Unchecked;
@@ -21,7 +21,7 @@ use crate::language::Unchecked;
 /// Of the summary and the document. Within one version, fields are only ever added.
 pub const VERSION: u32 = 1;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     pub version: u32,
@@ -57,7 +57,7 @@ pub struct Summary {
     pub seconds: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Tests {
     /// All that pass in the suite as written.
     pub kept: usize,
@@ -70,6 +70,9 @@ pub struct Tests {
 pub struct Percentages {
     pub statements: f64,
     pub branches: f64,
+    /// The counts behind those two.
+    #[serde(skip)]
+    pub shares: [Share; 2],
 }
 
 /// The coverage of the package's own tests alone, and with the generated ones.
@@ -79,7 +82,7 @@ pub struct Existing {
     pub after: Percentages,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ModelUse {
     pub name: String,
     #[serde(flatten)]
@@ -131,11 +134,12 @@ impl Percentages {
         if coverage.is_empty() {
             Self::default()
         } else {
-            Self {
-                statements: coverage.statements().percent(),
-                branches: coverage.branches().percent(),
-            }
+            Self::of_shares([coverage.statements(), coverage.branches()])
         }
+    }
+
+    pub fn of_shares(shares: [Share; 2]) -> Self {
+        Self { statements: shares[0].percent(), branches: shares[1].percent(), shares }
     }
 }
 

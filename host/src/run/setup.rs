@@ -7,11 +7,11 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use super::clock::{Clock, USUAL_LIMIT};
+use super::clock::{self, Clock};
 use super::targets::{self, Filter, Shard};
 use super::workbench::{Machine, Workbench, jobs};
 use super::{earlier, journal, testpilot};
-use crate::config::{Dollars, Settings};
+use crate::config::{self, Dollars, Settings};
 use crate::domain::text::digest;
 use crate::domain::{Function, Problem};
 use crate::generate::{Asked, Plan};
@@ -26,9 +26,11 @@ use crate::tools::Cache;
 const USUAL_CONCURRENCY: usize = 8;
 
 /// What the user asked for, by flags and variables.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Order {
     pub path: PathBuf,
+    /// The root of the workspace, if the package is done as one of its members.
+    pub workspace: Option<PathBuf>,
     pub settings: Settings,
     pub shard: Option<Shard>,
     pub since: Option<String>,
@@ -41,6 +43,12 @@ pub struct Order {
     pub consent: Consent,
 }
 
+impl Order {
+    pub fn may_ask(&self, settings: &Settings) -> bool {
+        !self.dry_run && !self.require_cache && settings.max_requests != Some(0)
+    }
+}
+
 /// The user's settings over the package's.
 pub struct Choices {
     pub settings: Settings,
@@ -50,16 +58,34 @@ pub struct Choices {
     /// Whether the user named a strategy in place of the package's.
     pub strategy_given: bool,
     pub model_given: bool,
+    /// What the package's files say, and the folder of the nearest of them.
+    pub file: (Settings, PathBuf),
+    /// The folder whose `testwright.lock` pins the plugins.
+    pub pinned_in: PathBuf,
 }
 
 impl Choices {
     pub fn settle(root: &Path, given: Settings) -> Result<Self> {
+        Self::settle_in(root, root, given)
+    }
+
+    /// A member's file comes before that at the `top` of its workspace.
+    fn settle_in(top: &Path, root: &Path, given: Settings) -> Result<Self> {
+        let own = if top == root { Settings::default() } else { Settings::of_package(root)? };
+        let mut shared = Settings::of_package(top)?;
+        // One lockfile must pin them all, so a member that names any plugin has none of the root's.
+        let has_plugins = own.strategy.is_some() || !own.plugins.is_empty();
+        if has_plugins {
+            (shared.strategy, shared.plugins) = (None, Vec::new());
+        }
+        let nearest = |is_own: bool| if is_own { root } else { top }.to_owned();
         let (from_package, strategy_given) = (given.base_url.is_none(), given.strategy.is_some());
         let model_given = given.model.is_some();
-        let folder = if model_given { Path::new(".") } else { root };
-        let settings = given.or(Settings::of_package(root)?);
+        let folder = if model_given { ".".into() } else { nearest(own.model.is_some()) };
+        let file = (own.or(shared), nearest(root.join(config::FILE).exists()));
+        let settings = given.or(file.0.clone());
         let model = settings.model.clone().unwrap_or("local".to_owned());
-        let spec = Spec::parse(&model, folder)?;
+        let spec = Spec::parse(&model, &folder)?;
         ensure!(
             from_package || !matches!(spec, Spec::Local(_)),
             Problem::input(
@@ -73,7 +99,28 @@ impl Choices {
             headers: settings.headers.clone(),
             timeout: settings.request_timeout,
         };
-        Ok(Self { settings, model, spec, endpoint, strategy_given, model_given })
+        let pinned_in = nearest(has_plugins);
+        Ok(Self { settings, model, spec, endpoint, strategy_given, model_given, file, pinned_in })
+    }
+
+    /// That the budgets and the gates can be kept to.
+    pub fn check(&self) -> Result<()> {
+        let Self { settings, spec, model, .. } = self;
+        ensure!(
+            settings.max_cost.is_none() || settings.price.is_some() || spec.knows_cost(),
+            Problem::input(
+                format!("--max-cost needs the price of {model}"),
+                "give the dollars for a million tokens in and out, as in --price 1.25,10"
+            )
+        );
+        ensure!(
+            settings.mutation != Some(false) || settings.min_mutation.is_none(),
+            Problem::input(
+                "--min-mutation needs a mutation score, which is switched off",
+                "leave out --no-mutation, or `mutation = false`"
+            )
+        );
+        Ok(())
     }
 }
 
@@ -110,47 +157,33 @@ impl Setup {
     pub async fn new(order: Order, machine: &Machine) -> Result<Self> {
         let (began, progress) = (Instant::now(), &machine.progress);
         let root = language::root_of(&order.path)?;
-        let (mut given, [api, prompts]) = (order.settings, &order.imports);
+        let (mut given, [api, prompts]) = (order.settings.clone(), &order.imports);
         given
             .functions
             .extend(api.as_deref().map(testpilot::functions).transpose()?.into_iter().flatten());
         let named_answers = given.answers.clone();
-        let choices = Choices::settle(&root, given)?;
+        let choices = Choices::settle_in(order.workspace.as_ref().unwrap_or(&root), &root, given)?;
         let Choices { settings, spec, endpoint, .. } = &choices;
         let filter = Filter::new(&settings.functions, &settings.exclude)?;
-        let changes = order.since.map(|reference| Changes::since(&root, &reference)).transpose()?;
-        let counts_work = settings.max_requests.or(settings.max_executions).is_some()
-            || settings.max_tokens.is_some()
-            || settings.max_cost.is_some();
-        ensure!(
-            settings.max_cost.is_none() || settings.price.is_some() || spec.knows_cost(),
-            Problem::input(
-                format!("--max-cost needs the price of {}", choices.model),
-                "give the dollars for a million tokens in and out, as in --price 1.25,10"
-            )
-        );
+        let changes =
+            order.since.as_ref().map(|reference| Changes::since(&root, reference)).transpose()?;
+        choices.check()?;
         // The package's own file is not there until the first export.
         let usual = settings.answers.clone().unwrap_or_else(|| root.join(recording::USUAL_FILE));
         let recording =
             named_answers.or(usual.exists().then_some(usual)).map(|file| Recording::read(&file));
         let recording = recording.transpose()?.unwrap_or_default();
         let mutates = settings.mutation.unwrap_or(true);
-        ensure!(
-            mutates || settings.min_mutation.is_none(),
-            Problem::input(
-                "--min-mutation needs a mutation score, which is switched off",
-                "leave out --no-mutation, or `mutation = false`"
-            )
-        );
-        let mut clock =
-            Clock::start(settings.time_limit.or((!counts_work).then_some(USUAL_LIMIT)), mutates);
+        let mut clock = Clock::start(clock::limit(settings), mutates);
 
         let cache = Cache::open(machine.cache.as_deref())?;
-        let roster = clock.paused(choices.roster(&root, order.locked, &cache, progress)).await?;
+        let roster = clock
+            .paused(choices.roster(&choices.pinned_in, order.locked, &cache, progress))
+            .await?;
         clock.paused(async { order.consent.obtain(&roster.members, false) }).await?;
-        let may_ask = !order.dry_run && !order.require_cache && settings.max_requests != Some(0);
+        let may_ask = order.may_ask(settings);
         let agreement =
-            async { may_ask.then(|| choices.obtain_agreement(&root, &roster, &order.consent)) };
+            async { may_ask.then(|| choices.obtain_agreement(&roster, &order.consent)) };
         let objection = clock.paused(agreement).await.transpose()?.flatten();
         let workbench =
             clock.paused(Workbench::open(&order.path, settings.framework, machine)).await?;

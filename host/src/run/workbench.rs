@@ -15,6 +15,7 @@ use crate::sandbox::{Grants, Mode, Report};
 use crate::tools::{Cache, Node};
 
 /// What only the user can choose: never a file in the package.
+#[derive(Clone)]
 pub struct Machine {
     pub cache: Option<PathBuf>,
     /// None for the strongest that works.

@@ -50,6 +50,10 @@ impl Changes {
         Ok(Self(changes))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn touch(&self, span: &Span) -> bool {
         self.0
             .get(&span.path)

@@ -10,14 +10,13 @@ use clap::builder::{BoolishValueParser, TypedValueParser};
 use super::{GrantFlag, MachineFlags, one_of};
 use crate::config::{self, Dollars, Percent, Price, Reference, Settings};
 use crate::domain::Framework;
-use crate::language::go::Selection;
 use crate::plugin::Consent;
-use crate::run::{Order, Shard};
+use crate::run::{Order, Shard, usual_path};
 
 #[derive(Args)]
 pub struct Generate {
-    /// The package's folder, one source file, or for Go a folder and /...
-    #[arg(default_value_os_t = Selection::usual_path())]
+    /// The folder of a package or a workspace, one source file, or for Go a folder and /...
+    #[arg(default_value_os_t = usual_path())]
     pub path: PathBuf,
 
     /// Print the summary as JSON
@@ -118,7 +117,7 @@ pub struct Merge {
     pub shards: Vec<PathBuf>,
 
     /// The package that gets the suite
-    #[arg(long, default_value_os_t = Selection::usual_path(), value_name = "PATH")]
+    #[arg(long, default_value_os_t = usual_path(), value_name = "PATH")]
     package: PathBuf,
 
     /// Print the summary as JSON
@@ -270,6 +269,7 @@ impl Generate {
         };
         Order {
             path: self.path.clone(),
+            workspace: None,
             settings,
             shard: self.shard,
             since: self.since.clone(),

@@ -14,7 +14,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use crate::config::{self, Percent, Reference};
-use crate::language::go::Selection;
+use crate::run::usual_path;
 pub use eval::Eval;
 pub use generate::{Asking, Generate, Merge, Targets};
 use machine::MachineFlags;
@@ -187,8 +187,8 @@ Examples:
 
 #[derive(Args)]
 pub struct Explore {
-    /// The package's folder, or one source file
-    #[arg(default_value_os_t = Selection::usual_path())]
+    /// The folder of a package or a workspace, or one source file
+    #[arg(default_value_os_t = usual_path())]
     pub path: PathBuf,
 
     /// Print each function's signature, doc comment, source and usages as JSON
@@ -209,7 +209,7 @@ pub struct Validate {
     pub files: Vec<PathBuf>,
 
     /// The package that they test
-    #[arg(long, default_value_os_t = Selection::usual_path(), value_name = "PATH")]
+    #[arg(long, default_value_os_t = usual_path(), value_name = "PATH")]
     pub package: PathBuf,
 
     /// Print each file's verdict, cases and coverage as JSON
@@ -230,8 +230,8 @@ pub struct Validate {
 
 #[derive(Args)]
 pub struct Mutate {
-    /// The package's folder
-    #[arg(default_value_os_t = Selection::usual_path())]
+    /// The folder of a package or a workspace
+    #[arg(default_value_os_t = usual_path())]
     pub path: PathBuf,
 
     /// Print the score and every survivor as JSON

@@ -18,6 +18,7 @@ mod runner;
 mod selection;
 mod toolbox;
 mod validate;
+mod workspace;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
@@ -39,6 +40,7 @@ use helper::Helper;
 use package::Package;
 pub use selection::Selection;
 use toolbox::Toolbox;
+pub use workspace::members;
 
 const MARKS: Marks = Marks {
     languages: &["", "go", "golang"],

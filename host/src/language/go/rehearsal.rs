@@ -172,30 +172,27 @@ impl Go {
 }
 
 impl Stage<'_> {
+    /// The slow tests come last, since any failure means that all is rehearsed again.
     async fn run(&self, theirs: &[Rc<Observed>]) -> Result<Rehearsal> {
-        let alone = self.beside(Vec::new(), &["-test.count=5", "-test.shuffle=1"]).await?;
         let passing = theirs.iter().map(|one| &**one).filter(|one| one.ending == Ending::Passed);
         let (slow, quick): (Vec<_>, Vec<_>) = passing.partition(|one| one.is_slow());
+        let alone = self.beside(Vec::new(), &["-test.count=5", "-test.shuffle=1"]).await?;
         if !matches!(alone, Rehearsal::Passed) {
             return Ok(alone);
         }
-        let together = async {
-            if quick.is_empty() {
-                return Ok(Rehearsal::Passed);
-            }
+        // In a second round each comes after all the others, but theirs need not bear one.
+        if !quick.is_empty() && !self.start(&self.ours, &quick, &["-test.count=2"]).await?.is_ok() {
             let once = self.beside(quick.clone(), &[]).await?;
             if !matches!(once, Rehearsal::Passed) {
                 return Ok(once);
+            } else if let twice @ Rehearsal::Failed(_) =
+                self.beside(quick, &["-test.count=2"]).await?
+            {
+                return Ok(twice);
             }
-            // In a second round each comes after all the others. Theirs need not bear that.
-            anyhow::Ok(match self.beside(quick.clone(), &["-test.count=2"]).await? {
-                Rehearsal::Unchecked(_) => Rehearsal::Passed,
-                twice => twice,
-            })
-        };
-        let shares = try_join_all(deal(slow).into_iter().map(|share| self.beside(share, &[])));
-        let (shares, together) = tokio::try_join!(shares, together)?;
-        Ok(combine(shares.into_iter().chain([together])))
+        }
+        let shares = deal(slow).into_iter().map(|share| self.beside(share, &[]));
+        Ok(combine(try_join_all(shares).await?))
     }
 
     async fn start(&self, ours: &[&str], theirs: &[&Observed], flags: &[&str]) -> Result<Ran> {

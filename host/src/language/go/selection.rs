@@ -68,12 +68,6 @@ impl Selection {
         Ok(Some(Self { root: root.to_owned(), module: module.to_owned(), is_deep, file, folder }))
     }
 
-    /// What a command with no path is about: at the top of a module, all of its packages.
-    pub fn usual_path() -> PathBuf {
-        let is_top = Path::new("go.mod").is_file() || Path::new("go.work").is_file();
-        PathBuf::from(if is_top && !Path::new("package.json").exists() { "./..." } else { "." })
-    }
-
     /// As the `go` command takes it, in the root.
     pub(super) fn pattern(&self) -> String {
         let inside = self.folder.strip_prefix(&self.root).unwrap_or(Path::new("")).iter();
