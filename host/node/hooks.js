@@ -1,6 +1,7 @@
 // Decides which modules the host resolves and compiles, and hooks them into `import`.
 'use strict';
 
+const { isBuiltin } = require('node:module');
 const { fileURLToPath, pathToFileURL } = require('node:url');
 const { ask } = require('./channel.js');
 
@@ -14,6 +15,8 @@ const { stringify } = JSON;
  * @property {boolean} typescript Whether any of them is TypeScript with no build.
  * @property {boolean} cover Whether the package's files get counters.
  * @property {Record<string, {source: string, esm: boolean}>} tests By path. They need not exist.
+ * @property {import('./project/manner.js').Manner | null} manner Of the package's own runner.
+ * @property {boolean} [own] Whether tests that were written for that runner are to load.
  */
 
 /** @param {string} file */
@@ -45,7 +48,9 @@ function askOnce(question) {
  */
 function locate(setup, specifier, from, esm) {
   const linked = setup.linked.some((name) => `${specifier}/`.startsWith(`${name}/`));
-  const ours = (linked && (from in setup.tests || !isInstalled(from))) || isTypeScript(from);
+  const isTheirs = linked || (setup.manner?.compiles && from !== '' && !isBuiltin(specifier));
+  const isSource = from in setup.tests || !isInstalled(from) || setup.manner?.modules === 'vite' && esm;
+  const ours = (isTheirs && isSource) || isTypeScript(from);
   return ours ? askOnce({ resolve: { specifier, from, esm } }) : null;
 }
 
@@ -55,9 +60,20 @@ function locate(setup, specifier, from, esm) {
  * @returns {{code: string, esm: boolean} | null} Null to run the file as it is.
  */
 function compiled(setup, file) {
-  const reply = setup.cover || isTypeScript(file) ? askOnce({ load: file }) : null;
+  const isWanted = setup.cover || setup.manner?.compiles || isTypeScript(file);
+  const reply = isWanted ? askOnce({ load: file }) : null;
   if (reply?.error) throw new SyntaxError(reply.error);
   return reply;
+}
+
+/**
+ * The same, for a file that Node has come upon by itself.
+ * @type {typeof compiled}
+ */
+function compiledForNode(setup, file) {
+  const { manner } = setup;
+  const isLeftAlone = manner?.compiles && !manner.compilesInstalled && !isTypeScript(file);
+  return isLeftAlone && isInstalled(file) && !isOwn(setup, file) ? null : compiled(setup, file);
 }
 
 /**
@@ -92,11 +108,11 @@ function importHooks(setup) {
         return { format: 'module', source: setup.tests[file].source, shortCircuit: true };
       }
       // CommonJS is left to `require`, so that Node finds its named exports in the real text.
-      const reply = file && compiled(setup, file);
+      const reply = file && compiledForNode(setup, file);
       if (!reply || !(reply.esm || isTypeScript(file))) return next(url, context);
       return { format: reply.esm ? 'module' : 'commonjs', source: reply.code, shortCircuit: true };
     },
   };
 }
 
-module.exports = { isOwn, locate, compiled, importHooks };
+module.exports = { isOwn, locate, compiled, compiledForNode, importHooks };

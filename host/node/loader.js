@@ -4,7 +4,8 @@
 const path = require('node:path');
 const { pathToFileURL } = require('node:url');
 const { session } = require('./channel.js');
-const { isOwn, locate, compiled, importHooks } = require('./hooks.js');
+const { isOwn, locate, compiledForNode, importHooks } = require('./hooks.js');
+const { follow } = require('./project/follow.js');
 
 /** @type {any} The parts of it that are used here are stable, but have no published types. */
 const Module = require('node:module');
@@ -13,6 +14,14 @@ const Module = require('node:module');
  * @typedef {object} Surroundings
  * @property {string} folder Where the helpers are.
  * @property {(url: string) => Promise<any>} importModule Cached code cannot call `import` itself.
+ * @property {import('./project/manner.js').Project | null} [project]
+ */
+
+/**
+ * @typedef {object} Loader
+ * @property {(file: string, life?: number) => any} load Runs a test file, and gives its exports or
+ *   a promise of them. With another `life`, an ES module and the package are loaded anew.
+ * @property {() => void} forget Has the package's files loaded anew when they are next wanted.
  */
 
 /**
@@ -20,11 +29,12 @@ const Module = require('node:module');
  * @param {Surroundings} surroundings
  * @param {(load: () => unknown) => unknown} whileLoading Wraps the loading of each package file.
  */
-function install(setup, { folder, importModule }, whileLoading = (load) => load()) {
+function install(setup, surroundings, whileLoading = (load) => load()) {
+  const { folder, importModule, project } = surroundings;
   let hooked = false;
   // Only on need: before Node 22.15 this starts a thread, which costs more than most tests.
   function hookImports() {
-    if (hooked) return;
+    if (hooked || setup.manner?.modules === 'vite') return;
     hooked = true;
     if (Module.registerHooks) {
       Module.registerHooks(importHooks(setup));
@@ -37,7 +47,7 @@ function install(setup, { folder, importModule }, whileLoading = (load) => load(
   const resolveFilename = Module._resolveFilename;
   /** @type {(specifier: string, parent: any, ...rest: unknown[]) => string} */
   Module._resolveFilename = (specifier, parent, ...rest) =>
-    locate(setup, specifier, parent?.filename ?? '', false) ??
+    (parent?.filename?.startsWith(folder) ? null : locate(setup, specifier, parent?.filename ?? '', false)) ??
     resolveFilename.call(Module, specifier, parent, ...rest);
 
   const compile = Module.prototype._compile;
@@ -56,7 +66,7 @@ function install(setup, { folder, importModule }, whileLoading = (load) => load(
 
   /** @type {(this: unknown, source: string, file: string, format?: string) => unknown} */
   Module.prototype._compile = function (source, file, format) {
-    const reply = compiled(setup, file);
+    const reply = compiledForNode(setup, file);
     if (!reply) return compile.call(this, source, file, format);
     if (reply.esm || reply.code.includes('import(')) hookImports();
     return whileLoading(() =>
@@ -68,31 +78,32 @@ function install(setup, { folder, importModule }, whileLoading = (load) => load(
     /** @type {(module: any, file: string) => unknown} */
     Module._extensions[extension] = (module, file) => module._compile('', file);
   }
+  if (setup.manner?.compiles) {
+    // Node would go by the package's `type`, and not by what the file compiles to.
+    const ofNode = Module._extensions['.js'];
+    /** @type {(module: any, file: string) => unknown} */
+    Module._extensions['.js'] = (module, file) =>
+      compiledForNode(setup, file) ? module._compile('', file) : ofNode(module, file);
+  }
 
-  /**
-   * Runs one of `setup.tests`, and gives its exports.
-   * @param {string} file
-   * @param {number} life With another number, an ES module and the package are loaded anew.
-   * @returns {any} A promise, for an ES module.
-   */
-  return function loadTest(file, life = 0) {
-    const { source, esm } = setup.tests[file];
-    if (esm || source.includes('import(')) hookImports();
-    if (esm) return importModule(pathToFileURL(file).href + (life ? `?life=${life}` : ''));
-    const module = new Module(file);
-    module.filename = file;
-    module.paths = Module._nodeModulePaths(path.dirname(file));
-    evaluate(module, source, file);
-    return module.exports;
+  /** @type {Loader} */
+  const loader = {
+    load(file, life = 0) {
+      const { source, esm } = setup.tests[file];
+      if (esm || source.includes('import(')) hookImports();
+      if (esm) return importModule(pathToFileURL(file).href + (life ? `?life=${life}` : ''));
+      const module = new Module(file);
+      module.filename = file;
+      module.paths = Module._nodeModulePaths(path.dirname(file));
+      evaluate(module, source, file);
+      return module.exports;
+    },
+    forget() {
+      for (const file of Object.keys(Module._cache))
+        if (isOwn(setup, file)) delete Module._cache[file];
+    },
   };
+  return project ? follow(setup, project, { loader, importModule, whileLoading }) : loader;
 }
 
-/**
- * Has the package's CommonJS files loaded anew when they are next required.
- * @param {import('./hooks.js').Setup} setup
- */
-function forget(setup) {
-  for (const file of Object.keys(Module._cache)) if (isOwn(setup, file)) delete Module._cache[file];
-}
-
-module.exports = { install, forget };
+module.exports = { install };

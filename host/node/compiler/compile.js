@@ -14,7 +14,8 @@ const { describeCounters } = require('./shapes.js');
  * @property {boolean} typescript
  * @property {boolean | null} esm Null where neither its name nor its package says.
  * @property {boolean} cover
- * @property {boolean} [keepTypes]
+ * @property {boolean} [asWritten] Whether types and comments stay, for the package's own tools.
+ * @property {boolean} [commonjs] Whether it must come out as CommonJS, `import()` and all.
  */
 
 /**
@@ -23,8 +24,8 @@ const { describeCounters } = require('./shapes.js');
  */
 function optionsFor({ file, typescript, esm }) {
   /** @type {babel.ParserOptions['plugins']} */
-  const syntax = typescript ? ['typescript', 'decorators-legacy'] : [];
-  if (file.endsWith('x')) syntax.push('jsx');
+  const syntax = [typescript ? 'typescript' : 'flow', 'decorators-legacy', 'decoratorAutoAccessors'];
+  if (!typescript || file.endsWith('x')) syntax.push('jsx');
   return {
     configFile: false,
     babelrc: false,
@@ -38,8 +39,18 @@ function optionsFor({ file, typescript, esm }) {
   };
 }
 
+/** @type {babel.PluginObj} */
+const REQUIRE_FOR_IMPORT = {
+  visitor: {
+    Import({ parentPath }) {
+      const [name] = /** @type {babel.types.CallExpression} */ (parentPath.node).arguments;
+      parentPath.replaceWith(babel.template.expression.ast`Promise.resolve(require(${name}))`);
+    },
+  },
+};
+
 /** @param {Request} request */
-async function compile({ file, source, typescript, esm, cover, keepTypes }) {
+async function compile({ file, source, typescript, esm, cover, asWritten, commonjs }) {
   /** @type {any} */
   let counters = null;
   let renumber = (/** @type {string} */ code) => code;
@@ -69,15 +80,17 @@ async function compile({ file, source, typescript, esm, cover, keepTypes }) {
       ...options,
       plugins: [instrument],
       ast: true,
-      compact: true,
-      comments: false,
+      compact: !asWritten,
+      comments: asWritten ?? false,
     });
     code = renumber(result?.code ?? code);
     if (!typescript) esm ??= result?.ast?.program.sourceType === 'module';
   }
-  if (typescript && !keepTypes) {
-    const presets = [[require('@babel/preset-typescript'), { allowDeclareFields: true }]];
-    const plugins = esm ? [] : [require('@babel/plugin-transform-modules-commonjs')];
+  if ((typescript || commonjs) && !asWritten) {
+    const types = [require('@babel/preset-typescript'), { allowDeclareFields: true }];
+    const presets = typescript ? [types] : [];
+    const toCommonJs = require('@babel/plugin-transform-modules-commonjs');
+    const plugins = commonjs ? [REQUIRE_FOR_IMPORT, toCommonJs] : esm ? [] : [toCommonJs];
     const sourceMaps = cover ? false : 'inline';
     code =
       babel.transformSync(code, { ...options, sourceType: 'module', presets, plugins, sourceMaps })

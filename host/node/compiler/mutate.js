@@ -43,14 +43,14 @@ function locator(file, source) {
 
 /** @param {Omit<import('./compile.js').Request, 'cover'>} request */
 async function mutate(request) {
-  const { file, source } = request;
+  const { file, source, asWritten } = request;
   const { Instrumenter } = await load('@stryker-mutator/instrumenter');
   const { generate } = await load('@babel/generator');
   // Stryker's own parser would load the package's Babel settings, which are code.
   const root = /** @type {babel.types.File} */ (babel.parseSync(source, optionsFor(request)));
   const cluesAt = cluesIn(root);
   const parser = () => () => ({ originFileName: file, rawContent: source, format: 'js', root });
-  const print = () => generate(rewire(root), { compact: true, comments: false }).code;
+  const print = () => generate(rewire(root), { compact: !asWritten, comments: asWritten ?? false }).code;
   const { files, mutants } = await new Instrumenter(QUIET, parser, print).instrument(
     [{ name: file, content: source, mutate: true }],
     { plugins: null, excludedMutations: [], ignorers: [], noHeader: true },

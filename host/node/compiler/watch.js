@@ -150,7 +150,7 @@ function watch({ source, esm }) {
     browserslistConfigFile: false,
     inputSourceMap: /** @type {any} */ (false),
     sourceType: esm ? 'module' : 'script',
-    parserOpts: { allowReturnOutsideFunction: true },
+    parserOpts: { allowReturnOutsideFunction: true, allowAwaitOutsideFunction: true },
     compact: true,
     plugins: [{ visitor: { Program: (program) => (program.traverse(VISITOR), program.stop()) } }],
   });

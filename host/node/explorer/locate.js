@@ -87,7 +87,7 @@ function createLocator(setup, root) {
     const source = path.resolve(path.dirname(file), found.source.replace(/^file:\/\//, ''));
     if (!(source in sources)) {
       const text = sourceContentFor(map, found.source);
-      if (text !== null) sources[source] = text.toWellFormed();
+      if (typeof text === 'string') sources[source] = text.toWellFormed();
     }
     return { file: source, line: found.line - 1, column: found.column };
   }

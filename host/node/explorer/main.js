@@ -3,34 +3,53 @@
 
 const path = require('node:path');
 const { send, takeJob, clip } = require('../channel.js');
-const loader = require('../loader.js');
+const { install } = require('../loader.js');
+const { prepare } = require('../project/manner.js');
 const { createLocator } = require('./locate.js');
+const { guard } = require('./safety.js');
 const { walk } = require('./walk.js');
+
+const { setImmediate } = globalThis;
+
+/**
+ * @param {any} error
+ * @param {string} root
+ * @returns {{message: string, file: string | null}} With the package's file that it came from.
+ */
+function describe(error, root) {
+  const said = error instanceof Error ? `${error.name}: ${error.message}` : String(error);
+  const frames = [...String(error?.stack).matchAll(/^\s+at (?:.*? \()?(?:async )?(?:file:\/\/)?(\/.*?)(?:\?.*)?:\d+:\d+\)?$/gm)];
+  const files = [...(error?.requireStack ?? []), ...frames.map(([, file]) => file)];
+  const file = files.find((one) => one.startsWith(root) && !one.includes('/node_modules/', root.length));
+  return { message: clip(error?.isUnsafe ? error.message : said.split('\nRequire stack:')[0], 600), file: file ?? null };
+}
 
 async function main() {
   /** @type {{setup: import('../hooks.js').Setup, root: string}} */
   const { setup, root } = takeJob();
   const importModule = (/** @type {string} */ url) => import(url);
-  const loadTest = loader.install(setup, { folder: path.dirname(__dirname), importModule });
-  process.exit = (code) => {
-    throw new Error(`it calls process.exit(${code ?? ''}) as it loads`);
-  };
+  const surroundings = { folder: path.dirname(__dirname), importModule };
+  const loader = install(setup, { ...surroundings, project: await prepare(setup, surroundings) });
+  const takeHarm = guard();
   // What fails later, in work that the package started, does not stop its functions being listed.
   process.on('uncaughtException', () => {});
 
   // Each of the host's files exports one module of the package, as `loaded`.
   const modules = [];
-  for (const file of Object.keys(setup.tests)) {
+  for (const [number, file] of Object.keys(setup.tests).entries()) {
+    send({ loading: number });
     try {
-      const { loaded } = await loadTest(file);
+      const { loaded } = await loader.load(file);
+      await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+      const harm = takeHarm();
+      if (harm) throw harm;
       modules.push({ loaded, error: null });
     } catch (error) {
-      const said = error instanceof Error ? `${error.name}: ${error.message}` : String(error);
-      modules.push({ loaded: null, error: clip(said.split('\nRequire stack:')[0], 600) });
+      modules.push({ loaded: null, error: describe(takeHarm() ?? error, root) });
     }
   }
-  await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
-  const active = process.getActiveResourcesInfo();
+  send({ loading: modules.length });
+  const lingers = process.getActiveResourcesInfo().includes('Timeout');
 
   const locator = createLocator(setup, root);
   const { functions, shapes, truncated } = walk(
@@ -44,8 +63,7 @@ async function main() {
       truncated,
       globals: Object.getOwnPropertyNames(globalThis),
       sources: locator.sources,
-      listens: active.some((kind) => kind.includes('Server') || kind === 'GetAddrInfoReqWrap'),
-      lingers: active.includes('Timeout'),
+      lingers,
     },
   });
 }

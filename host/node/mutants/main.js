@@ -1,10 +1,12 @@
 // Holds a suite with every mutant in the package, and tries each mutant that the host names.
 'use strict';
 
+const path = require('node:path');
 const { receive, send, takeJob, clip } = require('../channel.js');
 const { refill, isSpent, allowance } = require('../fuel.js');
-const { runCase } = require('./cases.js');
+const { prepare } = require('../project/manner.js');
 const { loop } = require('./loop.js');
+const { snapshots } = require('./snapshots.js');
 const { Suite } = require('./suite.js');
 const { NONE, mutants } = require('./switch.js');
 
@@ -37,9 +39,10 @@ function judgeOf(suite, usual) {
    */
   async function attempt(number, mutant, life, spare) {
     if (life !== null) {
-      send({ begin: [number, 5000 + 3 * usual.loading.milliseconds] });
-      const failures = await suite.load(life, allowance(usual.loading.ticks) + spare);
-      if (failures > usual.failures) return isSpent() ? 'timeout' : 'invalid';
+      const group = usual.groups[usual.cases[number].group];
+      send({ begin: [number, 5000 + 3 * group.milliseconds] });
+      const failures = await suite.load(group, life, allowance(group.ticks) + spare);
+      if (failures > group.failures) return isSpent() ? 'timeout' : 'invalid';
     }
     return run(suite.cases[number]?.test, number, mutant, spare);
   }
@@ -51,7 +54,7 @@ function judgeOf(suite, usual) {
     send({ begin: [number, Math.max(2000, test.timeout()) + 3 * milliseconds] });
     mutants.active = mutant;
     refill(allowance(ticks) + spare);
-    return FATES[await runCase(test)];
+    return FATES[await suite.run(test, number)];
   }
 
   /** @param {number} number */
@@ -60,7 +63,7 @@ function judgeOf(suite, usual) {
     const passes = async (life) => (await attempt(number, NONE, life, spareTicks)) === 'survived';
     // A case that trips over what it left behind may pass every other time.
     if (!usual.cases[number].repeats) return (await passes(NONE)) && passes(NONE);
-    return (suite.loadedWith === NONE && (await passes(null))) || passes(NONE);
+    return (suite.loadedFor(number) === NONE && (await passes(null))) || passes(NONE);
   }
 
   /**
@@ -69,8 +72,8 @@ function judgeOf(suite, usual) {
    * @type {(number: number, mutant: number) => Promise<string>}
    */
   async function confirm(number, mutant) {
-    const { cases, lives, loadedWith } = suite;
-    const isReusable = loadedWith === mutant && loop.isCalm && usual.cases[number].repeats;
+    const { cases, lives } = suite;
+    const isReusable = suite.loadedFor(number) === mutant && loop.isCalm && usual.cases[number].repeats;
     if (!(await passesWithNone(number))) return 'doubtful';
     // Loading is slow, so the copy that was loaded with this mutant serves once more.
     if (isReusable && (await run(cases[number]?.test, number, mutant, spareTicks)) === 'killed')
@@ -83,13 +86,16 @@ function judgeOf(suite, usual) {
   /** @param {Trial} trial */
   return async function judge({ mutant: given, fromLoad, cases, alone }) {
     const mutant = given ?? NONE;
-    /** @type {number | null} */
-    let life = fromLoad ? mutant : suite.loadedWith === NONE ? null : NONE;
+    const wanted = fromLoad ? mutant : NONE;
+    let isFresh = !fromLoad;
     for (const number of cases) {
+      const { infected } = usual.groups[usual.cases[number].group];
+      if (fromLoad && !alone && !infected.includes(mutant)) continue;
+      const life = isFresh && suite.loadedFor(number) === wanted ? null : wanted;
       let fate = await attempt(number, mutant, life, alone ? spareTicks : 0);
       if (fate !== 'survived' && !alone) fate = await confirm(number, mutant);
       if (fate !== 'survived') return fate;
-      life = null;
+      isFresh = true;
     }
     return 'survived';
   };
@@ -97,8 +103,12 @@ function judgeOf(suite, usual) {
 
 async function main() {
   const job = takeJob();
-  const suite = new Suite(job.setup, job.files);
-  const baseline = job.usual ? null : await suite.measure();
+  const importModule = (/** @type {string} */ url) => import(url);
+  const surroundings = { folder: path.dirname(__dirname), importModule };
+  const project = await prepare(job.setup, surroundings);
+  const suite = new Suite(job.setup, { ...surroundings, project });
+  const baseline = job.usual ? null : await suite.measure(job.groups);
+  Object.assign(snapshots, job.usual?.snapshots);
   send(baseline ? { baseline } : { ready: null });
   const judge = judgeOf(suite, baseline?.usual ?? job.usual);
   for (let trial = receive(); trial; trial = receive()) {

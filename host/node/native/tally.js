@@ -8,7 +8,7 @@
  */
 function __testwrightTally(log, file) {
   // Tests often replace the `fs` that `require` gives.
-  const { appendFileSync } = process.getBuiltinModule?.('fs') ?? require('fs');
+  const { appendFileSync } = (process.getBuiltinModule || require)('fs');
   /** @param {number[]} rises */
   const note = (rises) => appendFileSync(log, `${JSON.stringify([file, rises])}\n`);
   /** @type {Record<number, boolean>} */

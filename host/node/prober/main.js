@@ -4,7 +4,8 @@
 const path = require('node:path');
 const { receive, send, takeJob, clip } = require('../channel.js');
 const { refill, allowance } = require('../fuel.js');
-const loader = require('../loader.js');
+const { install } = require('../loader.js');
+const { prepare } = require('../project/manner.js');
 const { watchChance } = require('../runner/chance.js');
 const { watchClock } = require('../runner/clock.js');
 const { watchMachine } = require('../runner/machine.js');
@@ -46,6 +47,9 @@ async function main() {
   /** @type {Job} */
   const job = takeJob();
   if (job.zone) process.env.TZ = job.zone;
+  const importModule = (/** @type {string} */ url) => import(url);
+  const surroundings = { folder: path.dirname(__dirname), importModule };
+  const project = await prepare(job.setup, surroundings);
   Object.defineProperty(globalThis, '__probe', { value: probe });
   Object.defineProperty(globalThis, '__testwright', { value: { counters: goals.counters } });
   /** @type {Set<string>} What the run in hand has used that is not the same everywhere. */
@@ -64,8 +68,7 @@ async function main() {
   hide(job.hidden);
   enclose(job.setup.root, moveClock);
 
-  const importModule = (/** @type {string} */ url) => import(url);
-  const loadTest = loader.install(job.setup, { folder: path.dirname(__dirname), importModule });
+  const loader = install(job.setup, { ...surroundings, project });
   const [file] = Object.keys(job.setup.tests);
 
   /**
@@ -74,9 +77,9 @@ async function main() {
    * @returns {Promise<import('./execute.js').Known>}
    */
   async function load(life = 0, limit = Infinity) {
-    loader.forget(job.setup);
+    loader.forget();
     refill(limit);
-    const { compile } = await loadTest(file, life);
+    const { compile } = await loader.load(file, life);
     const [targets, classes] = [new Map(), new Map()];
     for (const [number, [code, isClass]] of job.targets.entries()) {
       try {

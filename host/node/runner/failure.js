@@ -27,7 +27,7 @@ function describeFailure(error, file) {
   if (error.code === 'ERR_MOCHA_MULTIPLE_DONE') {
     return { kind: 'error', message: 'it called done() more than once' };
   }
-  const assertion = error.name === 'AssertionError';
+  const assertion = error.name === 'AssertionError' || 'matcherResult' in Object(error);
   let message = `${error.name}: ${error.message.split('\nRequire stack:')[0].trim()}`;
   if (assertion && error.generatedMessage === false && /equal/i.test(error.operator)) {
     message += `\nactual: ${inspect(error.actual)}\nexpected: ${inspect(error.expected)}`;

@@ -3,7 +3,8 @@
 
 const assert = require('node:assert');
 const { send, takeJob, sayLoaded, clip } = require('../channel.js');
-const loader = require('../loader.js');
+const { install } = require('../loader.js');
+const { prepare } = require('../project/manner.js');
 const { watchChance } = require('./chance.js');
 const { watchClock } = require('./clock.js');
 const counters = require('./counters.js');
@@ -57,6 +58,7 @@ async function main(surroundings) {
   const files = Object.keys(job.setup.tests);
   if (job.zone) process.env.TZ = job.zone;
   Object.assign(process.env, job.variables);
+  const project = await prepare(job.setup, surroundings);
   let [imported, loaded, requiring] = [false, false, 0];
   const variables = watchVariables(files, () => loaded && requiring === 0);
   const { seen: looks, watchPromises } = watchFiles(job, counters.isLoading);
@@ -158,17 +160,15 @@ async function main(surroundings) {
     if (runner?.state === 'running') runner.uncaught(reason);
   });
 
-  const loadTest = loader.install(job.setup, surroundings, counters.whileLoading);
+  const loader = install(job.setup, { ...surroundings, project }, counters.whileLoading);
   try {
     for (const file of files) {
       if (job.setup.tests[file].esm) {
         chance.watchCrypto();
         watchPromises();
         void performance;
-        await loadTest(file);
-      } else {
-        loadTest(file);
       }
+      await loader.load(file);
     }
   } catch (error) {
     shared.failure = describeFailure(error, files[0]);

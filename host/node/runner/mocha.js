@@ -35,7 +35,10 @@ function mochaModule(loadWhole) {
   const { describe, it, before, after } = running;
   Object.assign(running, { suite: describe, test: it, beforeAll: before, afterAll: after });
   return new Proxy(running, {
-    get: (_, name) => Reflect.get(name in running ? running : loadWhole(), name),
+    get(_, name) {
+      if (name in running) return Reflect.get(running, name);
+      return Reflect.get(name in globalThis ? globalThis : loadWhole(), name);
+    },
   });
 }
 

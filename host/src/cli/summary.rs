@@ -74,8 +74,15 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     let unchecked = summary
         .unchecked
         .iter()
-        .map(|one| format!("Not checked by {}: {}", one.check, paragraph(&one.reason, 4)));
-    lines.splice(..0, unchecked.take(MOST_LISTED));
+        .map(|one| format!("Not checked by {}: {}", plain(&one.check), paragraph(&one.reason, 4)));
+    let failing = summary.failing_before.iter().map(|one| {
+        format!(
+            "`{}` fails in the sandbox without the generated tests: {}",
+            plain(&one.check),
+            paragraph(&one.reason, 4)
+        )
+    });
+    lines.splice(..0, unchecked.take(MOST_LISTED).chain(failing));
     if summary.is_fruitless() {
         lines.push("No test could be kept; the reasons are below.".to_owned());
     } else if tests.kept == 0 && summary.functions > 0 {
@@ -84,8 +91,7 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     lines.extend(summary.files.iter().map(|file| format!("  {}", shown(file))));
     lines.push(format!("Coverage: {}", shares(summary.coverage)));
     if let Some(existing) = &summary.existing_tests {
-        lines.push(format!("  the package's own tests: {}", shares(existing.before)));
-        lines.push(format!("  both together: {}", shares(existing.after)));
+        lines.push(format!("  the package's own tests alone: {}", shares(existing.before)));
     }
     if let [first, others @ ..] = &summary.unloaded[..] {
         let more = if others.is_empty() {

@@ -17,6 +17,11 @@ impl Framework {
     /// A package that has two is taken to use the earlier.
     pub const ALL: [Self; 4] = [Self::Vitest, Self::Jest, Self::Mocha, Self::Node];
 
+    /// The one that gives `describe` and `it`.
+    pub fn module(self) -> &'static str {
+        if self == Self::Jest { "@jest/globals" } else { self.name() }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Mocha => "mocha",

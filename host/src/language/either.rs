@@ -10,8 +10,8 @@ use super::go::{self, Go, Selection};
 use super::js::{self, JavaScript, Package};
 use super::private::Private;
 use super::{
-    Advice, Candidate, Checker, Pinned, Placed, Printed, Rehearsal, Reopened, Scope, Survey,
-    Tester, Unchecked,
+    Advice, Audit, Candidate, Checker, Pinned, Placed, Printed, Rehearsal, Reopened, Scope, Survey,
+    Tester,
 };
 use crate::domain::{Coverage, Dialect, Function, Mutant, Outcome, Problem, Progress};
 use crate::sandbox::Report;
@@ -109,11 +109,11 @@ impl Language {
         }
     }
 
-    /// The suite's folder, and its files where that folder holds others too.
-    pub fn suite(&self) -> (PathBuf, Option<Vec<PathBuf>>) {
+    /// The suite's own folder if it may have one, and its files that stand among others.
+    pub fn suite(&self) -> (Option<PathBuf>, Vec<PathBuf>) {
         match self {
-            Self::JavaScript(js) => (js.package.suite_folder(), None),
-            Self::Go(go) => (go.selection.root.clone(), Some(go.suite_files())),
+            Self::JavaScript(js) => (Some(js.package.suite_folder()), js.package.scattered_suite()),
+            Self::Go(go) => (None, go.suite_files()),
         }
     }
 
@@ -125,7 +125,7 @@ impl Language {
     /// The same, for the file of suspected bugs in that source.
     pub fn suspects_file(&self, source: &str) -> (String, String) {
         match self {
-            Self::JavaScript(js) => js.suite_file("suspected-bugs"),
+            Self::JavaScript(js) => js.suspects_file(),
             Self::Go(go) => go.suspects_file(source),
         }
     }
@@ -159,9 +159,14 @@ impl Language {
     }
 
     pub fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
+        either!(self, one => one.draft(file, tests))
+    }
+
+    /// A new test, in the idiom of the package's own.
+    pub fn restyle(&self, source: &str) -> String {
         match self {
-            Self::JavaScript(js) => js.draft(tests),
-            Self::Go(go) => go.draft(file, tests),
+            Self::JavaScript(js) => js.restyle(source),
+            Self::Go(_) => source.to_owned(),
         }
     }
 
@@ -174,10 +179,7 @@ impl Language {
 
     /// Takes a file that was drafted apart again.
     pub fn read_printed(&self, file: &Path, text: &str) -> Vec<Placed> {
-        match self {
-            Self::JavaScript(js) => js.read_printed(text),
-            Self::Go(go) => go.read_printed(file, text),
-        }
+        either!(self, one => one.read_printed(file, text))
     }
 
     /// What two tests share if they differ only in title, comments and layout.
@@ -185,16 +187,27 @@ impl Language {
         either!(self, one => one.essence(source))
     }
 
-    /// Mends what it can in files that pass, and gives what the type checker still says.
-    pub async fn check_types(
-        &self,
-        files: &mut [(PathBuf, String)],
-    ) -> Result<Result<Option<String>, Unchecked>> {
+    /// Has the package's own formatter and checkers mend files that are about to be written.
+    pub async fn conform(&self, files: &mut [(PathBuf, String)]) -> Result<()> {
         match self {
-            Self::JavaScript(js) => js.check_types(files).await,
-            // A test that passes has compiled.
-            Self::Go(_) => Ok(Ok(None)),
+            Self::JavaScript(js) => js.conform(files).await,
+            // What is printed has been through gofmt.
+            Self::Go(_) => Ok(()),
         }
+    }
+
+    /// Runs the package's own commands with the suite's `files`. The `new` ones may be blamed.
+    pub async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
+        match self {
+            Self::JavaScript(js) => js.audit(files, new).await,
+            // A rehearsal builds and vets the whole package.
+            Self::Go(_) => Ok(Audit::default()),
+        }
+    }
+
+    /// Keeps the package's linters out of our own folder.
+    pub fn shield_store(&self) -> Result<()> {
+        if let Self::JavaScript(js) = self { js.shield_store() } else { Ok(()) }
     }
 
     /// `loaded` has the files that any test has loaded.
@@ -235,7 +248,10 @@ impl Language {
     }
 
     pub async fn survey(&self, limit: Duration) -> Result<Survey> {
-        either!(self, one => one.survey(limit).await)
+        match self {
+            Self::JavaScript(js) => js.survey().await,
+            Self::Go(go) => go.survey(limit).await,
+        }
     }
 
     pub async fn rehearse(
@@ -243,12 +259,15 @@ impl Language {
         files: &[(PathBuf, String)],
         survey: &Survey,
     ) -> Result<Rehearsal> {
-        either!(self, one => one.rehearse(files, survey).await)
+        match self {
+            Self::JavaScript(js) => js.rehearse(files).await,
+            Self::Go(go) => go.rehearse(files, survey).await,
+        }
     }
 
-    pub fn advise(&self, survey: &Survey) -> Advice {
+    pub fn advise(&self) -> Advice {
         match self {
-            Self::JavaScript(js) => js.advise(survey),
+            Self::JavaScript(js) => js.advise(),
             Self::Go(go) => Advice { command: go.test_command(), script: None },
         }
     }

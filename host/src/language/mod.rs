@@ -92,9 +92,34 @@ pub struct Survey {
 /// How the generated suite fared under the package's runner.
 pub enum Rehearsal {
     Passed,
-    /// Each one is the titles of a case's groups and its own, joined by spaces.
-    Failed(Vec<String>),
+    /// For each case, the titles of its groups and its own, joined by spaces, and why it fails.
+    Failed(Vec<(String, String)>),
     Unchecked(Unchecked),
+}
+
+impl Rehearsal {
+    /// Where the runner gives only the titles.
+    pub fn failed(titles: Vec<String>) -> Self {
+        Self::Failed(
+            titles.into_iter().map(|title| (title, "it does not pass".to_owned())).collect(),
+        )
+    }
+}
+
+/// What the package's own commands say with the suite in place.
+#[derive(Default)]
+pub struct Audit {
+    pub objections: Vec<Objection>,
+    pub unchecked: Vec<Unchecked>,
+    /// Those that fail without it too.
+    pub failing: Vec<Unchecked>,
+}
+
+/// A test that makes one of them fail.
+pub struct Objection {
+    pub path: std::path::PathBuf,
+    pub title: String,
+    pub why: String,
 }
 
 /// A check that could not be made, and so has not passed.

@@ -28,6 +28,7 @@ pub struct Contact {
 }
 
 /// A suite's run with no mutant.
+#[derive(Clone)]
 pub struct Baseline {
     pub mutants: Vec<u32>,
     pub loading: Contact,
@@ -35,6 +36,7 @@ pub struct Baseline {
     pub cases: Vec<Witness>,
 }
 
+#[derive(Clone)]
 pub struct Witness {
     pub number: usize,
     /// Which of the lab's tests holds it.

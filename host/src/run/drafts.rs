@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::domain::{Event, Progress};
 use crate::generate::select::Chosen;
-use crate::language::{Language, Placed, Unchecked};
+use crate::language::{Language, Placed};
 use crate::suite::{Change, Suite};
 
 const NOTICE: &str = "// Tests here record present behaviour, which may not be the intended one.";
@@ -28,6 +27,8 @@ pub struct Draft {
 pub struct Entry {
     pub test: Placed,
     pub is_new: bool,
+    /// The test as it was tried, before it took the package's idiom.
+    pub tried: String,
     /// Whether it asserts what the code was seen to do, and not what someone expected of it.
     is_observed: bool,
 }
@@ -36,7 +37,12 @@ impl Draft {
     pub fn of_file(path: &Path, body: &str, count: usize, tests: Vec<Placed>) -> Self {
         let tests = tests
             .into_iter()
-            .map(|test| Entry { test, is_new: false, is_observed: body.contains(NOTICE) })
+            .map(|test| Entry {
+                tried: test.source.clone(),
+                test,
+                is_new: false,
+                is_observed: body.contains(NOTICE),
+            })
             .collect();
         Self {
             path: path.to_owned(),
@@ -48,7 +54,7 @@ impl Draft {
     }
 
     /// Its text on disk, if that is still right.
-    fn unchanged(&self) -> Option<&str> {
+    pub fn unchanged(&self) -> Option<&str> {
         let (body, count) = self.was.as_ref().filter(|_| !self.is_outdated)?;
         (self.tests.len() == *count && !self.tests.iter().any(|entry| entry.is_new)).then_some(body)
     }
@@ -91,10 +97,10 @@ pub async fn texts(language: &Language, drafts: &[Draft]) -> Result<Vec<(PathBuf
 
 /// Gives each file that is for another runner the ending that this one wants.
 pub fn rename_outdated(language: &Language, suite: &Suite, drafts: &mut [Draft]) {
-    let (_, ending) = language.suite_file("");
+    let (_, ending) = language.suite_file("index");
     let mut taken = Vec::from_iter(drafts.iter().map(|draft| draft.path.clone()));
     for draft in drafts.iter_mut().filter(|draft| draft.is_outdated) {
-        let name = draft.path.strip_prefix(&suite.folder).unwrap_or(&draft.path).to_string_lossy();
+        let name = language.relative(&draft.path).unwrap_or_default();
         let Some((stem, _)) = name.rsplit_once(".test.").filter(|_| !name.ends_with(&ending))
         else {
             continue;
@@ -106,31 +112,21 @@ pub fn rename_outdated(language: &Language, suite: &Suite, drafts: &mut [Draft])
     }
 }
 
-/// For the files that are to differ, and those that have moved or lost their last test.
-pub async fn changes(
-    language: &Language,
-    suite: &Suite,
-    drafts: &[Draft],
-    progress: &Progress,
-) -> Result<(Vec<Change>, Option<Unchecked>)> {
-    let (mut files, mut gone) = (Vec::new(), Vec::new());
+/// For the files that are to differ, and those that have moved or lost their last test. `texts` has
+/// each file that stays.
+pub fn changes(suite: &Suite, drafts: &[Draft], texts: &[(PathBuf, String)]) -> Vec<Change> {
+    let mut changes = Vec::new();
     for draft in drafts.iter().filter(|draft| draft.unchanged().is_none()) {
-        gone.extend(&draft.moved_from);
-        if !draft.tests.is_empty() {
-            files.push((draft.path.clone(), draft.text(language).await?));
-        } else if draft.was.is_some() && draft.moved_from.is_none() {
-            gone.push(&draft.path);
+        changes.extend(draft.moved_from.iter().map(|path| suite.change(path, None)));
+        match texts.iter().find(|(path, _)| *path == draft.path) {
+            Some((path, text)) => changes.push(suite.change(path, Some(text.clone()))),
+            None if draft.was.is_some() && draft.moved_from.is_none() => {
+                changes.push(suite.change(&draft.path, None))
+            }
+            None => {}
         }
     }
-    let types = language.check_types(&mut files).await?;
-    if let Ok(Some(error)) = &types {
-        progress(Event::Warning(format!("the suite does not pass the package's tsc: {error}")));
-    }
-    let written = files.into_iter().map(|(path, text)| suite.change(&path, Some(text)));
-    Ok((
-        written.chain(gone.into_iter().map(|path| suite.change(path, None))).collect(),
-        types.err(),
-    ))
+    changes
 }
 
 /// Each test goes after the others in the file for its function's source.
@@ -149,7 +145,8 @@ pub fn place(
             continue;
         }
         let entry = Entry {
-            test: Placed { group: function.title.clone(), source: (*source).to_owned() },
+            test: Placed { group: function.title.clone(), source: language.restyle(source) },
+            tried: (*source).to_owned(),
             is_new: true,
             is_observed: *is_observed,
         };

@@ -258,15 +258,12 @@ async fn confirmed(
     }
     Ok(match language.rehearse(files, &Survey::default()).await? {
         Rehearsal::Passed => Vec::new(),
-        Rehearsal::Failed(titles) => Vec::from_iter(titles.into_iter().map(|title| {
+        Rehearsal::Failed(cases) => Vec::from_iter(cases.into_iter().map(|(title, why)| {
             // Go's validator names a test function, where its runner names a row of the table.
             let group = title.split(' ').next();
             let same = failed.iter().find(|(own, _)| *own == title);
             let known = same.or(failed.iter().find(|(own, _)| own.split(' ').next() == group));
-            let message = known
-                .map_or(format!("it fails under {}", language.runner()), |(_, message)| {
-                    message.clone()
-                });
+            let message = known.map_or(why, |(_, message)| message.clone());
             (title, message)
         })),
         Rehearsal::Unchecked(_) => failed,

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::clock::within;
 use super::drafts::Draft;
 use super::earlier::Earlier;
-use super::mutating::{Analysis, Mutation};
+use super::mutating::{Analysis, Mutation, Theirs};
 use super::probed::Probed;
 use super::results::{self, Existing, Gate, Ledger, ModelUse, Percentages, Stop, Summary, Tests};
 use super::setup::Setup;
@@ -28,6 +28,8 @@ pub struct Harvest {
     pub probed: Probed,
     pub earlier: Earlier,
     pub survey: Survey,
+    /// None if it has no tests, or they have not met the mutants.
+    pub theirs: Option<Theirs>,
     pub model: ModelUse,
     /// Of the model's passing tests.
     pub timeline: Vec<Point>,
@@ -40,18 +42,28 @@ async fn analyse<'a>(
     scope: &Scope,
     standing: Vec<Specimen>,
     trails: &[Trail],
+    theirs: Option<Theirs>,
     progress: &Progress,
     interrupt: &CancellationToken,
 ) -> Option<Analysis<'a>> {
     let new = trails.iter().flat_map(|trail| &trail.tests).filter(|test| test.outcome.keepable());
     let new = new.map(|test| (Specimen::Source(test.source.clone()), test.basis.tier()));
     let pool: Vec<_> = standing.into_iter().map(|test| (test, 0)).chain(new).collect();
-    if !setup.mutates || pool.is_empty() || interrupt.is_cancelled() {
+    if !setup.mutates || pool.is_empty() && theirs.is_none() || interrupt.is_cancelled() {
         return None;
     }
     progress(Event::Note("Trying mutants".into()));
     let stop = within(setup.clock.for_ending(0.6), interrupt);
-    let why = match Analysis::of(&setup.workbench.language, setup.jobs, scope, pool, &stop).await {
+    let why = match Analysis::of(
+        &setup.workbench.language,
+        setup.jobs,
+        scope,
+        pool,
+        theirs.unwrap_or_default(),
+        &stop,
+    )
+    .await
+    {
         Ok(Some(analysis)) => return Some(analysis),
         Ok(None) => "no time was left for it; `testwright mutate` gives one".to_owned(),
         Err(error) => format!("{error:#}"),
@@ -67,7 +79,8 @@ pub async fn finish(
     progress: &Progress,
     interrupt: &CancellationToken,
 ) -> Result<Summary> {
-    let Harvest { trails, mut probed, mut earlier, survey, model, timeline, stop } = harvest;
+    let Harvest { trails, mut probed, mut earlier, survey, theirs, model, timeline, stop } =
+        harvest;
     let language = &setup.workbench.language;
     // The user or another run may have changed the suite while the loop ran.
     let _lock = setup.store.lock().await?;
@@ -92,33 +105,48 @@ pub async fn finish(
     let (mut tested, untouched) = (known.groups.clone(), earlier.untouched.clone());
     let standing = |drafts: &[Draft]| -> Vec<_> {
         let tests = drafts.iter().flat_map(|draft| &draft.tests);
-        let tests = tests.map(|entry| Specimen::Source(entry.test.source.clone()));
+        let tests = tests.map(|entry| Specimen::Source(entry.tried.clone()));
         tests.chain(untouched.iter().cloned().map(Specimen::File)).collect()
     };
+    let is_unscored = survey.coverage.is_some() && theirs.is_none();
     let mut analysis =
-        analyse(setup, &scope, standing(&earlier.drafts), &trails, progress, interrupt).await;
+        analyse(setup, &scope, standing(&earlier.drafts), &trails, theirs, progress, interrupt)
+            .await;
     let credits = analysis.as_ref().map(|all| all.credits(survey.coverage.as_ref()));
     let kills = |source: &str| {
         credits.as_ref().map_or(survey.coverage.is_some().then_some(0), |credits| credits(source))
     };
     let chosen = select(&trails, known, |source| language.essence(source), kills);
-    let Written { drafts, mut changes, mut coverage, dropped, mut unchecked } =
-        writing::prepare(setup, &suite, &mut earlier, &survey, &chosen, progress).await?;
+    let suspects = match probed.figures.is_some() && !interrupt.is_cancelled() {
+        true => suspects::draft(setup, &suite, &mut probed.findings).await?,
+        false => Default::default(),
+    };
+    let Written { drafts, changes, mut coverage, dropped, mut unchecked, mut failing } =
+        writing::prepare(setup, &suite, &mut earlier, &survey, &chosen, suspects, progress).await?;
     for Unchecked { check, reason, .. } in &unchecked {
         progress(Event::Warning(format!(
             "the suite passes in the validator, but could not be confirmed under {check}: {reason}"
         )));
     }
-    unchecked.extend(scope.unread.iter().map(|why| Unchecked::left_out("coverage", why.clone())));
-    if probed.figures.is_some() && !interrupt.is_cancelled() {
-        changes.extend(suspects::changes(setup, &suite, &mut probed.findings).await?);
-    }
+    let of_own = survey
+        .troubles
+        .iter()
+        .map(|why| Unchecked::left_out("the package's own tests", why.clone()));
+    unchecked.extend(
+        of_own.chain(scope.unread.iter().map(|why| Unchecked::left_out("coverage", why.clone()))),
+    );
+    failing.splice(..0, survey.failing.iter().cloned());
+    language.shield_store()?;
     journal::commit(&setup.store, &suite, &changes)?;
     if let Some(all) = &mut analysis {
         let stop = within(setup.clock.for_ending(0.8), interrupt);
         if let Err(error) = all.narrow(&standing(&drafts).into_iter().collect(), &stop).await {
             progress(Event::Warning(format!("the mutation score may be too low: {error:#}")));
         }
+    }
+    if is_unscored && analysis.take().is_some() {
+        let why = "the package's own tests have not met the mutants; `testwright mutate` gives one";
+        progress(Event::Warning(format!("there is no mutation score: {why}")));
     }
     let mutation = analysis.and_then(Analysis::report);
     let settings = &setup.choices.settings;
@@ -135,14 +163,14 @@ pub async fn finish(
         trails.iter().map(|trail| &trail.function).filter(is_tested).map(|one| one.title.clone()),
     );
 
+    survey.coverage.iter().for_each(|own| coverage.add(own));
     let coverage = scope.apply(&coverage);
     if let Some((figures, reached)) = probed.figures.as_mut().zip(probed.reached) {
         figures.reached = Percentages::of(&scope.apply(&reached));
     }
-    let existing_tests =
-        survey.coverage.as_ref().map(|own| Existing::compare(scope.apply(own), &coverage));
-    // What the package's own tests reach gets no test of ours.
-    let together = existing_tests.as_ref().map_or(Percentages::of(&coverage), |both| both.after);
+    let together = Percentages::of(&coverage);
+    let before = survey.coverage.as_ref().map(|own| Percentages::of(&scope.apply(own)));
+    let existing_tests = before.map(|before| Existing { before, after: together });
     let gates = [
         Gate::unmet("min-coverage", settings.min_coverage, Some(together.statements)),
         Gate::unmet(
@@ -160,7 +188,7 @@ pub async fn finish(
     let ended = |ending| trails.iter().any(|trail| trail.ending == ending);
     let cut_short = stop.filter(|&stop| stop != Stop::TimeLimit || ended(Ending::Stopped));
     let credits = || setup.team.standings().into_iter().map(|one| ledger.credit(one)).collect();
-    let advice = language.advise(&survey);
+    let advice = language.advise();
     let mut summary = Summary {
         version: results::VERSION,
         package: language.name().to_owned(),
@@ -173,7 +201,7 @@ pub async fn finish(
             tried: tried().count(),
             passed: tried().filter(|test| test.outcome.keepable()).count(),
         },
-        coverage: Percentages::of(&coverage),
+        coverage: together,
         existing_tests,
         model,
         probe: probed.figures,
@@ -191,6 +219,7 @@ pub async fn finish(
         untested: ledger.untested(),
         regressions,
         unchecked,
+        failing_before: failing,
         unloaded: scope.unloaded,
         stopped: cut_short
             .or(ended(Ending::OutOfRequests).then_some(Stop::MaxRequests))

@@ -11,8 +11,8 @@ use crate::suite::{Change, Suite};
 /// The suite as it is.
 pub fn read(language: &Language) -> Result<Suite> {
     match language.suite() {
-        (folder, Some(files)) => Suite::of(&folder, files),
-        (folder, None) => Suite::read(language.root(), &folder),
+        (None, files) => Suite::of(language.root(), files),
+        (Some(folder), others) => Suite::read(language.root(), &folder, others),
     }
 }
 

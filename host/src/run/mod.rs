@@ -51,6 +51,7 @@ use earlier::Earlier;
 pub use earlier::Regression;
 use finish::Harvest;
 pub use members::{Joint, Part, Status, Workspace, usual_path};
+use mutating::Theirs;
 pub use mutating::{Mutation, Scored, mutate};
 use phases::Phases;
 use probed::Probed;
@@ -156,7 +157,7 @@ async fn conduct(
         return Ok(Ended { summary: None, error: None });
     };
     let mut probing = probe.map(|probe| Probing::new(probe, setup, progress));
-    let ((mut trails, error), survey, earlier) = tokio::join!(
+    let ((mut trails, error), (survey, theirs), earlier) = tokio::join!(
         phases.run(trails, &mut probing),
         survey(setup, cores, interrupt),
         Earlier::examine(language, &setup.suite, setup.update.as_ref(), cores)
@@ -199,6 +200,7 @@ async fn conduct(
         probed,
         earlier: earlier?,
         survey,
+        theirs,
         model,
         timeline: tester.timeline.points(),
         stop,
@@ -216,13 +218,30 @@ async fn conduct(
     }
 }
 
-/// Runs the package's own tests.
-async fn survey(setup: &Setup, cores: &Semaphore, interrupt: &CancellationToken) -> Survey {
-    let _core = cores.acquire().await;
-    let limit = setup.clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2));
-    let survey = interrupt.run_until_cancelled(setup.workbench.language.survey(limit)).await;
-    survey.unwrap_or(Ok(Survey::default())).unwrap_or_else(|error| Survey {
-        troubles: vec![format!("cannot run the package's own tests: {error:#}")],
+/// Runs the package's own tests, and has them meet the mutants while the search goes on.
+async fn survey(
+    setup: &Setup,
+    cores: &Semaphore,
+    interrupt: &CancellationToken,
+) -> (Survey, Option<Theirs>) {
+    let Setup { workbench: Workbench { language, .. }, clock, .. } = setup;
+    let core = cores.acquire().await;
+    let limit = clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2));
+    let survey = interrupt.run_until_cancelled(language.survey(limit)).await;
+    let mut survey = survey.unwrap_or(Ok(Survey::default())).unwrap_or_else(|error| Survey {
+        troubles: vec![format!("they cannot be run: {error:#}")],
         ..Survey::default()
-    })
+    });
+    drop(core);
+    if !setup.mutates || survey.tests.is_empty() {
+        return (survey, None);
+    }
+    let time = clock.left().max(clock.for_ending(0.0)).unwrap_or(SURVEY_LIMIT);
+    let theirs =
+        Theirs::of(language, setup.jobs, &survey.tests, &clock::within(Some(time), interrupt))
+            .await;
+    survey.troubles.extend(
+        theirs.as_ref().err().map(|error| format!("they cannot meet the mutants: {error:#}")),
+    );
+    (survey, theirs.ok().flatten())
 }

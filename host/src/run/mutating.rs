@@ -1,10 +1,10 @@
 //! Has a pool of tests meet the mutants, for the choice of tests and for the score.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
@@ -56,6 +56,8 @@ pub struct Analysis<'a> {
     /// Each with its tier.
     tests: Vec<(Specimen, u32)>,
     fates: Fates,
+    /// What the package's own tests do, where they have met the mutants apart.
+    theirs: Fates,
     spent: Duration,
 }
 
@@ -76,13 +78,34 @@ fn least_share(caught: usize, tried: usize, untried: usize) -> f64 {
     Share { covered: caught, total: tried + untried }.percent().max((likely * 1e4).floor() / 100.0)
 }
 
-impl<'a> Analysis<'a> {
+/// What the package's own tests do to the mutants, and how long that took to find.
+#[derive(Default)]
+pub struct Theirs(Fates, Duration);
+
+impl Theirs {
     /// None if `stop` came before the tests had run once.
+    pub async fn of(
+        language: &Language,
+        jobs: usize,
+        tests: &[PathBuf],
+        stop: &CancellationToken,
+    ) -> Result<Option<Self>> {
+        let tests = tests.iter().map(|path| (Specimen::File(path.clone()), 0)).collect();
+        let analysis =
+            Analysis::of(language, jobs, &Scope::default(), tests, Self::default(), stop).await?;
+        Ok(analysis.map(|all| Self(all.fates, all.spent)))
+    }
+}
+
+impl<'a> Analysis<'a> {
+    /// The `tests` meet the mutants that `theirs` has left alive. None if `stop` came before they
+    /// had run once.
     pub async fn of(
         language: &'a Language,
         jobs: usize,
         scope: &Scope,
         mut tests: Vec<(Specimen, u32)>,
+        Theirs(theirs, spent): Theirs,
         stop: &CancellationToken,
     ) -> Result<Option<Self>> {
         if let Language::JavaScript(js) = language
@@ -97,9 +120,24 @@ impl<'a> Analysis<'a> {
         let mut seen = HashSet::new();
         tests.sort_by_key(|(_, tier)| *tier);
         tests.retain(|(test, _)| seen.insert(test.clone()));
+        // The package's tests load its helpers and examples too.
+        let counts = |mutant: u32| {
+            scope.files.is_empty()
+                || language.mutant(mutant).is_some_and(|one| scope.files.shape(&one.path).is_some())
+        };
+        let theirs = Fates::from_iter(theirs.into_iter().filter(|(mutant, _)| counts(*mutant)));
+        // Where theirs is a sample, the mutants that it has not heard of must be as thin a one.
+        let untried = theirs.values().filter(|(fate, _)| *fate == Fate::Skipped).count();
+        let is_sampled = |mutant: u32| {
+            fastrand::Rng::with_seed(mutant.into()).usize(..theirs.len().max(1)) >= untried
+        };
+        let is_open = |mutant: u32| match theirs.get(&mutant) {
+            Some((fate, _)) => matches!(fate, Fate::Survived | Fate::NoCoverage),
+            None => counts(mutant) && is_sampled(mutant),
+        };
         let mut analysis =
-            Self { language, jobs, tests, fates: Fates::new(), spent: Duration::ZERO };
-        Ok(analysis.judge(|_| true, stop).await?.then_some(analysis))
+            Self { language, jobs, tests, fates: Fates::new(), theirs: theirs.clone(), spent };
+        Ok((analysis.judge(is_open, stop).await? || !theirs.is_empty()).then_some(analysis))
     }
 
     async fn judge(
@@ -122,14 +160,16 @@ impl<'a> Analysis<'a> {
         Ok(fates.map(|fates| self.fates.extend(fates)).is_some())
     }
 
-    /// For a test's source, how many mutants it has the credit for, less those in code that the
-    /// package's `own` tests run. None for one with no credit while some mutants are untried.
+    /// For a test's source, how many mutants it has the credit for. `own` is what the package's tests
+    /// run, where a kill is new only if they were tried. None for a test with no credit while some
+    /// mutants are untried.
     pub fn credits(&self, own: Option<&Coverage>) -> impl Fn(&str) -> Option<usize> + use<> {
         let mut credits = HashMap::<String, usize>::new();
         for (&number, (_, killer)) in &self.fates {
             if let Some((Specimen::Source(source), _)) = killer.map(|test| &self.tests[test])
                 && let Some(mutant) = self.language.mutant(number)
-                && !own.is_some_and(|own| own.runs(&mutant.path, mutant.range))
+                && (!self.theirs.is_empty()
+                    || !own.is_some_and(|own| own.runs(&mutant.path, mutant.range)))
             {
                 *credits.entry(source.clone()).or_default() += 1;
             }
@@ -161,7 +201,14 @@ impl<'a> Analysis<'a> {
         Ok(())
     }
 
-    pub fn report(self) -> Option<Mutation> {
+    pub fn report(mut self) -> Option<Mutation> {
+        for (mutant, (theirs, _)) in std::mem::take(&mut self.theirs) {
+            let (fate, _) = self.fates.entry(mutant).or_insert((theirs, None));
+            // One that there was no time for must not raise the score.
+            if matches!(fate, Fate::NoCoverage | Fate::Skipped) {
+                *fate = theirs;
+            }
+        }
         let judged = self.fates.iter().filter_map(|(&number, &(fate, _))| {
             Some(Judged { mutant: self.language.mutant(number)?, fate })
         });
@@ -177,23 +224,59 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// Scores the suite as it is on disk.
+/// Scores the tests as they are on disk, the package's own and the generated ones.
 pub async fn mutate(path: &Path, given: Settings, machine: &Machine) -> Result<Scored> {
     let settings = given.or(Settings::of_package(&language::root_of(path)?)?);
     let Workbench { language, .. } = Workbench::open(path, settings.framework, machine).await?;
     let suite = journal::read(&language)?;
     let read = |file: &File| Ok((file.path.clone(), decode(&std::fs::read(&file.path)?)));
     let files = earlier::test_files(&language, &suite).map(read).collect::<Result<Vec<_>>>()?;
-    let tests = Vec::from_iter(files.iter().map(|(path, _)| (Specimen::File(path.clone()), 0)));
+    let survey = language.survey(super::SURVEY_LIMIT).await?;
+    let paths = survey.tests.iter().chain(files.iter().map(|(path, _)| path));
+    let tests = Vec::from_iter(paths.map(|path| (Specimen::File(path.clone()), 0)));
+    if let Some(trouble) = survey.troubles.first().filter(|_| survey.coverage.is_none()) {
+        let problem = Problem::environment(
+            "the package's own tests cannot be scored",
+            "mend that, or grant what they need; see --allow-read, --allow-env and --allow-net",
+        );
+        if tests.is_empty() {
+            return Err(anyhow!(trouble.clone()).context(problem));
+        }
+    }
     ensure!(
         !tests.is_empty(),
-        Problem::input("the package has no generated suite", "run `testwright generate` first")
+        Problem::input("the package has no tests", "run `testwright generate` first")
     );
+    let failing = survey.failing.iter().map(|one| {
+        format!(
+            "`{}` fails with no mutant, and its failing tests are left out: {}",
+            one.check, one.reason
+        )
+    });
+    survey
+        .troubles
+        .iter()
+        .cloned()
+        .chain(failing)
+        .for_each(|warning| (machine.progress)(Event::Warning(warning)));
     let limit = within(settings.time_limit, &CancellationToken::new());
-    let (loaded, regressions) = earlier::failures(&language, &suite, &files).await?;
+    let (mut loaded, regressions) = if files.is_empty() {
+        Default::default()
+    } else {
+        earlier::failures(&language, &suite, &files).await?
+    };
+    loaded.add(&survey.coverage.unwrap_or_default());
     let scope = language.scope(&loaded, &machine.progress).await?;
     (machine.progress)(Event::Note("Trying mutants".into()));
-    let analysis = Analysis::of(&language, super::jobs(settings.jobs), &scope, tests, &limit).await;
+    let analysis = Analysis::of(
+        &language,
+        super::jobs(settings.jobs),
+        &scope,
+        tests,
+        Theirs::default(),
+        &limit,
+    )
+    .await;
     let analysis = analysis.with_context(|| {
         Problem::input(
             "cannot try mutants on the suite",

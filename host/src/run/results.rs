@@ -31,6 +31,7 @@ pub struct Summary {
     pub framework: &'static str,
     pub functions: usize,
     pub tests: Tests,
+    /// Of all the tests together, as is the mutation score.
     pub coverage: Percentages,
     pub existing_tests: Option<Existing>,
     pub model: ModelUse,
@@ -48,6 +49,8 @@ pub struct Summary {
     pub untested: Vec<Untested>,
     pub regressions: Vec<Regression>,
     pub unchecked: Vec<Unchecked>,
+    /// The package's own commands that fail in the sandbox with no file of ours.
+    pub failing_before: Vec<Unchecked>,
     /// The source files that count in the figures, and that no test loads.
     pub unloaded: Vec<String>,
     pub stopped: Option<Stop>,
@@ -151,15 +154,6 @@ impl Summary {
     }
 }
 
-impl Existing {
-    /// Both are of the same files.
-    pub fn compare(own: Coverage, generated: &Coverage) -> Self {
-        let (before, mut both) = (Percentages::of(&own), own);
-        both.add(generated);
-        Self { before, after: Percentages::of(&both) }
-    }
-}
-
 /// What became of each function and each test.
 pub struct Ledger<'a> {
     pub trails: &'a [Trail],
@@ -179,7 +173,7 @@ impl<'a> Ledger<'a> {
         let (mut counts, mut sources) = (HashMap::new(), HashSet::new());
         for entry in drafts.iter().flat_map(|draft| &draft.tests) {
             *counts.entry(entry.test.group.as_str()).or_default() += 1;
-            sources.insert(entry.test.source.as_str());
+            sources.insert(entry.tried.as_str());
         }
         let written = chosen
             .iter()

@@ -213,7 +213,7 @@ pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> R
             anyhow::Ok(Trail { function, prompts, tests, ending })
         }));
     let never = &CancellationToken::new();
-    let (trails, survey, earlier) = tokio::join!(
+    let (trails, (survey, theirs), earlier) = tokio::join!(
         trails,
         survey(&setup, cores, never),
         Earlier::examine(language, &setup.suite, setup.update.as_ref(), cores)
@@ -224,6 +224,7 @@ pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> R
         probed,
         earlier: earlier?,
         survey,
+        theirs,
         model,
         timeline: Vec::new(),
         stop: None,

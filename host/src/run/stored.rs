@@ -27,9 +27,8 @@ pub(super) async fn publish(
     store.keep(Record::Sources, &std::collections::BTreeMap::from_iter(covered))?;
     store.keep(Record::Results, document)?;
     // Those of an earlier run would pass for this one's.
-    let _ = std::fs::remove_dir_all(store.reports()?);
-    let written =
-        team.collect(document.to_string().into(), sources.into(), &store.reports()?).await?;
+    let reports = store.open_reports(true)?;
+    let written = team.collect(document.to_string().into(), sources.into(), &reports).await?;
     Ok(written.iter().filter_map(|path| package.relative(path)).collect())
 }
 
@@ -58,8 +57,9 @@ impl Desk {
         let mut sources = language::sources(path).unwrap_or_default();
         sources.extend(store.record::<Sources>(Record::Sources)?.unwrap_or_default());
         let _lock = store.lock().await?;
-        let written =
-            team.collect(document.to_string().into(), sources.into(), &store.reports()?).await?;
+        let written = team
+            .collect(document.to_string().into(), sources.into(), &store.open_reports(false)?)
+            .await?;
         Ok((written, team.standings()))
     }
 }

@@ -8,7 +8,15 @@ use anyhow::Result;
 use super::setup::Setup;
 use crate::domain::{Finding, FindingKind, Function, Verdict};
 use crate::language::{Language, Placed, Reopened, Tester};
-use crate::suite::{Change, Suite};
+use crate::suite::Suite;
+
+/// What is to become of those files.
+#[derive(Default)]
+pub struct Suspects {
+    /// The new text of each that changes.
+    pub files: Vec<(PathBuf, String)>,
+    pub gone: Vec<PathBuf>,
+}
 
 fn file(language: &Language, suite: &Suite, function: &Function) -> PathBuf {
     let source = function.location.as_ref().map_or("", |span| &span.path);
@@ -19,7 +27,8 @@ fn file(language: &Language, suite: &Suite, function: &Function) -> PathBuf {
 /// Whether it is one of these files, for any runner.
 pub fn is_file(language: &Language, path: &Path) -> bool {
     let (stem, _) = language.suspects_file("");
-    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&stem))
+    let stem = stem.rsplit('/').next().unwrap_or(&stem);
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(stem))
 }
 
 /// The finding behind a skipped test, if that test still fails.
@@ -42,12 +51,8 @@ async fn reproduced(
 }
 
 /// What an earlier run found stays for as long as it reproduces, and joins the `findings`.
-pub async fn changes(
-    setup: &Setup,
-    suite: &Suite,
-    findings: &mut Vec<Finding>,
-) -> Result<Vec<Change>> {
-    let (language, mut changes) = (&setup.workbench.language, Vec::new());
+pub async fn draft(setup: &Setup, suite: &Suite, findings: &mut Vec<Finding>) -> Result<Suspects> {
+    let (language, mut suspects) = (&setup.workbench.language, Suspects::default());
     let notice = format!(
         "// Each test here shows a suspected bug. Once the bug is mended, take out `{}`.",
         language.skip()
@@ -79,17 +84,26 @@ pub async fn changes(
         findings.sort_by_key(|finding| finding.kind);
         tests.extend(findings.iter().filter_map(|finding| {
             let function = by_path.get(&finding.function)?;
-            (file(language, suite, function) == path)
-                .then(|| Placed { group: function.title.clone(), source: finding.test.clone() })
+            (file(language, suite, function) == path).then(|| Placed {
+                group: function.title.clone(),
+                source: language.restyle(&finding.test),
+            })
         }));
         let gone = olds.iter().filter(|(old, _)| tests.is_empty() || **old != path);
-        changes.extend(gone.map(|(old, _)| suite.change(old, None)));
-        if !tests.is_empty() {
+        suspects.gone.extend(gone.map(|(old, _)| (*old).clone()));
+        // The package's formatter may have changed its text, so it is its tests that are compared.
+        let essences = |tests: &[Placed]| {
+            Vec::from_iter(tests.iter().map(|test| language.essence(&test.source)))
+        };
+        let is_same = |(old, body): &(&PathBuf, &str)| {
+            **old == path
+                && language.is_for_this_runner(old, body)
+                && essences(&language.read_printed(old, body)) == essences(&tests)
+        };
+        if !tests.is_empty() && !olds.iter().any(is_same) {
             let text = format!("{notice}\n{}", language.draft(&path, &tests).text);
-            let text = language.format(&path, &text).await?;
-            changes
-                .extend((!olds.contains(&(&path, &text))).then(|| suite.change(&path, Some(text))));
+            suspects.files.push((path.clone(), language.format(&path, &text).await?));
         }
     }
-    Ok(changes)
+    Ok(suspects)
 }

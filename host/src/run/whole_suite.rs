@@ -1,6 +1,7 @@
-//! Runs the suite as a whole, and drops the tests that pass only alone.
+//! Runs the suite as a whole, and drops the tests that pass only alone or that the package's own
+//! commands refuse.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -23,6 +24,8 @@ pub struct WholeSuite<'a> {
     pub survey: &'a Survey,
     /// The user's files that run with ours.
     pub companions: &'a [(PathBuf, String)],
+    /// The files of skipped tests that are to be written with it.
+    pub suspects: &'a [(PathBuf, String)],
     /// Whether an older test of this group may go.
     pub may_drop: &'a dyn Fn(&str) -> bool,
 }
@@ -34,7 +37,10 @@ pub struct Checked {
     pub dropped: Vec<Dropped>,
     /// Whether it ended at an older test that fails and may not go.
     pub is_broken: bool,
-    pub unchecked: Option<Unchecked>,
+    /// Each file as it is to be written, the suspects among them unless they were refused.
+    pub texts: Vec<(PathBuf, String)>,
+    pub unchecked: Vec<Unchecked>,
+    pub failing: Vec<Unchecked>,
 }
 
 pub struct Dropped {
@@ -86,33 +92,95 @@ pub fn failed_cases(outcome: &Outcome) -> Vec<(String, String)> {
 impl WholeSuite<'_> {
     pub async fn check(&self, drafts: &mut [Draft]) -> Result<Checked> {
         let (mut checked, mut searches) = (Checked::default(), 0);
-        'again: while !checked.is_broken && drafts.iter().any(|draft| !draft.tests.is_empty()) {
-            let files = drafts::texts(self.language, drafts).await?;
-            for run in (0..ORDERS).map(Run::InOrder).chain([Run::UnderRunner]) {
+        let mut suspects = self.suspects.to_vec();
+        'again: while !checked.is_broken {
+            let mut files = drafts::texts(self.language, drafts).await?;
+            (checked.coverage, checked.unchecked) = Default::default();
+            let runs = (0..ORDERS).map(Run::InOrder).chain([Run::UnderRunner]);
+            for run in runs.take(if files.is_empty() { 0 } else { usize::MAX }) {
+                if let Run::UnderRunner = run {
+                    self.conform(drafts, &mut files, &suspects).await?;
+                }
                 let failed = self.run(&files, run, &mut checked).await?;
                 let Some((title, why)) = failed.first() else { continue };
                 let titles = Titles::of(self.language, drafts);
-                let mut culprits =
-                    Vec::from_iter(failed.iter().filter_map(|(title, _)| titles.find(title)));
-                let victim = culprits.first().copied();
-                culprits.retain(|&(file, test)| drafts[file].tests[test].is_new);
+                let mut culprits = Vec::from_iter(
+                    failed.iter().filter_map(|(title, why)| Some((titles.find(title)?, why))),
+                );
+                let victim = culprits.first().map(|(place, _)| *place);
+                culprits.retain(|&((file, test), _)| drafts[file].tests[test].is_new);
                 if let (Run::UnderRunner, None) = (run, victim) {
                     let why = format!("`{title}` fails there");
-                    checked.unchecked = Some(Unchecked::failed(self.language.runner(), why));
+                    checked.unchecked = vec![Unchecked::failed(self.language.runner(), why)];
                     continue;
                 }
                 let may_search = matches!(run, Run::InOrder(_)) && searches < MOST_SEARCHES;
                 if culprits.is_empty() || may_search {
                     searches += 1;
-                    culprits = vec![self.search(drafts, victim, run).await?];
+                    culprits = vec![(self.search(drafts, victim, run).await?, why)];
                 }
-                self.remove(drafts, culprits, why, &mut checked);
-                checked.coverage = Coverage::default();
+                self.remove(drafts, culprits, &mut checked);
                 continue 'again;
             }
-            break;
+
+            let mut skipped = suspects.clone();
+            self.language.conform(&mut skipped).await?;
+            let changed = drafts
+                .iter()
+                .filter(|draft| draft.unchanged().is_none() && !draft.tests.is_empty());
+            let new = Vec::from_iter(
+                changed
+                    .map(|draft| &draft.path)
+                    .chain(skipped.iter().map(|(path, _)| path))
+                    .cloned(),
+            );
+            checked.texts = [files, skipped].concat();
+            if new.is_empty() {
+                break;
+            }
+            let audit =
+                self.language.audit(&[&checked.texts, self.companions].concat(), &new).await?;
+            let (titles, before) = (Titles::of(self.language, drafts), suspects.len());
+            suspects.retain(|(path, _)| audit.objections.iter().all(|one| one.path != *path));
+            let culprits = audit.objections.iter().filter_map(|one| {
+                let (file, test) =
+                    titles.find(&one.title).filter(|&(file, _)| drafts[file].path == one.path)?;
+                drafts[file].tests[test].is_new.then_some(((file, test), &one.why))
+            });
+            let culprits = Vec::from_iter(culprits);
+            if culprits.is_empty() && suspects.len() == before {
+                let unexplained = audit
+                    .objections
+                    .first()
+                    .map(|one| Unchecked::failed("the package's own commands", one.why.clone()));
+                checked.unchecked.extend(audit.unchecked.into_iter().chain(unexplained));
+                checked.failing = audit.failing;
+                break;
+            }
+            self.remove(drafts, culprits, &mut checked);
         }
         Ok(checked)
+    }
+
+    /// Those of the files that are to change. The suspects go along, since each tool is slow to start.
+    async fn conform(
+        &self,
+        drafts: &[Draft],
+        files: &mut [(PathBuf, String)],
+        suspects: &[(PathBuf, String)],
+    ) -> Result<()> {
+        let changes = |file: &(PathBuf, String)| {
+            drafts.iter().any(|draft| draft.path == file.0 && draft.unchanged().is_none())
+        };
+        let mut changed =
+            Vec::from_iter(files.iter().filter(|file| changes(file)).chain(suspects).cloned());
+        self.language.conform(&mut changed).await?;
+        files
+            .iter_mut()
+            .filter(|file| changes(file))
+            .zip(changed)
+            .for_each(|(file, mended)| *file = mended);
+        Ok(())
     }
 
     /// Gives the title of each case that fails, and why its test cannot stay.
@@ -124,14 +192,18 @@ impl WholeSuite<'_> {
     ) -> Result<Vec<(String, String)>> {
         let files = &[files, self.companions].concat();
         let Run::InOrder(order) = run else {
-            let why = format!("it fails under {}", self.language.runner());
-            let (titles, unchecked) = match self.language.rehearse(files, self.survey).await? {
+            let (failed, unchecked) = match self.language.rehearse(files, self.survey).await? {
                 Rehearsal::Passed => (Vec::new(), None),
-                Rehearsal::Failed(titles) => (titles, None),
+                Rehearsal::Failed(failed) => (failed, None),
                 Rehearsal::Unchecked(unchecked) => (Vec::new(), Some(unchecked)),
             };
-            checked.unchecked = unchecked;
-            return Ok(titles.into_iter().map(|title| (title, why.clone())).collect());
+            checked.unchecked = unchecked.into_iter().collect();
+            let runner = self.language.runner();
+            return Ok(Vec::from_iter(
+                failed
+                    .into_iter()
+                    .map(|(title, why)| (title, format!("it fails under {runner}: {why}"))),
+            ));
         };
         let outcome = self.language.validate_together(files, order).await?;
         let failed = failed_cases(&outcome).into_iter().map(|(title, message)| {
@@ -155,7 +227,10 @@ impl WholeSuite<'_> {
         let (mut sound, mut broken) = (0, places.len());
         while broken - sound > 1 {
             let half = sound.midpoint(broken);
-            let files = self.print(drafts, &places[..half].iter().copied().collect()).await?;
+            let mut files = self.print(drafts, &places[..half].iter().copied().collect()).await?;
+            if let Run::UnderRunner = run {
+                self.language.conform(&mut files).await?;
+            }
             let failed = self.run(&files, run, &mut Checked::default()).await?;
             *if failed.is_empty() { &mut sound } else { &mut broken } = half;
         }
@@ -183,16 +258,8 @@ impl WholeSuite<'_> {
         Ok(files)
     }
 
-    fn remove(
-        &self,
-        drafts: &mut [Draft],
-        mut places: Vec<Place>,
-        why: &str,
-        checked: &mut Checked,
-    ) {
-        places.sort_unstable();
-        places.dedup();
-        for (file, test) in places.into_iter().rev() {
+    fn remove(&self, drafts: &mut [Draft], culprits: Vec<(Place, &String)>, checked: &mut Checked) {
+        for ((file, test), why) in BTreeMap::from_iter(culprits).into_iter().rev() {
             let (entry, path) = (drafts[file].tests.remove(test), drafts[file].path.clone());
             let title =
                 self.language.draft(&path, std::slice::from_ref(&entry.test)).titles.concat();

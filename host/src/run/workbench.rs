@@ -75,7 +75,8 @@ impl Workbench {
         let (node, mode) = tokio::join!(Node::find(&package.root), machine.mode());
         let (node, mode) = (node?, mode?);
         let toolbox = Toolbox::install(&cache, node.clone(), &machine.progress).await?;
-        let js = JavaScript::new(package, toolbox, mode, &machine.grants);
+        let mut js = JavaScript::new(package, toolbox, mode, &machine.grants);
+        js.follow_runner(&machine.progress).await?;
         Ok(Self { language: Language::JavaScript(js.into()), cache, node: Some(node) })
     }
 

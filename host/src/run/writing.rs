@@ -7,7 +7,8 @@ use anyhow::Result;
 use super::drafts::{self, Draft};
 use super::earlier::{Earlier, Regression};
 use super::setup::Setup;
-use super::whole_suite::{Dropped, WholeSuite};
+use super::suspects::Suspects;
+use super::whole_suite::{Checked, Dropped, WholeSuite};
 use crate::domain::{Coverage, Event, Progress};
 use crate::generate::select::Chosen;
 use crate::language::{Survey, Unchecked};
@@ -25,6 +26,7 @@ pub struct Written {
     /// By group, why a test that had passed is not among them.
     pub dropped: HashMap<String, String>,
     pub unchecked: Vec<Unchecked>,
+    pub failing: Vec<Unchecked>,
 }
 
 /// A failing test may show a bug, which any new test might record. So until the user has said
@@ -35,16 +37,19 @@ pub async fn prepare(
     earlier: &mut Earlier,
     survey: &Survey,
     chosen: &[Chosen<'_>],
+    suspects: Suspects,
     progress: &Progress,
 ) -> Result<Written> {
     let (language, update) = (&setup.workbench.language, setup.update.as_ref());
     let withheld = chosen.iter().map(|one| (one.function.title.clone(), WITHHELD.to_owned()));
     let mut written = Written { dropped: withheld.collect(), ..Written::default() };
+    written.changes.extend(suspects.gone.iter().map(|path| suite.change(path, None)));
     if update.is_some() || earlier.regressions.is_empty() {
         let mut drafts = earlier.drafts.clone();
         drafts::place(language, suite, &mut drafts, &earlier.frozen, chosen);
         let may_drop = &|group: &str| update.is_some_and(|others| !others.contains(group));
-        let whole = WholeSuite { language, survey, companions: &earlier.companions, may_drop };
+        let (companions, suspects) = (&earlier.companions, &suspects.files);
+        let whole = WholeSuite { language, survey, companions, suspects, may_drop };
         let checked = whole.check(&mut drafts).await?;
         for Dropped { path, entry, title, why } in checked.dropped {
             written
@@ -62,17 +67,24 @@ pub async fn prepare(
             }
         }
         if !checked.is_broken {
-            let (changes, types) = drafts::changes(language, suite, &drafts, progress).await?;
-            let unchecked = checked.unchecked.into_iter().chain(types).collect();
-            return Ok(Written {
-                drafts,
-                changes,
-                coverage: checked.coverage,
-                unchecked,
-                ..written
-            });
+            let mut changes = drafts::changes(suite, &drafts, &checked.texts);
+            let passed =
+                checked.texts.iter().filter(|(path, _)| suspects.iter().any(|one| one.0 == *path));
+            changes.extend(passed.map(|(path, text)| suite.change(path, Some(text.clone()))));
+            for (path, _) in
+                suspects.iter().filter(|one| checked.texts.iter().all(|(path, _)| one.0 != *path))
+            {
+                let name = language.relative(path).unwrap_or_default();
+                progress(Event::Warning(format!(
+                    "{name} is not written, since the package's own commands refuse it"
+                )));
+            }
+            changes.append(&mut written.changes);
+            let Checked { coverage, unchecked, failing, .. } = checked;
+            return Ok(Written { drafts, changes, coverage, unchecked, failing, ..written });
         }
     }
+    written.changes.clear();
     earlier.regressions.iter_mut().for_each(|regression| regression.removed = false);
     written.drafts = earlier.drafts.iter().map(Draft::unmoved).collect();
     let passing = written.drafts.iter().flat_map(|draft| &draft.tests);

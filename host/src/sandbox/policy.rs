@@ -55,6 +55,8 @@ pub struct Limits {
     pub output_mib: u64,
     pub disk_mib: u64,
     pub processes: usize,
+    /// Whether each new process waits to be counted. If not, they are counted several times a second.
+    pub holds_forks: bool,
 }
 
 /// What the user allows beyond the package itself.
@@ -67,9 +69,13 @@ pub struct Grants {
 }
 
 impl Limits {
-    pub const TEST: Self = Self { memory_mib: 512, output_mib: 8, disk_mib: 64, processes: 32 };
+    pub const TEST: Self =
+        Self { memory_mib: 512, output_mib: 8, disk_mib: 64, processes: 32, holds_forks: true };
     /// For our own tools, and for a whole suite under its runner.
-    pub const TOOL: Self = Self { memory_mib: 4096, output_mib: 64, disk_mib: 512, processes: 128 };
+    pub const TOOL: Self =
+        Self { memory_mib: 4096, output_mib: 64, disk_mib: 512, processes: 128, holds_forks: true };
+    /// For scripts. A shell takes a fork that waits for a failure, if a child of its ends meanwhile.
+    pub const SHELL: Self = Self { holds_forks: false, ..Self::TOOL };
 }
 
 impl Policy {

@@ -3,7 +3,7 @@
 pub mod recording;
 
 use std::cell::OnceCell;
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -110,6 +110,20 @@ impl Store {
     pub fn reports(&self) -> Result<PathBuf> {
         self.make_folder()?;
         Ok(self.beside("reports"))
+    }
+
+    /// The same, once it is a link to a folder by the one name that linters and formatters pass over.
+    /// With `afresh`, that is empty.
+    pub fn open_reports(&self, afresh: bool) -> Result<PathBuf> {
+        let (link, folder) = (self.reports()?, self.beside("node_modules"));
+        let is_ready = fs::read_link(&link).is_ok_and(|to| to == Path::new("node_modules"))
+            && !folder.is_symlink();
+        if afresh || !is_ready {
+            let _ = (fs::remove_dir_all(&link), fs::remove_dir_all(&folder));
+            std::os::unix::fs::symlink("node_modules", &link).with_context(|| self.problem())?;
+        }
+        fs::create_dir_all(folder).with_context(|| self.problem())?;
+        Ok(link)
     }
 
     /// Whoever writes the suite or the reports holds this.

@@ -1,15 +1,6 @@
 //! The first line of a generated file, which tells whether anyone has edited the rest.
 
-use crate::domain::text::{MARK, digest};
-
-const VERSION: u32 = 1;
-
-fn line(body: &str) -> String {
-    format!(
-        "{MARK} (v{VERSION} {}). Once you edit this file, it is left alone.",
-        &digest([body])[..12]
-    )
-}
+use crate::domain::text::mark_line as line;
 
 pub fn add(body: &str) -> String {
     let ending = if body.contains("\r\n") { "\r\n" } else { "\n" };

@@ -14,9 +14,11 @@ use crate::domain::text::decode;
 use crate::tools::{UNFINISHED, write_atomically};
 pub use changes::Changes;
 
-/// The suite's folder as it was at one moment.
+/// The suite's files as they were at one moment.
 #[derive(PartialEq, Eq)]
 pub struct Suite {
+    root: PathBuf,
+    /// Where they are unless the package has a place for them.
     pub folder: PathBuf,
     pub files: Vec<File>,
 }
@@ -38,8 +40,8 @@ pub struct Change {
 }
 
 impl Suite {
-    /// `folder` is inside `root`, and need not exist.
-    pub fn read(root: &Path, folder: &Path) -> Result<Self> {
+    /// All that `folder` holds, and the `others`. It is inside `root`, and need not exist.
+    pub fn read(root: &Path, folder: &Path, others: Vec<PathBuf>) -> Result<Self> {
         for step in folder.ancestors().take_while(|step| *step != root) {
             let ours =
                 step.canonicalize().is_ok_and(|real| real.starts_with(root) && real.is_dir());
@@ -52,11 +54,12 @@ impl Suite {
             );
         }
         let entries = walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-        Self::of(folder, entries.flatten().map(walkdir::DirEntry::into_path))
+        let inside = entries.flatten().map(walkdir::DirEntry::into_path);
+        Ok(Self { folder: folder.to_owned(), ..Self::of(root, inside.chain(others))? })
     }
 
-    /// For a suite whose files stand among others.
-    pub fn of(folder: &Path, paths: impl IntoIterator<Item = PathBuf>) -> Result<Self> {
+    /// For a suite whose files all stand among others.
+    pub fn of(root: &Path, paths: impl IntoIterator<Item = PathBuf>) -> Result<Self> {
         let mut files = Vec::new();
         for path in paths {
             let could_be_ours = fs::symlink_metadata(&path)
@@ -68,10 +71,10 @@ impl Suite {
             };
             files.push(File { generated: mark::strip(&decode(&bytes)), path });
         }
-        Ok(Self { folder: folder.to_owned(), files })
+        Ok(Self { root: root.to_owned(), folder: root.to_owned(), files })
     }
 
-    /// The first of `stem`, `stem.2` and so on that is ours to write.
+    /// The first of `stem`, `stem.2` and so on that is ours to write. `stem` starts at the root.
     pub fn place(&self, stem: &str, ending: &str) -> PathBuf {
         self.places(stem, ending).next().unwrap_or_default()
     }
@@ -83,12 +86,13 @@ impl Suite {
         });
         // Some file systems ignore letter case.
         let is_taken = |path: &PathBuf| {
-            self.files.iter().any(|file| {
-                file.path.as_os_str().eq_ignore_ascii_case(path)
-                    && (file.generated.is_none() || file.path != *path)
-            })
+            let mut known = self.files.iter();
+            match known.find(|file| file.path.as_os_str().eq_ignore_ascii_case(path)) {
+                Some(file) => file.generated.is_none() || file.path != *path,
+                None => fs::symlink_metadata(path).is_ok(),
+            }
         };
-        names.map(|name| self.folder.join(name)).filter(move |path| !is_taken(path))
+        names.map(|name| self.root.join(name)).filter(move |path| !is_taken(path))
     }
 
     /// With no body, the file is to go.
@@ -98,7 +102,9 @@ impl Suite {
             .iter()
             .find(|file| file.path == path)
             .and_then(|file| file.generated.clone());
-        Change { path: path.strip_prefix(&self.folder).unwrap_or(path).to_owned(), was, body }
+        let shared = self.folder.iter().zip(path).take_while(|(one, other)| one == other).count();
+        let up = self.folder.iter().skip(shared).map(|_| "..".as_ref());
+        Change { path: up.chain(path.iter().skip(shared)).collect(), was, body }
     }
 
     /// Removes what a run that was killed while writing has left.
@@ -111,15 +117,21 @@ impl Suite {
 
     /// Does nothing if the file is not as the change expects, or is none that we could have chosen.
     pub fn apply(&self, Change { path, was, body }: &Change) -> Result<()> {
-        let is_plain = path.components().all(|part| matches!(part, Component::Normal(_)));
-        let path = &self.folder.join(path);
+        let ups = path.components().take_while(|part| *part == Component::ParentDir).count();
+        let rest = PathBuf::from_iter(path.components().skip(ups));
+        let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
+        let path = &self.folder.ancestors().nth(ups).unwrap_or(Path::new("/")).join(rest);
         let is_inside = is_plain
+            && path.starts_with(&self.root)
             && path
                 .ancestors()
-                .take_while(|step| *step != self.folder)
+                .take_while(|step| *step != self.root)
                 .all(|step| !step.is_symlink());
-        let file = self.files.iter().find(|file| file.path == *path);
-        if !is_inside || file.map(|file| file.generated.as_ref()) != was.as_ref().map(Some) {
+        let now = match self.files.iter().find(|file| file.path == *path) {
+            Some(file) => Some(file.generated.as_ref()),
+            None => path.exists().then_some(None),
+        };
+        if !is_inside || now != was.as_ref().map(Some) {
             return Ok(());
         }
         let problem = || {

@@ -131,7 +131,7 @@ impl Go {
         let heads = lines.filter_map(|line| line.strip_prefix("func ")?.split('(').next());
         let ours = Vec::from_iter(heads.filter(|name| name.starts_with("Test")));
         let binary = match binary {
-            _ if !blamed.is_empty() => return Ok(Rehearsal::Failed(blamed)),
+            _ if !blamed.is_empty() => return Ok(Rehearsal::failed(blamed)),
             Ok(binary) => binary,
             Err(why) => return Ok(Rehearsal::Unchecked(Unchecked::failed("go test", why))),
         };
@@ -215,14 +215,14 @@ impl Stage<'_> {
             if ran.is_ok() {
                 return Ok(Rehearsal::Passed);
             } else if !titles.is_empty() {
-                return Ok(Rehearsal::Failed(titles));
+                return Ok(Rehearsal::failed(titles));
             } else if let Some(stopped) = Unchecked::stopped("go test", &ran.report) {
                 return Ok(Rehearsal::Unchecked(stopped));
             }
             let without = self.start(&[], &theirs, flags).await?;
             if without.is_ok() {
                 match self.spoiler(&theirs, flags).await? {
-                    Some(name) => return Ok(Rehearsal::Failed(self.titles(name))),
+                    Some(name) => return Ok(Rehearsal::failed(self.titles(name))),
                     None => return Ok(Rehearsal::Passed),
                 }
             }

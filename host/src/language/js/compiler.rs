@@ -27,8 +27,8 @@ pub type Slot = Rc<OnceCell<Rc<Compiled>>>;
 pub type Counts = Vec<(PathBuf, Vec<u64>)>;
 
 pub struct Compiled {
-    /// The line that answers a guest's request for the file.
-    pub reply: String,
+    /// The line that answers a guest's request for the file, unless the runner is to compile it too.
+    reply: String,
     sources: Vec<(String, Arc<Shape>)>,
     /// For each counter of the file, the source and the counter in it that it adds to.
     targets: Vec<Option<(usize, usize)>>,
@@ -49,6 +49,19 @@ struct Source {
     counters: Vec<Vec<usize>>,
 }
 
+/// Has a guest answer one request.
+pub async fn exchange<T: DeserializeOwned>(
+    mut guest: Guest,
+    mut request: Value,
+) -> Result<(Guest, Result<T, String>)> {
+    request["nonce"] = "".into();
+    guest.send(&request.to_string()).await;
+    let Ok(Some(line)) = tokio::time::timeout(PATIENCE, guest.receive()).await else {
+        bail!("the compiler stopped: {}", guest.stop().await?.output.trim());
+    };
+    Ok((guest, serde_json::from_slice(&line).context("the compiler's answer makes no sense")?))
+}
+
 impl JavaScript {
     /// The inner error is about the code that was sent.
     pub(super) async fn ask_compiler<T: DeserializeOwned>(
@@ -61,10 +74,10 @@ impl JavaScript {
     pub(super) async fn ask<T: DeserializeOwned>(
         &self,
         slot: &mut Option<Guest>,
-        mut request: Value,
+        request: Value,
     ) -> Result<Result<T, String>> {
         // Taken out, so that a request that is given up cannot leave its answer for the next.
-        let mut guest = match slot.take() {
+        let guest = match slot.take() {
             Some(guest) => guest,
             None => {
                 self.mode
@@ -72,13 +85,9 @@ impl JavaScript {
                     .await?
             }
         };
-        request["nonce"] = "".into();
-        guest.send(&request.to_string()).await;
-        let Ok(Some(line)) = tokio::time::timeout(PATIENCE, guest.receive()).await else {
-            bail!("the compiler stopped: {}", guest.stop().await?.output.trim());
-        };
+        let (guest, answer) = exchange(guest, request).await?;
         *slot = Some(guest);
-        serde_json::from_slice(&line).context("the compiler's answer makes no sense")
+        Ok(answer)
     }
 
     pub(super) fn tool_policy(&self) -> crate::sandbox::Policy {
@@ -91,9 +100,16 @@ impl JavaScript {
         source: &str,
         cover: bool,
     ) -> Result<Result<Output, String>> {
-        let (typescript, esm) = (is_typescript(file), self.package.is_esm(file));
-        let request = json!({ "file": file, "source": source, "typescript": typescript, "esm": esm, "cover": cover });
+        let mut request = self.request_for(file, source, cover && self.is_for_toolchain(file));
+        request["cover"] = cover.into();
+        request["commonjs"] = (!cover && self.takes_commonjs(file)).into();
         self.ask_compiler(json!({ "compile": request })).await
+    }
+
+    /// With `as_written`, types and comments stay for the package's own tools.
+    pub(super) fn request_for(&self, file: &Path, source: &str, as_written: bool) -> Value {
+        let (typescript, esm) = (is_typescript(file), self.package.is_esm(file));
+        json!({ "file": file, "source": source, "typescript": typescript, "esm": esm, "asWritten": as_written })
     }
 
     /// `file` is a guest's word, so nothing is read that the guest could not read itself.
@@ -106,7 +122,10 @@ impl JavaScript {
     pub(super) fn key_of(&self, file: &Path, source: &str) -> String {
         let map =
             fs::metadata(file.with_added_extension("map")).and_then(|map| map.modified()).ok();
-        digest([source, &format!("{:?}", (file, self.package.is_esm(file), map))])
+        digest([
+            source,
+            &format!("{:?}", (file, self.package.is_esm(file), map, self.is_for_toolchain(file))),
+        ])
     }
 
     pub(super) async fn compile_file(&self, file: &Path, cover: bool) -> Result<Rc<Compiled>> {
@@ -137,34 +156,51 @@ impl JavaScript {
     }
 
     /// A file with counters, and with its types left for the package's own tools to strip.
-    pub(super) async fn instrumented(&self, file: &Path, source: &str) -> Result<Option<String>> {
+    pub(super) async fn instrumented(&self, file: &Path) -> Result<Option<String>> {
+        if self.package.covered(file).is_none() {
+            return Ok(None);
+        }
         let compiled = self.compile_file(file, true).await?;
         if compiled.sources.is_empty() {
             return Ok(None);
-        } else if !is_typescript(file) {
+        } else if !is_typescript(file) || self.is_for_toolchain(file) {
             return Ok(serde_json::from_str::<Value>(&compiled.reply)?["code"]
                 .as_str()
                 .map(String::from));
         }
-        let request = json!({ "file": file, "source": source, "typescript": true, "keepTypes": true, "esm": true, "cover": true });
-        Ok(self
-            .ask_compiler::<Output>(json!({ "compile": request }))
-            .await?
-            .ok()
-            .map(|output| output.code))
+        let mut request = self.request_for(file, &self.package.read(file)?, true);
+        request["cover"] = true.into();
+        let output = self.ask_compiler::<Output>(json!({ "compile": request })).await?;
+        Ok(output.ok().map(|output| output.code))
     }
 
-    /// The line that answers the probe's request for a file: its code with counters, watched.
-    pub(super) async fn watched(&self, file: &Path) -> Result<String> {
-        let compiled = self.compile_file(file, true).await?;
-        if compiled.targets.is_empty() {
-            return Ok(compiled.reply.clone());
+    /// The line that answers a guest's request for a module.
+    pub(super) async fn served(&self, file: &Path, cover: bool) -> Result<Rc<str>> {
+        let key = (file.to_owned(), cover);
+        if let Some(reply) = self.served.borrow().get(&key) {
+            return Ok(reply.clone());
         }
-        let stored = self.toolbox.compiled.join(&digest(["watched", &compiled.reply])[..32]);
+        let reply = if self.is_for_toolchain(file) {
+            let counted = if cover { self.instrumented(file).await? } else { None };
+            self.through_toolchain(file, counted.as_deref()).await?
+        } else {
+            self.compile_file(file, cover).await?.reply.as_str().into()
+        };
+        self.served.borrow_mut().insert(key, reply.clone());
+        Ok(reply)
+    }
+
+    /// The same for the probe: its code with counters, watched.
+    pub(super) async fn watched(&self, file: &Path) -> Result<String> {
+        let served = self.served(file, true).await?;
+        if !served.contains("__testwright.counters(") {
+            return Ok(served.to_string());
+        }
+        let stored = self.toolbox.compiled.join(&digest(["watched", &served])[..32]);
         if let Ok(reply) = fs::read_to_string(&stored) {
             return Ok(reply);
         }
-        let mut reply: Value = serde_json::from_str(&compiled.reply)?;
+        let mut reply: Value = serde_json::from_str(&served)?;
         let request = json!({ "watch": { "source": reply["code"], "esm": reply["esm"] } });
         reply["code"] = self.ask_compiler(request).await?.unwrap_or(reply["code"].clone());
         write_atomically(&stored, reply.to_string().as_bytes()).map(|()| reply.to_string())

@@ -9,20 +9,24 @@ mod native;
 mod package;
 mod print;
 mod prober;
+mod recall;
 mod repair;
 mod scope;
 mod session;
 mod syntax;
 mod toolbox;
+mod toolchain;
 mod validate;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
 
 use super::hidden::{Hidden, Memo};
+use super::private::{Private, StandIn};
 use super::{Candidate, Pinned, Tester};
 use crate::domain::{Dialect, Function, Outcome};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
@@ -46,15 +50,28 @@ pub struct JavaScript {
     toolbox: Toolbox,
     mode: Mode,
     policy: Policy,
+    grants: Grants,
+    /// For the package's own commands, which see the whole of its workspace.
+    project: OnceCell<(Private, Policy)>,
+    toolchain: toolchain::Toolchain,
+    /// Where their answers are kept.
+    recalled: OnceCell<PathBuf>,
+    /// By module and by whether it has counters, the line that a guest gets.
+    served: RefCell<HashMap<(PathBuf, bool), Rc<str>>>,
+    /// Both are known once the package's own tests have run.
+    own_tests: OnceCell<native::OwnTests>,
+    placing: tokio::sync::OnceCell<native::Placing>,
+    /// By path and text, what the package's formatter and checkers have made of a test file.
+    conformed: RefCell<HashMap<(PathBuf, String), String>>,
     memo: Memo,
     compiler: tokio::sync::Mutex<Option<Guest>>,
-    compiled: RefCell<HashMap<std::path::PathBuf, compiler::Slot>>,
+    compiled: RefCell<HashMap<PathBuf, compiler::Slot>>,
     loadings: RefCell<HashMap<compiler::Counts, crate::domain::Coverage>>,
     /// A second compiler, so that its slow work holds up no validation.
     mutator: tokio::sync::Mutex<Option<Guest>>,
     mutants: RefCell<mutants::Register>,
     /// By path and text, since the suite is printed again after each change.
-    formatted: RefCell<HashMap<(std::path::PathBuf, String), String>>,
+    formatted: RefCell<HashMap<(PathBuf, String), String>>,
     /// A runner that has started and waits for its job.
     spare: RefCell<Option<Guest>>,
     /// Known once the package has been explored.
@@ -70,6 +87,14 @@ impl JavaScript {
             toolbox,
             mode,
             policy,
+            grants: grants.clone(),
+            project: OnceCell::new(),
+            toolchain: Default::default(),
+            recalled: OnceCell::new(),
+            served: RefCell::default(),
+            own_tests: OnceCell::new(),
+            placing: Default::default(),
+            conformed: RefCell::default(),
             memo: Memo::default(),
             compiler: None.into(),
             compiled: RefCell::default(),
@@ -94,6 +119,28 @@ impl JavaScript {
             &policy,
             env!("CARGO_PKG_VERSION"),
         ]))
+    }
+
+    fn project(&self) -> &(Private, Policy) {
+        self.project.get_or_init(|| {
+            let Package { top, root, dependencies, .. } = &self.package;
+            let apart = dependencies.local.values().filter(|folder| !folder.starts_with(top));
+            let folders = Vec::from_iter([top].into_iter().chain(apart).map(PathBuf::as_path));
+            let mut private = Private::find(&folders, root.join(".testwright"));
+            let readable = self.package.readable().chain(self.toolbox.files()).chain([top.clone()]);
+            let policy = private.policy(readable, &self.grants);
+            let policy = private.for_runner(&policy, StandIn::Close);
+            (private, Policy { limits: crate::sandbox::Limits::SHELL, ..policy })
+        })
+    }
+
+    fn project_policy(&self) -> &Policy {
+        &self.project().1
+    }
+
+    /// What knows the secrets of a file, which may be outside the package.
+    fn private_of(&self, file: &Path) -> &Private {
+        if self.policy.readable(file) { &self.package.private } else { &self.project().0 }
     }
 
     fn hidden(&self) -> Hidden<'_> {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::JavaScript;
+use super::package::roles::is_aside;
 use crate::domain::{Coverage, Event, Progress};
 use crate::language::Scope;
 
@@ -15,26 +16,6 @@ const BUILT: &[&str] = &["dist", "build", "out", "umd", "bundles"];
 
 /// Folders that may hold the source or a build of it.
 const ROOTS: &[&str] = &["src", "source", "lib", "es", "esm", "cjs"];
-
-/// How the paths start of code that is no part of the package itself.
-const ASIDE: &[&str] = &[
-    "scripts/",
-    "tools/",
-    "example",
-    "demo",
-    "bench",
-    "perf",
-    "doc/",
-    "docs/",
-    "website/",
-    "vendor/",
-    "gulpfile.",
-    "gruntfile.",
-];
-
-/// Parts of the paths of tests and the like.
-const NO_SOURCE: &[&str] =
-    &["spec", "test", "tests", "fixtures", "__mocks__", "stories", "bench", "min"];
 
 /// Empty for a file in none.
 fn top_folder(name: &str) -> &str {
@@ -86,17 +67,6 @@ impl<'a> Forms<'a> {
     }
 }
 
-fn is_aside(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let (folders, file) = name.rsplit_once('/').unwrap_or(("", &name));
-    // `src/db.config.js` and `config.js` are the application's own, where `vite.config.js` is a tool's.
-    let is_for_tool = folders.is_empty() && file.contains(".conf");
-    let folders = folders.split('/');
-    is_for_tool
-        || ASIDE.iter().any(|start| name.starts_with(start))
-        || folders.chain(file.split('.').skip(1)).any(|part| NO_SOURCE.contains(&part))
-}
-
 impl JavaScript {
     /// `loaded` has the files that any test has loaded.
     pub async fn scope(&self, loaded: &Coverage, progress: &Progress) -> Result<Scope> {
@@ -111,11 +81,10 @@ impl JavaScript {
         let forms = Forms::of(&seen, &names);
         let is_source = |name: &str| {
             let file = package.root.join(name);
-            let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != package.root);
             !is_aside(name)
                 && !forms.is_another(name)
                 && (forms.by_build || !package.private.is_ignored(&file))
-                && !folders.any(|folder| package.is_package(folder))
+                && !package.is_nested(&file)
         };
         let files = loaded.blank().only(|name| names.contains(name));
         let mut scope = Scope { files, ..Scope::default() };

@@ -39,6 +39,8 @@ enum Said<Done> {
     /// For each case, the titles of its groups and then its own.
     Titles(Vec<Vec<String>>),
     Begin(i64),
+    /// The explorer has come to this one of its scripts.
+    Loading(usize),
     Done(Done),
 }
 
@@ -46,7 +48,7 @@ pub struct Session<Done> {
     /// None if the guest died, or was stopped.
     pub done: Option<Done>,
     pub titles: Vec<Vec<String>>,
-    /// The case that began last.
+    /// The case or the script that began last.
     pub current: Option<usize>,
     pub timed_out: bool,
     /// How long the guest was kept waiting by the host once its cases had begun.
@@ -72,18 +74,22 @@ impl JavaScript {
         source: String,
         esm: bool,
     ) -> Result<Result<Script, String>> {
-        let source = if super::package::is_typescript(path) {
+        let converts = self.takes_commonjs(path);
+        let needs_it = converts && (esm || source.contains("import("));
+        let source = if super::package::is_typescript(path) || needs_it {
             self.compile_text(path, &source, false).await?.map(|output| output.code)
         } else {
             Ok(source)
         };
+        // Under Vite it is CommonJS too, but loads as slowly as a module.
+        let esm = esm && !converts || self.is_under_vite();
         Ok(source.map(|source| Script { path: path.to_owned(), source, esm }))
     }
 
     /// What a guest's loader is told. `tests` are scripts by path.
     pub(super) fn setup(&self, cover: bool, tests: Value) -> Value {
         let (linked, typescript) = (self.package.linked_names(), self.package.tree.has_typescript);
-        json!({ "root": self.package.root, "linked": linked, "typescript": typescript, "cover": cover, "tests": tests })
+        json!({ "root": self.package.root, "linked": linked, "typescript": typescript, "cover": cover, "tests": tests, "manner": self.toolchain.manner })
     }
 
     pub(super) async fn converse<Done: DeserializeOwned>(
@@ -97,7 +103,6 @@ impl JavaScript {
             .iter()
             .map(|script| (script.path.display().to_string(), json!(script)))
             .collect();
-        let package = &self.package;
         let mut message = job.details;
         message["nonce"] = nonce.as_str().into();
         message["setup"] = self.setup(job.cover, tests.into());
@@ -122,18 +127,24 @@ impl JavaScript {
             match said {
                 Some(Said::Load(file)) => {
                     let started = Instant::now();
-                    let compiled = self.compile_file(&file, job.cover).await?;
-                    guest.send(&job.stand_in.remask(&compiled.reply)).await;
+                    guest.send(&job.stand_in.remask(&self.served(&file, job.cover).await?)).await;
                     deadline += started.elapsed();
                     waited += started.elapsed() * u32::from(current.is_some());
                 }
                 Some(Said::Resolve { specifier, from, esm }) => {
-                    guest.send(&json!(package.resolve(&specifier, &from, esm)).to_string()).await;
+                    let started = Instant::now();
+                    guest
+                        .send(&json!(self.locate(&specifier, &from, esm).await?).to_string())
+                        .await;
+                    deadline += started.elapsed();
                 }
                 Some(Said::Titles(listed)) => titles = listed,
                 Some(Said::Begin(case)) => {
                     current = usize::try_from(case).ok().or(current);
                     deadline = Instant::now() + CASE_LIMIT;
+                }
+                Some(Said::Loading(script)) => {
+                    (current, deadline) = (Some(script), Instant::now() + job.load_limit);
                 }
                 Some(Said::Done(said)) => {
                     done = Some(said);

@@ -34,7 +34,14 @@ pub fn parse<T>(source: &str, typescript: bool, read: impl for<'a> FnOnce(&Tree<
         ..Default::default()
     };
     let kind = SourceType::unambiguous().with_typescript(typescript);
-    let parsed = Parser::new(&allocator, source, kind).with_options(options).parse();
+    let attempt = |kind| Parser::new(&allocator, source, kind).with_options(options).parse();
+    let mut parsed = attempt(kind);
+    // `<T>value` is a cast in one kind of file and an element in the other.
+    if parsed.diagnostics.errors().next().is_some()
+        && (source.contains("</") || source.contains("/>"))
+    {
+        parsed = Some(attempt(kind.with_jsx(true))).filter(|with| !with.panicked).unwrap_or(parsed);
+    }
     let program = allocator.alloc(parsed.program);
     let built =
         SemanticBuilder::new().with_build_nodes(true).with_check_syntax_error(true).build(program);

@@ -139,6 +139,7 @@ impl Totals {
             untested,
             mut regressions,
             mut unchecked,
+            mut failing_before,
             mut unloaded,
             stopped,
             command,
@@ -148,7 +149,7 @@ impl Totals {
         let paths = files.iter_mut().chain(&mut reports).chain(&mut unloaded);
         let paths = paths.chain(regressions.iter_mut().map(|one| &mut one.file));
         paths.for_each(|path| member.locate(path));
-        for check in unchecked.iter_mut() {
+        for check in unchecked.iter_mut().chain(&mut failing_before) {
             check.reason = format!("{}: {}", member.name, check.reason);
         }
 
@@ -182,6 +183,7 @@ impl Totals {
         total.untested.extend(untested);
         total.regressions.extend(regressions);
         total.unchecked.extend(unchecked);
+        total.failing_before.extend(failing_before);
         total.unloaded.extend(unloaded);
         total.stopped = stopped.or(total.stopped);
         let command = format!("(cd {} && {command})", shell_word(&member.name));

@@ -2,6 +2,8 @@
 
 use libc::c_long;
 
+pub const NEW_NAMESPACES: i32 = libc::CLONE_NEWUSER | libc::CLONE_NEWNS | libc::CLONE_NEWNET;
+
 /// Which arguments name a file: an optional folder descriptor, and a path.
 #[derive(Clone, Copy)]
 pub struct Name {

@@ -7,7 +7,7 @@ use libc::{
     BPF_ABS, BPF_JEQ, BPF_JGE, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter,
 };
 
-use super::calls;
+use super::calls::{self, Call, NEW_NAMESPACES};
 
 /// The guest sends the listener through this descriptor, before anyone can answer for it. It
 /// is also the cap on open files, so the number cannot be used again.
@@ -34,7 +34,7 @@ fn end(action: u32) -> sock_filter {
     sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k: action }
 }
 
-pub fn install() -> io::Result<OwnedFd> {
+pub fn install(holds_forks: bool) -> io::Result<OwnedFd> {
     let allow = end(libc::SECCOMP_RET_ALLOW);
     let notify = end(libc::SECCOMP_RET_USER_NOTIF);
     let refuse = end(libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32);
@@ -42,6 +42,11 @@ pub fn install() -> io::Result<OwnedFd> {
     program.extend([load(0), jump(BPF_JGE, X32, 0, 1), refuse]);
 
     // Uses of watched calls that are of no interest, and too common to stop for.
+    if !holds_forks {
+        let check = [load(16), jump(BPF_JSET, NEW_NAMESPACES as u32, 0, 1), notify, allow];
+        program.push(jump(BPF_JEQ, libc::SYS_clone as u32, 0, check.len() as u8));
+        program.extend(check);
+    }
     let mut unless = |call: c_long, argument: u32, test: u32, value: i32| {
         let check = [load(16 + 8 * argument), jump(test, value as u32, 0, 1), allow, notify];
         program.push(jump(BPF_JEQ, call as u32, 0, check.len() as u8));
@@ -52,7 +57,8 @@ pub fn install() -> io::Result<OwnedFd> {
     unless(libc::SYS_newfstatat, 3, BPF_JSET, libc::AT_EMPTY_PATH);
     unless(libc::SYS_sendmsg, 0, BPF_JEQ, HANDOVER_FD);
 
-    let watched = calls::watched().map(|&(call, _)| (call, notify));
+    let watched = calls::watched().filter(|(_, kind)| holds_forks || !matches!(kind, Call::Fork));
+    let watched = watched.map(|&(call, _)| (call, notify));
     for (call, action) in watched.chain(calls::REFUSED.iter().map(|&call| (call, refuse))) {
         program.extend([jump(BPF_JEQ, call as u32, 0, 1), action]);
     }

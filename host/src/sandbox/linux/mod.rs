@@ -99,6 +99,9 @@ impl Keeper for Linux {
     fn measure(&mut self, report: &mut Report) {
         if processes::resident_bytes() > self.limits.memory_mib << 20 {
             report.breach = Some(Breach::Memory(self.limits.memory_mib));
+        } else if !self.limits.holds_forks && processes::descendants().len() > self.limits.processes
+        {
+            report.breach = Some(Breach::Processes(self.limits.processes));
         }
         self.measure_disk(report);
     }

@@ -85,7 +85,8 @@ fn become_guest(
     rustix::thread::set_capabilities(None, sets)?;
     rustix::thread::set_no_new_privs(true)?;
     landlock::restrict(policy, scratch, *mode)?;
-    let listener = filter::install().context("seccomp is not available")?;
+    let listener =
+        filter::install(launch.policy.limits.holds_forks).context("seccomp is not available")?;
 
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
     let mut ancillary = SendAncillaryBuffer::new(&mut space);

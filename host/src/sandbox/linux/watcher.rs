@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::calls::{self, Call, Name};
+use super::calls::{self, Call, NEW_NAMESPACES, Name};
 use super::files::{Files, Use};
 use super::network::{self, Address};
 use super::processes;
@@ -22,8 +22,6 @@ const LOADED: &str = "/.testwright-loaded";
 /// Lets the kernel switch straight between the guest and the helper, on one core.
 const SET_FLAGS: u64 = 0x4008_2104;
 const SYNC_WAKE_UP: u64 = 1;
-
-const NEW_NAMESPACES: i32 = libc::CLONE_NEWUSER | libc::CLONE_NEWNS | libc::CLONE_NEWNET;
 
 /// Why a call does not go ahead.
 pub struct Refusal {

@@ -1,6 +1,7 @@
 //! Lists the functions that a user of the package can reach, with what is known about each.
 
 mod definitions;
+mod loading;
 mod naming;
 mod private;
 mod signatures;
@@ -9,25 +10,17 @@ mod usages;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::Result;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::JavaScript;
 use super::imports::Import;
 use super::package::read_source;
-use super::session::{Job, Session};
-use super::syntax::quote;
-use crate::domain::text::{clip, shell_word};
-use crate::domain::{Event, Function, Problem, Progress, Span};
-use crate::language::private::StandIn;
+use crate::domain::{Event, Function, Progress, Span};
 use crate::language::private::keys::redact;
 use definitions::{Definition, Definitions};
 use private::Private;
-
-const LOAD_LIMIT: Duration = Duration::from_secs(60);
 
 /// What loading the package showed, beyond its functions.
 #[derive(Default)]
@@ -54,7 +47,7 @@ pub struct Module {
     /// Whether it, or else its default export, is a function.
     pub callable: bool,
     pub has_default: bool,
-    error: Option<String>,
+    error: Option<loading::Failure>,
 }
 
 #[derive(Deserialize)]
@@ -64,7 +57,6 @@ struct Found {
     truncated: bool,
     /// The text of sources that source maps hold.
     sources: HashMap<PathBuf, String>,
-    listens: bool,
     lingers: bool,
     globals: HashSet<String>,
 }
@@ -101,16 +93,7 @@ struct Place {
 
 impl JavaScript {
     pub async fn explore(&self, progress: &Progress) -> Result<Vec<Function>> {
-        let mut found = self.load(progress).await?;
-        for (module, entry) in found.modules.iter_mut().zip(&self.package.entries) {
-            module.specifier = entry.specifier.clone();
-            if let Some(error) = &module.error {
-                progress(Event::Warning(format!(
-                    "`{}` does not load, and is left out: {error}",
-                    entry.specifier
-                )));
-            }
-        }
+        let mut found = self.load_targets(progress).await?;
         if found.truncated {
             progress(Event::Warning(
                 "exports nested more than 8 deep, or past 200,000 objects, are left out".into(),
@@ -128,111 +111,6 @@ impl JavaScript {
             private,
         }));
         Ok(functions)
-    }
-
-    async fn load(&self, progress: &Progress) -> Result<Found> {
-        let package = &self.package;
-        let esm = package.is_esm(&self.candidate_path()) == Some(true);
-        let scripts = package.entries.iter().enumerate().map(|(number, entry)| {
-            let from = quote(&entry.specifier);
-            let source = if esm {
-                format!("export * as loaded from {from};")
-            } else {
-                format!("exports.loaded = require({from});")
-            };
-            super::session::Script {
-                path: package.suite_folder().join(format!("module-{number}.js")),
-                source,
-                esm,
-            }
-        });
-        let scripts: Vec<_> = scripts.collect();
-        let guest =
-            self.mode.spawn(&self.tool_policy(), &self.toolbox.command("explorer/main.js")).await?;
-        let job = Job {
-            scripts: &scripts,
-            cover: false,
-            stand_in: StandIn::Blank,
-            load_limit: LOAD_LIMIT,
-            details: json!({ "root": package.root }),
-        };
-        let Session { done, timed_out, report, .. } = self.converse::<Found>(guest, job).await?;
-
-        let denied = report.denied.as_ref().map(|what| self.without_paths(what, &report));
-        let stood_in =
-            report.missing.iter().filter(|file| self.policy.stand_ins.contains_key(*file));
-        let stood_in = stood_in.filter_map(|file| package.relative(file)).next();
-        let cause = match done {
-            Some(found) if found.listens => bail!(self.is_an_application()),
-            Some(mut found) if found.modules.iter().any(|module| module.error.is_none()) => {
-                if let Some(file) = stood_in {
-                    progress(Event::Note(format!(
-                        "{file} is private, so the package gets a stand-in for it, and no test that depends on it is kept"
-                    )));
-                }
-                if let Some(what) = denied {
-                    progress(Event::Warning(format!(
-                        "the package tries to {what} as it loads, so its tests will be refused; see the --allow flags"
-                    )));
-                }
-                found
-                    .modules
-                    .iter_mut()
-                    .flat_map(|module| &mut module.error)
-                    .for_each(|error| *error = self.without_paths(error, &report));
-                return Ok(found);
-            }
-            Some(found) => {
-                found.modules.into_iter().find_map(|module| module.error).unwrap_or_default()
-            }
-            None if timed_out => format!("it was still loading after {} s", LOAD_LIMIT.as_secs()),
-            None => match report.breach {
-                Some(breach) => format!("it {breach}"),
-                None => {
-                    format!("Node ended before it had loaded. {}", clip(report.output.trim(), 600))
-                }
-            },
-        };
-        let cause = self.without_paths(&cause, &report);
-        let browser = ["window", "document", "self", "navigator", "HTMLElement"]
-            .iter()
-            .any(|name| cause.contains(&format!(": {name} is not defined")));
-        let node = &self.toolbox.node.version;
-        let hint = match (&package.dependencies.missing[..], denied) {
-            ([first, ..], _) => {
-                format!("`{first}` is not installed; run `npm install` in the package")
-            }
-            (_, Some(what)) => format!(
-                "the sandbox did not let it {what}; see --allow-read, --allow-write and --allow-net"
-            ),
-            _ if let Some(file) = stood_in => format!(
-                "{file} is private, and the package got a stand-in for it; if tests may hold its values, pass --allow-read {}",
-                shell_word(&file)
-            ),
-            _ if let Some(wanted) = package.wants_other_node(node) => {
-                format!("it asks for Node {wanted}, and this is {node}")
-            }
-            _ if browser => {
-                "code that needs a browser is not supported; name a source file that runs on Node"
-                    .to_owned()
-            }
-            _ => "check that Node can load it; it may need `npm install` or `npm run build`"
-                .to_owned(),
-        };
-        Err(anyhow!(cause)
-            .context(Problem::input(format!("cannot load package `{}`", package.name), hint)))
-    }
-
-    fn is_an_application(&self) -> Problem {
-        let package = &self.package;
-        let other = package
-            .own_modules()
-            .find(|file| package.entries.first().is_none_or(|entry| entry.file != **file));
-        let example = other.map_or("FILE".to_owned(), |file| shell_word(&file.to_string_lossy()));
-        Problem::input(
-            format!("`{}` starts a server as it loads", package.name),
-            format!("name a module that does not, as in `testwright generate {example}`"),
-        )
     }
 
     fn describe(&self, found: &Found, private: &Private) -> Result<(Vec<Function>, Routes)> {

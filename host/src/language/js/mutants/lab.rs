@@ -1,19 +1,23 @@
 //! The confined Node process that holds a suite and tries mutants on it.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::MOST_LIVES;
+use super::plan::{Measured, Plan};
 use crate::domain::Fate;
-use crate::language::js::package::read_source;
-use crate::language::js::print::merge;
-use crate::language::js::{JavaScript, imports};
+use crate::language::js::JavaScript;
+use crate::language::js::native::RunnerLab;
 use crate::language::{Baseline, Contact, Lab, Specimen, Trial, Witness};
 use crate::sandbox::Guest;
+
+/// The number of the one case that stands for all the tests which need their real runner.
+const UNDER_RUNNER: usize = u32::MAX as usize;
 
 const LOAD_LIMIT: Duration = Duration::from_secs(30);
 
@@ -25,6 +29,7 @@ const GRACE: Duration = Duration::from_millis(500);
 enum Said {
     /// A case, and the milliseconds that it may take.
     Begin(usize, u64),
+    Measuring(usize),
     Baseline {
         loading: Contact,
         cases: Vec<Passing>,
@@ -44,7 +49,7 @@ struct Passing {
     number: usize,
     file: usize,
     /// The title of its outermost group.
-    group: String,
+    title: String,
     contact: Contact,
 }
 
@@ -66,81 +71,88 @@ enum Outcome {
     Suspected(Fate),
 }
 
-struct Plan {
-    job: Value,
-    /// For each file, the specimen that it is. The first holds every source, in a numbered group.
-    owners: Vec<Option<usize>>,
-    specimens: usize,
-}
-
 pub struct Bench<'a> {
     js: &'a JavaScript,
     plan: Rc<Plan>,
-    /// The plan's job, with what the baseline has measured, so that no later guest repeats that.
-    job: String,
     guest: Option<Guest>,
+    /// Opened when it is first needed.
+    runner: Option<RunnerLab>,
 }
 
 impl JavaScript {
     pub async fn labs(&self, specimens: &[Specimen], count: usize) -> Result<Vec<Bench<'_>>> {
-        let (mut sources, mut files) = (Vec::new(), Vec::new());
-        for (place, specimen) in specimens.iter().enumerate() {
-            match specimen {
-                Specimen::Source(source) => sources.push((place, source.as_str())),
-                Specimen::File(path) => files.push((Some(place), path.clone(), read_source(path)?)),
-            }
-        }
-        let style = self.package.style;
-        let (needed, blocks) = merge(sources.iter().map(|(_, source)| *source), style.typescript);
-        let groups = sources
-            .iter()
-            .zip(blocks)
-            .map(|((place, _), block)| format!("describe('{place}', () => {{\n{block}\n}});\n"));
-        let merged = imports::print(&needed, style.esm) + &groups.collect::<String>();
-        files.insert(0, (None, self.candidate_path(), merged));
-
-        let (mut tests, mut paths, mut owners) = (Map::new(), Vec::new(), Vec::new());
-        for (owner, path, source) in files {
-            let script = self.unmarked(&path, &source).await?;
-            let name = self.package.relative(&path).unwrap_or_default();
-            tests.insert(
-                path.display().to_string(),
-                json!(script.map_err(|why| anyhow!("{name}: {why}"))?),
-            );
-            paths.push(path);
-            owners.push(owner);
-        }
-        let mut setup = self.setup(true, tests.into());
-        setup["reloads"] = true.into();
-        let job = json!({ "nonce": "", "setup": setup, "files": paths });
-        let plan = Rc::new(Plan { job, owners, specimens: specimens.len() });
-        Ok((0..count)
-            .map(|_| Bench { js: self, plan: plan.clone(), job: plan.job.to_string(), guest: None })
-            .collect())
+        let plan = Rc::new(Plan::of(self, specimens).await?);
+        let bench = |_| Bench { js: self, plan: plan.clone(), guest: None, runner: None };
+        Ok((0..count).map(bench).collect())
     }
 }
 
 impl Bench<'_> {
-    /// With the first thing that it has to tell.
-    async fn start(&self) -> Result<(Guest, Said)> {
-        let js = self.js;
-        let mut guest = js.mode.spawn(&js.policy, &js.toolbox.command("mutants/main.js")).await?;
-        guest.send(&self.job).await;
+    /// With the first thing that it has to tell. The inner error comes with the group that it was measuring.
+    async fn start(&self, job: &str) -> Result<Result<(Guest, Said), (Option<usize>, String)>> {
+        let (js, mut group) = (self.js, None);
+        let policy = if self.plan.has_own_tests { &js.tool_policy() } else { &js.policy };
+        let mut guest = js.mode.spawn(policy, &js.toolbox.command("mutants/main.js")).await?;
+        guest.send(job).await;
         loop {
             match js.hear_with_mutants(&mut guest, LOAD_LIMIT).await? {
                 Some(Said::Begin(..)) => {}
-                Some(Said::Failed(why)) => bail!("the suite does not run: {why}"),
-                Some(said) => return Ok((guest, said)),
-                None => bail!("the suite does not run: {}", guest.stop().await?.output.trim()),
+                Some(Said::Measuring(place)) => group = Some(place),
+                Some(Said::Failed(why)) => return Ok(Err((group, why))),
+                Some(said) => return Ok(Ok((guest, said))),
+                None => return Ok(Err((group, guest.stop().await?.output.trim().to_owned()))),
             }
         }
+    }
+
+    /// Runs the suite with no mutant. A file of the package's own that stops the guest is left out.
+    async fn measure(&mut self) -> Result<Measured> {
+        let (js, plan) = (self.js, self.plan.clone());
+        let mut job = plan.job.clone();
+        let (loading, passing) = loop {
+            match self.start(&job.to_string()).await? {
+                Ok((guest, Said::Baseline { loading, cases, usual })) => {
+                    (job["usual"], self.guest) = (usual, Some(guest));
+                    break (loading, cases);
+                }
+                Err((Some(group), _)) if job["groups"][group]["isAtHome"] == true => {
+                    job["groups"].as_array_mut().map(|groups| groups.remove(group));
+                }
+                Err((_, why)) => bail!("the suite does not run: {why}"),
+                Ok(_) => bail!("the suite does not run"),
+            }
+        };
+        let files = passing.iter().map(|case| (case.number, case.file)).collect();
+        let mut cases = Vec::from_iter(passing.into_iter().filter_map(
+            |Passing { number, file, title, contact }| {
+                Some(Witness { number, test: plan.specimen(file, &title)?, contact })
+            },
+        ));
+        let (tests, slow): (Vec<_>, Vec<_>) = plan.falling_short(js, &cases).into_iter().unzip();
+        if let Some(&test) = tests.first() {
+            self.runner = RunnerLab::open(js, &slow).await?;
+            let Some(RunnerLab { reached, .. }) = &self.runner else {
+                bail!("the package's own tests do not pass with mutants in place")
+            };
+            let contact = Contact { reached: reached.clone(), infected: reached.clone() };
+            cases.push(Witness { number: UNDER_RUNNER, test, contact });
+        }
+        let baseline = Baseline { mutants: js.mutant_numbers(), loading, cases };
+        Ok(Measured { baseline, job: job.to_string(), files, slow })
+    }
+
+    fn measured(&self) -> Result<&Measured> {
+        self.plan.measured.get().context("the suite has not run")
     }
 
     /// With the place among `cases` of the last that ran.
     async fn ask(&mut self, mut trial: Value, cases: &[usize]) -> Result<(Outcome, usize)> {
         let mut guest = match self.guest.take() {
             Some(guest) => guest,
-            None => self.start().await?.0,
+            None => match self.start(&self.measured()?.job).await? {
+                Ok((guest, _)) => guest,
+                Err((_, why)) => bail!("the suite does not run: {why}"),
+            },
         };
         trial["cases"] = cases.into();
         guest.send(&trial.to_string()).await;
@@ -180,22 +192,54 @@ impl Bench<'_> {
 
 impl Lab for Bench<'_> {
     async fn baseline(&mut self) -> Result<Baseline> {
-        let (guest, Said::Baseline { loading, cases, usual }) = self.start().await? else {
-            bail!("the suite does not run")
-        };
-        let (plan, mut job) = (&self.plan, self.plan.job.clone());
-        job["usual"] = usual;
-        (self.job, self.guest) = (job.to_string(), Some(guest));
-        let cases = cases.into_iter().filter_map(|Passing { number, file, group, contact }| {
-            let test = plan.owners.get(file)?.or(group.parse().ok())?;
-            (test < plan.specimens).then_some(Witness { number, test, contact })
-        });
-        Ok(Baseline { mutants: self.js.mutant_numbers(), loading, cases: cases.collect() })
+        let plan = self.plan.clone();
+        Ok(plan.measured.get_or_try_init(|| self.measure()).await?.baseline.clone())
     }
 
     async fn judge(&mut self, trial: &Trial) -> Result<(Fate, Option<usize>)> {
+        let js = self.js;
+        match self
+            .plan
+            .has_own_tests
+            .then(|| (self.plan.key.clone(), js.mutant(trial.mutant), trial.from_load))
+        {
+            // With tests that people wrote this may take long, so a later run goes on from here.
+            Some(question) => js.recall_or(&question, self.try_everywhere(trial)).await,
+            None => self.try_everywhere(trial).await,
+        }
+    }
+}
+
+impl Bench<'_> {
+    async fn try_everywhere(&mut self, trial: &Trial) -> Result<(Fate, Option<usize>)> {
+        let plan = self.plan.clone();
+        let Measured { files, slow, .. } = plan.measured.get().context("the suite has not run")?;
+        // To go from one file to another costs a load, so each file's cases run together.
+        let mut cases =
+            Vec::from_iter(trial.cases.iter().copied().filter(|&case| case != UNDER_RUNNER));
+        let mut order = HashMap::new();
+        for (place, case) in cases.iter().enumerate() {
+            order.entry(files.get(case)).or_insert(place);
+        }
+        cases.sort_by_key(|case| order[&files.get(case)]);
+        let found = self.try_here(trial, &cases).await?;
+        if found.0 != Fate::Survived || trial.from_load || cases.len() == trial.cases.len() {
+            return Ok(found);
+        }
+        if self.runner.is_none() {
+            self.runner = RunnerLab::open(self.js, slow).await?;
+        }
+        let runner = self.runner.as_ref().context("the package's own tests pass only at times")?;
+        let fate = runner.judge(self.js, trial.mutant).await?;
+        Ok((fate, (fate != Fate::Survived).then_some(UNDER_RUNNER)))
+    }
+
+    async fn try_here(
+        &mut self,
+        trial: &Trial,
+        mut cases: &[usize],
+    ) -> Result<(Fate, Option<usize>)> {
         let Trial { mutant, from_load, .. } = *trial;
-        let mut cases = trial.cases.as_slice();
         while !cases.is_empty() {
             let (outcome, place) =
                 self.ask(json!({ "mutant": mutant, "fromLoad": from_load }), cases).await?;

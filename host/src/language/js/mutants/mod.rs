@@ -1,6 +1,7 @@
 //! Has Stryker's instrumenter put every mutant into each file once, and numbers them.
 
 mod lab;
+mod plan;
 
 use std::collections::HashMap;
 use std::fs;
@@ -14,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::JavaScript;
-use super::package::is_typescript;
 use crate::domain::Mutant;
 use crate::domain::text::digest;
 use crate::sandbox::Guest;
@@ -51,6 +51,8 @@ struct Mutated {
 pub struct Register {
     /// By file, the line that answers a guest's request for it.
     replies: HashMap<PathBuf, Rc<str>>,
+    /// By file, the number of its first mutant.
+    firsts: HashMap<PathBuf, usize>,
     /// By number. None for one that does not count.
     all: Vec<Option<Rc<Described>>>,
 }
@@ -74,7 +76,8 @@ impl JavaScript {
     /// Those of files that no test loads count against the score too.
     pub async fn add_mutants(&self, files: &[String]) -> Result<()> {
         for file in files {
-            self.mutated(&self.package.root.join(file)).await?;
+            let file = self.package.root.join(file);
+            self.with_mutants(&file, self.is_for_toolchain(&file)).await?;
         }
         Ok(())
     }
@@ -98,7 +101,7 @@ impl JavaScript {
             let reply = match serde_json::from_slice(&line) {
                 Ok(Question::Load(file)) => self.mutated(&file).await?,
                 Ok(Question::Resolve { specifier, from, esm }) => {
-                    json!(self.package.resolve(&specifier, &from, esm)).to_string().into()
+                    json!(self.locate(&specifier, &from, esm).await?).to_string().into()
                 }
                 Err(_) => return Ok(serde_json::from_slice(&line).ok()),
             };
@@ -108,47 +111,64 @@ impl JavaScript {
     }
 
     async fn mutated(&self, file: &Path) -> Result<Rc<str>> {
-        let mut mutator = self.mutator.lock().await;
         if let Some(reply) = self.mutants.borrow().replies.get(file) {
             return Ok(reply.clone());
         }
-        let is_own = self.package.covered(file).is_some() && self.may_compile(file);
-        let mutated =
-            if is_own { self.mutate_through_cache(file, &mut mutator).await? } else { None };
-        let reply: Rc<str> = match mutated {
-            Some(Mutated { code, esm, mutants }) => {
-                let all = &mut self.mutants.borrow_mut().all;
-                let code = code.replace("__firstMutant", &all.len().to_string());
-                all.extend(mutants.into_iter().map(|one| {
-                    let mut one = one?;
-                    one.mutant.path = self.package.covered(Path::new(&one.mutant.path))?;
-                    Some(Rc::new(one))
-                }));
-                json!({ "code": code, "esm": esm }).to_string().into()
-            }
-            None => self.compile_file(file, false).await?.reply.as_str().into(),
+        let is_theirs = self.is_for_toolchain(file);
+        let reply = match self.with_mutants(file, is_theirs).await? {
+            Some((code, _)) if is_theirs => self.through_toolchain(file, Some(&code)).await?,
+            Some((code, esm)) => json!({ "code": code, "esm": esm }).to_string().into(),
+            None => self.served(file, false).await?,
         };
         self.mutants.borrow_mut().replies.insert(file.to_owned(), reply.clone());
         Ok(reply)
+    }
+
+    /// With its types left for the package's own tools to strip.
+    pub(super) async fn mutated_as_written(&self, file: &Path) -> Result<Option<String>> {
+        Ok(self.with_mutants(file, true).await?.map(|(code, _)| code))
+    }
+
+    /// Its code, and whether that is an ES module. Its mutants get their numbers the first time.
+    async fn with_mutants(&self, file: &Path, as_written: bool) -> Result<Option<(String, bool)>> {
+        if self.package.covered(file).is_none() || !self.may_compile(file) {
+            return Ok(None);
+        }
+        let mutator = &mut *self.mutator.lock().await;
+        let Some(Mutated { code, esm, mutants }) =
+            self.mutate_through_cache(file, as_written, mutator).await?
+        else {
+            return Ok(None);
+        };
+        let Register { firsts, all, .. } = &mut *self.mutants.borrow_mut();
+        let first = *firsts.entry(file.to_owned()).or_insert_with(|| {
+            let first = all.len();
+            all.extend(mutants.into_iter().map(|one| {
+                let mut one = one?;
+                one.mutant.path = self.package.covered(Path::new(&one.mutant.path))?;
+                Some(Rc::new(one))
+            }));
+            first
+        });
+        Ok(Some((code.replace("__firstMutant", &first.to_string()), esm)))
     }
 
     /// None for a file that the instrumenter cannot handle, which then runs as it is.
     async fn mutate_through_cache(
         &self,
         file: &Path,
+        as_written: bool,
         mutator: &mut Option<Guest>,
     ) -> Result<Option<Mutated>> {
         let source = self.package.read(file)?;
-        let stored =
-            self.toolbox.compiled.join(&digest(["mutated", &self.key_of(file, &source)])[..32]);
+        let key = digest(["mutated", &as_written.to_string(), &self.key_of(file, &source)]);
+        let stored = self.toolbox.compiled.join(&key[..32]);
         if let Some(known) =
             fs::read(&stored).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok())
         {
             return Ok(known);
         }
-        let (typescript, esm) = (is_typescript(file), self.package.is_esm(file));
-        let request =
-            json!({ "file": file, "source": source, "typescript": typescript, "esm": esm });
+        let request = self.request_for(file, &source, as_written);
         let mutated = self.ask(mutator, json!({ "mutate": request })).await?.ok();
         write_atomically(&stored, &serde_json::to_vec(&mutated)?)?;
         Ok(mutated)

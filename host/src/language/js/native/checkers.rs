@@ -1,12 +1,13 @@
 //! Runs a command, the suite, `tsc` or ESLint on a confined copy of the package with its suite.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
+use super::REHEARSAL_LIMIT;
 use super::copy::Copy;
+use super::results::gist;
 use super::types::verdict_of_tsc;
-use super::{REHEARSAL_LIMIT, last_words};
 use crate::domain::text::shell_word;
 use crate::domain::{Problem, Progress};
 use crate::language::Checker;
@@ -38,11 +39,17 @@ struct Remark {
 
 impl JavaScript {
     pub async fn shell(&self, command: &str) -> Result<Report> {
-        Copy::with_suite(self)?.run(self, command, REHEARSAL_LIMIT).await
+        Copy::with_suite(self)?.run_in(self, &self.package.root, command, REHEARSAL_LIMIT).await
     }
 
     pub async fn run_suite(&self) -> Result<Report> {
-        self.shell(&self.suite_command(false)).await
+        let is_reached = self.placing().await?.is_reached;
+        let Some(launch) = self.launch().filter(|_| is_reached) else {
+            return self.shell(&self.suite_command()).await;
+        };
+        let copy = Copy::with_suite(self)?;
+        copy.drop_tests(self, |_| true)?;
+        copy.run_in(self, &launch.folder, &launch.bare().text(), REHEARSAL_LIMIT).await
     }
 
     /// Each without its line, which any edit may move.
@@ -57,27 +64,20 @@ impl JavaScript {
             Problem::input("go-vet does not check an npm package", "use tsc or eslint")
         );
         let mut copy = Copy::with_suite(self)?;
-        let output = shell_word(&copy.top.join("report").display().to_string());
+        let root = &self.package.root;
         if checker == Checker::Eslint {
             let ours = format!(
                 "--config {}",
                 shell_word(&self.toolbox.command("native/eslint.config.js")[1])
             );
-            let has_own = self.is_installed("eslint")
+            let has_own = self.package.installed("eslint").is_some()
                 && !self.settings_of("eslintConfig", &["eslint.config"]).is_empty();
-            let command =
-                format!("eslint {} --format json . >{output}", if has_own { "" } else { &ours });
-            let report = copy.run(self, &command, REHEARSAL_LIMIT).await?;
-            let files: Option<Vec<Linted>> =
-                copy.read("report").and_then(|text| serde_json::from_str(&text).ok());
-            let (files, root) = (
-                files.with_context(|| format!("ESLint failed: {}", last_words(&report)))?,
-                format!("{}/", copy.root.display()),
-            );
+            let command = format!("eslint {} --format json .", if has_own { "" } else { &ours });
+            let (report, printed) = copy.capture(self, root, &command).await?;
+            let files: Vec<Linted> = serde_json::from_str(&printed)
+                .map_err(|_| anyhow!("ESLint failed: {}", gist(&report.output)))?;
             let remarks = files.iter().flat_map(|file| {
-                file.messages
-                    .iter()
-                    .map(|one| format!("{}: {}", file.file_path.replace(&root, ""), one.message))
+                file.messages.iter().map(|one| format!("{}: {}", file.file_path, one.message))
             });
             return Ok(remarks.collect());
         }
@@ -93,17 +93,12 @@ impl JavaScript {
             (options["checkJs"], options["strict"], options["module"]) =
                 (true.into(), false.into(), "preserve".into());
         }
-        copy.write("tsconfig.all.json", &config.to_string())?;
+        copy.write(&root.join("tsconfig.all.json"), &config.to_string())?;
         let tsc = shell_word(&tools.join("typescript/bin/tsc").display().to_string());
         copy.tools.push(tools);
-        let report = copy
-            .run(
-                self,
-                &format!("node {tsc} --pretty false -p tsconfig.all.json >{output}"),
-                REHEARSAL_LIMIT,
-            )
-            .await?;
-        let text = verdict_of_tsc(&report, copy.read("report").unwrap_or_default());
+        let command = format!("node {tsc} --pretty false -p tsconfig.all.json");
+        let (report, printed) = copy.capture(self, root, &command).await?;
+        let text = verdict_of_tsc(&report, printed);
         let text = text.map_err(|unchecked| anyhow!("tsc failed: {}", unchecked.reason))?;
         let errors = text.lines().filter_map(|line| line.split_once("error TS"));
         Ok(errors

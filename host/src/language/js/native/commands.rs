@@ -1,84 +1,75 @@
-//! The shell commands that run the package's own tests, and the generated ones.
+//! The command that runs the generated suite, and what to tell the user of it.
+
+use serde_json::json;
 
 use crate::domain::Framework;
+use crate::domain::text::shell_word;
+use crate::language::Advice;
 use crate::language::js::JavaScript;
+use crate::language::js::package::layout::Place;
+use crate::language::js::package::scripts::Step;
 use crate::language::js::package::{SUITE_FOLDER, read_source};
 
-/// Wrappers that would instrument the code a second time.
-const COVERAGE_TOOLS: [&str; 3] = ["nyc", "c8", "istanbul"];
-
 impl JavaScript {
-    /// What `npm test` does to run tests, less its linting and building where those can be told apart.
-    pub(super) fn own_command(&self) -> Option<String> {
-        let script = self.package.manifest["scripts"]["test"]
+    /// Only commands that a rehearsal runs.
+    pub fn advise(&self) -> Advice {
+        let old = self.package.manifest["scripts"]["test"]
             .as_str()
-            .filter(|script| !script.contains("no test specified"))?;
-        let step = Framework::ALL.into_iter().find_map(|framework| self.step(framework));
-        Some(step.map_or_else(|| script.to_owned(), |words| words.join(" ")))
-    }
-
-    /// The words of the step of `npm test` that starts a runner.
-    fn step(&self, framework: Framework) -> Option<Vec<&str>> {
-        let scripts = self.package.manifest["scripts"].as_object()?;
-        let mut names = vec!["test"];
-        let mut next = 0;
-        while let Some(name) = names.get(next) {
-            next += 1;
-            for step in
-                scripts.get(*name)?.as_str()?.split(['&', ';']).flat_map(|step| step.split("||"))
-            {
-                let mut words: Vec<_> = step
-                    .split_whitespace()
-                    .filter(|word| !word.starts_with("--watch") && *word != "npx")
-                    .collect();
-                if ["npm", "yarn", "pnpm", "run-s", "run-p", "npm-run-all"]
-                    .contains(words.first().unwrap_or(&""))
-                {
-                    let called: Vec<_> = words
-                        .into_iter()
-                        .filter(|word| scripts.contains_key(*word) && !names.contains(word))
-                        .collect();
-                    names.extend(called);
-                } else if let Some(runner) = words.iter().position(|word| framework.is_run_by(word))
-                {
-                    let program = words[..runner]
-                        .iter()
-                        .position(|word| ["node", "tsx"].contains(word))
-                        .unwrap_or(runner);
-                    if let Some(wrapper) =
-                        words[..program].iter().position(|word| COVERAGE_TOOLS.contains(word))
-                    {
-                        words.drain(wrapper..program);
-                    }
-                    return Some(words);
-                }
-            }
-        }
-        None
-    }
-
-    /// Runs the generated suite alone. `reached` is whether the runner's own settings find it.
-    pub(super) fn suite_command(&self, reached: bool) -> String {
-        let style = self.package.style;
-        let words = self.step(style.framework).unwrap_or_default();
-        let (before, after) = words.split_at(
-            words
-                .iter()
-                .position(|word| style.framework.is_run_by(word))
-                .map_or(0, |runner| runner + 1),
-        );
-        let option = |names: &[&str]| {
-            let is_named =
-                |word: &str| names.iter().any(|name| word.split('=').next() == Some(name));
-            let kept = after
-                .iter()
-                .enumerate()
-                .filter(|&(at, word)| is_named(word) || at > 0 && names.contains(&after[at - 1]));
-            kept.map(|(_, word)| format!(" {word}")).collect::<String>()
+            .filter(|old| !old.contains("no test specified"));
+        let line = |added: String| {
+            format!(
+                "\"test\": {}",
+                json!(old.map_or(added.clone(), |old| format!("{old} && {added}")))
+            )
         };
-        let start =
-            |usual: &str| if before.is_empty() { usual.to_owned() } else { before.join(" ") };
+        if let Some(launch) =
+            self.launch().filter(|_| self.placing.get().is_some_and(|one| one.is_reached))
+        {
+            let (step, up) = (
+                launch.bare(),
+                self.package
+                    .root
+                    .strip_prefix(&launch.folder)
+                    .map_or(0, |inside| inside.iter().count()),
+            );
+            let enter =
+                if up == 0 { String::new() } else { format!("cd {} && ", "../".repeat(up)) };
+            return Advice {
+                command: enter + &step.typed(),
+                script: (old.is_none() && !launch.is_in_test).then(|| line(step.text())),
+            };
+        }
+        let (plain, folder) = (self.suite_command(), self.suite_home());
+        let (missing, typed) = (self.missing_tools(&plain), Step::of(&plain).typed());
+        // npx can fetch mocha by itself.
+        let install = if missing.iter().all(|tool| *tool == "mocha") {
+            String::new()
+        } else {
+            format!("npm install --save-dev {} && ", missing.join(" "))
+        };
+        let added = if missing.is_empty() { plain } else { typed.clone() };
+        let is_there = old.is_some_and(|old| old.contains(&folder));
+        Advice { command: install + &typed, script: (!is_there).then(|| line(added)) }
+    }
+
+    fn suite_home(&self) -> String {
+        match self.layout().place {
+            Place::Folder(folder) => shell_word(&folder),
+            _ => SUITE_FOLDER.to_owned(),
+        }
+    }
+
+    /// For a suite that the runner's own settings do not find.
+    pub(super) fn suite_command(&self) -> String {
+        let (style, folder, layout) = (self.package.style, self.suite_home(), self.layout());
+        let step = self.launch().map(|launch| launch.bare()).unwrap_or_default();
+        let start = |usual: &str| match style.framework.place_in(&step) {
+            Some(at) => Step { words: step.words[..=at].to_vec(), ..step.clone() }.text(),
+            None => usual.to_owned(),
+        };
+        let hooks = step.options(&["--import", "--require", "-r", "--loader"]);
         let loader = match style.typescript {
+            _ if !hooks.is_empty() => "",
             true if self.package.depends_on("ts-node") && !self.package.depends_on("tsx") => {
                 " --require ts-node/register"
             }
@@ -86,66 +77,69 @@ impl JavaScript {
             true => " --import=tsx",
             false => "",
         };
-        let lingers = self.surface().lingers;
+        let lingering = |flag| if self.surface().lingers { flag } else { "" };
         match style.framework {
             Framework::Mocha => {
                 // Mocha looks for settings in package.json, and gives up on one with a byte order mark.
                 let marked = std::fs::read(self.package.root.join("package.json"))
                     .is_ok_and(|bytes| bytes.starts_with("\u{feff}".as_bytes()));
-                let unconfigured = if marked || !self.settings_of("mocha", &[".mocharc"]).is_empty()
-                {
-                    " --no-config --no-package"
-                } else {
-                    ""
-                };
+                let is_configured = marked || !self.settings_of("mocha", &[".mocharc"]).is_empty();
+                let unconfigured = if is_configured { " --no-config --no-package" } else { "" };
                 let extension = if style.typescript {
                     format!(" --extension {}", style.extension)
                 } else {
                     String::new()
                 };
                 format!(
-                    "mocha{unconfigured}{loader}{extension}{} --recursive {SUITE_FOLDER}",
-                    if lingers { " --exit" } else { "" }
+                    "mocha{unconfigured}{hooks}{loader}{extension}{} --recursive {folder}",
+                    lingering(" --exit")
                 )
             }
             Framework::Node => {
-                let options = option(&["--import", "--require", "--loader"])
-                    + if lingers { " --test-force-exit" } else { "" };
+                let at = Framework::Node.place_in(&step).unwrap_or(0);
+                let after = Step { words: step.words[at..].to_vec(), ..Step::default() };
+                let options = after.options(&["--import", "--require", "--loader"])
+                    + lingering(" --test-force-exit");
                 format!(
-                    "{}{options} {SUITE_FOLDER}/*.test.{}",
+                    "{}{options} {folder}/*{}.{}",
                     start(&format!("node{loader} --test")),
-                    style.extension
+                    layout.suffix,
+                    layout.extension
                 )
             }
             Framework::Vitest => {
-                let hidden = !reached
+                let is_hidden = self.placing.get().is_some_and(|one| !one.is_reached)
+                    && self.toolchain.failure.is_none()
                     && !self.settings_of("vitest", &["vitest.config", "vite.config"]).is_empty();
                 // It has no flag for `include`, nor for doing without settings, but any JSON object will serve.
-                let options = if hidden {
+                let options = if is_hidden {
                     " --config package.json".to_owned()
                 } else {
-                    option(&["--config", "-c"])
+                    step.options(&["--config", "-c"])
                 };
-                format!("{} run{options} {SUITE_FOLDER}", start("vitest"))
+                format!("{} run{options} {folder}", start("vitest"))
             }
             Framework::Jest => {
-                let usual = if style.esm && !style.typescript {
-                    "NODE_OPTIONS=--experimental-vm-modules jest"
-                } else {
-                    "jest"
-                };
-                let options =
-                    option(&["--config", "-c"]) + if lingers { " --forceExit" } else { "" };
+                let is_esm =
+                    style.esm && !style.typescript && !self.takes_commonjs(&self.candidate_path());
+                let usual =
+                    if is_esm { "NODE_OPTIONS=--experimental-vm-modules jest" } else { "jest" };
+                let options = step.options(&["--config", "-c"]) + lingering(" --forceExit");
                 let settings = self.settings_of("jest", &["jest.config"]);
                 // It refuses to have both kinds of pattern.
-                let wanted = if reached
-                    || settings.is_empty() && options.is_empty() && style.extension.len() == 2
+                let wanted = if settings.is_empty()
+                    && options.is_empty()
+                    && style.extension.len() == 2
+                    && folder == SUITE_FOLDER
                 {
-                    SUITE_FOLDER.to_owned()
+                    folder
                 } else if settings.contains("testRegex") {
-                    format!("--rootDir . --roots {SUITE_FOLDER} --testRegex '[.]test[.]'")
+                    format!(
+                        "--rootDir . --roots {folder} --testRegex '[.]{}[.]'",
+                        &layout.suffix[1..]
+                    )
                 } else {
-                    format!("--rootDir . --roots {SUITE_FOLDER} --testMatch '**/*.test.*'")
+                    format!("--rootDir . --roots {folder} --testMatch '**/*{}.*'", layout.suffix)
                 };
                 format!("{}{options} --coverage=false {wanted}", start(usual))
             }
@@ -156,38 +150,22 @@ impl JavaScript {
     pub(super) fn missing_tools(&self, command: &str) -> Vec<&'static str> {
         ["mocha", "vitest", "jest", "tsx"]
             .into_iter()
-            .filter(|tool| {
-                command.split([' ', '=']).any(|word| word == *tool) && !self.is_installed(tool)
-            })
+            .filter(|tool| command.split([' ', '=']).any(|word| word == *tool))
+            .filter(|tool| self.package.installed(tool).is_none())
             .collect()
     }
 
-    pub(super) fn is_installed(&self, name: &str) -> bool {
-        self.package.root.ancestors().any(|folder| folder.join("node_modules").join(name).exists())
-    }
-
-    /// The text of the package's settings for a tool, whose files are named by one of these stems.
+    /// The text of the settings for a tool, in the package or its workspace. Their files are named by these stems.
     pub(super) fn settings_of(&self, tool: &str, stems: &[&str]) -> String {
         let is_named = |entry: &std::fs::DirEntry| {
-            stems
-                .iter()
-                .any(|stem| entry.file_name().to_string_lossy().starts_with(&format!("{stem}.")))
+            let name = entry.file_name().to_string_lossy().into_owned();
+            stems.iter().any(|stem| format!("{name}.").starts_with(&format!("{stem}.")))
         };
-        let files = self.package.root.read_dir().into_iter().flatten().flatten().filter(is_named);
-        let texts = files.map(|file| read_source(&file.path()).unwrap_or_default() + "\n");
-        texts.chain(self.package.manifest.get(tool).map(ToString::to_string)).collect()
+        let texts = self.package.manifests().flat_map(|(folder, manifest)| {
+            let files = folder.read_dir().into_iter().flatten().flatten().filter(is_named);
+            let texts = files.map(|file| read_source(&file.path()).unwrap_or_default() + "\n");
+            texts.chain(manifest.get(tool).map(ToString::to_string))
+        });
+        texts.collect()
     }
-}
-
-/// A command of a script, as it must be typed outside one.
-pub fn typed(command: &str) -> String {
-    let mut words: Vec<_> = command.split(' ').collect();
-    if let Some(program) = words
-        .iter()
-        .position(|word| !word.contains('='))
-        .filter(|&program| words[program] != "node")
-    {
-        words.insert(program, "npx");
-    }
-    words.join(" ")
 }

@@ -1,4 +1,4 @@
-//! Checks a TypeScript suite with the package's own `tsc`.
+//! Checks TypeScript tests with the package's own `tsc`, and marks the lines that break its types.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,100 +6,93 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
-use super::copy::Copy;
-use super::{REHEARSAL_LIMIT, last_words};
-use crate::domain::text::{clip, shell_word};
+use super::Copy;
+use super::results::gist;
 use crate::language::Unchecked;
 use crate::language::js::JavaScript;
-use crate::language::js::package::{SUITE_FOLDER, is_declaration};
+use crate::language::js::package::{is_declaration, read_source};
 use crate::sandbox::Report;
 
 /// A test often passes a value of the wrong type on purpose.
 const EXCUSE: &str = "@ts-expect-error: the declared types do not allow this";
 
 impl JavaScript {
-    /// Marks the lines of tests that break the declared types. Gives an error that the
-    /// package's own `tsc` would still report, if any.
-    pub async fn check_types(
+    pub(super) fn has_tsc(&self) -> bool {
+        self.package.installed("typescript").is_some() && self.settings_for_tests().is_some()
+    }
+
+    /// The settings that are likeliest to hold for a test.
+    fn settings_for_tests(&self) -> Option<PathBuf> {
+        let (root, first) = (&self.package.root, self.sample_file(&self.layout()));
+        let beside = first
+            .ancestors()
+            .skip(1)
+            .take_while(|folder| folder != root)
+            .map(|folder| folder.join("tsconfig.json"));
+        let names = ["test.", "spec.", "vitest.", "jest.", "app.", ""];
+        let named = names.map(|name| root.join(format!("tsconfig.{name}json")));
+        let of_workspace = self.package.top.join("tsconfig.json");
+        beside.chain(named).chain([of_workspace]).find(|file| read_source(file).is_ok())
+    }
+
+    /// What it cannot mark is left for the package's own commands to refuse.
+    pub(super) async fn excuse_types(
         &self,
+        copy: &Copy,
         files: &mut [(PathBuf, String)],
-    ) -> Result<Result<Option<String>, Unchecked>> {
+    ) -> Result<()> {
         let package = &self.package;
-        if files.is_empty()
-            || !package.style.typescript
-            || !package.root.join("tsconfig.json").is_file()
-            || !self.is_installed("typescript")
-        {
-            return Ok(Ok(None));
+        let Some(settings) =
+            self.settings_for_tests().filter(|_| package.style.typescript && self.has_tsc())
+        else {
+            return Ok(());
+        };
+        let declarations = package.tree.files.iter().filter(|file| {
+            is_declaration(file) && !package.private.is_ignored(file) && !package.is_nested(file)
+        });
+        let setup =
+            package.setup_files.iter().filter(|file| super::super::package::is_typescript(file));
+        let named = files.iter().map(|(path, _)| path).chain(declarations).chain(setup);
+        let options = json!({ "noEmit": true, "composite": false, "incremental": false, "emitDeclarationOnly": false, "declaration": false, "declarationMap": false, "isolatedDeclarations": null, "skipLibCheck": true, "rootDir": "/" });
+        let mut config = json!({ "extends": copy.mirror(&settings), "compilerOptions": options, "include": [], "files": Vec::from_iter(named.map(|file| copy.mirror(file))) });
+        // An older `tsc` refuses an option that it does not know.
+        if !read_source(&settings)?.contains("isolatedDeclarations") {
+            config["compilerOptions"].as_object_mut().map(|all| all.remove("isolatedDeclarations"));
         }
-        let copy = Copy::of(self)?;
-        let declarations = package
-            .tree
-            .files
-            .iter()
-            .filter(|file| is_declaration(file))
-            .filter_map(|file| package.relative(file));
-        let options = json!({ "noEmit": true, "composite": false, "incremental": false, "emitDeclarationOnly": false, "rootDir": "/" });
-        let config = json!({ "extends": "./tsconfig.json", "compilerOptions": options, "include": [SUITE_FOLDER], "exclude": [], "files": Vec::from_iter(declarations) });
-        copy.write("tsconfig.suite.json", &config.to_string())?;
-        let mut report = self.compile_suite(&copy, files).await?;
-        let lacks_node = report.as_ref().is_ok_and(|report| report.contains("error TS2591"));
+        copy.write(&package.root.join("tsconfig.suite.json"), &config.to_string())?;
+        let compile = async |files: &[(PathBuf, String)]| {
+            files.iter().try_for_each(|(path, text)| copy.write(path, text))?;
+            anyhow::Ok(
+                copy.capture(self, &package.root, "tsc --pretty false -p tsconfig.suite.json")
+                    .await?
+                    .1,
+            )
+        };
+        let mut printed = compile(files).await?;
         // From TypeScript 6, Node's types count only where something asks for them.
-        if lacks_node && self.is_installed("@types/node") {
-            for (_, text) in files.iter_mut() {
+        if printed.contains("error TS2591") && package.installed("@types/node").is_some() {
+            for (_, text) in files.iter_mut().filter(|(_, text)| {
+                text.contains("node:") || text.contains("Buffer") || text.contains("process.")
+            }) {
                 let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
                 text.insert_str(0, &format!("/// <reference types=\"node\" />{ending}"));
             }
-            report = self.compile_suite(&copy, files).await?;
+            printed = compile(files).await?;
         }
-
-        let report = match report {
-            Ok(report) => report,
-            Err(unchecked) => return Ok(Err(unchecked)),
-        };
-
-        let mut left = None;
         for (path, text) in files {
             // As in `test/generated/a.test.ts(7,20): error TS2345: …`.
             let start = format!("{}(", package.relative(path).unwrap_or_default());
-            let errors = report.lines().filter_map(|error| {
-                Some((error.strip_prefix(&start)?.split_once(',')?.0.parse().ok()?, error))
-            });
-            let errors: BTreeMap<usize, &str> = errors.collect();
+            let lines = printed
+                .lines()
+                .filter_map(|error| error.strip_prefix(&start)?.split_once(',')?.0.parse().ok());
+            let comments = BTreeMap::from_iter(lines.map(|line| (line, EXCUSE.to_owned())));
             // With a module or the runner's names missing, the rest would be noise.
-            let (annotated, outside) =
-                self.annotate(text, errors.keys().map(|&line| (line, EXCUSE.to_owned())).collect());
-            match outside.first() {
-                Some(line) => left = left.or(Some(errors[line].to_owned())),
-                None => *text = annotated,
+            let (annotated, outside) = self.annotate(text, comments);
+            if outside.is_empty() {
+                *text = annotated;
             }
         }
-        // It does no harm in a file that the package's own check leaves out.
-        let is_left_out = |listed: String| !listed.contains(SUITE_FOLDER);
-        if left.is_some() && self.tsc(&copy, "--listFilesOnly").await?.is_ok_and(is_left_out) {
-            return Ok(Ok(None));
-        }
-        Ok(Ok(left))
-    }
-
-    async fn compile_suite(
-        &self,
-        copy: &Copy,
-        files: &[(PathBuf, String)],
-    ) -> Result<Result<String, Unchecked>> {
-        for (path, text) in files {
-            copy.write(path.strip_prefix(&self.package.root)?, text)?;
-        }
-        self.tsc(copy, "-p tsconfig.suite.json").await
-    }
-
-    /// What it printed, if it got through its work.
-    async fn tsc(&self, copy: &Copy, options: &str) -> Result<Result<String, Unchecked>> {
-        let output = shell_word(&copy.top.join("report").display().to_string());
-        let report = copy
-            .run(self, &format!("tsc --pretty false {options} >{output}"), REHEARSAL_LIMIT)
-            .await?;
-        Ok(verdict_of_tsc(&report, copy.read("report").unwrap_or_default()))
+        Ok(())
     }
 }
 
@@ -111,10 +104,9 @@ pub fn verdict_of_tsc(report: &Report, printed: String) -> Result<String, Unchec
     match Unchecked::stopped("tsc", report) {
         Some(stopped) => Err(stopped),
         None if report.exit == Some(0) || printed.lines().any(is_of_code) => Ok(printed),
-        None => {
-            let said =
-                printed.lines().next().map_or_else(|| last_words(report), |line| clip(line, 300));
-            Err(Unchecked::failed("tsc", format!("it ends with: {said}")))
-        }
+        None => Err(Unchecked::failed(
+            "tsc",
+            format!("it ends with: {}", gist(&(printed + &report.output))),
+        )),
     }
 }

@@ -1,12 +1,15 @@
-//! The modules that a user of the package can import.
+//! The modules that get tests: those that a library's users import, or else each source file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
+use regex::Regex;
 
 use super::resolve::targets;
-use super::{Package, SUITE_FOLDER, Style, is_source, is_typescript};
-use crate::domain::Problem;
+use super::{Package, is_source, is_typescript, roles};
+use crate::domain::{Framework, Problem};
+use crate::language::private::keys::pattern;
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -19,23 +22,30 @@ pub struct Entry {
 }
 
 impl Package {
-    pub(super) fn find_entries(&self, only: Option<PathBuf>) -> Result<Vec<Entry>> {
+    pub(super) fn find_entries(&mut self, only: Option<PathBuf>) -> Result<()> {
+        self.modules = self.own_modules().map(|file| self.file_entry(file.clone())).collect();
+        // A file that only gathers others comes last, so that a function is known by its own file.
+        self.modules
+            .sort_by_key(|module| module.file.file_stem().is_some_and(|stem| stem == "index"));
         if let Some(file) = only {
             let hint = "name the package's folder, or a JavaScript or TypeScript file";
             ensure!(
                 is_source(&file),
                 Problem::input(format!("{} is not source code", file.display()), hint)
             );
-            return Ok(vec![self.file_entry(file)]);
+            self.entries = vec![self.file_entry(file)];
+            return Ok(());
+        } else if self.is_application() && !self.modules.is_empty() {
+            return Ok(());
         }
-        let mut entries: Vec<_> =
-            self.subpaths().iter().filter_map(|subpath| self.entry(subpath)).collect();
+        self.entries = self.subpaths().iter().filter_map(|subpath| self.entry(subpath)).collect();
         let declared = targets(&self.manifest["exports"])
             .into_iter()
             .chain(targets(&self.manifest["exports"]["."]))
             .chain(self.manifest["main"].as_str())
             .next();
-        if entries.is_empty()
+        if self.entries.is_empty()
+            && (self.modules.is_empty() || !self.tests_source())
             && let Some(target) = declared
         {
             let problem = Problem::input(
@@ -46,45 +56,81 @@ impl Package {
                 anyhow!("{} does not exist", target.trim_start_matches("./")).context(problem)
             );
         }
-        if entries.is_empty() && self.manifest["workspaces"].is_null() {
-            entries = self.own_modules().map(|file| self.file_entry(file.clone())).collect();
-        }
-        if entries.is_empty() {
-            bail!(Problem::input(
+        ensure!(
+            !self.entries.is_empty() || !self.modules.is_empty(),
+            Problem::input(
                 format!("found no module to test in {}", self.root.display()),
                 "name the folder of one package, or one source file"
-            ));
-        }
-        Ok(entries)
+            )
+        );
+        Ok(())
     }
 
-    /// Its source files, less tests, scripts and settings.
+    /// It is started, and says nothing of what others would import.
+    fn is_application(&self) -> bool {
+        let of_library = ["exports", "files", "types", "typings", "module"];
+        self.manifest["scripts"]["start"].is_string()
+            && of_library.iter().all(|field| self.manifest[field].is_null())
+    }
+
+    /// Whether its tests take the source, and not a build of it.
+    fn tests_source(&self) -> bool {
+        let (imported, runner) = (&self.conventions.imported, self.runner);
+        if imported.is_empty() {
+            [Framework::Jest, Framework::Vitest].contains(&runner)
+                && self.installed(runner.name()).is_some()
+        } else {
+            imported.iter().any(|file| self.modules.iter().any(|module| module.file == *file))
+        }
+    }
+
+    /// Its source files, less tests, scripts, settings, builds and the packages that it holds.
     pub(in crate::language::js) fn own_modules(&self) -> impl Iterator<Item = &PathBuf> {
-        let aside = ["bin/", "scripts/", "example", "bench", "docs/", "spec/"];
-        self.tree.files.iter().filter(move |file| {
-            self.covered(file).is_some_and(|name| {
-                !aside.iter().any(|start| name.starts_with(start))
-                    && !name.contains(".config.")
-                    && !name.contains(".spec.")
-            })
+        self.tree.files.iter().filter(|file| {
+            self.covered(file).is_some_and(|name| !roles::is_no_target(&name))
+                && !self.private.is_ignored(file)
+                && !self.is_nested(file)
         })
+    }
+
+    /// Those of its modules that give anything. Any other would only run as it loads.
+    pub(in crate::language::js) fn exporting_modules(&self) -> Vec<&Entry> {
+        static EXPORT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bexports?\b"));
+        let exports = |one: &&Entry| self.read(&one.file).is_ok_and(|text| EXPORT.is_match(&text));
+        self.modules.iter().filter(exports).collect()
+    }
+
+    /// Whether it belongs to another package, inside this one.
+    pub(in crate::language::js) fn is_nested(&self, file: &Path) -> bool {
+        let mut folders = file.ancestors().skip(1).take_while(|folder| *folder != self.root);
+        folders.any(|folder| self.is_package(folder))
     }
 
     /// The test files that it has apart from the generated suite.
     pub(in crate::language::js) fn existing_tests(&self) -> impl Iterator<Item = &PathBuf> {
         self.tree.files.iter().filter(|file| {
             let name = self.relative(file).unwrap_or_default();
-            let words: Vec<_> = name.split(['/', '.']).collect();
-            let has = |signs: &[&str]| words.iter().any(|word| signs.contains(word));
+            let is_data =
+                name.split(['/', '.']).any(|word| word.starts_with("fixture") || word == "config");
             is_source(file)
-                && has(&["test", "tests", "spec", "__tests__"])
-                && !has(&["fixtures", "fixture", "config"])
+                && roles::is_of_tests(&name)
+                && !is_data
+                && !self.private.is_ignored(file)
+                && !self.is_nested(file)
         })
     }
 
+    pub(in crate::language::js) fn entry_named(&self, specifier: &str) -> Option<&Entry> {
+        self.entries.iter().chain(&self.modules).find(|entry| entry.specifier == specifier)
+    }
+
+    pub(super) fn file_specifier(&self, file: &Path) -> String {
+        format!("{}/{}", self.name, self.relative(file).unwrap_or_default())
+    }
+
     fn file_entry(&self, file: PathBuf) -> Entry {
-        let specifier = format!("{}/{}", self.name, self.relative(&file).unwrap_or_default());
-        Entry { specifier, requirable: self.is_esm(&file) != Some(true), file, published: false }
+        let requirable = self.is_esm(&file) != Some(true);
+        Entry { specifier: self.file_specifier(&file), requirable, file, published: false }
     }
 
     /// Each is empty, or starts with `/`.
@@ -101,7 +147,9 @@ impl Package {
                 .iter()
                 .filter_map(|target| target.trim_start_matches("./").split_once('*'))
             {
-                let names = self.own_modules().filter_map(|file| self.relative(file));
+                let files = self.tree.files.iter().filter_map(|file| self.covered(file));
+                let names =
+                    files.filter(|name| !roles::is_aside(name) && !name.starts_with("bin/"));
                 subpaths.extend(names.filter_map(|name| {
                     Some(subpath.replace('*', name.strip_prefix(before)?.strip_suffix(after)?))
                 }));
@@ -114,48 +162,21 @@ impl Package {
         let prefers_import = self.manifest["type"] == "module";
         let find = |esm| self.published(&self.root, &self.name, subpath, esm);
         let built = find(prefers_import).or_else(|| find(!prefers_import));
-        let published = built.as_ref().is_some_and(|file| !is_typescript(file));
-        let file =
-            built.or_else(|| self.unbuilt(&self.root, subpath)).filter(|file| is_source(file))?;
+        let is_taken = |file: &PathBuf| {
+            self.conventions.imported.contains(file)
+                || self.modules.iter().any(|one| one.file == *file)
+                    && !file.with_added_extension("map").is_file()
+        };
+        let source = || self.unbuilt(&self.root, subpath);
+        let preferred = built
+            .as_ref()
+            .filter(|file| self.tests_source() && !is_taken(file))
+            .and_then(|_| source());
+        let published = built.as_ref().is_some_and(|file| {
+            !is_typescript(file) && preferred.as_ref().is_none_or(|other| other == file)
+        });
+        let file = preferred.or(built).or_else(source).filter(|file| is_source(file))?;
         let requirable = self.is_esm(&file) != Some(true) && (!published || find(false).is_some());
         Some(Entry { specifier: format!("{}{subpath}", self.name), file, published, requirable })
-    }
-
-    /// What the written suite imports in place of a candidate's specifier.
-    pub(in crate::language::js) fn written_specifier(&self, specifier: &str) -> Option<String> {
-        self.specifier_in(self.style, specifier)
-    }
-
-    pub(in crate::language::js) fn specifier_in(
-        &self,
-        style: Style,
-        specifier: &str,
-    ) -> Option<String> {
-        let subpath = specifier
-            .strip_prefix(&self.name)
-            .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-        let by_name = !self.manifest["exports"].is_null() && self.manifest["name"].is_string();
-        let file = self.resolve(specifier, &self.root, style.esm)?;
-        let entry = self.entries.iter().find(|entry| entry.specifier == specifier);
-        let published = entry.is_none_or(|entry| entry.published);
-        let up = "../".repeat(SUITE_FOLDER.split('/').count());
-        Some(match self.relative(&file)? {
-            _ if published && by_name => specifier.to_owned(),
-            _ if published && subpath.is_empty() && !style.esm => {
-                up.trim_end_matches('/').to_owned()
-            }
-            // TypeScript wants the name that the file would have once built. Jest wants none.
-            name if is_typescript(&file) => {
-                let (stem, ending) = name.rsplit_once('.')?;
-                let bare =
-                    style.framework == super::Framework::Jest && self.is_esm(&file) != Some(true);
-                if bare {
-                    format!("{up}{stem}")
-                } else {
-                    format!("{up}{stem}.{}", ending.replace("ts", "js").replace('x', ""))
-                }
-            }
-            name => format!("{up}{name}"),
-        })
     }
 }

@@ -1,8 +1,13 @@
 //! The package under test, as its files describe it. None of its code runs here.
 
+pub(super) mod conventions;
 mod dependencies;
 mod entries;
+pub(super) mod layout;
 mod resolve;
+pub(super) mod roles;
+pub(super) mod scripts;
+mod specifiers;
 mod style;
 mod tree;
 mod workspace;
@@ -12,38 +17,21 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
-use globset::{GlobBuilder, GlobSet};
 use serde_json::Value;
 
 use crate::domain::text::decode;
 use crate::domain::{Framework, Problem};
 use crate::language::private::{Private, holds_home};
 pub use entries::Entry;
-pub use style::Style;
+pub use style::{Assertions, Style};
 pub use workspace::members;
 
-/// Where the suite goes, inside the package.
+/// Where the suite goes in a package whose runner has no place for it.
 pub const SUITE_FOLDER: &str = "test/generated";
 
 const SIZE_LIMIT_MIB: u64 = 16;
-
-/// What nyc leaves out of coverage unless it is told otherwise.
-static NOT_COVERED: LazyLock<GlobSet> = LazyLock::new(|| {
-    let patterns = [
-        "{coverage,test,tests}/**",
-        "packages/*/{test,tests}/**",
-        "**/{node_modules,__tests__}/**",
-        "**/*.d.{ts,cts,mts}",
-        "{test,test-*}.*",
-        "**/*[.-]test.*",
-        "**/{ava,babel,nyc,jest,karma,rollup,webpack}.config.*",
-    ];
-    let globs = patterns.map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
-    GlobSet::new(globs.into_iter().flatten()).unwrap_or_default()
-});
 
 pub struct Package {
     pub root: PathBuf,
@@ -54,7 +42,15 @@ pub struct Package {
     pub(super) tree: tree::Tree,
     pub(super) private: Private,
     pub(super) dependencies: dependencies::Dependencies,
+    /// What its users import. Empty for an application.
     pub(super) entries: Vec<Entry>,
+    /// Each source file that may get tests, for where the entries will not do.
+    pub(super) modules: Vec<Entry>,
+    pub(super) conventions: conventions::Conventions,
+    /// The runner's, which are no source of its own.
+    pub(super) setup_files: Vec<PathBuf>,
+    /// The one that its own tests have. The suite may be written for another.
+    pub(super) runner: Framework,
     pub(super) style: Style,
     /// Whether the user named one of its files, and not its folder.
     pub(super) is_one_file: bool,
@@ -88,13 +84,18 @@ impl Package {
             private,
             dependencies,
             entries: Vec::new(),
+            modules: Vec::new(),
+            conventions: Default::default(),
+            setup_files: Vec::new(),
+            runner: Framework::default(),
             style: Style::default(),
             is_one_file: path.is_file(),
             resolvers,
             manifests: RefCell::default(),
         };
-        package.entries =
-            package.find_entries(path.is_file().then(|| path.canonicalize()).transpose()?)?;
+        package.conventions = conventions::Conventions::of(&package);
+        package.runner = Framework::of(&package);
+        package.find_entries(path.is_file().then(|| path.canonicalize()).transpose()?)?;
         package.style = Style::of(&package, framework);
         Ok(package)
     }
@@ -134,6 +135,22 @@ impl Package {
 
     pub fn suite_folder(&self) -> PathBuf {
         self.root.join(SUITE_FOLDER)
+    }
+
+    /// Our test files outside the suite's folder, as they are now.
+    pub fn scattered_suite(&self) -> Vec<PathBuf> {
+        tree::generated_in(&self.root)
+    }
+
+    pub(super) fn installed(&self, name: &str) -> Option<PathBuf> {
+        dependencies::installed(&self.root, name)
+    }
+
+    /// Its own manifest and its workspace's, each with its folder.
+    pub(super) fn manifests(&self) -> impl Iterator<Item = (&Path, Rc<Value>)> {
+        let folders =
+            [&self.root, &self.top].into_iter().take(1 + usize::from(self.top != self.root));
+        folders.filter_map(|folder| Some((folder.as_path(), self.manifest_in(folder)?)))
     }
 
     /// What its code needs to read.
@@ -189,7 +206,8 @@ impl Package {
 
     /// Its name in coverage, if it counts.
     pub(super) fn covered(&self, file: &Path) -> Option<String> {
-        self.relative(file).filter(|name| is_source(file) && !NOT_COVERED.is_match(name))
+        let is_own = is_source(file) && !self.setup_files.iter().any(|one| one == file);
+        self.relative(file).filter(|name| is_own && !roles::is_never_covered(name))
     }
 
     /// None where neither the file's name nor its package says.
@@ -206,7 +224,7 @@ impl Package {
     }
 
     /// A manifest with no name only says what kind of modules a folder has.
-    pub(super) fn is_package(&self, folder: &Path) -> bool {
+    fn is_package(&self, folder: &Path) -> bool {
         self.manifest_in(folder).is_some_and(|manifest| manifest["name"].is_string())
     }
 

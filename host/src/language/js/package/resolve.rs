@@ -35,7 +35,7 @@ impl Resolvers {
             (".cjs", &[".cts", ".cjs"]),
         ];
         let typescript = |condition| ResolveOptions {
-            extensions: words(&[".ts", ".tsx", ".js", ".json"]),
+            extensions: words(&[".ts", ".tsx", ".js", ".jsx", ".json"]),
             extension_alias: aliases
                 .iter()
                 .map(|(from, to)| ((*from).to_owned(), words(to)))
@@ -74,9 +74,7 @@ impl Package {
         from: &Path,
         esm: bool,
     ) -> Option<PathBuf> {
-        if let Some(entry) =
-            self.entries.iter().find(|entry| entry.specifier == specifier && !entry.published)
-        {
+        if let Some(entry) = self.entry_named(specifier).filter(|entry| !entry.published) {
             return Some(entry.file.clone());
         }
         for (name, folder) in self.linked() {
@@ -95,6 +93,12 @@ impl Package {
         (is_typescript(from)
             && !found.iter().skip(self.root.iter().count()).any(|part| part == "node_modules"))
         .then_some(found)
+    }
+
+    /// What a relative import leads to, under any toolchain.
+    pub(super) fn beside(&self, from: &Path, specifier: &str) -> Option<PathBuf> {
+        let folder = from.parent().filter(|_| specifier.starts_with('.'))?;
+        Some(self.resolvers.typescript[0].resolve(folder, specifier).ok()?.into_path_buf())
     }
 
     /// The file that users of a package get. `subpath` is empty, or starts with `/`.
@@ -117,7 +121,7 @@ impl Package {
         )
     }
 
-    /// The TypeScript source of a file that has not been built.
+    /// The source of a file that is built.
     pub(super) fn unbuilt(&self, folder: &Path, subpath: &str) -> Option<PathBuf> {
         let manifest = self.manifest_in(folder).unwrap_or_default();
         let exports = &manifest["exports"];
@@ -145,14 +149,20 @@ impl Package {
                 .iter()
                 .skip_while(|part| BUILD_FOLDERS.iter().any(|name| part == name))
                 .collect();
-            let stem = inside.with_extension("");
+            // As in `index.esm.js`.
+            let name = inside.file_name()?.to_string_lossy();
+            let stem = inside.with_file_name(name.split('.').next()?);
             let places =
                 ["src", "source", "lib", "."].map(|sources| folder.join(sources).join(&stem));
             let mut files = places.iter().flat_map(|place| {
-                ["ts", "mts", "cts", "tsx"]
-                    .map(|ending| place.with_added_extension(ending))
+                let is_apart = place.starts_with(folder.join("src"))
+                    || place.starts_with(folder.join("source"));
+                let endings = ["ts", "mts", "cts", "tsx", "js", "jsx", "mjs"]
                     .into_iter()
-                    .chain([place.join("index.ts")])
+                    .take(if is_apart { 7 } else { 4 });
+                endings.flat_map(|ending| {
+                    [place.clone(), place.join("index")].map(|one| one.with_added_extension(ending))
+                })
             });
             files.find(|file| file.is_file() && !is_declaration(file))?.canonicalize().ok()
         })

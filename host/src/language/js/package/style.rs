@@ -1,7 +1,20 @@
-//! How the package's tests are written: runner, module system and language.
+//! How tests are written for the package: runner, module system, language and idiom.
 
-use super::{Package, is_typescript, read_manifest};
+use super::conventions::has_module_syntax;
+use super::scripts::{self, Step};
+use super::{Package, is_typescript};
 use crate::domain::Framework;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Assertions {
+    #[default]
+    Node,
+    /// From `node:assert/strict`.
+    Strict,
+    /// The `expect` of Jest and Vitest.
+    Expect,
+    Chai,
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
@@ -10,34 +23,39 @@ pub struct Style {
     pub esm: bool,
     pub typescript: bool,
     pub extension: &'static str,
+    pub assertions: Assertions,
+    /// Whether `describe` and its kin are imported, and not taken for globals.
+    pub imports_runner: bool,
+    /// Whether a case is a `test`, and not an `it`.
+    pub says_test: bool,
+    /// Whether Node's own modules go without `node:`.
+    pub bare_builtins: bool,
 }
 
 impl Framework {
-    pub(in crate::language::js) fn is_run_by(self, script: &str) -> bool {
-        let word = if self == Self::Node { "--test" } else { self.name() };
-        script
-            .split([' ', '/', '"', ';', '&'])
-            .any(|part| part.trim_start_matches('_').trim_end_matches(".js") == word)
+    /// Which of a step's words starts it.
+    pub(in crate::language::js) fn place_in(self, step: &Step) -> Option<usize> {
+        step.words.iter().position(|word| {
+            let name = word.rsplit('/').next().unwrap_or(word).trim_start_matches('_');
+            match (self, name.split('.').next().unwrap_or(name)) {
+                (Self::Node, name) => name == "--test",
+                (Self::Mocha, "ts-mocha") => true,
+                (_, program) => program == self.name() && !name.contains(".config"),
+            }
+        })
     }
 
-    /// By the `test` script, then the other scripts, then the dependencies, then the workspace's.
-    fn of(package: &Package) -> Self {
-        let all = Self::ALL;
-        let of_workspace = read_manifest(&package.top).ok().flatten();
-        let manifests = std::iter::once(package.manifest.clone()).chain(of_workspace);
-        let mut found = manifests.filter_map(|manifest| {
-            let scripts =
-                manifest["scripts"].as_object().into_iter().flat_map(|scripts| scripts.values());
-            let scripts = std::iter::once(&manifest["scripts"]["test"])
-                .chain(scripts)
-                .filter_map(|script| script.as_str());
-            let scripted = scripts
-                .flat_map(|script| {
-                    all.into_iter().filter(move |framework| framework.is_run_by(script))
-                })
-                .next();
-            scripted.or_else(|| {
-                all.into_iter().find(|framework| {
+    /// By the `test` script, the other scripts, the tests' imports and the dependencies. The
+    /// package's come before the workspace's.
+    pub(super) fn of(package: &Package) -> Self {
+        let mut found = package.manifests().filter_map(|(_, manifest)| {
+            let names = manifest["scripts"].as_object().into_iter().flat_map(|all| all.keys());
+            let names = std::iter::once("test").chain(names.map(String::as_str));
+            let mut steps = names.flat_map(|name| scripts::steps(&manifest, name));
+            let scripted = steps
+                .find_map(|step| Self::ALL.into_iter().find(|one| one.place_in(&step).is_some()));
+            scripted.or(package.conventions.runner).or_else(|| {
+                Self::ALL.into_iter().find(|framework| {
                     super::dependencies::declared(&manifest, true)
                         .any(|(name, _)| name == framework.name())
                 })
@@ -48,12 +66,64 @@ impl Framework {
 }
 
 impl Style {
+    /// `package` knows its own runner, and its entries.
     pub(super) fn of(package: &Package, chosen: Option<Framework>) -> Self {
-        let framework = chosen.unwrap_or_else(|| Framework::of(package));
-        let typescript = package.entries.iter().any(|entry| is_typescript(&entry.file));
+        let usual = Self::usual(package, chosen.unwrap_or(package.runner));
+        let theirs = &package.conventions;
+        let is_theirs = usual.framework == package.runner && package.runner_is_known();
+        let Some(layout) = theirs.layout.as_ref().filter(|_| is_theirs) else { return usual };
+        let is_expect = usual.assertions == Assertions::Expect;
+        let counts = [
+            (Assertions::Chai, theirs.count(r#"['"]chai['"]"#)),
+            (Assertions::Node, theirs.count(r#"['"](node:)?assert['"]"#)),
+            (Assertions::Strict, theirs.count(r#"['"](node:)?assert/strict['"]"#)),
+            (Assertions::Expect, if is_expect { theirs.count(r"\bexpect\(") } else { 0 }),
+        ];
+        let counts = counts.into_iter().rev().filter(|(_, count)| *count > 0);
+        let from_runner = format!(
+            r#"(?s)\{{[^}}]*\b(it|test|describe)\b[^}}]*\}}\s*(from|= require\()\s*['"]{}['"]"#,
+            usual.framework.module()
+        );
+        let idiom = Self {
+            assertions: counts
+                .max_by_key(|(_, count)| *count)
+                .map_or(usual.assertions, |(one, _)| one),
+            imports_runner: usual.framework == Framework::Node
+                || 2 * theirs.count(&from_runner) >= theirs.count(""),
+            says_test: usual.framework != Framework::Mocha
+                && theirs.count(r"(?m)^\s*test[.(]") > theirs.count(r"(?m)^\s*it[.(]"),
+            bare_builtins: match ["", "node:"]
+                .map(|start| theirs.count(&format!(r#"['"]{start}(assert|fs|path|util)['"/]"#)))
+            {
+                [0, 0] => usual.bare_builtins,
+                [bare, prefixed] => bare > prefixed,
+            },
+            ..usual
+        };
+        let typescript = layout.extension.ends_with("ts");
+        // Tests in JavaScript that take a build would be no guide to one that takes TypeScript.
+        if usual.typescript
+            && !typescript
+            && !theirs.imported.iter().any(|file| is_typescript(file))
+        {
+            return idiom;
+        }
+        let esm = typescript || theirs.mostly(has_module_syntax) == Some(true);
+        let can_import = esm || package.targets().all(|entry| entry.requirable) && !usual.esm;
+        if can_import {
+            Self { esm, typescript, extension: layout.extension, ..idiom }
+        } else {
+            idiom
+        }
+    }
+
+    /// For a package with no tests to go by.
+    fn usual(package: &Package, framework: Framework) -> Self {
+        let typescript = package.targets().any(|entry| is_typescript(&entry.file));
         let here = package.is_esm(&package.suite_folder().join("test.js")) == Some(true);
-        let module = package.manifest["type"] == "module"
-            || package.entries.first().is_some_and(|entry| !entry.requirable);
+        let first = package.targets().next();
+        let module =
+            package.manifest["type"] == "module" || first.is_some_and(|one| !one.requirable);
         // Vitest cannot be required.
         let runs_as_esm = module || framework == Framework::Vitest && !typescript;
         let extension = match (typescript, runs_as_esm, here) {
@@ -63,6 +133,47 @@ impl Style {
             (false, false, true) => "cjs",
             (false, ..) => "js",
         };
-        Self { framework, esm: runs_as_esm || typescript, typescript, extension }
+        let is_by_babel = framework == Framework::Jest
+            && first
+                .and_then(|one| package.read(&one.file).ok())
+                .is_some_and(|text| has_module_syntax(&text));
+        let has_expect = [Framework::Jest, Framework::Vitest].contains(&framework)
+            && package.installed(framework.name()).is_some();
+        Self {
+            framework,
+            esm: runs_as_esm || typescript || is_by_babel,
+            typescript,
+            extension,
+            assertions: if has_expect { Assertions::Expect } else { Assertions::Node },
+            // TypeScript knows of no global that it is not told of.
+            imports_runner: match framework {
+                Framework::Mocha => typescript,
+                Framework::Jest => {
+                    !typescript || package.installed("@jest/globals").is_some() || !has_expect
+                }
+                _ => true,
+            },
+            says_test: false,
+            // Jest knows the prefix only from version 27.
+            bare_builtins: framework == Framework::Jest,
+        }
+    }
+
+    /// The module that a test imports `describe` and `it` from.
+    pub fn runner(self) -> Option<&'static str> {
+        self.imports_runner.then(|| self.framework.module())
+    }
+}
+
+impl Package {
+    pub(in crate::language::js) fn targets(&self) -> impl Iterator<Item = &super::Entry> {
+        if self.entries.is_empty() { &self.modules } else { &self.entries }.iter()
+    }
+
+    /// False where its tests are for a runner that we do not write for, such as AVA.
+    pub(in crate::language::js) fn runner_is_known(&self) -> bool {
+        let others =
+            r#"['"](ava|tap|tape|uvu|brittle|qunit|bun:test|@japa/runner|@playwright/test)['"]"#;
+        2 * self.conventions.count(others) <= self.conventions.count("")
     }
 }

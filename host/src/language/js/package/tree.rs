@@ -1,14 +1,17 @@
 //! One walk over the package's own files.
 
+use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use super::{SUITE_FOLDER, is_source, is_typescript};
+use super::{SUITE_FOLDER, is_source, is_typescript, roles};
 use crate::domain::Problem;
-use crate::domain::text::digest;
+use crate::domain::text::{MARK, decode, digest, is_marked};
 use crate::language::private::Private;
+use crate::tools::UNFINISHED;
 
 const MOST_FILES: usize = 200_000;
 const MOST_DEPTH: usize = 64;
@@ -17,10 +20,42 @@ const MOST_DEPTH: usize = 64;
 pub struct Tree {
     /// Sorted. Without dependencies, private files, hidden folders and the generated suite.
     pub files: Vec<PathBuf>,
-
+    /// With those in hidden folders, and those of its neighbours that it imports.
+    pub all: Vec<PathBuf>,
     pub has_typescript: bool,
     /// Changes when a file does.
     pub fingerprint: String,
+}
+
+/// Whether we wrote it, edited since or not, or were stopped while writing it.
+fn is_generated(root: &Path, file: &Path) -> bool {
+    let start = || {
+        let mut start = Vec::new();
+        fs::File::open(file).ok()?.take(MARK.len() as u64 + 3).read_to_end(&mut start).ok()?;
+        Some(decode(&start))
+    };
+    let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
+    file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(UNFINISHED))
+        || is_source(file)
+            && roles::is_of_tests(&name)
+            && start().is_some_and(|one| is_marked(&one))
+}
+
+/// Outside the suite's folder, and outside the packages that it holds.
+pub fn generated_in(root: &Path) -> Vec<PathBuf> {
+    let entries = WalkDir::new(root).min_depth(1).max_depth(MOST_DEPTH).sort_by_file_name();
+    let entries = entries.into_iter().filter_entry(|entry| {
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+        let is_package =
+            || super::read_manifest(path).ok().flatten().is_some_and(|one| one["name"].is_string());
+        !entry.file_type().is_dir()
+            || !(name.starts_with('.')
+                || name == "node_modules"
+                || path == root.join(SUITE_FOLDER)
+                || is_package())
+    });
+    let files = entries.flatten().filter(|entry| entry.file_type().is_file());
+    files.map(walkdir::DirEntry::into_path).filter(|file| is_generated(root, file)).collect()
 }
 
 impl Tree {
@@ -51,7 +86,8 @@ impl Tree {
                 if entry.file_type().is_dir() && (secret || name == "node_modules" || path == suite)
                 {
                     entries.skip_current_dir();
-                } else if entry.file_type().is_file() && !secret {
+                } else if entry.file_type().is_file() && !secret && !is_generated(folder, path) {
+                    tree.all.push(path.to_owned());
                     let stamp =
                         entry.metadata().ok().map(|file| (file.len(), file.modified().ok()));
                     stamps.push(format!("{path:?} {stamp:?}"));

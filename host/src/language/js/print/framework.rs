@@ -10,21 +10,15 @@ use crate::language::js::syntax::{self, Callback, Edit, Tree, calls_one_of};
 const INTERFACE: &[&str] =
     &["describe", "it", "before", "after", "beforeEach", "afterEach", "beforeAll", "afterAll"];
 
-/// The module that gives `describe` and `it`. TypeScript knows of no global that it is not told of.
-pub fn runner(style: Style) -> Option<&'static str> {
-    match style.framework {
-        Framework::Mocha => style.typescript.then_some("mocha"),
-        Framework::Node => Some("node:test"),
-        Framework::Vitest => Some("vitest"),
-        Framework::Jest => Some("@jest/globals"),
-    }
-}
-
 pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> String {
     let mut edits = Vec::new();
     syntax::parse(body, style.typescript, |tree| {
-        for name in tree.globals().filter(|name| INTERFACE.contains(&name.name.as_str())) {
+        let has_expect = imports.iter().any(|import| import.local == "expect");
+        let is_of_runner =
+            |name: &str| INTERFACE.contains(&name) || name == "expect" && !has_expect;
+        for name in tree.globals().filter(|name| is_of_runner(&name.name)) {
             let theirs = match name.name.trim_end_matches("All") {
+                "it" if style.says_test => "test".to_owned(),
                 ours @ ("before" | "after")
                     if matches!(style.framework, Framework::Jest | Framework::Vitest) =>
                 {
@@ -33,7 +27,7 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
                 same => same.to_owned(),
             };
             let import = |module| Import::new(module, What::Named(theirs.clone()), &theirs);
-            imports.extend(runner(style).map(import));
+            imports.extend(style.runner().map(import));
             edits.push(Edit::replace(name, theirs));
         }
         // Only mocha and Jest pass a `done` first.

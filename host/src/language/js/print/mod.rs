@@ -1,34 +1,43 @@
 //! Prints tests as one file of the suite, and reads such a file back into its tests.
 
 mod framework;
+mod idiom;
 mod merge;
 mod polish;
 mod read;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::package::layout::Place;
 use super::syntax::{self, Edit, quote};
 use super::{JavaScript, imports};
-use crate::domain::Framework;
 use crate::language::{Placed, Printed};
 pub(super) use merge::merge;
 
 impl JavaScript {
-    /// What the suite's file for a source file is called, in the suite's folder.
+    /// The start and the end of the name of the suite's file for a source file, from the package's folder.
     pub fn suite_file(&self, source: &str) -> (String, String) {
-        let inside = ["src/", "lib/", "source/", "dist/"]
-            .iter()
-            .find_map(|folder| source.strip_prefix(folder))
-            .unwrap_or(source);
-        let stem = Path::new(inside)
-            .with_extension("")
-            .to_string_lossy()
-            .replace(|c: char| !c.is_alphanumeric() && c != '_' && c != '.', "-");
-        (
-            stem.trim_start_matches(['.', '-']).to_owned(),
-            format!(".test.{}", self.package.style.extension),
-        )
+        let (stem, ending) = self.layout().file(source);
+        let theirs = self.package.root.join(format!("{stem}{ending}")).with_extension("");
+        let is_twin =
+            |file: &PathBuf| file.with_extension("").as_os_str().eq_ignore_ascii_case(&theirs);
+        let is_taken = self.package.tree.files.iter().any(is_twin);
+        (if is_taken { stem + ".generated" } else { stem }, ending)
+    }
+
+    /// One for the whole package, where the tests of its first module go.
+    pub fn suspects_file(&self) -> (String, String) {
+        let first = self.package.modules.first().and_then(|one| self.package.relative(&one.file));
+        let top = first.as_deref().and_then(|name| name.split_once('/')).map(|(top, _)| top);
+        let layout = self.layout();
+        let top = top.filter(|_| matches!(layout.place, Place::Beside(_))).unwrap_or(".");
+        layout.file(format!("{top}/suspected-bugs.js").trim_start_matches("./"))
+    }
+
+    /// With its assertions as the package's own tests write them.
+    pub fn restyle(&self, source: &str) -> String {
+        idiom::restyle(source, self.package.style)
     }
 
     pub fn is_test_file(&self, file: &Path) -> bool {
@@ -36,7 +45,7 @@ impl JavaScript {
     }
 
     /// The tests of a group stay together, and groups stand in the order of their first tests.
-    pub fn draft(&self, tests: &[Placed]) -> Printed {
+    pub fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
         let style = self.package.style;
         let (mut imports, blocks) =
             merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
@@ -59,9 +68,8 @@ impl JavaScript {
         let body =
             framework::translate(&groups.collect::<Vec<_>>().join("\n"), style, &mut imports);
         let rewrite = |specifier: &str| match specifier.strip_prefix("node:") {
-            // Jest knows the prefix only from version 27.
-            Some(bare) if style.framework == Framework::Jest => Some(bare.to_owned()),
-            _ => self.package.written_specifier(specifier),
+            Some(bare) if style.bare_builtins && bare != "test" => Some(bare.to_owned()),
+            _ => self.package.written_specifier(file, specifier),
         };
         let imports = imports.into_iter().map(|import| imports::Import {
             module: rewrite(&import.module).unwrap_or(import.module),
@@ -77,7 +85,7 @@ impl JavaScript {
 
     /// What two tests share if they differ only in title, comments and layout.
     pub fn essence(&self, source: &str) -> String {
-        syntax::parse(source, self.package.style.typescript, |tree| {
+        syntax::parse(&self.restyle(source), self.package.style.typescript, |tree| {
             let cases = tree.cases().flat_map(|(_, case)| tree.inside(case.id));
             let tokens = cases
                 .filter(|node| node.kind().as_parenthesized_expression().is_none())

@@ -1,4 +1,4 @@
-//! Makes a printed file pass the package's formatter, ESLint's recommended rules and `tsc`.
+//! Formats a printed file, and where the package has no linter makes it pass ESLint's recommended rules.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -23,7 +23,7 @@ impl JavaScript {
 
     async fn polish(&self, file: &Path, source: &str) -> Result<String> {
         let style = self.package.style;
-        if style.typescript {
+        if style.typescript || !self.linters(file).iter().all(|one| one.only_formats()) {
             return self.prettify(file, source).await;
         }
         let lint =
@@ -81,10 +81,9 @@ impl JavaScript {
                         &line[..line.len() - line.trim_start().len()],
                         &line[line.trim_end().len()..],
                     );
-                    annotated += &format!(
-                        "{indent}// {}{ending}",
-                        comments.remove(&number).unwrap_or_default()
-                    );
+                    for comment in comments.remove(&number).unwrap_or_default().lines() {
+                        annotated += &format!("{indent}// {comment}{ending}");
+                    }
                 }
                 annotated += line;
                 start += line.len() as u32;

@@ -1,29 +1,60 @@
 //! Takes a file that we printed apart again, so that a later run can keep its tests as they are.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Argument, Expression};
+use oxc::ast::ast::{Argument, CallExpression, Expression};
 
-use crate::domain::Framework;
 use crate::language::js::explore::Module;
 use crate::language::js::imports::{Import, What};
-use crate::language::js::package::{Entry, Style};
-use crate::language::js::repair::BUILT_IN;
+use crate::language::js::package::{Assertions, is_typescript};
+use crate::language::js::repair::{BUILT_IN, with_assert};
 use crate::language::js::syntax::{self, Callback, Edit, call_in, quote};
 use crate::language::js::{JavaScript, imports};
 use crate::language::{Placed, Reopened};
 
 impl JavaScript {
     pub fn is_for_this_runner(&self, file: &Path, text: &str) -> bool {
-        file.extension().is_some_and(|ending| ending == self.package.style.extension)
-            && syntax::parse(text, self.package.style.typescript, |tree| {
+        let style = self.package.style;
+        let is_in_folder = file.starts_with(self.package.suite_folder());
+        let is_named_well = match file.extension().filter(|_| is_in_folder) {
+            Some(extension) => extension == style.extension,
+            None => is_typescript(file) == style.typescript,
+        };
+        is_named_well
+            && syntax::parse(text, style.typescript, |tree| {
                 let bindings = imports::read(tree).into_iter().flat_map(|one| one.bindings);
-                let runner =
-                    bindings.map(|(_, one)| one.module).find(|one| imports::is_runner(one));
-                runner.as_deref() == super::framework::runner(self.package.style)
+                match bindings.map(|(_, one)| one.module).find(|one| imports::is_runner(one)) {
+                    Some(module) => module == style.framework.module(),
+                    None => !style.imports_runner,
+                }
             })
+    }
+
+    /// The lines of each test in a printed file, and its whole title.
+    pub(in crate::language::js) fn tests_by_line(
+        &self,
+        text: &str,
+    ) -> Vec<(RangeInclusive<usize>, String)> {
+        let line = |offset: u32| text[..offset as usize].matches('\n').count() + 1;
+        let title = |call: &CallExpression| match call.arguments.first() {
+            Some(Argument::StringLiteral(title)) => title.value.to_string(),
+            _ => String::new(),
+        };
+        syntax::parse(text, self.package.style.typescript, |tree| {
+            let tests = tree.program.body.iter().filter_map(call_in).flat_map(|group| {
+                let blocks = Callback::last_of(group).into_iter().flat_map(|all| all.statements());
+                blocks.filter_map(call_in).map(move |test| {
+                    (
+                        line(test.span.start)..=line(test.span.end),
+                        format!("{} {}", title(group), title(test)),
+                    )
+                })
+            });
+            tests.collect()
+        })
     }
 
     pub fn reopen(&self, source: &str) -> Option<Reopened> {
@@ -31,7 +62,10 @@ impl JavaScript {
             let case = tree.calls().find(|call| tree.text(&call.callee) == "it.skip")?;
             let Argument::StringLiteral(title) = case.arguments.first()? else { return None };
             let (check, set_up) = Callback::last_of(case)?.statements().split_last()?;
-            let checked = tree.text(call_in(check)?.arguments.first()?);
+            let calls =
+                tree.inside(check.node_id()).filter_map(|node| node.kind().as_call_expression());
+            let expect = calls.into_iter().find(|call| call.callee.is_specific_id("expect"));
+            let checked = tree.text(expect.or(call_in(check))?.arguments.first()?);
             let call = checked.trim_start_matches("() =>").trim_start_matches("typeof ");
             let words = set_up
                 .iter()
@@ -44,20 +78,6 @@ impl JavaScript {
                 reproduction: Vec::from_iter(words).join(" "),
             })
         })
-    }
-
-    /// The entry that a file of the suite means by a specifier, whichever runner it was written for.
-    fn entry_for(&self, written: &str) -> Option<&Entry> {
-        let package = &self.package;
-        let is_written = |entry: &&Entry| {
-            [false, true].into_iter().any(|esm| {
-                Framework::ALL.into_iter().any(|framework| {
-                    let style = Style { esm, framework, ..package.style };
-                    package.specifier_in(style, &entry.specifier).as_deref() == Some(written)
-                })
-            })
-        };
-        package.entries.iter().find(is_written).filter(|_| !BUILT_IN.contains(&written))
     }
 
     /// What `require` gives of a CommonJS module is its default export to `import`.
@@ -78,12 +98,13 @@ impl JavaScript {
         Import { what, ..import }
     }
 
-    pub fn read_printed(&self, text: &str) -> Vec<Placed> {
+    pub fn read_printed(&self, file: &Path, text: &str) -> Vec<Placed> {
         let style = self.package.style;
         let by_name = |written: &str| {
-            let entry = self.entry_for(written);
-            let of_node = || BUILT_IN.contains(&written).then(|| format!("node:{written}"));
-            entry.map(|entry| entry.specifier.clone()).or_else(of_node)
+            let of_node = BUILT_IN
+                .contains(&written.trim_end_matches("/strict"))
+                .then(|| format!("node:{written}"));
+            of_node.or_else(|| self.package.candidate_specifier(file, written))
         };
         syntax::parse(
             &respecify(&text.replace("\r\n", "\n"), style.typescript, by_name),
@@ -115,8 +136,16 @@ impl JavaScript {
                                 self.converted(import.clone(), tree.program.source_type.is_module())
                             })
                             .collect();
-                        let source =
-                            format!("{}\n{}\n", imports::print(&used, style.esm), tree.text(block));
+                        let is_test = tree.text(block).starts_with("test(")
+                            || tree.text(block).starts_with("test.");
+                        let block = tree.text(block).replacen("test", "it", usize::from(is_test));
+                        let source = format!("{}\n{block}\n", imports::print(&used, style.esm));
+                        // After a change of runner, there may be no `expect`.
+                        let source = if style.assertions == Assertions::Expect {
+                            source
+                        } else {
+                            with_assert(&source, style)
+                        };
                         tests.push(Placed { group: group.value.to_string(), source });
                     }
                 }

@@ -12,7 +12,8 @@ use super::worker::{Ledger, Pair};
 use super::{FRESH_WORDS, Probe, layout};
 use crate::domain::Function;
 use crate::language::js::JavaScript;
-use crate::language::js::imports::{self, Import};
+use crate::language::js::explore::Module;
+use crate::language::js::imports::{self, Import, What};
 use crate::language::js::syntax::is_identifier;
 
 impl JavaScript {
@@ -68,13 +69,18 @@ impl JavaScript {
 
     /// `elsewhere` is another time, place, machine and luck.
     pub(super) fn probe_job(&self, known: &Knowledge, elsewhere: bool) -> serde_json::Value {
-        let esm = self.package.is_esm(&self.candidate_path()) == Some(true);
-        let all: BTreeSet<_> = known
-            .targets
-            .iter()
-            .map(|target| target.import.clone())
-            .chain(layout::of_node(esm))
-            .collect();
+        let (esm, surface) = (self.scripts_are_modules(), self.surface());
+        let imports = known.targets.iter().map(|Target { import, .. }| {
+            // To `require`, the default export of a CommonJS module is the whole of it.
+            let is_plain = |one: &Module| one.specifier == import.module && !one.has_default;
+            let is_whole =
+                !esm && import.what == What::Default && surface.modules.iter().any(is_plain);
+            Import {
+                what: if is_whole { What::Whole } else { import.what.clone() },
+                ..import.clone()
+            }
+        });
+        let all: BTreeSet<_> = imports.chain(layout::of_node(esm)).collect();
         let export = if esm { "export const compile" } else { "exports.compile" };
         let source = format!("{}{export} = ($text) => eval($text);", imports::print(&all, esm));
         let targets = known.targets.iter().map(|target| {

@@ -322,7 +322,7 @@ impl Worker<'_> {
             let reply: Rc<str> = match serde_json::from_slice(&line) {
                 Ok(Said::Load(file)) => self.file(file, ledger).await?,
                 Ok(Said::Resolve { specifier, from, esm }) => {
-                    json!(self.js.package.resolve(&specifier, &from, esm)).to_string().into()
+                    json!(self.js.locate(&specifier, &from, esm).await?).to_string().into()
                 }
                 Ok(Said::Goals { file, plain, arms }) => {
                     if let Some(first_lane) =

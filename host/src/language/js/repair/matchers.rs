@@ -8,7 +8,8 @@ use oxc::span::GetSpan;
 
 use super::Context;
 use crate::language::js::imports::{self, Import, What};
-use crate::language::js::syntax::{Chain, Edit, Tree};
+use crate::language::js::package::Style;
+use crate::language::js::syntax::{self, Chain, Edit, Tree};
 
 /// Words that chai lets a sentence have, and that mean nothing.
 const FILLERS: &[&str] =
@@ -20,7 +21,30 @@ enum Claim {
     Condition(String),
 }
 
+/// For a test that uses the `expect` of a runner which the package no longer has.
+pub fn with_assert(source: &str, style: Style) -> String {
+    let (edits, has_assert) = syntax::parse(source, style.typescript, |tree| {
+        let has_assert = tree.semantic.scoping().symbol_names().any(|name| name == "assert");
+        (
+            if tree.globals().any(|name| name.name == "expect") {
+                rewrites(tree)
+            } else {
+                Vec::new()
+            },
+            has_assert,
+        )
+    });
+    let import =
+        Import::new("node:assert", if style.esm { What::Default } else { What::Whole }, "assert");
+    let needed = (!has_assert && !edits.is_empty()).then_some(import);
+    imports::print(&needed.into_iter().collect(), style.esm) + &syntax::apply(source, edits)
+}
+
 pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
+    rewrites(tree)
+}
+
+fn rewrites(tree: &Tree) -> Vec<Edit> {
     let bindings: Vec<_> = imports::read(tree)
         .into_iter()
         .flat_map(|statement| statement.bindings)
@@ -229,6 +253,9 @@ fn claim(word: &str, deep: bool, x: &str, arguments: &[String]) -> Option<Claim>
                 [] => None,
                 [text] if is_text(text) => Some(format!("(error) => {}", has_message(text))),
                 [one] if one.starts_with('/') => Some(format!("{{ message: {one} }}")),
+                [one] if let Some(fields) = one.strip_prefix("expect.objectContaining") => {
+                    Some(fields.to_owned())
+                }
                 [one] => Some((*one).to_owned()),
                 [class, text] if is_text(text) => {
                     Some(format!("(error) => error instanceof {class} && {}", has_message(text)))

@@ -18,6 +18,7 @@ mod undeclared;
 mod unused;
 
 pub use links::BUILT_IN;
+pub use matchers::with_assert;
 pub use title::{describe, written};
 
 use std::collections::HashSet;

@@ -14,12 +14,13 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde_json::Value;
 
 use super::package::{is_typescript, read_source};
 use super::print::merge;
 use super::session::Script;
 use super::{JavaScript, imports};
-use crate::domain::{Case, Failure, FailureKind, Outcome, Verdict};
+use crate::domain::{Case, Failure, FailureKind, Framework, Outcome, Verdict};
 use crate::language::hidden::{Sight, Variant};
 use disturb::Conditions;
 use run::{Prepared, Run};
@@ -103,7 +104,30 @@ impl JavaScript {
         } else {
             self.package.suite_folder().join(name)
         };
-        self.validate_at(&path, &source, Purpose::Report).await
+        let ours = self.validate_at(&path, &source, Purpose::Report).await?;
+        // Mocha is what the validator runs, so only a runner with more to it can know better.
+        let may_differ = self.toolchain.manner.is_some()
+            && self.package.framework() != Framework::Mocha
+            || ours.verdict >= Verdict::Trivial && self.package.runner_is_known();
+        let theirs = if may_differ && path.is_file() {
+            self.verdict_of_runner(&path, &source).await?
+        } else {
+            None
+        };
+        let Some(mut theirs) = theirs else { return Ok(ours) };
+        judge::conclude(&mut theirs);
+        let is_denied = ours
+            .failure
+            .as_ref()
+            .is_some_and(|one| matches!(one.kind, Some(FailureKind::Denied | FailureKind::Limit)));
+        // Ours says more where they agree: what is trivial or flaky, and what each case reaches.
+        let agrees = (ours.verdict >= Verdict::Timeout) == (theirs.verdict >= Verdict::Timeout)
+            && ours.cases.len() >= theirs.cases.len();
+        Ok(if agrees || is_denied && theirs.verdict >= Verdict::Timeout {
+            ours
+        } else {
+            Outcome { runs: ours.runs + 1, ..theirs }
+        })
     }
 
     /// Runs files together, once, as a user's runner would. `order` 0 is the order as written.
@@ -125,7 +149,8 @@ impl JavaScript {
 
     /// None where a test's syntax decides.
     fn forced_esm(&self, path: &Path) -> Option<bool> {
-        let compiled_as = is_typescript(path).then(|| self.package.is_esm(path) == Some(true));
+        let is_esm = self.package.is_esm(path) == Some(true) || self.takes_commonjs(path);
+        let compiled_as = (is_typescript(path) || self.is_under_vite()).then_some(is_esm);
         compiled_as.or(path.extension().is_some_and(|ending| ending == "mjs").then_some(true))
     }
 
@@ -135,7 +160,17 @@ impl JavaScript {
         source: &str,
     ) -> Result<Result<Script, String>> {
         let (source, esm) = marks::adapt(source, is_typescript(path), self.forced_esm(path));
-        self.script(path, source, esm).await
+        if !path.is_file() || !self.is_for_toolchain(path) || self.is_under_vite() {
+            return self.script(path, source, esm).await;
+        }
+        let reply: Value =
+            serde_json::from_str(&self.through_toolchain(path, Some(&source)).await?)?;
+        let script = |code: &str| Script {
+            path: path.to_owned(),
+            source: code.to_owned(),
+            esm: reply["esm"] == true,
+        };
+        Ok(reply["code"].as_str().map(script).ok_or_else(|| reply["error"].to_string()))
     }
 
     async fn prepare(&self, path: &Path, source: &str) -> Result<Result<Prepared, Outcome>> {

@@ -1,0 +1,265 @@
+//! Runs the package's own test, type and lint commands with the suite in place.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use super::conform::marked;
+use super::launch::Launch;
+use super::linters::is_linter;
+use super::results::{self, gist};
+use super::{Copy, REHEARSAL_LIMIT};
+use crate::domain::Framework;
+use crate::language::js::JavaScript;
+use crate::language::js::package::is_typescript;
+use crate::language::js::package::scripts::{self, Step};
+use crate::language::private::keys::pattern;
+use crate::language::{Audit, Objection, Unchecked};
+use crate::sandbox::Report;
+
+const TYPE_CHECKERS: &[&str] = &["tsc", "tsgo", "vue-tsc"];
+
+/// These run the scripts of other packages, or need what the sandbox does not have.
+const ELSEWHERE: &[&str] = &[
+    "turbo",
+    "lerna",
+    "nx",
+    "npm",
+    "pnpm",
+    "yarn",
+    "bun",
+    "git",
+    "docker",
+    "playwright",
+    "cypress",
+    "exit",
+    "cd",
+];
+
+pub fn is_checker(step: &Step) -> bool {
+    is_linter(step.program())
+        || TYPE_CHECKERS.contains(&step.program())
+        || ["tslint", "tsd"].contains(&step.program())
+}
+
+/// Each step comes with whether it is judged. The others prepare for one that is.
+fn steps(js: &JavaScript, is_typed: bool) -> Vec<(Step, bool)> {
+    static CHECKS: LazyLock<Regex> = LazyLock::new(|| {
+        let word =
+            "(lint|eslint|biome|check|types?|type-?check|tsc|format|fmt|prettier|style|js|ts)";
+        pattern(&format!("^(test:)?{word}([:-]{word})?$"))
+    });
+    let manifest = &js.package.manifest;
+    let names = manifest["scripts"].as_object().into_iter().flat_map(|all| all.keys());
+    let checks =
+        names.filter(|name| CHECKS.is_match(name)).flat_map(|name| scripts::steps(manifest, name));
+    let of_test = scripts::steps(manifest, "test")
+        .into_iter()
+        .map(|step| (is_checker(&step) && step.program() != "tsd", step));
+    let mut all = Vec::<(Step, bool)>::new();
+    for (is_judged, step) in of_test.chain(checks.map(|step| (true, step))) {
+        let is_runner = Framework::ALL.iter().any(|runner| runner.place_in(&step).is_some());
+        let only_writes = ["prettier", "oxfmt"].contains(&step.program())
+            && step.words.iter().any(|word| word == "--write" || word == "-w");
+        let is_of_test = !is_judged && js.launch().is_none_or(|launch| !launch.is_in_test);
+        if !(is_runner
+            || only_writes
+            || is_of_test
+            || ELSEWHERE.contains(&step.program())
+            || all.iter().any(|(known, _)| *known == step))
+        {
+            all.push((step, is_judged));
+        }
+    }
+    all.truncate(all.iter().rposition(|(_, is_judged)| *is_judged).map_or(0, |last| last + 1));
+    let has_settings = js.package.root.join("tsconfig.json").is_file();
+    if is_typed
+        && has_settings
+        && js.has_tsc()
+        && !all.iter().any(|(step, _)| TYPE_CHECKERS.contains(&step.program()))
+    {
+        all.push((Step::of("tsc --noEmit"), true));
+    }
+    all
+}
+
+impl JavaScript {
+    /// `files` are all that the suite will have, and this run writes the `new` ones.
+    pub async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
+        let (copy, mut audit) = (Copy::of(self)?, Audit::default());
+        let new = Vec::from_iter(files.iter().filter(|(path, _)| new.contains(path)).cloned());
+        let place =
+            |copy: &Copy| files.iter().try_for_each(|(path, text)| copy.write(path, &marked(text)));
+        place(&copy)?;
+        if let Some(launch) = self.own_launch() {
+            self.audit_tests(&copy, &launch, &new, &mut audit).await?;
+        }
+        let steps = steps(self, new.iter().any(|(path, _)| is_typescript(path)));
+        let run = async |copy: &Copy, step: &Step| {
+            let plain = if TYPE_CHECKERS.contains(&step.program())
+                && !step.text().contains(" -b")
+                && !step.text().contains("--build")
+            {
+                " --pretty false"
+            } else {
+                ""
+            };
+            copy.capture(self, &self.package.root, &format!("{}{plain} 2>&1", step.text())).await
+        };
+        let mut before: Option<(Copy, usize)> = None;
+        for (at, (step, is_judged)) in steps.iter().enumerate() {
+            let (report, printed) = run(&copy, step).await?;
+            let command = step.text();
+            if !audit.objections.is_empty() {
+                break;
+            } else if !is_judged || report.exit == Some(0) {
+                continue;
+            } else if let Some(unchecked) = never_ran(&command, &report, &printed) {
+                audit.unchecked.push(unchecked);
+                continue;
+            }
+            let (bare, done) = match &mut before {
+                Some(before) => before,
+                None => before.insert((Copy::of(self)?, 0)),
+            };
+            for (earlier, _) in
+                steps[std::mem::replace(done, at)..at].iter().filter(|(_, is_judged)| !is_judged)
+            {
+                run(bare, earlier).await?;
+            }
+            let (earlier, said) = run(bare, step).await?;
+            let named = Vec::from_iter(
+                new.iter()
+                    .filter(|(path, _)| mentions(self, path, &printed).next().is_some())
+                    .cloned(),
+            );
+            if earlier.exit != Some(0) {
+                audit.failing.push(Unchecked::failed(&command, gist(&said)));
+            }
+            // Where it names no file, and an older one of ours may be the cause, nothing can be said.
+            let blamed = if named.is_empty() && earlier.exit == Some(0) { &new } else { &named };
+            for (path, text) in blamed {
+                let said = mentions(self, path, &printed).next().map_or_else(
+                    || gist(&printed),
+                    |(start, _)| {
+                        gist(&String::from_iter(printed[start..].split_inclusive('\n').take(2)))
+                    },
+                );
+                let titles = self.titles_named_in(path, &marked(text), &printed);
+                let why = format!("`{command}` refuses it: {said}");
+                audit.objections.extend(titles.into_iter().map(|title| Objection {
+                    path: path.clone(),
+                    title,
+                    why: why.clone(),
+                }));
+            }
+        }
+        Ok(audit)
+    }
+
+    /// Ours have passed alone. With the package's they may not, or may break one of those.
+    async fn audit_tests(
+        &self,
+        copy: &Copy,
+        launch: &Launch,
+        new: &[(PathBuf, String)],
+        audit: &mut Audit,
+    ) -> Result<()> {
+        let (command, own) = (launch.step.text(), self.own_tests.get());
+        let is_rehearsed = own.is_none() && launch.step == launch.bare();
+        if is_rehearsed
+            || own.is_none() && launch.runner.is_none()
+            || own.is_some_and(|own| own.exit != Some(0))
+        {
+            return Ok(());
+        }
+        let limit = REHEARSAL_LIMIT + 2 * own.map(|own| own.time).unwrap_or_default();
+        let run = async |copy: &Copy| {
+            let report = copy
+                .run_in(self, &launch.folder, &launch.reported(self, copy, true), limit)
+                .await?;
+            anyhow::Ok((results::read(self, copy, &report), report))
+        };
+        let (found, report) = run(copy).await?;
+        if report.exit == Some(0) {
+            return Ok(());
+        } else if let Some(unchecked) = never_ran(&command, &report, &report.output) {
+            audit.unchecked.push(unchecked);
+            return Ok(());
+        }
+        let mut objections = Vec::new();
+        for file in new.iter().filter(|(path, _)| found.contains_key(path)) {
+            let failures = self.failures_in(std::slice::from_ref(file), &found, &report);
+            objections.extend(failures.into_iter().map(|(title, why)| Objection {
+                path: file.0.clone(),
+                title,
+                why: format!("it fails beside the package's own tests: {why}"),
+            }));
+        }
+        if objections.is_empty() {
+            let (files, earlier) = run(&Copy::of(self)?).await?;
+            if earlier.exit != Some(0) {
+                audit.failing.push(Unchecked::failed(
+                    &command,
+                    results::first_failure(self, &files, &earlier),
+                ));
+                return Ok(());
+            }
+            let why = format!(
+                "`{command}` fails with the new tests: {}",
+                results::first_failure(self, &found, &report)
+            );
+            for (path, text) in new {
+                let titles = self.titles_named_in(path, text, "");
+                objections.extend(titles.into_iter().map(|title| Objection {
+                    path: path.clone(),
+                    title,
+                    why: why.clone(),
+                }));
+            }
+        }
+        audit.objections.extend(objections);
+        Ok(())
+    }
+
+    /// The whole titles of the tests at the lines that a tool names. All of them, where it names
+    /// none or one outside them.
+    pub(super) fn titles_named_in(&self, path: &Path, text: &str, printed: &str) -> Vec<String> {
+        let tests = self.tests_by_line(text);
+        let lines = Vec::from_iter(mentions(self, path, printed).flat_map(|(_, lines)| lines));
+        let at = |line: &usize| {
+            tests.iter().find(|(lines, _)| lines.contains(line)).map(|(_, title)| title.clone())
+        };
+        let named: Option<Vec<_>> = lines.iter().map(at).collect();
+        named
+            .filter(|named| !named.is_empty())
+            .unwrap_or_else(|| tests.iter().map(|(_, title)| title.clone()).collect())
+    }
+}
+
+fn never_ran(command: &str, report: &Report, printed: &str) -> Option<Unchecked> {
+    let is_missing = report.exit == Some(127);
+    Unchecked::stopped(command, report)
+        .or_else(|| is_missing.then(|| Unchecked::left_out(command, gist(printed))))
+}
+
+/// Each place at which a tool's output names a file, with the lines that it gives there.
+fn mentions<'a>(
+    js: &JavaScript,
+    path: &Path,
+    printed: &'a str,
+) -> impl Iterator<Item = (usize, Vec<usize>)> + use<'a> {
+    // As `a.ts(3,1)`, as `a.ts:3:1`, or in rows that start with `3:1` under the name.
+    static LINES: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\A(?:[(:]\d+|(?:\r?\n[ \t]+(?:[✖⚠] +)?\d+:\d+.*)+)"));
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)(?:\A[(:]|^[ \t]+(?:[✖⚠] +)?)(\d+)"));
+    let name = js.package.relative(path).unwrap_or_default();
+    let starts = Vec::from_iter(printed.match_indices(&name).map(|(start, _)| start));
+    starts.into_iter().map(move |start| {
+        let rest = LINES.find(&printed[start + name.len()..]).map_or("", |found| found.as_str());
+        (start, NUMBER.captures_iter(rest).filter_map(|one| one[1].parse().ok()).collect())
+    })
+}

@@ -1,0 +1,170 @@
+//! Has the package's own formatter, `tsc` and linters go over test files before they are written.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::Copy;
+use super::linters::{Linter, Speech};
+use crate::domain::text::{mark_line, shell_word};
+use crate::language::js::JavaScript;
+use crate::tools::write_atomically;
+
+/// A rule that a file breaks more often than this is switched off for the file.
+const MOST_EXCUSES: usize = 3;
+
+/// A test file as it will be on disk, to a linter's eye.
+pub fn marked(body: &str) -> String {
+    let ending = if body.contains("\r\n") { "\r\n" } else { "\n" };
+    format!("{}{ending}{body}", mark_line(""))
+}
+
+/// How many lines of comments it opens with.
+fn heading(text: &str) -> usize {
+    text.lines().take_while(|line| line.starts_with("//")).count()
+}
+
+fn with_line(text: &str, at: usize, line: &str) -> String {
+    let mut lines = Vec::from_iter(text.split_inclusive('\n'));
+    let line = format!("{line}{}", if text.contains("\r\n") { "\r\n" } else { "\n" });
+    lines.insert(at.min(lines.len()), &line);
+    lines.concat()
+}
+
+impl JavaScript {
+    /// What cannot be mended is excused by a comment, and what cannot be excused is left as it is.
+    pub async fn conform(&self, files: &mut [(PathBuf, String)]) -> Result<()> {
+        let is_new = |file: &&(PathBuf, String)| !self.conformed.borrow().contains_key(*file);
+        let given = Vec::from_iter(files.iter().filter(is_new).cloned());
+        let Some((first, _)) =
+            given.first().filter(|(first, _)| self.has_tsc() || !self.linters(first).is_empty())
+        else {
+            return Ok(self.take_conformed(files));
+        };
+        let (copy, mut texts, linters) = (Copy::of(self)?, given.clone(), self.linters(first));
+        let formatters =
+            || linters.iter().filter(|one| [Speech::Silent, Speech::Biome].contains(&one.speech));
+        // A tool that sorts imports takes along a comment that touches one.
+        for (_, text) in texts.iter_mut().filter(|_| !linters.is_empty()) {
+            *text = with_line(text, heading(text), "");
+        }
+        // Comments go by line, so the lines come first.
+        for formatter in formatters() {
+            self.mend(&copy, formatter, &mut texts).await?;
+        }
+        self.excuse_types(&copy, &mut texts).await?;
+        for linter in linters.iter().filter(|one| !one.only_formats()) {
+            let remarks = self.mend(&copy, linter, &mut texts).await?;
+            for (path, text) in &mut texts {
+                let own = remarks.iter().filter(|(file, ..)| {
+                    linter.folder.join(file) == *path || self.package.root.join(file) == *path
+                });
+                *text = self.excuse(
+                    text,
+                    linter.speech,
+                    own.map(|(_, line, rule)| (*line, rule.as_str())).collect(),
+                );
+            }
+        }
+        for formatter in formatters().filter(|one| linters.len() > 1 && one.only_formats()) {
+            self.mend(&copy, formatter, &mut texts).await?;
+        }
+        self.conformed
+            .borrow_mut()
+            .extend(given.into_iter().zip(texts.into_iter().map(|(_, text)| text)));
+        Ok(self.take_conformed(files))
+    }
+
+    fn take_conformed(&self, files: &mut [(PathBuf, String)]) {
+        for file in files {
+            if let Some(text) = self.conformed.borrow().get(file) {
+                file.1 = text.clone();
+            }
+        }
+    }
+
+    /// Gives what the tool still objects to. Its lines count the mark.
+    async fn mend(
+        &self,
+        copy: &Copy,
+        linter: &Linter,
+        files: &mut [(PathBuf, String)],
+    ) -> Result<Vec<(String, usize, String)>> {
+        files.iter().try_for_each(|(path, text)| copy.write(path, &marked(text)))?;
+        let name = |path: &Path| {
+            shell_word(&format!(
+                "./{}",
+                path.strip_prefix(&linter.folder).unwrap_or(path).display()
+            ))
+        };
+        let names = Vec::from_iter(files.iter().map(|(path, _)| name(path))).join(" ");
+        let (_, printed) =
+            copy.capture(self, &linter.folder, &format!("{} {names}", linter.command)).await?;
+        for (path, text) in files {
+            let Some(mended) = copy.read(copy.mirror(path)) else { continue };
+            let lines =
+                mended.split_inclusive('\n').filter(|line| line.trim_end() != mark_line(""));
+            let mended = String::from_iter(lines);
+            // The tool is the package's code, and must not make other tests of them.
+            if self.read_printed(path, &mended).len() == self.read_printed(path, text).len() {
+                *text = mended;
+            }
+        }
+        Ok(linter.speech.remarks(&printed))
+    }
+
+    fn excuse(&self, text: &str, speech: Speech, remarks: BTreeSet<(usize, &str)>) -> String {
+        let (top, mut lines) = (heading(text), BTreeMap::<_, Vec<_>>::new());
+        let is_for_file = |rule: &str| {
+            let own = Vec::from_iter(remarks.iter().filter(|(_, other)| *other == rule));
+            speech != Speech::Biome
+                && (own.len() > MOST_EXCUSES || own.iter().any(|(line, _)| *line <= top + 1))
+        };
+        let mut whole = BTreeSet::from_iter(
+            remarks.iter().map(|(_, rule)| *rule).filter(|rule| is_for_file(rule)),
+        );
+        for &(line, rule) in remarks.iter().filter(|(_, rule)| !whole.contains(rule)) {
+            lines.entry(line.saturating_sub(1)).or_default().push(rule);
+        }
+        let comment = |rules: &Vec<&str>| match speech {
+            Speech::Biome => Vec::from_iter(
+                rules.iter().map(|rule| format!("biome-ignore {rule}: the test needs this")),
+            )
+            .join("\n"),
+            _ => format!("eslint-disable-next-line {}", rules.join(", ")),
+        };
+        let (text, outside) = self
+            .annotate(text, lines.iter().map(|(line, rules)| (*line, comment(rules))).collect());
+        whole.extend(
+            outside.iter().flat_map(|line| &lines[line]).filter(|_| speech != Speech::Biome),
+        );
+        // Only this form reaches the lines above it.
+        let is_above =
+            |rule: &&str| remarks.iter().any(|(line, other)| other == rule && *line <= top + 1);
+        whole.iter().rev().fold(text, |text, rule| {
+            let line = if is_above(rule) {
+                format!("/* eslint {rule}: off */")
+            } else {
+                format!("/* eslint-disable {rule} */")
+            };
+            with_line(&text, top, &line)
+        })
+    }
+
+    /// Biome 2 follows links into our folder, and obeys settings there that Biome 1 would refuse.
+    pub fn shield_store(&self) -> Result<()> {
+        let manifest = self
+            .package
+            .installed("@biomejs/biome")
+            .and_then(|folder| std::fs::read_to_string(folder.join("package.json")).ok());
+        let manifest: serde_json::Value =
+            serde_json::from_str(&manifest.unwrap_or_default()).unwrap_or_default();
+        let file = self.package.root.join(".testwright/biome.json");
+        if manifest["version"].as_str().is_none_or(|version| version.starts_with("1.")) {
+            let _ = std::fs::remove_file(file);
+            return Ok(());
+        }
+        write_atomically(&file, b"{ \"root\": false, \"files\": { \"includes\": [\"!**\"] } }\n")
+    }
+}

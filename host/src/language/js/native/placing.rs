@@ -1,0 +1,150 @@
+//! Finds a place for the suite in which the package's runner will see it, by trying some.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::launch::Launch;
+use super::{Copy, REHEARSAL_LIMIT};
+use crate::language::js::JavaScript;
+use crate::language::js::package::layout::{Layout, Place};
+use crate::language::js::syntax::quote;
+
+pub struct Placing {
+    pub layout: Layout,
+    /// Whether the runner finds files there with no more said.
+    pub is_reached: bool,
+}
+
+impl JavaScript {
+    pub(super) async fn placing(&self) -> Result<&Placing> {
+        self.placing.get_or_try_init(|| self.choose_place()).await
+    }
+
+    /// Once the package's own tests have run, this is final.
+    pub(in crate::language::js) fn layout(&self) -> Layout {
+        let usual = || Layout::usual(self.package.style.extension);
+        self.placing.get().map_or_else(usual, |placing| placing.layout.clone())
+    }
+
+    async fn choose_place(&self) -> Result<Placing> {
+        let (package, extension) = (&self.package, self.package.style.extension);
+        let usual = Layout::usual(extension);
+        let is_settled =
+            package.suite_folder().read_dir().is_ok_and(|mut all| all.next().is_some());
+        let Some(launch) = self.launch() else {
+            // A runner that we do not write for would take our files for its own, and fail them.
+            let other = self
+                .own_launch()
+                .filter(|_| !is_settled && package.existing_tests().next().is_some());
+            let is_taken = match other {
+                Some(other) => self.first_reached(&other, &[usual.clone()]).await?.is_some(),
+                None => false,
+            };
+            let apart =
+                Layout::new(Place::Folder("generated-tests".to_owned()), ".generated", extension);
+            return Ok(Placing { layout: if is_taken { apart } else { usual }, is_reached: false });
+        };
+        let theirs = package
+            .conventions
+            .layout
+            .clone()
+            .filter(|_| !is_settled && package.runner == package.framework());
+        let first = theirs.map_or(usual.clone(), |theirs| Layout { extension, ..theirs });
+        let folder = |name: &str| Place::Folder(name.to_owned());
+        let places = [
+            first.place.clone(),
+            Place::Beside(None),
+            folder("test"),
+            folder("tests"),
+            Place::Beside(Some("__tests__".to_owned())),
+            folder("__tests__"),
+            folder("spec"),
+            folder("test/unit"),
+            folder("tests/unit"),
+            usual.place.clone(),
+        ];
+        let plain = if package.style.typescript { ["ts", "tsx"] } else { ["js", "jsx"] };
+        let mut rounds = vec![vec![first]];
+        for extension in [extension]
+            .into_iter()
+            .chain(plain.into_iter().filter(|one| *one != extension))
+            .filter(|_| !is_settled)
+        {
+            let named = |place: &Place| {
+                [".test", ".spec"].map(|suffix| Layout::new(place.clone(), suffix, extension))
+            };
+            rounds.push(places.iter().flat_map(named).collect());
+        }
+        for layouts in &rounds {
+            if let Some(at) = self.first_reached(&launch, layouts).await? {
+                return Ok(Placing { layout: layouts[at].clone(), is_reached: true });
+            }
+        }
+        // If not even a file like its own is run, the runner is broken here, and its tests are the guide.
+        let is_broken = self.toolchain.failure.is_some() && package.conventions.layout.is_some();
+        Ok(Placing {
+            layout: if is_broken { rounds.swap_remove(0).swap_remove(0) } else { usual },
+            is_reached: is_broken,
+        })
+    }
+
+    /// Where a layout puts the tests of the package's first module.
+    pub(super) fn sample_file(&self, layout: &Layout) -> PathBuf {
+        let package = &self.package;
+        let first = package.conventions.imported.first().or(package
+            .entries
+            .iter()
+            .chain(&package.modules)
+            .next()
+            .map(|one| &one.file));
+        let (stem, ending) =
+            layout.file(&first.and_then(|file| package.relative(file)).unwrap_or_default());
+        package.root.join(format!("{stem}-canary{ending}"))
+    }
+
+    /// The first in which the runner loads a file, and the package's `tsc` can bear one.
+    async fn first_reached(&self, launch: &Launch, layouts: &[Layout]) -> Result<Option<usize>> {
+        let find = async {
+            let copy = Copy::without_tests(self)?;
+            let files = Vec::from_iter(layouts.iter().map(|layout| self.sample_file(layout)));
+            for (at, file) in files.iter().enumerate().rev() {
+                let mark = quote(&copy.top.join(format!("reached-{at}")).display().to_string());
+                let text = format!(
+                    "// @ts-nocheck\n(process.getBuiltinModule || require)('fs').writeFileSync({mark}, '');\n"
+                );
+                copy.write(file, &text)?;
+            }
+            copy.run_in(
+                self,
+                &launch.folder,
+                &launch.reported(self, &copy, false),
+                REHEARSAL_LIMIT,
+            )
+            .await?;
+            let strays = self.outside_root_folder(&copy).await?;
+            let is_fit = |at: &usize| {
+                copy.read(&format!("reached-{at}")).is_some() && !strays.contains(&files[*at])
+            };
+            Ok((0..files.len()).find(is_fit))
+        };
+        self.recall_or(&("reached", layouts), find).await
+    }
+
+    /// The files that `tsconfig.json` takes in, and that its `rootDir` does not allow.
+    async fn outside_root_folder(&self, copy: &Copy) -> Result<Vec<PathBuf>> {
+        if !self.package.style.typescript || !self.has_tsc() {
+            return Ok(Vec::new());
+        }
+        let (_, printed) = copy.capture(self, &self.package.root, "tsc --showConfig").await?;
+        let config: Value = serde_json::from_str(&printed).unwrap_or_default();
+        let path =
+            |name: &Value| Some(self.package.root.join(name.as_str()?.trim_start_matches("./")));
+        let Some(root) = path(&config["compilerOptions"]["rootDir"]) else { return Ok(Vec::new()) };
+        let files = config["files"].as_array().into_iter().flatten().filter_map(path);
+        Ok(files
+            .filter(|file| !file.starts_with(&root) && !root.to_string_lossy().contains(".."))
+            .collect())
+    }
+}
