@@ -21,7 +21,9 @@ function describe(error, root) {
   const frames = [...String(error?.stack).matchAll(/^\s+at (?:.*? \()?(?:async )?(?:file:\/\/)?(\/.*?)(?:\?.*)?:\d+:\d+\)?$/gm)];
   const files = [...(error?.requireStack ?? []), ...frames.map(([, file]) => file)];
   const file = files.find((one) => one.startsWith(root) && !one.includes('/node_modules/', root.length));
-  return { message: clip(error?.isUnsafe ? error.message : said.split('\nRequire stack:')[0], 600), file: file ?? null };
+  const cycle = error?.cycle ? `, in an import cycle of ${error.cycle.join(' and ')}` : '';
+  const message = error?.isUnsafe ? error.message : said.split('\nRequire stack:')[0] + cycle;
+  return { message: clip(message, 600), file: file ?? null };
 }
 
 async function main() {

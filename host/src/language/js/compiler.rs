@@ -174,6 +174,14 @@ impl JavaScript {
         Ok(output.ok().map(|output| output.code))
     }
 
+    /// The text of one of the package's TypeScript files, which is not to be checked for types.
+    pub(super) fn typed_text(&self, file: &Path) -> Option<String> {
+        let is_own =
+            self.package.relative(file).is_some_and(|name| !name.contains("node_modules/"));
+        (is_own && is_typescript(file) && self.may_compile(file))
+            .then(|| self.package.read(file).ok())?
+    }
+
     /// The line that answers a guest's request for a module.
     pub(super) async fn served(&self, file: &Path, cover: bool) -> Result<Rc<str>> {
         let key = (file.to_owned(), cover);
@@ -181,7 +189,10 @@ impl JavaScript {
             return Ok(reply.clone());
         }
         let reply = if self.is_for_toolchain(file) {
-            let counted = if cover { self.instrumented(file).await? } else { None };
+            let counted = match cover {
+                true => self.instrumented(file).await?.or_else(|| self.typed_text(file)),
+                false => None,
+            };
             self.through_toolchain(file, counted.as_deref()).await?
         } else {
             self.compile_file(file, cover).await?.reply.as_str().into()

@@ -93,7 +93,7 @@ impl JavaScript {
             match self.blank(&package.root.join(name)).await? {
                 Ok(blank) => {
                     let blank = blank.only(|source| loaded.shape(source).is_none());
-                    scope.unloaded.extend((!blank.is_empty()).then(|| name.clone()));
+                    scope.unloaded.extend((blank.statements().total > 0).then(|| name.clone()));
                     scope.files.add(&blank);
                 }
                 Err(why) => scope.unread.push(format!("{name}: {why}")),

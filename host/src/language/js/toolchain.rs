@@ -61,12 +61,16 @@ struct Compiled {
     esm: bool,
 }
 
-/// Neither counters nor switches pass a type check, and nothing may come before a `#!` line.
+/// Counters and switches pass no type check, and change the types that a test sees.
 pub fn unchecked(code: &str) -> String {
-    format!(
-        "// @ts-nocheck\n{}",
-        code.strip_prefix("#!").map_or(code.into(), |rest| format!("//{rest}"))
-    )
+    // Nothing may come before a `#!` line, nor before the comment that holds Jest's settings.
+    let end = match code.trim_start() {
+        start if start.starts_with("#!") => code.find('\n').map(|end| end + 1),
+        start if start.starts_with("/*") => code.find("*/").map(|end| end + 2),
+        _ => None,
+    };
+    let (start, rest) = code.split_at(end.unwrap_or(0));
+    format!("{start}// @ts-nocheck\n{rest}")
 }
 
 impl JavaScript {

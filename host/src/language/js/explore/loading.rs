@@ -1,5 +1,6 @@
 //! Loads the modules that are to get tests, and says of one that does not load what would help.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -7,7 +8,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Found;
+use super::{Found, Reached};
 use crate::domain::text::{clip, shell_word};
 use crate::domain::{Event, Problem, Progress};
 use crate::language::js::JavaScript;
@@ -78,11 +79,16 @@ impl JavaScript {
                     .context(problem("name a source file that does".to_owned())),
             });
         };
+        let mut by_cause = BTreeMap::<_, Vec<_>>::new();
         for (entry, failure) in &failures {
-            let (name, cause) =
-                (package.relative(&entry.file).unwrap_or_default(), self.cause(entry, failure));
-            let cause = cause.strip_prefix(&format!("{name}: ")).unwrap_or(&cause);
-            progress(Event::Warning(format!("{name} is left out: {cause}")));
+            let name = package.relative(&entry.file).unwrap_or_default();
+            by_cause.entry(self.cause(entry, failure)).or_default().push(name);
+        }
+        for (cause, names) in by_cause {
+            let own = cause.strip_prefix(&format!("{}: ", names[0])).filter(|_| names.len() == 1);
+            let (verb, cause) =
+                (if names.len() == 1 { "is" } else { "are" }, own.unwrap_or(&cause));
+            progress(Event::Warning(format!("{} {verb} left out: {cause}", names.join(", "))));
         }
         if let Some(file) = self.stood_in(&report) {
             progress(Event::Note(format!(
@@ -211,6 +217,9 @@ impl JavaScript {
             _ if message.starts_with("SyntaxError") && self.toolchain.manner.is_none() => {
                 "Node cannot read this syntax; set up a test runner that compiles it, such as Vitest".to_owned()
             }
+            _ if message.contains("in an import cycle") => {
+                "break the cycle, or name a module that leads into it at another place".to_owned()
+            }
             _ if message.ends_with("as it loads") => {
                 "move the logic that you want tested into a module that does not".to_owned()
             }
@@ -222,16 +231,15 @@ impl JavaScript {
 impl Found {
     /// An application's modules export many a framework's object, whose functions are not its own.
     fn keep_own(&mut self) {
-        let mut places = Vec::new();
-        let kept = self.functions.iter().scan(0, |next, function| {
-            let place = function.location.is_some().then_some(*next);
-            *next += usize::from(place.is_some());
-            Some(place)
-        });
-        places.extend(kept);
-        self.functions.retain(|function| function.location.is_some());
+        let is_own = |function: &Reached| function.location.is_some() && function.keys.len() <= 3;
+        let places = Vec::from_iter(self.functions.iter().scan(0, |next, function| {
+            *next += usize::from(is_own(function));
+            Some(is_own(function).then(|| *next - 1))
+        }));
+        self.functions.retain(is_own);
         for function in &mut self.functions {
             function.alias_of = function.alias_of.and_then(|first| *places.get(first)?);
         }
+        self.truncated = false;
     }
 }

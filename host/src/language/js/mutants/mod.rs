@@ -118,6 +118,9 @@ impl JavaScript {
         let reply = match self.with_mutants(file, is_theirs).await? {
             Some((code, _)) if is_theirs => self.through_toolchain(file, Some(&code)).await?,
             Some((code, esm)) => json!({ "code": code, "esm": esm }).to_string().into(),
+            None if is_theirs => {
+                self.through_toolchain(file, self.typed_text(file).as_deref()).await?
+            }
             None => self.served(file, false).await?,
         };
         self.mutants.borrow_mut().replies.insert(file.to_owned(), reply.clone());

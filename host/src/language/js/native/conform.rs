@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Copy;
-use super::linters::{Linter, Speech};
+use super::linters::{Linter, Speech, UNPARSED};
 use crate::domain::text::{mark_line, shell_word};
 use crate::language::js::JavaScript;
 use crate::tools::write_atomically;
@@ -55,7 +55,18 @@ impl JavaScript {
         }
         self.excuse_types(&copy, &mut texts).await?;
         for linter in linters.iter().filter(|one| !one.only_formats()) {
-            let remarks = self.mend(&copy, linter, &mut texts).await?;
+            let mut remarks = self.mend(&copy, linter, &mut texts).await?;
+            // Up to version 8, a file may say that it has newer syntax than the package allows itself.
+            if let Some(major @ ..=8) = self.package.major_version_of("eslint")
+                && remarks.iter().any(|(.., rule)| rule == UNPARSED)
+            {
+                let line = format!("/* eslint-env {} */", if major < 7 { "es6" } else { "es2020" });
+                texts
+                    .iter_mut()
+                    .for_each(|(_, text)| *text = with_line(text, heading(text), &line));
+                remarks = self.mend(&copy, linter, &mut texts).await?;
+            }
+            remarks.retain(|(.., rule)| rule != UNPARSED);
             for (path, text) in &mut texts {
                 let own = remarks.iter().filter(|(file, ..)| {
                     linter.folder.join(file) == *path || self.package.root.join(file) == *path
@@ -154,14 +165,8 @@ impl JavaScript {
 
     /// Biome 2 follows links into our folder, and obeys settings there that Biome 1 would refuse.
     pub fn shield_store(&self) -> Result<()> {
-        let manifest = self
-            .package
-            .installed("@biomejs/biome")
-            .and_then(|folder| std::fs::read_to_string(folder.join("package.json")).ok());
-        let manifest: serde_json::Value =
-            serde_json::from_str(&manifest.unwrap_or_default()).unwrap_or_default();
         let file = self.package.root.join(".testwright/biome.json");
-        if manifest["version"].as_str().is_none_or(|version| version.starts_with("1.")) {
+        if self.package.major_version_of("@biomejs/biome").is_none_or(|major| major < 2) {
             let _ = std::fs::remove_file(file);
             return Ok(());
         }

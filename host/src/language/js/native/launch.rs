@@ -130,25 +130,23 @@ impl Launch {
         }
     }
 
-    /// With nothing that watches, or that would end it early.
+    /// With nothing that watches, or that would end it early. Vitest's type check writes into its own
+    /// folder, and `tsc` is run apart.
     fn once(&self) -> Step {
-        let mut step =
-            self.step.without(&["--watch", "--ui", "--bail", "--changed", "--onlyChanged"], &[]);
+        let mut step = self.step.without(
+            &["--watch", "--ui", "--bail", "--changed", "--onlyChanged", "--typecheck"],
+            &[],
+        );
         step.words.retain(|word| {
             self.runner != Some(Framework::Vitest) || !["watch", "dev"].contains(&word.as_str())
         });
         step
     }
 
-    /// The same, less what measures coverage or checks types.
+    /// The same, less what measures coverage.
     pub fn bare(&self) -> Step {
-        let starts = [
-            "--coverage",
-            "--collectCoverage",
-            "--typecheck",
-            "--experimental-test-coverage",
-            "--test-coverage",
-        ];
+        let starts =
+            ["--coverage", "--collectCoverage", "--experimental-test-coverage", "--test-coverage"];
         without_wrapper(&self.once(), self.runner).without(&starts, &[])
     }
 
@@ -174,7 +172,7 @@ pub fn reporting(js: &JavaScript, copy: &Copy, runner: Framework, step: &Step) -
         ["--reporter", "-R", "--outputFile", "--test-reporter", "--test-reporter-destination"];
     let mut step = step.without(&["--outputFile.", "--colors"], &valued);
     let more = match runner {
-        Framework::Vitest => format!("--reporter=json --outputFile={output}"),
+        Framework::Vitest => format!("--reporter=dot --reporter=json --outputFile.json={output}"),
         Framework::Jest => format!("--json --outputFile={output} --forceExit"),
         Framework::Mocha => format!("--reporter {} --exit --no-bail", reporter("mocha")),
         Framework::Node => {

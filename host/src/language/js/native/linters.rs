@@ -10,6 +10,9 @@ use crate::language::js::JavaScript;
 use crate::language::js::package::scripts::{self, Step, unquoted};
 use crate::language::private::keys::pattern;
 
+/// In place of a rule, for a file that ESLint cannot read.
+pub const UNPARSED: &str = "";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Speech {
     /// It only formats.
@@ -165,12 +168,10 @@ impl Speech {
                 let files = files.and_then(Result::ok).unwrap_or_default();
                 let remarks = files.iter().flat_map(|file| {
                     file["messages"].as_array().into_iter().flatten().filter_map(|one| {
+                        let rule =
+                            one["ruleId"].as_str().or((one["fatal"] == true).then_some(UNPARSED));
                         let line = one["line"].as_u64().unwrap_or(1) as usize;
-                        Some((
-                            file["filePath"].as_str()?.to_owned(),
-                            line,
-                            one["ruleId"].as_str()?.to_owned(),
-                        ))
+                        Some((file["filePath"].as_str()?.to_owned(), line, rule?.to_owned()))
                     })
                 });
                 let is_name = |rule: &str| {

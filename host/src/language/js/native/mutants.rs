@@ -33,6 +33,7 @@ impl RunnerLab {
         if launch.runner.is_some() {
             copy.drop_tests(js, |file| !files.contains(file))?;
         }
+        js.uncheck_tests(&copy)?;
         let call = format!(
             "__testwrightMutants({}).",
             quote(&copy.top.join("reached").display().to_string())

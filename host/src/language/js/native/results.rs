@@ -87,8 +87,12 @@ pub fn first_failure(js: &JavaScript, files: &ByFile, report: &Report) -> String
 
 /// The line of a tool's output that says what is wrong, and not the banner above it.
 pub fn gist(output: &str) -> String {
-    let is_banner =
-        |line: &str| line.starts_with(['⎯', '━', '─', '=', '●', '^']) || line.starts_with("throw ");
+    let is_banner = |line: &str| {
+        line.starts_with(['⎯', '━', '─', '=', '●', '^'])
+            || ["throw ", "JSON report", "Test results written"]
+                .iter()
+                .any(|start| line.starts_with(start))
+    };
     let lines = output.lines().map(str::trim);
     let lines = Vec::from_iter(
         lines.filter(|line| !line.is_empty() && !line.starts_with("at ") && !is_banner(line)),

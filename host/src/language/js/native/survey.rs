@@ -13,6 +13,7 @@ use super::results::{self, ByFile};
 use crate::domain::Coverage;
 use crate::language::js::JavaScript;
 use crate::language::js::compiler::Counts;
+use crate::language::js::package::is_typescript;
 use crate::language::js::syntax::quote;
 use crate::language::js::toolchain::unchecked;
 use crate::language::{Survey, Unchecked};
@@ -104,8 +105,19 @@ impl JavaScript {
         Ok(OwnTests { counts: counted.counts, ..run(&Copy::of(self)?).await? })
     }
 
+    /// For a copy whose source is to be altered.
+    pub(super) fn uncheck_tests(&self, copy: &Copy) -> Result<()> {
+        for file in self.package.existing_tests().filter(|file| is_typescript(file)) {
+            if let Some(text) = copy.read(copy.mirror(file)) {
+                copy.write(file, &unchecked(&text))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Gives the copy's source counters that write to a log.
     pub(super) async fn instrument(&self, copy: &Copy) -> Result<()> {
+        self.uncheck_tests(copy)?;
         let call =
             format!("__testwrightTally({},", quote(&copy.top.join("tally").display().to_string()));
         let is_for_tool = |file: &&PathBuf| {

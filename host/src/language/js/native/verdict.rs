@@ -9,6 +9,7 @@ use super::survey::tally;
 use super::{Copy, REHEARSAL_LIMIT};
 use crate::domain::{Case, Coverage, Failure, FailureKind, Outcome, Verdict};
 use crate::language::js::JavaScript;
+use crate::language::js::toolchain::unchecked;
 
 impl JavaScript {
     /// None if it has no runner, or that does not take the file for a test.
@@ -16,19 +17,24 @@ impl JavaScript {
         &self,
         file: &Path,
         source: &str,
+        wants_coverage: bool,
     ) -> Result<Option<Outcome>> {
         let Some(launch) = self.launch() else { return Ok(None) };
+        let run = async |copy: &Copy| {
+            let command = launch.reported(self, copy, false);
+            let report = copy.run_in(self, &launch.folder, &command, REHEARSAL_LIMIT).await?;
+            anyhow::Ok(results::read(self, copy, &report).remove(file))
+        };
         let copy = Copy::without_tests(self)?;
-        self.instrument(&copy).await?;
         copy.write(file, source)?;
-        let report = copy
-            .run_in(self, &launch.folder, &launch.reported(self, &copy, false), REHEARSAL_LIMIT)
-            .await?;
-        let Some(Results { passed, skipped, failed, error }) =
-            results::read(self, &copy, &report).remove(file)
-        else {
+        let Some(Results { passed, skipped, failed, error }) = run(&copy).await? else {
             return Ok(None);
         };
+        if wants_coverage && !passed.is_empty() {
+            self.instrument(&copy).await?;
+            copy.write(file, &unchecked(source))?;
+            run(&copy).await?;
+        }
         let coverage = self.coverage_of(&tally(&copy)).await?;
         if let Some(error) = error {
             return Ok(Some(Outcome {

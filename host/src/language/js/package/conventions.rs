@@ -1,6 +1,6 @@
 //! How the package's own tests are named, placed and written, so that ours can be the same.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -34,7 +34,8 @@ pub struct Conventions {
     pub ending: Option<Ending>,
     /// How an import starts, and the folder that this stands for.
     pub aliases: BTreeMap<String, String>,
-    pub import_by_name: bool,
+    /// What follows the package's name, where they import it by that.
+    pub subpaths: BTreeSet<String>,
     /// The package's files that they import.
     pub imported: Vec<PathBuf>,
     pub import_root: bool,
@@ -96,7 +97,7 @@ impl Conventions {
         {
             runners.extend(Framework::ALL.into_iter().find(|one| one.module() == specifier));
             if format!("{specifier}/").starts_with(&format!("{}/", package.name)) {
-                found.import_by_name = true;
+                found.subpaths.insert(specifier[package.name.len()..].to_owned());
             } else if let Some(file) = package.beside(test, specifier) {
                 let is_root = specifier.trim_end_matches('/').rsplit('/').all(|part| part == "..")
                     && test.ancestors().nth(specifier.matches("..").count() + 1)

@@ -155,6 +155,9 @@ impl Package {
                 }));
             }
         }
+        // A pattern finds nothing in a build that has not been made.
+        let named = self.conventions.subpaths.iter().filter(|one| !subpaths.contains(one));
+        subpaths.extend(Vec::from_iter(named.cloned()));
         subpaths
     }
 

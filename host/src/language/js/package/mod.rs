@@ -146,6 +146,16 @@ impl Package {
         dependencies::installed(&self.root, name)
     }
 
+    /// Of a package that is installed.
+    pub(super) fn major_version_of(&self, name: &str) -> Option<u32> {
+        self.manifest_in(&self.installed(name)?)?["version"]
+            .as_str()?
+            .split('.')
+            .next()?
+            .parse()
+            .ok()
+    }
+
     /// Its own manifest and its workspace's, each with its folder.
     pub(super) fn manifests(&self) -> impl Iterator<Item = (&Path, Rc<Value>)> {
         let folders =

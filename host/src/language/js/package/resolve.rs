@@ -126,6 +126,7 @@ impl Package {
         let manifest = self.manifest_in(folder).unwrap_or_default();
         let exports = &manifest["exports"];
         let mut built = targets(&exports[format!(".{subpath}")]);
+        built.extend(subpath.strip_prefix('/'));
         if subpath.is_empty() {
             built.extend(targets(exports));
             built.extend(

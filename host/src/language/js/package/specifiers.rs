@@ -34,8 +34,8 @@ impl Package {
         let is_public = entry.is_none() || self.entries.iter().any(|one| one.file == module);
         let has_own_name = !self.manifest["exports"].is_null() && self.manifest["name"].is_string();
         let by_name = match theirs.imported.len() {
-            0 => theirs.import_by_name || published && has_own_name,
-            _ => theirs.import_by_name && !theirs.imported.contains(&module),
+            0 => !theirs.subpaths.is_empty() || published && has_own_name,
+            _ => !theirs.subpaths.is_empty() && !theirs.imported.contains(&module),
         };
         if by_name && is_public && specifier != self.file_specifier(&module) {
             return Some(specifier.to_owned());

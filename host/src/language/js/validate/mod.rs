@@ -110,7 +110,7 @@ impl JavaScript {
             && self.package.framework() != Framework::Mocha
             || ours.verdict >= Verdict::Trivial && self.package.runner_is_known();
         let theirs = if may_differ && path.is_file() {
-            self.verdict_of_runner(&path, &source).await?
+            self.verdict_of_runner(&path, &source, ours.verdict >= Verdict::Timeout).await?
         } else {
             None
         };
