@@ -270,7 +270,7 @@ fn a_file_as_people_save_it_and_a_build_tag_work() {
     project.write("testwright.toml", "build-tags = ['extra']");
     let summary =
         project.generate(&answering("if Grade(1) != \"fail\" {\nt.Fail()\n}"), &[]).exits(0).json();
-    assert_eq!(summary["command"], "go test -tags extra .");
+    assert_eq!(summary["command"], "go test -tags extra ./...");
     assert_has(
         project.shell("go test -v -tags extra . && go test .").exits(0).stdout,
         "--- PASS: TestGrade",

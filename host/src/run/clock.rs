@@ -18,6 +18,9 @@ const USUAL_LIMIT: Duration = Duration::from_secs(300);
 /// How long tests in hand may still run once the loop is told to stop.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// About what the tests of one Go package take to compile: alone, together, and for `go vet`.
+const BUILD: Duration = Duration::from_secs(3);
+
 /// None where the settings bound the work in another way.
 pub fn limit(settings: &Settings) -> Option<Duration> {
     let counts_work = settings.max_requests.or(settings.max_executions).is_some()
@@ -52,7 +55,9 @@ pub struct Clock {
     reserve: Duration,
     /// What checking the tests that the suite has already will take on top of that.
     owed: Duration,
-    started: Instant,
+    /// What compiling tests will take, where they are in several Go packages.
+    builds: Duration,
+    started: Cell<Instant>,
     pub stop: Cell<Option<Stop>>,
     work: Cell<Used>,
 }
@@ -64,7 +69,8 @@ impl Clock {
             limit,
             reserve,
             owed: Duration::ZERO,
-            started: Instant::now(),
+            builds: Duration::ZERO,
+            started: Cell::new(Instant::now()),
             stop: Cell::new(None),
             work: Cell::default(),
         }
@@ -85,15 +91,27 @@ impl Clock {
     }
 
     pub fn used(&self) -> Used {
-        Used { time: self.started.elapsed(), ..self.work.get() }
+        Used { time: self.started.get().elapsed(), ..self.work.get() }
     }
 
-    /// For a first-use download, which does not count.
-    pub async fn paused<T>(&mut self, work: impl Future<Output = T>) -> T {
+    /// For what is paid once and then kept, such as a download. It does not count.
+    pub async fn paused<T>(&self, work: impl Future<Output = T>) -> T {
         let before = Instant::now();
         let result = work.await;
-        self.started += before.elapsed();
+        self.started.update(|started| started + before.elapsed());
         result
+    }
+
+    /// Does both at once. If `once` alone goes on past the loop's time, that does not count.
+    pub async fn beside<T, U>(
+        &self,
+        work: impl Future<Output = T>,
+        once: impl Future<Output = U>,
+    ) -> (T, U) {
+        let work = async { (work.await, Instant::now() + self.left().unwrap_or_default()) };
+        let ((done, due), other) = tokio::join!(work, once);
+        self.started.update(|started| started + due.elapsed());
+        (done, other)
     }
 
     /// Keeps back the time for checking so many tests, each of which takes `each`. That is never
@@ -109,13 +127,18 @@ impl Clock {
         }
     }
 
+    /// Keeps back the time for compiling tests in so many packages. The usual reserve is for one.
+    pub fn expect_builds(&mut self, packages: usize) {
+        self.builds = BUILD * packages.saturating_sub(1) as u32;
+    }
+
     /// For the probe's tests: what is left, and on a first run enough to get a suite at all.
     pub fn for_checking(&self, usual: Duration) -> Option<Duration> {
         let left = self.whole_left()?;
         Some(if self.owed.is_zero() {
-            left.max(Duration::from_secs(6) + 3 * usual)
+            left.max(Duration::from_secs(6) + 3 * usual + self.builds)
         } else {
-            left.saturating_sub(self.owed / 2).max(self.for_ending(0.0)? + 3 * usual)
+            left.saturating_sub(self.owed / 2).max(self.for_ending(0.0)? + 3 * usual + self.builds)
         })
     }
 
@@ -132,14 +155,17 @@ impl Clock {
 
     /// What the loop may use. The rest is for checking and writing the suite.
     pub fn left(&self) -> Option<Duration> {
-        let reserve =
-            |limit: Duration| ((limit / 5).min(self.reserve) + self.owed).min(limit * 4 / 5);
-        self.limit.map(|limit| (limit - reserve(limit)).saturating_sub(self.started.elapsed()))
+        let reserve = |limit: Duration| {
+            ((limit / 5).min(self.reserve) + self.builds.min(limit / 4) + self.owed)
+                .min(limit * 4 / 5)
+        };
+        self.limit
+            .map(|limit| (limit - reserve(limit)).saturating_sub(self.started.get().elapsed()))
     }
 
     /// Until the limit itself.
     pub fn whole_left(&self) -> Option<Duration> {
-        self.limit.map(|limit| limit.saturating_sub(self.started.elapsed()))
+        self.limit.map(|limit| limit.saturating_sub(self.started.get().elapsed()))
     }
 
     /// For a step of the ending: this share of what is left, and a little even if nothing is.
@@ -173,6 +199,16 @@ mod tests {
     use std::sync::{Arc, Mutex};
 
     use super::*;
+
+    #[test]
+    fn each_further_package_to_compile_has_time_kept_for_it() {
+        let times = |packages| {
+            let mut clock = Clock::start(Some(Duration::from_secs(20)), true);
+            clock.expect_builds(packages);
+            [clock.left(), clock.for_checking(Duration::ZERO)].map(|time| time.unwrap().as_secs())
+        };
+        assert_eq!([1, 2, 11].map(times), [[15, 19], [12, 19], [10, 36]]);
+    }
 
     #[test]
     fn an_earlier_suite_takes_its_time_from_the_search_or_is_named() {

@@ -156,11 +156,14 @@ async fn conduct(
         return Ok(Ended { summary: None, error: None });
     };
     let mut probing = probe.map(|probe| Probing::new(probe, setup, progress));
-    let ((mut trails, error), survey, earlier) = tokio::join!(
-        phases.run(trails, &mut probing),
-        survey(setup, cores, interrupt),
-        Earlier::examine(language, &setup.suite, setup.update.as_ref(), cores)
-    );
+    let looping = async {
+        tokio::join!(
+            phases.run(trails, &mut probing),
+            Earlier::examine(language, &setup.suite, setup.update.as_ref(), cores)
+        )
+    };
+    let (((mut trails, error), earlier), survey) =
+        clock.beside(looping, survey(setup, cores, interrupt)).await;
     clock.record(&trails, probing.as_ref().map_or(0, |probing| probing.search.executions));
 
     let answered = trails.iter().flat_map(Trail::answers).any(|answer| !answer.text.is_empty());

@@ -223,6 +223,11 @@ impl Setup {
         let functions = targets::narrow(filter.apply(found.clone())?, changes.as_ref());
         let shard = order.shard.map(|shard| (shard, digest(functions.iter().map(|one| &one.path))));
         let functions = order.shard.map_or(functions.clone(), |shard| shard.of(functions));
+        if matches!(workbench.language, Language::Go(_)) {
+            clock.expect_builds(
+                HashSet::<_>::from_iter(functions.iter().map(|one| &one.module)).len(),
+            );
+        }
         let imported =
             prompts.as_deref().map(|file| testpilot::answers(file, &found)).transpose()?;
         let update = order.update.then(|| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
@@ -18,7 +18,7 @@ use crate::language::private::keys::redact;
 const USUAL: &[&str] =
     &["bufio", "context", "math/big", "math/cmplx", "maps", "net/url", "testing/iotest"];
 
-const FIELDS: &str = "-json=ImportPath,Name,Dir,Export,GoFiles,IgnoredGoFiles,TestGoFiles,XTestGoFiles,Match,Deps,Module,Error,DepsErrors";
+const FIELDS: &str = "-json=ImportPath,Name,Dir,Export,GoFiles,IgnoredGoFiles,TestGoFiles,XTestGoFiles,Match,Imports,Deps,Module,Error,DepsErrors";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
@@ -33,6 +33,7 @@ pub struct Listed {
     x_test_go_files: Vec<String>,
     #[serde(rename = "Match")]
     patterns: Vec<String>,
+    imports: Vec<String>,
     deps: Vec<String>,
     module: Module,
     error: Option<Fault>,
@@ -59,6 +60,16 @@ impl Listed {
     /// Whether it is the user's own code, and no release of someone else's.
     fn is_local(&self) -> bool {
         self.module.main || self.module.replace.as_ref().is_some_and(|by| by.version.is_empty())
+    }
+
+    /// Whether `/...` after a folder comes upon it by accident: it is npm's, or only helps tests.
+    fn is_stray(&self, folder: &Path) -> bool {
+        let inside = self.dir.strip_prefix(folder).unwrap_or(Path::new(""));
+        let is_helper = inside.to_string_lossy().contains("test")
+            && self.imports.iter().any(|path| path == "testing")
+            && self.test_go_files.is_empty()
+            && self.x_test_go_files.is_empty();
+        is_helper || inside.iter().any(|name| name == "node_modules")
     }
 
     fn complaint(&self) -> Option<String> {
@@ -129,11 +140,7 @@ pub async fn load(
     let named = all.values().filter(|one| {
         one.patterns.contains(&pattern)
             && !one.import_path.starts_with(&runtime)
-            && !one
-                .dir
-                .iter()
-                .skip(selection.folder.iter().count())
-                .any(|name| name == "node_modules")
+            && !one.is_stray(&selection.folder)
             && (one.error.is_some()
                 || one.module.path == toolbox.module && !one.go_files.is_empty())
     });

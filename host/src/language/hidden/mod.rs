@@ -57,6 +57,12 @@ fn is_test(file: &Path, top: &Path) -> bool {
     name.split(['/', '.', '_']).any(|word| ["test", "tests", "spec"].contains(&word))
 }
 
+/// Go keeps copies of its dependencies inside a module. They are no more its code than any others.
+fn is_vendored(file: &Path) -> bool {
+    let has_it = |folder: &Path| folder.ends_with("vendor") && folder.join("modules.txt").exists();
+    file.extension().is_some_and(|ending| ending == "go") && file.ancestors().any(has_it)
+}
+
 impl Hidden<'_> {
     /// Why a test may not be kept, by its text alone.
     pub fn in_text(&self, test: &str) -> Option<String> {
@@ -108,6 +114,7 @@ impl Hidden<'_> {
         });
         let built = Vec::from_iter(built);
         let all = known.iter().chain(built.iter().map(|(code, file)| (file, code)));
+        let all = all.filter(|(file, _)| !is_vendored(file));
         let texts = all.filter(|(file, _)| !is_test(file, self.top)).map(|(file, code)| Text {
             file,
             name: file.strip_prefix(self.top).unwrap_or(file).display().to_string(),
