@@ -101,7 +101,7 @@ fn a_model_in_the_roots_file_needs_agreement_too() {
 #[test]
 fn ctrl_c_leaves_the_other_members_and_says_so() {
     let project = workspace();
-    let server = Server::new(|_| Reply::Hang);
+    let server = Server::new(|_| Reply::Never);
     let mut command = project.generation(&server, &["--json"]);
     let child = command.env_remove("TESTWRIGHT_NO_PROBE").spawn().unwrap();
     wait_until("it asks", || !server.asked().is_empty());
