@@ -31,7 +31,7 @@ fn every_kind_of_hand_written_test_kills_mutants_and_one_that_fails_kills_none()
     }));
     functions.dedup();
     assert_eq!(functions, ["Unchecked", "Wrong"], "{scored:#}");
-    assert_eq!(scored["timeout"], 1, "{scored:#}");
+    assert_eq!([&scored["killed"], &scored["timeout"]], [10, 1], "{scored:#}");
 }
 
 #[test]

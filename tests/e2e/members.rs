@@ -73,8 +73,8 @@ fn filters_and_changes_choose_among_the_members() {
     let listed = project.run(&["explore", "--function", "packages/a/*", "--function", "top"]);
     let listed = listed.exits(0).stdout;
     assert_eq!(listed.lines().count(), 3, "{listed}");
-    ["a.uno()  packages/a/index.js:2", "all.top()  index.js:1"]
-        .map(|line| assert_has(&listed, line));
+    assert_has(&listed, "a.uno()  packages/a/index.js:2");
+    assert_has(&listed, "all.top()  index.js:1");
     let typo = project.generate(&server, &["--function", "b.einz"]).exits(2);
     assert_has(typo.stderr, "did you mean `b.eins`?");
 

@@ -135,7 +135,8 @@ func (in *instrumenter) reserve(count int) int {
 func (in *instrumenter) function(node ast.Node, of types.Type, body *ast.BlockStmt) {
 	outer, counter := in.results, in.reserve(1)
 	if in.results = of.(*types.Signature).Results(); in.results == nil {
-		in.results = types.NewTuple()
+		// NewTuple would give nil, which stands for no function.
+		in.results = &types.Tuple{}
 	}
 	in.file.Functions, in.entries[node] = append(in.file.Functions, counted{in.span(node), counter}), counter
 	in.block(body.Lbrace+1, body.List, counter)

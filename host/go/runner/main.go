@@ -86,8 +86,11 @@ func run(test string, asked *request) (*reply, error) {
 	if err := command.Run(); command.ProcessState == nil {
 		return nil, err
 	}
-	// A server that it has left behind would hold its port against the next run.
-	_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
+	// A server that a mutant has left behind would hold its port against the next run. Other runs
+	// go without this, since the sandbox reports a signal to an empty group as a refusal.
+	if asked.Mutant != nil || limit.Err() != nil {
+		_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
+	}
 	state := command.ProcessState
 	ran.Seconds, ran.Busy = time.Since(began).Seconds(), (state.UserTime() + state.SystemTime()).Seconds()
 	if code := state.ExitCode(); code >= 0 {

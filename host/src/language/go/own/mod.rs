@@ -101,7 +101,7 @@ impl Go {
     pub(super) async fn own<'a>(&self, package: &'a Package) -> Result<&'a Result<Own, Unfit>> {
         let open = async || {
             let binary =
-                match self.compile(package, Code::Counted, Beside::Tests, &[], false).await? {
+                match self.compile(package, Code::Counted, Beside::Tests, &[], true).await? {
                     Ok(binary) => binary,
                     Err(why) => return anyhow::Ok(Err(Unfit::Failing(why))),
                 };
