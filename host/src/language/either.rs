@@ -200,8 +200,7 @@ impl Language {
     pub async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
         match self {
             Self::JavaScript(js) => js.audit(files, new).await,
-            // A rehearsal builds and vets the whole package.
-            Self::Go(_) => Ok(Audit::default()),
+            Self::Go(go) => go.audit(files, new).await,
         }
     }
 

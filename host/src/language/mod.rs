@@ -85,8 +85,6 @@ pub struct Survey {
     pub troubles: Vec<String>,
     /// The Go packages whose tests those are.
     pub troubled: Vec<String>,
-    /// Whether it runs the files in the generated suite's folder.
-    pub reaches_suite: bool,
 }
 
 /// How the generated suite fared under the package's runner.
@@ -95,15 +93,6 @@ pub enum Rehearsal {
     /// For each case, the titles of its groups and its own, joined by spaces, and why it fails.
     Failed(Vec<(String, String)>),
     Unchecked(Unchecked),
-}
-
-impl Rehearsal {
-    /// Where the runner gives only the titles.
-    pub fn failed(titles: Vec<String>) -> Self {
-        Self::Failed(
-            titles.into_iter().map(|title| (title, "it does not pass".to_owned())).collect(),
-        )
-    }
 }
 
 /// What the package's own commands say with the suite in place.

@@ -15,6 +15,8 @@ use crate::tools::UNFINISHED;
 /// What the name of each file that we write has in it.
 const SIGN: &str = "_gen";
 
+const SUSPECTS: &str = "suspected_bugs";
+
 /// A file whose name ends in one or two of these is built only there.
 const PLATFORMS: &[&str] = &[
     "darwin", "linux", "android", "ios", "386", "amd64", "arm", "arm64", "loong64", "ppc64",
@@ -34,6 +36,10 @@ pub struct Unit {
 struct Merged {
     text: String,
     titles: Vec<String>,
+}
+
+pub fn is_of_suspects(file: &Path) -> bool {
+    file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(SUSPECTS))
 }
 
 impl Go {
@@ -64,7 +70,7 @@ impl Go {
     }
 
     pub fn suspects_file(&self, source: &str) -> (String, String) {
-        self.suite_file(&Path::new(source).with_file_name("suspected_bugs.go").to_string_lossy())
+        self.suite_file(&Path::new(source).with_file_name(SUSPECTS).to_string_lossy())
     }
 
     pub fn is_test_file(&self, file: &Path) -> bool {

@@ -13,10 +13,11 @@ use super::build::{Beside, Binary, Code};
 use super::native::{named, remarks};
 use super::own::{Ending, Observed, Own, Unfit};
 use super::place::Place;
+use super::print::is_of_suspects;
 use super::runner::{Ran, Run};
 use super::{Go, Package};
 use crate::domain::text::{clip, digest};
-use crate::language::{Rehearsal, Survey, Unchecked};
+use crate::language::{Audit, Objection, Rehearsal, Survey, Unchecked};
 
 pub const LIMIT: Duration = Duration::from_secs(120);
 
@@ -46,6 +47,12 @@ fn deal<'a>(mut slow: Vec<&'a Observed>) -> Vec<Vec<&'a Observed>> {
     shares
 }
 
+/// Where `go vet` has failed with no remark on any file.
+fn unvetted(said: &str) -> Option<Unchecked> {
+    let why = || format!("it ends with: {}", clip(said, 300));
+    remarks(said).next().is_none().then(|| Unchecked::failed("go vet", why()))
+}
+
 /// A failure outweighs a check that could not be made.
 fn combine(all: impl IntoIterator<Item = Rehearsal>) -> Rehearsal {
     let (mut failed, mut doubt) = (Vec::new(), None::<Unchecked>);
@@ -61,7 +68,7 @@ fn combine(all: impl IntoIterator<Item = Rehearsal>) -> Rehearsal {
         }
     }
     let mut seen = HashSet::new();
-    failed.retain(|title| seen.insert(title.clone()));
+    failed.retain(|(title, _)| seen.insert(title.clone()));
     if failed.is_empty() {
         doubt.map_or(Rehearsal::Passed, Rehearsal::Unchecked)
     } else {
@@ -131,7 +138,7 @@ impl Go {
         let heads = lines.filter_map(|line| line.strip_prefix("func ")?.split('(').next());
         let ours = Vec::from_iter(heads.filter(|name| name.starts_with("Test")));
         let binary = match binary {
-            _ if !blamed.is_empty() => return Ok(Rehearsal::failed(blamed)),
+            _ if !blamed.is_empty() => return Ok(Rehearsal::Failed(blamed)),
             Ok(binary) => binary,
             Err(why) => return Ok(Rehearsal::Unchecked(Unchecked::failed("go test", why))),
         };
@@ -141,17 +148,43 @@ impl Go {
         };
         let place = own.map_or(Place::Folder, |own| own.place);
         let stage = Stage { go: self, package, files, binary, place, ours };
-        let unvetted = vetted.err().filter(|said| remarks(said).next().is_none()).map(|said| {
-            let why = format!("it ends with: {}", clip(&said, 300));
-            Rehearsal::Unchecked(Unchecked::failed("go vet", why))
-        });
+        let unvetted = vetted.err().and_then(|said| unvetted(&said)).map(Rehearsal::Unchecked);
         Ok(combine(unvetted.into_iter().chain([stage.run(&theirs).await?])))
     }
 
-    /// The titles of the tests that a compiler's or `go vet`'s remarks are about.
-    fn blamed(&self, package: &Package, files: &[(String, &str)], complaint: &str) -> Vec<String> {
+    /// Has `go vet` look at the `new` files of suspected bugs, which no rehearsal has.
+    pub async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
+        let mut audit = Audit::default();
+        for (package, files) in self.by_package(files) {
+            let is_due =
+                |file: &&&(PathBuf, String)| new.contains(&file.0) && is_of_suspects(&file.0);
+            let Some(suspects) = files.iter().find(is_due) else { continue };
+            let is_sound = !package.analysis.own.is_empty() && self.own(package).await?.is_ok();
+            let beside = if is_sound { Beside::Tests } else { Beside::Nothing };
+            let overlay = self.overlay(package, Code::Plain, beside, &named(&files))?;
+            let Err(said) = self.toolbox.go(&package.folder, &["vet", "."], &overlay).await? else {
+                continue;
+            };
+            audit.unchecked.extend(unvetted(&said));
+            let blamed = self.blamed(package, &named(&[suspects]), &said).into_iter();
+            audit.objections.extend(blamed.map(|(title, why)| Objection {
+                path: suspects.0.clone(),
+                title,
+                why,
+            }));
+        }
+        Ok(audit)
+    }
+
+    /// The title of each test that a compiler or `go vet` has a remark on, with the remark.
+    fn blamed(
+        &self,
+        package: &Package,
+        files: &[(String, &str)],
+        complaint: &str,
+    ) -> Vec<(String, String)> {
         let mut titles = Vec::new();
-        for (file, line, _) in remarks(complaint) {
+        for (file, line, remark) in remarks(complaint) {
             let is_meant = |name: &str| Path::new(&format!("{file}.go")).ends_with(name);
             let Some((_, text)) = files.iter().find(|(name, _)| is_meant(name)) else { continue };
             let units = self.units(package, text);
@@ -163,9 +196,9 @@ impl Go {
                         && (unit.lines == before.lines || before.lines[1] < line)
                 })
             });
-            titles.extend(
-                guilty.map(|unit| format!("{} {}", package.group(&unit.function), unit.title)),
-            );
+            titles.extend(guilty.map(|unit| {
+                (format!("{} {}", package.group(&unit.function), unit.title), remark.to_owned())
+            }));
         }
         titles
     }
@@ -211,20 +244,24 @@ impl Stage<'_> {
                 !ran.failed.iter().any(|other| other.starts_with(&format!("{name}/")))
             };
             let failed = ran.failed.iter().filter(is_innermost);
-            let titles = Vec::from_iter(failed.flat_map(|name| self.titles(name)));
+            let titles =
+                Vec::from_iter(failed.flat_map(|name| self.titles(name, &ran.complaint())));
             if ran.is_ok() {
                 return Ok(Rehearsal::Passed);
             } else if !titles.is_empty() {
-                return Ok(Rehearsal::failed(titles));
+                return Ok(Rehearsal::Failed(titles));
             } else if let Some(stopped) = Unchecked::stopped("go test", &ran.report) {
                 return Ok(Rehearsal::Unchecked(stopped));
             }
+            // One of theirs that is timed may have met a busy machine.
+            if self.start(&self.ours, &theirs, flags).await?.is_ok() {
+                return Ok(Rehearsal::Passed);
+            }
             let without = self.start(&[], &theirs, flags).await?;
             if without.is_ok() {
-                match self.spoiler(&theirs, flags).await? {
-                    Some(name) => return Ok(Rehearsal::failed(self.titles(name))),
-                    None => return Ok(Rehearsal::Passed),
-                }
+                let why = format!("with it, {}", ran.complaint());
+                let spoiler = self.spoiler(&theirs, flags).await?;
+                return Ok(Rehearsal::Failed(self.titles(spoiler, &why)));
             }
             // Those that fail with none of ours say nothing of ours.
             let before = theirs.len();
@@ -237,22 +274,19 @@ impl Stage<'_> {
         }
     }
 
-    /// Halves its way to the first of ours with which the run fails. None if it fails only by chance.
-    async fn spoiler(&self, theirs: &[&Observed], flags: &[&str]) -> Result<Option<&str>> {
+    /// Halves its way to the first of ours with which the run fails.
+    async fn spoiler(&self, theirs: &[&Observed], flags: &[&str]) -> Result<&str> {
         let (mut sound, mut broken) = (0, self.ours.len());
-        if broken == 0 || self.start(&self.ours, theirs, flags).await?.is_ok() {
-            return Ok(None);
-        }
         while broken - sound > 1 {
             let half = sound.midpoint(broken);
             let passes = self.start(&self.ours[..half], theirs, flags).await?.is_ok();
             *if passes { &mut sound } else { &mut broken } = half;
         }
-        Ok(Some(self.ours[broken - 1]))
+        Ok(self.ours.get(sound).unwrap_or(&""))
     }
 
-    fn titles(&self, test: &str) -> Vec<String> {
+    fn titles(&self, test: &str, why: &str) -> Vec<(String, String)> {
         let each = self.files.iter().map(|(_, text)| self.go.titles_of(self.package, text, test));
-        each.flatten().collect()
+        each.flatten().map(|title| (title, why.to_owned())).collect()
     }
 }

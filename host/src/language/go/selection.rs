@@ -52,7 +52,11 @@ impl Selection {
         let module = module.with_context(|| {
             Problem::input(
                 format!("{} is in no Go module", folder.display()),
-                "run `go mod init NAME` in the top folder of its code",
+                if folder.join("go.work").exists() {
+                    "name one of the modules that go.work lists"
+                } else {
+                    "run `go mod init NAME` in the top folder of its code"
+                },
             )
         })?;
         ensure!(

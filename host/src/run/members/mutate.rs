@@ -30,8 +30,10 @@ impl Workspace {
             let settings =
                 budget.allot(share, own, Settings { min_mutation: own.min_mutation, ..settings });
             let machine = &self.machine_for(member, machine);
+            let limit = settings.time_limit.unwrap_or_default();
             let scored = crate::run::mutate(&member.path, settings, machine).await;
-            budget.charge(Used { time: began.elapsed(), ..Used::default() });
+            // The limit is for trying mutants, and not for the builds and the tests' first run.
+            budget.charge(Used { time: began.elapsed().min(limit), ..Used::default() });
             match scored {
                 Ok(scored) => {
                     let gist = format!("{}% of mutants", scored.mutation.score.score);

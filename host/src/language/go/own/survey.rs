@@ -58,7 +58,7 @@ impl Go {
             tokio::select! { each = each => each, never = explain => match never {} }
         };
         let (each, vet) = tokio::try_join!(biased; each, vet)?;
-        let mut survey = Survey { reaches_suite: true, ..Survey::default() };
+        let mut survey = Survey::default();
         for one in each {
             one.coverage.iter().for_each(|own| survey.coverage.get_or_insert_default().add(own));
             survey.tests.extend(one.tests);
