@@ -68,12 +68,23 @@ function ask(question) {
   });
 }
 
-/** Waits for a job, then tells the sandbox that what follows is untrusted. */
-function takeJob() {
+/** Waits for a job. */
+function awaitJob() {
   const job = receive();
   if (!job) process.exit();
   session.nonce = job.nonce;
+  return job;
+}
+
+/** Tells the sandbox that what follows is held against the package or its tests. */
+function arm() {
   existsSync('/.testwright-arm');
+}
+
+/** For a guest with nothing to prepare. */
+function takeJob() {
+  const job = awaitJob();
+  arm();
   return job;
 }
 
@@ -91,4 +102,4 @@ function clip(text, limit) {
   return (text.length > limit ? `${text.slice(0, limit)}…` : text).toWellFormed();
 }
 
-module.exports = { session, receive, send, ask, takeJob, sayLoaded, clip };
+module.exports = { session, receive, send, ask, awaitJob, arm, takeJob, sayLoaded, clip };

@@ -86,6 +86,10 @@ function install(setup, surroundings, whileLoading = (load) => load()) {
       compiledForNode(setup, file) ? module._compile('', file) : ofNode(module, file);
   }
 
+  /** @type {import('node:worker_threads').Worker[]} As a logger starts them, each time that it loads. */
+  const workers = [];
+  if (setup.reloads) process.on('worker', (worker) => workers.push(worker));
+
   /** @type {Loader} */
   const loader = {
     load(file, life = 0) {
@@ -99,6 +103,7 @@ function install(setup, surroundings, whileLoading = (load) => load()) {
       return module.exports;
     },
     forget() {
+      for (const worker of workers.splice(0)) void worker.removeAllListeners().terminate();
       for (const file of Object.keys(Module._cache))
         if (isOwn(setup, file)) delete Module._cache[file];
     },

@@ -36,4 +36,5 @@ mod services;
 mod shards;
 mod sharing;
 mod suite;
+mod toolchains;
 mod verdicts;

@@ -108,12 +108,12 @@ fn a_bare_folder_and_a_single_file_are_packages_too() {
 }
 
 #[test]
-fn an_application_that_starts_a_server_is_told_how_to_name_its_modules() {
+fn an_entry_that_starts_a_server_gives_way_to_the_other_modules() {
     let project =
         Project::with_source("require('./prices'); require('http').createServer().listen(8080);");
     project.write("prices.js", "exports.net = (gross) => gross / 1.2;");
-    assert_has(project.run(&["explore"]).exits(2).stderr, "prices.js");
-    assert!(paths(&project, "prices.js")[0].ends_with(".net"));
+    assert_eq!(paths(&project, "."), ["lib/prices.js.net"]);
+    assert_has(project.run(&["explore", "index.js"]).exits(2).stderr, "it starts a server");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 'use strict';
 
 const path = require('node:path');
-const { send, takeJob, clip } = require('../channel.js');
+const { send, awaitJob, clip } = require('../channel.js');
 const { install } = require('../loader.js');
 const { prepare } = require('../project/manner.js');
 const { createLocator } = require('./locate.js');
@@ -28,7 +28,7 @@ function describe(error, root) {
 
 async function main() {
   /** @type {{setup: import('../hooks.js').Setup, root: string}} */
-  const { setup, root } = takeJob();
+  const { setup, root } = awaitJob();
   const importModule = (/** @type {string} */ url) => import(url);
   const surroundings = { folder: path.dirname(__dirname), importModule };
   const loader = install(setup, { ...surroundings, project: await prepare(setup, surroundings) });

@@ -2,7 +2,7 @@
 'use strict';
 
 const path = require('node:path');
-const { receive, send, takeJob, clip } = require('../channel.js');
+const { receive, send, awaitJob, clip } = require('../channel.js');
 const { refill, isSpent, allowance } = require('../fuel.js');
 const { prepare } = require('../project/manner.js');
 const { loop } = require('./loop.js');
@@ -102,7 +102,7 @@ function judgeOf(suite, usual) {
 }
 
 async function main() {
-  const job = takeJob();
+  const job = awaitJob();
   const importModule = (/** @type {string} */ url) => import(url);
   const surroundings = { folder: path.dirname(__dirname), importModule };
   const project = await prepare(job.setup, surroundings);

@@ -2,7 +2,7 @@
 'use strict';
 
 const path = require('node:path');
-const { receive, send, takeJob, clip } = require('../channel.js');
+const { receive, send, awaitJob, clip } = require('../channel.js');
 const { refill, allowance } = require('../fuel.js');
 const { install } = require('../loader.js');
 const { prepare } = require('../project/manner.js');
@@ -45,7 +45,7 @@ const SLOW_READING = 250;
 
 async function main() {
   /** @type {Job} */
-  const job = takeJob();
+  const job = awaitJob();
   if (job.zone) process.env.TZ = job.zone;
   const importModule = (/** @type {string} */ url) => import(url);
   const surroundings = { folder: path.dirname(__dirname), importModule };

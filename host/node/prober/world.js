@@ -95,7 +95,7 @@ function isOpenFile(descriptor) {
 
 /** What the event loop waits for. */
 function pending() {
-  return activeResources().filter((kind) => !/^(Pipe|TTY)Wrap$/.test(kind));
+  return activeResources().filter((kind) => !/^((Pipe|TTY)Wrap|MessagePort)$/.test(kind));
 }
 
 /** Timers fire as soon as nothing else is left to do. */

@@ -1,6 +1,7 @@
 // Gives a guest the surroundings in which the package's own runner loads its code.
 'use strict';
 
+const { arm } = require('../channel.js');
 const { openApi } = require('./api.js');
 const { createDom } = require('./dom.js');
 const { Mocks } = require('./mocks.js');
@@ -41,12 +42,13 @@ function metaEnv({ variables, withheld, environment }) {
 }
 
 /**
- * Comes before any watcher, since what these tools do as they load is not the package's doing.
+ * Comes before any watcher, and ends by arming the sandbox, since what
+ * these tools do as they load is not the package's doing.
  * @param {import('../hooks.js').Setup} setup
  * @param {import('../loader.js').Surroundings} surroundings
  */
 async function prepare({ manner, tests, own }, { importModule }) {
-  if (!manner) return null;
+  if (!manner) return arm(), null;
   Object.assign(globalThis, manner.globals);
   const [dom, mocks] = [createDom(manner, importModule), new Mocks()];
   await dom.show(manner.environment);
@@ -55,7 +57,9 @@ async function prepare({ manner, tests, own }, { importModule }) {
     manner.setupFiles.length > 0 ||
     Object.values(tests).some(({ source }) => USES_API.test(source));
   const parts = { manner, mocks, env: metaEnv(manner) };
-  return { ...parts, dom, api: isWanted ? await openApi(parts, importModule) : null };
+  const api = isWanted ? await openApi(parts, importModule) : null;
+  arm();
+  return { ...parts, dom, api };
 }
 
 /** @typedef {NonNullable<Awaited<ReturnType<typeof prepare>>>} Project */

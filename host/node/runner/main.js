@@ -2,7 +2,7 @@
 'use strict';
 
 const assert = require('node:assert');
-const { send, takeJob, sayLoaded, clip } = require('../channel.js');
+const { send, awaitJob, sayLoaded, clip } = require('../channel.js');
 const { install } = require('../loader.js');
 const { prepare } = require('../project/manner.js');
 const { watchChance } = require('./chance.js');
@@ -54,7 +54,7 @@ class Part {
 async function main(surroundings) {
   const root = createRoot();
   /** @type {Job} */
-  const job = takeJob();
+  const job = awaitJob();
   const files = Object.keys(job.setup.tests);
   if (job.zone) process.env.TZ = job.zone;
   Object.assign(process.env, job.variables);

@@ -27,6 +27,8 @@ function watchVariables(tests, isRunning) {
   const used = { loading: new Set(), running: new Set(), saved: new Set() };
   /** @type {Map<string, string | undefined>} What a test has set, with what it was before. */
   const own = new Map();
+  /** @type {Set<string>} What was set while loading with no look at what it was, as in a set-up file. */
+  const fixed = new Set();
   const names = tests.map((file) => file.slice(file.lastIndexOf('/')));
   const isTest = (/** @type {string} */ file) => names.some((name) => file.endsWith(name));
   let real = process.env;
@@ -34,8 +36,8 @@ function watchVariables(tests, isRunning) {
   /** @param {string | symbol} name */
   function read(name) {
     const usual = isRunning() ? used.running : used.loading;
-    if (typeof name !== 'string' || name in Object.prototype || name === 'toJSON') return;
-    if (own.has(name) || usual.has(name)) return;
+    if (typeof name !== 'string' || name in Object.prototype || name === 'toJSON' || name === 'then') return;
+    if (own.has(name) || usual.has(name) || fixed.has(name)) return;
     const file = caller();
     if (!file.startsWith('node:')) (isTest(file) ? used.saved : usual).add(name.toWellFormed());
   }
@@ -44,6 +46,7 @@ function watchVariables(tests, isRunning) {
   function change(name) {
     if (typeof name !== 'string' || own.has(name)) return;
     if (isRunning() || isTest(caller())) own.set(name, real[name]);
+    else if (!used.loading.has(name) && !used.loading.has('*')) fixed.add(name);
     // One that is deleted and not put back shows only where it was set.
     if (own.has(name)) used.saved.add(name.toWellFormed());
   }

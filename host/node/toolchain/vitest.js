@@ -64,7 +64,7 @@ async function open({ words, root }) {
     async resolve(specifier, from) {
       const id = specifier.replace(/^\/@id\//, '').replace('__x00__', '\0');
       const found = await server.pluginContainer.resolveId(id, from, { ssr });
-      const file = found?.id.replace(/[?&]v=\w+$/, '') ?? id;
+      const file = (found?.id ?? id).replace(/(?<=[?&])(import|[vt]=\w+)(&|$)/g, '').replace(/[?&]$/, '');
       if (found && !found.external) return file;
       if (file.startsWith('\0') || (path.isAbsolute(file) && fs.existsSync(file))) return file;
       return ifThere(() => fileURLToPath(find(file))) ?? null;

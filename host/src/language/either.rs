@@ -135,6 +135,16 @@ impl Language {
         Duration::from_millis(if matches!(self, Self::Go(_)) { 24 } else { 8 })
     }
 
+    /// About what it costs on top of that to start the processes of such a run.
+    pub fn starting(&self) -> Duration {
+        if let Self::JavaScript(js) = self { 20 * js.load_time() } else { Duration::ZERO }
+    }
+
+    /// Work that is done once for a package's content, and that no search should pay for.
+    pub async fn warm_up(&self) -> Result<()> {
+        if let Self::JavaScript(js) = self { js.warm_up().await } else { Ok(()) }
+    }
+
     /// What makes a test skipped.
     pub fn skip(&self) -> &'static str {
         match self {

@@ -97,7 +97,7 @@ pub async fn texts(language: &Language, drafts: &[Draft]) -> Result<Vec<(PathBuf
 
 /// Gives each file that is for another runner the ending that this one wants.
 pub fn rename_outdated(language: &Language, suite: &Suite, drafts: &mut [Draft]) {
-    let (_, ending) = language.suite_file("index");
+    let (_, ending) = language.suite_file("");
     let mut taken = Vec::from_iter(drafts.iter().map(|draft| draft.path.clone()));
     for draft in drafts.iter_mut().filter(|draft| draft.is_outdated) {
         let name = language.relative(&draft.path).unwrap_or_default();
@@ -139,7 +139,7 @@ pub fn place(
 ) {
     for Chosen { function, source, is_observed } in chosen {
         let (stem, ending) =
-            language.suite_file(function.location.as_ref().map_or("index", |span| &span.path));
+            language.suite_file(function.location.as_ref().map_or("", |span| &span.path));
         let path = suite.place(&stem, &ending);
         if files.contains(&path) || groups.contains(&function.title) {
             continue;

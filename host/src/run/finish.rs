@@ -53,7 +53,8 @@ async fn analyse<'a>(
         return None;
     }
     progress(Event::Note("Trying mutants".into()));
-    let stop = within(setup.clock.for_ending(0.6), interrupt);
+    let least = setup.workbench.language.starting() / 2;
+    let stop = within(setup.clock.for_ending(0.6).map(|time| time.max(least)), interrupt);
     let why = match Analysis::of(
         &setup.workbench.language,
         setup.jobs,

@@ -184,7 +184,7 @@ async fn conduct(
         let time = if interrupt.is_cancelled() {
             Some(Duration::from_secs(5))
         } else {
-            clock.for_checking(probing.checking())
+            clock.for_checking(probing.checking() + language.starting())
         };
         probed = probing.conclude(cores, time).await?;
     }

@@ -1,6 +1,6 @@
 //! Has a pool of tests meet the mutants, for the choice of tests and for the score.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -28,8 +28,12 @@ pub struct Mutation {
     pub seconds: f64,
     /// In the order of the source, those that a test reaches first.
     pub survivors: Vec<Judged>,
-    #[serde(skip)]
+    #[serde(rename = "files", serialize_with = "files_of")]
     pub all: Vec<Judged>,
+}
+
+fn files_of<S: serde::Serializer>(all: &[Judged], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(BTreeSet::from_iter(all.iter().map(|one| &one.mutant.path)))
 }
 
 /// What `mutate` finds.

@@ -220,6 +220,9 @@ impl Setup {
                 }
             )
         );
+        if !order.dry_run {
+            clock.paused(workbench.language.warm_up()).await?;
+        }
         let functions = targets::narrow(filter.apply(found.clone())?, changes.as_ref());
         let shard = order.shard.map(|shard| (shard, digest(functions.iter().map(|one| &one.path))));
         let functions = order.shard.map_or(functions.clone(), |shard| shard.of(functions));

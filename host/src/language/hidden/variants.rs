@@ -72,11 +72,14 @@ impl Variant {
         }
     }
 
-    fn halves(&self) -> [Self; 2] {
-        [0, 1].map(|half| {
-            let variables = self.variables.clone().into_iter().skip(half).step_by(2).collect();
+    /// Halving pays only where few of many are to blame.
+    fn parts(&self) -> Vec<Self> {
+        let count = if self.variables.len() > 8 { 2 } else { self.variables.len() };
+        let part = |first: usize| {
+            let variables = self.variables.clone().into_iter().skip(first).step_by(count).collect();
             Self { variables, ..self.clone() }
-        })
+        };
+        (0..count).filter(|_| count > 1).map(part).collect()
     }
 }
 
@@ -117,9 +120,7 @@ impl Hidden<'_> {
                 if !variant.variables.is_empty() {
                     self.memo.unloadable.borrow_mut().insert(variant.variables.clone());
                 }
-                queue.extend(
-                    (variant.variables.len() > 1).then(|| variant.halves()).into_iter().flatten(),
-                );
+                queue.extend(variant.parts());
                 continue;
             };
             untried.retain(|name| !variant.variables.contains_key(name));

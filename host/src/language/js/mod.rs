@@ -143,6 +143,10 @@ impl JavaScript {
         if self.policy.readable(file) { &self.package.private } else { &self.project().0 }
     }
 
+    pub fn load_time(&self) -> std::time::Duration {
+        self.surface().took
+    }
+
     fn hidden(&self) -> Hidden<'_> {
         let Self { package: Package { root, private, .. }, policy, memo, .. } = self;
         Hidden { root, top: root, policy, private, memo }

@@ -137,6 +137,7 @@ impl JavaScript {
                         .send(&json!(self.locate(&specifier, &from, esm).await?).to_string())
                         .await;
                     deadline += started.elapsed();
+                    waited += started.elapsed() * u32::from(current.is_some());
                 }
                 Some(Said::Titles(listed)) => titles = listed,
                 Some(Said::Begin(case)) => {

@@ -121,11 +121,20 @@ impl JavaScript {
         self.package.setup_files = manner.setup_files.clone();
         let is_empty = !manner.compiles && manner.setup_files.is_empty();
         self.toolchain.manner = (!is_empty).then_some(manner);
-        // A compiler may take seconds over its first file, which no search should pay for.
+        // A compiler may take seconds over its first file.
         if let Some(first) =
             self.package.targets().next().filter(|one| self.is_for_toolchain(&one.file))
         {
             self.served(&first.file, false).await?;
+        }
+        Ok(())
+    }
+
+    /// Has the runner compile, with counters, all that exploring has loaded. It is slow only once.
+    pub async fn warm_up(&self) -> Result<()> {
+        let loaded = Vec::from_iter(self.served.borrow().keys().map(|(file, _)| file.clone()));
+        for file in loaded.iter().filter(|file| self.is_for_toolchain(file)) {
+            self.watched(file).await?;
         }
         Ok(())
     }

@@ -96,7 +96,10 @@ impl Definitions {
         let started =
             &self.written[..self.written.partition_point(|one| one.span.start as usize <= offset)];
         let mut around = started.iter().rev().filter(|one| offset < one.span.end as usize);
-        let inner = around.next()?;
+        // A coarse source map leads to the start of the statement.
+        let end = self.line_starts.get(line + 1).copied().unwrap_or(usize::MAX);
+        let next = self.written.get(started.len()).filter(|one| (one.span.start as usize) < end);
+        let inner = around.next().or(next)?;
         // A class is found at its constructor.
         let constructor = is_class
             && self.text[inner.span.start as usize..]

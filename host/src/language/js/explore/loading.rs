@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
@@ -107,8 +107,11 @@ impl JavaScript {
     async fn load<'a>(&self, mut entries: Vec<&'a Entry>) -> Result<Loaded<'a>> {
         let (mut failures, mut last) = (Vec::new(), Report::default());
         while !entries.is_empty() && failures.len() <= MOST_RESTARTS {
-            let Session { done, timed_out, report, current, .. } = self.load_once(&entries).await?;
+            let began = Instant::now();
+            let Session { done, timed_out, report, current, waited, .. } =
+                self.load_once(&entries).await?;
             if let Some(mut found) = done {
+                found.took = began.elapsed().saturating_sub(waited);
                 for (module, &entry) in found.modules.iter_mut().zip(&entries) {
                     module.specifier = entry.specifier.clone();
                     failures.extend(module.error.clone().map(|failure| {

@@ -10,6 +10,7 @@ mod usages;
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -28,6 +29,8 @@ pub struct Surface {
     pub modules: Vec<Module>,
     /// Whether it starts a timer that keeps Node running.
     pub lingers: bool,
+    /// About how long a process takes to load it.
+    pub took: Duration,
     /// Node's own, and any that it adds.
     pub globals: HashSet<String>,
     /// By function: what a test imports, and the expression that then names the function.
@@ -58,6 +61,8 @@ struct Found {
     /// The text of sources that source maps hold.
     sources: HashMap<PathBuf, String>,
     lingers: bool,
+    #[serde(skip)]
+    took: Duration,
     globals: HashSet<String>,
 }
 
@@ -106,6 +111,7 @@ impl JavaScript {
         let _ = self.surface.set(Rc::new(Surface {
             modules: found.modules,
             lingers: found.lingers,
+            took: found.took,
             globals: found.globals,
             routes,
             private,

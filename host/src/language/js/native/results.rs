@@ -98,7 +98,9 @@ pub fn gist(output: &str) -> String {
         lines.filter(|line| !line.is_empty() && !line.starts_with("at ") && !is_banner(line)),
     );
     let tells = |line: &&str| {
-        ["Error:", "Error [", "error ", "ERROR", "ERR_"].iter().any(|sign| line.contains(sign))
+        ["Error:", "Error [", "error ", "ERROR", "ERR_", "× ", "✖ "]
+            .iter()
+            .any(|sign| line.contains(sign))
     };
     let Some(at) = lines.iter().position(tells).or(lines.len().checked_sub(1)) else {
         return "no output".to_owned();

@@ -21,7 +21,7 @@ pub fn is_never_covered(name: &str) -> bool {
             "**/*.d.{ts,cts,mts}",
             "{test,test-*}.*",
             "**/*{.,-}test.*",
-            "**/*.{spec,test-d,e2e-spec}.*",
+            "**/*.{spec,test-d,tst,e2e-spec}.*",
             "**/{ava,babel,nyc,jest,karma,rollup,webpack,vite,vitest}.config.*",
         ])
     });

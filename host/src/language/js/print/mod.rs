@@ -18,7 +18,15 @@ pub(super) use merge::merge;
 impl JavaScript {
     /// The start and the end of the name of the suite's file for a source file, from the package's folder.
     pub fn suite_file(&self, source: &str) -> (String, String) {
-        let (stem, ending) = self.layout().file(source);
+        // A function that a dependency has made goes with the package's first module.
+        let (layout, first) = (self.layout(), self.package.targets().next());
+        let first = first.and_then(|one| self.package.relative(&one.file));
+        let first = first.filter(|_| matches!(layout.place, Place::Beside(_)));
+        let (stem, ending) = layout.file(if source.is_empty() {
+            first.as_deref().unwrap_or("index")
+        } else {
+            source
+        });
         let theirs = self.package.root.join(format!("{stem}{ending}")).with_extension("");
         let is_twin =
             |file: &PathBuf| file.with_extension("").as_os_str().eq_ignore_ascii_case(&theirs);
