@@ -85,6 +85,15 @@ fn a_test_that_makes_one_of_theirs_fail_is_dropped() {
 }
 
 #[test]
+fn a_suspected_bug_that_go_vet_refuses_is_not_written() {
+    let project = module(
+        "import \"fmt\"\n\nfunc Two() int { return 2 }\n\nfunc Sayf(format string, all ...any) string {\n\tif format == \"%d\" && len(all) == 0 {\n\t\treturn format[len(format)+1:]\n\t}\n\treturn fmt.Sprintf(format, all...)\n}\n",
+    );
+    assert_has(probing(&project, &[]).stderr, "suspected_bugs_gen_test.go is not written");
+    project.shell("go vet .").exits(0);
+}
+
+#[test]
 fn slow_tests_count_in_full_and_are_paid_for_once() {
     let project = module(
         "import \"time\"\n\nfunc Nap() int {\n\ttime.Sleep(12 * time.Second)\n\treturn 1\n}\n",

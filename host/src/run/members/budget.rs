@@ -9,7 +9,7 @@ use crate::run::Stop;
 use crate::run::clock::Used;
 
 /// With less time than this a member gets no suite, so it is better to do fewer of them.
-const LEAST_TIME: Duration = Duration::from_secs(8);
+const LEAST_TIME: Duration = Duration::from_secs(5);
 
 /// What a member with neither tests nor a runner counts for, against one of its size that has.
 const UNTESTED_WEIGHT: f64 = 0.25;
@@ -26,7 +26,9 @@ pub struct Budget {
 /// A member, and its share of what is left when its turn comes.
 pub struct Turn<'a> {
     pub member: &'a Member,
-    pub share: f64,
+    share: f64,
+    /// How many come after it.
+    waiting: u32,
 }
 
 /// The lesser of two limits.
@@ -59,18 +61,25 @@ impl Budget {
         let turns = members.iter().enumerate().map(|(place, (member, _))| Turn {
             member,
             share: weights[place] / weights[place..].iter().sum::<f64>(),
+            waiting: (members.len() - place - 1) as u32,
         });
         turns.collect()
     }
 
-    /// `given` with this share of each budget, or with the member's `own` limit if that is lower.
-    pub fn allot(&self, share: f64, own: &Settings, given: Settings) -> Settings {
+    /// It leaves the least for each of those that wait, if it can.
+    fn time_for(&self, turn: &Turn) -> Option<Duration> {
+        let spare = self.time?.saturating_sub(LEAST_TIME * turn.waiting);
+        self.time.map(|left| left.mul_f64(turn.share).min(spare).max(LEAST_TIME).min(left))
+    }
+
+    /// `given` with a member's share of each budget, or with its own limit if that is lower.
+    pub fn allot(&self, turn: &Turn, given: Settings) -> Settings {
+        let (own, share) = (&turn.member.settings, turn.share);
         let part = |left: usize| (left as f64 * share).ceil() as usize;
-        let time = self.time.map(|left| left.mul_f64(share).max(LEAST_TIME).min(left));
         let tokens = self.tokens.map(|left| (left as f64 * share).ceil() as u64);
         let cost = least(self.cost.map(|left| left * share), own.max_cost.map(|most| most.0));
         Settings {
-            time_limit: least(time, own.time_limit),
+            time_limit: least(self.time_for(turn), own.time_limit),
             max_requests: least(self.requests.map(part), own.max_requests),
             max_tokens: least(tokens, own.max_tokens),
             max_cost: cost.map(Dollars),
@@ -79,8 +88,12 @@ impl Budget {
         }
     }
 
-    pub fn charge(&mut self, used: Used) {
-        self.time = self.time.map(|left| left.saturating_sub(used.time));
+    /// Checking a suite is never cut short, so a member may pass its time. That comes out of the
+    /// others' shares, but does not cost them their turns.
+    pub fn charge(&mut self, turn: &Turn, used: Used) {
+        self.time = self.time.zip(self.time_for(turn)).map(|(left, allotted)| {
+            left.saturating_sub(used.time).max((left - allotted).min(LEAST_TIME * turn.waiting))
+        });
         self.requests = self.requests.map(|left| left.saturating_sub(used.requests));
         self.tokens = self.tokens.map(|left| left.saturating_sub(used.tokens));
         self.cost = self.cost.map(|left| (left - used.cost).max(0.0));
@@ -133,26 +146,35 @@ mod tests {
         let (none, seconds) = (Settings::default, Duration::from_secs);
         let (max_tokens, max_cost) = (Some(1000), Some(Dollars(2.0)));
         let whole = Settings { max_requests: Some(9), max_tokens, max_cost, ..none() };
+        let settings = Settings { max_requests: Some(6), time_limit: Some(seconds(600)), ..none() };
+        let all = [member("a", true, false), Member { settings, ..member("b", true, false) }];
         let mut budget = Budget::of(&whole, Some(seconds(100)));
+        let turns = budget.turns(all.iter().zip([1, 1]).collect());
         let limits = |one: Settings| {
             (one.time_limit, one.max_requests, one.max_tokens, one.max_cost.map(|most| most.0))
         };
-        let first = budget.allot(0.5, &none(), none());
+        let first = budget.allot(&turns[0], none());
         assert_eq!(first.max_executions, None);
         assert_eq!(limits(first), (Some(seconds(50)), Some(5), Some(500), Some(1.0)));
-        budget.charge(Used {
-            time: seconds(10),
-            requests: 2,
-            tokens: 1200,
-            cost: 0.5,
-            executions: 7,
-        });
-        let own = Settings { max_requests: Some(6), time_limit: Some(seconds(600)), ..none() };
-        let last = budget.allot(1.0, &own, none());
+        let used = Used { time: seconds(10), requests: 2, tokens: 1200, cost: 0.5, executions: 7 };
+        budget.charge(&turns[0], used);
+        let last = budget.allot(&turns[1], none());
         assert_eq!(limits(last), (Some(seconds(90)), Some(6), Some(0), Some(1.5)));
-        assert_eq!(budget.allot(0.01, &none(), none()).time_limit, Some(LEAST_TIME));
-        assert!(budget.shortage().is_none());
-        budget.charge(Used { time: seconds(95), ..Used::default() });
-        assert!(matches!(budget.shortage(), Some((Stop::TimeLimit, _))));
+    }
+
+    #[test]
+    fn each_member_that_the_time_reaches_for_gets_a_turn_however_long_the_others_take() {
+        let all = ["a", "b", "c"].map(|name| member(name, true, false));
+        for (limit, expected) in [(60, &[50, 5, 5][..]), (15, &[5, 5, 5]), (8, &[5, 3])] {
+            let mut budget = Budget::of(&Settings::default(), Some(Duration::from_secs(limit)));
+            let mut given = Vec::new();
+            for turn in budget.turns(all.iter().zip([1_000_000, 1, 1]).collect()) {
+                if budget.shortage().is_none() {
+                    given.extend(budget.time_for(&turn).map(|time| time.as_secs()));
+                    budget.charge(&turn, Used { time: Duration::from_secs(99), ..Used::default() });
+                }
+            }
+            assert_eq!(given, expected);
+        }
     }
 }

@@ -27,7 +27,12 @@ fn gist(summary: &Summary) -> String {
     for gate in &summary.unmet_gates {
         gist += &format!("; its own {} is not met", gate.name);
     }
-    gist.extend(summary.script_to_add.iter().map(|script| format!("; add the script {script}")));
+    gist.extend(
+        summary
+            .script_to_add
+            .iter()
+            .map(|script| format!("; for `npm test` to run them, put {script} in its scripts")),
+    );
     gist
 }
 
@@ -79,7 +84,7 @@ impl Workspace {
         let mut budget = Budget::of(&settings, clock::limit(&settings));
         let (turns, mut totals) = (budget.turns(members), Totals::new(self, model));
         let (mut scores, mut error, mut halt) = (Scores::default(), None, None);
-        for (place, &Turn { member, share }) in turns.iter().enumerate() {
+        for (place, turn @ &Turn { member, .. }) in turns.iter().enumerate() {
             let interrupted = (Stop::Interrupted, "the run was interrupted first");
             halt = halt.or(interrupt.is_cancelled().then_some(interrupted));
             // However small the budget, one member gets it.
@@ -93,7 +98,7 @@ impl Workspace {
             // The gates of the whole are for the totals.
             let (min_coverage, min_mutation) = (own.min_coverage, own.min_mutation);
             let given = Settings { min_coverage, min_mutation, ..order.settings };
-            order.settings = budget.allot(share, own, given);
+            order.settings = budget.allot(turn, given);
             let (machine, loading) = (&self.machine_for(member, machine), Instant::now());
             let setup =
                 match interrupt.run_until_cancelled(self.set_up(order, member, machine)).await {
@@ -105,7 +110,7 @@ impl Workspace {
                     Some(Err(error)) => {
                         // The first may have waited for a download or a build, which does not count.
                         let time = if place > 0 { loading.elapsed() } else { Default::default() };
-                        budget.charge(Used { time, ..Used::default() });
+                        budget.charge(turn, Used { time, ..Used::default() });
                         roll.skip(member, error, machine);
                         continue;
                     }
@@ -116,7 +121,7 @@ impl Workspace {
                     }
                 };
             let ended = crate::run::run(&setup, &machine.progress, interrupt).await;
-            budget.charge(setup.clock.used());
+            budget.charge(turn, setup.clock.used());
             // An error of the model's would end the next member's run too.
             let is_general = ended.as_ref().is_ok_and(|ended| ended.error.is_some());
             let ended = ended.unwrap_or_else(|error| Ended { summary: None, error: Some(error) });

@@ -19,7 +19,7 @@ impl Workspace {
             budget.turns(self.members.iter().map(|one| (one, one.contents.bytes)).collect());
         let (mut roll, mut scores) = (Roll::default(), Scores::default());
         let (mut total, mut all_regressions, mut own_gate) = (None, Vec::new(), None);
-        for (place, &Turn { member, share }) in turns.iter().enumerate() {
+        for (place, turn @ &Turn { member, .. }) in turns.iter().enumerate() {
             if let Some((_, reason)) = budget.shortage().filter(|_| total.is_some()) {
                 roll.parts.push(member.left(Status::Unreached, reason));
                 continue;
@@ -28,12 +28,12 @@ impl Workspace {
             let (own, began) = (&member.settings, Instant::now());
             let settings = given.clone().or(own.clone()).or(self.settings.clone());
             let settings =
-                budget.allot(share, own, Settings { min_mutation: own.min_mutation, ..settings });
+                budget.allot(turn, Settings { min_mutation: own.min_mutation, ..settings });
             let machine = &self.machine_for(member, machine);
             let limit = settings.time_limit.unwrap_or_default();
             let scored = crate::run::mutate(&member.path, settings, machine).await;
             // The limit is for trying mutants, and not for the builds and the tests' first run.
-            budget.charge(Used { time: began.elapsed().min(limit), ..Used::default() });
+            budget.charge(turn, Used { time: began.elapsed().min(limit), ..Used::default() });
             match scored {
                 Ok(scored) => {
                     let gist = format!("{}% of mutants", scored.mutation.score.score);
