@@ -70,10 +70,15 @@ impl Store {
         let ours = [
             package.join(FOLDER),
             store.file.clone(),
+            store.beside("node_modules"),
             store.beside("reports"),
             store.beside("lock"),
         ];
-        if let Some(link) = ours.iter().find(|path| path.is_symlink()) {
+        let is_our_link = |path: &Path| {
+            path.ends_with("reports")
+                && fs::read_link(path).is_ok_and(|to| to == Path::new("node_modules"))
+        };
+        if let Some(link) = ours.iter().find(|path| path.is_symlink() && !is_our_link(path)) {
             bail!(Problem::input(
                 format!("{} is a link", link.display()),
                 "remove it; Testwright writes only inside the package"
