@@ -36,7 +36,7 @@ struct Stage<'a> {
 }
 
 /// The slowest first, each to the share that has the least so far.
-fn deal<'a>(mut slow: Vec<&'a Observed>) -> Vec<Vec<&'a Observed>> {
+fn deal(mut slow: Vec<&Observed>) -> Vec<Vec<&Observed>> {
     let mut shares = vec![Vec::<&Observed>::new(); slow.len().min(MOST_SHARES)];
     slow.sort_by(|one, other| other.seconds.total_cmp(&one.seconds));
     for test in slow {
