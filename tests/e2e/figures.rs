@@ -130,7 +130,7 @@ fn vitest_reads_its_settings_in_the_sandbox() {
 }
 
 #[test]
-fn go_tells_each_packages_trouble_and_why_a_test_was_dropped() {
+fn go_tells_each_package_that_fails_and_runs_what_its_tests_prepare() {
     let project = go::module("var Unit = \"m\"\n\nfunc Label() string { return \"1 \" + Unit }\n");
     project.write("lib_test.go", "package lib\n\nimport \"testing\"\n\nfunc init() { Unit = \"ft\" }\n\nfunc TestOwn(t *testing.T) {}\n");
     for name in ["a", "b"] {
@@ -140,14 +140,11 @@ fn go_tells_each_packages_trouble_and_why_a_test_was_dropped() {
         );
         project.write(format!("{name}/code_test.go"), format!("package {name}\n\nimport \"testing\"\n\nfunc TestBroken(t *testing.T) {{ t.Fail() }}\n"));
     }
-    let ran = go::probing(&project, &["./..."]);
+    let summary = go::probing(&project, &["./..."]).json();
     for name in ["a", "b"] {
-        assert_has(
-            &ran.stderr,
-            &format!("example.com/lib/{name} fail in the sandbox, as TestBroken does"),
-        );
+        assert_has(&summary["failingBefore"], &format!("lib/{name}: --- FAIL: TestBroken"));
     }
-    assert_has(&ran.json()["untested"], "it fails under go test");
+    assert_has(project.read("lib_gen_test.go"), "\"1 ft\"");
 }
 
 #[test]

@@ -243,9 +243,9 @@ impl Stage<'_> {
             let is_innermost = |name: &&String| {
                 !ran.failed.iter().any(|other| other.starts_with(&format!("{name}/")))
             };
+            let said = self.go.fit_to_report(&ran.complaint());
             let failed = ran.failed.iter().filter(is_innermost);
-            let titles =
-                Vec::from_iter(failed.flat_map(|name| self.titles(name, &ran.complaint())));
+            let titles = Vec::from_iter(failed.flat_map(|name| self.titles(name, &said)));
             if ran.is_ok() {
                 return Ok(Rehearsal::Passed);
             } else if !titles.is_empty() {
@@ -259,7 +259,7 @@ impl Stage<'_> {
             }
             let without = self.start(&[], &theirs, flags).await?;
             if without.is_ok() {
-                let why = format!("with it, {}", ran.complaint());
+                let why = format!("with it, {said}");
                 let spoiler = self.spoiler(&theirs, flags).await?;
                 return Ok(Rehearsal::Failed(self.titles(spoiler, &why)));
             }
@@ -268,7 +268,8 @@ impl Stage<'_> {
             theirs
                 .retain(|one| !one.names().any(|name| without.failed.iter().any(|it| it == name)));
             if theirs.len() == before {
-                let why = format!("its own tests fail with none of ours: {}", without.complaint());
+                let said = self.go.fit_to_report(&without.complaint());
+                let why = format!("its own tests fail with none of ours: {said}");
                 return Ok(Rehearsal::Unchecked(Unchecked::left_out("go test", why)));
             }
         }

@@ -145,6 +145,19 @@ impl<'a> Runner<'a> {
 }
 
 impl Go {
+    /// What a run has said, for a summary. These runs see keys unmasked, and may print any part of one.
+    pub(super) fn fit_to_report(&self, said: &str) -> String {
+        let private = &self.toolbox.private;
+        // Reading the code is what finds its keys.
+        private.code();
+        if !private.has_masked() {
+            return said.to_owned();
+        }
+        let failed = said.lines().find_map(|line| line.strip_prefix("--- FAIL: "));
+        let name = failed.and_then(|rest| rest.split([' ', '/']).next()).unwrap_or("it");
+        format!("{name} fails; what it prints is left out, since the module holds keys")
+    }
+
     /// In a sandbox of its own, so that it is known what the run was refused.
     pub(super) async fn run_once(&self, binary: &Binary, place: Place, run: &Run) -> Result<Ran> {
         let mut runner = Runner::new(self, binary, place);

@@ -85,7 +85,9 @@ impl Go {
 
     async fn survey_package(&self, package: &Package, own: &Result<Own, Unfit>) -> Result<Survey> {
         let (mut survey, path) = (Survey::default(), &package.path);
-        let failing = |said: &str| Unchecked::failed("go test", format!("in {path}: {said}"));
+        let failing = |said: &str| {
+            Unchecked::failed("go test", format!("in {path}: {}", self.fit_to_report(said)))
+        };
         let own = match own {
             Ok(own) => own,
             Err(unfit) => {
