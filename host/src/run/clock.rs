@@ -136,7 +136,7 @@ impl Clock {
     pub fn for_checking(&self, usual: Duration) -> Option<Duration> {
         let left = self.whole_left()?;
         Some(if self.owed.is_zero() {
-            left.max(Duration::from_secs(6) + 3 * usual + self.builds)
+            left.max(Duration::from_secs(6) + 3 * (usual + self.builds))
         } else {
             left.saturating_sub(self.owed / 2).max(self.for_ending(0.0)? + 3 * usual + self.builds)
         })
@@ -207,7 +207,7 @@ mod tests {
             clock.expect_builds(packages);
             [clock.left(), clock.for_checking(Duration::ZERO)].map(|time| time.unwrap().as_secs())
         };
-        assert_eq!([1, 2, 11].map(times), [[15, 19], [12, 19], [10, 36]]);
+        assert_eq!([1, 2, 11].map(times), [[15, 19], [12, 19], [10, 96]]);
     }
 
     #[test]

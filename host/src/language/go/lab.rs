@@ -93,7 +93,8 @@ impl Go {
             builds.extend((place == builds.len()).then_some(build));
         }
         let own = self.own_cases(specimens).await?;
-        anyhow::ensure!(!cases.is_empty() || !own.is_empty(), "none of the tests can be run");
+        let has_cases = !cases.is_empty() || !own.is_empty();
+        anyhow::ensure!(has_cases || specimens.is_empty(), "none of the tests can be run");
         let waiting = if own.iter().any(|(_, case)| case.waits()) { WAITING_LABS } else { 0 };
         let shared = Rc::new(Shared {
             cases: cases.into(),
