@@ -36,7 +36,7 @@ struct Stage<'a> {
 }
 
 /// The slowest first, each to the share that has the least so far.
-fn deal<'a>(mut slow: Vec<&'a Observed>) -> Vec<Vec<&'a Observed>> {
+fn deal(mut slow: Vec<&Observed>) -> Vec<Vec<&Observed>> {
     let mut shares = vec![Vec::<&Observed>::new(); slow.len().min(MOST_SHARES)];
     slow.sort_by(|one, other| other.seconds.total_cmp(&one.seconds));
     for test in slow {
@@ -243,9 +243,9 @@ impl Stage<'_> {
             let is_innermost = |name: &&String| {
                 !ran.failed.iter().any(|other| other.starts_with(&format!("{name}/")))
             };
+            let said = self.go.fit_to_report(&ran.complaint());
             let failed = ran.failed.iter().filter(is_innermost);
-            let titles =
-                Vec::from_iter(failed.flat_map(|name| self.titles(name, &ran.complaint())));
+            let titles = Vec::from_iter(failed.flat_map(|name| self.titles(name, &said)));
             if ran.is_ok() {
                 return Ok(Rehearsal::Passed);
             } else if !titles.is_empty() {
@@ -259,7 +259,7 @@ impl Stage<'_> {
             }
             let without = self.start(&[], &theirs, flags).await?;
             if without.is_ok() {
-                let why = format!("with it, {}", ran.complaint());
+                let why = format!("with it, {said}");
                 let spoiler = self.spoiler(&theirs, flags).await?;
                 return Ok(Rehearsal::Failed(self.titles(spoiler, &why)));
             }
@@ -268,7 +268,8 @@ impl Stage<'_> {
             theirs
                 .retain(|one| !one.names().any(|name| without.failed.iter().any(|it| it == name)));
             if theirs.len() == before {
-                let why = format!("its own tests fail with none of ours: {}", without.complaint());
+                let said = self.go.fit_to_report(&without.complaint());
+                let why = format!("its own tests fail with none of ours: {said}");
                 return Ok(Rehearsal::Unchecked(Unchecked::left_out("go test", why)));
             }
         }
