@@ -239,7 +239,8 @@ async fn survey(
     if !setup.mutates || survey.tests.is_empty() {
         return (survey, None);
     }
-    let time = clock.left().max(clock.for_ending(0.0)).unwrap_or(SURVEY_LIMIT);
+    let time =
+        clock.left().max(clock.for_ending(0.0)).unwrap_or(SURVEY_LIMIT).max(language.starting());
     let theirs =
         Theirs::of(language, setup.jobs, &survey.tests, &clock::within(Some(time), interrupt))
             .await;

@@ -62,6 +62,10 @@ pub fn read(js: &JavaScript, copy: &Copy, report: &Report) -> ByFile {
             let title = ancestor_titles.join(" ");
             match status.as_str() {
                 "passed" => own.passed.push(title),
+                // What an assertion shows may be a piece of a key, which nothing would know for one.
+                "failed" if js.package.private.has_masked() => {
+                    own.failed.push((title, "it fails".to_owned()))
+                }
                 "failed" => {
                     own.failed.push((title, clean(&failure_messages.unwrap_or_default().concat())))
                 }
