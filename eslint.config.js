@@ -25,5 +25,5 @@ module.exports = [
     languageOptions: { sourceType: 'module', globals: globals.browser },
   },
   // It is appended to other files, which call it.
-  { files: ['host/node/native/tally.js'], languageOptions: { sourceType: 'script' } },
+  { files: ['host/node/native/{tally,switch}.js'], languageOptions: { sourceType: 'script' } },
 ];

@@ -49,7 +49,8 @@ function askOnce(question) {
 function locate(setup, specifier, from, esm) {
   const linked = setup.linked.some((name) => `${specifier}/`.startsWith(`${name}/`));
   const isTheirs = linked || (setup.manner?.compiles && from !== '' && !isBuiltin(specifier));
-  const isSource = from in setup.tests || !isInstalled(from) || setup.manner?.modules === 'vite' && esm;
+  const isSource =
+    from in setup.tests || !isInstalled(from) || (setup.manner?.modules === 'vite' && esm);
   const ours = (isTheirs && isSource) || isTypeScript(from);
   return ours ? askOnce({ resolve: { specifier, from, esm } }) : null;
 }

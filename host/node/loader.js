@@ -47,7 +47,9 @@ function install(setup, surroundings, whileLoading = (load) => load()) {
   const resolveFilename = Module._resolveFilename;
   /** @type {(specifier: string, parent: any, ...rest: unknown[]) => string} */
   Module._resolveFilename = (specifier, parent, ...rest) =>
-    (parent?.filename?.startsWith(folder) ? null : locate(setup, specifier, parent?.filename ?? '', false)) ??
+    (parent?.filename?.startsWith(folder)
+      ? null
+      : locate(setup, specifier, parent?.filename ?? '', false)) ??
     resolveFilename.call(Module, specifier, parent, ...rest);
 
   const compile = Module.prototype._compile;

@@ -15,7 +15,14 @@ async function install() {
   const prefix = `${TARGET}/bench/stryker`;
   const packages = PARTS.map((part) => `@stryker-mutator/${part}@${VERSION}`);
   if (!fs.existsSync(`${prefix}/node_modules/.bin/stryker`))
-    await run('npm', ['install', '--prefix', prefix, '--ignore-scripts', '--legacy-peer-deps', ...packages]);
+    await run('npm', [
+      'install',
+      '--prefix',
+      prefix,
+      '--ignore-scripts',
+      '--legacy-peer-deps',
+      ...packages,
+    ]);
   return prefix;
 }
 

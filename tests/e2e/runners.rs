@@ -45,6 +45,11 @@ fn package(script: &str, source: &str, own: [&str; 2]) -> Project {
     project
 }
 
+/// A suite stays in `test/generated` once that is there, whether or not the runner looks in it.
+fn settled(project: &Project) -> &Project {
+    project.write("test/generated/.gitkeep", "")
+}
+
 fn check(project: &Project, framework: &str, reached: bool) {
     let server = server();
     let ran = project.generate(&server, &[]).exits(0);
@@ -86,7 +91,10 @@ fn check(project: &Project, framework: &str, reached: bool) {
 
 #[test]
 fn mocha() {
-    check(&package("npm run lint && mocha", "index.js", ["test/own.js", ""]), "mocha", false);
+    let project = package("npm run lint && mocha", "index.js", ["test/own.js", ""]);
+    check(&project, "mocha", true);
+    assert_has(project.read("test/index.js"), "sign(-9)");
+    check(settled(&package("mocha", "index.js", ["test/own.js", ""])), "mocha", false);
     check(&package("mocha --recursive", "index.mjs", ["test/own.js", ""]), "mocha", true);
 }
 
@@ -108,7 +116,7 @@ fn node_test() {
             ["test/own.test.ts", "import { it } from 'node:test';"],
         ),
         "node:test",
-        false,
+        true,
     );
 }
 
@@ -120,7 +128,7 @@ fn jest() {
         .write("jest.config.js", "module.exports = { testRegex: 'spec/.*js', roots: ['spec'] };");
     std::fs::rename(project.root.join("spec/own.js"), project.root.join("spec/own.spec.js"))
         .unwrap();
-    check(&project, "jest", false);
+    check(settled(&project), "jest", false);
     assert_lacks(project.suite(), "node:");
 }
 
@@ -134,7 +142,8 @@ fn vitest() {
     let project =
         package("vitest run", "index.mjs", ["src/own.test.js", "import { it } from 'vitest';"]);
     project.write("vitest.config.js", "export default { test: { include: ['src/*.test.js'] } };");
-    check(&project, "vitest", false);
+    check(&project, "vitest", true);
+    assert_has(project.read("src/index.test.js"), "sign(-9)");
 }
 
 #[test]

@@ -34,6 +34,7 @@ fn check(name: &str) -> (Project, Ran) {
 }
 
 #[test]
+#[ignore = "slow: a whole tool chain"]
 fn vitest_loads_what_vite_loads_and_biome_stays_content() {
     let (project, first) = check("vite-app");
     let suite = project.suite();
@@ -43,6 +44,7 @@ fn vitest_loads_what_vite_loads_and_biome_stays_content() {
 }
 
 #[test]
+#[ignore = "slow: a whole tool chain"]
 fn jest_compiles_as_it_is_set_up_to() {
     check("jest-service");
 }

@@ -24,7 +24,11 @@ const { describeCounters } = require('./shapes.js');
  */
 function optionsFor({ file, typescript, esm }) {
   /** @type {babel.ParserOptions['plugins']} */
-  const syntax = [typescript ? 'typescript' : 'flow', 'decorators-legacy', 'decoratorAutoAccessors'];
+  const syntax = [
+    typescript ? 'typescript' : 'flow',
+    'decorators-legacy',
+    'decoratorAutoAccessors',
+  ];
   if (!typescript || file.endsWith('x')) syntax.push('jsx');
   return {
     configFile: false,

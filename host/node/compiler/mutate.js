@@ -50,7 +50,8 @@ async function mutate(request) {
   const root = /** @type {babel.types.File} */ (babel.parseSync(source, optionsFor(request)));
   const cluesAt = cluesIn(root);
   const parser = () => () => ({ originFileName: file, rawContent: source, format: 'js', root });
-  const print = () => generate(rewire(root), { compact: !asWritten, comments: asWritten ?? false }).code;
+  const print = () =>
+    generate(rewire(root), { compact: !asWritten, comments: asWritten ?? false }).code;
   const { files, mutants } = await new Instrumenter(QUIET, parser, print).instrument(
     [{ name: file, content: source, mutate: true }],
     { plugins: null, excludedMutations: [], ignorers: [], noHeader: true },

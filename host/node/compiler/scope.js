@@ -67,7 +67,10 @@ const READERS = {
     const from = texts(own.collectCoverageFrom);
     /** @param {string} pattern */
     const rooted = (pattern) =>
-      path.join(texts(own.rootDir)[0] ?? '.', pattern.replace(/^!?(<rootDir>)?/, '').replace(/(?<![@?!+*])\(/g, '@('));
+      path.join(
+        texts(own.rootDir)[0] ?? '.',
+        pattern.replace(/^!?(<rootDir>)?/, '').replace(/(?<![@?!+*])\(/g, '@('),
+      );
     return {
       include: from.filter((one) => !one.startsWith('!')).map(rooted),
       exclude: from.filter((one) => one.startsWith('!')).map(rooted),

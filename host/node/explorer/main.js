@@ -18,9 +18,15 @@ const { setImmediate } = globalThis;
  */
 function describe(error, root) {
   const said = error instanceof Error ? `${error.name}: ${error.message}` : String(error);
-  const frames = [...String(error?.stack).matchAll(/^\s+at (?:.*? \()?(?:async )?(?:file:\/\/)?(\/.*?)(?:\?.*)?:\d+:\d+\)?$/gm)];
+  const frames = [
+    ...String(error?.stack).matchAll(
+      /^\s+at (?:.*? \()?(?:async )?(?:file:\/\/)?(\/.*?)(?:\?.*)?:\d+:\d+\)?$/gm,
+    ),
+  ];
   const files = [...(error?.requireStack ?? []), ...frames.map(([, file]) => file)];
-  const file = files.find((one) => one.startsWith(root) && !one.includes('/node_modules/', root.length));
+  const file = files.find(
+    (one) => one.startsWith(root) && !one.includes('/node_modules/', root.length),
+  );
   const cycle = error?.cycle ? `, in an import cycle of ${error.cycle.join(' and ')}` : '';
   const message = error?.isUnsafe ? error.message : said.split('\nRequire stack:')[0] + cycle;
   return { message: clip(message, 600), file: file ?? null };

@@ -20,7 +20,12 @@ function rowsOf(table, cells) {
   if (!table.raw) return [...table];
   const keys = table[0].split('|').map((/** @type {string} */ key) => key.trim());
   return Array.from({ length: cells.length / keys.length }, (_, row) =>
-    Object.fromEntries(keys.map((/** @type {string} */ key, /** @type {number} */ at) => [key, cells[row * keys.length + at]])),
+    Object.fromEntries(
+      keys.map((/** @type {string} */ key, /** @type {number} */ at) => [
+        key,
+        cells[row * keys.length + at],
+      ]),
+    ),
   );
 }
 
@@ -38,12 +43,23 @@ function chainable(add, skips = false) {
     add(format('%s', given[0]), body, skips || !body || Boolean(options.skip || options.todo));
   }
   /** @param {boolean} spreads */
-  const tabled = (spreads) => (/** @type {any} */ table, /** @type {unknown[]} */ ...cells) => (/** @type {any[]} */ ...given) => {
-    const body = given.findLast((one) => typeof one === 'function');
-    for (const row of rowsOf(table, cells))
-      define(given[0], () => body(...(spreads && Array.isArray(row) ? row : [row])));
+  const tabled =
+    (spreads) =>
+    (/** @type {any} */ table, /** @type {unknown[]} */ ...cells) =>
+    (/** @type {any[]} */ ...given) => {
+      const body = given.findLast((one) => typeof one === 'function');
+      for (const row of rowsOf(table, cells))
+        define(given[0], () => body(...(spreads && Array.isArray(row) ? row : [row])));
+    };
+  const turned = {
+    skip: true,
+    todo: true,
+    fails: true,
+    failing: true,
+    only: skips,
+    concurrent: skips,
+    sequential: skips,
   };
-  const turned = { skip: true, todo: true, fails: true, failing: true, only: skips, concurrent: skips, sequential: skips };
   for (const [name, skipping] of Object.entries(turned))
     Object.defineProperty(define, name, { get: () => chainable(add, skipping) });
   return Object.assign(define, {
@@ -113,9 +129,14 @@ function speak(root, runner, project) {
 
   /** @param {Function} body */
   async function runCase(body) {
-    expect?.setState({ assertionCalls: 0, expectedAssertionsNumber: null, isExpectingAssertions: false });
+    expect?.setState({
+      assertionCalls: 0,
+      expectedAssertionsNumber: null,
+      isExpectingAssertions: false,
+    });
     await call(body);
-    const { assertionCalls, expectedAssertionsNumber, isExpectingAssertions } = expect?.getState() ?? {};
+    const { assertionCalls, expectedAssertionsNumber, isExpectingAssertions } =
+      expect?.getState() ?? {};
     assert.strictEqual(assertionCalls, expectedAssertionsNumber ?? assertionCalls);
     assert.ok(assertionCalls > 0 || !isExpectingAssertions);
   }
@@ -124,7 +145,8 @@ function speak(root, runner, project) {
   const addHook = (name, body) =>
     mocha[name](async () => {
       const undo = await call(body);
-      if (runner === 'vitest' && typeof undo === 'function' && name === 'beforeEach') endings.push(undo);
+      if (runner === 'vitest' && typeof undo === 'function' && name === 'beforeEach')
+        endings.push(undo);
     });
   /** @param {string} name */
   const hook = (name) => (/** @type {Function} */ body) => {
@@ -147,11 +169,23 @@ function speak(root, runner, project) {
   });
   for (const [name, body] of ofLibraries) addHook(name, body);
 
-  const it = chainable((title, body, skips) => mocha.it(title, skips || !body ? undefined : () => runCase(body)));
-  const describe = chainable((title, body, skips) => skips || mocha.describe(title, () => void body?.()));
+  const it = chainable((title, body, skips) =>
+    mocha.it(title, skips || !body ? undefined : () => runCase(body)),
+  );
+  const describe = chainable(
+    (title, body, skips) => skips || mocha.describe(title, () => void body?.()),
+  );
   const [before, after] = [hook('before'), hook('after')];
   Object.assign(globalThis, {
-    ...{ it, test: it, xit: it.skip, xtest: it.skip, describe, suite: describe, xdescribe: describe.skip },
+    ...{
+      it,
+      test: it,
+      xit: it.skip,
+      xtest: it.skip,
+      describe,
+      suite: describe,
+      xdescribe: describe.skip,
+    },
     ...{ before, beforeAll: before, after, afterAll: after, onTestFinished },
     ...{ beforeEach: hook('beforeEach'), afterEach: hook('afterEach') },
   });

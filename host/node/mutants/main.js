@@ -73,7 +73,8 @@ function judgeOf(suite, usual) {
    */
   async function confirm(number, mutant) {
     const { cases, lives } = suite;
-    const isReusable = suite.loadedFor(number) === mutant && loop.isCalm && usual.cases[number].repeats;
+    const isReusable =
+      suite.loadedFor(number) === mutant && loop.isCalm && usual.cases[number].repeats;
     if (!(await passesWithNone(number))) return 'doubtful';
     // Loading is slow, so the copy that was loaded with this mutant serves once more.
     if (isReusable && (await run(cases[number]?.test, number, mutant, spareTicks)) === 'killed')

@@ -20,7 +20,10 @@ function matches(value) {
   const whole = { depth: 40, maxArrayLength: null, maxStringLength: null, sorted: true };
   const text = inspect(shown instanceof Error ? shown.message : shown, whole);
   const seen = createHash('sha1').update(text).digest('base64');
-  return { pass: (snapshots[`${current} ${count++}`] ??= seen) === seen, message: () => 'it differs' };
+  return {
+    pass: (snapshots[`${current} ${count++}`] ??= seen) === seen,
+    message: () => 'it differs',
+  };
 }
 
 /** @param {any} work A function, or else the reason of a promise that was rejected. */

@@ -88,7 +88,9 @@ class Suite {
       const root = createRoot();
       if (group.runner !== 'mocha') speak(root, group.runner, this.project);
       else if (this.project) Reflect.set(globalThis, 'test', Reflect.get(globalThis, 'it'));
-      this.marks.mocha = mochaModule(() => (group.runner === 'node:test' ? require('node:test') : {}));
+      this.marks.mocha = mochaModule(() =>
+        group.runner === 'node:test' ? require('node:test') : {},
+      );
       [mutants.active, this.loadedWith] = [mutant, mutant];
       refill(limit);
       this.lives++;
@@ -109,7 +111,8 @@ class Suite {
     send({ begin: [number, 0] });
     refill(Infinity);
     const [test, began] = [this.cases[number]?.test, now()];
-    const passes = Boolean(test) && !test.isPending() && (await this.run(test, number)) === 'passed';
+    const passes =
+      Boolean(test) && !test.isPending() && (await this.run(test, number)) === 'passed';
     return { passes, contact: take(), ticks: fuel.used, milliseconds: now() - began };
   }
 
@@ -127,7 +130,8 @@ class Suite {
       send({ measuring: usual.groups.length });
       const failures = await this.load(group, NONE, Infinity);
       const [loading, cost] = [take(), { ticks: fuel.used, milliseconds: now() - began }];
-      const place = usual.groups.push({ ...group, ...cost, failures, infected: loading.infected }) - 1;
+      const place =
+        usual.groups.push({ ...group, ...cost, failures, infected: loading.infected }) - 1;
       for (const mutant of loading.reached) reached.add(mutant);
       for (const mutant of loading.infected) [infected, lasting].forEach((all) => all.add(mutant));
       const firsts = [];

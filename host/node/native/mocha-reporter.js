@@ -9,9 +9,18 @@ const output = String(process.env.TESTWRIGHT_REPORT);
 module.exports = function Reporter(runner) {
   /** @type {object[]} */
   const testResults = [];
-  for (const [event, status] of Object.entries({ pass: 'passed', fail: 'failed', pending: 'pending' })) {
+  for (const [event, status] of Object.entries({
+    pass: 'passed',
+    fail: 'failed',
+    pending: 'pending',
+  })) {
     runner.on(event, (test, error) => {
-      const result = { ancestorTitles: [], title: test.fullTitle(), status, failureMessages: [String(error ?? '')] };
+      const result = {
+        ancestorTitles: [],
+        title: test.fullTitle(),
+        status,
+        failureMessages: [String(error ?? '')],
+      };
       testResults.push({ name: test.file ?? test.parent?.file ?? '', assertionResults: [result] });
     });
   }

@@ -21,7 +21,10 @@ module.exports = async function* report(events) {
       const message = said.get(data.name) ?? said.get(name) ?? failure;
       testResults.push({ name, status, message, assertionResults: [] });
     } else {
-      testResults.push({ name, assertionResults: [{ ...result, failureMessages: [failure ?? ''] }] });
+      testResults.push({
+        name,
+        assertionResults: [{ ...result, failureMessages: [failure ?? ''] }],
+      });
     }
   }
   yield JSON.stringify({ testResults });

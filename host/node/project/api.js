@@ -28,10 +28,15 @@ async function ofVitest({ manner: { tools, settings, environment }, mocks, env }
 
 /** @type {(parts: Parts, load: Load) => Promise<Api>} */
 async function ofJest({ manner: { tools, settings }, mocks }, load) {
-  const [{ default: matchers }, { default: spies }] = [await load(tools.expect), await load(tools.mock)];
+  const [{ default: matchers }, { default: spies }] = [
+    await load(tools.expect),
+    await load(tools.mock),
+  ];
   const expect = matchers.expect ?? matchers.default ?? matchers;
   const mocker = spies.ModuleMocker ? new spies.ModuleMocker(globalThis) : spies;
-  const { ModernFakeTimers } = tools.timers ? (await load(tools.timers)).default : /** @type {any} */ ({});
+  const { ModernFakeTimers } = tools.timers
+    ? (await load(tools.timers)).default
+    : /** @type {any} */ ({});
   const config = { rootDir: '/', fakeTimers: settings.fakeTimers };
   const timers = ModernFakeTimers ? new ModernFakeTimers({ global: globalThis, config }) : {};
 
@@ -50,7 +55,7 @@ async function ofJest({ manner: { tools, settings }, mocks }, load) {
     ...{ useFakeTimers: jest.useFakeTimers, useRealTimers: jest.useRealTimers },
     setTimeout() {},
   };
-  for (const [name, work] of Object.entries(chained))
+  for (const [name, work] of Object.entries(chained).filter(([, one]) => one))
     jest[name] = (/** @type {unknown[]} */ ...given) => (Reflect.apply(work, jest, given), jest);
   return { expect, doubles: jest, exports: { expect, jest } };
 }

@@ -62,8 +62,9 @@ function createDom({ tools, url }, importModule) {
         else Reflect.deleteProperty(globalThis, key);
       }
       replaced.clear();
-      shown?.document.body.replaceChildren();
-      for (const storage of shown ? [shown.localStorage, shown.sessionStorage] : []) storage.clear();
+      if (shown) shown.document.body.innerHTML = '';
+      for (const storage of shown ? [shown.localStorage, shown.sessionStorage] : [])
+        storage.clear();
       if (name && !pages.has(name)) pages.set(name, await open(name));
       shown = name && pages.get(name);
       if (shown) spread(shown);

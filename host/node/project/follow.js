@@ -35,7 +35,9 @@ function follow(setup, project, { loader, importModule, whileLoading }) {
   /** @type {(specifier: string, from: string) => string} */
   function locate(specifier, from) {
     try {
-      return Module.createRequire(from).resolve(specifier).replace(/^node:/, '');
+      return Module.createRequire(from)
+        .resolve(specifier)
+        .replace(/^node:/, '');
     } catch {
       // A mock need not stand for any module that exists.
       return specifier;

@@ -35,8 +35,10 @@ function metaEnv({ variables, withheld, environment }) {
     { ...variables, SSR: !environment },
     {
       get: (all, key) => Reflect.get(withheld.includes(String(key)) ? process.env : all, key),
-      set: (all, key, value) => Reflect.set(process.env, key, value) && Reflect.set(all, key, value),
-      deleteProperty: (all, key) => [process.env, all].every((one) => Reflect.deleteProperty(one, key)),
+      set: (all, key, value) =>
+        Reflect.set(process.env, key, value) && Reflect.set(all, key, value),
+      deleteProperty: (all, key) =>
+        [process.env, all].every((one) => Reflect.deleteProperty(one, key)),
     },
   );
 }
@@ -48,7 +50,7 @@ function metaEnv({ variables, withheld, environment }) {
  * @param {import('../loader.js').Surroundings} surroundings
  */
 async function prepare({ manner, tests, own }, { importModule }) {
-  if (!manner) return arm(), null;
+  if (!manner) return (arm(), null);
   Object.assign(globalThis, manner.globals);
   const [dom, mocks] = [createDom(manner, importModule), new Mocks()];
   await dom.show(manner.environment);

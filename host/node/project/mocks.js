@@ -25,7 +25,9 @@ class Mocks {
 
   /** @type {(specifier: string, make?: unknown) => void} */
   mock = (specifier, make) =>
-    void this.all.set(this.idOf(specifier), { make: typeof make === 'function' ? make : undefined });
+    void this.all.set(this.idOf(specifier), {
+      make: typeof make === 'function' ? make : undefined,
+    });
 
   /** @param {string} specifier */
   unmock = (specifier) => void this.all.delete(this.idOf(specifier));
@@ -69,7 +71,8 @@ class Mocks {
       for (let holder = from; !ends.includes(holder); holder = Object.getPrototypeOf(holder)) {
         for (const [key, about] of Object.entries(Object.getOwnPropertyDescriptors(holder))) {
           if (key in to || /^(arguments|caller)$/.test(key)) continue;
-          if (!about.get || holder === from) to[key] = this.blank(about.get?.call(from) ?? about.value, seen);
+          if (!about.get || holder === from)
+            to[key] = this.blank(about.get?.call(from) ?? about.value, seen);
         }
       }
     };

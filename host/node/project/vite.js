@@ -19,7 +19,11 @@ function asModule(value) {
   return new Proxy(Object.create(null), {
     get: (_, key) => (key === 'default' ? value : key === 'then' ? undefined : named[key]),
     ownKeys: () => Object.keys(named),
-    getOwnPropertyDescriptor: (_, key) => ({ value: named[key], enumerable: true, configurable: true }),
+    getOwnPropertyDescriptor: (_, key) => ({
+      value: named[key],
+      enumerable: true,
+      configurable: true,
+    }),
   });
 }
 
@@ -66,7 +70,8 @@ function createModules(setup, { manner, mocks, env }, importModule, provided) {
     if (id.endsWith('.json') || isOwn(setup, id)) return asModule(createRequire(id)(id));
     if (!natives.has(id)) {
       const module = await importModule(id.startsWith('node:') ? id : pathToFileURL(id).href);
-      const isCommonJs = 'default' in module && !id.endsWith('.mjs') && id in createRequire('/').cache;
+      const isCommonJs =
+        'default' in module && !id.endsWith('.mjs') && id in createRequire('/').cache;
       natives.set(id, isCommonJs ? asModule(createRequire(id)(id)) : module);
     }
     return natives.get(id);
@@ -106,7 +111,7 @@ function createModules(setup, { manner, mocks, env }, importModule, provided) {
     if (!reply?.esm) return native(id);
     const all = loaded;
     let entry = all.get(id);
-    if (entry && waitsFor(id, from)) return (cycle ??= [id, from]), entry.exports;
+    if (entry && waitsFor(id, from)) return ((cycle ??= [id, from]), entry.exports);
     all.get(from)?.waitsFor.add(id);
     try {
       if (!entry) {

@@ -36,7 +36,13 @@ function watchVariables(tests, isRunning) {
   /** @param {string | symbol} name */
   function read(name) {
     const usual = isRunning() ? used.running : used.loading;
-    if (typeof name !== 'string' || name in Object.prototype || name === 'toJSON' || name === 'then') return;
+    if (
+      typeof name !== 'string' ||
+      name in Object.prototype ||
+      name === 'toJSON' ||
+      name === 'then'
+    )
+      return;
     if (own.has(name) || usual.has(name) || fixed.has(name)) return;
     const file = caller();
     if (!file.startsWith('node:')) (isTest(file) ? used.saved : usual).add(name.toWellFormed());

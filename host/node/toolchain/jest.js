@@ -78,15 +78,21 @@ async function open({ words, root }) {
     resolve: async (specifier, from, esm) => ifThere(() => resolve(specifier, from, esm)) ?? null,
 
     async compile(file, isModule) {
-      const esm = takesEsm && (isModule || config.extensionsToTreatAsEsm?.includes(path.extname(file)));
+      const esm =
+        takesEsm && (isModule || config.extensionsToTreatAsEsm?.includes(path.extname(file)));
       if (!transformer.shouldTransform(file)) return null;
       const source = fs.readFileSync(file, 'utf8').replace(/^\ufeff/, '');
       texts.set(file, source);
-      const supports = { supportsStaticESM: esm, supportsTopLevelAwait: esm, supportsDynamicImport: takesEsm };
+      const supports = {
+        supportsStaticESM: esm,
+        supportsTopLevelAwait: esm,
+        supportsDynamicImport: takesEsm,
+      };
       // Before version 26, the last argument says only whether to instrument.
-      const options = transformer.transformSource.length > 2 && !transformer.transformSourceAsync
-        ? false
-        : { instrument: false, ...supports };
+      const options =
+        transformer.transformSource.length > 2 && !transformer.transformSourceAsync
+          ? false
+          : { instrument: false, ...supports };
       const compile = (esm && transformer.transformSourceAsync) || transformer.transformSource;
       const { code, sourceMapPath } = await compile.call(transformer, file, source, options);
       texts.delete(file);

@@ -18,7 +18,10 @@ async function open({ words, root }) {
   process.env.NODE_ENV ??= 'test';
   const { load, find } = await importer();
   const { createVitest, parseCLI } = await load('vitest/node');
-  const given = parseCLI?.(['vitest', ...words.slice(words.findIndex((word) => word.includes('vitest')) + 1)]).options;
+  const given = parseCLI?.([
+    'vitest',
+    ...words.slice(words.findIndex((word) => word.includes('vitest')) + 1),
+  ]).options;
   const options = { ...given, run: true, watch: false, coverage: { enabled: false } };
   // From version 5 it takes no mode.
   const vitest = await createVitest(...(createVitest.length > 1 ? ['test'] : []), options);
@@ -64,7 +67,9 @@ async function open({ words, root }) {
     async resolve(specifier, from) {
       const id = specifier.replace(/^\/@id\//, '').replace('__x00__', '\0');
       const found = await server.pluginContainer.resolveId(id, from, { ssr });
-      const file = (found?.id ?? id).replace(/(?<=[?&])(import|[vt]=\w+)(&|$)/g, '').replace(/[?&]$/, '');
+      const file = (found?.id ?? id)
+        .replace(/(?<=[?&])(import|[vt]=\w+)(&|$)/g, '')
+        .replace(/[?&]$/, '');
       if (found && !found.external) return file;
       if (file.startsWith('\0') || (path.isAbsolute(file) && fs.existsSync(file))) return file;
       return ifThere(() => fileURLToPath(find(file))) ?? null;

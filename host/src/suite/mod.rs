@@ -119,7 +119,9 @@ impl Suite {
     pub fn apply(&self, Change { path, was, body }: &Change) -> Result<()> {
         let ups = path.components().take_while(|part| *part == Component::ParentDir).count();
         let rest = PathBuf::from_iter(path.components().skip(ups));
-        let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
+        let name = rest.to_string_lossy().to_lowercase();
+        let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)))
+            && (ups == 0 || name.contains("test") || name.contains("spec"));
         let path = &self.folder.ancestors().nth(ups).unwrap_or(Path::new("/")).join(rest);
         let is_inside = is_plain
             && path.starts_with(&self.root)

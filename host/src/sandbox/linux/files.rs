@@ -59,6 +59,8 @@ pub struct Files {
     own: HashSet<PathBuf>,
     /// Readable folders that are known to have no link on the way to them.
     real: HashSet<PathBuf>,
+    /// Whether it may list the folders above what it may read, as linters do to find their settings.
+    pub lists_above: bool,
     pub has_written: bool,
     /// Whether the guest has said that its package has loaded.
     pub has_loaded: bool,
@@ -72,6 +74,7 @@ impl Files {
             view,
             own: HashSet::new(),
             real: HashSet::new(),
+            lists_above: false,
             has_written: false,
             has_loaded: false,
         }
@@ -116,7 +119,7 @@ impl Files {
             Use::Look | Use::Read if stream || path.starts_with("/proc") => Ok(()),
             Use::Look | Use::Read if self.policy.readable(&path) => Ok(()),
             Use::Look if self.leads_to_readable(&path) => Ok(()),
-
+            Use::Read if self.lists_above && self.leads_to_readable(&path) => Ok(()),
             _ if self.policy.writable(&path) => Ok(()),
             Use::Change if stream => Ok(()),
             _ if within(&path, OPTIONAL) && (reading || purpose == Use::Connect) => {

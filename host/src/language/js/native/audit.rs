@@ -10,6 +10,7 @@ use super::conform::marked;
 use super::launch::Launch;
 use super::linters::is_linter;
 use super::results::{self, gist};
+use super::types::verdict_of_tsc;
 use super::{Copy, REHEARSAL_LIMIT};
 use crate::domain::Framework;
 use crate::language::js::JavaScript;
@@ -116,7 +117,7 @@ impl JavaScript {
                 break;
             } else if !is_judged || report.exit == Some(0) {
                 continue;
-            } else if let Some(unchecked) = never_ran(&command, &report, &printed) {
+            } else if let Some(unchecked) = never_ran(step.program(), &report, &printed) {
                 audit.unchecked.push(unchecked);
                 continue;
             }
@@ -136,7 +137,12 @@ impl JavaScript {
                     .cloned(),
             );
             if earlier.exit != Some(0) {
-                audit.failing.push(Unchecked::failed(&command, gist(&said)));
+                let verdict =
+                    (step.program() == "tsc").then(|| verdict_of_tsc(&earlier, said.clone()));
+                match verdict {
+                    Some(Err(unchecked)) => audit.unchecked.push(unchecked),
+                    _ => audit.failing.push(Unchecked::failed(&command, gist(&said))),
+                }
             }
             // Where it names no file, and an older one of ours may be the cause, nothing can be said.
             let blamed = if named.is_empty() && earlier.exit == Some(0) { &new } else { &named };

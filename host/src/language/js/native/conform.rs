@@ -40,7 +40,8 @@ impl JavaScript {
         let Some((first, _)) =
             given.first().filter(|(first, _)| self.has_tsc() || !self.linters(first).is_empty())
         else {
-            return Ok(self.take_conformed(files));
+            self.take_conformed(files);
+            return Ok(());
         };
         let (copy, mut texts, linters) = (Copy::of(self)?, given.clone(), self.linters(first));
         let formatters =
@@ -84,7 +85,8 @@ impl JavaScript {
         self.conformed
             .borrow_mut()
             .extend(given.into_iter().zip(texts.into_iter().map(|(_, text)| text)));
-        Ok(self.take_conformed(files))
+        self.take_conformed(files);
+        Ok(())
     }
 
     fn take_conformed(&self, files: &mut [(PathBuf, String)]) {

@@ -209,16 +209,7 @@ impl Copy {
         command: &str,
         limit: Duration,
     ) -> Result<Report> {
-        let t0 = std::time::Instant::now();
         let mut report = self.start(js, folder, command).await?.finish(limit).await?;
-        if std::env::var_os("TWT").is_some() {
-            eprintln!(
-                "TWT {:.1?} {:?} {}",
-                t0.elapsed(),
-                report.exit,
-                command.lines().rfind(|l| !l.starts_with('}')).unwrap_or("")
-            );
-        }
         report.output = self.clean(js, &report.output, &report);
         Ok(report)
     }

@@ -121,7 +121,7 @@ impl Launch {
             Some(Framework::Mocha) => {
                 has_hook
                     || !js.settings_of("mocha", &[".mocharc"]).is_empty()
-                    || self.step.options(&["--config", "--opts"]) != ""
+                    || !self.step.options(&["--config", "--opts"]).is_empty()
                     || js.package.root.join("test/mocha.opts").is_file()
                     || js.package.top != js.package.root
             }

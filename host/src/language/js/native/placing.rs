@@ -39,7 +39,9 @@ impl JavaScript {
                 .own_launch()
                 .filter(|_| !is_settled && package.existing_tests().next().is_some());
             let is_taken = match other {
-                Some(other) => self.first_reached(&other, &[usual.clone()]).await?.is_some(),
+                Some(other) => {
+                    self.first_reached(&other, std::slice::from_ref(&usual)).await?.is_some()
+                }
                 None => false,
             };
             let apart =
@@ -123,9 +125,12 @@ impl JavaScript {
                 REHEARSAL_LIMIT,
             )
             .await?;
-            let strays = self.outside_root_folder(&copy).await?;
+            // Where its own tests are, ours can do no more harm.
+            let is_theirs = layouts.len() == 1 && self.package.conventions.layout.is_some();
+            let strays =
+                if is_theirs { Vec::new() } else { self.outside_root_folder(&copy).await? };
             let is_fit = |at: &usize| {
-                copy.read(&format!("reached-{at}")).is_some() && !strays.contains(&files[*at])
+                copy.read(format!("reached-{at}")).is_some() && !strays.contains(&files[*at])
             };
             Ok((0..files.len()).find(is_fit))
         };

@@ -92,7 +92,8 @@ pub fn first_failure(js: &JavaScript, files: &ByFile, report: &Report) -> String
 /// The line of a tool's output that says what is wrong, and not the banner above it.
 pub fn gist(output: &str) -> String {
     let is_banner = |line: &str| {
-        line.starts_with(['⎯', '━', '─', '=', '●', '^'])
+        line.trim_start_matches(|c: char| c.is_ascii_digit() || "> ".contains(c))
+            .starts_with(['|', '⎯', '━', '─', '=', '●', '^'])
             || ["throw ", "JSON report", "Test results written"]
                 .iter()
                 .any(|start| line.starts_with(start))
@@ -102,7 +103,7 @@ pub fn gist(output: &str) -> String {
         lines.filter(|line| !line.is_empty() && !line.starts_with("at ") && !is_banner(line)),
     );
     let tells = |line: &&str| {
-        ["Error:", "Error [", "error ", "ERROR", "ERR_", "× ", "✖ "]
+        ["Error:", "error:", "Error [", "error ", "ERROR", "ERR_", "× ", "✖ "]
             .iter()
             .any(|sign| line.contains(sign))
     };

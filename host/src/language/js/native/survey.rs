@@ -67,7 +67,7 @@ impl JavaScript {
             )),
             (Some(_), true) => survey.failing.push(Unchecked::failed(&command, failure.clone())),
             (Some(_), false) => survey.troubles.push(format!(
-                "`{command}` cannot be run, so the package's own tests do not count: {failure}"
+                "`{command}` cannot be run, so the package's own tests do not count; if they need a build, make it first. {failure}"
             )),
         }
         let passing = own.passes.iter().filter(|(_, count)| **count > 0).map(|(file, _)| file);

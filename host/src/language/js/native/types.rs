@@ -99,7 +99,8 @@ impl JavaScript {
 /// An error in its settings keeps it from looking at any file.
 pub fn verdict_of_tsc(report: &Report, printed: String) -> Result<String, Unchecked> {
     let is_of_code = |line: &str| {
-        line.split_once("): error TS").is_some_and(|(place, _)| !place.contains(".json("))
+        line.contains("error TS6059")
+            || line.split_once("): error TS").is_some_and(|(place, _)| !place.contains(".json("))
     };
     match Unchecked::stopped("tsc", report) {
         Some(stopped) => Err(stopped),

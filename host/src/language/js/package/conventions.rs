@@ -120,6 +120,9 @@ impl Conventions {
         let layouts = Vec::from_iter(names.map(|name| Layout::of_test(&name, &sources)));
         let places = || layouts.iter().map(|layout| layout.place.clone());
         found.layout = most_common(places().map(Place::flattened)).and_then(|flat| {
+            // A folder inside the tests' own is for one kind of them.
+            let is_around = |one: &Place| matches!((one, &flat), (Place::Folder(outer), Place::Folder(inner)) if inner.starts_with(&format!("{outer}/")));
+            let flat = places().find(is_around).unwrap_or(flat.clone());
             let mirrors = places().find(|one| *one != flat && one.clone().flattened() == flat);
             let suffix = most_common(layouts.iter().map(|layout| layout.suffix.clone()))?;
             let extension = most_common(layouts.iter().map(|layout| layout.extension))?;

@@ -6,7 +6,11 @@ use globset::{GlobBuilder, GlobSet};
 
 fn globs(patterns: &[&str]) -> GlobSet {
     let globs = patterns.iter().map(|pattern| {
-        GlobBuilder::new(pattern).literal_separator(true).case_insensitive(true).build()
+        GlobBuilder::new(pattern)
+            .literal_separator(true)
+            .case_insensitive(true)
+            .empty_alternates(true)
+            .build()
     });
     GlobSet::new(globs.flatten()).unwrap_or_default()
 }
