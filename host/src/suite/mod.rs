@@ -119,12 +119,11 @@ impl Suite {
     pub fn apply(&self, Change { path, was, body }: &Change) -> Result<()> {
         let ups = path.components().take_while(|part| *part == Component::ParentDir).count();
         let rest = PathBuf::from_iter(path.components().skip(ups));
-        let name = rest.to_string_lossy().to_lowercase();
-        let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)))
-            && (ups == 0 || name.contains("test") || name.contains("spec"));
+        let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
         let path = &self.folder.ancestors().nth(ups).unwrap_or(Path::new("/")).join(rest);
+        let name = path.strip_prefix(&self.root).map(|name| name.to_string_lossy().to_lowercase());
         let is_inside = is_plain
-            && path.starts_with(&self.root)
+            && name.is_ok_and(|name| name.contains("test") || name.contains("spec"))
             && path
                 .ancestors()
                 .take_while(|step| *step != self.root)

@@ -69,7 +69,7 @@ pub fn is_no_target(name: &str) -> bool {
             "**/{scripts,seed,seeds,seeders,migrations,mocks,testing}/**",
             "**/{seed,seeds,seeder,migrate,knexfile}.*",
             "**/*{.,-,_}{seed,seeder,mock,setup,config}.*",
-            "**/{seed-*,setup{Tests,-tests},test{-,_,}{util,helper}*}{,/**}",
+            "**/{seed-*,setup{Tests,-tests}*,test{-,_,}{util,helper}*}{,/**}",
         ])
     });
     is_aside(name) || ALL.is_match(name)
