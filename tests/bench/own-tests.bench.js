@@ -39,7 +39,9 @@ async function stryker(root, runner, mutate) {
     concurrency: os.availableParallelism(),
   };
   fs.writeFileSync(`${root}/stryker.json`, JSON.stringify(settings));
-  const { seconds } = await confined(root, [`${modules}/.bin/stryker`, 'run', 'stryker.json']);
+  // It looks for Jest's parts where pnpm does not put them.
+  const env = { NODE_PATH: `${root}/node_modules/.pnpm/node_modules` };
+  const { seconds } = await confined(root, [`${modules}/.bin/stryker`, 'run', 'stryker.json'], env);
   const { files } = JSON.parse(fs.readFileSync(`${root}/reports/mutation/mutation.json`));
   const fates = Object.values(files).flatMap(({ mutants }) => mutants.map(({ status }) => status));
   const count = (...names) => fates.filter((fate) => names.includes(fate)).length;

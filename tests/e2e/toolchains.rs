@@ -79,7 +79,11 @@ fn anyone_s_tests_are_scored_and_validated() {
 
 #[test]
 fn a_test_is_added_for_a_new_kill_alone() {
-    let project = project("own-tests");
+    let mut project = project("own-tests");
+    // As part of something larger it is copied under its whole path, which needs no escapes here.
+    let plain = project.root.with_file_name("plain");
+    std::fs::rename(std::mem::replace(&mut project.root, plain), &project.root).unwrap();
+    project.write("../package.json", "{}");
     let summary = generate(&project).exits(0).json();
     assert_eq!(summary["existingTests"]["before"]["statements"], 100.0);
     assert_eq!((&summary["untested"], &summary["mutation"]["score"]), (&json!([]), &json!(100.0)));

@@ -28,9 +28,15 @@ const { receive, send, takeJob, clip } = require('../channel.js');
 /** @type {Record<Job['runner'], string>} */
 const HELPERS = { vitest: 'vitest', jest: 'jest', mocha: 'hooks', 'node:test': 'hooks' };
 
-/** @type {(text: string, from: string, to: string) => string} As a path, or as part of a URL. */
+/**
+ * As a path, or as part of a URL. One of the two may hold the other, so nothing is replaced twice.
+ * @type {(text: string, from: string, to: string) => string}
+ */
 const moved = (text, from, to) =>
-  text.replaceAll(from, () => to).replaceAll(encodeURI(from), () => encodeURI(to));
+  text
+    .split(from)
+    .map((part) => part.split(encodeURI(from)).join(encodeURI(to)))
+    .join(to);
 
 async function main() {
   /** @type {Job} */
