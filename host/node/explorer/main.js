@@ -27,8 +27,7 @@ function describe(error, root) {
   const file = files.find(
     (one) => one.startsWith(root) && !one.includes('/node_modules/', root.length),
   );
-  const cycle = error?.cycle ? `, in an import cycle of ${error.cycle.join(' and ')}` : '';
-  const message = error?.isUnsafe ? error.message : said.split('\nRequire stack:')[0] + cycle;
+  const message = error?.isUnsafe ? error.message : said.split('\nRequire stack:')[0];
   return { message: clip(message, 600), file: file ?? null };
 }
 

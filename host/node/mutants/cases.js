@@ -3,7 +3,7 @@
 
 const { refill, isSpent } = require('../fuel.js');
 const { wrap } = require('../runner/wrap.js');
-const { whenIdle, setAlarm, hold, drain, sweep } = require('./loop.js');
+const { whenIdle, watchSockets, setAlarm, hold, drain, sweep } = require('./loop.js');
 
 const { setTimeout, setImmediate } = globalThis;
 const { nextTick } = process;
@@ -36,9 +36,10 @@ for (const stream of [process.stdout, process.stderr]) {
 /**
  * With the hooks of the groups around it, and with the reads and writes that it leaves unfinished.
  * @param {any} test
+ * @param {number} [quiet] After so many milliseconds with only sockets to wait for, it is stuck.
  * @returns {Promise<Ending>}
  */
-async function runCase(test) {
+async function runCase(test, quiet) {
   await sweep();
   let root = test;
   for (; root.parent; root = root.parent) {
@@ -51,6 +52,7 @@ async function runCase(test) {
   runner.on('fail', (/** @type {unknown} */ _, /** @type {any} */ error) => {
     ending ??= error?.code === 'ERR_MOCHA_TIMEOUT' ? 'stuck' : 'failed';
   });
+  const unwatch = quiet === undefined ? null : watchSockets(quiet);
   await new Promise((resolve) => {
     whenIdle(() => {
       const runnable = runner.currentRunnable;
@@ -63,6 +65,7 @@ async function runCase(test) {
     });
     runner.run(() => (runner.dispose(), setImmediate(resolve)));
   });
+  unwatch?.();
   runner.currentRunnable?.clearTimeout();
   runner.abort().dispose();
   if (isSpent()) ending = 'stuck';

@@ -17,6 +17,8 @@ let started = [];
 /** @type {any[]} What it started as it loaded. */
 let ofPackage = [];
 let isOurs = false;
+/** Rises with all that is started, a promise too. */
+let activity = 0;
 let onIdle = () => {};
 
 const loop = {
@@ -30,6 +32,7 @@ const loop = {
 void [process.stdout, process.stderr];
 createHook({
   init(_, type, __, resource) {
+    if (!isOurs) activity++;
     if (!isOurs && LASTING.test(type) && 'hasRef' in resource) started.push(resource);
   },
 }).enable();
@@ -48,6 +51,23 @@ function setAlarm(fire, wait) {
   const timer = setTimeout(fire, wait).unref();
   isOurs = false;
   return timer;
+}
+
+/**
+ * An open server keeps Node waiting, even where both ends of each connection wait for the other.
+ * @param {number} quiet For how many milliseconds nothing must have happened.
+ * @returns {() => void} Ends the watch.
+ */
+function watchSockets(quiet) {
+  /** @type {any} */
+  let alarm;
+  (function look(before = -1) {
+    const isOpen = (/** @type {string} */ kind) => /^(TCP|Pipe|TTY)\w*Wrap$/.test(kind);
+    if (activity === before && process.getActiveResourcesInfo().every(isOpen)) onIdle();
+    const now = activity;
+    alarm = setAlarm(() => look(now), quiet);
+  })();
+  return () => clearTimeout(alarm);
 }
 
 /** @param {any} resource */
@@ -108,4 +128,4 @@ async function whileLoading(load) {
   loop.isCalm = ofPackage.length === 0;
 }
 
-module.exports = { loop, whenIdle, setAlarm, hold, drain, sweep, whileLoading };
+module.exports = { loop, whenIdle, watchSockets, setAlarm, hold, drain, sweep, whileLoading };

@@ -13,6 +13,9 @@ const { NONE, mutants } = require('./switch.js');
 /** More ticks for a run that counts, since a mutant may be much slower and still pass. */
 const SPARE_TICKS = 250_000;
 
+/** In milliseconds, on top of what a case takes: a silence on its sockets that no answer follows. */
+const QUIET = 40;
+
 const FATES = { passed: 'survived', quit: 'survived', failed: 'killed', stuck: 'timeout' };
 
 /**
@@ -54,7 +57,7 @@ function judgeOf(suite, usual) {
     send({ begin: [number, Math.max(2000, test.timeout()) + 3 * milliseconds] });
     mutants.active = mutant;
     refill(allowance(ticks) + spare);
-    return FATES[await suite.run(test, number)];
+    return FATES[await suite.run(test, number, QUIET + 3 * milliseconds)];
   }
 
   /** @param {number} number */

@@ -103,8 +103,8 @@ class Suite {
     return failures;
   }
 
-  /** @type {(test: any, number: number) => ReturnType<typeof runCase>} */
-  run = (test, number) => (beginCase(number), runCase(test));
+  /** @type {(test: any, number: number, quiet?: number) => ReturnType<typeof runCase>} */
+  run = (test, number, quiet) => (beginCase(number), runCase(test, quiet));
 
   /** @param {number} number */
   async observe(number) {

@@ -41,8 +41,6 @@ function createModules(setup, { manner, mocks, env }, importModule, provided) {
   const bodies = new Map();
   /** @type {Map<string, unknown>} */
   const natives = new Map();
-  /** @type {string[] | null} Two modules of the first import cycle that the test in hand came upon. */
-  let cycle = null;
 
   /** @type {(id: string, names: string[], code: string) => Function} */
   function bodyOf(id, names, code) {
@@ -111,7 +109,7 @@ function createModules(setup, { manner, mocks, env }, importModule, provided) {
     if (!reply?.esm) return native(id);
     const all = loaded;
     let entry = all.get(id);
-    if (entry && waitsFor(id, from)) return ((cycle ??= [id, from]), entry.exports);
+    if (entry && waitsFor(id, from)) return entry.exports;
     all.get(from)?.waitsFor.add(id);
     try {
       if (!entry) {
@@ -146,24 +144,11 @@ function createModules(setup, { manner, mocks, env }, importModule, provided) {
    */
   async function runScript(file, source) {
     const [module, needed, required] = [{ exports: {} }, new Map(), createRequire(file)];
-    /** @param {string} name */
-    async function need(name) {
-      const [id, before] = [idOf(name, file), new Map(loaded)];
-      if (id.startsWith('node:') || (isOwn(setup, id) && !compiled(setup, id)?.esm)) return;
-      cycle = null;
-      try {
-        needed.set(name, await request(name, file));
-      } catch (error) {
-        // What was loaded in a cycle may be whole if something else comes first.
-        if (cycle) loaded = before;
-        throw cycle && error instanceof Error ? Object.assign(error, { cycle }) : error;
-      }
+    for (const [, , name] of source.matchAll(/\brequire\((["'])([^"'\\\n]+)\1\)/g)) {
+      const id = idOf(name, file);
+      if (id.startsWith('node:') || (isOwn(setup, id) && !compiled(setup, id)?.esm)) continue;
+      needed.set(name, await request(name, file));
     }
-    /** @type {string[]} */
-    const later = [];
-    for (const [, , name] of source.matchAll(/\brequire\((["'])([^"'\\\n]+)\1\)/g))
-      await need(name).catch((error) => (error?.cycle ? later.push(name) : Promise.reject(error)));
-    for (const name of later) await need(name);
     const require = (/** @type {string} */ name) => needed.get(name) ?? required(idOf(name, file));
     await bodyOf(file, COMMONJS, source)(module, module.exports, require, file, path.dirname(file));
     return module.exports;

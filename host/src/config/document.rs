@@ -77,7 +77,7 @@ pub fn edit(file: &Path, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
     let rest = old.trim_start_matches('\u{feff}');
     let mut document: DocumentMut = rest.replace("\r\n", "\n").parse()?;
     change(&mut document);
-    let ending = if old.contains("\r\n") { "\r\n" } else { "\n" };
+    let ending = crate::domain::text::line_ending(&old);
     let new =
         old[..old.len() - rest.len()].to_owned() + &document.to_string().replace('\n', ending);
     if new == old { Ok(()) } else { write_atomically(file, new.as_bytes()) }

@@ -230,7 +230,13 @@ async fn survey(
     let Setup { workbench: Workbench { language, .. }, clock, .. } = setup;
     let core = cores.acquire().await;
     let limit = clock.left().map_or(SURVEY_LIMIT, |left| SURVEY_LIMIT.min(left / 2));
-    let survey = interrupt.run_until_cancelled(language.survey(limit)).await;
+    let survey = async {
+        if let Language::JavaScript(js) = language {
+            js.find_place().await?;
+        }
+        language.survey(limit).await
+    };
+    let survey = interrupt.run_until_cancelled(survey).await;
     let mut survey = survey.unwrap_or(Ok(Survey::default())).unwrap_or_else(|error| Survey {
         troubles: vec![format!("they cannot be run: {error:#}")],
         ..Survey::default()

@@ -235,7 +235,11 @@ pub async fn mutate(path: &Path, given: Settings, machine: &Machine) -> Result<S
     let suite = journal::read(&language)?;
     let read = |file: &File| Ok((file.path.clone(), decode(&std::fs::read(&file.path)?)));
     let files = earlier::test_files(&language, &suite).map(read).collect::<Result<Vec<_>>>()?;
-    let survey = language.survey(super::SURVEY_LIMIT).await?;
+    let survey = language.survey(super::SURVEY_LIMIT);
+    let survey = match &language {
+        Language::JavaScript(js) => js.make_mutants_during(survey).await?,
+        Language::Go(_) => survey.await?,
+    };
     let paths = survey.tests.iter().chain(files.iter().map(|(path, _)| path));
     let tests = Vec::from_iter(paths.map(|path| (Specimen::File(path.clone()), 0)));
     if let Some(trouble) = survey.troubles.first().filter(|_| survey.coverage.is_none()) {

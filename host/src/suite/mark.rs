@@ -1,10 +1,9 @@
 //! The first line of a generated file, which tells whether anyone has edited the rest.
 
-use crate::domain::text::mark_line as line;
+use crate::domain::text::{line_ending, mark_line as line};
 
 pub fn add(body: &str) -> String {
-    let ending = if body.contains("\r\n") { "\r\n" } else { "\n" };
-    format!("{}{ending}{body}", line(&plain(body)))
+    format!("{}{}{body}", line(&plain(body)), line_ending(body))
 }
 
 /// The rest of a file that is as we wrote it. A mark of a later version counts as an edit.

@@ -102,9 +102,7 @@ impl Suite {
             .iter()
             .find(|file| file.path == path)
             .and_then(|file| file.generated.clone());
-        let shared = self.folder.iter().zip(path).take_while(|(one, other)| one == other).count();
-        let up = self.folder.iter().skip(shared).map(|_| "..".as_ref());
-        Change { path: up.chain(path.iter().skip(shared)).collect(), was, body }
+        Change { path: crate::domain::text::path_between(&self.folder, path), was, body }
     }
 
     /// Removes what a run that was killed while writing has left.

@@ -141,6 +141,16 @@ pub fn print(imports: &BTreeSet<Import>, esm: bool) -> String {
     lines
 }
 
+/// Modules that a file loads only so that they come first.
+pub fn print_leaders(modules: impl Iterator<Item = String>, esm: bool) -> String {
+    let line = |module: String| {
+        let from = quote(&module);
+        let statement = if esm { format!("import {from}") } else { format!("require({from})") };
+        format!("{statement}; // Their import cycle loads only from here.\n")
+    };
+    modules.map(line).collect()
+}
+
 /// The modules that define `describe` and `it`.
 pub fn is_runner(module: &str) -> bool {
     matches!(module, "mocha" | "node:test" | "vitest" | "jest" | "@jest/globals")

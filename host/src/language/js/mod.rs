@@ -58,7 +58,6 @@ pub struct JavaScript {
     recalled: OnceCell<PathBuf>,
     /// By module and by whether it has counters, the line that a guest gets.
     served: RefCell<HashMap<(PathBuf, bool), Rc<str>>>,
-    /// Both are known once the package's own tests have run.
     own_tests: OnceCell<native::OwnTests>,
     placing: tokio::sync::OnceCell<native::Placing>,
     /// By path and text, what the package's formatter and checkers have made of a test file.
@@ -74,7 +73,8 @@ pub struct JavaScript {
     formatted: RefCell<HashMap<(PathBuf, String), String>>,
     /// A runner that has started and waits for its job.
     spare: RefCell<Option<Guest>>,
-    /// Known once the package has been explored.
+    /// Both are known once the package has been explored.
+    leaders: RefCell<explore::Leaders>,
     surface: OnceCell<Rc<explore::Surface>>,
 }
 
@@ -103,6 +103,7 @@ impl JavaScript {
             mutants: RefCell::default(),
             formatted: RefCell::default(),
             spare: None.into(),
+            leaders: RefCell::default(),
             surface: OnceCell::new(),
         }
     }

@@ -87,7 +87,8 @@ impl JavaScript {
     }
 
     /// What a guest's loader is told. `tests` are scripts by path.
-    pub(super) fn setup(&self, cover: bool, tests: Value) -> Value {
+    pub(super) fn setup(&self, cover: bool, mut tests: Value) -> Value {
+        tests.as_object_mut().into_iter().flatten().for_each(|(_, script)| self.lead(script));
         let (linked, typescript) = (self.package.linked_names(), self.package.tree.has_typescript);
         json!({ "root": self.package.root, "linked": linked, "typescript": typescript, "cover": cover, "tests": tests, "manner": self.toolchain.manner })
     }

@@ -34,6 +34,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "compiler/watch.js",
     "explorer/locate.js",
     "explorer/main.js",
+    "explorer/order.js",
     "explorer/safety.js",
     "explorer/walk.js",
     "mutants/cases.js",

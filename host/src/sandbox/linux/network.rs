@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::net::{IpAddr, SocketAddr};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -57,9 +58,10 @@ pub fn is_own(address: SocketAddr, caller: u32) -> bool {
     let open = folders.filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
     let sockets: HashSet<_> = open.filter_map(|fd| fs::read_link(fd.path()).ok()).collect();
     let port = format!(":{:04X}", address.port());
-    ["tcp", "tcp6", "udp", "udp6"].iter().any(|table| {
-        let text = fs::read_to_string(format!("/proc/{caller}/net/{table}")).unwrap_or_default();
-        text.lines().any(|line| {
+    // The kernel takes milliseconds over a whole table, and lists the listeners first.
+    ["tcp6", "tcp", "udp6", "udp"].iter().any(|table| {
+        let Ok(file) = fs::File::open(format!("/proc/{caller}/net/{table}")) else { return false };
+        BufReader::with_capacity(256, file).lines().map_while(Result::ok).any(|line| {
             let fields: Vec<_> = line.split_whitespace().collect();
             fields.len() > 9
                 && fields[1].ends_with(&port)

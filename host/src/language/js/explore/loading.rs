@@ -19,7 +19,7 @@ use crate::language::private::StandIn;
 use crate::sandbox::Report;
 
 /// For one module.
-const LOAD_LIMIT: Duration = Duration::from_secs(30);
+pub(super) const LOAD_LIMIT: Duration = Duration::from_secs(30);
 
 /// How many modules may end or stall Node before the rest are given up.
 const MOST_RESTARTS: usize = 8;
@@ -74,7 +74,7 @@ impl JavaScript {
                 |hint| Problem::input(format!("cannot load package `{}`", package.name), hint);
             return Err(match failures.first() {
                 Some((entry, failure)) => anyhow!(self.cause(entry, failure))
-                    .context(problem(self.hint(failure, &report))),
+                    .context(problem(self.hint(entry, failure, &report))),
                 None => anyhow!("no module exports anything")
                     .context(problem("name a source file that does".to_owned())),
             });
@@ -106,6 +106,7 @@ impl JavaScript {
 
     async fn load<'a>(&self, mut entries: Vec<&'a Entry>) -> Result<Loaded<'a>> {
         let (mut failures, mut last) = (Vec::new(), Report::default());
+        self.find_leaders(&entries).await?;
         while !entries.is_empty() && failures.len() <= MOST_RESTARTS {
             let began = Instant::now();
             let Session { done, timed_out, report, current, waited, .. } =
@@ -139,10 +140,11 @@ impl JavaScript {
         Ok(Loaded { found: None, failures, report: last })
     }
 
-    async fn load_once(&self, entries: &[&Entry]) -> Result<Session<Found>> {
+    /// For each module, a script that exports it as `loaded`.
+    pub(super) fn importers<'a>(&self, modules: impl Iterator<Item = &'a str>) -> Vec<Script> {
         let esm = self.scripts_are_modules();
-        let scripts = entries.iter().enumerate().map(|(number, entry)| {
-            let from = quote(&entry.specifier);
+        let scripts = modules.enumerate().map(|(number, module)| {
+            let from = quote(module);
             let source = if esm {
                 format!("export * as loaded from {from};")
             } else {
@@ -154,10 +156,14 @@ impl JavaScript {
                 esm,
             }
         });
+        scripts.collect()
+    }
+
+    async fn load_once(&self, entries: &[&Entry]) -> Result<Session<Found>> {
         let guest =
             self.mode.spawn(&self.tool_policy(), &self.toolbox.command("explorer/main.js")).await?;
         let job = Job {
-            scripts: &Vec::from_iter(scripts),
+            scripts: &self.importers(entries.iter().map(|entry| entry.specifier.as_str())),
             cover: false,
             stand_in: StandIn::Blank,
             load_limit: LOAD_LIMIT,
@@ -181,7 +187,7 @@ impl JavaScript {
         }
     }
 
-    fn hint(&self, Failure { message, .. }: &Failure, report: &Report) -> String {
+    fn hint(&self, entry: &Entry, Failure { message, .. }: &Failure, report: &Report) -> String {
         let (package, node) = (&self.package, &self.toolbox.node.version);
         let runner = package.framework().name();
         let sought = ["Cannot find module '", "Cannot find package '"]
@@ -220,11 +226,11 @@ impl JavaScript {
             _ if message.starts_with("SyntaxError") && self.toolchain.manner.is_none() => {
                 "Node cannot read this syntax; set up a test runner that compiles it, such as Vitest".to_owned()
             }
-            _ if message.contains("in an import cycle") => {
-                "break the cycle, or name a module that leads into it at another place".to_owned()
-            }
             _ if message.ends_with("as it loads") => {
                 "move the logic that you want tested into a module that does not".to_owned()
+            }
+            _ if self.leaders.borrow().contains_key(&entry.specifier) => {
+                "it is in an import cycle, and loads in no order; if that is the cause, break the cycle".to_owned()
             }
             _ => "if it needs a variable, pass --allow-env or set it in the runner's set-up file; or name a source file that loads".to_owned(),
         }

@@ -1,5 +1,6 @@
 //! Lists the functions that a user of the package can reach, with what is known about each.
 
+mod cycles;
 mod definitions;
 mod loading;
 mod naming;
@@ -20,6 +21,7 @@ use super::imports::Import;
 use super::package::read_source;
 use crate::domain::{Event, Function, Progress, Span};
 use crate::language::private::keys::redact;
+pub use cycles::Leaders;
 use definitions::{Definition, Definitions};
 use private::Private;
 

@@ -3,6 +3,7 @@
 mod lab;
 mod plan;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures_util::FutureExt;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -80,6 +82,21 @@ impl JavaScript {
             self.with_mutants(&file, self.is_for_toolchain(&file)).await?;
         }
         Ok(())
+    }
+
+    /// For work that leaves a core free.
+    pub async fn make_mutants_during<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let is_done = Cell::new(false);
+        let make = async {
+            let modules = self.package.modules.iter().map(|module| &module.file);
+            let files = self.package.conventions.imported.iter().chain(modules);
+            for file in files.take_while(|_| !is_done.get()) {
+                self.mutated(file).await?;
+            }
+            anyhow::Ok(())
+        };
+        // What fails here fails again when it is needed.
+        tokio::join!(work.inspect(|_| is_done.set(true)), make).0
     }
 
     /// Of the files that have loaded so far.

@@ -1,5 +1,6 @@
 //! Runs the package's own test, type and lint commands with the suite in place.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -11,7 +12,7 @@ use super::launch::Launch;
 use super::linters::is_linter;
 use super::results::{self, gist};
 use super::types::verdict_of_tsc;
-use super::{Copy, REHEARSAL_LIMIT};
+use super::{Copy, OwnTests, REHEARSAL_LIMIT};
 use crate::domain::Framework;
 use crate::language::js::JavaScript;
 use crate::language::js::package::is_typescript;
@@ -59,12 +60,13 @@ fn steps(js: &JavaScript, is_typed: bool) -> Vec<(Step, bool)> {
     let of_test = scripts::steps(manifest, "test")
         .into_iter()
         .map(|step| (is_checker(&step) && step.program() != "tsd", step));
-    let mut all = Vec::<(Step, bool)>::new();
+    let (mut all, is_in_test) =
+        (Vec::<(Step, bool)>::new(), js.launch().is_some_and(|launch| launch.is_in_test));
     for (is_judged, step) in of_test.chain(checks.map(|step| (true, step))) {
         let is_runner = Framework::ALL.iter().any(|runner| runner.place_in(&step).is_some());
         let only_writes = ["prettier", "oxfmt"].contains(&step.program())
             && step.words.iter().any(|word| word == "--write" || word == "-w");
-        let is_of_test = !is_judged && js.launch().is_none_or(|launch| !launch.is_in_test);
+        let is_of_test = !is_judged && !is_in_test;
         if !(is_runner
             || only_writes
             || is_of_test
@@ -91,9 +93,7 @@ impl JavaScript {
     pub async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
         let (copy, mut audit) = (Copy::of(self)?, Audit::default());
         let new = Vec::from_iter(files.iter().filter(|(path, _)| new.contains(path)).cloned());
-        let place =
-            |copy: &Copy| files.iter().try_for_each(|(path, text)| copy.write(path, &marked(text)));
-        place(&copy)?;
+        files.iter().try_for_each(|(path, text)| copy.write(path, &marked(text)))?;
         if let Some(launch) = self.own_launch() {
             self.audit_tests(&copy, &launch, &new, &mut audit).await?;
         }
@@ -111,13 +111,13 @@ impl JavaScript {
         };
         let mut before: Option<(Copy, usize)> = None;
         for (at, (step, is_judged)) in steps.iter().enumerate() {
-            let (report, printed) = run(&copy, step).await?;
-            let command = step.text();
             if !audit.objections.is_empty() {
                 break;
-            } else if !is_judged || report.exit == Some(0) {
+            }
+            let ((report, printed), command) = (run(&copy, step).await?, step.text());
+            if !is_judged || report.exit == Some(0) {
                 continue;
-            } else if let Some(unchecked) = never_ran(step.program(), &report, &printed) {
+            } else if let Some(unchecked) = never_ran(&command, &report, &printed) {
                 audit.unchecked.push(unchecked);
                 continue;
             }
@@ -175,10 +175,10 @@ impl JavaScript {
     ) -> Result<()> {
         let (command, own) = (launch.step.text(), self.own_tests.get());
         let is_rehearsed = own.is_none() && launch.step == launch.bare();
-        if is_rehearsed
-            || own.is_none() && launch.runner.is_none()
-            || own.is_some_and(|own| own.exit != Some(0))
-        {
+        let cannot_run = |own: &OwnTests| {
+            own.exit.is_none() || own.exit != Some(0) && own.passes.values().all(|one| *one == 0)
+        };
+        if is_rehearsed || own.map_or(launch.runner.is_none(), cannot_run) {
             return Ok(());
         }
         let limit = REHEARSAL_LIMIT + 2 * own.map(|own| own.time).unwrap_or_default();
@@ -205,12 +205,28 @@ impl JavaScript {
             }));
         }
         if objections.is_empty() {
+            let known_to_fail = own.filter(|own| own.exit != Some(0));
+            let still_pass = |(file, count): (&PathBuf, &usize)| {
+                found.get(file).map_or(0, |now| now.passed.len()) >= *count
+            };
+            if known_to_fail.is_some_and(|own| own.passes.iter().all(still_pass)) {
+                return Ok(());
+            }
             let (files, earlier) = run(&Copy::of(self)?).await?;
-            if earlier.exit != Some(0) {
-                audit.failing.push(Unchecked::failed(
-                    &command,
-                    results::first_failure(self, &files, &earlier),
-                ));
+            let before = results::failing(&files, &earlier);
+            let is_worse = |now: BTreeSet<String>| {
+                now.iter()
+                    .any(|one| !before.contains(one) && (before.is_empty() || !one.is_empty()))
+            };
+            // One of theirs may fail by chance.
+            let (found, report) = match is_worse(results::failing(&found, &report)) {
+                true => run(copy).await?,
+                false => (found, report),
+            };
+            if !is_worse(results::failing(&found, &report)) {
+                let why = results::first_failure(self, &files, &earlier);
+                let is_news = known_to_fail.is_none() && !before.is_empty();
+                audit.failing.extend(is_news.then(|| Unchecked::failed(&command, why)));
                 return Ok(());
             }
             let why = format!(

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::Copy;
 use super::linters::{Linter, Speech, UNPARSED};
-use crate::domain::text::{mark_line, shell_word};
+use crate::domain::text::{line_ending, mark_line, shell_word};
 use crate::language::js::JavaScript;
 use crate::tools::write_atomically;
 
@@ -16,8 +16,7 @@ const MOST_EXCUSES: usize = 3;
 
 /// A test file as it will be on disk, to a linter's eye.
 pub fn marked(body: &str) -> String {
-    let ending = if body.contains("\r\n") { "\r\n" } else { "\n" };
-    format!("{}{ending}{body}", mark_line(""))
+    with_line(body, 0, &mark_line(""))
 }
 
 /// How many lines of comments it opens with.
@@ -27,7 +26,7 @@ fn heading(text: &str) -> usize {
 
 fn with_line(text: &str, at: usize, line: &str) -> String {
     let mut lines = Vec::from_iter(text.split_inclusive('\n'));
-    let line = format!("{line}{}", if text.contains("\r\n") { "\r\n" } else { "\n" });
+    let line = format!("{line}{}", line_ending(text));
     lines.insert(at.min(lines.len()), &line);
     lines.concat()
 }
@@ -37,13 +36,12 @@ impl JavaScript {
     pub async fn conform(&self, files: &mut [(PathBuf, String)]) -> Result<()> {
         let is_new = |file: &&(PathBuf, String)| !self.conformed.borrow().contains_key(*file);
         let given = Vec::from_iter(files.iter().filter(is_new).cloned());
-        let Some((first, _)) =
-            given.first().filter(|(first, _)| self.has_tsc() || !self.linters(first).is_empty())
-        else {
+        let linters = self.linters(&Vec::from_iter(given.iter().map(|(path, _)| path.as_path())));
+        if given.is_empty() || linters.is_empty() && !self.has_tsc() {
             self.take_conformed(files);
             return Ok(());
-        };
-        let (copy, mut texts, linters) = (Copy::of(self)?, given.clone(), self.linters(first));
+        }
+        let (copy, mut texts) = (Copy::of(self)?, given.clone());
         let formatters =
             || linters.iter().filter(|one| [Speech::Silent, Speech::Biome].contains(&one.speech));
         // A tool that sorts imports takes along a comment that touches one.
@@ -120,7 +118,9 @@ impl JavaScript {
                 mended.split_inclusive('\n').filter(|line| line.trim_end() != mark_line(""));
             let mended = String::from_iter(lines);
             // The tool is the package's code, and must not make other tests of them.
-            if self.read_printed(path, &mended).len() == self.read_printed(path, text).len() {
+            let is_whole =
+                self.read_printed(path, &mended).len() == self.read_printed(path, text).len();
+            if is_whole && self.hidden().in_text(&mended) == self.hidden().in_text(text) {
                 *text = mended;
             }
         }

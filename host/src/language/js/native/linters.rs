@@ -84,8 +84,8 @@ impl Linter {
     }
 }
 
-/// Whether a step that names what to check would come upon a file.
-fn covers(step: &Step, folder: &Path, file: &Path) -> bool {
+/// Whether a step that names what to check would come upon any of the files.
+fn covers(step: &Step, folder: &Path, files: &[&Path]) -> bool {
     let starts = step.words[1..].iter().map(|word| unquoted(word)).filter_map(|word| {
         let fixed = word.split(['*', '{']).next().unwrap_or("");
         let start = folder.join(if fixed == word {
@@ -99,12 +99,12 @@ fn covers(step: &Step, folder: &Path, file: &Path) -> bool {
         (start.exists() && !is_settings).then_some(start)
     });
     let starts = Vec::from_iter(starts);
-    starts.is_empty() || starts.iter().any(|start| file.starts_with(start))
+    starts.is_empty() || starts.iter().any(|start| files.iter().any(|file| file.starts_with(start)))
 }
 
 impl JavaScript {
-    /// Those that would look at a file.
-    pub(in crate::language::js) fn linters(&self, file: &Path) -> Vec<Linter> {
+    /// Those that would look at any of the files.
+    pub(in crate::language::js) fn linters(&self, files: &[&Path]) -> Vec<Linter> {
         let mut steps = Vec::new();
         for (folder, manifest) in self.package.manifests() {
             let names = manifest["scripts"].as_object().into_iter().flat_map(|all| all.keys());
@@ -117,19 +117,19 @@ impl JavaScript {
             let own =
                 Vec::from_iter(steps.iter().filter(|(_, step)| step.program() == tool.program));
             let is_configured = !self.settings_of(tool.settings.0, tool.settings.1).is_empty();
-            let (folder, start) = match own.iter().find(|(folder, step)| covers(step, folder, file))
-            {
-                Some((folder, step)) => (
-                    *folder,
-                    Step { words: vec![tool.program.to_owned()], ..step.clone() }.text()
-                        + &step.options(&["--config", "--ignore-path"]),
-                ),
-                // An editor formats what no script does.
-                None if is_configured && (own.is_empty() || tool.speech == Speech::Silent) => {
-                    (self.package.root.as_path(), tool.program.to_owned())
-                }
-                None => return None,
-            };
+            let (folder, start) =
+                match own.iter().find(|(folder, step)| covers(step, folder, files)) {
+                    Some((folder, step)) => (
+                        *folder,
+                        Step { words: vec![tool.program.to_owned()], ..step.clone() }.text()
+                            + &step.options(&["--config", "--ignore-path"]),
+                    ),
+                    // An editor formats what no script does.
+                    None if is_configured && (own.is_empty() || tool.speech == Speech::Silent) => {
+                        (self.package.root.as_path(), tool.program.to_owned())
+                    }
+                    None => return None,
+                };
             Some(Linter {
                 command: format!("{start} {}", tool.mends),
                 folder: folder.to_owned(),

@@ -60,7 +60,7 @@ impl RunnerLab {
         Ok(Some(lab))
     }
 
-    /// What fails, with an empty name for a failure of the whole. None if it does not end.
+    /// What fails. None if it does not end.
     async fn run(&self, js: &JavaScript, mutant: Option<u32>) -> Result<Option<BTreeSet<String>>> {
         let bail = match self.launch.runner.filter(|_| mutant.is_some() && self.failing.is_empty())
         {
@@ -71,13 +71,7 @@ impl RunnerLab {
             (mutant.map_or(-1, i64::from), self.launch.reported(js, &self.copy, false));
         let command = format!("export TESTWRIGHT_MUTANT={number}\n{command}{bail}");
         let report = self.copy.run_in(js, &self.launch.folder, &command, self.limit).await?;
-        let files = results::read(js, &self.copy, &report).into_iter();
-        let mut failing = BTreeSet::from_iter(files.flat_map(|(file, own)| {
-            let whole = own.error.map(|_| file.display().to_string());
-            own.failed.into_iter().map(|(title, _)| title).chain(whole)
-        }));
-        failing.extend((failing.is_empty() && report.exit != Some(0)).then(String::new));
-        Ok(report.exit.map(|_| failing))
+        Ok(report.exit.map(|_| results::failing(&results::read(js, &self.copy, &report), &report)))
     }
 
     pub async fn judge(&self, js: &JavaScript, mutant: u32) -> Result<Fate> {

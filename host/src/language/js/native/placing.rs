@@ -22,7 +22,11 @@ impl JavaScript {
         self.placing.get_or_try_init(|| self.choose_place()).await
     }
 
-    /// Once the package's own tests have run, this is final.
+    pub async fn find_place(&self) -> Result<()> {
+        self.placing().await.map(drop)
+    }
+
+    /// Once a place has been found, this is final.
     pub(in crate::language::js) fn layout(&self) -> Layout {
         let usual = || Layout::usual(self.package.style.extension);
         self.placing.get().map_or_else(usual, |placing| placing.layout.clone())

@@ -1,6 +1,6 @@
 //! What a runner says of each file and each case. Every runner is made to report as Jest does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -77,6 +77,16 @@ pub fn read(js: &JavaScript, copy: &Copy, report: &Report) -> ByFile {
         }
     }
     files
+}
+
+/// The cases that fail, the files that do not load, and an empty name for a failure of the whole.
+pub fn failing(files: &ByFile, report: &Report) -> BTreeSet<String> {
+    let mut failing = BTreeSet::from_iter(files.iter().flat_map(|(file, own)| {
+        let whole = own.error.as_ref().map(|_| file.display().to_string());
+        own.failed.iter().map(|(title, _)| title.clone()).chain(whole)
+    }));
+    failing.extend((failing.is_empty() && report.exit != Some(0)).then(String::new));
+    failing
 }
 
 /// The first thing that went wrong in a run.

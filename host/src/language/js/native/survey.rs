@@ -46,7 +46,6 @@ impl OwnTests {
 
 impl JavaScript {
     pub async fn survey(&self) -> Result<Survey> {
-        self.placing().await?;
         let has_tests = self.package.existing_tests().next().is_some();
         let Some(launch) = self.own_launch().filter(|_| has_tests) else {
             return Ok(Survey::default());

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::Copy;
 use super::results::gist;
+use crate::domain::text::line_ending;
 use crate::language::Unchecked;
 use crate::language::js::JavaScript;
 use crate::language::js::package::{is_declaration, read_source};
@@ -74,7 +75,7 @@ impl JavaScript {
             for (_, text) in files.iter_mut().filter(|(_, text)| {
                 text.contains("node:") || text.contains("Buffer") || text.contains("process.")
             }) {
-                let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+                let ending = line_ending(text);
                 text.insert_str(0, &format!("/// <reference types=\"node\" />{ending}"));
             }
             printed = compile(files).await?;

@@ -124,7 +124,7 @@ impl Package {
         self.entries.iter().chain(&self.modules).find(|entry| entry.specifier == specifier)
     }
 
-    pub(super) fn file_specifier(&self, file: &Path) -> String {
+    pub(in crate::language::js) fn file_specifier(&self, file: &Path) -> String {
         format!("{}/{}", self.name, self.relative(file).unwrap_or_default())
     }
 

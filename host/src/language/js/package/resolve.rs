@@ -96,7 +96,7 @@ impl Package {
     }
 
     /// What a relative import leads to, under any toolchain.
-    pub(super) fn beside(&self, from: &Path, specifier: &str) -> Option<PathBuf> {
+    pub(in crate::language::js) fn beside(&self, from: &Path, specifier: &str) -> Option<PathBuf> {
         let folder = from.parent().filter(|_| specifier.starts_with('.'))?;
         Some(self.resolvers.typescript[0].resolve(folder, specifier).ok()?.into_path_buf())
     }

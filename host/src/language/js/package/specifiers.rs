@@ -1,19 +1,17 @@
 //! How a test file imports the package's modules, and which module such an import means.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::conventions::{Ending, module_name};
 use super::{Framework, Package, is_typescript};
+use crate::domain::text::path_between;
 
-/// From one folder to another or to a file, both given from the same place.
+/// As an import gives it.
 fn path_from(folder: &Path, to: &Path) -> String {
-    let shared = folder.iter().zip(to).take_while(|(one, other)| one == other).count();
-    let up = folder.iter().skip(shared).map(|_| "..".as_ref());
-    let path = PathBuf::from_iter(up.chain(to.iter().skip(shared))).display().to_string();
-    match path.as_str() {
-        "" => ".".to_owned(),
-        _ if folder.iter().count() > shared => path,
-        _ => format!("./{path}"),
+    match path_between(folder, to) {
+        path if path.starts_with("..") => path.display().to_string(),
+        path if path.as_os_str().is_empty() => ".".to_owned(),
+        path => format!("./{}", path.display()),
     }
 }
 

@@ -79,12 +79,17 @@ impl JavaScript {
             Some(bare) if style.bare_builtins && bare != "test" => Some(bare.to_owned()),
             _ => self.package.written_specifier(file, specifier),
         };
+        let leaders = self.leaders_of(imports.iter().map(|import| import.module.as_str()));
+        let leaders = imports::print_leaders(
+            leaders.into_iter().map(|leader| rewrite(&leader).unwrap_or(leader)),
+            style.esm,
+        );
         let imports = imports.into_iter().map(|import| imports::Import {
             module: rewrite(&import.module).unwrap_or(import.module),
             ..import
         });
         let text = format!(
-            "{}\n{}",
+            "{leaders}{}\n{}",
             imports::print(&imports.collect(), style.esm),
             read::respecify(&body, style.typescript, rewrite)
         );

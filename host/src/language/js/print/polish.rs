@@ -23,7 +23,7 @@ impl JavaScript {
 
     async fn polish(&self, file: &Path, source: &str) -> Result<String> {
         let style = self.package.style;
-        if style.typescript || !self.linters(file).iter().all(|one| one.only_formats()) {
+        if style.typescript || !self.linters(&[file]).iter().all(|one| one.only_formats()) {
             return self.prettify(file, source).await;
         }
         let lint =
