@@ -30,6 +30,8 @@ fn check(name: &str) -> (Project, Ran) {
     let after = project.files();
     assert!(before.iter().all(|(path, bytes)| after[path] == *bytes), "a file of theirs changed");
     project.shell(expected["run"].as_str().unwrap()).exits(0);
+    let scored = project.run(&["mutate", "--json"]).exits(0).json();
+    assert_eq!(scored["score"], summary["mutation"]["score"], "{scored}");
     (project, ran)
 }
 
@@ -54,7 +56,7 @@ fn mocha_s_hooks_are_followed_and_an_application_s_unsafe_modules_are_named() {
     let (_, ran) = check("mocha-app");
     assert_has(&ran.stderr, "src/server.ts is left out: it starts a server as it loads");
     assert_has(&ran.stderr, "src/db.ts, src/orders.ts are left out: src/db.ts: it connects");
-    assert_eq!(ran.json()["functions"], 2, "a seed script is no target");
+    assert_eq!(ran.json()["functions"], 5, "a seed script is no target");
 }
 
 fn survivors(scored: &Value) -> Vec<&str> {
@@ -118,4 +120,32 @@ fn a_runner_that_does_not_start_gives_its_real_error() {
     let ran = project.generate(&server, &[]).exits(3);
     assert_has(&ran.json()["unchecked"][0]["reason"], "missing is not defined");
     assert_lacks(ran.stdout + &ran.stderr, "--config package.json");
+}
+
+#[test]
+fn only_the_file_that_breaks_their_tests_is_left_out_even_where_one_failed_before() {
+    let project = Project::with_source("export * from './one.js';\nexport * from './two.js';\n");
+    let manifest = json!({ "name": "lib", "type": "module", "scripts": { "test": "mocha" } });
+    project.write("package.json", manifest.to_string());
+    project.write("one.js", "export const one = () => 1;\nexport const zero = () => 0;");
+    project.write("two.js", "export const two = () => 2;");
+    let theirs = "import fs from 'node:fs';\nimport assert from 'node:assert';\nimport { zero } from '../one.js';\nit('is old', () => assert.equal(zero(), 1));\nit('minds', () => assert(!fs.existsSync('test/two.test.js')));";
+    project.write("test/zero.test.js", theirs);
+    let server =
+        Server::knowing(&[("one", "assert.equal(one(), 1);"), ("two", "assert.equal(two(), 2);")]);
+    let summary = project.generate(&server, &[]).exits(0).json();
+    assert_eq!(summary["files"], json!(["test/one.test.js"]), "{summary}");
+    assert_has(&summary["failingBefore"][0]["reason"], "is old");
+    // As their test does, and not through the entry.
+    assert_has(project.read("test/one.test.js"), "import { one } from '../one.js';");
+}
+
+#[test]
+fn an_application_whose_entry_needs_a_page_is_tested_by_its_modules() {
+    let project = Project::with_source("document.body.append(require('./sum.js').sum(1, 2));");
+    project.write("package.json", r#"{"name": "app", "private": true}"#);
+    project.write("sum.js", "exports.sum = (a, b) => a + b;");
+    let ran = project.run(&["explore"]).exits(0);
+    assert_has(&ran.stderr, "index.js is left out: ReferenceError: document is not defined");
+    assert_has(&ran.stdout, "app/sum.js.sum(a, b)");
 }

@@ -64,13 +64,14 @@ async function main() {
   /** @param {{file: string, source: string | null, esm: boolean, maps: boolean}} request */
   async function compile({ file: given, source, esm, maps }) {
     const file = inward(given);
-    const original = source === null ? null : fs.readFileSync(file);
+    const original = source !== null && fs.existsSync(file) ? fs.readFileSync(file) : null;
     /** @param {string | Buffer | null} text */
     function put(text) {
-      if (text === null) return;
+      if (source === null) return;
       // A large file is a link to the user's own.
-      fs.rmSync(file);
-      fs.writeFileSync(file, text);
+      fs.rmSync(file, { force: true });
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      if (text !== null) fs.writeFileSync(file, text);
     }
     put(source);
     const compiled = await tools.compile(file, esm).finally(() => put(original));

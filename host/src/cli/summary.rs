@@ -5,7 +5,7 @@ use std::path::Path;
 use super::mutate;
 use super::output::{paragraph, plain};
 use crate::domain::Disagreement;
-use crate::domain::text::{clip, count, shell_word};
+use crate::domain::text::{clip, count, from_outside};
 use crate::run::{Gate, Percentages, Regression, Stop, Summary};
 
 /// How many untested functions are named. The reports have them all.
@@ -176,12 +176,7 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         Stop::Error => go_on("An error ended the run", ""),
     }));
     if tests.kept > 0 {
-        let enter = if root.as_os_str().is_empty() {
-            String::new()
-        } else {
-            format!("cd {} && ", shell_word(&root.display().to_string()))
-        };
-        lines.push(format!("\nRun them:\n  {}", plain(&(enter + &summary.command))));
+        lines.push(format!("\nRun them:\n  {}", plain(&from_outside(root, &summary.command))));
         lines.extend(summary.script_to_add.iter().map(|script| {
             format!(
                 "For `npm test` to run them, put this in the scripts of package.json:\n  {}",

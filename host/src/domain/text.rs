@@ -24,6 +24,16 @@ pub fn path_between(folder: &Path, to: &Path) -> PathBuf {
     up.chain(to.iter().skip(shared)).collect()
 }
 
+/// A command for a folder, as it is typed in the one that `folder` is given from.
+pub fn from_outside(folder: &Path, command: &str) -> String {
+    let up = "../".repeat(folder.iter().count());
+    match command.strip_prefix(&format!("cd {up} && ")) {
+        _ if folder.as_os_str().is_empty() => command.to_owned(),
+        Some(rest) if folder.is_relative() && !folder.starts_with("..") => rest.to_owned(),
+        _ => format!("cd {} && {command}", shell_word(&folder.display().to_string())),
+    }
+}
+
 /// Whether we once wrote it.
 pub fn is_marked(text: &str) -> bool {
     text.starts_with(MARK)

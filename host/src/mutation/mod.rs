@@ -4,6 +4,7 @@
 mod tests;
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
@@ -57,6 +58,29 @@ impl Score {
             skipped,
         })
     }
+}
+
+/// Mutants are tried in the order of this, which is as good as random and the same in every analysis.
+fn turn(mutant: u32) -> u64 {
+    fastrand::Rng::with_seed(mutant.into()).u64(..)
+}
+
+/// Of two analyses, where the second took up only what the first had not caught. Whichever was
+/// stopped, the result is a fair sample: no mutant counts whose turn came after an untried one's.
+pub fn combine(first: Fates, second: Fates) -> Fates {
+    let mut all = second;
+    for (mutant, (earlier, _)) in first {
+        let (fate, _) = all.entry(mutant).or_insert((earlier, None));
+        if *fate == Fate::NoCoverage {
+            *fate = earlier;
+        }
+    }
+    let untried = all.iter().filter(|(_, (fate, _))| *fate == Fate::Skipped);
+    if let Some(end) = untried.map(|(&mutant, _)| turn(mutant)).min() {
+        let late = all.iter_mut().filter(|(mutant, _)| turn(**mutant) > end);
+        late.for_each(|(_, fate)| *fate = (Fate::Skipped, None));
+    }
+    all
 }
 
 /// Which cases to run for each mutant.
@@ -123,7 +147,7 @@ pub async fn analyse(
     let fates =
         RefCell::new(Fates::from_iter(queue.iter().map(|&one| (one, (Fate::Skipped, None)))));
     // Wherever it is stopped, what has been judged is a fair sample.
-    fastrand::Rng::with_seed(0).shuffle(&mut queue);
+    queue.sort_by_cached_key(|&mutant| Reverse(turn(mutant)));
     let (queue, docket) = (RefCell::new(queue), Docket::new(baseline, tiers));
     let next = || queue.borrow_mut().pop();
     let lanes = labs.iter_mut().map(async |lab| {

@@ -70,3 +70,17 @@ fn a_stop_leaves_a_sample_that_says_so() {
     assert!(score.skipped > 0 && judged + score.skipped == 5, "{score:?}");
     assert_eq!(Score::of(&[(0, (Fate::Skipped, None))].into()), None);
 }
+
+#[test]
+fn what_earlier_tests_caught_counts_no_more_than_the_sample_of_the_rest() {
+    let mut order = Vec::from_iter(0..1000);
+    order.sort_by_key(|&mutant| turn(mutant));
+    let first = (0..500).map(|mutant| (mutant, (Fate::Killed, None)));
+    let second = order.iter().enumerate().filter(|(_, mutant)| **mutant >= 500);
+    let second = second.map(|(place, &mutant)| {
+        (mutant, (if place < 200 { Fate::Survived } else { Fate::Skipped }, None))
+    });
+    let score = Score::of(&combine(first.collect(), second.collect())).unwrap();
+    assert!((40.0..60.0).contains(&score.score), "{score:?}");
+    assert_eq!(score.killed + score.survived + score.skipped, 1000);
+}

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
+use tokio::sync::SetOnce;
 
 use super::kills::Kills;
 use super::{Effort, Search};
@@ -74,14 +75,16 @@ impl<A: Arena> Hunt<A> {
         self.at_load.as_ref().is_some_and(|all| all.contains(&mutant))
     }
 
-    /// Hunts until nothing has died for long. It may be called again.
+    /// Hunts until nothing has died for long. It may be called again. `caught` are the mutants
+    /// that other tests kill, from when those are known.
     pub async fn pursue<P: Challenger>(
         &mut self,
         search: &mut Search<P>,
+        caught: &SetOnce<BTreeSet<u32>>,
         effort: &Effort,
     ) -> Result<()> {
         effort.stop.run_until_cancelled(self.open()).await.transpose()?;
-        self.take_stock();
+        self.take_stock(caught.get());
         let mut chosen = search.corpus.choose(search.prober.goals());
         chosen.retain(|entry| !self.dueled.contains(entry));
         self.sweep(search, &chosen, self.survivors().collect(), effort).await?;
@@ -109,7 +112,7 @@ impl<A: Arena> Hunt<A> {
             if self.alive.len() < before {
                 last_gain = round;
             }
-            self.take_stock();
+            self.take_stock(caught.get());
 
             let mut sound: Vec<_> = children
                 .into_iter()
@@ -138,11 +141,13 @@ impl<A: Arena> Hunt<A> {
     }
 
     /// Files may load at any time, with more mutants in them.
-    fn take_stock(&mut self) {
-        for mutant in
-            self.arena.mutants().into_iter().filter(|&one| self.kills.killer(one).is_none())
-        {
-            self.alive.entry(mutant).or_default();
+    fn take_stock(&mut self, caught: Option<&BTreeSet<u32>>) {
+        for mutant in self.arena.mutants() {
+            if caught.is_some_and(|all| all.contains(&mutant)) {
+                self.alive.remove(&mutant);
+            } else if self.kills.killer(mutant).is_none() {
+                self.alive.entry(mutant).or_default();
+            }
         }
     }
 

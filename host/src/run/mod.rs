@@ -38,6 +38,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use futures_util::FutureExt;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
@@ -163,8 +164,10 @@ async fn conduct(
             Earlier::examine(language, &setup.suite, setup.update.as_ref(), cores)
         )
     };
-    let (((mut trails, error), earlier), (survey, theirs)) =
-        clock.beside(looping, survey(setup, cores, interrupt)).await;
+    let surveying = survey(setup, cores, interrupt).inspect(|(_, theirs)| {
+        let _ = setup.caught.set(theirs.as_ref().map(Theirs::caught).unwrap_or_default());
+    });
+    let (((mut trails, error), earlier), (survey, theirs)) = clock.beside(looping, surveying).await;
     clock.record(&trails, probing.as_ref().map_or(0, |probing| probing.search.executions));
 
     let answered = trails.iter().flat_map(Trail::answers).any(|answer| !answer.text.is_empty());

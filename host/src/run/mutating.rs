@@ -15,7 +15,7 @@ use crate::config::Settings;
 use crate::domain::text::decode;
 use crate::domain::{Coverage, Event, Fate, Mutant, Problem, Share};
 use crate::language::{self, Language, Scope, Specimen};
-use crate::mutation::{Fates, Score, analyse};
+use crate::mutation::{Fates, Score, analyse, combine};
 use crate::suite::File;
 
 /// More labs than this spend their time on loading the suite.
@@ -99,6 +99,12 @@ impl Theirs {
             Analysis::of(language, jobs, &Scope::default(), tests, Self::default(), stop).await?;
         Ok(analysis.map(|all| Self(all.fates, all.spent)))
     }
+
+    pub fn caught(&self) -> BTreeSet<u32> {
+        let dead =
+            self.0.iter().filter(|(_, (fate, _))| matches!(fate, Fate::Killed | Fate::Timeout));
+        dead.map(|(mutant, _)| *mutant).collect()
+    }
 }
 
 impl<'a> Analysis<'a> {
@@ -130,18 +136,13 @@ impl<'a> Analysis<'a> {
                 || language.mutant(mutant).is_some_and(|one| scope.files.shape(&one.path).is_some())
         };
         let theirs = Fates::from_iter(theirs.into_iter().filter(|(mutant, _)| counts(*mutant)));
-        // Where theirs is a sample, the mutants that it has not heard of must be as thin a one.
-        let untried = theirs.values().filter(|(fate, _)| *fate == Fate::Skipped).count();
-        let is_sampled = |mutant: u32| {
-            fastrand::Rng::with_seed(mutant.into()).usize(..theirs.len().max(1)) >= untried
-        };
         let is_open = |mutant: u32| match theirs.get(&mutant) {
             Some((fate, _)) => matches!(fate, Fate::Survived | Fate::NoCoverage),
-            None => counts(mutant) && is_sampled(mutant),
+            None => counts(mutant),
         };
         let mut analysis =
             Self { language, jobs, tests, fates: Fates::new(), theirs: theirs.clone(), spent };
-        Ok((analysis.judge(is_open, stop).await? || !theirs.is_empty()).then_some(analysis))
+        Ok(analysis.judge(is_open, stop).await?.then_some(analysis))
     }
 
     async fn judge(
@@ -206,13 +207,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn report(mut self) -> Option<Mutation> {
-        for (mutant, (theirs, _)) in std::mem::take(&mut self.theirs) {
-            let (fate, _) = self.fates.entry(mutant).or_insert((theirs, None));
-            // One that there was no time for must not raise the score.
-            if matches!(fate, Fate::NoCoverage | Fate::Skipped) {
-                *fate = theirs;
-            }
-        }
+        self.fates = combine(self.theirs, self.fates);
         let judged = self.fates.iter().filter_map(|(&number, &(fate, _))| {
             Some(Judged { mutant: self.language.mutant(number)?, fate })
         });

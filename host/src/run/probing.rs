@@ -1,9 +1,10 @@
 //! Runs the probe's searches, for coverage and for kills, each within its slice of the budgets.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use tokio::sync::SetOnce;
 use tokio_util::sync::CancellationToken;
 
 use super::clock::within;
@@ -26,6 +27,7 @@ pub struct Probing<'a, P: Author> {
     pub(super) language: &'a Language,
     pub(super) search: Search<P>,
     pub(super) hunt: Hunt<P::Arena>,
+    caught: &'a SetOnce<BTreeSet<u32>>,
     /// False once the hunt has failed.
     hunts: bool,
     side_by_side: bool,
@@ -56,6 +58,7 @@ impl<'a, P: Author> Probing<'a, P> {
             language,
             hunt: Hunt::new(probe.arena(), setup.jobs > 1),
             search: Search::new(probe, setup.plan.seed),
+            caught: &setup.caught,
             hunts: setup.mutates,
             side_by_side: setup.jobs > 1,
             max_executions: settings.max_executions.or(usual),
@@ -128,7 +131,7 @@ impl<'a, P: Author> Probing<'a, P> {
                 let (Percentages { statements, branches, .. }, runs) =
                     (Percentages::of(&self.coverage()), count(self.search.executions, "run"));
                 Event::Note(format!(
-                    "{runs} reached {statements}% of statements, {branches}% of branches"
+                    "{runs} reached {statements}% of statements, {branches}% of branches, in the files that load"
                 ))
             }
             Err(error) => Event::Warning(format!("the probe stopped: {error:#}")),
@@ -143,7 +146,9 @@ impl<'a, P: Author> Probing<'a, P> {
         (self.progress)(Event::Note("Hunting mutants".into()));
         let (began, effort) =
             (Instant::now(), Effort { patience: PATIENCE[0] / 3, ..self.effort(slice, 1.0, stop) });
-        let hunted = self.hunt.pursue(&mut self.search, &effort).await;
+        // The package's own tests need the same cores, and what they kill needs no new test.
+        within(slice.time.map(|time| time / 2), stop).run_until_cancelled(self.caught.wait()).await;
+        let hunted = self.hunt.pursue(&mut self.search, self.caught, &effort).await;
         self.end_hunt(hunted, began);
     }
 

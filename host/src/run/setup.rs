@@ -149,6 +149,8 @@ pub struct Setup {
     pub plan: Plan,
     pub jobs: usize,
     pub clock: Clock,
+    /// The mutants that the package's own tests kill.
+    pub caught: tokio::sync::SetOnce<std::collections::BTreeSet<u32>>,
     /// With `--update`: the titles of the functions that the run is not about.
     pub update: Option<HashSet<String>>,
 }
@@ -304,6 +306,7 @@ impl Setup {
             plan,
             jobs,
             clock,
+            caught: Default::default(),
             update,
         })
     }

@@ -11,7 +11,7 @@ use oxc::syntax::identifier::is_identifier_name;
 
 use super::syntax::{Tree, quote};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum What {
     /// What `require` gives, or `import *`.
     Whole,

@@ -72,7 +72,9 @@ impl JavaScript {
     pub async fn scope(&self, loaded: &Coverage, progress: &Progress) -> Result<Scope> {
         let (package, seen) =
             (&self.package, Vec::from_iter(loaded.shapes().map(|(name, _)| name)));
-        let own = package.tree.files.iter().filter(|_| !package.is_one_file);
+        let own = package.tree.files.iter().filter(|file| {
+            !package.is_one_file || package.entries.iter().any(|entry| entry.file == **file)
+        });
         let names = own
             .filter_map(|file| package.covered(file))
             .chain(seen.iter().map(|&name| name.into()));

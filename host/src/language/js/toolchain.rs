@@ -16,6 +16,7 @@ use super::native::Copy;
 use super::package::conventions::has_module_syntax;
 use super::package::scripts::unquoted;
 use super::package::{is_source, is_typescript, read_source};
+use crate::domain::text::is_marked;
 use crate::domain::{Event, Framework, Progress};
 use crate::sandbox::Guest;
 
@@ -262,8 +263,13 @@ impl JavaScript {
                 .is_ok_and(|inside| !inside.iter().any(|part| part == "node_modules"));
         let text = if is_copied { read_source(file).ok() } else { None };
         let masked = text.clone().map(mask).filter(|masked| Some(masked) != text.as_ref());
-        let (source, esm) =
-            (altered.map(unchecked).or(masked), self.package.is_esm(file) == Some(true));
+        // The copy has no file of ours, and a change to one does not void the answers that are kept.
+        let is_ours =
+            |text: &String| is_marked(text) || file.starts_with(self.package.suite_folder());
+        let (source, esm) = (
+            altered.map(unchecked).or(masked).or(text.filter(is_ours)),
+            self.package.is_esm(file) == Some(true),
+        );
         let request = json!({ "compile": { "file": id, "source": source, "esm": esm, "maps": altered.is_none() } });
         let reply = match self.ask_toolchain::<Option<Compiled>>(request).await? {
             Ok(Some(compiled)) if is_copied => json!(compiled),

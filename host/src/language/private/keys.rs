@@ -86,16 +86,18 @@ fn by_looks(text: &str, bare: bool) -> Places {
 
 /// The long words in quotes, on the lines that speak of secrets. A UUID there is more often a constant of a protocol.
 fn in_context(text: &str) -> Places {
-    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         let sign = r"(?i:secret|passw|token|key|auth|bearer|hmac|credential|sign\()";
-        [sign, r"[\w+/-]{16,}", r"^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-"].map(pattern)
+        [sign, r"[\w+/-]{16,}", r"^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-", r"^.sha(1|256|384|512)-"]
+            .map(pattern)
     });
-    let [sign, word, uuid] = &*PATTERNS;
+    let [sign, word, uuid, checksum] = &*PATTERNS;
     let mut found = Places::new();
     let mut start = 0;
     for line in text.split_inclusive('\n') {
         if line.len() <= LONGEST_LINE && sign.is_match(line) {
-            for quoted in QUOTED.find_iter(line) {
+            // A lockfile has so many checksums that some spell "key".
+            for quoted in QUOTED.find_iter(line).filter(|one| !checksum.is_match(one.as_str())) {
                 let words = word.find_iter(quoted.as_str()).filter(|one| {
                     !uuid.is_match(one.as_str())
                         && !one.as_str().starts_with(['/', '-'])

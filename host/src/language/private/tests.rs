@@ -37,6 +37,7 @@ fn keys_are_masked_and_look_alikes_are_not() {
         "parse('https://user:password@example.com')",
         "passwordHashAlgorithm = 'pbkdf2-sha256-i100000'",
         "hash(key + '258EAFA5-E914-47DA-95CA-C5AB0DC85B11')",
+        "integrity: 'sha512-q7Lz9Kx2Wd5XKEYr8Tn4Yq7Lz9Kx2Wd5X=='",
         "class='sk-fading-circle-container-large'",
     ] {
         assert_eq!(keys::redact(text), text);

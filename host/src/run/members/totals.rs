@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Member, Workspace};
-use crate::domain::text::shell_word;
+use crate::domain::text::from_outside;
 use crate::domain::{Fate, Share};
 use crate::mutation::Score;
 use crate::run::credit::Credit;
@@ -186,7 +186,7 @@ impl Totals {
         total.failing_before.extend(failing_before);
         total.unloaded.extend(unloaded);
         total.stopped = stopped.or(total.stopped);
-        let command = format!("(cd {} && {command})", shell_word(&member.name));
+        let command = format!("({})", from_outside(member.name.as_ref(), &command));
         self.commands.extend((kept > 0).then_some(command));
     }
 

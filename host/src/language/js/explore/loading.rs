@@ -49,7 +49,7 @@ impl JavaScript {
         let is_unsafe = |(_, failure): &(_, Failure)| failure.message.ends_with("as it loads");
         let gives_nothing = match &loaded.found {
             Some(found) => found.functions.iter().all(|function| function.location.is_none()),
-            None => package.entries.is_empty() || loaded.failures.iter().any(is_unsafe),
+            None => !package.is_library() || loaded.failures.iter().any(is_unsafe),
         };
         if gives_nothing && !package.is_one_file {
             let mut each = self.load(package.exporting_modules()).await?;

@@ -2,6 +2,7 @@
 
 mod cycles;
 mod definitions;
+mod homes;
 mod loading;
 mod naming;
 mod private;
@@ -37,6 +38,7 @@ pub struct Surface {
     pub globals: HashSet<String>,
     /// By function: what a test imports, and the expression that then names the function.
     pub routes: Routes,
+    pub homes: homes::Homes,
     pub private: Private,
 }
 
@@ -109,6 +111,7 @@ impl JavaScript {
         naming::bind(&mut found.modules, &found.functions);
         let private = private::read(&self.package);
         let (functions, routes) = self.describe(&found, &private)?;
+        let homes = self.homes(&functions, &routes).await?;
         found.modules.retain(|module| module.error.is_none());
         let _ = self.surface.set(Rc::new(Surface {
             modules: found.modules,
@@ -116,6 +119,7 @@ impl JavaScript {
             took: found.took,
             globals: found.globals,
             routes,
+            homes,
             private,
         }));
         Ok(functions)
@@ -152,7 +156,6 @@ impl JavaScript {
             {
                 continue;
             }
-            routes.insert(path.clone(), naming::access(module, reached, None, self.package.style));
             let mut places = reached.location.iter().flatten();
             let defined = places.find_map(|place| {
                 Some((
@@ -173,6 +176,11 @@ impl JavaScript {
                 || Definition::of_text(&redact(reached.text.as_deref().unwrap_or(""))),
                 |(_, definition)| definition,
             );
+            let access = |receiver| {
+                let uses_this = definition.body.contains("this");
+                naming::access(module, reached, receiver, uses_this, self.package.style)
+            };
+            routes.insert(path.clone(), access(None));
 
             let declared = types.find(owner, name);
             let parameters = declared.map_or_else(
@@ -188,8 +196,7 @@ impl JavaScript {
                 reached.keys.iter().rposition(|key| *key == Key::Name("prototype".into()));
             let receiver =
                 prototype.and_then(|at| classes.get(&(reached.module, &reached.keys[..at])));
-            let (import, callee) =
-                naming::access(module, reached, receiver.map(String::as_str), self.package.style);
+            let (import, callee) = access(receiver.map(String::as_str));
             let original = reached.alias_of.and_then(|first| found.functions.get(first));
             let title = naming::title(module, reached);
             functions.push(Function {

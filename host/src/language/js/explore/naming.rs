@@ -76,17 +76,24 @@ pub(super) fn owner_and_name<'a>(module: &'a Module, reached: &'a Reached) -> (&
 }
 
 /// What a test imports, and the expression that it then calls. `receiver` is the parameters of a
-/// method's class.
+/// method's class. With `uses_this`, it must be called on its module.
 pub(super) fn access(
     module: &Module,
     reached: &Reached,
     receiver: Option<&str>,
+    uses_this: bool,
     style: Style,
 ) -> (Import, String) {
+    let is_apart = |name: &String, rest: &[Key]| {
+        style.esm
+            || (style.destructures || *name == module.binding)
+                && !(uses_this && rest.is_empty() && reached.kind != "class")
+    };
     let (what, local, keys) = match reached.keys.split_first() {
         _ if reached.via_default => (What::Default, &module.binding, &reached.keys[..]),
         Some((Key::Name(first), rest))
-            if (style.esm && !module.callable || module.has_default) && is_free(first) =>
+            if (is_apart(first, rest) && !module.callable || module.has_default)
+                && is_free(first) =>
         {
             (What::Named(first.clone()), first, rest)
         }

@@ -130,10 +130,7 @@ impl Bench<'_> {
         ));
         let (tests, slow): (Vec<_>, Vec<_>) = plan.falling_short(js, &cases).into_iter().unzip();
         if let Some(&test) = tests.first() {
-            self.runner = RunnerLab::open(js, &slow).await?;
-            let Some(RunnerLab { reached, .. }) = &self.runner else {
-                bail!("the package's own tests do not pass with mutants in place")
-            };
+            let RunnerLab { reached, .. } = self.runner.insert(RunnerLab::open(js, &slow).await?);
             let contact = Contact { reached: reached.clone(), infected: reached.clone() };
             cases.push(Witness { number: UNDER_RUNNER, test, contact });
         }
@@ -226,10 +223,10 @@ impl Bench<'_> {
         if found.0 != Fate::Survived || trial.from_load || cases.len() == trial.cases.len() {
             return Ok(found);
         }
-        if self.runner.is_none() {
-            self.runner = RunnerLab::open(self.js, slow).await?;
-        }
-        let runner = self.runner.as_ref().context("the package's own tests pass only at times")?;
+        let runner = match &mut self.runner {
+            Some(runner) => runner,
+            unopened => unopened.insert(RunnerLab::open(self.js, slow).await?),
+        };
         let fate = runner.judge(self.js, trial.mutant).await?;
         Ok((fate, (fate != Fate::Survived).then_some(UNDER_RUNNER)))
     }

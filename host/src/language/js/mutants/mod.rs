@@ -4,7 +4,7 @@ mod lab;
 mod plan;
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -75,10 +75,13 @@ impl JavaScript {
         self.mutants.borrow().all.get(number as usize)?.clone()
     }
 
-    /// Those of files that no test loads count against the score too.
+    /// Those of files that no test loads count against the score too, whether or not the probe has.
     pub async fn add_mutants(&self, files: &[String]) -> Result<()> {
-        for file in files {
-            let file = self.package.root.join(file);
+        let served =
+            self.served.borrow().keys().filter(|(_, cover)| *cover).cloned().collect::<Vec<_>>();
+        let probed = BTreeSet::from_iter(served.into_iter().map(|(file, _)| file));
+        for file in probed.into_iter().chain(files.iter().map(|file| self.package.root.join(file)))
+        {
             self.with_mutants(&file, self.is_for_toolchain(&file)).await?;
         }
         Ok(())

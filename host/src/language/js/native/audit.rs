@@ -1,18 +1,16 @@
 //! Runs the package's own test, type and lint commands with the suite in place.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
 
+use super::Copy;
 use super::conform::marked;
-use super::launch::Launch;
 use super::linters::is_linter;
-use super::results::{self, gist};
+use super::results::gist;
 use super::types::verdict_of_tsc;
-use super::{Copy, OwnTests, REHEARSAL_LIMIT};
 use crate::domain::Framework;
 use crate::language::js::JavaScript;
 use crate::language::js::package::is_typescript;
@@ -91,12 +89,9 @@ fn steps(js: &JavaScript, is_typed: bool) -> Vec<(Step, bool)> {
 impl JavaScript {
     /// `files` are all that the suite will have, and this run writes the `new` ones.
     pub async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
-        let (copy, mut audit) = (Copy::of(self)?, Audit::default());
         let new = Vec::from_iter(files.iter().filter(|(path, _)| new.contains(path)).cloned());
+        let (mut audit, copy) = (self.audit_tests(files, &new).await?, Copy::of(self)?);
         files.iter().try_for_each(|(path, text)| copy.write(path, &marked(text)))?;
-        if let Some(launch) = self.own_launch() {
-            self.audit_tests(&copy, &launch, &new, &mut audit).await?;
-        }
         let steps = steps(self, new.iter().any(|(path, _)| is_typescript(path)));
         let run = async |copy: &Copy, step: &Step| {
             let plain = if TYPE_CHECKERS.contains(&step.program())
@@ -165,87 +160,6 @@ impl JavaScript {
         Ok(audit)
     }
 
-    /// Ours have passed alone. With the package's they may not, or may break one of those.
-    async fn audit_tests(
-        &self,
-        copy: &Copy,
-        launch: &Launch,
-        new: &[(PathBuf, String)],
-        audit: &mut Audit,
-    ) -> Result<()> {
-        let (command, own) = (launch.step.text(), self.own_tests.get());
-        let is_rehearsed = own.is_none() && launch.step == launch.bare();
-        let cannot_run = |own: &OwnTests| {
-            own.exit.is_none() || own.exit != Some(0) && own.passes.values().all(|one| *one == 0)
-        };
-        if is_rehearsed || own.map_or(launch.runner.is_none(), cannot_run) {
-            return Ok(());
-        }
-        let limit = REHEARSAL_LIMIT + 2 * own.map(|own| own.time).unwrap_or_default();
-        let run = async |copy: &Copy| {
-            let report = copy
-                .run_in(self, &launch.folder, &launch.reported(self, copy, true), limit)
-                .await?;
-            anyhow::Ok((results::read(self, copy, &report), report))
-        };
-        let (found, report) = run(copy).await?;
-        if report.exit == Some(0) {
-            return Ok(());
-        } else if let Some(unchecked) = never_ran(&command, &report, &report.output) {
-            audit.unchecked.push(unchecked);
-            return Ok(());
-        }
-        let mut objections = Vec::new();
-        for file in new.iter().filter(|(path, _)| found.contains_key(path)) {
-            let failures = self.failures_in(std::slice::from_ref(file), &found, &report);
-            objections.extend(failures.into_iter().map(|(title, why)| Objection {
-                path: file.0.clone(),
-                title,
-                why: format!("it fails beside the package's own tests: {why}"),
-            }));
-        }
-        if objections.is_empty() {
-            let known_to_fail = own.filter(|own| own.exit != Some(0));
-            let still_pass = |(file, count): (&PathBuf, &usize)| {
-                found.get(file).map_or(0, |now| now.passed.len()) >= *count
-            };
-            if known_to_fail.is_some_and(|own| own.passes.iter().all(still_pass)) {
-                return Ok(());
-            }
-            let (files, earlier) = run(&Copy::of(self)?).await?;
-            let before = results::failing(&files, &earlier);
-            let is_worse = |now: BTreeSet<String>| {
-                now.iter()
-                    .any(|one| !before.contains(one) && (before.is_empty() || !one.is_empty()))
-            };
-            // One of theirs may fail by chance.
-            let (found, report) = match is_worse(results::failing(&found, &report)) {
-                true => run(copy).await?,
-                false => (found, report),
-            };
-            if !is_worse(results::failing(&found, &report)) {
-                let why = results::first_failure(self, &files, &earlier);
-                let is_news = known_to_fail.is_none() && !before.is_empty();
-                audit.failing.extend(is_news.then(|| Unchecked::failed(&command, why)));
-                return Ok(());
-            }
-            let why = format!(
-                "`{command}` fails with the new tests: {}",
-                results::first_failure(self, &found, &report)
-            );
-            for (path, text) in new {
-                let titles = self.titles_named_in(path, text, "");
-                objections.extend(titles.into_iter().map(|title| Objection {
-                    path: path.clone(),
-                    title,
-                    why: why.clone(),
-                }));
-            }
-        }
-        audit.objections.extend(objections);
-        Ok(())
-    }
-
     /// The whole titles of the tests at the lines that a tool names. All of them, where it names
     /// none or one outside them.
     pub(super) fn titles_named_in(&self, path: &Path, text: &str, printed: &str) -> Vec<String> {
@@ -261,7 +175,7 @@ impl JavaScript {
     }
 }
 
-fn never_ran(command: &str, report: &Report, printed: &str) -> Option<Unchecked> {
+pub(super) fn never_ran(command: &str, report: &Report, printed: &str) -> Option<Unchecked> {
     let is_missing = report.exit == Some(127);
     Unchecked::stopped(command, report)
         .or_else(|| is_missing.then(|| Unchecked::left_out(command, gist(printed))))

@@ -62,8 +62,20 @@ impl Copy {
         for file in package.existing_tests().filter(|file| is_unwanted(file)).filter(is_test) {
             self.write(file, "")?;
             // These fail an empty file. The others may have it by name in their command.
-            if [Framework::Jest, Framework::Vitest].contains(&package.runner) {
+            if [Framework::Jest, Framework::Vitest].contains(&package.runner)
+                || !package.runner_is_known()
+            {
                 fs::remove_file(self.mirror(file))?;
+            }
+            // Jest fails a run in which a file of snapshots has no test.
+            let name = file.with_added_extension("snap");
+            let is_its_own = |other: &&PathBuf| {
+                other.file_name() == name.file_name()
+                    && other.parent().and_then(Path::parent) == file.parent()
+            };
+            for snapshots in package.tree.all.iter().filter(is_its_own) {
+                self.write(snapshots, "")?;
+                fs::remove_file(self.mirror(snapshots))?;
             }
         }
         Ok(())

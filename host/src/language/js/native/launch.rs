@@ -174,7 +174,7 @@ pub fn reporting(js: &JavaScript, copy: &Copy, runner: Framework, step: &Step) -
     let more = match runner {
         Framework::Vitest => format!("--reporter=dot --reporter=json --outputFile.json={output}"),
         Framework::Jest => format!("--json --outputFile={output} --forceExit"),
-        Framework::Mocha => format!("--reporter {} --exit --no-bail", reporter("mocha")),
+        Framework::Mocha => format!("--reporter={} --exit --no-bail", reporter("mocha")),
         Framework::Node => {
             // What follows its first path is a path too.
             let flags = format!(

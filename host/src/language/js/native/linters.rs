@@ -50,8 +50,8 @@ const TOOLS: &[Tool] = &[
         Speech::EslintJson,
     ),
     tool("xo", ("xo", &["xo.config", ".xo-config"]), "--fix --reporter json", Speech::EslintJson),
-    tool("standard", ("standard", &[]), "--fix --verbose", Speech::Lines),
-    tool("semistandard", ("semistandard", &[]), "--fix --verbose", Speech::Lines),
+    tool("standard", ("standard", &[]), "--verbose --fix", Speech::Lines),
+    tool("semistandard", ("semistandard", &[]), "--verbose --fix", Speech::Lines),
     tool("ts-standard", ("ts-standard", &[]), "--fix", Speech::Lines),
     tool("oxlint", ("oxlint", &[".oxlintrc"]), "--fix --format unix", Speech::Lines),
     Tool {

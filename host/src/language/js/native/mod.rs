@@ -12,6 +12,7 @@ mod placing;
 mod rehearsal;
 mod results;
 mod survey;
+mod together;
 mod types;
 mod verdict;
 

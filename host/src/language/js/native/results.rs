@@ -63,9 +63,10 @@ pub fn read(js: &JavaScript, copy: &Copy, report: &Report) -> ByFile {
             match status.as_str() {
                 "passed" => own.passed.push(title),
                 // What an assertion shows may be a piece of a key, which nothing would know for one.
-                "failed" if js.package.private.has_masked() => {
-                    own.failed.push((title, "it fails".to_owned()))
-                }
+                "failed" if js.package.private.has_masked() => own.failed.push((
+                    title,
+                    "its message is kept back, since the package holds keys".to_owned(),
+                )),
                 "failed" => {
                     own.failed.push((title, clean(&failure_messages.unwrap_or_default().concat())))
                 }
@@ -104,7 +105,7 @@ pub fn gist(output: &str) -> String {
     let is_banner = |line: &str| {
         line.trim_start_matches(|c: char| c.is_ascii_digit() || "> ".contains(c))
             .starts_with(['|', '⎯', '━', '─', '=', '●', '^'])
-            || ["throw ", "JSON report", "Test results written"]
+            || ["throw ", "JSON report", "Force exiting", "Test results written"]
                 .iter()
                 .any(|start| line.starts_with(start))
     };
@@ -113,7 +114,7 @@ pub fn gist(output: &str) -> String {
         lines.filter(|line| !line.is_empty() && !line.starts_with("at ") && !is_banner(line)),
     );
     let tells = |line: &&str| {
-        ["Error:", "error:", "Error [", "error ", "ERROR", "ERR_", "× ", "✖ "]
+        ["Error:", "error:", "Error [", "error ", "ERROR", "ERR_", " threshold ", "× ", "✖ "]
             .iter()
             .any(|sign| line.contains(sign))
     };
@@ -136,6 +137,8 @@ mod tests {
             gist(output),
             "Error: Build failed with 1 error: vite.config.ts:1:7: Expected \";\""
         );
+        let short = "Jest: \"global\" coverage threshold for lines (70%) not met: 50%";
+        assert_eq!(gist(&format!("{short}\nTests: 2 passed\nForce exiting Jest\n")), short);
         assert_eq!(gist("sh: 1: ava: not found\n"), "sh: 1: ava: not found");
     }
 }

@@ -9,6 +9,7 @@ use super::survey::tally;
 use super::{Copy, REHEARSAL_LIMIT};
 use crate::domain::{Case, Coverage, Failure, FailureKind, Outcome, Verdict};
 use crate::language::js::JavaScript;
+use crate::language::js::package::conventions::is_for_other_runner;
 use crate::language::js::toolchain::unchecked;
 
 impl JavaScript {
@@ -19,11 +20,21 @@ impl JavaScript {
         source: &str,
         wants_coverage: bool,
     ) -> Result<Option<Outcome>> {
-        let Some(launch) = self.launch() else { return Ok(None) };
+        let is_foreign = is_for_other_runner(source);
+        let Some(launch) = (if is_foreign { self.own_launch() } else { self.launch() }) else {
+            return Ok(None);
+        };
         let run = async |copy: &Copy| {
             let command = launch.reported(self, copy, false);
             let report = copy.run_in(self, &launch.folder, &command, REHEARSAL_LIMIT).await?;
-            anyhow::Ok(results::read(self, copy, &report).remove(file))
+            // Such a runner tells no more than whether all went well.
+            let of_whole = launch.runner.is_none().then(|| match report.exit {
+                Some(0) => {
+                    Results { passed: vec!["all its tests".to_owned()], ..Results::default() }
+                }
+                _ => Results { error: Some(report.output.clone()), ..Results::default() },
+            });
+            anyhow::Ok(of_whole.or_else(|| results::read(self, copy, &report).remove(file)))
         };
         let copy = Copy::without_tests(self)?;
         copy.write(file, source)?;

@@ -54,6 +54,22 @@ pub fn has_cases(text: &str) -> bool {
     CASE.is_match(text)
 }
 
+/// Whether it imports a runner that we do not write for.
+pub fn is_for_other_runner(text: &str) -> bool {
+    const OTHERS: &[&str] = &[
+        "ava",
+        "tap",
+        "tape",
+        "uvu",
+        "brittle",
+        "qunit",
+        "bun:test",
+        "@japa/runner",
+        "@playwright/test",
+    ];
+    specifiers(text).any(|module| OTHERS.contains(&module))
+}
+
 pub fn has_module_syntax(text: &str) -> bool {
     static SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?m)^\s*(import\s*[\w{*'\x22]|export\s*[\w{*]+\s)|import\.meta")
@@ -130,6 +146,12 @@ impl Conventions {
         });
         found.texts = tests.into_iter().map(|(_, text)| text).collect();
         found
+    }
+
+    /// What holds for a neighbour too.
+    pub(super) fn of_any_package(self) -> Self {
+        let Self { layout, runner, texts, ending, .. } = self;
+        Self { layout, runner, texts, ending, ..Self::default() }
     }
 
     /// How many of them have something that matches.

@@ -73,6 +73,13 @@ impl Package {
             && of_library.iter().all(|field| self.manifest[field].is_null())
     }
 
+    /// Whether it names an entry for others to import.
+    pub(in crate::language::js) fn is_library(&self) -> bool {
+        let is_named = ["main", "exports"].iter().any(|field| !self.manifest[field].is_null());
+        let is_found = self.entries.iter().any(|entry| entry.published);
+        (is_named || is_found) && self.manifest["private"] != true && !self.entries.is_empty()
+    }
+
     /// Whether its tests take the source, and not a build of it.
     fn tests_source(&self) -> bool {
         let (imported, runner) = (&self.conventions.imported, self.runner);

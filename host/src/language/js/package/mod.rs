@@ -31,6 +31,9 @@ pub use workspace::members;
 /// Where the suite goes in a package whose runner has no place for it.
 pub const SUITE_FOLDER: &str = "test/generated";
 
+/// How many members of its workspace a package with no tests looks to for a model.
+const MOST_NEIGHBOURS: usize = 8;
+
 const SIZE_LIMIT_MIB: u64 = 16;
 
 pub struct Package {
@@ -62,6 +65,28 @@ pub struct Package {
 impl Package {
     /// `path` is a package's folder, or one of its files.
     pub fn open(path: &Path, framework: Option<Framework>) -> Result<Self> {
+        let mut package = Self::read_folder(path)?;
+        if package.conventions.layout.is_none()
+            && let Some(neighbour) = package.neighbour_with_tests()
+        {
+            package.conventions = neighbour.conventions.of_any_package();
+        }
+        package.find_entries(path.is_file().then(|| path.canonicalize()).transpose()?)?;
+        package.style = Style::of(&package, framework);
+        Ok(package)
+    }
+
+    /// A member of its workspace whose tests are for the same runner.
+    fn neighbour_with_tests(&self) -> Option<Self> {
+        let all = if self.top == self.root { Vec::new() } else { members(&self.top) };
+        let (beside, apart): (Vec<_>, Vec<_>) =
+            all.iter().partition(|member| member.parent() == self.root.parent());
+        let others = beside.into_iter().chain(apart).filter(|member| **member != self.root);
+        let mut others = others.take(MOST_NEIGHBOURS).filter_map(|one| Self::read_folder(one).ok());
+        others.find(|one| one.conventions.layout.is_some() && one.runner == self.runner)
+    }
+
+    fn read_folder(path: &Path) -> Result<Self> {
         let root = Self::root_of(path)?;
         let manifest = read_manifest(&root)?.unwrap_or_default();
         let folder = root.file_name().unwrap_or_default().to_string_lossy();
@@ -95,8 +120,6 @@ impl Package {
         };
         package.conventions = conventions::Conventions::of(&package);
         package.runner = Framework::of(&package);
-        package.find_entries(path.is_file().then(|| path.canonicalize()).transpose()?)?;
-        package.style = Style::of(&package, framework);
         Ok(package)
     }
 

@@ -1,6 +1,6 @@
 //! How tests are written for the package: runner, module system, language and idiom.
 
-use super::conventions::has_module_syntax;
+use super::conventions::{has_module_syntax, is_for_other_runner};
 use super::scripts::{self, Step};
 use super::{Package, is_typescript};
 use crate::domain::Framework;
@@ -30,6 +30,8 @@ pub struct Style {
     pub says_test: bool,
     /// Whether Node's own modules go without `node:`.
     pub bare_builtins: bool,
+    /// Whether functions are taken out of what `require` gives.
+    pub destructures: bool,
 }
 
 impl Framework {
@@ -74,8 +76,11 @@ impl Style {
         let Some(layout) = theirs.layout.as_ref().filter(|_| is_theirs) else { return usual };
         let is_expect = usual.assertions == Assertions::Expect;
         let counts = [
-            (Assertions::Chai, theirs.count(r#"['"]chai['"]"#)),
-            (Assertions::Node, theirs.count(r#"['"](node:)?assert['"]"#)),
+            (Assertions::Chai, theirs.count(r#"(?s)['"]chai['"].*(\bexpect\(|\.should\b)"#)),
+            (
+                Assertions::Node,
+                theirs.count(r#"(?s)['"](node:)?assert['"]|['"]chai['"].*\bassert[.(]"#),
+            ),
             (Assertions::Strict, theirs.count(r#"['"](node:)?assert/strict['"]"#)),
             (Assertions::Expect, if is_expect { theirs.count(r"\bexpect\(") } else { 0 }),
         ];
@@ -98,6 +103,7 @@ impl Style {
                 [0, 0] => usual.bare_builtins,
                 [bare, prefixed] => bare > prefixed,
             },
+            destructures: 2 * theirs.count(r#"\}\s*=\s*require\(['"]\."#) > theirs.count(""),
             ..usual
         };
         let typescript = layout.extension.ends_with("ts");
@@ -154,6 +160,7 @@ impl Style {
                 _ => true,
             },
             says_test: false,
+            destructures: false,
             // Jest knows the prefix only from version 27.
             bare_builtins: framework == Framework::Jest,
         }
@@ -172,8 +179,6 @@ impl Package {
 
     /// False where its tests are for a runner that we do not write for, such as AVA.
     pub(in crate::language::js) fn runner_is_known(&self) -> bool {
-        let others =
-            r#"['"](ava|tap|tape|uvu|brittle|qunit|bun:test|@japa/runner|@playwright/test)['"]"#;
-        2 * self.conventions.count(others) <= self.conventions.count("")
+        self.conventions.mostly(is_for_other_runner) != Some(true)
     }
 }

@@ -79,6 +79,11 @@ impl JavaScript {
             Some(bare) if style.bare_builtins && bare != "test" => Some(bare.to_owned()),
             _ => self.package.written_specifier(file, specifier),
         };
+        let homes = &self.surface().homes;
+        let imports = Vec::from_iter(imports.into_iter().map(|import| {
+            let home = homes.get(&(import.module.clone(), import.what.clone()));
+            imports::Import { module: home.cloned().unwrap_or(import.module), ..import }
+        }));
         let leaders = self.leaders_of(imports.iter().map(|import| import.module.as_str()));
         let leaders = imports::print_leaders(
             leaders.into_iter().map(|leader| rewrite(&leader).unwrap_or(leader)),

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
+use super::package::conventions::is_for_other_runner;
 use super::package::{is_typescript, read_source};
 use super::print::merge;
 use super::session::Script;
@@ -108,7 +109,8 @@ impl JavaScript {
         // Mocha is what the validator runs, so only a runner with more to it can know better.
         let may_differ = self.toolchain.manner.is_some()
             && self.package.framework() != Framework::Mocha
-            || ours.verdict >= Verdict::Trivial && self.package.runner_is_known();
+            || ours.verdict >= Verdict::Trivial
+                && (self.package.runner_is_known() || is_for_other_runner(&source));
         let theirs = if may_differ && path.is_file() {
             self.verdict_of_runner(&path, &source, ours.verdict >= Verdict::Timeout).await?
         } else {
