@@ -148,6 +148,11 @@ pub trait Prober {
         values_too: bool,
     ) -> Vec<Self::Program>;
 
+    /// Starts whatever runs programs, if that is slow and cannot be helped.
+    async fn open(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// An error is the machine's fault, never a program's.
     async fn run(&mut self, programs: &[Self::Program]) -> Result<Vec<Trace>>;
 

@@ -158,6 +158,10 @@ async fn conduct(
         return Ok(Ended { summary: None, error: None });
     };
     let mut probing = probe.map(|probe| Probing::new(probe, setup, progress));
+    if let Some(probing) = &mut probing {
+        // The search reports a failure.
+        let _ = clock.paused(interrupt.run_until_cancelled(probing.search.prober.open())).await;
+    }
     let looping = async {
         tokio::join!(
             phases.run(trails, &mut probing),

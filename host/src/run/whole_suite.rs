@@ -39,6 +39,8 @@ pub struct Checked {
     pub is_broken: bool,
     /// Each file as it is to be written, the suspects among them unless they were refused.
     pub texts: Vec<(PathBuf, String)>,
+    /// Each file of suspects that was refused, with why.
+    pub refused: Vec<(PathBuf, String)>,
     pub unchecked: Vec<Unchecked>,
     pub failing: Vec<Unchecked>,
 }
@@ -141,7 +143,11 @@ impl WholeSuite<'_> {
             let audit =
                 self.language.audit(&[&checked.texts, self.companions].concat(), &new).await?;
             let (titles, before) = (Titles::of(self.language, drafts), suspects.len());
-            suspects.retain(|(path, _)| audit.objections.iter().all(|one| one.path != *path));
+            suspects.retain(|(path, _)| {
+                let objection = audit.objections.iter().find(|one| one.path == *path);
+                checked.refused.extend(objection.map(|one| (path.clone(), one.why.clone())));
+                objection.is_none()
+            });
             let culprits = audit.objections.iter().filter_map(|one| {
                 let (file, test) =
                     titles.find(&one.title).filter(|&(file, _)| drafts[file].path == one.path)?;

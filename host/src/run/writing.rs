@@ -71,13 +71,9 @@ pub async fn prepare(
             let passed =
                 checked.texts.iter().filter(|(path, _)| suspects.iter().any(|one| one.0 == *path));
             changes.extend(passed.map(|(path, text)| suite.change(path, Some(text.clone()))));
-            for (path, _) in
-                suspects.iter().filter(|one| checked.texts.iter().all(|(path, _)| one.0 != *path))
-            {
+            for (path, why) in &checked.refused {
                 let name = language.relative(path).unwrap_or_default();
-                progress(Event::Warning(format!(
-                    "{name} is not written, since the package's own commands refuse it"
-                )));
+                progress(Event::Warning(format!("{name} is not written: {why}")));
             }
             changes.append(&mut written.changes);
             let Checked { coverage, unchecked, failing, .. } = checked;

@@ -21,7 +21,7 @@ use crate::sandbox::Report;
 
 const TYPE_CHECKERS: &[&str] = &["tsc", "tsgo", "vue-tsc"];
 
-/// These run the scripts of other packages, or need what the sandbox does not have.
+/// These run the scripts of other packages, need what the sandbox does not have, or read no test.
 const ELSEWHERE: &[&str] = &[
     "turbo",
     "lerna",
@@ -34,6 +34,8 @@ const ELSEWHERE: &[&str] = &[
     "docker",
     "playwright",
     "cypress",
+    "karma",
+    "tsd",
     "exit",
     "cd",
 ];
@@ -44,8 +46,8 @@ pub fn is_checker(step: &Step) -> bool {
         || ["tslint", "tsd"].contains(&step.program())
 }
 
-/// Each step comes with whether it is judged. The others prepare for one that is.
-fn steps(js: &JavaScript, is_typed: bool) -> Vec<(Step, bool)> {
+/// All but those that run the tests under a runner that we know.
+fn steps(js: &JavaScript, is_typed: bool) -> Vec<Step> {
     static CHECKS: LazyLock<Regex> = LazyLock::new(|| {
         let word =
             "(lint|eslint|biome|check|types?|type-?check|tsc|format|fmt|prettier|style|js|ts)";
@@ -55,33 +57,28 @@ fn steps(js: &JavaScript, is_typed: bool) -> Vec<(Step, bool)> {
     let names = manifest["scripts"].as_object().into_iter().flat_map(|all| all.keys());
     let checks =
         names.filter(|name| CHECKS.is_match(name)).flat_map(|name| scripts::steps(manifest, name));
-    let of_test = scripts::steps(manifest, "test")
-        .into_iter()
-        .map(|step| (is_checker(&step) && step.program() != "tsd", step));
-    let (mut all, is_in_test) =
-        (Vec::<(Step, bool)>::new(), js.launch().is_some_and(|launch| launch.is_in_test));
-    for (is_judged, step) in of_test.chain(checks.map(|step| (true, step))) {
+    // A runner that we know nothing of has been run with all of its script but the checkers.
+    let is_run = js.own_launch().is_some_and(|launch| launch.runner.is_none());
+    let of_test = scripts::steps(manifest, "test").into_iter();
+    let of_test = of_test
+        .filter(|step| is_checker(step) || !is_run && !step.text().contains("no test specified"));
+    let mut all = Vec::new();
+    for step in of_test.chain(checks) {
         let is_runner = Framework::ALL.iter().any(|runner| runner.place_in(&step).is_some());
         let only_writes = ["prettier", "oxfmt"].contains(&step.program())
             && step.words.iter().any(|word| word == "--write" || word == "-w");
-        let is_of_test = !is_judged && !is_in_test;
-        if !(is_runner
-            || only_writes
-            || is_of_test
-            || ELSEWHERE.contains(&step.program())
-            || all.iter().any(|(known, _)| *known == step))
+        if !(is_runner || only_writes || ELSEWHERE.contains(&step.program()) || all.contains(&step))
         {
-            all.push((step, is_judged));
+            all.push(step);
         }
     }
-    all.truncate(all.iter().rposition(|(_, is_judged)| *is_judged).map_or(0, |last| last + 1));
     let has_settings = js.package.root.join("tsconfig.json").is_file();
     if is_typed
         && has_settings
         && js.has_tsc()
-        && !all.iter().any(|(step, _)| TYPE_CHECKERS.contains(&step.program()))
+        && !all.iter().any(|step| TYPE_CHECKERS.contains(&step.program()))
     {
-        all.push((Step::of("tsc --noEmit"), true));
+        all.push(Step::of("tsc --noEmit"));
     }
     all
 }
@@ -105,12 +102,12 @@ impl JavaScript {
             copy.capture(self, &self.package.root, &format!("{}{plain} 2>&1", step.text())).await
         };
         let mut before: Option<(Copy, usize)> = None;
-        for (at, (step, is_judged)) in steps.iter().enumerate() {
+        for (at, step) in steps.iter().enumerate() {
             if !audit.objections.is_empty() {
                 break;
             }
             let ((report, printed), command) = (run(&copy, step).await?, step.text());
-            if !is_judged || report.exit == Some(0) {
+            if report.exit == Some(0) {
                 continue;
             } else if let Some(unchecked) = never_ran(&command, &report, &printed) {
                 audit.unchecked.push(unchecked);
@@ -120,8 +117,9 @@ impl JavaScript {
                 Some(before) => before,
                 None => before.insert((Copy::of(self)?, 0)),
             };
-            for (earlier, _) in
-                steps[std::mem::replace(done, at)..at].iter().filter(|(_, is_judged)| !is_judged)
+            // One that checks nothing may build what this one needs.
+            for earlier in
+                steps[std::mem::replace(done, at + 1)..at].iter().filter(|one| !is_checker(one))
             {
                 run(bare, earlier).await?;
             }

@@ -14,6 +14,9 @@ use crate::language::private::keys::pattern;
 /// So many files are read, from all over the package.
 const MOST_FILES: usize = 60;
 
+/// In bytes.
+const LONGEST_SAMPLE: usize = 8000;
+
 /// How an import of a file ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Ending {
@@ -152,6 +155,13 @@ impl Conventions {
     pub(super) fn of_any_package(self) -> Self {
         let Self { layout, runner, texts, ending, .. } = self;
         Self { layout, runner, texts, ending, ..Self::default() }
+    }
+
+    /// The longest of them that is quick to format, or else the shortest.
+    pub fn sample(&self) -> Option<&String> {
+        self.texts
+            .iter()
+            .min_by_key(|text| (text.len() > LONGEST_SAMPLE, text.len().abs_diff(LONGEST_SAMPLE)))
     }
 
     /// How many of them have something that matches.

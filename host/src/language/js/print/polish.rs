@@ -44,8 +44,10 @@ impl JavaScript {
     }
 
     async fn prettify(&self, file: &Path, source: &str) -> Result<String> {
-        let formatted =
-            self.ask_compiler(json!({ "format": { "file": file, "source": source } })).await?;
+        let sample =
+            self.package.conventions.sample().map(|text| json!({ "file": file, "source": text }));
+        let request = json!({ "format": { "file": file, "source": source, "sample": sample } });
+        let formatted = self.ask_compiler(request).await?;
         let problem = || {
             Problem::input(
                 format!("cannot format {}", file.display()),

@@ -57,6 +57,9 @@ use worker::{Ledger, Look, Pair};
 /// Loading so many bytes of the package again costs about as much as one run.
 const BYTES_PER_RUN: usize = 200;
 
+/// A package that takes longer, as with a page around it, would use up a short time limit.
+const SLOW_LOAD: std::time::Duration = std::time::Duration::from_millis(500);
+
 const FEW: usize = 8;
 
 const FRESH_WORDS: [&str; 12] = [
@@ -339,6 +342,14 @@ impl Prober for Probe<'_> {
             self.known.remade(program, &notes.shapes, if values_too { 8 } else { 2 }),
         ]
         .concat()
+    }
+
+    async fn open(&mut self) -> Result<()> {
+        if self.js.load_time() > SLOW_LOAD {
+            let idle = &["() => null".to_owned()][..];
+            self.workers.run(&mut self.ledger, [idle, idle], Look::Quick, false).await?;
+        }
+        Ok(())
     }
 
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
