@@ -106,7 +106,10 @@ fn with_tsc(script: &str) -> (i32, Value) {
     let summary = ran.json();
     (
         ran.code,
-        items(&summary["unchecked"]).find(|one| one["check"] == "tsc").cloned().unwrap_or_default(),
+        items(&summary["unchecked"])
+            .find(|one| one["check"] == "tsc" || one["check"] == "tsc --noEmit")
+            .cloned()
+            .unwrap_or_default(),
     )
 }
 

@@ -101,7 +101,7 @@ fn an_argument_suits_its_part_and_a_title_names_the_set_up() {
           for (let i = 0; i < xs.length; i++) sum += xs[i];
           return sum;
         };
-        /** @param {Edit} edit */
+        /** @param {import('./types').Edit} edit */
         exports.size = (edit) => (edit.cut ? -edit.cut : edit.paste ? edit.paste.length : 0);",
     );
     project.write("types.d.ts", "export interface Edit { cut?: number; paste?: string }");

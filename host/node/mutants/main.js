@@ -31,7 +31,7 @@ const FATES = { passed: 'survived', quit: 'survived', failed: 'killed', stuck: '
  * @param {import('./suite.js').Usual} usual
  */
 function judgeOf(suite, usual) {
-  const lasting = new Set(usual.lasting);
+  const [lasting, once] = [new Set(usual.lasting), new Set(usual.once)];
   const spareTicks = SPARE_TICKS + usual.warmUp;
 
   /**
@@ -90,8 +90,8 @@ function judgeOf(suite, usual) {
   /** @param {Trial} trial */
   return async function judge({ mutant: given, fromLoad, cases, alone }) {
     const mutant = given ?? NONE;
-    const wanted = fromLoad ? mutant : NONE;
-    let isFresh = !fromLoad;
+    const wanted = fromLoad || once.has(mutant) ? mutant : NONE;
+    let isFresh = wanted === NONE;
     for (const number of cases) {
       const { infected } = usual.groups[usual.cases[number].group];
       if (fromLoad && !alone && !infected.includes(mutant)) continue;

@@ -34,6 +34,7 @@ const [scratch, variables] = [process.cwd(), { ...process.env }];
  * @property {(Cost & {group: number, repeats: boolean})[]} cases Each with whether it passes a second time.
  * @property {number} warmUp The ticks of the work that is done only once, by whichever case is first.
  * @property {number[]} lasting The mutants in code whose results the package may keep.
+ * @property {number[]} once Those of them that a case reaches only the first time that it runs.
  * @property {typeof snapshots} snapshots
  */
 
@@ -122,7 +123,7 @@ class Suite {
    */
   async measure(groups) {
     /** @type {Usual} */
-    const usual = { groups: [], cases: [], warmUp: 0, lasting: [], snapshots };
+    const usual = { groups: [], cases: [], warmUp: 0, lasting: [], once: [], snapshots };
     const [reached, infected, lasting] = [new Set(), new Set(), new Set()];
     const cases = [];
     for (const given of groups) {
@@ -155,6 +156,8 @@ class Suite {
         usual.warmUp += Math.max(0, ticks - second.ticks);
         if (second.ticks !== ticks || second.contact.reached.length !== contact.reached.length)
           for (const mutant of contact.infected) lasting.add(mutant);
+        const again = new Set(second.contact.reached);
+        usual.once.push(...contact.infected.filter((mutant) => !again.has(mutant)));
       }
     }
     const loading = { reached: [...reached], infected: [...infected] };

@@ -43,7 +43,11 @@ fn write(pattern: &Hir, random: &mut Rng, text: &mut String) {
                 random
                     .choice(usual)
                     .copied()
-                    .filter(|_| ranges.len() > 12 || random.u8(..4) > 0)
+                    .filter(|_| {
+                        ranges.len() > 12
+                            || random.u8(..4) > 0
+                            || any.is_some_and(|c| !c.is_ascii_graphic())
+                    })
                     .or(any),
             );
         }

@@ -207,6 +207,11 @@ pub trait Author: Challenger {
         programs: &[Commission<'_, Self>],
     ) -> Result<Vec<Option<Self::Draft>>>;
 
+    /// For each program, whether the language's own checker refuses it. Empty if none can be.
+    async fn breaking_types(&self, _programs: &[&Self::Program]) -> Result<Vec<bool>> {
+        Ok(Vec::new())
+    }
+
     fn source(draft: &Self::Draft) -> &str;
 
     /// Single tests, each of which takes the place of several that differ only in their literals.

@@ -1,6 +1,7 @@
 //! The search for inputs that needs no model. A language supplies values, running and printing.
 
 mod corpus;
+pub mod formats;
 mod hunt;
 mod kills;
 mod schedule;

@@ -43,7 +43,7 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Settings;
-use crate::domain::{Function, Message, Progress, Prompt};
+use crate::domain::{Event, Function, Message, Progress, Prompt};
 use crate::generate::{Trail, fit};
 use crate::language::{self, Author, Language, Survey};
 use crate::plugin::Plugins;
@@ -127,6 +127,16 @@ async fn run(setup: &Setup, progress: &Progress, interrupt: &CancellationToken) 
     let run = async {
         match &setup.workbench.language {
             Language::JavaScript(js) => {
+                let functions = Vec::from_iter(roles.clone().map(|(function, _)| function));
+                let reading = js.read_types(&functions, &setup.workbench.cache, progress);
+                if probes
+                    && let Some(Err(error)) =
+                        setup.clock.paused(interrupt.run_until_cancelled(reading)).await
+                {
+                    progress(Event::Warning(format!(
+                        "the probe goes without the package's types: {error:#}"
+                    )));
+                }
                 conduct(setup, probes.then(|| js.probe(roles, setup.jobs > 1)), progress, interrupt)
                     .await
             }

@@ -23,6 +23,9 @@ use crate::probe::{Choice, Search};
 /// How often a test that is refused gives way to the next best.
 const ROUNDS: usize = 3;
 
+/// The same for one that breaks the types, which is far quicker to find out.
+const TYPE_ROUNDS: usize = 6;
+
 /// How many tests are validated in one process. More in a large package, which each must load.
 const BATCH: usize = 24;
 
@@ -188,6 +191,7 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
         passed: &Passed<P>,
         stop: &CancellationToken,
     ) -> Result<Vec<(usize, P::Draft)>> {
+        stop.run_until_cancelled(self.keep_to_types()).await;
         let mut fresh = self.hunt.choose(&self.search);
         fresh.retain(|choice| !passed.contains_key(&choice.entry));
         let Search { prober, corpus, .. } = &mut self.search;
@@ -205,6 +209,35 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
             }
         }
         Ok(printed)
+    }
+
+    /// A test may break the declared types only to reach a guard, and a suspected bug not at all.
+    async fn keep_to_types(&mut self) {
+        for round in 0..TYPE_ROUNDS {
+            let Search { prober, corpus, findings, .. } = &self.search;
+            let chosen = self.hunt.choose(&self.search).into_iter().map(|one| one.entry);
+            let fresh = Vec::from_iter(chosen.filter(|&entry| {
+                corpus.entries[entry].trace.succeeded && self.typed.insert(entry)
+            }));
+            let suspects = findings.values().map(|(_, program, _)| program).filter(|_| round == 0);
+            let programs = Vec::from_iter(
+                fresh.iter().map(|&entry| &corpus.entries[entry].program).chain(suspects),
+            );
+            if programs.is_empty() {
+                break;
+            }
+            let breaking = prober.breaking_types(&programs).await.unwrap_or_else(|error| {
+                (self.progress)(Event::Warning(format!(
+                    "the probe's calls are not held to the types: {error:#}"
+                )));
+                Vec::new()
+            });
+            let mut breaking = breaking.into_iter();
+            for (entry, _) in fresh.into_iter().zip(&mut breaking).filter(|(_, breaks)| *breaks) {
+                self.refuse(entry, "it breaks the declared types");
+            }
+            self.search.findings.retain(|_, _| breaking.next() != Some(true));
+        }
     }
 
     fn refuse(&mut self, entry: usize, why: &str) {

@@ -40,6 +40,8 @@ pub struct Probing<'a, P: Author> {
     pub(super) shortage: Option<String>,
     /// By function, why its first test was refused.
     pub(super) refusals: HashMap<usize, String>,
+    /// The entries that the checker has seen.
+    pub(super) typed: BTreeSet<usize>,
     pub(super) progress: &'a Progress,
 }
 
@@ -67,6 +69,7 @@ impl<'a, P: Author> Probing<'a, P> {
             searched: Duration::ZERO,
             shortage: None,
             refusals: HashMap::new(),
+            typed: BTreeSet::new(),
             progress,
         }
     }

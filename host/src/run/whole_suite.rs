@@ -148,10 +148,19 @@ impl WholeSuite<'_> {
                 checked.refused.extend(objection.map(|one| (path.clone(), one.why.clone())));
                 objection.is_none()
             });
-            let culprits = audit.objections.iter().filter_map(|one| {
-                let (file, test) =
-                    titles.find(&one.title).filter(|&(file, _)| drafts[file].path == one.path)?;
-                drafts[file].tests[test].is_new.then_some(((file, test), &one.why))
+            let culprits = audit.objections.iter().flat_map(|one| {
+                let named =
+                    titles.find(&one.title).filter(|&(file, _)| drafts[file].path == one.path);
+                let own = (0..drafts.len()).filter(|&file| drafts[file].path == one.path);
+                let all = own
+                    .flat_map(|file| (0..drafts[file].tests.len()).map(move |test| (file, test)));
+                // Where the test that is meant cannot be told, all the new ones in its file go.
+                let meant = all.filter(|place| named.is_none_or(|named| named == *place));
+                Vec::from_iter(
+                    meant
+                        .filter(|&(file, test)| drafts[file].tests[test].is_new)
+                        .map(|place| (place, &one.why)),
+                )
             });
             let culprits = Vec::from_iter(culprits);
             if culprits.is_empty() && suspects.len() == before {

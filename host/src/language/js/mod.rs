@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript, on Node.
 
+mod checker;
 mod compiler;
 mod explore;
 mod fences;
@@ -62,6 +63,8 @@ pub struct JavaScript {
     placing: tokio::sync::OnceCell<native::Placing>,
     /// By path and text, what the package's formatter and checkers have made of a test file.
     conformed: RefCell<HashMap<(PathBuf, String), String>>,
+    /// Known once a package that declares types is to be probed.
+    checker: OnceCell<checker::Checker>,
     memo: Memo,
     compiler: tokio::sync::Mutex<Option<Guest>>,
     compiled: RefCell<HashMap<PathBuf, compiler::Slot>>,
@@ -95,6 +98,7 @@ impl JavaScript {
             own_tests: OnceCell::new(),
             placing: Default::default(),
             conformed: RefCell::default(),
+            checker: OnceCell::new(),
             memo: Memo::default(),
             compiler: None.into(),
             compiled: RefCell::default(),

@@ -190,6 +190,21 @@ pub fn is_case<'a>(call: &'a CallExpression<'a>) -> bool {
 }
 
 /// The call that a statement consists of.
+/// The text that a call is given first. A linter may have made a template of it.
+pub fn title_of(call: &CallExpression) -> Option<String> {
+    match call.arguments.first()?.as_expression()? {
+        Expression::StringLiteral(text) => Some(text.value.to_string()),
+        Expression::TemplateLiteral(text) => Some(text.single_quasi()?.to_string()),
+        Expression::TaggedTemplateExpression(raw)
+            if raw.tag.is_specific_member_access("String", "raw") =>
+        {
+            let [only] = &raw.quasi.quasis[..] else { return None };
+            Some(only.value.raw.to_string())
+        }
+        _ => None,
+    }
+}
+
 pub fn call_in<'a>(statement: &'a Statement<'a>) -> Option<&'a CallExpression<'a>> {
     let Statement::ExpressionStatement(statement) = statement else { return None };
     let Expression::CallExpression(call) = &statement.expression else { return None };

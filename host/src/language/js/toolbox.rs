@@ -87,6 +87,10 @@ const HELPERS: &[(&str, &str)] = helpers![
     "toolchain/main.js",
     "toolchain/vitest.js",
     "toolchain/window.mjs",
+    "types/graph.js",
+    "types/main.js",
+    "types/project.js",
+    "types/signatures.js",
 ];
 
 const PACKAGES: Pinned = Pinned {

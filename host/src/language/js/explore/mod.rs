@@ -38,6 +38,8 @@ pub struct Surface {
     pub globals: HashSet<String>,
     /// By function: what a test imports, and the expression that then names the function.
     pub routes: Routes,
+    /// By function: whether it is reached through the default export, and the keys from there.
+    pub keys: HashMap<String, (bool, Vec<String>)>,
     pub homes: homes::Homes,
     pub private: Private,
 }
@@ -112,6 +114,14 @@ impl JavaScript {
         let private = private::read(&self.package);
         let (functions, routes) = self.describe(&found, &private)?;
         let homes = self.homes(&functions, &routes).await?;
+        let keys = found.functions.iter().filter_map(|reached| {
+            let names = reached.keys.iter().map(|key| match key {
+                Key::Name(name) | Key::Symbol { symbol: name } => name.clone(),
+            });
+            let path = naming::path(found.modules.get(reached.module)?, reached);
+            Some((path, (reached.via_default, names.collect())))
+        });
+        let keys = keys.collect();
         found.modules.retain(|module| module.error.is_none());
         let _ = self.surface.set(Rc::new(Surface {
             modules: found.modules,
@@ -119,6 +129,7 @@ impl JavaScript {
             took: found.took,
             globals: found.globals,
             routes,
+            keys,
             homes,
             private,
         }));

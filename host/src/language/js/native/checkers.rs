@@ -12,18 +12,9 @@ use crate::domain::text::shell_word;
 use crate::domain::{Problem, Progress};
 use crate::language::Checker;
 use crate::language::js::JavaScript;
+use crate::language::js::checker::TYPESCRIPT;
 use crate::sandbox::Report;
 use crate::tools::Cache;
-use crate::tools::npm::Pinned;
-
-/// The package's own would make a baseline depend on what is installed.
-const TYPESCRIPT: Pinned = Pinned {
-    name: "typescript",
-    description: "TypeScript",
-    manifest: include_str!("../../../../node/packages/typescript/package.json"),
-    lockfile: include_str!("../../../../node/packages/typescript/package-lock.json"),
-    native: None,
-};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

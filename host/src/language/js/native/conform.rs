@@ -48,12 +48,20 @@ impl JavaScript {
         for (_, text) in texts.iter_mut().filter(|_| !linters.is_empty()) {
             *text = with_line(text, heading(text), "");
         }
-        // Comments go by line, so the lines come first.
-        for formatter in formatters() {
+        // Comments go by line, and any tool may move lines, so all of them go first.
+        let mut is_clean = true;
+        for linter in formatters().chain(
+            linters.iter().filter(|one| !formatters().any(|other| std::ptr::eq(other, *one))),
+        ) {
+            is_clean &= self.mend(&copy, linter, &mut texts).await?.is_empty();
+        }
+        for formatter in formatters().filter(|one| linters.len() > 1 && one.only_formats()) {
             self.mend(&copy, formatter, &mut texts).await?;
         }
+        let mended = texts.clone();
         self.excuse_types(&copy, &mut texts).await?;
-        for linter in linters.iter().filter(|one| !one.only_formats()) {
+        let linters_again = if is_clean && texts == mended { &[][..] } else { &linters };
+        for linter in linters_again.iter().filter(|one| !one.only_formats()) {
             let mut remarks = self.mend(&copy, linter, &mut texts).await?;
             // Up to version 8, a file may say that it has newer syntax than the package allows itself.
             if let Some(major @ ..=8) = self.package.major_version_of("eslint")
@@ -77,7 +85,7 @@ impl JavaScript {
                 );
             }
         }
-        for formatter in formatters().filter(|one| linters.len() > 1 && one.only_formats()) {
+        for formatter in formatters().filter(|one| linters_again.len() > 1 && one.only_formats()) {
             self.mend(&copy, formatter, &mut texts).await?;
         }
         self.conformed

@@ -156,7 +156,10 @@ impl Launch {
         let Some(runner) = self.runner else { return step.text() };
         let quiet = match runner {
             _ if whole => "",
-            Framework::Vitest => " --coverage.enabled=false",
+            // Before version 1, any value switches it on.
+            Framework::Vitest if js.package.major_version_of("vitest") != Some(0) => {
+                " --coverage.enabled=false"
+            }
             Framework::Jest => " --coverage=false",
             _ => "",
         };

@@ -124,12 +124,11 @@ impl JavaScript {
 fn entitle(block: &str, taken: &mut BTreeSet<String>, typescript: bool) -> (String, String) {
     syntax::parse(block, typescript, |tree| {
         let first = tree.program.body.iter().find_map(syntax::call_in);
-        let Some(oxc::ast::ast::Argument::StringLiteral(literal)) =
-            first.and_then(|call| call.arguments.first())
+        let Some((title, literal)) =
+            first.and_then(|call| syntax::title_of(call).zip(call.arguments.first()))
         else {
             return (String::new(), block.to_owned());
         };
-        let title = literal.value.to_string();
         let telling = first
             .filter(|call| syntax::is_case(call))
             .and_then(|call| super::repair::describe(tree, syntax::Callback::last_of(call)?))
@@ -139,7 +138,7 @@ fn entitle(block: &str, taken: &mut BTreeSet<String>, typescript: bool) -> (Stri
             .chain(telling)
             .chain((2..).map(|number| format!("{title} ({number})")));
         let chosen = choices.find(|choice| taken.insert(choice.clone())).unwrap_or_default();
-        let edit = (chosen != title).then(|| Edit::replace(&**literal, quote(&chosen)));
+        let edit = (chosen != title).then(|| Edit::replace(literal, quote(&chosen)));
         (chosen, syntax::apply(block, edit.into_iter().collect()))
     })
 }

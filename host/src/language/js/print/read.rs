@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Argument, CallExpression, Expression};
+use oxc::ast::ast::{CallExpression, Expression};
 
 use crate::language::js::explore::Module;
 use crate::language::js::imports::{Import, What};
@@ -39,10 +39,7 @@ impl JavaScript {
         text: &str,
     ) -> Vec<(RangeInclusive<usize>, String)> {
         let line = |offset: u32| text[..offset as usize].matches('\n').count() + 1;
-        let title = |call: &CallExpression| match call.arguments.first() {
-            Some(Argument::StringLiteral(title)) => title.value.to_string(),
-            _ => String::new(),
-        };
+        let title = |call: &CallExpression| syntax::title_of(call).unwrap_or_default();
         syntax::parse(text, self.package.style.typescript, |tree| {
             let tests = tree.program.body.iter().filter_map(call_in).flat_map(|group| {
                 let blocks = Callback::last_of(group).into_iter().flat_map(|all| all.statements());
@@ -60,7 +57,7 @@ impl JavaScript {
     pub fn reopen(&self, source: &str) -> Option<Reopened> {
         syntax::parse(source, self.package.style.typescript, |tree| {
             let case = tree.calls().find(|call| tree.text(&call.callee) == "it.skip")?;
-            let Argument::StringLiteral(title) = case.arguments.first()? else { return None };
+            let title = syntax::title_of(case)?;
             let (check, set_up) = Callback::last_of(case)?.statements().split_last()?;
             let calls =
                 tree.inside(check.node_id()).filter_map(|node| node.kind().as_call_expression());
@@ -74,7 +71,7 @@ impl JavaScript {
                 .flat_map(str::split_whitespace);
             Some(Reopened {
                 source: syntax::apply(source, vec![Edit::replace(&case.callee, "it")]),
-                message: title.value.strip_prefix("suspected bug: it ")?.to_owned(),
+                message: title.strip_prefix("suspected bug: it ")?.to_owned(),
                 reproduction: Vec::from_iter(words).join(" "),
             })
         })
@@ -119,8 +116,8 @@ impl JavaScript {
                     .collect();
                 let mut tests = Vec::new();
                 for call in tree.program.body.iter().filter_map(call_in) {
-                    let (Some(Argument::StringLiteral(group)), Some(callback)) =
-                        (call.arguments.first(), Callback::last_of(call))
+                    let (Some(group), Some(callback)) =
+                        (syntax::title_of(call), Callback::last_of(call))
                     else {
                         continue;
                     };
@@ -146,7 +143,7 @@ impl JavaScript {
                         } else {
                             with_assert(&source, style)
                         };
-                        tests.push(Placed { group: group.value.to_string(), source });
+                        tests.push(Placed { group: group.clone(), source });
                     }
                 }
                 tests

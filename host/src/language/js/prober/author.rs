@@ -44,6 +44,10 @@ impl<'js> Author for Probe<'js> {
         Probe::tests(self, programs).await
     }
 
+    async fn breaking_types(&self, programs: &[&Program]) -> Result<Vec<bool>> {
+        Probe::breaking_types(self, programs).await
+    }
+
     fn source(draft: &Draft) -> &str {
         &draft.source
     }

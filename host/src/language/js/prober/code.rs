@@ -54,7 +54,7 @@ impl Names<'_> {
             Value::Object(fields) => {
                 object(fields.iter().map(|(key, value)| (key, self.value(value))))
             }
-            Value::Code { code, .. } => code.to_string(),
+            Value::Code { code, .. } | Value::Member { code, .. } => code.to_string(),
             Value::Made { class: "Iterator", from, .. } if from.kind() == "array" => {
                 format!("{}.values()", self.value(from))
             }
@@ -176,7 +176,7 @@ impl Knowledge {
         let files =
             (1..).zip(&last.arguments).filter(|(_, value)| matches!(value, Value::File { .. }));
         format!(
-            "{text} return {{ steps: [{}], given: [{}, {}], files: [{}], listens: {listens}, ends: {ends}, call: ($r, {}) => {} }}; }}",
+            "{text} return {{ steps: [{}], given: [{}, {}], files: [{}], listens: {listens}, ends: {ends}, call: ($r, {}) => {}({}) }}; }}",
             results.join(","),
             names.value(&last.receiver),
             names.values(&last.arguments).join(","),
@@ -184,6 +184,12 @@ impl Knowledge {
                 .map(|(place, file)| format!("[{place}, {}],", names.value(file)))
                 .collect::<String>(),
             formal.join(","),
+            // What an assignment gives is the language's doing.
+            if matches!(last.callee, Callee::Member { access: Access::Set, .. }) {
+                "void "
+            } else {
+                ""
+            },
             self.call(&last.callee, "$r", &formal),
         )
     }

@@ -4,7 +4,7 @@ use super::knowledge::Knowledge;
 use super::parameter::{self, Parameter};
 use super::program::{Program, Step, Value};
 use super::seen::Observation;
-use super::wish::Wish;
+use super::types::Type;
 
 /// The part that a control lacks. If nothing changes without it, the later ones are the worse.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,7 +80,7 @@ fn is_filler(step: &Step, place: usize, parameter: Option<&Parameter>) -> bool {
     let value = &step.arguments[place];
     let is_literal =
         matches!(value, Value::Number(_) | Value::Text(_) | Value::Bool(_) | Value::Array(_));
-    let is_spare = parameter.is_none_or(|one| one.wish == Wish::Any);
+    let is_spare = parameter.is_none_or(|one| one.ty == Type::Any);
     let keeps_a_place =
         place + 1 < step.arguments.len() && parameter.is_some_and(|one| !one.optional);
     let is_subject = place == 0 && step.receiver == Value::Undefined;

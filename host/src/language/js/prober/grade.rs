@@ -29,6 +29,11 @@ fn is_suspect(value: &Value) -> bool {
     }
 }
 
+/// An order with no lines has the same total whatever else is so of it.
+fn has_blank_part(value: &Value) -> bool {
+    value.parts().contains(&&Value::Array(Vec::new()))
+}
+
 fn suspect(kind: FindingKind, message: impl Into<String>) -> Option<Suspicion> {
     Some(Suspicion { kind, message: message.into(), expected: None, place: None })
 }
@@ -205,6 +210,7 @@ impl Probe<'_> {
             (idle > 0, 3),
             (twins.iter().any(|&(_, second)| program.is_used(second)), 3),
             (has_nan, 4),
+            (program.has(has_blank_part), 8),
             (copies || seen.is_dull(program.last()), 6),
         ];
         trace.cost += faults.iter().map(|&(has, fine)| u32::from(has) * fine).sum::<u32>();
@@ -212,13 +218,14 @@ impl Probe<'_> {
             + program.sites().iter().map(|(_, value)| plainness::letters(value)).sum::<u32>();
         (
             Trace {
-                hits,
+                hits: hits.clone(),
                 succeeded: !seen.threw && fault.is_none(),
-                is_padded: needless.is_some() || is_silent,
+                is_padded: needless.is_some() || is_silent || program.has(has_blank_part),
                 is_misuse,
                 ..trace
             },
             Notes {
+                hits,
                 hints,
                 shapes,
                 kinds,

@@ -8,10 +8,12 @@ use oxc::semantic::{AstNode, NodeId};
 use oxc::span::GetSpan;
 
 use super::parameter::Parameter;
-use super::wish::Wish;
+use super::types::Type;
 use crate::language::js::syntax::Tree;
 
 const OF_TEXT: &str = "split replace replaceAll trim match charAt charCodeAt toLowerCase toUpperCase startsWith endsWith substring";
+
+const LISTERS: &[&str] = &["Object.keys", "Object.values", "Object.entries"];
 
 /// Whether its truth or its kind is tested, or it is compared with `undefined` or `null`.
 fn is_looked_at(tree: &Tree, node: &AstNode) -> bool {
@@ -43,7 +45,7 @@ fn is_computed_with(tree: &Tree, call: NodeId) -> bool {
 pub fn note(tree: &Tree, parameter: &mut Parameter) {
     let (mut used_as, mut tested_for, mut is_tested) = (None, Vec::new(), false);
     let (mut fields, mut is_indexed, mut has_length) = (BTreeSet::new(), false, false);
-    let mut takes_any = false;
+    let (mut takes_any, mut is_map) = (false, false);
     let is_it = |kind: AstKind| {
         kind.as_identifier_reference().is_some_and(|name| name.name == parameter.name.as_str())
     };
@@ -52,7 +54,14 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
         match tree.parent(node.id()) {
             AstKind::CallExpression(call) if call.callee.span() == node.span() => {
                 parameter.wants_answer |= is_computed_with(tree, call.node_id());
-                used_as = Some(Wish::Function)
+                used_as = Some(Type::Function)
+            }
+            AstKind::CallExpression(call) if LISTERS.contains(&tree.text(&call.callee)) => {
+                is_map = true
+            }
+            AstKind::ForInStatement(each) => is_map |= each.right.span() == node.span(),
+            AstKind::ComputedMemberExpression(read) if read.expression.is_string_literal() => {
+                is_map = true
             }
             AstKind::CallExpression(call) => {
                 is_tested |= tree
@@ -64,12 +73,12 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
             AstKind::StaticMemberExpression(read)
                 if OF_TEXT.split(' ').any(|name| read.property.name == name) =>
             {
-                used_as = Some(Wish::Text);
+                used_as = Some(Type::Text);
             }
             AstKind::StaticMemberExpression(read)
                 if ["apply", "call"].contains(&read.property.name.as_str()) =>
             {
-                used_as = Some(Wish::Function);
+                used_as = Some(Type::Function);
             }
             AstKind::StaticMemberExpression(read) => {
                 let call = tree.parent(read.node_id()).as_call_expression();
@@ -90,7 +99,7 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
                 if sum.operator.is_arithmetic() && sum.operator != BinaryOperator::Addition
                     || sum.operator.is_compare() && sum.right.is_number_literal() =>
             {
-                used_as = used_as.or(Some(Wish::Number));
+                used_as = used_as.or(Some(Type::Number));
             }
             AstKind::UnaryExpression(unary) if unary.operator == UnaryOperator::Typeof => {
                 let sides = tree
@@ -98,7 +107,7 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
                     .as_binary_expression()
                     .map(|test| [&test.left, &test.right]);
                 let kind = sides.into_iter().flatten().find_map(|side| match side {
-                    Expression::StringLiteral(kind) => Some(Wish::of_kind(&kind.value)),
+                    Expression::StringLiteral(kind) => Some(Type::of_kind(&kind.value)),
                     _ => None,
                 });
                 is_tested |= kind.is_none();
@@ -110,38 +119,45 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
             _ => {}
         }
     }
+    // What is read by names is an object, whatever else would not crash.
+    if is_map && !has_length && !is_tested && tested_for.is_empty() {
+        used_as = used_as.or(Some(Type::of_kind("object")));
+    }
     if parameter.declared {
         // Types in comments often leave out an overload that the body tests for.
-        tested_for
-            .retain(|kind| *kind != parameter.wish && matches!(kind, Wish::Function | Wish::Text));
+        tested_for.retain(|kind| {
+            !parameter.ty.is_function()
+                && *kind != parameter.ty
+                && matches!(kind, Type::Function | Type::Text)
+        });
         is_tested = false;
     }
     // A name such as `points` leaves much open, and the body knows better.
-    let is_vague = match &parameter.wish {
-        Wish::OneOf(_) => !parameter.declared,
-        wish => *wish == Wish::Any,
+    let is_vague = match &parameter.ty {
+        Type::OneOf(_) => !parameter.declared,
+        ty => *ty == Type::Any,
     };
-    let usual = used_as.clone().filter(|_| is_vague).unwrap_or(parameter.wish.clone());
+    let usual = used_as.clone().filter(|_| is_vague).unwrap_or(parameter.ty.clone());
     parameter.firm = (parameter.firm || used_as.as_ref() == Some(&usual))
         && !is_tested
         && tested_for.iter().all(|kind| *kind == usual);
     // What is only ever asked for plain fields is a record.
-    let field = |name: Option<&str>| Some((name?.into(), Wish::by_name(name?), true));
+    let field = |name: Option<&str>| Some((name?.into(), Type::by_name(name?), true));
     let record = fields.into_iter().map(field).collect::<Option<Vec<_>>>();
-    parameter.wish = match usual {
-        Wish::Any if is_indexed && has_length && !is_tested && tested_for.is_empty() => {
-            Wish::OneOf(vec![Wish::of_kind("array"), Wish::of_kind("array"), Wish::Text])
+    parameter.ty = match usual {
+        Type::Any if is_indexed && has_length && !is_tested && tested_for.is_empty() => {
+            Type::OneOf(vec![Type::of_kind("array"), Type::of_kind("array"), Type::Text])
         }
-        Wish::Any
+        Type::Any
             if !is_tested
                 && tested_for.is_empty()
                 && let Some(fields) = record.filter(|all| !all.is_empty()) =>
         {
-            Wish::Record(fields)
+            Type::Record(fields)
         }
-        _ if takes_any && !parameter.declared => Wish::OneOf(vec![usual, Wish::Any]),
+        _ if takes_any && !parameter.declared => Type::OneOf(vec![usual, Type::Any]),
         _ if tested_for.is_empty() => usual,
-        Wish::Any => Wish::OneOf([tested_for, vec![Wish::Any]].concat()),
-        _ => Wish::OneOf([vec![usual.clone(), usual], tested_for].concat()),
+        Type::Any => Type::OneOf([tested_for, vec![Type::Any]].concat()),
+        _ => Type::OneOf([vec![usual.clone(), usual], tested_for].concat()),
     };
 }

@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::program::{Program, Site, Text, Then, Value};
+use super::types::Type;
 use super::values::{Supply, pick};
-use super::wish::Wish;
 use crate::language::js::mutants::Clue;
 use crate::language::patterns;
 
@@ -31,15 +31,6 @@ impl Hint {
     }
 }
 
-fn literal(json: &Json) -> Value {
-    match json {
-        Json::Bool(truth) => Value::Bool(*truth),
-        Json::Number(number) => Value::number(number.as_f64().unwrap_or(0.0)),
-        Json::String(text) => Value::text(text),
-        _ => Value::Null,
-    }
-}
-
 fn text_in(value: &Value) -> Option<&Text> {
     match value {
         Value::Text(text) | Value::File { content: Some(text), .. } => Some(text),
@@ -47,12 +38,12 @@ fn text_in(value: &Value) -> Option<&Text> {
     }
 }
 
-/// What `typeof` or `Object.prototype.toString` says, as a wish.
-fn as_type(text: &str) -> Option<Wish> {
+/// What `typeof` or `Object.prototype.toString` says, as a type.
+fn as_type(text: &str) -> Option<Type> {
     let class = text.strip_prefix("[object ").map(|rest| rest.trim_end_matches(']'));
     let bare = ["Array", "String", "Function", "RegExp", "Date", "Number"].contains(&text)
         || KINDS.contains(&text);
-    class.or(bare.then_some(text)).map(Wish::of_kind)
+    class.or(bare.then_some(text)).map(Type::of_kind)
 }
 
 impl Supply<'_> {
@@ -93,16 +84,16 @@ impl Supply<'_> {
         program: &Program,
         Hint(kind, had, wanted, called): &Hint,
     ) -> Option<Program> {
-        let (text, seen) = (wanted.as_str().unwrap_or(""), literal(had));
+        let (text, seen) = (wanted.as_str().unwrap_or(""), Value::of_json(had));
         let is_of_kind = |value: &Value| {
             *had == value.kind()
                 || value.kind() == "result" && (*had == "object" || *had == "function")
         };
         match kind.as_str() {
-            "equal" => self.equal(program, &seen, literal(wanted)),
+            "equal" => self.equal(program, &seen, Value::of_json(wanted)),
             "key" => self.key_wanted(program, is_of_kind, text, *called),
             "field" => {
-                let value = self.near(literal(wanted));
+                let value = self.near(Value::of_json(wanted));
                 self.add_field(program, |_| true, (had.as_str()?.into(), value))
             }
             "field-pattern" => {
@@ -116,7 +107,7 @@ impl Supply<'_> {
                 Some(freshened)
             }
             "class" => {
-                let value = self.value(&Wish::of_kind(text), 1);
+                let value = self.value(&Type::of_kind(text), 1);
                 self.put(program, is_of_kind, value)
             }
             "next" => {
@@ -298,7 +289,7 @@ impl Supply<'_> {
             .graft(|shape| shape.members.iter().any(|member| *member.key == *key), self.random);
         let whole = match (own, built_in) {
             (Some(made), _) if self.chance(if called { 70 } else { 40 }) => Some(made),
-            (_, Some(kind)) if self.chance(80) => Some(self.value(&Wish::of_kind(kind), 1)),
+            (_, Some(kind)) if self.chance(80) => Some(self.value(&Type::of_kind(kind), 1)),
             _ => None,
         };
         if let Some(whole) = whole {

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use heck::ToLowerCamelCase;
+use serde::Deserialize;
 use serde_json::json;
 
+use super::declared::Declared;
 use super::knowledge::{Knowledge, RESERVED, Role, Target};
-use super::types::Types;
 use super::vocabulary::Vocabulary;
 use super::worker::{Ledger, Pair};
 use super::{FRESH_WORDS, Probe, layout};
@@ -23,6 +24,11 @@ impl JavaScript {
         side_by_side: bool,
     ) -> Probe<'_> {
         let (surface, mut imports, mut locals) = (self.surface(), BTreeMap::new(), BTreeSet::new());
+        let declared = self.checker.get().map(|checker| Declared::deserialize(&checker.declared));
+        let mut declared = declared.and_then(Result::ok).unwrap_or_default();
+        let enums = declared.settle(|import| {
+            surface.routes.values().any(|(one, _)| one.local == import.local && one != import)
+        });
         let targets = functions.filter_map(|(function, role)| {
             let (import, code) = surface.routes.get(&function.path)?;
             // Two modules may export the same name.
@@ -41,15 +47,11 @@ impl JavaScript {
                 Import { local: names.find(is_free).unwrap_or_default(), ..import.clone() }
             });
             let code = code.trim_start_matches("new ").replacen(&import.local, &import_as.local, 1);
-            Some(Target::new(function, role, import_as.clone(), code))
+            let forms = declared.functions.get(&function.path).map_or(&[][..], Vec::as_slice);
+            Some(Target::new(function, role, import_as.clone(), code, forms))
         });
         let targets: Vec<_> = targets.collect();
-        let classes = targets
-            .iter()
-            .filter(|target| target.kind() == "class")
-            .map(|class| class.name().to_owned());
-        let types = Types::read(&self.package, classes.collect());
-        let known = Knowledge::new(targets, types, Vocabulary::read(&self.package));
+        let known = Knowledge::new(targets, declared, enums, Vocabulary::read(&self.package));
         let workers = Pair::new(self, self.probe_job(&known, false), side_by_side);
         Probe {
             js: self,

@@ -6,19 +6,21 @@ use std::rc::Rc;
 
 use fastrand::Rng;
 use oxc::ast::AstKind;
+use oxc::ast::ast::FormalParameters;
 use oxc::span::GetSpan;
 use serde::Deserialize;
 
+use super::declared::{Declared, Form};
 use super::parameter::{self, Parameter};
 use super::program::{Callee, Program, SHARED, Step, Text, Value};
-use super::types::Types;
+use super::types::{Type, Types};
 use super::values::pick;
 use super::vocabulary::Vocabulary;
-use super::wish::Wish;
 use crate::domain::Function;
 pub use crate::language::Role;
 use crate::language::js::imports::Import;
 use crate::language::js::syntax;
+use crate::probe::formats::Format;
 
 /// How many values are kept for a name.
 const MOST_KEPT: usize = 40;
@@ -37,7 +39,7 @@ pub struct Target {
     pub code: String,
     /// The parameters of each overload. Never empty.
     pub forms: Vec<Rc<[Parameter]>>,
-    pub returns: Wish,
+    pub returns: Type,
     /// Whether it reads `arguments`.
     pub variadic: bool,
     pub constants: Vec<Value>,
@@ -83,6 +85,8 @@ pub struct Knowledge {
     /// By local name, the imports of the targets.
     pub imports: HashMap<String, Import>,
     pub types: Types,
+    /// By name, the overloads of the methods that are declared and not listed.
+    pub methods: HashMap<Text, Vec<Rc<[Parameter]>>>,
     pub words: Vocabulary,
     pub constants: Vec<Value>,
     pub keys: Vec<Text>,
@@ -111,18 +115,38 @@ pub struct Knowledge {
 }
 
 impl Target {
-    pub fn new(function: &Function, role: Role, import: Import, code: String) -> Self {
+    pub fn new(
+        function: &Function,
+        role: Role,
+        import: Import,
+        code: String,
+        declared: &[Form],
+    ) -> Self {
         let body = function.body.as_deref().unwrap_or("");
         let wrapped = [body.to_owned(), format!("class A {{ {body} }}"), format!("({{ {body} }})")];
-        let overloads = function.facts.get("js/overloads").map(|all| parameter::signatures(all));
-        let signatures =
-            [vec![function.signature.as_str()], overloads.unwrap_or_default()].concat();
-        let mut forms = Vec::from_iter(signatures.iter().copied().map(parameter::parameters));
+        let all_of = |written: Vec<Parameter>| match declared {
+            [] => vec![written],
+            _ => declared.iter().map(|form| form.parameters(&written)).collect(),
+        };
+        let mut forms = all_of(Vec::new());
+        let is_class = function.facts.get("js/kind").is_some_and(|kind| kind == "class");
         let mined = wrapped.iter().find_map(|form| {
             syntax::parse(form, true, |tree| {
                 if tree.error.as_ref().is_some_and(|error| error.fatal) {
                     return None;
                 }
+                // Of a class, they are its constructor's.
+                let is_method = |list: &&FormalParameters| {
+                    let around = || tree.ancestors(list.node_id());
+                    let owner = around().nth(1).and_then(|one| one.as_method_definition());
+                    is_class
+                        && around().any(|one| one.as_class().is_some())
+                        && owner.is_none_or(|one| !one.kind.is_constructor())
+                };
+                let mut lists = tree.nodes().filter_map(|node| node.kind().as_formal_parameters());
+                forms = all_of(
+                    lists.find(|list| !is_method(list)).map(parameter::written).unwrap_or_default(),
+                );
                 forms.iter_mut().flatten().for_each(|one| super::habits::note(tree, one));
                 let mut constants = Vec::new();
                 let (mut keys, mut called) = (BTreeSet::new(), BTreeSet::new());
@@ -159,15 +183,19 @@ impl Target {
             })
         });
         let (constants, keys, called) = mined.unwrap_or_default();
+        let name = function.signature.split(['(', '<']).next().unwrap_or("");
+        for first in forms.iter_mut().filter_map(|form| form.first_mut()) {
+            first.format = first.format.or(Format::taken_by(name));
+        }
         Self {
             function: function.clone().into(),
             role,
             import,
             code,
             forms: forms.into_iter().map(Rc::from).collect(),
-            returns: match signatures[..] {
-                [only] => parameter::result(only),
-                _ => Wish::Any,
+            returns: match declared {
+                [only] => only.result.clone(),
+                _ => Type::Any,
             },
             variadic: body.contains("arguments"),
             constants,
@@ -204,15 +232,25 @@ impl Target {
 }
 
 impl Knowledge {
-    pub fn new(targets: Vec<Target>, types: Types, words: Vocabulary) -> Self {
+    pub fn new(
+        targets: Vec<Target>,
+        declared: Declared,
+        enums: Vec<Import>,
+        words: Vocabulary,
+    ) -> Self {
         let mut by_own_name = HashMap::<_, Vec<_>>::new();
         for (number, target) in targets.iter().enumerate() {
             by_own_name.entry(target.name().to_owned()).or_default().push(number);
         }
-        let imports = targets.iter().map(|one| (one.import.local.clone(), one.import.clone()));
+        let imports = targets.iter().map(|one| one.import.clone()).chain(enums);
+        let methods = declared
+            .methods
+            .iter()
+            .map(|(key, forms)| (key.clone(), forms.iter().map(Form::unlisted).collect()));
         Self {
             by_own_name,
-            imports: imports.collect(),
+            imports: imports.map(|one| (one.local.clone(), one)).collect(),
+            methods: methods.collect(),
             twins: HashMap::new(),
             constants: targets.iter().flat_map(|target| target.constants.clone()).collect(),
             keys: targets.iter().flat_map(|target| target.keys.clone()).collect(),
@@ -221,7 +259,7 @@ impl Knowledge {
             curried: HashMap::new(),
             sequels: HashMap::new(),
             targets,
-            types,
+            types: declared.named,
             words,
             by_name: BTreeMap::new(),
             examples: HashSet::new(),
@@ -248,8 +286,33 @@ impl Knowledge {
         let mut known = self.unlisted.borrow_mut();
         known
             .entry(signature.to_owned())
-            .or_insert_with(|| parameter::parameters(signature).into())
+            .or_insert_with(|| parameter::listed(signature).into())
             .clone()
+    }
+
+    /// The overloads of what a step calls. Empty if nothing but its code says.
+    pub fn forms(&self, callee: &Callee) -> &[Rc<[Parameter]>] {
+        match callee {
+            Callee::Function { target, .. } | Callee::Member { target: Some(target), .. } => {
+                &self.targets[*target].forms
+            }
+            Callee::Member { key, .. } => self.methods.get(key).map_or(&[], Vec::as_slice),
+            Callee::Invoke => &[],
+        }
+    }
+
+    /// The type that is declared for a value in a program.
+    pub fn type_at(&self, program: &Program, site: &[usize]) -> Option<Type> {
+        let step = &program.0[site[0]];
+        let parameters = self.parameters_of(step, &[])?;
+        let start = (
+            &parameter::at(&parameters, site[1]).filter(|one| one.declared)?.ty,
+            &step.arguments[site[1]],
+        );
+        let (ty, _) = site[2..].iter().try_fold(start, |(ty, value), &place| {
+            Some((self.types.of_part(ty, value, place)?, value.parts()[place]))
+        })?;
+        Some(ty.clone()).filter(|ty| *ty != Type::Any)
     }
 
     pub fn note_value(&mut self, name: &str, value: &Value) {

@@ -6,6 +6,7 @@ use heck::ToLowerCamelCase;
 
 use super::Notes;
 use super::code::{Names, declared, furnishing};
+use super::contrast::Contrast;
 use super::knowledge::{Knowledge, RESERVED};
 use super::program::{Callee, Program, Step, Value};
 use super::proof::{Proof, Subject, with_proofs};
@@ -33,6 +34,7 @@ struct Page<'a> {
     lines: Vec<String>,
     taken: BTreeSet<String>,
     proofs: &'a [&'a Proof],
+    usual: Option<&'a Seen>,
 }
 
 impl Page<'_> {
@@ -53,7 +55,8 @@ impl Page<'_> {
     }
 
     fn claims(&self, seen: &Seen, subject: Subject, of: &str) -> Vec<String> {
-        with_proofs(seen.claims(of, None), self.proofs, subject, of)
+        let usual = self.usual.filter(|_| subject == Subject::Result);
+        with_proofs(seen.claims(of, usual), self.proofs, subject, of)
     }
 
     fn is_proved_by(&self, subject: Subject) -> bool {
@@ -90,13 +93,20 @@ impl Knowledge {
         notes: &Notes,
         seen: &Observation,
         proofs: &[&Proof],
+        contrast: &Contrast,
         esm: bool,
     ) -> Option<String> {
-        let (title, records) =
-            (self.title(program, seen), program.has(|value| matches!(value, Value::Spy { .. })));
+        let title = &self.title(program, seen, contrast);
+        let records = program.has(|value| matches!(value, Value::Spy { .. }));
         let (shared, program) = &declared(program, false);
         let lines = Vec::from_iter(shared.clone());
-        let mut page = Page { known: self, lines, taken: BTreeSet::new(), proofs };
+        let mut page = Page {
+            known: self,
+            lines,
+            taken: BTreeSet::new(),
+            proofs,
+            usual: contrast.usual.as_ref(),
+        };
         let last = program.last();
         let done =
             if seen.how == How::Called { "(...given) => resolve(given)" } else { "() => {}" };
@@ -223,9 +233,7 @@ impl Knowledge {
         }
         let is_prompt = matches!(seen.how, How::Returned | How::Spread) && seen.waits.is_none();
         let start = if is_prompt { "()" } else { "async ()" };
-        Some(
-            self.with_imports(&format!("it({}, {start} => {{\n{body}\n}});\n", quote(&title)), esm),
-        )
+        Some(self.with_imports(&format!("it({}, {start} => {{\n{body}\n}});\n", quote(title)), esm))
     }
 
     /// What to call a step's result.

@@ -67,7 +67,7 @@ impl Probe<'_> {
                     let result = made.0.len() - 1;
                     self.known.note_value(&one.name, &Value::Graft(made.into(), result));
                 }
-                (Some(one), _) if self.known.types.allows(&one.wish, value) => {
+                (Some(one), _) if self.known.types.allows(&one.ty, value) => {
                     self.known.note_value(&one.name, value)
                 }
                 _ => {}

@@ -3,9 +3,13 @@
 mod alarms;
 mod author;
 mod code;
+mod conditions;
+mod contrast;
 mod controls;
+mod declared;
 mod examples;
 mod grade;
+mod guess;
 mod habits;
 mod hints;
 mod job;
@@ -32,7 +36,6 @@ mod types;
 mod values;
 mod vary;
 mod vocabulary;
-mod wish;
 mod worker;
 
 use std::collections::{BTreeSet, HashMap};
@@ -69,6 +72,7 @@ const FRESH_WORDS: [&str; 12] = [
 
 #[derive(Default)]
 pub struct Notes {
+    hits: Rc<[u32]>,
     hints: Vec<hints::Hint>,
     /// Of each step's result.
     shapes: Vec<Option<Rc<Shape>>>,
@@ -225,19 +229,31 @@ impl Probe<'_> {
             }
             order.reverse();
         }
-        let esm = self.js.package.style.esm;
+        let (esm, agreed) =
+            (self.js.package.style.esm, Vec::from_iter(agreed.into_iter().map(Option::flatten)));
+        let tests = programs
+            .iter()
+            .zip(&agreed)
+            .map(|((program, notes, _), seen)| (*program, *notes, seen.as_ref()));
+        let contrasts = self.contrasts(&Vec::from_iter(tests));
         Ok(programs
             .iter()
             .zip(agreed)
-            .zip(words)
-            .map(|(((program, notes, proofs), seen), word)| {
+            .zip(words.into_iter().zip(contrasts))
+            .map(|(((program, notes, proofs), seen), (word, contrast))| {
                 // A proof holds the word that its own run used.
                 let proofs = if needs_word(program) { &[][..] } else { proofs };
                 // What it showed at first may have been a matter of timing.
-                let seen = seen?
+                let seen = seen
                     .filter(|seen| seen.tells() || !seen.value.is_undefined() || notes.is_silent)?;
-                let source =
-                    self.known.test(&program.with_fresh(word), notes, &seen, proofs, esm)?;
+                let source = self.known.test(
+                    &program.with_fresh(word),
+                    notes,
+                    &seen,
+                    proofs,
+                    &contrast,
+                    esm,
+                )?;
                 Some(Draft { source, row: self.known.row(program, &seen, proofs) })
             })
             .collect())

@@ -1,20 +1,30 @@
 //! Signs that a program is not one that a person would write, though it is no nonsense.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
-
-use heck::ToSnakeCase;
 
 use super::knowledge::{Knowledge, Shape};
 use super::parameter;
 use super::program::{Callee, Program, Step, Then, Value};
 use super::seen::{How, Observation, Seen};
+use super::types::Type;
 use super::values::FUNCTIONS;
-use super::wish::Wish;
 
 /// Whether it is a function that leaves a caller who wants an answer with `undefined`.
 fn gives_nothing(value: &Value) -> bool {
     matches!(value, Value::Spy { then: Then::Nothing, .. } | Value::Done)
         || matches!(value, Value::Code { code, .. } if **code == *FUNCTIONS[0])
+}
+
+/// Whether chance has put into it what nobody types: an invisible character, or a bracket that
+/// closes none, among other things.
+fn is_garbled(text: &str) -> bool {
+    let is_invisible = |c: char| (c.is_control() || c.is_whitespace()) && !" \n\r\t".contains(c);
+    let closes_none = [('(', ')'), ('[', ']'), ('{', '}')].iter().any(|&(opening, closing)| {
+        text.find(closing).is_some_and(|at| !text[..at].contains(opening))
+    });
+    let kinds = BTreeSet::from_iter(text.chars().filter(|c| !c.is_alphanumeric())).len();
+    (text.contains(is_invisible) || closes_none) && kinds > 1
 }
 
 fn listens_for_no_name(step: &Step) -> bool {
@@ -30,6 +40,9 @@ impl Knowledge {
             other => matches!(other, Value::Spy { .. } | Value::Done),
         };
         let has_odd_part = |value: &Value| match value {
+            Value::Text(text) => {
+                is_garbled(text) && !self.words.shows(value) && !self.constants.contains(value)
+            }
             _ if value.parts().contains(&&Value::Object(Vec::new())) => true,
             Value::Array(items) => {
                 items.iter().any(|one| is_function(one) || self.words.is_hybrid(one))
@@ -56,7 +69,7 @@ impl Knowledge {
         let suits_badly = |(number, step): (usize, &Step)| {
             let parameters = self.parameters_of(step, kinds).unwrap_or_default();
             parameters.iter().enumerate().any(|(place, one)| match step.arguments.get(place) {
-                None if one.wish == Wish::Function && is_for_effect(number) => {
+                None if one.ty.is_function() && is_for_effect(number) => {
                     !one.optional && !one.may_lack
                 }
                 None => {
@@ -64,45 +77,22 @@ impl Knowledge {
                         && !one.optional
                         && place == 0
                 }
-                Some(value) if one.is_generator() => {
-                    !matches!(value, Value::Code { code, .. } if code.starts_with("function*"))
-                }
                 Some(value) if gives_nothing(value) => one.wants_answer,
                 Some(value) if self.words.is_called(one) => {
                     !is_function(value) && value.kind() != "function" && !one.may_lack
                 }
                 Some(Value::Code { class, .. } | Value::Made { class, .. }) => {
-                    *class != "Object" && matches!(self.types.open(&one.wish), Wish::Record(_))
+                    *class != "Object" && matches!(self.types.open(&one.ty), Type::Record(_))
                 }
                 _ => false,
             })
         };
         let is_odd = program.has(has_odd_part)
-            || program.0.iter().any(|step| self.is_out_of_order(step))
             || program.0.iter().any(listens_for_no_name)
             || is_passed_twice
             || waits_early
             || program.0.iter().enumerate().any(suits_badly);
         is_odd && !self.whole_examples.contains(program)
-    }
-
-    /// Whether it hands numbers in no order to a function whose name, or whose parameter's, wants them sorted.
-    fn is_out_of_order(&self, step: &Step) -> bool {
-        let (Some(target), Some(Value::Array(items))) = (step.target(), step.arguments.first())
-        else {
-            return false;
-        };
-        let target = &self.targets[target];
-        let wants_order = |name: &str| {
-            let name = name.to_snake_case();
-            name.split('_').any(|word| word == "sorted")
-                && !matches!(&*name, "sorted" | "is_sorted" | "to_sorted")
-        };
-        let number =
-            |one: &Value| if let Value::Number(bits) = one { f64::from_bits(*bits) } else { 0.0 };
-        !items.is_sorted_by_key(number)
-            && (wants_order(target.name())
-                || target.parameter(0).is_some_and(|one| one.name.starts_with("sorted")))
     }
 
     /// Whether an object comes about in a way that no doc shows: from another, though it could be
@@ -248,5 +238,14 @@ impl Observation {
                     .is_some_and(|code| given.map(|one| names.value(one)).any(|one| one == code))
         };
         !self.threw && told.is_some_and(|seen| is_empty(seen) || is_echo(seen))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn one_odd_character_is_an_edge_case_and_a_heap_of_them_is_not() {
+        let texts = ["a\0b", "apple)", "at f (a.js:1:2)", "apple)(:4:3)", "<=\u{3000} 1"];
+        assert_eq!(texts.map(super::is_garbled), [false, false, false, true, true]);
     }
 }

@@ -1,14 +1,16 @@
-//! A function's parameters and result, as read from its signature.
+//! A function's parameters: what it declares of them, and what their names and defaults suggest.
 
 use heck::ToSnakeCase;
+use oxc::ast::ast::{BindingPattern, Expression, FormalParameters};
 
-use super::wish::Wish;
+use super::types::Type;
+use crate::probe::formats::Format;
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Parameter {
     pub name: String,
-    pub wish: Wish,
-    /// Whether the wish is the author's word, and not our guess.
+    pub ty: Type,
+    /// Whether the type is the author's word, and not our guess.
     pub declared: bool,
     /// Whether a value of another kind is surely a misuse.
     pub firm: bool,
@@ -20,6 +22,7 @@ pub struct Parameter {
     pub may_lack: bool,
     /// Whether the result of a function passed for it is used.
     pub wants_answer: bool,
+    pub format: Option<&'static Format>,
     amount: Option<Amount>,
 }
 
@@ -52,9 +55,37 @@ fn ends_in(name: &str, words: &str) -> bool {
 }
 
 impl Parameter {
+    /// With all that its name suggests.
+    pub fn named(name: &str, rest: bool) -> Self {
+        let (ty, is_options) = (
+            if rest { Type::Any } else { Type::by_name(name) },
+            ["options", "opts"].contains(&name),
+        );
+        Self {
+            name: name.to_owned(),
+            declared: false,
+            firm: ty.is_function() || matches!(ty, Type::Dictionary(_)),
+            optional: rest || is_options,
+            presumed: is_options && !rest,
+            ty,
+            rest,
+            may_lack: false,
+            wants_answer: wants_answer(name),
+            format: Format::named(name),
+            amount: Amount::by_name(name),
+        }
+    }
+
+    pub fn declare(&mut self, ty: Type, optional: bool) {
+        let is_path = ty == Type::Text && Type::by_name(&self.name) == Type::Path;
+        self.ty = if is_path { Type::Path } else { ty };
+        self.optional = self.optional && !self.presumed || optional;
+        (self.declared, self.firm, self.presumed) = (true, true, false);
+    }
+
     /// The kind that our guess favours, which it does by listing it twice at the front.
-    pub fn usual(&self) -> Option<&Wish> {
-        let Wish::OneOf(kinds) = &self.wish else { return None };
+    pub fn usual(&self) -> Option<&Type> {
+        let Type::OneOf(kinds) = &self.ty else { return None };
         kinds.first().filter(|&first| !self.declared && kinds.get(1) == Some(first))
     }
 
@@ -65,13 +96,6 @@ impl Parameter {
             Some(Amount::Measure) => number < 0.0,
             None => false,
         }
-    }
-
-    /// Whether it is a function that makes a generator.
-    pub fn is_generator(&self) -> bool {
-        let name = self.name.to_snake_case();
-        !self.declared
-            && matches!(&*name, "make_generator" | "generator_function" | "generator_fn" | "gen_fn")
     }
 
     /// Whether a function passed for it may be the one that is called at the end.
@@ -86,96 +110,50 @@ pub fn at(parameters: &[Parameter], place: usize) -> Option<&Parameter> {
     parameters.get(place).or(parameters.last().filter(|last| last.rest))
 }
 
-/// Splits at a mark that stands outside all brackets.
-fn split_outside(text: &str, mark: char) -> Vec<&str> {
-    let (mut depth, mut start, mut parts) = (0, 0, Vec::new());
-    for (at, c) in text.char_indices() {
-        let in_arrow = text[at..].starts_with("=>") || c == '>' && text[..at].ends_with('=');
-        depth += i32::from("([{<".contains(c)) - i32::from(")]}>".contains(c) && !in_arrow);
-        if depth < 0 {
-            return [parts, vec![text[start..at].trim()]].concat();
-        } else if depth == 0 && c == mark && !in_arrow {
-            parts.push(text[start..at].trim());
-            start = at + 1;
+/// From a list of names in brackets.
+pub fn listed(signature: &str) -> Vec<Parameter> {
+    let names = signature.trim_matches(['(', ')']).split(',').map(str::trim);
+    let names = names.filter(|name| !name.is_empty());
+    names
+        .map(|name| Parameter::named(name.trim_start_matches('.'), name.starts_with("...")))
+        .collect()
+}
+
+/// As the code has them. A default or a pattern says more than a name.
+pub fn written(all: &FormalParameters) -> Vec<Parameter> {
+    let each = all.items.iter().map(|one| {
+        let (name, of_pattern) = match &one.pattern {
+            BindingPattern::ObjectPattern(_) => ("options", Some("object")),
+            BindingPattern::ArrayPattern(_) => ("items", Some("array")),
+            other => (other.get_identifier_name().map_or("", |name| name.as_str()), None),
+        };
+        let of_default = one.initializer.as_deref().and_then(|default| match default {
+            Expression::NumericLiteral(_) | Expression::UnaryExpression(_) => Some("number"),
+            Expression::StringLiteral(_) | Expression::TemplateLiteral(_) => Some("string"),
+            Expression::BooleanLiteral(_) => Some("boolean"),
+            Expression::ObjectExpression(_) => Some("object"),
+            Expression::ArrayExpression(_) => Some("array"),
+            _ => None,
+        });
+        let mut parameter = Parameter::named(name, false);
+        parameter.ty = of_default.or(of_pattern).map_or(parameter.ty, Type::of_kind);
+        if one.initializer.is_some() || of_pattern.is_some() {
+            (parameter.optional, parameter.presumed) = (one.initializer.is_some(), false);
         }
-    }
-    [parts, vec![text[start..].trim()]].concat()
-}
-
-/// The signatures in a list of overloads.
-pub fn signatures(list: &str) -> Vec<&str> {
-    split_outside(list, ';')
-}
-
-/// What a signature declares after its parameters.
-pub fn result(signature: &str) -> Wish {
-    match split_outside(signature, ':')[..] {
-        [_, declared] => Wish::parse(declared),
-        _ => Wish::Any,
-    }
-}
-
-/// A signature may hold JSDoc's types, which no parser of ours reads whole.
-pub fn parameters(signature: &str) -> Vec<Parameter> {
-    let list = signature.split_once('(').map_or("", |(_, list)| list);
-    let written = split_outside(list, ',')
-        .into_iter()
-        .filter(|one| !one.is_empty() && !one.starts_with("this:"));
-    let read = |text: &str| {
-        let halves = split_outside(text, '=');
-        let (name, declared) = match split_outside(halves[0], ':')[..] {
-            [name, declared, ..] => (name, Some(declared)),
-            _ => (halves[0], None),
-        };
-        let bare = name.trim_start_matches('.').trim_end_matches('?');
-        let rest = name.starts_with("...") || declared.is_some_and(|text| text.starts_with("..."));
-        let guess = || match halves
-            .get(1)
-            .and_then(|default| default.chars().next())
-            .or(bare.chars().next().filter(|c| "{[".contains(*c)))
-        {
-            Some('0'..='9' | '-') => Wish::Number,
-            Some('\'' | '"' | '`') => Wish::Text,
-            Some('{') => Wish::of_kind("object"),
-            Some('[') => Wish::of_kind("array"),
-            _ if matches!(halves.get(1), Some(&"true" | &"false")) => Wish::Bool,
-            _ if rest => Wish::Any,
-            _ => Wish::by_name(bare),
-        };
-        let wish = match declared.map(Wish::parse) {
-            Some(Wish::List(item)) if name.starts_with("...") => *item,
-            Some(Wish::Text) if Wish::by_name(bare) == Wish::Path => Wish::Path,
-            Some(wish) => wish,
-            None => guess(),
-        };
-        let is_options = declared.is_none() && ["options", "opts"].contains(&bare);
-        let is_optional = rest || name.ends_with('?') || halves.len() > 1;
-        Parameter {
-            name: bare.to_owned(),
-            declared: declared.is_some() && wish != Wish::Any,
-            firm: wish == Wish::Function || declared.is_some(),
-            optional: is_optional || is_options,
-            presumed: is_options && !is_optional,
-            wish,
-            rest,
-            may_lack: false,
-            wants_answer: wants_answer(bare),
-            amount: Amount::by_name(bare),
-        }
-    };
-    let mut all = Vec::from_iter(written.map(read));
-    // With no start before it, an end is not a place. It says that something is over.
-    if let [first, next, ..] = &mut all[..]
-        && (first.name.as_str(), &first.wish, &next.wish) == ("end", &Wish::Any, &Wish::Function)
-    {
-        first.wish = Wish::by_name("ended");
-    }
-    all
+        parameter
+    });
+    let rest = all.rest.iter().map(|one| {
+        Parameter::named(
+            one.rest.argument.get_identifier_name().map_or("", |name| name.as_str()),
+            true,
+        )
+    });
+    each.chain(rest).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::parameters;
+    use super::Parameter;
 
     #[test]
     fn a_count_is_whole_and_no_amount_is_negative() {
@@ -186,7 +164,7 @@ mod tests {
             ("n", false, [false; 3]),
             ("account", false, [false; 3]),
         ] {
-            let parameter = &parameters(&format!("({name})"))[0];
+            let parameter = Parameter::named(name, false);
             let found = [-1.0, 1.5, 2.0].map(|one| parameter.is_no_amount(one, follows_list));
             assert_eq!(found, refused, "{name}");
         }

@@ -8,14 +8,17 @@ use std::rc::Rc;
 use super::knowledge::Knowledge;
 use super::parameter::{self, Parameter};
 use super::program::{Callee, Program, Step, Then, Value};
+use super::types::Type;
 use super::values::{FUNCTIONS, KEYS, WORDS};
 use super::vocabulary::Vocabulary;
-use super::wish::Wish;
 
 const STEP: u32 = 5;
 
 /// For an argument that is not what its parameter seems to be for.
 pub const MISFIT: u32 = 9;
+
+/// For a text that is no URL, say, where the name asks for one. It outweighs the length of a sample.
+const OUT_OF_FORMAT: u32 = 12;
 
 fn repeats(values: &[Value]) -> u32 {
     (1..values.len()).filter(|&place| values[..place].contains(&values[place])).count() as u32
@@ -48,7 +51,7 @@ fn written_cost(value: &Value, words: &Vocabulary) -> u32 {
     match value {
         Value::Undefined => 9,
         Value::Null => 6,
-        Value::Bool(_) => 3,
+        Value::Bool(_) | Value::Member { .. } => 3,
         Value::Number(bits) => match f64::from_bits(*bits) {
             number if !number.is_finite() => 8,
             number if number.fract() == 0.0 && (1.0..=10.0).contains(&number) => 2,
@@ -210,7 +213,7 @@ impl Knowledge {
             all.is_typed &= !(parameters.is_empty() && target.is_some_and(|one| one.variadic));
             // Where options may be left out, the callbacks come earlier.
             let is_shifted = parameters.iter().zip(&step.arguments).any(|(one, value)| {
-                matches!(&one.wish, Wish::OneOf(kinds) if kinds.contains(&Wish::Function))
+                matches!(&one.ty, Type::OneOf(kinds) if kinds.iter().any(Type::is_function))
                     && value.kind() == "function"
             }) && parameters.last().is_some_and(Parameter::may_end);
             for place in 0..step.arguments.len().max(parameters.len()) {
@@ -222,7 +225,7 @@ impl Knowledge {
                         (true, 0)
                     }
                     (Some(one), Some(Value::Null)) if !declared => {
-                        (one.wish != Wish::Function || place + 1 < step.arguments.len(), 9)
+                        (!one.ty.is_function() || place + 1 < step.arguments.len(), 9)
                     }
                     (_, Some(Value::Done))
                         if place + 1 < step.arguments.len()
@@ -238,7 +241,7 @@ impl Knowledge {
                         (true, 0)
                     }
                     (Some(parameter), Some(value)) => {
-                        (self.types.allows(&parameter.wish, &like(value)), MISFIT)
+                        (self.types.allows(&parameter.ty, &like(value)), MISFIT)
                     }
                     (Some(_), None) if place == 0 => (false, 7),
                     (Some(one), None) => (false, if one.may_lack { 1 } else { 5 }),
@@ -248,9 +251,9 @@ impl Knowledge {
                 let is_sure = declared
                     || parameter
                         .is_some_and(|one| one.firm && (argument.is_some() || target.is_none()));
-                let wants_fields = |one: &Parameter| match self.types.open(&one.wish) {
-                    Wish::Record(fields) => !one.optional && !fields.is_empty(),
-                    other => *other == Wish::Any || self.types.wants_data(other),
+                let wants_fields = |one: &Parameter| match self.types.open(&one.ty) {
+                    Type::Record(fields) => !one.optional && !fields.is_empty(),
+                    other => *other == Type::Any || self.types.wants_data(other),
                 };
                 let is_blank = parameter.is_some_and(wants_fields)
                     && argument == Some(&Value::Object(Vec::new()));
@@ -259,15 +262,15 @@ impl Knowledge {
                 all.breaks_types |= !fits && is_sure;
                 // What the package made has a part of its own to play.
                 let is_borrowed = matches!(argument, Some(Value::Var(_)))
-                    && parameter.is_some_and(|one| Wish::by_name(&one.name) == Wish::Function);
-                let holds_itself = parameter.is_some_and(|one| one.wish == Wish::Any && one.firm)
+                    && parameter.is_some_and(|one| Type::by_name(&one.name) == Type::Function);
+                let holds_itself = parameter.is_some_and(|one| one.ty == Type::Any && one.firm)
                     && matches!(argument, Some(one @ Value::Var(_)) if *one == step.receiver);
                 // A reader cannot see what number an earlier call gave.
                 let is_hidden = argument.is_some_and(|one| {
                     one.kind() == "result" && matches!(like(one).kind(), "number" | "boolean")
                 });
                 let is_too_grand = parameter
-                    .is_some_and(|one| one.declared && self.types.wants_data(&one.wish))
+                    .is_some_and(|one| one.declared && self.types.wants_data(&one.ty))
                     && matches!(argument, Some(Value::Var(step)) if kinds.get(*step).is_some_and(|kind| kind == "instance"));
                 let follows_list = matches!(step.arguments.first(), Some(Value::Array(_)));
                 let is_no_amount = matches!((parameter, argument), (Some(one), Some(Value::Number(bits)))
@@ -288,12 +291,22 @@ impl Knowledge {
                 let is_function = argument.is_some_and(|one| one.kind() == "function");
                 all.unasked_functions +=
                     u32::from(!fits && !is_sure && parameter.is_some() && is_function);
+                if let (Some(format), Some(Value::Text(text))) =
+                    (parameter.and_then(|one| one.format), argument)
+                {
+                    all.cost +=
+                        if format.matches(text) || self.words.shows(&Value::Text(text.clone())) {
+                            0
+                        } else {
+                            OUT_OF_FORMAT
+                        };
+                }
                 // A type that allows anything leaves it to the name.
                 if let (Some(one), Some(value)) = (parameter, argument)
-                    && matches!(self.types.open(&one.wish), Wish::Any | Wish::Named(_))
+                    && one.ty == Type::Any
                     && value.stands_alone()
                     && !one.rest
-                    && !self.types.allows(&Wish::by_name(&one.name), value)
+                    && !self.types.allows(&Type::by_name(&one.name), value)
                 {
                     all.cost += 7;
                 }
@@ -301,13 +314,13 @@ impl Knowledge {
                 all.wastes_result |= !fits
                     && (is_sure || parameter.is_none())
                     && argument.is_some_and(|value| !value.stands_alone());
-                // Arrays and other iterables are one wish, so a set may not be what was declared.
+                // Arrays and other iterables are one type, so a set may not be what was declared.
                 all.is_typed &= !matches!(argument, Some(Value::Made { .. }))
                     || !parameter
-                        .is_some_and(|one| self.types.allows(&one.wish, &Value::Array(Vec::new())));
+                        .is_some_and(|one| self.types.allows(&one.ty, &Value::Array(Vec::new())));
                 // A type such as `object` says nothing of the fields.
                 let is_open =
-                    |one: &Parameter| *self.types.open(&one.wish) == Wish::Record(Vec::new());
+                    |one: &Parameter| *self.types.open(&one.ty) == Type::Record(Vec::new());
                 let is_plain = |one: &&Value| matches!(one, Value::Text(_) | Value::Number(_));
                 all.is_typed &= (declared
                     || argument.is_none() && fits && !parameter.is_some_and(|one| one.presumed))
@@ -354,7 +367,7 @@ impl Knowledge {
         let is_wrong =
             |&place: &usize| match (parameter::at(form, place), step.arguments.get(place)) {
                 (Some(one), None | Some(Value::Undefined)) if one.optional => false,
-                (Some(one), Some(value)) => !self.types.allows(&one.wish, &like(value, kinds)),
+                (Some(one), Some(value)) => !self.types.allows(&one.ty, &like(value, kinds)),
                 _ => true,
             };
         (0..form.len().max(step.arguments.len())).filter(is_wrong).count()
@@ -366,7 +379,7 @@ impl Knowledge {
             Step { callee: Callee::Invoke, receiver: Value::Var(maker), .. } => {
                 Some(self.parameters(kinds.get(*maker)?))
             }
-            _ => match &self.targets[step.target().filter(|_| step.is_call())?].forms[..] {
+            _ => match Some(self.forms(&step.callee)).filter(|_| step.is_call())? {
                 [only] => Some(only.clone()),
                 forms => forms.iter().min_by_key(|form| self.faults(form, step, kinds)).cloned(),
             },

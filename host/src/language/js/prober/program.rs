@@ -19,6 +19,11 @@ pub enum Value {
         class: &'static str,
         code: Text,
     },
+    /// Of an enum, with the value that it stands for.
+    Member {
+        code: Text,
+        value: Box<Value>,
+    },
     /// A built-in function, such as `new Set`, and its one argument.
     Made {
         class: &'static str,
@@ -120,6 +125,20 @@ impl Value {
         Self::Code { class, code: code.into() }
     }
 
+    pub fn of_json(json: &serde_json::Value) -> Self {
+        use serde_json::Value as Json;
+        match json {
+            Json::Null => Self::Null,
+            Json::Bool(truth) => Self::Bool(*truth),
+            Json::Number(number) => Self::number(number.as_f64().unwrap_or(0.0)),
+            Json::String(text) => Self::text(text),
+            Json::Array(items) => Self::Array(items.iter().map(Self::of_json).collect()),
+            Json::Object(fields) => Self::Object(
+                fields.iter().map(|(key, one)| (key.as_str().into(), Self::of_json(one))).collect(),
+            ),
+        }
+    }
+
     /// As `typeof` has it, but for `null`, arrays, and results, which may be anything.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -131,6 +150,7 @@ impl Value {
             | Self::File { .. }
             | Self::Folder(_)
             | Self::Fresh { is_pattern: false } => "string",
+            Self::Member { value, .. } => value.kind(),
             Self::Array(_) => "array",
             Self::Code { class: "Function", .. } | Self::Spy { .. } | Self::Done => "function",
             Self::Code { class: "BigInt", .. } => "bigint",
@@ -170,9 +190,11 @@ impl Value {
         change(self);
     }
 
-    /// Has a function of the program's own go through the worker's tool for its sort.
+    /// Has a function of the program's own go through the worker's tool for its sort. The worker
+    /// imports no enum.
     pub fn watch(&mut self) {
         let maker = match self {
+            Self::Member { value, .. } => return *self = Self::clone(value),
             Self::Spy { then: Then::Nothing | Then::Stop, .. } => "$.spy",
             Self::Code { class: "Function", code } if super::values::is_deaf(code) => "$.deaf",
             Self::Code { class: "Function", code } if code.starts_with("(resolve") => "$.settles",
@@ -208,13 +230,19 @@ impl Value {
     }
 }
 
+impl Callee {
+    pub fn target(&self) -> Option<usize> {
+        match *self {
+            Self::Function { target, .. } => Some(target),
+            Self::Member { target, .. } => target,
+            Self::Invoke => None,
+        }
+    }
+}
+
 impl Step {
     pub fn target(&self) -> Option<usize> {
-        match self.callee {
-            Callee::Function { target, .. } => Some(target),
-            Callee::Member { target, .. } => target,
-            Callee::Invoke => None,
-        }
+        self.callee.target()
     }
 
     /// Whether arguments may be added and taken away.

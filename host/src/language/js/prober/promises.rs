@@ -5,7 +5,7 @@ use super::knowledge::{Knowledge, Target};
 use super::program::{Callee, Program, Value};
 use super::seen::{How, Observation, Seen};
 use super::title;
-use super::wish::Wish;
+use super::types::Type;
 use crate::domain::{FindingKind, Suspicion};
 
 /// The value that a comment such as `// => 3` gives. Without a mark, it must be all of the comment.
@@ -90,9 +90,9 @@ impl Knowledge {
             last.is_call() && !matches!(last.callee, Callee::Function { construct: true, .. });
         let kind =
             match self.targets[last.target().filter(|_| is_allowed && is_plain_call)?].returns {
-                Wish::Bool => "boolean",
-                Wish::Number => "number",
-                Wish::Text => "string",
+                Type::Bool => "boolean",
+                Type::Number => "number",
+                Type::Text => "string",
                 _ => return None,
             };
         (seen.value != Seen::Unknown && seen.value.kind() != Some(kind)).then(|| Suspicion {

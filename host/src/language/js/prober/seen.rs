@@ -255,6 +255,28 @@ impl Seen {
         }
     }
 
+    /// The first field in which it differs from another object, at any depth, with the path to that.
+    pub fn difference(&self, other: &Self) -> Option<(String, &Self)> {
+        let (
+            Self::Record(ours, _) | Self::Instance(_, ours, _),
+            Self::Record(theirs, _) | Self::Instance(_, theirs, _),
+        ) = (self, other)
+        else {
+            return None;
+        };
+        let mut changed = ours.iter().filter(|field| field.1.tells() && !theirs.contains(field));
+        changed.find_map(|(key, now)| {
+            let old = theirs
+                .iter()
+                .find(|(name, _)| name == key)
+                .filter(|_| now.short_literal().is_none());
+            match old.and_then(|(_, old)| now.difference(old)) {
+                Some((path, leaf)) => Some((format!("{key}.{path}"), leaf)),
+                None => now.literal().map(|_| (key.clone(), now)),
+            }
+        })
+    }
+
     /// Assertions about the expression that has this value. With `before`, only about what changed.
     pub fn claims(&self, of: &str, before: Option<&Self>) -> Vec<String> {
         let mut claims = self.all_claims(of, before);
@@ -271,9 +293,11 @@ impl Seen {
         let of_fields = |fields: &Fields| -> Vec<_> {
             let changed =
                 fields.iter().filter(|field| field.1.tells() && !old_fields.contains(field));
-            changed
-                .flat_map(|(key, seen)| seen.all_claims(&format!("{of}{}", member(key)), None))
-                .collect()
+            let claims = changed.flat_map(|(key, seen)| {
+                let old = old_fields.iter().find(|(name, _)| name == key).map(|(_, old)| old);
+                seen.all_claims(&format!("{of}{}", member(key)), old)
+            });
+            claims.collect()
         };
         match (self, self.short_literal()) {
             (Self::Code(_) | Self::Text(_) | Self::Path(_), Some(literal))
@@ -312,6 +336,7 @@ impl Seen {
             (Self::Instance(class, fields, view), _) => {
                 let viewed = view
                     .iter()
+                    .filter(|now| !matches!(before, Some(Self::Instance(_, _, Some(old))) if old == *now))
                     .flat_map(|(form, seen)| seen.all_claims(&form.replace('$', of), None));
                 // Beside its contents, the links that hold them are noise.
                 let is_link = |seen: &Self| view.is_some() && matches!(seen, Self::Instance(..));

@@ -8,6 +8,7 @@ use super::plainness::{cost, gaps, letters, number_in};
 use super::program::{Access, Callee, Program, Step, Then, Value};
 use super::values::{DATES, FIRST_ANSWERING, FUNCTIONS, KEYS, WORDS};
 use super::vocabulary::Vocabulary;
+use crate::probe::formats::Format;
 
 const MOST_LOOKS: usize = 6;
 
@@ -16,16 +17,19 @@ impl Knowledge {
     pub fn mended(&self, program: &Program, kinds: &[String]) -> Vec<Program> {
         let mut all = Vec::new();
         for (number, step) in program.0.iter().enumerate() {
-            for (place, Parameter { wish, optional, .. }) in
+            for (place, Parameter { ty, optional, format, .. }) in
                 self.parameters_of(step, kinds).iter().flat_map(|all| all.iter()).enumerate()
             {
                 let is_wrong = step
                     .arguments
                     .get(place)
                     .map_or(place == step.arguments.len() && !optional, |value| {
-                        !self.types.allows(wish, value)
+                        !self.types.allows(ty, value)
                     });
-                all.extend(wish.plainest().into_iter().filter(|_| is_wrong).map(|value| {
+                let is_unlike = |format: &&Format| matches!(step.arguments.get(place), Some(Value::Text(text)) if *text != format.samples[0].into());
+                let samples = format.filter(is_unlike).into_iter().flat_map(|one| one.samples);
+                let plainest = ty.plainest().into_iter().filter(|_| is_wrong);
+                all.extend(plainest.chain(samples.map(|one| Value::text(one))).map(|value| {
                     let mut mended = program.clone();
                     mended.0[number]
                         .arguments

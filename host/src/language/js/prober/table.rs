@@ -31,7 +31,17 @@ impl Knowledge {
         let Callee::Function { target, construct: false } = step.callee else { return None };
         let is_literal = |value: &Value| {
             use Value::*;
-            matches!(value, Undefined | Null | Bool(_) | Number(_) | Text(_) | Array(_) | Object(_))
+            matches!(
+                value,
+                Undefined
+                    | Null
+                    | Bool(_)
+                    | Number(_)
+                    | Text(_)
+                    | Array(_)
+                    | Object(_)
+                    | Member { .. }
+            )
         };
         let is_only_result = seen.how == How::Returned
             && !seen.threw
@@ -53,7 +63,7 @@ impl Knowledge {
                 || cells[cells.len() - 1].starts_with('/'),
             cells,
             cost: step.arguments.iter().map(|one| super::plainness::cost(one, &self.words)).sum(),
-            title: self.title(program, seen),
+            title: self.title(program, seen, &Default::default()),
         })
     }
 

@@ -7,9 +7,9 @@ use crate::language::js::syntax;
 
 fn knowledge() -> Knowledge {
     let function = Function {
-        signature: "mix(text: string, items, options, callback, file, ...rest)".into(),
+        signature: "mix".into(),
         body: Some(
-            r"function mix(a) { return a.default === '\'\n\\\u2028${' || a.__proto__ > 1e21; }"
+            r"function mix(text, items, options, callback, file, ...a) { return a.default === '\'\n\\\u2028${' || a.__proto__ > 1e21; }"
                 .into(),
         ),
         facts: [("js/kind".into(), "function".into())].into(),
@@ -17,8 +17,9 @@ fn knowledge() -> Knowledge {
     };
     let import = Import::new("lib", What::Named("mix".into()), "mix");
     Knowledge::new(
-        vec![Target::new(&function, Role::Wanted, import, "mix".into())],
+        vec![Target::new(&function, Role::Wanted, import, "mix".into(), &[])],
         Default::default(),
+        Vec::new(),
         Default::default(),
     )
 }
@@ -67,7 +68,14 @@ fn a_program_and_its_simpler_forms_print_as_tests_that_parse() {
     for program in (0..25).flat_map(|seed| programs(&known, seed)) {
         for program in shrink::simpler(&program, &known.words, false).into_iter().chain([program]) {
             let test = known
-                .test(&program.with_fresh("gizmo"), &Notes::default(), &seen, &[], false)
+                .test(
+                    &program.with_fresh("gizmo"),
+                    &Notes::default(),
+                    &seen,
+                    &[],
+                    &Default::default(),
+                    false,
+                )
                 .unwrap();
             for code in [test, known.for_worker(&program, "gizmo")] {
                 assert!(syntax::parse(&code, false, |tree| tree.error.is_none()), "{code}");

@@ -1,6 +1,7 @@
 //! Gives a test a title that says its case and its result.
 
 use super::code::Names;
+use super::contrast::Contrast;
 use super::knowledge::Knowledge;
 use super::program::{Access, Callee, Program, Step, Value};
 use super::seen::{How, Observation, SORTED, Seen};
@@ -20,7 +21,7 @@ fn list(items: &[String]) -> String {
     }
 }
 
-fn a(noun: &str) -> String {
+pub fn a(noun: &str) -> String {
     format!(
         "{} {noun}",
         if noun.starts_with(['a', 'e', 'i', 'o', 'u', 'A', 'E', 'I', 'O']) { "an" } else { "a" }
@@ -41,6 +42,11 @@ fn with_keys<'a>(keys: impl Iterator<Item = &'a str>) -> String {
     format!("an object with {}", list(&keys.take(3).map(shown).collect::<Vec<_>>()))
 }
 
+fn noun(object: &Seen) -> String {
+    let class = if let Seen::Instance(class, ..) = object { class.as_deref() } else { None };
+    a(class.and_then(|class| class.rsplit('.').next()).unwrap_or("object"))
+}
+
 pub fn result(seen: &Seen, room: usize) -> String {
     let field =
         |fields: &[(String, Seen)], name: &str| match fields.iter().find(|(key, _)| key == name) {
@@ -56,7 +62,7 @@ pub fn result(seen: &Seen, room: usize) -> String {
             super::code::number(format!("{number:.3e}").parse().unwrap_or(*number))
         ),
         (Seen::Text(text), _) => {
-            format!("\"{}\"", clip(&text.replace(char::is_control, " "), room))
+            format!("\"{}\"", clip(&text.replace('\n', "↵").replace(char::is_control, " "), room))
         }
         (Seen::Ends(start, _), _) => {
             format!("a text that begins {}", result(&Seen::Text(start.clone()), room))
@@ -77,9 +83,8 @@ pub fn result(seen: &Seen, room: usize) -> String {
         (Seen::Instance(None, fields, Some((form, view))), _) if fields.is_empty() => {
             result(view, room) + if form == SORTED { " in some order" } else { "" }
         }
-        (Seen::Instance(class, fields, _), _) => {
-            let noun =
-                a(class.as_deref().and_then(|class| class.rsplit('.').next()).unwrap_or("object"));
+        (Seen::Instance(_, fields, _), _) => {
+            let noun = noun(seen);
             let parts = fields.iter().map(|(key, seen)| match result(seen, room) {
                 items if items.ends_with(" item") || items.ends_with(" items") => {
                     format!("{items} in {key}")
@@ -138,7 +143,7 @@ impl Knowledge {
             Value::Made { maker: "Promise.reject", .. } => "a rejected promise".into(),
             _ if let Some(code) = short(names.value(value), room) => code,
             Value::Text(text) if &**text == "\n" => "a line break".into(),
-            Value::Text(text) if text.contains('\n') => "several lines".into(),
+            Value::Text(text) if text.contains('\n') && text.len() > room => "several lines".into(),
             Value::Text(text) => result(&Seen::Text(text.to_string()), room),
             Value::Array(items) => count(items.len(), "item"),
             Value::Object(fields) => with_keys(fields.iter().map(|(key, _)| &**key)),
@@ -147,12 +152,32 @@ impl Knowledge {
         }
     }
 
-    pub fn title(&self, program: &Program, seen: &Observation) -> String {
-        let [fuller @ .., briefest] = ROOMS.map(|room| self.title_within(program, seen, room));
+    pub fn title(&self, program: &Program, seen: &Observation, contrast: &Contrast) -> String {
+        let [fuller @ .., briefest] =
+            ROOMS.map(|room| self.title_within(program, seen, contrast, room));
         fuller.into_iter().find(|title| title.len() <= LONGEST_TITLE).unwrap_or(briefest)
     }
 
-    fn title_within(&self, program: &Program, seen: &Observation, room: usize) -> String {
+    /// The name of the parameter whose very value a call of several gives back.
+    fn echoed(&self, last: &Step, value: &Seen) -> Option<String> {
+        let (literal, parameters) = (value.literal()?, self.parameters_of(last, &[])?);
+        let is_same = |one: &&Value| {
+            one.stands_alone()
+                && !matches!(one, Value::Bool(_) | Value::Null | Value::Undefined)
+                && Names { results: &[], done: "" }.value(one) == literal
+        };
+        let same = parameters.iter().zip(&last.arguments).filter(|(_, one)| is_same(one));
+        let [(only, _)] = Vec::from_iter(same)[..] else { return None };
+        Some(only.name.clone()).filter(|name| !name.is_empty() && !only.rest)
+    }
+
+    fn title_within(
+        &self,
+        program: &Program,
+        seen: &Observation,
+        Contrast { condition, usual }: &Contrast,
+        room: usize,
+    ) -> String {
         let (last, mut results) = (program.last(), Vec::new());
         for step in &program.0 {
             let names = Names { results: &results, done: "callback" };
@@ -168,6 +193,10 @@ impl Knowledge {
                     short(format!("{made}({arguments})"), room).unwrap_or(made)
                 }
                 Callee::Member { access: Access::Get, .. } | Callee::Invoke => name,
+                Callee::Member { access: Access::Set, .. } => {
+                    short(format!("setting {name} to {arguments}"), room)
+                        .unwrap_or(format!("setting {name}"))
+                }
                 Callee::Function { construct: true, .. } if arguments.is_empty() => {
                     format!("a new {name}")
                 }
@@ -203,13 +232,9 @@ impl Knowledge {
                 if (seen.same.is_some() || !value.tells())
                     && let Some((changed, before, after)) = seen.changes.first() =>
             {
-                match (before, after) {
-                    (Seen::Instance(_, old, _), Seen::Instance(_, new, _))
-                        if let Some((key, now)) = new.iter().find(|field| !old.contains(field)) =>
-                    {
-                        format!("sets {key} to {}", result(now, room))
-                    }
-                    _ => format!("changes {} to {}", place(*changed), result(after, room)),
+                match after.difference(before).filter(|_| after.short_literal().is_none()) {
+                    Some((path, now)) => format!("sets {path} to {}", result(now, room)),
+                    None => format!("changes {} to {}", place(*changed), result(after, room)),
                 }
             }
             (How::Awaited, _) if let Some(same) = seen.same => {
@@ -240,14 +265,31 @@ impl Knowledge {
             {
                 format!("returns the error {}", result(&seen.value, room))
             }
+            (how, value)
+                if let Some((path, now)) =
+                    usual.as_ref().and_then(|usual| value.difference(usual)) =>
+            {
+                let verb = if how == How::Awaited { "resolves to" } else { "gives" };
+                format!("{verb} {} with {path} {}", noun(value), result(now, room))
+            }
             (How::Awaited, value) => format!("resolves to {}", result(value, room)),
             (How::Spread | How::Streamed, value) => format!("yields {}", result(value, room)),
             (_, value) if matches!(last.callee, Callee::Function { construct: true, .. }) => {
                 format!("makes {}", result(value, room))
             }
             (_, value) if !last.is_call() => format!("is {}", result(value, room)),
+            (_, value)
+                if let Some(name) = condition.as_ref().and_then(|_| self.echoed(last, value)) =>
+            {
+                format!("returns {name}")
+            }
             (_, value) => format!("returns {}", result(value, room)),
         };
+        if matches!(last.callee, Callee::Member { access: Access::Set, .. }) && seen.tells() {
+            return outcome;
+        } else if let Some(condition) = condition {
+            return format!("{outcome} when {condition}");
+        }
         if let (
             Callee::Member { key, .. },
             [event @ Value::Text(_), Value::Done],
@@ -287,9 +329,12 @@ impl Knowledge {
                 let step = &program.0[step];
                 step.receiver == last.receiver || is_part(&step.receiver)
             });
-            title += &later.map_or(format!(" on {}", results[receiver]), |step| {
-                format!(" after {}", results[step])
-            });
+            let is_new = results[receiver].starts_with("a new ");
+            title += &match later {
+                Some(step) => format!(" after {}", results[step]),
+                None if is_new && !last.arguments.is_empty() => String::new(),
+                None => format!(" on {}", results[receiver]),
+            };
             if last.target().is_none() && last.callee != Callee::Invoke {
                 title = format!("{} {title}", self.name(last));
             }

@@ -1,10 +1,14 @@
 //! Makes values: ordinary ones mostly, and now and then a corner case or one that was seen before.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 
+use super::code::Names;
 use super::knowledge::Knowledge;
 use super::program::{FILES, Text, Then, Value};
-use super::wish::Wish;
+use super::types::{ANY_KEY, Type};
+use crate::probe::formats::{Format, map_named};
 
 pub const WORDS: [&str; 6] = ["apple", "pear", "plum", "hello world", "Hello", "name"];
 
@@ -144,9 +148,20 @@ pub fn is_deaf(code: &str) -> bool {
     FUNCTIONS[..FIRST_ANSWERING].contains(&code)
 }
 
-pub fn is_built_in(class: &str) -> bool {
-    INSTANCES.iter().any(|(known, _)| *known == class)
-        || MAKERS.iter().any(|(known, ..)| *known == class)
+/// By the kind of their result, those of [`FUNCTIONS`] that have only one.
+const GIVING: [(&str, &[&str]); 4] = [
+    ("undefined", &["() => {}"]),
+    ("boolean", &["() => true", "() => false", "(x) => x > 2", "(x) => x < 3"]),
+    ("number", &["(x) => x * 2", "(a, b) => a - b", "(a, b) => b - a", "() => 0.5"]),
+    ("string", &["() => 'done'"]),
+];
+
+/// Whether a function's result may be of this type. In doubt, it may.
+pub fn may_give(code: &str, result: &Type) -> bool {
+    let kind = GIVING.iter().find(|(_, all)| all.contains(&code));
+    kind.is_none_or(|(kind, _)| {
+        matches!(result, Type::OneOf(_)) && *kind != "undefined" || Type::of_kind(kind) == *result
+    })
 }
 
 pub fn pick<'a, T>(items: &'a [T], random: &mut Rng) -> Option<&'a T> {
@@ -171,64 +186,143 @@ impl Supply<'_> {
     }
 
     /// For a parameter or a field of this name.
-    pub fn named(&mut self, name: &str, wish: &Wish, depth: u8) -> Value {
-        let seen = self.known.by_name.get(name).and_then(|seen| pick(seen, self.random));
+    pub fn named(&mut self, name: &str, format: Option<&Format>, ty: &Type, depth: u8) -> Value {
+        let Knowledge { by_name, types, .. } = self.known;
+        let seen = by_name.get(name).and_then(|seen| pick(seen, self.random));
+        let sample = format.map(|format| Value::text(one(format.samples, self.random)));
+        let map = map_named(name).map(|entries| {
+            let some = &entries[..self.random.usize(1..=entries.len())];
+            Value::Object(
+                some.iter().map(|(key, value)| ((*key).into(), Value::text(value))).collect(),
+            )
+        });
         match seen {
-            Some(seen) if self.chance(if *wish == Wish::Any { 50 } else { 25 }) => seen.clone(),
-            _ if self.chance(8) => self.value(&Wish::Any, depth),
-            _ if name == "encoding" => Value::text("utf8"),
-            _ => self.value(wish, depth),
+            Some(seen) if self.chance(if *ty == Type::Any { 50 } else { 25 }) => seen.clone(),
+            _ if self.chance(8) => self.value(&Type::Any, depth),
+            _ if let Some(usual) = sample.or(map).filter(|one| types.allows(ty, one))
+                && self.chance(60) =>
+            {
+                usual
+            }
+            _ => self.value(ty, depth),
         }
     }
 
-    pub fn value(&mut self, wish: &Wish, depth: u8) -> Value {
+    /// A field that a type lists.
+    pub fn listed_field(&mut self, key: &Text, ty: &Type, depth: u8) -> (Text, Value) {
+        let key = if **key == *ANY_KEY { self.key() } else { key.clone() };
+        let sample =
+            Format::named(&key).map(|format| Value::text(one(format.samples, self.random)));
+        let sample = sample.filter(|one| self.known.types.allows(ty, one) && self.chance(70));
+        (key, sample.unwrap_or_else(|| self.value(ty, depth + 1)))
+    }
+
+    fn returning(&mut self, result: &Type, depth: u8) -> Value {
+        let known = GIVING.iter().find(|(kind, _)| Type::of_kind(kind) == *result);
+        let (start, result) = match result {
+            Type::Holding(class, inner) if class == "Promise" => ("async ", &**inner),
+            other => ("", other),
+        };
+        let (mut is_literal, value) = (true, self.value(result, depth + 1));
+        value.visit(&mut |part| {
+            is_literal &= !matches!(
+                part,
+                Value::Graft(..)
+                    | Value::Spy { .. }
+                    | Value::Done
+                    | Value::Member { .. }
+                    | Value::File { .. }
+                    | Value::Folder(_)
+            )
+        });
+        let code = match known {
+            Some((_, all)) if self.chance(70) => one(all, self.random).to_owned(),
+            _ if !is_literal || self.chance(25) => format!("{start}(x) => x"),
+            _ if value == Value::Undefined => format!("{start}() => {{}}"),
+            _ if value.kind() == "object" => {
+                format!("{start}() => ({})", Names { results: &[], done: "" }.value(&value))
+            }
+            _ => format!("{start}() => {}", Names { results: &[], done: "" }.value(&value)),
+        };
+        Value::code("Function", &code)
+    }
+
+    pub fn value(&mut self, ty: &Type, depth: u8) -> Value {
         let known = self.known;
-        if let Wish::Named(name) = wish
+        if let Type::Named(name) = ty
             && let Some(made) = known.graft(|shape| shape.name == *name, self.random)
             && self.chance(85)
         {
             return made;
         }
-        match known.types.open(wish) {
-            _ if depth > 3 => self.number(),
-            Wish::Any => self.any(depth),
-            Wish::Bool => Value::Bool(self.random.bool()),
-            Wish::Number => self.number(),
-            Wish::Text => Value::Text(self.text()),
-            Wish::Path => self.path(),
-            Wish::Function => self.function(),
-            Wish::List(item) => self.list(item, depth),
-            Wish::Tuple(items) => {
+        match known.types.open(ty) {
+            Type::Any if depth > 3 => self.number(),
+            _ if depth > 6 => self.number(),
+            Type::Any => self.any(depth),
+            Type::Bool => Value::Bool(self.random.bool()),
+            Type::Number => self.number(),
+            Type::Text => Value::Text(self.text()),
+            Type::Path => self.path(),
+            Type::Function => self.function(),
+            Type::Returning(result) => self.returning(result, depth),
+            Type::List(item) => self.list(item, depth),
+            Type::Dictionary(item) => {
+                let keys = BTreeSet::from_iter((0..self.random.u8(1..=3)).map(|_| self.key()));
+                Value::Object(
+                    keys.into_iter().map(|key| (key, self.value(item, depth + 1))).collect(),
+                )
+            }
+            Type::Holding(class, from) => match MAKERS.iter().find(|(known, ..)| known == class) {
+                Some((class, maker, _)) => {
+                    Value::Made { class, maker, from: self.value(from, depth + 1).into() }
+                }
+                None => Value::Null,
+            },
+            Type::Tuple(items) => {
                 Value::Array(items.iter().map(|item| self.value(item, depth + 1)).collect())
             }
-            Wish::Record(fields) if fields.is_empty() => self.object(depth),
-            Wish::Record(fields)
-                if self.chance(30)
-                    && let Some(made) = known.graft(
-                        |shape| {
-                            fields
-                                .iter()
-                                .all(|(key, ..)| shape.members.iter().any(|one| one.key == *key))
-                        },
-                        self.random,
-                    ) =>
+            Type::Record(fields) if fields.is_empty() => self.object(depth),
+            Type::Record(fields)
+                if self.chance(
+                    if fields.iter().any(|(_, ty, optional)| ty.is_function() && !optional) {
+                        80
+                    } else {
+                        25
+                    },
+                ) && let Some(made) = known.graft(
+                    |shape| {
+                        let has = |key: &Text| shape.members.iter().any(|one| one.key == *key);
+                        fields.iter().any(|(key, ..)| has(key))
+                            && fields.iter().all(|(key, _, optional)| *optional || has(key))
+                    },
+                    self.random,
+                ) =>
             {
                 made
             }
-            Wish::Record(fields) => {
-                let share = (150 / fields.len()).clamp(5, 50) as u8;
-                let mut field = |(key, wish, optional): &(Text, Wish, bool)| {
-                    (!optional || self.chance(share))
-                        .then(|| (key.clone(), self.value(wish, depth + 1)))
-                };
-                Value::Object(fields.iter().filter_map(&mut field).collect())
+            Type::Record(fields) => {
+                let share = (150 / fields.len()).clamp(5, 50) as u8 >> depth.saturating_sub(1);
+                let mut given: Vec<(Text, Value)> = Vec::new();
+                for (key, ty, optional) in fields {
+                    let field = (!optional || self.chance(share))
+                        .then(|| self.listed_field(key, ty, depth));
+                    given.extend(
+                        field.filter(|(key, _)| given.iter().all(|(other, _)| other != key)),
+                    );
+                }
+                Value::Object(given)
             }
-            Wish::OneOf(wishes) => {
-                let wish = pick(wishes, self.random).unwrap_or(&Wish::Any);
-                self.value(wish, depth + u8::from(depth > 0))
+            Type::OneOf(choices) => {
+                let [first, second] =
+                    [(); 2].map(|()| pick(choices, self.random).unwrap_or(&Type::Any));
+                // Deep down, nothing is what ends a type that holds itself.
+                let ty = if first.is_nothing() == (depth > 2) { first } else { second };
+                self.value(ty, depth)
             }
-            Wish::Exactly(value) => value.clone(),
-            Wish::Named(class) => {
+            one @ (Type::Undefined | Type::Exactly(_) | Type::Member(..)) => {
+                one.only().unwrap_or(Value::Null)
+            }
+            Type::Named(class) => {
                 self.instance(Some(class), depth).unwrap_or_else(|| self.any(depth))
             }
         }
@@ -238,7 +332,7 @@ impl Supply<'_> {
         match self.random.u8(..100) {
             0..22 => self.number(),
             22..42 => Value::Text(self.text()),
-            42..54 => self.list(&Wish::Any, depth),
+            42..54 => self.list(&Type::Any, depth),
             54..64 => self.object(depth),
             64..74 => self.function(),
             74..80 => Value::Bool(self.random.bool()),
@@ -282,12 +376,12 @@ impl Supply<'_> {
     }
 
     pub fn field(&mut self, key: Text, depth: u8) -> (Text, Value) {
-        let wish = match Wish::by_name(&key) {
-            _ if self.known.hooks.contains(&key) && self.chance(85) => Wish::Function,
-            Wish::Any if self.chance(25) => Wish::Bool,
+        let ty = match Type::by_name(&key) {
+            _ if self.known.hooks.contains(&key) && self.chance(85) => Type::Function,
+            Type::Any if self.chance(25) => Type::Bool,
             guess => guess,
         };
-        let value = self.named(&key, &wish, depth + 1);
+        let value = self.named(&key, Format::named(&key), &ty, depth + 1);
         (key, value)
     }
 
@@ -303,14 +397,14 @@ impl Supply<'_> {
     }
 
     /// Its items are of one kind.
-    fn list(&mut self, item: &Wish, depth: u8) -> Value {
+    fn list(&mut self, item: &Type, depth: u8) -> Value {
         let item = match item {
-            Wish::Any if self.chance(50) => Wish::Number,
-            Wish::Any => Wish::of_kind(self.any(3).kind()),
+            Type::Any if self.chance(50) => Type::Number,
+            Type::Any => Type::of_kind(self.any(3).kind()),
             known => known.clone(),
         };
         let length = one(&[0, 1, 2, 2, 3, 3, 3, 3, 4, 5, 8], self.random);
-        if item == Wish::Number && self.chance(40) {
+        if item == Type::Number && self.chance(40) {
             return Value::Array((1..=length).map(|number| Value::number(number.into())).collect());
         }
         Value::Array((0..length.min(8 >> depth)).map(|_| self.value(&item, depth + 1)).collect())
@@ -356,11 +450,11 @@ impl Supply<'_> {
             return Some(Value::code(class, code));
         }
         let (class, maker, kind) = *made.get(place - fixed.len())?;
-        let wish = match kind {
-            "entries" => Wish::List(Wish::Tuple(vec![Wish::Text, Wish::Number]).into()),
-            "bytes" => Wish::List(Wish::Number.into()),
-            kind => Wish::of_kind(kind),
+        let ty = match kind {
+            "entries" => Type::List(Type::Tuple(vec![Type::Text, Type::Number]).into()),
+            "bytes" => Type::List(Type::Number.into()),
+            kind => Type::of_kind(kind),
         };
-        Some(Value::Made { class, maker, from: self.value(&wish, depth + 1).into() })
+        Some(Value::Made { class, maker, from: self.value(&ty, depth + 1).into() })
     }
 }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::knowledge::{Member, Role, Shape};
 use super::parameter::{self, Parameter};
 use super::program::{Access, Callee, Program, Site, Step, Then, Value};
+use super::types::Type;
 use super::values::{Supply, pick};
-use super::wish::Wish;
 
 const MOST_STEPS: usize = 9;
 const MOST_VALUES: usize = 60;
@@ -31,11 +31,8 @@ impl Supply<'_> {
     pub fn call_of(&mut self, target: usize) -> Option<Program> {
         let (known, own) = (self.known, &self.known.targets[target]);
         let step = if own.is_free() {
-            Step {
-                callee: Callee::Function { target, construct: own.kind() == "class" },
-                receiver: Value::Undefined,
-                arguments: self.arguments(Some(target), ""),
-            }
+            let callee = Callee::Function { target, construct: own.kind() == "class" };
+            Step { arguments: self.arguments(&callee, ""), callee, receiver: Value::Undefined }
         } else {
             let (shape, receiver) =
                 known.make(|shape| shape.member(target).is_some(), self.random)?;
@@ -45,27 +42,28 @@ impl Supply<'_> {
     }
 
     /// The parameters of one overload. `signature` is for a function that is not listed.
-    fn form(&mut self, target: Option<usize>, signature: &str) -> Rc<[Parameter]> {
-        self.function = target.or(self.function);
-        let forms = target.map_or(&[][..], |target| &self.known.targets[target].forms);
-        pick(forms, self.random).cloned().unwrap_or_else(|| self.known.parameters(signature))
+    fn form(&mut self, callee: &Callee, signature: &str) -> Rc<[Parameter]> {
+        self.function = callee.target().or(self.function);
+        pick(self.known.forms(callee), self.random)
+            .cloned()
+            .unwrap_or_else(|| self.known.parameters(signature))
     }
 
-    fn argument(&mut self, target: Option<usize>, signature: &str, place: usize) -> Value {
-        let parameters = self.form(target, signature);
+    fn argument(&mut self, callee: &Callee, signature: &str, place: usize) -> Value {
+        let parameters = self.form(callee, signature);
         self.suiting(&parameters, place)
     }
 
     fn suiting(&mut self, parameters: &[Parameter], place: usize) -> Value {
         match parameter::at(parameters, place) {
-            Some(parameter) => self.named(&parameter.name, &parameter.wish, 0),
-            None => self.value(&Wish::Any, 0),
+            Some(parameter) => self.named(&parameter.name, parameter.format, &parameter.ty, 0),
+            None => self.value(&Type::Any, 0),
         }
     }
 
-    fn arguments(&mut self, target: Option<usize>, signature: &str) -> Vec<Value> {
-        let parameters = self.form(target, signature);
-        let open = target.is_some_and(|target| self.known.targets[target].variadic)
+    fn arguments(&mut self, callee: &Callee, signature: &str) -> Vec<Value> {
+        let parameters = self.form(callee, signature);
+        let open = callee.target().is_some_and(|target| self.known.targets[target].variadic)
             || parameters.iter().any(|one| one.rest);
         let (least, most) = (
             parameters.iter().take_while(|one| !one.optional).count(),
@@ -83,6 +81,8 @@ impl Supply<'_> {
         if member.target.is_some_and(|target| self.known.targets[target].role == Role::Excluded) {
             return None;
         }
+        let callee =
+            |access| Callee::Member { key: member.key.clone(), access, target: member.target };
         let (access, arguments) = match &member.signature {
             Some(_)
                 if &*member.key == "on"
@@ -95,17 +95,13 @@ impl Supply<'_> {
                     vec![event.clone(), if self.random.bool() { Value::Done } else { spy }],
                 )
             }
-            Some(signature) => (Access::Call, self.arguments(member.target, signature)),
+            Some(signature) => (Access::Call, self.arguments(&callee(Access::Call), signature)),
             None if member.settable && self.random.bool() => {
                 (Access::Set, vec![self.field(member.key.clone(), 0).1])
             }
             None => (Access::Get, Vec::new()),
         };
-        Some(Step {
-            callee: Callee::Member { key: member.key.clone(), access, target: member.target },
-            receiver,
-            arguments,
-        })
+        Some(Step { callee: callee(access), receiver, arguments })
     }
 
     /// Calls a step's result, or one of its members.
@@ -114,7 +110,7 @@ impl Supply<'_> {
             Some(signature) if shape.members.is_empty() || self.random.bool() => Some(Step {
                 callee: Callee::Invoke,
                 receiver: Value::Var(step),
-                arguments: self.arguments(None, signature),
+                arguments: self.arguments(&Callee::Invoke, signature),
             }),
             _ => {
                 let member = pick(&shape.members, self.random)?;
@@ -132,7 +128,6 @@ impl Supply<'_> {
     ) -> Option<Program> {
         let (mut program, last) = (parent.clone(), parent.0.len() - 1);
         let step = if self.random.bool() { last } else { self.random.usize(..=last) };
-        let target = parent.0[step].target();
         self.function = Some(self.known.subject(parent, step));
         let shape = |step: usize| shapes.get(step)?.as_deref();
         let signature = |step: usize| match parent.0[step] {
@@ -158,7 +153,7 @@ impl Supply<'_> {
             55..65 if parent.0[step].is_call() => {
                 let count = parent.0[step].arguments.len();
                 let place = if self.chance(75) { count } else { self.random.usize(..=count) };
-                let value = self.argument(target, signature(step), place);
+                let value = self.argument(&parent.0[step].callee, signature(step), place);
                 program.0[step].arguments.insert(place, value);
             }
             65..68 if parent.0[step].is_call() => {
@@ -232,6 +227,9 @@ impl Supply<'_> {
         donor: &Program,
     ) -> Value {
         let (old, depth) = (program.clone().at(site).clone(), site.len() as u8 - 2);
+        if let Some(ty) = self.known.type_at(program, site).filter(|_| self.chance(85)) {
+            return self.within_type(old, &ty, depth);
+        }
         match self.random.u8(..100) {
             0..8 if let Some((_, value)) =
                 pick(&donor.sites(), self.random).filter(|(_, value)| value.stands_alone()) =>
@@ -247,7 +245,7 @@ impl Supply<'_> {
             16..19 if site[0] > 0 => Value::Var(self.random.usize(..site[0])),
             19..22 => Value::Array(vec![old]),
             22..25 if let Some(part) = pick(&old.parts(), self.random) => (*part).clone(),
-            22..40 if depth == 0 => self.argument(program.0[site[0]].target(), signature, site[1]),
+            22..40 if depth == 0 => self.argument(&program.0[site[0]].callee, signature, site[1]),
             22..40 if let Value::Object(fields) = program.clone().at(&site[..site.len() - 1]) => {
                 self.field(fields[site[site.len() - 1]].0.clone(), depth).1
             }
@@ -256,11 +254,38 @@ impl Supply<'_> {
                 if old.kind() == "object"
                     && let Some((_, Value::Text(key))) = pick(&program.sites(), self.random) =>
             {
-                let wish = if self.random.bool() { Wish::Function } else { Wish::Any };
-                Value::Object(vec![(key.clone(), self.value(&wish, depth + 1))])
+                let ty = if self.random.bool() { Type::Function } else { Type::Any };
+                Value::Object(vec![(key.clone(), self.value(&ty, depth + 1))])
             }
-            22..45 => self.value(&Wish::Any, depth),
+            22..45 => self.value(&Type::Any, depth),
             _ => self.tweak(old, depth),
+        }
+    }
+
+    /// Another value that a declared type allows, mostly one like the old.
+    fn within_type(&mut self, old: Value, ty: &Type, depth: u8) -> Value {
+        let types = &self.known.types;
+        match (types.narrowed(ty, &old), old) {
+            _ if self.chance(30) => self.value(ty, depth),
+            (Type::Record(known), Value::Object(mut fields))
+                if let Some((key, ty, optional)) = pick(known, self.random) =>
+            {
+                let (key, value) = self.listed_field(key, ty, depth);
+                match fields.iter().position(|(other, _)| *other == key) {
+                    Some(place) if *optional && self.chance(50) => _ = fields.remove(place),
+                    Some(place) => fields[place].1 = value,
+                    None => fields.push((key, value)),
+                }
+                Value::Object(fields)
+            }
+            (Type::List(item), Value::Array(mut items)) if self.chance(40) => {
+                items.insert(self.random.usize(..=items.len()), self.value(item, depth + 1));
+                Value::Array(items)
+            }
+            (_, old) => match self.tweak(old, depth) {
+                tweaked if types.allows(ty, &tweaked) => tweaked,
+                _ => self.value(ty, depth),
+            },
         }
     }
 
@@ -334,7 +359,7 @@ impl Supply<'_> {
                 self.instance(Some(class), depth).unwrap_or(Value::Null)
             }
             Value::Var(_) => self.known.graft(|_| true, self.random).unwrap_or(old),
-            other => self.value(&Wish::of_kind(other.kind()), depth),
+            other => self.value(&Type::of_kind(other.kind()), depth),
         }
     }
 }

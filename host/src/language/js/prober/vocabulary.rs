@@ -7,15 +7,18 @@ use oxc::span::GetSpan;
 
 use super::parameter::Parameter;
 use super::program::{Program, Step, Text, Value};
-use super::wish::Wish;
+use super::types::Type;
 use crate::language::js::package::{Package, is_source};
 use crate::language::js::syntax::{self, Chain, Tree};
+use crate::probe::formats::Format;
 
 const MOST_FILES: usize = 200;
 
 #[derive(Default)]
 pub struct Vocabulary {
     words: BTreeSet<String>,
+    /// Of the common formats.
+    samples: HashSet<&'static str>,
     /// Every value in an example.
     values: HashSet<Value>,
     /// The objects among them, and by key the values of the fields that the package reads.
@@ -70,7 +73,7 @@ fn sort(value: &Value) -> (&str, &str) {
 
 impl Vocabulary {
     pub fn read(package: &Package) -> Self {
-        let mut words = BTreeSet::from(["utf8".to_owned()]);
+        let mut words = BTreeSet::new();
         let is_doc = |file: &&std::path::PathBuf| {
             file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"))
         };
@@ -106,7 +109,7 @@ impl Vocabulary {
             );
         }
         let events = events.iter().map(|name| Value::text(name)).collect();
-        Self { words, events, callers, ..Self::default() }
+        Self { words, samples: Format::all_samples().collect(), events, callers, ..Self::default() }
     }
 
     pub fn note_example(&mut self, program: &Program, keys_read: &[Text]) {
@@ -152,11 +155,11 @@ impl Vocabulary {
     /// Whether nothing else is known of it, and most functions that have one of its name call that.
     pub fn is_called(&self, parameter: &Parameter) -> bool {
         let (all, calling) = self.callers.get(&parameter.name).copied().unwrap_or_default();
-        parameter.wish == Wish::Any && parameter.name.len() > 2 && calling > 1 && 2 * calling > all
+        parameter.ty == Type::Any && parameter.name.len() > 2 && calling > 1 && 2 * calling > all
     }
 
     pub fn has(&self, word: &str) -> bool {
-        self.words.contains(word)
+        self.words.contains(word) || self.samples.contains(word)
     }
 
     /// Some that end or begin as this text does.
