@@ -57,7 +57,7 @@ func (o *observer) effects(arguments []argument, values []reflect.Value, isMute 
 			}
 			hasChanged = true
 			o.change(one.held(), earlier, key)
-		case isMute && i == 0 && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface}, kind) && one.held().IsValid():
+		case isMute && i == 0 && slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface}, kind) && one.held().IsValid() && !one.held().IsZero():
 			// That a call which gives nothing has changed nothing is worth knowing too.
 			o.look("$", one.held(), primary, 0)
 		}

@@ -67,6 +67,7 @@ type reply struct {
 	Place    string   `json:"place,omitempty"`
 	Leaks    bool     `json:"leaks,omitempty"`
 	Garbled  bool     `json:"garbled,omitempty"`
+	Private  bool     `json:"private,omitempty"`
 	Varies   bool     `json:"varies,omitempty"`
 	Dull     bool     `json:"dull,omitempty"`
 	Heavy    bool     `json:"heavy,omitempty"`

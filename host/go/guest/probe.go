@@ -87,7 +87,7 @@ func Probe() {
 		for i, program := range request.Programs {
 			switch {
 			case request.Aims != nil:
-				result := duel(program, request.Aims[request.Aimed[i]], dead)
+				result := compare(program, request.Aims[request.Aimed[i]], dead)
 				for _, one := range result.Kills {
 					dead[one.Mutant] = !request.Whole
 				}
@@ -114,7 +114,7 @@ func execute(program string, thorough bool) reply {
 	}
 }
 
-// attempt makes a program's arguments, then its call. Only the call's own blocks count.
+// attempt makes a program's arguments, then its call.
 func (o *observer) attempt(program string) (ran reply) {
 	trace.Fuel, trace.Raised, trace.Trespassed, trace.Local = fuel, false, false, false
 	b, stage := builder{rest: program}, "unbuilt"
@@ -152,15 +152,16 @@ func (o *observer) attempt(program string) (ran reply) {
 			ran.Varies, ran.Checks = true, slices.DeleteFunc(ran.Checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
 		}
 		ran.rank()
+		ran.Private = slices.ContainsFunc(ran.Checks, func(c check) bool { return c.private })
 		ran.Dull = ran.End == "" && !hasChanged && (isEcho || !slices.ContainsFunc(ran.Checks, check.isTelling))
 	}()
 
+	clear(trace.Counts)
 	callee, arguments := b.program()
 	given := make([]reflect.Value, len(arguments))
 	for i, one := range arguments {
 		given[i] = one.value
 	}
-	clear(trace.Counts)
 	stage, trace.Raised = "crash", false
 	running := runtime.NumGoroutine()
 	results := call(callee, given)
@@ -271,7 +272,7 @@ func operand(value any) string {
 	}
 }
 
-func duel(program string, aim []int, dead map[int]bool) (result reply) {
+func compare(program string, aim []int, dead map[int]bool) (result reply) {
 	clear(trace.Contact)
 	usual := execute(program, false)
 	result.Leaks = usual.Leaks

@@ -30,7 +30,7 @@ var recipes = []recipe{
 	{"@{io}.WriteCloser", "outlet, pipe := @{io}.Pipe()\noutlet.Close()\npipe", nil, "a closed pipe"},
 	{"@{context}.Context", "@{context}.Background()", nil, "a context"},
 	{"@{context}.Context", "cancelled, cancel := @{context}.WithCancel(@{context}.Background())\ncancel()\ncancelled", nil, "a cancelled context"},
-	{"@{time}.Time", "@{time}.Date($0, $1, $2, $3, 0, $4, 0, @{time}.UTC)", []string{"year int", "month @{time}.Month", "day int", "hour int", "second int"}, "$0-$1-$2 $3h$4s"},
+	{"@{time}.Time", "@{time}.Date($0, $1, $2, $3, 0, $4, 0, @{time}.UTC)", []string{"year int", "month @{time}.Month", "day int", "hour int", "second int"}, "$0-$1-$2 at $3 h"},
 	{"*@{time}.Location", "@{time}.UTC", nil, ""},
 	{"*@{time}.Location", `@{time}.FixedZone("CET", 3600)`, nil, "CET"},
 	{"*@{math/big}.Int", "@{math/big}.NewInt($0)", []string{"x int64"}, ""},

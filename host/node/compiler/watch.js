@@ -9,6 +9,22 @@ const COMPARISONS = ['===', '!==', '==', '!=', '<', '<=', '>', '>=', 'instanceof
 const ARITHMETIC = ['-', '*', '/', '%', '**'];
 const LISTERS = ['Object.keys', 'Object.values', 'Object.entries'];
 
+/** Built-in functions that turn their first argument into a text, each with what that is to hold. */
+const READERS = new Map([
+  ['JSON.parse', 'json'],
+  ['Date.parse', 'date'],
+  ['URL', 'url'],
+  ['decodeURI', ''],
+  ['decodeURIComponent', ''],
+  ['atob', ''],
+  ['parseInt', 'number'],
+  ['parseFloat', 'number'],
+  ['.test', 'match'],
+  ['.exec', 'match'],
+  ['.startsWith', ''],
+  ['.endsWith', ''],
+]);
+
 /** @type {(name: string, ...given: babel.types.Expression[]) => babel.types.CallExpression} */
 const tell = (name, ...given) =>
   t.callExpression(t.memberExpression(t.identifier('__probe'), t.identifier(name)), given);
@@ -58,19 +74,41 @@ function tickIn(path) {
   path.node.body.body.unshift(t.expressionStatement(tell('tick')), ...keys);
 }
 
+/** @type {(use: babel.NodePath) => boolean} Whether it may only be asked if a value is there. */
+const isTested = ({ key, parent, parentPath }) =>
+  key === 'test' ||
+  t.isUnaryExpression(parent) ||
+  t.isLogicalExpression(parent) ||
+  t.isBinaryExpression(parent) ||
+  t.isVariableDeclarator(parent) ||
+  (t.isSequenceExpression(parent) && parentPath !== null && isTested(parentPath));
+
 /** @param {babel.NodePath<babel.types.MemberExpression | babel.types.OptionalMemberExpression>} path */
-function tellRead({ node, key, parent }) {
+function tellRead(path) {
+  const { node, key, parent } = path;
   const { object, property, computed } = node;
   const isWritten = key === 'left' && t.isAssignmentExpression(parent);
   const isChain = t.isOptionalMemberExpression(object) || t.isOptionalCallExpression(object);
   if (isWritten || isChain || t.isSuper(object) || t.isPrivateName(property)) return;
+  const use = t.stringLiteral(key === 'callee' ? 'called' : isTested(path) ? 'tested' : 'used');
   if (!computed && t.isIdentifier(property) && !t.isThisExpression(object)) {
-    const called = t.booleanLiteral(key === 'callee');
-    node.object = tell('read', object, t.stringLiteral(property.name), called);
-  } else if (computed && (t.isIdentifier(property) || t.isStringLiteral(property))) {
-    const name = t.isStringLiteral(property) ? 'read' : 'index';
-    node.object = tell(name, object, t.cloneNode(property));
+    node.object = tell('read', object, t.stringLiteral(property.name), use);
+  } else if (computed && t.isStringLiteral(property)) {
+    node.object = tell('read', object, t.cloneNode(property), use);
+  } else if (computed && t.isIdentifier(property)) {
+    node.object = tell('index', object, t.cloneNode(property));
   }
+}
+
+/** @param {babel.NodePath<babel.types.CallExpression | babel.types.NewExpression>} path */
+function tellText({ node: { callee, arguments: given } }) {
+  const nameOf = (/** @type {babel.types.Node} */ one) => (t.isIdentifier(one) ? one.name : '');
+  const [owner, key] = t.isMemberExpression(callee) ? [callee.object, callee.property] : [];
+  const names =
+    owner && key ? [`${nameOf(owner)}.${nameOf(key)}`, `.${nameOf(key)}`] : [nameOf(callee)];
+  const format = names.map((name) => READERS.get(name)).find((one) => one !== undefined);
+  if (format !== undefined && t.isExpression(given[0]))
+    given[0] = tell('text', given[0], t.stringLiteral(format));
 }
 
 /**
@@ -83,7 +121,10 @@ const VISITOR = {
   },
   Function: { exit: tickIn },
   Loop: { exit: tickIn },
-  CallExpression({ node: { callee, arguments: given } }) {
+  NewExpression: tellText,
+  CallExpression(path) {
+    const { callee, arguments: given } = path.node;
+    tellText(path);
     const lists = LISTERS.some((name) => t.matchesPattern(callee, name));
     if (lists && t.isExpression(given[0])) given[0] = tell('listed', given[0]);
     if (!t.isMemberExpression(callee) || !t.isIdentifier(callee.object, { name: 'Math' })) return;

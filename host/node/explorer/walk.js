@@ -62,7 +62,7 @@ function walk(modules, locator) {
     if (typeof value === 'function') {
       const text = textOf(value);
       const members = isObject(value.prototype) ? Reflect.ownKeys(value.prototype).length : 0;
-      const isClass = /^class\b/.test(text) || (members > 1 && /^[^a-z]/.test(String(value.name)));
+      const isClass = /^class\b/.test(text) || (members > 1 && !/^[a-z]/.test(String(value.name)));
       const location = locator.locate(value);
       functions.push({
         ...route,

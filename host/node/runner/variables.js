@@ -95,6 +95,7 @@ function watchVariables(tests, isRunning) {
     }),
     /** Gives those that were read or set while running, puts them back, and starts afresh. */
     take() {
+      if (used.running.size + own.size === 0) return [];
       const all = [...used.running, ...[...own.keys()].map((name) => name.toWellFormed())];
       for (const [name, was] of own) {
         if (was === undefined) delete real[name];

@@ -20,7 +20,7 @@ pub use evidence::{Evidence, Line};
 pub use finding::{Disagreement, Finding, FindingKind, Suspicion};
 pub use framework::Framework;
 pub use function::{Dialect, Function, Span};
-pub use mutant::{Fate, Mutant};
+pub use mutant::{Contact, Fate, Mutant};
 pub use outcome::{Case, Failure, FailureKind, Outcome, Verdict};
 pub use problem::{Blame, Problem};
 pub use prompt::{Attempt, Message, Prompt, Role, Section};

@@ -32,3 +32,11 @@ pub enum Fate {
     /// The time ran out first.
     Skipped,
 }
+
+/// The mutants that a run with none switched on came upon.
+#[derive(Clone, Default, Deserialize)]
+pub struct Contact {
+    pub reached: Vec<u32>,
+    /// Those of them that may have changed a value. No other can be killed by this run.
+    pub infected: Vec<u32>,
+}

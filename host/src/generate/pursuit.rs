@@ -311,9 +311,16 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
             && let Some(outcome) = self.outcome_of(&pinned).await?.filter(|one| one.keepable())
         {
             let basis = Basis::Pinned(disagreements);
-            return Ok(Some(Tried { source: pinned.source, outcome, prompts: Vec::new(), basis }));
+            return Ok(Some(Tried {
+                source: pinned.source,
+                outcome,
+                prompts: Vec::new(),
+                basis,
+                group: None,
+            }));
         }
         Ok(Some(Tried {
+            group: None,
             source: candidate.source,
             outcome,
             prompts: Vec::new(),

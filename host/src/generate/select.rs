@@ -24,6 +24,8 @@ pub struct Known {
 
 pub struct Chosen<'a> {
     pub function: &'a Function,
+    /// The title of its group.
+    pub group: &'a str,
     pub source: &'a str,
     pub is_observed: bool,
 }
@@ -43,7 +45,7 @@ pub fn select<'a>(
         (test.basis.tier(), Reverse(kills(&test.source).filter(|_| is_hunted(test))))
     });
 
-    let (mut chosen, mut counts) = (Vec::new(), HashMap::<&str, usize>::new());
+    let (mut chosen, mut counts) = (Vec::new(), HashMap::<_, usize>::new());
     for (place, (trail, test)) in pool {
         let coverage = &test.outcome.coverage;
         let function = if test.prompts.is_empty() {
@@ -51,10 +53,11 @@ pub fn select<'a>(
         } else {
             subject(&trail.function, &test.source, coverage, trails)
         };
-        let count = counts.entry(&function.path).or_default();
+        let group = test.group.as_deref().unwrap_or(&function.title);
+        let count = counts.entry((&function.path, group)).or_default();
         let has_room = *count < (if test.basis == Basis::Expected { PLENTY } else { 1 })
             && !known.hand_written
-            && !known.groups.contains(&function.title);
+            && !known.groups.contains(group);
         let may_kill = kills(&test.source).map_or(is_hunted(test), |kills| kills > 0)
             && known.essences.len() < known.coverage.parts();
         if (has_room || may_kill || known.coverage.gain(coverage) > 0)
@@ -63,7 +66,7 @@ pub fn select<'a>(
             *count += 1;
             known.coverage.add(coverage);
             let is_observed = test.basis != Basis::Expected;
-            chosen.push((place, Chosen { function, source: &test.source, is_observed }));
+            chosen.push((place, Chosen { function, group, source: &test.source, is_observed }));
         }
     }
     chosen.sort_by_key(|(place, _)| *place);

@@ -52,6 +52,8 @@ pub struct Tried {
     /// The places in the trail of the prompts whose answers held it. None for the probe's.
     pub prompts: Vec<usize>,
     pub basis: Basis,
+    /// The title of its group, where it is about a method of what the function gives.
+    pub group: Option<String>,
 }
 
 /// Where a test's expected values come from.

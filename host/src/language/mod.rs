@@ -6,20 +6,15 @@ pub mod go;
 mod hidden;
 pub mod js;
 mod mutating;
-mod patterns;
 mod private;
-mod probing;
 
 use anyhow::Result;
 
 use crate::domain::{Coverage, Disagreement, Function, Outcome};
 use crate::sandbox::Report;
 pub use either::{Language, dialect, root_of, sources};
-pub use mutating::{
-    Aim, Arena, Baseline, Challenger, Contact, Duel, Lab, Specimen, Trial, Witness,
-};
+pub use mutating::{Baseline, Lab, Specimen, Trial, Witness};
 pub use private::keys::MASK;
-pub use probing::{Author, Commission, Goals, Grade, Prober, Role, Trace, scale};
 
 /// A language's own tool for finding faults in code without running it.
 #[derive(Clone, Copy, PartialEq, Eq, serde::Deserialize)]

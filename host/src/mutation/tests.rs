@@ -1,7 +1,7 @@
 //! The analysis, with a lab whose suite is a table.
 
 use super::*;
-use crate::language::Contact;
+use crate::domain::Contact;
 
 /// Case 0 is broad and case 1 narrow. Mutant 3 acts at load time, and nothing reaches mutant 4.
 #[derive(Default)]

@@ -1,14 +1,17 @@
-//! The best program so far for each goal, and the choice of those that become tests.
+//! The best program so far for each goal.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::language::{Goals, Grade, Prober, Trace};
+use super::observe::Rank;
+use super::{Executor, Grade, Rule, Trace};
 
-/// Of a suite, the share that may be tests of these grades, in percent, and the fewest that always may.
-const SHARES: [(Grade, usize, usize); 2] = [(Grade::Odd, 5, 3), (Grade::Weak, 1, 1)];
+/// What the ordinary use of a function costs more for each step by which it reaches less code.
+const IDLENESS: u32 = 24;
 
-pub struct Entry<P: Prober> {
+/// After so many candidates for a record have failed a close look, every other one is passed over.
+const DISAPPOINTMENTS: u32 = 4;
+
+pub struct Entry<P: Executor> {
     pub program: P::Program,
     pub trace: Trace,
     pub notes: P::Notes,
@@ -17,113 +20,181 @@ pub struct Entry<P: Prober> {
 }
 
 /// What a program can be the best at.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Title {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Record {
     /// A goal, and how often it is reached.
     Hit(u32),
     /// The ordinary use of a function.
     Ordinary(usize),
 }
 
-type Rank = (Grade, u32);
+#[derive(Clone, Copy, Default)]
+struct Standing {
+    holder: Option<(Rank, usize)>,
+    offers: u32,
+    disappointments: u32,
+}
 
-pub struct Corpus<P: Prober> {
+pub struct Corpus<P: Executor> {
     pub entries: Vec<Entry<P>>,
-    holders: HashMap<Title, (Rank, usize)>,
+    /// By [`Record::place`].
+    standings: Vec<Standing>,
     /// By goal: its best entry, however often that reaches it.
     pub best: BTreeMap<u32, usize>,
     /// Entries whose tests were refused.
-    barred: HashSet<usize>,
+    pub(super) barred: HashSet<usize>,
+    /// By rule, how many programs would have held a record but for it.
+    pub turned_away: BTreeMap<Rule, usize>,
 }
 
-impl<P: Prober> Default for Corpus<P> {
+impl<P: Executor> Default for Corpus<P> {
     fn default() -> Self {
-        Self {
-            entries: Vec::new(),
-            holders: HashMap::new(),
-            best: BTreeMap::new(),
-            barred: HashSet::new(),
+        let (standings, best, barred, turned_away) = Default::default();
+        Self { entries: Vec::new(), standings, best, barred, turned_away }
+    }
+}
+
+impl Record {
+    fn place(self) -> usize {
+        match self {
+            Self::Hit(hit) => 2 * hit as usize,
+            Self::Ordinary(function) => 2 * function + 1,
         }
     }
 }
 
-fn titles(trace: &Trace) -> impl Iterator<Item = (Title, Rank)> {
+/// Each that it may hold, with its rank there.
+pub(super) fn records(trace: &Trace) -> impl Iterator<Item = (Record, Rank)> {
+    let (grade, cost) = trace.rank();
     // The cheapest call is often one that leaves at the first guard, so work done counts for it.
-    let idleness = 3 * (6 - trace.hits.len().min(36).isqrt() as u32);
-    let ordinary =
-        (Title::Ordinary(trace.function), (trace.grade, trace.cost + Trace::UNIT * idleness));
-    let hits = trace.hits.iter().map(|&hit| (Title::Hit(hit), trace.rank()));
-    hits.chain((trace.succeeded && trace.grade <= Grade::Weak).then_some(ordinary))
+    let work = trace.hits.len() / (1 + 2 * trace.preparations);
+    let idleness = IDLENESS * (6 - work.min(36).isqrt() as u32);
+    let is_use = trace.succeeded && grade <= Grade::Weak && !trace.rules.has(Rule::PrivateHelper);
+    let functions = [trace.function].into_iter().chain(trace.effect).filter(move |_| is_use);
+    let hits = trace.hits.iter().map(move |&hit| (Record::Hit(hit), (grade, cost)));
+    hits.chain(functions.map(move |one| (Record::Ordinary(one), (grade, cost + idleness))))
 }
 
-impl<P: Prober> Corpus<P> {
-    fn beats(&self, (title, rank): (Title, Rank)) -> bool {
-        self.holders.get(&title).is_none_or(|(held, _)| rank < *held)
+impl<P: Executor> Corpus<P> {
+    fn held(&self, record: Record) -> Option<Rank> {
+        Some(self.standings.get(record.place())?.holder?.0)
     }
 
-    /// Those that would take a title. `traced` has the best first.
-    pub fn promising(&self, traced: Vec<(&P::Program, Trace)>) -> Vec<P::Program> {
+    fn standing(&mut self, record: Record) -> &mut Standing {
+        if self.standings.len() <= record.place() {
+            self.standings.resize(record.place() + 1, Standing::default());
+        }
+        &mut self.standings[record.place()]
+    }
+
+    fn beats(&self, (record, rank): (Record, Rank)) -> bool {
+        self.held(record).is_none_or(|held| rank < held)
+    }
+
+    /// Whether it would take a record. If not, it counts for each rule that alone is why.
+    pub fn is_promising(&mut self, trace: &Trace) -> bool {
+        if records(trace).any(|record| self.beats(record)) {
+            return true;
+        } else if let Some(worst) =
+            trace.hits.iter().filter_map(|&hit| self.held(Record::Hit(hit))).max()
+        {
+            let decisive = trace.rules.iter().filter(|&rule| trace.rank_without(rule) < worst);
+            decisive.for_each(|rule| *self.turned_away.entry(rule).or_default() += 1);
+        }
+        false
+    }
+
+    /// Takes out of `waiting`, which has the best first, one candidate for each record. Unless
+    /// `eagerly`, a record whose candidates keep failing gets fewer.
+    pub fn candidates<'a>(
+        &mut self,
+        waiting: &mut Vec<(&'a P::Program, &'a Trace)>,
+        eagerly: bool,
+    ) -> Vec<(&'a P::Program, &'a Trace)> {
         let mut claimed = HashSet::new();
-        let mut claims = |trace: &Trace| {
-            titles(trace).filter(|&title| self.beats(title) && claimed.insert(title.0)).count() > 0
+        let is_candidate = |(_, trace): &mut (_, &Trace)| {
+            let won = Vec::from_iter(records(trace).filter(|&record| self.beats(record)));
+            let claims = won.into_iter().filter(|(record, _)| claimed.insert(*record));
+            claims.fold(false, |any, (record, _)| {
+                let Standing { offers, disappointments, .. } = self.standing(record);
+                *offers += 1;
+                any || eagerly || *offers % (1 + *disappointments / DISAPPOINTMENTS) == 0
+            })
         };
-        traced
-            .into_iter()
-            .filter(|(_, trace)| claims(trace))
-            .map(|(program, _)| program.clone())
-            .collect()
+        waiting.extract_if(.., is_candidate).collect()
+    }
+
+    /// `hoped` is what a quick run of a candidate showed, once its close look has been admitted.
+    pub fn note_disappointment(&mut self, hoped: &Trace) {
+        for (record, _) in Vec::from_iter(records(hoped).filter(|&record| self.beats(record))) {
+            self.standing(record).disappointments += 1;
+        }
     }
 
     /// Whether it reached a goal for the first time, or for the first time at its grade.
     pub fn admit(&mut self, program: P::Program, trace: Trace, notes: P::Notes) -> bool {
-        let (place, won) =
-            (self.entries.len(), Vec::from_iter(titles(&trace).filter(|&title| self.beats(title))));
-        if won.is_empty() {
-            return false;
+        self.is_promising(&trace) && {
+            let entry = self.push(program, trace, notes);
+            self.compete(entry)
         }
-        self.holders.extend(won.into_iter().map(|(title, rank)| (title, (rank, place))));
-        let mut gained = false;
-        for goal in trace.goals() {
-            let held = self
-                .best
-                .get(&goal)
-                .and_then(|&entry| self.entries.get(entry))
-                .map(|entry| entry.trace.rank());
-            if held.is_none_or(|held| trace.rank() < held) {
-                gained |= held.is_none_or(|(grade, _)| trace.grade < grade);
-                self.best.insert(goal, place);
+    }
+
+    fn compete(&mut self, entry: usize) -> bool {
+        let (trace, mut gained) = (self.entries[entry].trace.clone(), false);
+        for (record, rank) in records(&trace) {
+            if self.beats((record, rank)) {
+                self.standing(record).holder = Some((rank, entry));
             }
         }
-        self.push(program, trace, notes);
+        let rank = trace.rank();
+        for goal in trace.goals() {
+            let held = self.best.get(&goal).map(|&other| self.entries[other].trace.rank());
+            if held.is_none_or(|held| rank < held) {
+                gained |= held.is_none_or(|(grade, _)| rank.0 < grade);
+                self.best.insert(goal, entry);
+            }
+        }
         gained
     }
 
-    /// Adds an entry that holds no title.
+    /// Gives entries other traces, and awards every record again among those. The rest are out.
+    pub fn rescore(&mut self, traces: impl Iterator<Item = (usize, Trace)>) {
+        (self.standings, self.best) = Default::default();
+        self.barred.extend(0..self.entries.len());
+        for (entry, trace) in traces {
+            self.entries[entry].trace = trace;
+            self.barred.remove(&entry);
+            self.compete(entry);
+        }
+    }
+
+    /// Adds an entry that holds no record.
     pub fn push(&mut self, program: P::Program, trace: Trace, notes: P::Notes) -> usize {
         self.entries.push(Entry { program, trace, notes, shrunk: [false; 2] });
         self.entries.len() - 1
     }
 
-    /// Whether it may become a test outside the shares, or for its kills alone. Where all of a
-    /// function's input looks odd, it is our idea of that function that is wrong.
+    /// Whether it may become a test for its kills alone. Where all of a function's input looks
+    /// odd, it is our idea of that function that is wrong.
     pub fn is_fair(&self, trace: &Trace) -> bool {
-        let is_excused = trace.grade == Grade::Odd && !self.has_ordinary(trace.function);
-        (trace.grade == Grade::Sound || is_excused) && !trace.is_misuse
+        let usual = self.held(Record::Ordinary(trace.function));
+        let allowed = usual.map_or(Grade::Flawed, |(grade, _)| grade.min(Grade::Odd));
+        trace.grade() <= allowed && !trace.rules.has(Rule::PrivateHelper)
     }
 
     pub fn is_usable(&self, entry: usize) -> bool {
         self.is_fair(&self.entries[entry].trace) && !self.barred.contains(&entry)
     }
 
-    /// The entries that hold a title, oldest first.
+    /// The entries that hold a record, oldest first.
     pub fn live(&self) -> BTreeSet<usize> {
-        self.holders.values().map(|(_, entry)| *entry).collect()
+        self.standings.iter().filter_map(|standing| Some(standing.holder?.1)).collect()
     }
 
-    pub fn has_ordinary(&self, function: usize) -> bool {
-        self.holders
-            .get(&Title::Ordinary(function))
-            .is_some_and(|((grade, _), _)| *grade == Grade::Sound)
+    /// That of its ordinary use, if this is sound.
+    pub fn ordinary_cost(&self, function: usize) -> Option<u32> {
+        let (grade, cost) = self.held(Record::Ordinary(function))?;
+        (grade == Grade::Sound).then_some(cost)
     }
 
     /// Up to `most` entries that have not been shrunk yet, the newest first. They then count as shrunk.
@@ -135,7 +206,7 @@ impl<P: Prober> Corpus<P> {
     ) -> Vec<usize> {
         let fit = |&entry: &usize| {
             !self.entries[entry].shrunk[usize::from(values_too)]
-                && self.entries[entry].trace.grade
+                && self.entries[entry].trace.grade()
                     <= if values_too { Grade::Weak } else { Grade::Nonsense }
                 && wanted(entry)
         };
@@ -146,65 +217,5 @@ impl<P: Prober> Corpus<P> {
 
     pub fn bar(&mut self, entry: usize) {
         self.barred.insert(entry);
-    }
-
-    /// Each function's ordinary use, then few others that together hold every goal.
-    pub fn choose(&self, goals: &Goals) -> Vec<usize> {
-        let trace = |entry: usize| &self.entries[entry].trace;
-        let usable =
-            |entry: &usize| !self.barred.contains(entry) && trace(*entry).grade <= Grade::Weak;
-        let (mut best, mut ordinary) = (BTreeMap::new(), BTreeMap::new());
-        for entry in (0..self.entries.len()).filter(usable) {
-            for (title, rank) in titles(trace(entry)) {
-                let held = match title {
-                    Title::Hit(hit) => best.entry(hit / 4).or_insert((rank, entry)),
-                    Title::Ordinary(function) => ordinary.entry(function).or_insert((rank, entry)),
-                };
-                *held = (*held).min((rank, entry));
-            }
-        }
-        let firsts = ordinary
-            .into_values()
-            .filter(|((grade, _), entry)| *grade <= Grade::Odd && !trace(*entry).is_inner)
-            .map(|(_, entry)| entry);
-        let mut chosen: Vec<_> = firsts.collect();
-        let fixed = chosen.len();
-
-        // A program for a hard goal meets easy ones on its way, so those are taken first.
-        let mut counts: HashMap<u32, usize> = goals.free.iter().map(|&goal| (goal, 1)).collect();
-        let mut wanted: Vec<_> = best.into_iter().collect();
-        wanted.sort_by_key(|(_, ((grade, cost), _))| (*grade, Reverse(*cost)));
-        let count = |counts: &mut HashMap<_, _>, entry| {
-            trace(entry).goals().for_each(|goal| *counts.entry(goal).or_insert(0) += 1)
-        };
-        chosen.iter().for_each(|&entry| count(&mut counts, entry));
-        for (goal, (_, entry)) in wanted {
-            if !counts.contains_key(&goal) {
-                count(&mut counts, entry);
-                chosen.push(entry);
-            }
-        }
-        let mut others = chosen.split_off(fixed);
-        others.sort_by_key(|&entry| Reverse(trace(entry).rank()));
-        others.retain(|&entry| {
-            let needed = trace(entry).goals().any(|goal| counts[&goal] == 1);
-            trace(entry)
-                .goals()
-                .filter(|_| !needed)
-                .for_each(|goal| *counts.entry(goal).or_default() -= 1);
-            needed
-        });
-        let (mut poor, mut sound): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|&entry| !self.is_fair(trace(entry)));
-        sound.reverse();
-        poor.sort_by_key(|&entry| {
-            Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count())
-        });
-        chosen.extend(sound);
-        let allowed = SHARES.map(|(grade, share, least)| {
-            let all = poor.iter().copied().filter(|&entry| trace(entry).grade == grade);
-            Vec::from_iter(all.take((chosen.len() * share).div_ceil(100).max(least)))
-        });
-        [chosen, allowed.concat()].concat()
     }
 }

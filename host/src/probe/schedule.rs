@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 
-use super::Corpus;
-use crate::language::{Grade, Prober};
+use super::corpus::Corpus;
+use super::{Executor, Grade};
 
 /// The most weight that functions which get no tests have together, as a share of the others'.
 const FOR_HELPERS: f64 = 0.25;
@@ -42,13 +42,13 @@ fn summed(weights: Vec<(usize, f64)>, is_wanted: impl Fn(usize) -> bool) -> Vec<
 impl Schedule {
     /// A goal is open until a sound program reaches it. Its weight is shared by the programs that
     /// reach it badly or take another arm of its branch, and it fades as it resists.
-    pub fn update<P: Prober>(&mut self, corpus: &Corpus<P>, prober: &P) {
-        let (goals, functions) = (prober.goals(), prober.functions());
+    pub fn update<P: Executor>(&mut self, corpus: &Corpus<P>, executor: &P) {
+        let (goals, functions) = (executor.goals(), executor.functions());
         let mut open = vec![true; goals.count()];
         let sound = corpus
             .best
             .iter()
-            .filter(|(_, entry)| corpus.entries[**entry].trace.grade == Grade::Sound);
+            .filter(|(_, entry)| corpus.entries[**entry].trace.grade() == Grade::Sound);
         sound
             .map(|(goal, _)| goal)
             .chain(&goals.free)
@@ -67,7 +67,7 @@ impl Schedule {
         let mut weights: BTreeMap<_, _> =
             live.iter().map(|&entry| (entry, 2.0 / live.len() as f64)).collect();
         let worth = |entry: usize| {
-            if corpus.entries[entry].trace.grade == Grade::Sound { 3.0 } else { 1.0 }
+            if corpus.entries[entry].trace.grade() == Grade::Sound { 3.0 } else { 1.0 }
         };
         for (goal, entries) in neighbours {
             let age = self.ages.entry(goal).or_default();
@@ -79,16 +79,17 @@ impl Schedule {
                 .into_iter()
                 .for_each(|entry| *weights.entry(entry).or_default() += share * worth(entry));
         }
-        let mut needs: Vec<_> =
-            (0..functions).map(|one| if corpus.has_ordinary(one) { 0.1 } else { 1.0 }).collect();
+        let mut needs: Vec<_> = (0..functions)
+            .map(|one| if corpus.ordinary_cost(one).is_some() { 0.1 } else { 1.0 })
+            .collect();
         weights.iter().for_each(|(&entry, weight)| {
             needs[corpus.entries[entry].trace.function] += weight.min(0.2)
         });
         self.parents = summed(Vec::from_iter(weights), |entry| {
-            prober.is_wanted(corpus.entries[entry].trace.function)
+            executor.is_wanted(corpus.entries[entry].trace.function)
         });
         self.functions =
-            summed(needs.into_iter().enumerate().collect(), |one| prober.is_wanted(one));
+            summed(needs.into_iter().enumerate().collect(), |one| executor.is_wanted(one));
     }
 
     pub fn is_complete(&self) -> bool {
@@ -99,7 +100,7 @@ impl Schedule {
         draw(&self.parents, random)
     }
 
-    /// Any entry that holds a title. There must be one.
+    /// Any entry that holds a record. There must be one.
     pub fn any(&self, random: &mut Rng) -> usize {
         self.parents[random.usize(..self.parents.len())].1
     }

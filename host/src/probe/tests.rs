@@ -1,8 +1,11 @@
 //! The search, on a made-up language whose programs are lists of digits.
 
+use anyhow::Result;
+use fastrand::Rng;
+use tokio_util::sync::CancellationToken;
+
 use super::*;
-use crate::domain::FindingKind;
-use crate::language::{Goals, Grade};
+use crate::domain::{FindingKind, Suspicion};
 
 /// Each right digit of the code reaches an arm, and each wrong one the other. A 9 is nonsense.
 struct Safe(Goals);
@@ -14,24 +17,20 @@ fn trace(digits: &[u8]) -> Trace {
     let wrong = (right < CODE.len()).then_some(2 * right as u32 + 1);
     Trace {
         hits: (0..right as u32).map(|step| 2 * step).chain(wrong).map(|goal| goal * 4).collect(),
-        grade: if digits.contains(&9) { Grade::Nonsense } else { Grade::Sound },
-        cost: digits.iter().map(|&digit| 100 + u32::from(digit)).sum(),
-        function: 0,
+        rules: Rules::of([(Rule::Garbage, digits.contains(&9))]),
+        reading: digits.iter().map(|&digit| 100 + u32::from(digit)).sum(),
         succeeded: true,
-        is_inner: false,
-        is_padded: false,
-        is_misuse: false,
-        obstacle: None,
         finding: digits.starts_with(&CODE).then(|| Suspicion {
             place: None,
             kind: FindingKind::Crash,
             message: "opens".into(),
             expected: None,
         }),
+        ..Trace::default()
     }
 }
 
-impl Prober for Safe {
+impl Executor for Safe {
     type Program = Vec<u8>;
     type Notes = ();
 
@@ -43,15 +42,15 @@ impl Prober for Safe {
         &self.0
     }
 
-    fn invent(&self, _: usize, random: &mut Rng) -> Option<Vec<u8>> {
+    fn generate(&self, _: usize, random: &mut Rng) -> Option<Vec<u8>> {
         Some((0..6).map(|_| random.u8(..10)).collect())
     }
 
-    fn vary(&self, parent: &Vec<u8>, (): &(), _: &Vec<u8>, random: &mut Rng) -> Vec<u8> {
+    fn mutate(&self, parent: &Vec<u8>, (): &(), _: &Vec<u8>, random: &mut Rng) -> Vec<u8> {
         [&parent[..random.usize(..=parent.len())], &[random.u8(..10), random.u8(..10)]].concat()
     }
 
-    fn simpler(&self, program: &Vec<u8>, (): &(), _: bool) -> Vec<Vec<u8>> {
+    fn shrink(&self, program: &Vec<u8>, (): &(), _: bool) -> Vec<Vec<u8>> {
         (0..program.len()).map(|length| program[..length].to_vec()).collect()
     }
 
@@ -63,7 +62,9 @@ impl Prober for Safe {
         Ok(programs.iter().map(|program| (trace(program), ())).collect())
     }
 
-    fn learn(&mut self, _: &Vec<u8>, _: &Trace, (): &()) {}
+    fn learn(&mut self, _: &Vec<u8>, _: &Trace, (): &()) -> bool {
+        false
+    }
 }
 
 fn search(seed: u64, max_executions: Option<usize>) -> Search<Safe> {
@@ -80,11 +81,12 @@ fn search(seed: u64, max_executions: Option<usize>) -> Search<Safe> {
 #[test]
 fn it_climbs_through_nonsense_but_chooses_only_the_smallest_sound_programs() {
     for seed in 0..10 {
-        let Search { corpus, prober, findings, .. } = search(seed, None);
+        let Search { corpus, executor, findings, .. } = search(seed, None);
         assert_eq!(corpus.best.len(), 8);
+        assert!(corpus.turned_away[&Rule::Garbage] > 0);
         assert!(findings[&0].1.starts_with(&CODE));
         let chosen =
-            corpus.choose(&prober.0).into_iter().map(|entry| &corpus.entries[entry].program);
+            corpus.choose(&executor.0).into_iter().map(|entry| &corpus.entries[entry].program);
         assert_eq!(Vec::from_iter(chosen), [&vec![], &vec![4]]);
     }
 }

@@ -7,7 +7,7 @@ use super::setup::Setup;
 use crate::domain::text::clip;
 use crate::domain::{Coverage, Evidence, Function, Line, Mutant};
 use crate::generate::{Brief, Pass, Trail};
-use crate::language::Author;
+use crate::probe::Author;
 
 /// By path.
 pub fn briefs(

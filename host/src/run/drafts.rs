@@ -137,15 +137,15 @@ pub fn place(
     (files, groups): &(Vec<PathBuf>, HashSet<String>),
     chosen: &[Chosen],
 ) {
-    for Chosen { function, source, is_observed } in chosen {
+    for Chosen { function, group, source, is_observed } in chosen {
         let (stem, ending) =
             language.suite_file(function.location.as_ref().map_or("", |span| &span.path));
         let path = suite.place(&stem, &ending);
-        if files.contains(&path) || groups.contains(&function.title) {
+        if files.contains(&path) || groups.contains(*group) {
             continue;
         }
         let entry = Entry {
-            test: Placed { group: function.title.clone(), source: language.restyle(source) },
+            test: Placed { group: (*group).to_owned(), source: language.restyle(source) },
             tried: (*source).to_owned(),
             is_new: true,
             is_observed: *is_observed,

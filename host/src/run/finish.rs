@@ -153,10 +153,11 @@ pub async fn finish(
     let settings = &setup.choices.settings;
     let Earlier { left_alone: (others, reached_by_others), regressions, .. } = earlier;
     coverage.add(&reached_by_others);
-    // A private helper is tested through its callers, and any function by the package's own tests.
+    // A private helper is tested through its callers, a constructor through its methods, and any
+    // function by the package's own tests.
     let is_tested = |function: &&Arc<Function>| {
         function.location.as_ref().is_some_and(|span| {
-            function.is_private && coverage.enters(span)
+            (function.is_private || probed.called.contains(&function.path)) && coverage.enters(span)
                 || survey.coverage.as_ref().is_some_and(|own| own.enters(span))
         })
     };

@@ -45,8 +45,9 @@ use tokio_util::sync::CancellationToken;
 use crate::config::Settings;
 use crate::domain::{Event, Function, Message, Progress, Prompt};
 use crate::generate::{Trail, fit};
-use crate::language::{self, Author, Language, Survey};
+use crate::language::{self, Language, Survey};
 use crate::plugin::Plugins;
+use crate::probe::{Author, Lanes};
 use crate::store::Record;
 use earlier::Earlier;
 pub use earlier::Regression;
@@ -124,6 +125,7 @@ pub async fn generate(
 async fn run(setup: &Setup, progress: &Progress, interrupt: &CancellationToken) -> Result<Ended> {
     let probes = !setup.roles.is_empty();
     let roles = setup.roles.iter().map(|(function, role)| (function, *role));
+    let lanes = Lanes::new(setup.jobs, probing::most_executions(setup).is_some());
     let run = async {
         match &setup.workbench.language {
             Language::JavaScript(js) => {
@@ -137,8 +139,7 @@ async fn run(setup: &Setup, progress: &Progress, interrupt: &CancellationToken) 
                         "the probe goes without the package's types: {error:#}"
                     )));
                 }
-                conduct(setup, probes.then(|| js.probe(roles, setup.jobs > 1)), progress, interrupt)
-                    .await
+                conduct(setup, probes.then(|| js.probe(roles, lanes)), progress, interrupt).await
             }
             Language::Go(go) => {
                 conduct(setup, probes.then(|| go.probe(roles, progress)), progress, interrupt).await
@@ -170,7 +171,7 @@ async fn conduct(
     let mut probing = probe.map(|probe| Probing::new(probe, setup, progress));
     if let Some(probing) = &mut probing {
         // The search reports a failure.
-        let _ = clock.paused(interrupt.run_until_cancelled(probing.search.prober.open())).await;
+        let _ = clock.paused(interrupt.run_until_cancelled(probing.search.executor.open())).await;
     }
     let looping = async {
         tokio::join!(

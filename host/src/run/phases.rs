@@ -14,7 +14,7 @@ use super::remembered::{RememberedModel, RememberedTester};
 use super::setup::Setup;
 use crate::domain::{Event, Progress};
 use crate::generate::{Brake, Brief, Generator, Pass, Trail};
-use crate::language::Author;
+use crate::probe::Author;
 
 /// The most that a search for coverage takes at a time from a model.
 const SEARCH_LIMIT: Duration = Duration::from_secs(30);
@@ -40,7 +40,7 @@ impl Phases<'_> {
         let Setup { asks, mutates, plan, team, .. } = self.setup;
         if !asks {
             if let Some(probing) = probing {
-                self.search_alone(probing, if *mutates { 0.65 } else { 0.95 }).await;
+                self.search_alone(probing, if *mutates { 0.55 } else { 0.95 }).await;
                 self.hunt_to_the_end(probing, 0.7).await;
             }
             return (trails, None);

@@ -17,8 +17,9 @@ use super::timeline::{Point, Timeline};
 use super::untested::{brief, ran_out};
 use crate::domain::{Coverage, Event, Finding, Outcome};
 use crate::generate::{Basis, Tried};
-use crate::language::{Author, Grade, Language, MASK};
-use crate::probe::{Choice, Search};
+use crate::language::{Language, MASK};
+use crate::probe::{Author, Choice, Grade, Search};
+use crate::store::Record;
 
 /// How often a test that is refused gives way to the next best.
 const ROUNDS: usize = 3;
@@ -39,6 +40,8 @@ const FAIR_TRIES: usize = 200;
 pub struct Probed {
     /// Each with the path of its function.
     pub tests: Vec<(String, Tried)>,
+    /// The paths of all the functions that those call.
+    pub called: HashSet<String>,
     /// The likeliest bugs first.
     pub findings: Vec<Finding>,
     pub figures: Option<Figures>,
@@ -77,21 +80,24 @@ impl Figures {
     }
 }
 
+/// A test, with the function that it is about.
+type Filed<P> = (usize, <P as Author>::Draft);
+
 /// By entry of the corpus.
-type Passed<P> = BTreeMap<usize, (<P as Author>::Draft, Outcome)>;
+type Passed<P> = BTreeMap<usize, (Filed<P>, Outcome)>;
 
 /// Those whose turn came before `stop`.
 async fn validate_all<P: Author>(
     language: &Language,
-    printed: &[(usize, P::Draft)],
+    printed: &[(usize, Filed<P>)],
     batch: usize,
     cores: &Semaphore,
     stop: &CancellationToken,
 ) -> Result<HashMap<usize, Outcome>> {
-    language.expect(printed.iter().map(|(_, draft)| P::source(draft)));
-    let validate = async |batch: &[(usize, P::Draft)]| {
+    language.expect(printed.iter().map(|(_, (_, draft))| P::source(draft)));
+    let validate = async |batch: &[(usize, Filed<P>)]| {
         let _core = cores.acquire().await?;
-        let sources: Vec<_> = batch.iter().map(|(_, draft)| P::source(draft)).collect();
+        let sources: Vec<_> = batch.iter().map(|(_, (_, draft))| P::source(draft)).collect();
         let entries = batch.iter().map(|(entry, _)| *entry);
         anyhow::Ok(Vec::from_iter(entries.zip(language.validate_batch(&sources).await?)))
     };
@@ -130,14 +136,19 @@ impl<P: Author> Probing<'_, P> {
             tried,
             passed: passed.len(),
         };
-        self.explain_gap(&passed);
+        self.explain(&passed);
+        self.keep_corpus()?;
         let reasons = self.reasons(&passed);
-        let corpus = &mut self.search.corpus;
+        let Search { executor, corpus, .. } = &mut self.search;
+        let called =
+            passed.keys().flat_map(|&entry| executor.called(&corpus.entries[entry].program));
+        let called = called.map(|function| executor.function(function).path.clone()).collect();
         (0..corpus.entries.len())
             .filter(|entry| !passed.contains_key(entry))
             .for_each(|entry| corpus.bar(entry));
         Ok(Probed {
             tests: self.tests(passed),
+            called,
             findings: self.findings(),
             figures: Some(figures),
             reached: Some(self.coverage()),
@@ -146,9 +157,22 @@ impl<P: Author> Probing<'_, P> {
         })
     }
 
+    fn keep_corpus(&self) -> Result<()> {
+        let Search { executor, corpus, .. } = &self.search;
+        let mut entries = corpus.live();
+        entries.extend(self.hunt.choose(&self.search).into_iter().map(|one| one.entry));
+        let entries = entries.into_iter().map(|entry| &corpus.entries[entry]);
+        let fit = entries.filter(|entry| entry.trace.grade() < Grade::Unfit);
+        let programs = Vec::from_iter(fit.map(|entry| &entry.program));
+        match self.store.filter(|_| !programs.is_empty()) {
+            Some(store) => store.keep(Record::Corpus, &executor.save(&programs)),
+            None => Ok(()),
+        }
+    }
+
     /// For each function, in case it gets no test.
     fn reasons(&self, passed: &Passed<P>) -> HashMap<String, String> {
-        let Search { prober, corpus, tries, findings, .. } = &self.search;
+        let Search { executor, corpus, tries, findings, .. } = &self.search;
         let chosen = self
             .hunt
             .choose(&self.search)
@@ -166,21 +190,22 @@ _ if findings.contains_key(&function) => "its calls show a suspected bug".to_own
 _ => "no sensible call of it was found; an example in its docs would help, or a model".to_owned(),
 }
         };
-        (0..prober.functions())
-            .map(|one| (prober.function(one).path.clone(), reason(one)))
+        (0..executor.functions())
+            .rev()
+            .map(|one| (executor.function(one).path.clone(), reason(one)))
             .collect()
     }
 
     fn timeline(&self) -> Vec<Point> {
-        let (Search { prober, corpus, gains, .. }, timeline) =
+        let (Search { executor, corpus, gains, .. }, timeline) =
             (&self.search, Timeline::new(self.began));
         for part in gains.chunk_by(|(one, _), (next, _)| {
             (*one - self.began).as_millis() / 200 == (*next - self.began).as_millis() / 200
         }) {
             let traces = part.iter().map(|(_, entry)| &corpus.entries[*entry].trace);
             let goals =
-                traces.filter(|trace| trace.grade <= Grade::Odd).flat_map(|trace| trace.goals());
-            timeline.add(part[0].0, &prober.coverage(BTreeSet::from_iter(goals).into_iter()));
+                traces.filter(|trace| trace.grade() <= Grade::Odd).flat_map(|trace| trace.goals());
+            timeline.add(part[0].0, &executor.coverage(BTreeSet::from_iter(goals).into_iter()));
         }
         timeline.points()
     }
@@ -190,17 +215,19 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
         &mut self,
         passed: &Passed<P>,
         stop: &CancellationToken,
-    ) -> Result<Vec<(usize, P::Draft)>> {
+    ) -> Result<Vec<(usize, Filed<P>)>> {
         stop.run_until_cancelled(self.keep_to_types()).await;
         let mut fresh = self.hunt.choose(&self.search);
         fresh.retain(|choice| !passed.contains_key(&choice.entry));
-        let Search { prober, corpus, .. } = &mut self.search;
+        let Search { executor, corpus, .. } = &mut self.search;
         let programs = fresh.iter().map(|choice| {
             let entry = &corpus.entries[choice.entry];
             (&entry.program, &entry.notes, self.hunt.kills.proofs(choice))
         });
-        let drafts =
-            stop.run_until_cancelled(prober.tests(&Vec::from_iter(programs))).await.transpose()?;
+        let drafts = stop
+            .run_until_cancelled(executor.tests(&Vec::from_iter(programs)))
+            .await
+            .transpose()?;
         let mut printed = Vec::new();
         for (Choice { entry, .. }, draft) in fresh.into_iter().zip(drafts.unwrap_or_default()) {
             match draft {
@@ -214,7 +241,7 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
     /// A test may break the declared types only to reach a guard, and a suspected bug not at all.
     async fn keep_to_types(&mut self) {
         for round in 0..TYPE_ROUNDS {
-            let Search { prober, corpus, findings, .. } = &self.search;
+            let Search { executor, corpus, findings, .. } = &self.search;
             let chosen = self.hunt.choose(&self.search).into_iter().map(|one| one.entry);
             let fresh = Vec::from_iter(chosen.filter(|&entry| {
                 corpus.entries[entry].trace.succeeded && self.typed.insert(entry)
@@ -226,7 +253,7 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
             if programs.is_empty() {
                 break;
             }
-            let breaking = prober.breaking_types(&programs).await.unwrap_or_else(|error| {
+            let breaking = executor.breaking_types(&programs).await.unwrap_or_else(|error| {
                 (self.progress)(Event::Warning(format!(
                     "the probe's calls are not held to the types: {error:#}"
                 )));
@@ -241,7 +268,7 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
     }
 
     fn refuse(&mut self, entry: usize, why: &str) {
-        let call = self.search.prober.reproduction(&self.search.corpus.entries[entry].program);
+        let call = self.search.executor.reproduction(&self.search.corpus.entries[entry].program);
         (self.progress)(Event::Detail(format!("dropped the probe's test of {call}: {why}")));
         self.search.corpus.bar(entry);
         self.refusals
@@ -249,83 +276,71 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
             .or_insert(why.to_owned());
     }
 
-    /// Names the programs that reach code which no test does.
-    fn explain_gap(&self, passed: &Passed<P>) {
-        let Search { prober, corpus, .. } = &self.search;
+    /// Names the programs that reach code which no test does, and says what each rule has done.
+    fn explain(&self, passed: &Passed<P>) {
+        let Search { executor, corpus, .. } = &self.search;
         let kept: HashSet<_> =
             passed.keys().flat_map(|&entry| corpus.entries[entry].trace.goals()).collect();
         let lost = corpus
             .best
             .iter()
-            .filter(|(goal, _)| !kept.contains(goal) && !prober.goals().free.contains(goal));
+            .filter(|(goal, _)| !kept.contains(goal) && !executor.goals().free.contains(goal));
         for entry in BTreeSet::from_iter(lost.map(|(_, &entry)| entry)) {
             let entry = &corpus.entries[entry];
-            let (grade, call) = (
-                format!("{:?}", entry.trace.grade).to_lowercase(),
-                prober.reproduction(&entry.program),
+            let rule =
+                entry.trace.rules.iter().next().filter(|_| entry.trace.grade() > Grade::Flawed);
+            let (why, call) = (
+                rule.map_or("refused".to_owned(), |rule| rule.to_string()),
+                executor.reproduction(&entry.program),
             );
             (self.progress)(Event::Detail(format!(
-                "reaches more, but makes no test ({grade}): {call}"
+                "reaches more, but makes no test ({why}): {call}"
             )));
         }
+        let counts = corpus.turned_away.iter().map(|(rule, count)| format!("{rule} {count}"));
+        (self.progress)(Event::Detail(format!(
+            "programs that a rule turned away: {}",
+            Vec::from_iter(counts).join(", ")
+        )));
     }
 
     fn tests(&self, mut passed: Passed<P>) -> Vec<(String, Tried)> {
-        let (mut chosen, Search { prober, corpus, .. }) =
+        let (mut chosen, Search { executor, corpus, .. }) =
             (self.hunt.choose(&self.search), &self.search);
-        let tried = |source, outcome, basis| Tried {
-            source,
-            outcome: Rc::new(outcome),
-            prompts: Vec::new(),
-            basis,
+        let tried = |function: usize, source, outcome, basis| {
+            let (outcome, group) = (Rc::new(outcome), executor.group(function).map(String::from));
+            let test = Tried { source, outcome, prompts: Vec::new(), basis, group };
+            (executor.function(function).path.clone(), test)
         };
-        let mut counts = HashMap::new();
-        let covering = chosen.iter().filter(|one| !one.is_extra);
-        covering
-            .flat_map(|one| corpus.entries[one.entry].trace.goals())
-            .for_each(|goal| *counts.entry(goal).or_insert(0) += 1);
-
         let extra = chosen.iter().filter(|one| one.is_extra);
-        let rows = extra.filter_map(|one| Some((one.entry, &passed.get(&one.entry)?.0)));
+        let rows = extra.filter_map(|one| Some((one.entry, &passed.get(&one.entry)?.0.1)));
         let tables =
-            Vec::from_iter(prober.tables(rows.collect()).into_iter().map(|(entries, source)| {
+            Vec::from_iter(executor.tables(rows.collect()).into_iter().map(|(entries, source)| {
                 let mut outcome = Outcome { runs: 1, ..Outcome::default() };
                 entries
                     .iter()
                     .filter_map(|entry| passed.remove(entry))
                     .for_each(|(_, row)| outcome.coverage.add(&row.coverage));
-                let function = prober.function(corpus.entries[entries[0]].trace.function);
-                (function.path.clone(), tried(source, outcome, Basis::Hunted))
+                tried(corpus.entries[entries[0]].trace.function, source, outcome, Basis::Hunted)
             }));
 
-        chosen.sort_by_key(|one| one.is_extra.then_some(corpus.entries[one.entry].trace.cost));
-        let mut tested = HashSet::new();
+        chosen.sort_by_key(|one| one.is_extra.then_some(corpus.entries[one.entry].trace.cost()));
         let single = chosen.into_iter().filter_map(|Choice { entry, is_extra, .. }| {
-            let ((draft, outcome), entry) = (passed.remove(&entry)?, &corpus.entries[entry]);
-            // After a function's first test, one is filed where it does the most that no other does.
-            let is_usual = tested.insert(entry.trace.function) || is_extra;
-            let sole = entry.trace.goals().filter(|goal| !is_usual && counts[goal] == 1);
-            let function = prober.most_concerned(&entry.program, entry.trace.function, sole);
-            Some((
-                function.path.clone(),
-                tried(
-                    P::source(&draft).to_owned(),
-                    outcome,
-                    if is_extra { Basis::Hunted } else { Basis::Probed },
-                ),
-            ))
+            let ((function, draft), outcome) = passed.remove(&entry)?;
+            let basis = if is_extra { Basis::Hunted } else { Basis::Probed };
+            Some(tried(function, P::source(&draft).to_owned(), outcome, basis))
         });
         single.chain(tables).collect()
     }
 
     fn findings(&self) -> Vec<Finding> {
-        let Search { prober, findings, .. } = &self.search;
+        let Search { executor, findings, .. } = &self.search;
         let mut ranked = Vec::from_iter(findings);
         ranked.sort_by_key(|(_, (cost, _, suspicion))| (suspicion.kind, *cost));
         let mut places = HashSet::new();
         ranked.retain(|(_, (.., one))| one.place.as_ref().is_none_or(|place| places.insert(place)));
         let findings = ranked.into_iter().map(|(&function, (_, program, suspicion))| {
-            prober.finding(function, program, suspicion)
+            executor.finding(function, program, suspicion)
         });
         // Docs whose result is masked are not wrong.
         findings.filter(|one| !one.test.contains(MASK)).take(MOST_FINDINGS).collect()

@@ -14,11 +14,12 @@ use super::untested::{brief, ran_out};
 use crate::domain::text::count;
 use crate::domain::{Coverage, Event, Mutant, Progress};
 use crate::generate::Trail;
-use crate::language::{Author, Language};
-use crate::probe::{Effort, Hunt, Search};
+use crate::language::Language;
+use crate::probe::{Author, Effort, Hunt, Search};
+use crate::store::{Record, Store};
 
 /// How many runs may bring nothing new: where the time has no other use, and where it has.
-const PATIENCE: [usize; 2] = [150_000, 20_000];
+const PATIENCE: [usize; 2] = [600_000, 100_000];
 
 /// For a run whose only budget is of requests.
 const USUAL_EXECUTIONS: usize = 300_000;
@@ -26,8 +27,10 @@ const USUAL_EXECUTIONS: usize = 300_000;
 pub struct Probing<'a, P: Author> {
     pub(super) language: &'a Language,
     pub(super) search: Search<P>,
-    pub(super) hunt: Hunt<P::Arena>,
+    pub(super) hunt: Hunt<P::Mutants>,
     caught: &'a SetOnce<BTreeSet<u32>>,
+    /// Where the corpus is kept. None for a run that must give the same suite each time.
+    pub(super) store: Option<&'a Store>,
     /// False once the hunt has failed.
     hunts: bool,
     side_by_side: bool,
@@ -52,19 +55,36 @@ pub struct Slice {
     pub runs: f64,
 }
 
+/// From the docs, the package's own tests and the last run.
+async fn first_seeds<P: Author>(
+    executor: &mut P,
+    store: Option<&Store>,
+    stop: &CancellationToken,
+) -> Result<Vec<P::Program>> {
+    let examples = stop.run_until_cancelled(executor.examples()).await.transpose()?;
+    let saved = store.map(|store| store.record(Record::Corpus)).transpose()?.flatten();
+    let saved = saved.map(|saved| executor.restore(saved));
+    Ok(saved.into_iter().chain(examples).flatten().collect())
+}
+
+/// None where only the time bounds the probe.
+pub fn most_executions(setup: &Setup) -> Option<usize> {
+    let usual = setup.clock.left().is_none().then_some(USUAL_EXECUTIONS);
+    setup.choices.settings.max_executions.or(usual)
+}
+
 impl<'a, P: Author> Probing<'a, P> {
     pub fn new(probe: P, setup: &'a Setup, progress: &'a Progress) -> Self {
-        let (language, settings) = (&setup.workbench.language, &setup.choices.settings);
-        let usual = setup.clock.left().is_none().then_some(USUAL_EXECUTIONS);
         Self {
-            language,
-            hunt: Hunt::new(probe.arena(), setup.jobs > 1),
+            language: &setup.workbench.language,
+            hunt: Hunt::new(probe.mutants(), setup.jobs > 1),
             search: Search::new(probe, setup.plan.seed),
             caught: &setup.caught,
             hunts: setup.mutates,
             side_by_side: setup.jobs > 1,
-            max_executions: settings.max_executions.or(usual),
-            patience: PATIENCE[usize::from(setup.asks || setup.mutates)] * P::PACE,
+            max_executions: most_executions(setup),
+            store: most_executions(setup).is_none().then_some(&setup.store),
+            patience: PATIENCE[usize::from(setup.asks || setup.mutates)],
             began: setup.began,
             searched: Duration::ZERO,
             shortage: None,
@@ -93,21 +113,24 @@ impl<'a, P: Author> Probing<'a, P> {
         slice: &Slice,
         stop: &CancellationToken,
     ) {
-        let (began, prober) = (Instant::now(), &mut self.search.prober);
-        let seeds = match trails {
-            None => prober.examples(),
-            Some(trails) => prober.read(trails.iter().flat_map(|trail| {
+        let (began, executor) = (Instant::now(), &mut self.search.executor);
+        let answered = trails.map(|trails| {
+            executor.read(trails.iter().flat_map(|trail| {
                 trail.tests.iter().map(|test| (trail.function.path.as_str(), test.source.as_str()))
-            })),
-        };
-        if trails.is_none() {
-            (self.progress)(Event::Note("Searching for inputs".into()));
-        } else if seeds.is_empty() {
-            return;
+            }))
+        });
+        match &answered {
+            None => (self.progress)(Event::Note("Searching for inputs".into())),
+            Some(seeds) if seeds.is_empty() => return,
+            Some(_) => {}
         }
         let (exploring, shrinking) =
             (self.effort(slice, 0.88, stop), self.effort(slice, 1.0, stop));
         let search = async {
+            let seeds = match answered {
+                Some(seeds) => seeds,
+                None => first_seeds(&mut self.search.executor, self.store, &exploring.stop).await?,
+            };
             self.search.explore(seeds, &exploring).await?;
             self.shortage = match exploring.max_executions {
                 _ if exploring.stop.is_cancelled() => Some(ran_out("time", "time-limit")),
@@ -148,7 +171,7 @@ impl<'a, P: Author> Probing<'a, P> {
         }
         (self.progress)(Event::Note("Hunting mutants".into()));
         let (began, effort) =
-            (Instant::now(), Effort { patience: PATIENCE[0] / 3, ..self.effort(slice, 1.0, stop) });
+            (Instant::now(), Effort { patience: PATIENCE[1] * 2, ..self.effort(slice, 1.0, stop) });
         // The package's own tests need the same cores, and what they kill needs no new test.
         within(slice.time.map(|time| time / 2), stop).run_until_cancelled(self.caught.wait()).await;
         let hunted = self.hunt.pursue(&mut self.search, self.caught, &effort).await;
@@ -192,23 +215,24 @@ impl<'a, P: Author> Probing<'a, P> {
 
     /// Of all its programs, however unfit for a test.
     pub(super) fn coverage(&self) -> Coverage {
-        self.search.prober.coverage(self.search.corpus.best.keys().copied())
+        self.search.executor.coverage(self.search.corpus.best.keys().copied())
     }
 
     /// What the tests that it would write now reach, and by path the calls that work among them.
     pub fn achieved(&self) -> (Coverage, HashMap<String, Vec<String>>) {
-        let Search { prober, corpus, .. } = &self.search;
+        let Search { executor, corpus, .. } = &self.search;
         let chosen = Vec::from_iter(
-            corpus.choose(prober.goals()).into_iter().map(|entry| &corpus.entries[entry]),
+            corpus.choose(executor.goals()).into_iter().map(|entry| &corpus.entries[entry]),
         );
         let mut calls = HashMap::<_, Vec<_>>::new();
         for entry in &chosen {
-            let own = calls.entry(prober.function(entry.trace.function).path.clone()).or_default();
+            let own =
+                calls.entry(executor.function(entry.trace.function).path.clone()).or_default();
             own.extend(
-                entry.trace.succeeded.then(|| prober.working_call(&entry.program, &entry.notes)),
+                entry.trace.succeeded.then(|| executor.working_call(&entry.program, &entry.notes)),
             );
         }
-        (prober.coverage(chosen.iter().flat_map(|entry| entry.trace.goals())), calls)
+        (executor.coverage(chosen.iter().flat_map(|entry| entry.trace.goals())), calls)
     }
 
     pub fn survivors(&self) -> Vec<Mutant> {

@@ -54,6 +54,8 @@ struct StoredTest {
     failure: Option<Failure>,
     prompts: Vec<usize>,
     basis: Basis,
+    #[serde(default)]
+    group: Option<String>,
 }
 
 fn digest_of(sources: BTreeMap<String, String>) -> String {
@@ -67,12 +69,13 @@ pub fn keep(
     used: Vec<String>,
 ) -> Result<()> {
     let Some((shard, functions)) = setup.shard.clone() else { return Ok(()) };
-    let test = |Tried { source, outcome, prompts, basis }: &Tried| StoredTest {
+    let test = |Tried { source, outcome, prompts, basis, group }: &Tried| StoredTest {
         source: source.clone(),
         verdict: outcome.verdict,
         failure: outcome.failure.clone(),
         prompts: prompts.clone(),
         basis: basis.clone(),
+        group: group.clone(),
     };
     let own = trails.iter().filter_map(|trail| probed.reasons.get_key_value(&trail.function.path));
     let reasons = own.map(|(path, why)| (path.clone(), why.clone())).collect();
@@ -158,6 +161,7 @@ async fn revalidate(test: StoredTest, prompts: usize, tester: &impl Tester) -> R
         outcome: Rc::new(Outcome { cases: Vec::new(), ..outcome }),
         prompts,
         basis: test.basis,
+        group: test.group,
     })
 }
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::text::nearest;
 use crate::domain::{Function, Problem};
-use crate::language::Role;
+use crate::probe::Role;
 use crate::suite::Changes;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -125,6 +125,7 @@ pub async fn trails(setup: &Setup, tester: &impl Tester) -> Result<Vec<Trail>> {
                     tester.validate(&source).await?
                 });
                 trail.tests.push(Tried {
+                    group: None,
                     source,
                     outcome,
                     prompts: vec![place],

@@ -41,6 +41,8 @@ pub enum Record {
     Used,
     /// The changes to the suite that a run has begun to make.
     Journal,
+    /// The probe's best programs, for the next run to start from.
+    Corpus,
     /// By its number.
     Shard(usize),
 }
@@ -51,6 +53,7 @@ impl Record {
             Self::Results => "results".into(),
             Self::Sources => "sources".into(),
             Self::Used => "used".into(),
+            Self::Corpus => "corpus".into(),
             Self::Journal => "journal".into(),
             Self::Shard(number) => format!("shard {number}"),
         }

@@ -203,12 +203,6 @@ impl Coverage {
         self.inside(span).any(|(_, kind, ran)| kind == Kind::Function && ran)
     }
 
-    /// Of the statements and arms that start within these lines.
-    pub fn within(&self, span: &Span) -> Share {
-        let inside = self.inside(span).filter(|(_, kind, _)| *kind != Kind::Function);
-        Share::of(inside.map(|(.., ran)| if ran { &1 } else { &0 }))
-    }
-
     /// Those of these lines on which a statement or an arm starts that never ran.
     pub fn missed(&self, span: &Span) -> BTreeSet<u32> {
         let missed = self.inside(span).filter(|&(_, kind, ran)| kind != Kind::Function && !ran);
@@ -365,7 +359,6 @@ pub mod tests {
         coverage.raise("index.js", &shape, [(1, 1), (2, 1), (4, 1)]);
         let span = |first_line, last_line| Span { path: "index.js".into(), first_line, last_line };
         assert_eq!([span(1, 5), span(2, 7)].map(|span| coverage.enters(&span)), [true, false]);
-        assert_eq!(coverage.within(&span(1, 4)), Share { covered: 2, total: 3 });
         assert_eq!(coverage.missed(&span(2, 7)), [4, 7].into());
         let runs = [2, 3, 4, 5, 6, 7].map(|line| coverage.runs("index.js", [line, 2, line, 3]));
         assert_eq!(runs, [true, true, false, true, true, false]);

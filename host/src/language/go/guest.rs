@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::build::Binary;
-use super::prober::Check;
+use super::probe::Check;
 use super::toolbox::Overlay;
 use super::{Go, Package};
+use crate::domain::Contact;
 use crate::domain::text::clip;
-use crate::language::Contact;
 use crate::language::hidden::{Variables, Variant};
 use crate::sandbox::{Guest, Report};
 
@@ -64,6 +64,8 @@ pub struct Reply {
     pub place: Option<String>,
     /// Whether it gave a text in which `fmt` complains of its arguments.
     pub garbled: bool,
+    /// Whether only unexported fields show what it did.
+    pub private: bool,
     /// Whether it left a goroutine behind.
     pub leaks: bool,
     pub varies: bool,

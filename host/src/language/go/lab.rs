@@ -14,9 +14,10 @@ use super::guest::{End, Process, Reply, Silence};
 use super::own::{Ending, OwnCase, Trials};
 use super::validate::{CASE_LIMIT, FUEL};
 use super::{Go, Package};
+use crate::domain::Contact;
 use crate::domain::Fate;
 use crate::language::hidden::Variant;
-use crate::language::{Baseline, Contact, Lab, Specimen, Trial, Witness};
+use crate::language::{Baseline, Lab, Specimen, Trial, Witness};
 
 /// So many more labs wait for the package's own tests, if any of those mostly sleep.
 const WAITING_LABS: usize = 10;

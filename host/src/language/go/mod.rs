@@ -12,7 +12,7 @@ mod pin;
 mod place;
 mod preparation;
 mod print;
-mod prober;
+mod probe;
 mod rehearsal;
 mod runner;
 mod selection;

@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 use super::listing::Listed;
 use super::own::{Own, OwnFile, Unfit};
 use super::place::Place;
-use super::prober::{Callee, Kind, Words};
+use super::probe::{Callee, Kind, Words};
 use crate::domain::text::{decode, is_marked};
 use crate::domain::{Coverage, FileCoverage, Function, Mutant, Shape, Span};
 
@@ -198,7 +198,7 @@ impl Package {
             counts,
             analysis,
         };
-        let obstacles = super::prober::obstacles(&package);
+        let obstacles = super::probe::obstacles(&package);
         for (function, obstacle) in package.functions.iter_mut().zip(obstacles) {
             function.obstacle = function.obstacle.take().or(obstacle);
         }

@@ -9,7 +9,7 @@ mod mutants;
 mod native;
 mod package;
 mod print;
-mod prober;
+mod probe;
 mod recall;
 mod repair;
 mod scope;

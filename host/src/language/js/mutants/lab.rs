@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 
 use super::MOST_LIVES;
 use super::plan::{Measured, Plan};
+use crate::domain::Contact;
 use crate::domain::Fate;
 use crate::language::js::JavaScript;
 use crate::language::js::native::RunnerLab;
-use crate::language::{Baseline, Contact, Lab, Specimen, Trial, Witness};
+use crate::language::{Baseline, Lab, Specimen, Trial, Witness};
 use crate::sandbox::Guest;
 
 /// The number of the one case that stands for all the tests which need their real runner.

@@ -11,7 +11,7 @@ use crate::domain::Disagreement;
 use crate::domain::text::clip;
 use crate::language::Pinned;
 use crate::language::js::syntax::{self, Chain, Edit, Tree, quote};
-use crate::language::js::{JavaScript, prober, repair};
+use crate::language::js::{JavaScript, probe, repair};
 
 /// A reader cannot check a longer value.
 const LONGEST: usize = 260;
@@ -80,14 +80,14 @@ fn literal(value: &Value) -> Option<String> {
         Value::Number(number) => {
             let number = number.as_f64()?;
             let is_exact = number.fract() == 0.0 || format!("{number:.7e}").parse() == Ok(number);
-            is_exact.then(|| prober::number(number))?
+            is_exact.then(|| probe::number(number))?
         }
         Value::Array(items) => {
             format!("[{}]", items.iter().map(literal).collect::<Option<Vec<_>>>()?.join(", "))
         }
         Value::Object(fields) => {
             let fields = fields.iter().map(|(key, value)| Some((key, literal(value)?)));
-            prober::object(fields.collect::<Option<Vec<_>>>()?.into_iter())
+            probe::object(fields.collect::<Option<Vec<_>>>()?.into_iter())
         }
         other => other.to_string(),
     })
@@ -117,7 +117,7 @@ fn pinned(source: &str, typescript: bool, observed: &[(usize, Value)]) -> Option
                         format!("assert.{verb}({subject}, {})", tree.text(&call.arguments[1]))
                     }
                     (None, Some(number)) if is_inline => {
-                        prober::near(subject, number).trim_end_matches(';').to_owned()
+                        probe::near(subject, number).trim_end_matches(';').to_owned()
                     }
                     _ => return None,
                 };

@@ -1,0 +1,98 @@
+// Makes a program's values and calls from the data that the host sends. No program is compiled:
+// each piece of code in one is, once.
+'use strict';
+
+const { Callbacks } = require('./callbacks.js');
+const { inFolder } = require('./folder.js');
+
+/** @typedef {any} Data A JSON primitive, or a tag and its parts. The host's `encode.rs` has them. */
+
+/** @typedef {[code: string, receiver: Data, ...given: Data[]]} Step */
+
+/** @typedef {[look: string, files: [string, string][] | null, ...steps: Step[]]} Program */
+
+/**
+ * @typedef {object} Known One load of the package.
+ * @property {(text: string) => any} compile
+ * @property {Record<string, Function>} pieces By their code. A `Map` would be watched for hints.
+ * @property {Map<unknown, number>} targets
+ * @property {Map<unknown, string>} classes
+ */
+
+class Builder {
+  /** @type {unknown[]} What the recording callbacks have got. */
+  calls = [];
+  /** @type {unknown[][]} The same for the one that the test waits for. */
+  dones = [];
+  /** @type {unknown[]} */
+  results = [];
+  /** Whether the test waits for a callback, and whether a call before the last has one of ours. */
+  ends = false;
+  listens = false;
+  callbacks = new Callbacks();
+  /** @type {Function | undefined} */
+  shared;
+
+  /** @param {Known} known */
+  constructor(known) {
+    this.known = known;
+  }
+
+  /** @param {string} code An expression, in which `$r` is a receiver and `$` a list of arguments. */
+  piece(code) {
+    const { pieces, compile } = this.known;
+    return (pieces[code] ??= compile(`($r, $, calls) => (${code})`));
+  }
+
+  /** @type {(data: Data) => any} */
+  value(data) {
+    if (!Array.isArray(data)) return data;
+    const first = data[1];
+    switch (data[0]) {
+      case 'list':
+        return this.values(first);
+      case 'record':
+        return Object.fromEntries(
+          first.map((/** @type {Data} */ one) => [one[0], this.value(one[1])]),
+        );
+      case 'result':
+        return this.results[first];
+      case 'code':
+        return this.piece(first)(null, this.values(data.slice(2)));
+      case 'function': {
+        const make = () => this.callbacks.watch(data[2], this.piece(first)(null, [], this.calls));
+        return data[3] ? (this.shared ??= make()) : make();
+      }
+      case 'path':
+        return inFolder(first);
+      case 'done':
+        this.ends = true;
+        return (/** @type {unknown[]} */ ...given) => void this.dones.push(given);
+    }
+    return undefined;
+  }
+
+  /** @param {Data[]} all */
+  values(all) {
+    return all.map((one) => this.value(one));
+  }
+
+  /** @type {(step: Step, given: unknown[]) => unknown} `given` starts with the receiver. */
+  call(step, given) {
+    return this.piece(step[0])(given[0], given.slice(1));
+  }
+
+  /**
+   * Runs all but the last step.
+   * @param {Step[]} steps
+   * @returns {unknown[]} That one's receiver and arguments.
+   */
+  prepare(steps) {
+    for (const step of steps.slice(0, -1))
+      this.results.push(this.call(step, this.values(step.slice(1))));
+    this.listens = this.ends || this.callbacks.records();
+    return this.values(steps[steps.length - 1].slice(1));
+  }
+}
+
+module.exports = { Builder };

@@ -1,0 +1,201 @@
+// The probe's worker: loads the package once, then runs the programs that the host sends.
+'use strict';
+
+const path = require('node:path');
+const { receive, send, awaitJob, clip } = require('../channel.js');
+const { refill, allowance } = require('../fuel.js');
+const { install } = require('../loader.js');
+const { prepare } = require('../project/manner.js');
+const { watchChance } = require('../runner/chance.js');
+const { watchClock } = require('../runner/clock.js');
+const { watchMachine } = require('../runner/machine.js');
+const { watchVariables } = require('../runner/variables.js');
+const { hideStandIns } = require('./callbacks.js');
+const { hide } = require('./privacy.js');
+const { watchErrors } = require('./errors.js');
+const { execute } = require('./execute.js');
+const { glance } = require('./glance.js');
+const goals = require('./goals.js');
+const { ration } = require('./loops.js');
+const { Outbox } = require('./outbox.js');
+const { probe } = require('./signs.js');
+const { enclose, catchUp, noteLoaded, pending, world } = require('./world.js');
+const { holdsAbroad } = require('./zones.js');
+
+/** For a `patient` look, which is a close one with far more fuel than a test may use. */
+const MUCH_FUEL = 3_000_000;
+
+/** In milliseconds: how far apart two readings of the clock may be on a busy machine. */
+const SLOW_READING = 250;
+
+/**
+ * @typedef {object} Job
+ * @property {import('../hooks.js').Setup} setup Its one test exports `compile`.
+ * @property {boolean} compares Whether the package has mutants in it, in place of counters.
+ * @property {[string, boolean][]} targets The code for each function, and whether it is a class.
+ * @property {Record<string, string[]>} hidden The private members of each class, by its name.
+ * @property {string[] | null} documented The fields that the docs or the types name.
+ * @property {Parameters<typeof watchChance>[0]} chance
+ * @property {import('../runner/clock.js').Plan} clock
+ * @property {string | null} zone
+ * @property {boolean} elsewhere Whether the machine seems to be another.
+ */
+
+/** The package is loaded again and again, so only what stays hot is worth optimising. */
+function delayOptimising() {
+  const [major, minor] = process.versions.v8.split('.').map(Number);
+  const isOld = major * 100 + minor < 1105;
+  const flag = isOld ? '--interrupt-budget=2000000' : '--invocation-count-for-turbofan=20000';
+  require('node:v8').setFlagsFromString(flag);
+}
+
+async function main() {
+  delayOptimising();
+  /** @type {Job} */
+  const job = awaitJob();
+  if (job.zone) process.env.TZ = job.zone;
+  const importModule = (/** @type {string} */ url) => import(url);
+  const surroundings = { folder: path.dirname(__dirname), importModule };
+  const project = await prepare(job.setup, surroundings);
+  Object.defineProperty(globalThis, '__probe', { value: probe });
+  Object.defineProperty(globalThis, '__testwright', { value: { counters: goals.counters } });
+  /** @type {Set<string>} What the run in hand has used that is not the same everywhere. */
+  const sources = new Set();
+  const chance = watchChance(job.chance, () => sources.add('chance'));
+  let isSlow = false;
+  const moveClock = watchClock(job.clock, (source) => {
+    sources.add(source);
+    if (isSlow && source === 'clock') moveClock(SLOW_READING);
+  });
+  watchMachine(job.elsewhere, () => sources.add('machine'));
+  const variables = watchVariables([], () => world.running);
+  chance.watchCrypto();
+  watchErrors();
+  hideStandIns();
+  hide(job.hidden, job.documented);
+  enclose(job.setup.root, moveClock);
+
+  const loader = install(job.setup, { ...surroundings, project });
+  const [file] = Object.keys(job.setup.tests);
+
+  /**
+   * @param {number} life
+   * @param {number} limit
+   * @returns {Promise<import('./build.js').Known>}
+   */
+  async function load(life = 0, limit = Infinity) {
+    await catchUp();
+    loader.forget();
+    refill(limit);
+    const { compile } = await loader.load(file, life);
+    const [targets, classes] = [new Map(), new Map()];
+    for (const [number, [code, isClass]] of job.targets.entries()) {
+      try {
+        const value = compile(code);
+        targets.set(value, number);
+        if (isClass) classes.set(value.prototype, code);
+      } catch {
+        // Its programs will fail too.
+      }
+    }
+    noteLoaded();
+    world.spoiled = false;
+    return { compile, pieces: Object.create(null), targets, classes };
+  }
+
+  /**
+   * @param {import('./build.js').Program} program
+   * @param {import('./build.js').Known} known
+   * @param {boolean} closely
+   * @param {{limit?: number, travels?: boolean}} manner With no `limit`, a loop that seldom ends is
+   *   given up early. With `travels`, a program that uses the time zone also runs in another, and
+   *   one that reads the clock also runs slowly.
+   */
+  async function run(program, known, closely, { limit, travels }) {
+    const once = async () => {
+      chance.beginCase();
+      const note = limit ? void refill(limit) : ration(allowance(0));
+      const ran = await execute(program, known, closely);
+      note?.(ran.fault !== 'endless');
+      return ran;
+    };
+    sources.clear();
+    const ran = await once();
+    if (sources.size === 0) return ran;
+    const [usesZone, usesClock] = [sources.delete('zone'), sources.delete('clock')];
+    const isLocal = async () => usesZone && !(await holdsAbroad(ran.seen, once));
+    const isTimed = async () => {
+      if (!usesClock) return false;
+      isSlow = true;
+      const slowly = await once().finally(() => (isSlow = false));
+      return JSON.stringify(slowly.seen) !== JSON.stringify(ran.seen);
+    };
+    const wavers =
+      sources.size > 0 || (travels && !ran.fault && ((await isLocal()) || (await isTimed())));
+    ran.signs.push('varies', ...(wavers ? ['wavers'] : []));
+    return ran;
+  }
+
+  /**
+   * The same in the thin tier. Null if that will not do, and `catchUp` is then due.
+   * @type {(program: import('./build.js').Program, known: import('./build.js').Known, limit?: number) => ReturnType<typeof glance>}
+   */
+  function skim(program, known, limit) {
+    if (sources.size > 0) sources.clear();
+    chance.beginCase();
+    const note = limit ? void refill(limit) : ration(allowance(0));
+    const ran = glance(program, known, job.compares);
+    note?.(ran?.fault !== 'endless');
+    if (sources.has('chance') || sources.has('machine')) ran?.signs.push('wavers');
+    return ran;
+  }
+
+  if (job.compares)
+    return require('./compare.js').serve({ load, run, skim, restore: variables.take });
+  const lingers = () => world.spoiled && pending().length > 0;
+  let known = await load();
+  send({ loaded: goals.take() });
+  for (let batch = receive(); batch; batch = receive()) {
+    const outbox = new Outbox(batch.careful);
+    world.spoiled ||= batch.afresh;
+    for (const program of batch.programs) {
+      // Every later run would wait for it in vain, so the host must start another worker.
+      if (lingers()) return (outbox.flush(), send({ failed: 'work of a run never ends' }));
+      // Loading asks the host questions, so it cannot follow a batch's last answer.
+      if (world.spoiled) known = await load();
+      const look = program[0];
+      const brief = look === 'glance' && skim(program, known);
+      if (brief) {
+        const { hits, fault, signs, miscasts, kinds } = brief;
+        const used = variables.take();
+        outbox.add([goals.abbreviate(hits), fault, signs, miscasts, kinds, used, null, null]);
+        continue;
+      }
+      if (look === 'glance') await catchUp();
+      if (world.spoiled) known = await load();
+      const closely = look === 'close' || look === 'patient';
+      const manner = { limit: look === 'patient' ? MUCH_FUEL : undefined, travels: closely };
+      const { hits, fault, signs, kinds, seen, ...more } = await run(
+        program,
+        known,
+        closely,
+        manner,
+      );
+      if (world.spoiled) signs.push(lingers() ? 'lingers' : 'spoils');
+      const close = more.shapes && [more.message, more.hints, more.shapes];
+      outbox.add([
+        goals.abbreviate(hits),
+        fault,
+        signs,
+        more.miscasts,
+        kinds,
+        variables.take(),
+        seen,
+        close,
+      ]);
+    }
+    outbox.flush();
+  }
+}
+
+main().catch((error) => send({ failed: clip(String(error), 600) }));

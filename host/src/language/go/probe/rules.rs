@@ -1,0 +1,177 @@
+//! What a run reached, which rules apply to it, and whether it shows a bug.
+
+use super::check::{self, SECONDARY};
+use super::kinds::Form;
+use super::supply::Supply;
+use super::value::{Program, Shape, Value};
+use super::{Probe, Ran};
+use crate::domain::text::clip;
+use crate::domain::{FindingKind, Suspicion};
+use crate::language::go::guest::{End, Reply};
+use crate::probe::{Rule, Rules, Trace};
+
+/// With more than these, only its callers know what the arguments of an unexported function mean.
+const MOST_INNER_ARGUMENTS: usize = 5;
+
+/// For one program.
+const MOST_CONTROLS: usize = 6;
+
+impl Probe<'_> {
+    pub(super) fn trace(&self, program: &Program, ran: &Ran) -> Trace {
+        let (supply, call) = (self.supply(program), &program.call);
+        let trace = Trace {
+            rules: Rules::only(Rule::Unfinished),
+            reading: supply.cost(call),
+            function: program.function,
+            preparations: call
+                .preparations()
+                .filter(|one| one.callee().is_some_and(|one| supply.declared(one).is_some()))
+                .count(),
+            effect: self.effect(program),
+            ..Trace::default()
+        };
+        let reply = match ran {
+            Some(Ok(reply)) => reply,
+            Some(Err(death)) if !death.is_exit => {
+                let finding = supply.suspect(call, FindingKind::Hang, death.message.clone(), None);
+                return Trace { finding, ..trace };
+            }
+            _ => return trace,
+        };
+        let (package, counters) = (supply.package, supply.package.counters());
+        let hits = reply.hits().filter(|&(counter, _)| counter < counters);
+        let class = |count: u32| count.saturating_sub(1).min(2) + u32::from(count > 7);
+        let hits = hits.map(|(counter, count)| (package.first_goal + counter) * 4 + class(count));
+        if let obstacle @ Some(_) = self.go.hidden(package).of_reading(&reply.variables.running) {
+            return Trace {
+                hits: hits.collect(),
+                rules: Rules::only(Rule::Outside),
+                obstacle,
+                ..trace
+            };
+        }
+        Trace {
+            hits: hits.collect(),
+            rules: supply.rules(call, reply),
+            succeeded: reply.end == End::Well,
+            finding: if reply.end == End::Crash { supply.crash(call, reply) } else { None },
+            ..trace
+        }
+    }
+
+    /// The method that last changed its first argument.
+    pub(super) fn effect(&self, program: &Program) -> Option<usize> {
+        let callee = program.call.parts.first()?.history().1.last()?.callee()?;
+        self.numbers.get(&(self.targets[program.function].0, callee)).copied()
+    }
+}
+
+/// The same call without one of its steps or fields, each with the rule for one that does not matter.
+pub fn controls(value: &Value) -> Vec<(Rule, Value)> {
+    let mut all = Vec::new();
+    for (place, part) in value.parts.iter().enumerate() {
+        let with = |part: Value| {
+            let mut whole = value.clone();
+            whole.parts[place] = part;
+            whole
+        };
+        match (&value.shape, &part.shape) {
+            (Shape::Used, Shape::Step(_)) => {
+                let mut less = value.clone();
+                less.parts.remove(place);
+                all.push((
+                    Rule::IdleStep,
+                    if less.parts.len() == 1 { less.parts.remove(0) } else { less },
+                ));
+            }
+            (Shape::Record, _)
+                if !part.is_zero()
+                    && value.parts.iter().filter(|one| !one.is_zero()).count() > 1 =>
+            {
+                all.push((Rule::UnusedInput, with(part.with(Shape::Zero))))
+            }
+            _ => {}
+        }
+        all.extend(controls(part).into_iter().map(|(rule, less)| (rule, with(less))));
+    }
+    all.truncate(MOST_CONTROLS);
+    all
+}
+
+/// Whether a control shows that its rule applies.
+pub fn is_idle(rule: Rule, whole: &Reply, control: &Reply) -> bool {
+    whole.end == control.end
+        && check::choose(&whole.checks, &[]).iter().all(|one| control.checks.contains(one))
+        && (rule == Rule::IdleStep || whole.hits().eq(control.hits()))
+}
+
+impl Supply<'_> {
+    fn rules(&self, call: &Value, reply: &Reply) -> Rules {
+        let (analysis, callee) = (&self.package.analysis, call.callee().unwrap_or(0));
+        let results = &self.callee(callee).results;
+        let is_nameless = |name: &String| !analysis.globals.contains_key(name);
+        // A function with a result may only be filling a cache, if that is all that it changes.
+        let is_lasting = |name: &String| is_nameless(name) || !analysis.renewals.contains_key(name);
+        let leaves_marks = reply.changed.iter().any(is_nameless)
+            || reply.touched.iter().any(is_lasting)
+                && (reply.touched.len() > 1 || results.is_empty());
+        match reply.end {
+            End::Crash => return Rules::only(Rule::Crash),
+            _ if leaves_marks => return Rules::only(Rule::Outside),
+            End::Well | End::Error | End::Panic => {}
+            _ => return Rules::only(Rule::Unfinished),
+        }
+        // A call on an interface may go to another type's method.
+        let own = self.declared(callee).map(|function| function.counter);
+        // It shows only that nothing has set a variable yet.
+        let is_blank = reply.dull
+            && call.parts.is_empty()
+            && results.iter().all(|&kind| self.kinds()[kind].is_basic());
+        let is_inner = self.is_inner(call);
+        let texts = call.all().into_iter().filter_map(|one| match &one.shape {
+            Shape::Text(text) => Some(self.lexicon.rules(std::str::from_utf8(text).ok()?)),
+            _ => None,
+        });
+        let rules = Rules::of([
+            (Rule::Unfinished, reply.leaks && call.all().into_iter().any(|one| self.is_brief(one))),
+            (Rule::WrongFunction, reply.hits().all(|(counter, _)| Some(counter) != own)),
+            (Rule::Garbage, is_inner && self.has_innards(call)),
+            (Rule::ShowsNothing, reply.rank == 0),
+            (Rule::ShowsLittle, reply.rank < SECONDARY || is_blank),
+            (Rule::ShowsLittle, is_inner && call.parts.len() > MOST_INNER_ARGUMENTS),
+            (Rule::PinsPrivate, reply.private && self.has_surface),
+            (Rule::Miscast, reply.garbled),
+            (Rule::Misfit, self.is_misfit(call)),
+            (Rule::PrivateHelper, is_inner),
+            (Rule::SideEffect, reply.changed.len() + reply.touched.len() > 0),
+            (Rule::DullResult, reply.dull),
+        ]);
+        texts.fold(rules, Rules::and)
+    }
+
+    fn crash(&self, call: &Value, reply: &Reply) -> Option<Suspicion> {
+        // An index that is out of range is the caller's fault, if the caller gave it.
+        let is_given = |part: &Value| matches!(part.shape, Shape::Int(index) if reply.message.contains(&format!("range [{index}]")));
+        // So is the wrong implementation of an interface.
+        let is_mixed = reply.message.starts_with("interface conversion")
+            && call.parts.iter().any(|part| self.kind(part).form == Form::Interface);
+        if is_mixed || call.parts.iter().any(is_given) {
+            return None;
+        }
+        let at = reply.place.as_ref().map(|place| format!(" at {}", clip(place, 80)));
+        let message =
+            format!("panics{} with {}", at.unwrap_or_default(), clip(&reply.message, 200));
+        let place = reply.place.as_ref().map(|place| format!("{}/{place}", self.package.path));
+        self.suspect(call, FindingKind::Crash, message, place)
+    }
+
+    fn suspect(
+        &self,
+        call: &Value,
+        kind: FindingKind,
+        message: String,
+        place: Option<String>,
+    ) -> Option<Suspicion> {
+        self.is_reasonable(call).then_some(Suspicion { kind, message, expected: None, place })
+    }
+}

@@ -1,0 +1,204 @@
+//! Takes programs from other people's code and from earlier runs, and makes tests of them.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use anyhow::Result;
+use fastrand::Rng;
+use serde_json::{Value as Json, json};
+
+use super::encode::Look;
+use super::mutants::Mutants;
+use super::program::{Program, Step, Value};
+use super::seen::Observation;
+use super::table::Row;
+use super::worker::{Pool, Reload};
+use super::{Notes, Probe};
+use crate::domain::{Coverage, Finding, Function, Suspicion};
+use crate::probe::{Author, Commission, Executor, Lanes};
+
+/// A package that takes longer, as with a page around it, would use up a short time limit.
+const SLOW_LOAD: Duration = Duration::from_millis(500);
+
+/// So many examples, and as many new programs, run before the examples are read for good, to find the methods that they call.
+const MOST_TRIALS: usize = 60;
+
+pub const FRESH_WORDS: [&str; 12] = [
+    "gizmo", "widget", "sprocket", "gadget", "doodad", "trinket", "gimbal", "grommet", "tappet",
+    "spigot", "gasket", "ratchet",
+];
+
+/// A program's test.
+pub struct Draft {
+    source: String,
+    /// The same as a row of a table, if it can be one.
+    row: Option<Row>,
+}
+
+impl Probe<'_> {
+    /// What each program does alike in another order, twice over, and elsewhere.
+    async fn steady(&mut self, programs: &[(Program, &Notes)]) -> Result<Vec<Option<Observation>>> {
+        let times = |notes: &Notes| if notes.varies { 6 } else { 2 };
+        let mut order =
+            Vec::from_iter((0..programs.len()).flat_map(|one| vec![one; times(programs[one].1)]));
+        let mut agreed: Vec<Option<Option<Observation>>> = vec![None; programs.len()];
+        for elsewhere in [false, true] {
+            let encode =
+                |&one: &usize| self.known.encode(&programs[one].0, Look::Close, String::new);
+            let encoded = Vec::from_iter(order.iter().map(encode));
+            let mut worker =
+                Pool::new(self.js, &self.job(elsewhere), Lanes { count: 1, ..self.lanes });
+            let runs = worker.run(&mut self.ledger, &encoded, Reload::Never).await?;
+            for (&one, ran) in order.iter().zip(runs) {
+                let seen = ran.ok().filter(|ran| ran.fault.is_none()).and_then(|ran| ran.seen);
+                agreed[one] = Some(match (agreed[one].take(), seen) {
+                    (None, seen) => seen.map(|seen| *seen),
+                    (Some(Some(before)), Some(seen))
+                        if programs[one].1.varies || before.is_like(&seen) =>
+                    {
+                        before.and(&seen)
+                    }
+                    _ => None,
+                });
+            }
+            order.reverse();
+        }
+        // What one showed at first may have been a matter of timing.
+        let still_tells = |(seen, (_, notes)): (Option<Option<Observation>>, &(_, &Notes))| {
+            seen.flatten().filter(|seen| !seen.is_silent() || notes.is_opaque)
+        };
+        Ok(agreed.into_iter().zip(programs).map(still_tells).collect())
+    }
+}
+
+impl<'js> Author for Probe<'js> {
+    type Mutants = Mutants<'js>;
+    type Draft = Draft;
+
+    fn mutants(&self) -> Mutants<'js> {
+        Mutants::new(self.js, self.job(false), self.lanes)
+    }
+
+    fn function(&self, number: usize) -> &Function {
+        let targets = &self.known.targets;
+        &targets[targets[number].maker.unwrap_or(number)].function
+    }
+
+    fn group(&self, number: usize) -> Option<&str> {
+        let target = &self.known.targets[number];
+        target.maker.map(|_| target.function.title.as_str())
+    }
+
+    async fn open(&mut self) -> Result<()> {
+        if self.js.load_time() > SLOW_LOAD {
+            self.workers.open(&mut self.ledger).await
+        } else {
+            Ok(())
+        }
+    }
+
+    async fn examples(&mut self) -> Result<Vec<Program>> {
+        let (pages, listed) = (std::mem::take(&mut self.unread), self.functions());
+        let (programs, mut callees) = (self.known.study(&pages), HashSet::new());
+        let random = &mut Rng::with_seed(0);
+        let mut firsts = programs.clone();
+        firsts.sort_by_cached_key(|one| !callees.insert(one.last().callee.clone()));
+        let made = (0..2 * listed).filter_map(|turn| self.generate(turn / 2, random));
+        let trials =
+            Vec::from_iter(firsts.into_iter().take(MOST_TRIALS).chain(made.take(MOST_TRIALS)));
+        self.execute(&trials, Look::Trial).await?;
+        Ok(if self.functions() > listed { self.known.study(&pages) } else { programs })
+    }
+
+    fn read<'a>(&mut self, pieces: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Program> {
+        let paths = self.known.targets.iter().map(|target| target.function.path.as_str());
+        let numbers = HashMap::<_, _>::from_iter(paths.zip(0..));
+        pieces
+            .filter_map(|(path, code)| Some(self.known.programs_in(code, *numbers.get(path)?)))
+            .flatten()
+            .collect()
+    }
+
+    fn save(&self, programs: &[&Program]) -> Json {
+        let paths = self.known.targets.iter().map(|target| &target.function.path);
+        json!([Vec::from_iter(paths), programs])
+    }
+
+    fn restore(&self, saved: Json) -> Vec<Program> {
+        let (paths, programs): (Vec<String>, Vec<Program>) =
+            serde_json::from_value(saved).unwrap_or_default();
+        let targets = self.known.targets.iter().enumerate();
+        let callable = targets.filter(|(_, one)| one.role != crate::probe::Role::Excluded);
+        let numbers =
+            HashMap::<_, _>::from_iter(callable.map(|(at, one)| (&one.function.path, at)));
+        let number = |old: usize| numbers.get(paths.get(old)?).copied();
+        programs.into_iter().filter_map(|program| program.retargeted(number)).collect()
+    }
+
+    fn coverage(&self, goals: impl Iterator<Item = u32>) -> Coverage {
+        self.js.coverage([&self.ledger.counts(goals.chain(self.ledger.goals.free.iter().copied()))])
+    }
+
+    fn called(&self, program: &Program) -> Vec<usize> {
+        program.0.iter().filter_map(Step::target).collect()
+    }
+
+    async fn tests(&mut self, all: &[Commission<'_, Self>]) -> Result<Vec<Option<(usize, Draft)>>> {
+        let named = Vec::from_iter(all.iter().map(|(program, notes, _)| {
+            let word = FRESH_WORDS[self.words_taken % FRESH_WORDS.len()];
+            self.words_taken += usize::from(program.has(Value::is_fresh));
+            (program.with_fresh(word), *notes)
+        }));
+        let (seen, esm) = (self.steady(&named).await?, self.js.package.style.esm);
+        let tests = all
+            .iter()
+            .zip(&seen)
+            .map(|((program, notes, _), seen)| (*program, *notes, seen.as_ref()));
+        let contrasts = self.contrasts(&Vec::from_iter(tests));
+        let mut titles = HashSet::new();
+        let each = all.iter().zip(named).zip(seen.iter().zip(contrasts));
+        let drafts = each.map(|(((program, notes, proofs), (named, _)), (seen, contrast))| {
+            // A proof holds the word that its own run used.
+            let proofs = if **program == named { &proofs[..] } else { &[] };
+            let seen = seen.as_ref()?;
+            let mut choices = self.known.titles(&named, seen, &contrast);
+            let is_free = |title: &String| titles.insert((contrast.function, title.clone()));
+            let title = choices.swap_remove(choices.iter().position(is_free).unwrap_or(0));
+            let source = self.known.test(&title, &named, notes, seen, proofs, &contrast, esm)?;
+            Some((contrast.function, Draft { source, row: self.known.row(program, seen, proofs) }))
+        });
+        Ok(drafts.collect())
+    }
+
+    async fn breaking_types(&self, programs: &[&Program]) -> Result<Vec<bool>> {
+        self.refused_by_checker(programs).await
+    }
+
+    fn source(draft: &Draft) -> &str {
+        &draft.source
+    }
+
+    fn tables(&self, drafts: Vec<(usize, &Draft)>) -> Vec<(Vec<usize>, String)> {
+        let rows = drafts.into_iter().filter_map(|(key, draft)| Some((key, draft.row.as_ref()?)));
+        self.known.tables(rows.collect(), self.js.package.style.esm)
+    }
+
+    fn reproduction(&self, program: &Program) -> String {
+        self.known.reproduction(program)
+    }
+
+    fn working_call(&self, program: &Program, notes: &Notes) -> String {
+        let result = notes.result.as_ref().map(|result| format!(" // gives {result}"));
+        format!("{};{}", self.reproduction(program), result.unwrap_or_default())
+    }
+
+    fn finding(&self, function: usize, program: &Program, suspicion: &Suspicion) -> Finding {
+        Finding {
+            function: self.function(function).path.clone(),
+            kind: suspicion.kind,
+            reproduction: self.reproduction(program),
+            message: suspicion.message.clone(),
+            test: self.known.skipped_test(program, suspicion, self.js.package.style.esm),
+        }
+    }
+}

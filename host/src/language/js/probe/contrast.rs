@@ -1,0 +1,113 @@
+//! What sets each test apart from the others of its function, for its title and its assertions.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::conditions::{Arm, arms};
+use super::program::{Program, Text, Value};
+use super::seen::{Observation, Seen};
+use super::{Notes, Probe};
+use crate::language::js::package::is_typescript;
+use crate::probe::subjects;
+
+#[derive(Clone, Default)]
+pub struct Contrast {
+    /// The one that the test is about.
+    pub function: usize,
+    /// The step that calls it, if that is not the last.
+    pub step: Option<usize>,
+    /// The last one in the function's code that no test before it meets, and that some other does not.
+    pub condition: Option<String>,
+    /// What a comment says of such a branch, there or in the code that it calls.
+    pub remark: Option<String>,
+    /// What the function's first test gets, where both get objects that are too large to be written out.
+    pub usual: Option<Seen>,
+}
+
+/// With what it was seen to do, if it does the same each time.
+type Test<'a> = (&'a Program, &'a Notes, Option<&'a Observation>);
+
+/// By file, and by the line and column of the first statement in each.
+type Arms = HashMap<String, BTreeMap<[u32; 2], Arm>>;
+
+impl Probe<'_> {
+    pub(super) fn contrasts(&self, tests: &[Test]) -> Vec<Contrast> {
+        let known = &self.known;
+        let calls = Vec::from_iter(tests.iter().map(|(program, ..)| {
+            let effect = known.effect(program).and_then(|step| program.0[step].target());
+            (known.subject(program, program.0.len() - 1), effect)
+        }));
+        let (mut all, mut by_function) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for (place, function) in subjects(&calls).into_iter().enumerate() {
+            let step = known.effect(tests[place].0).filter(|_| function != calls[place].0);
+            all.push(Contrast { function, step, ..Contrast::default() });
+            by_function
+                .entry(function)
+                .or_default()
+                .extend(tests[place].2.map(|seen| (place, seen)));
+        }
+        let mut arms = Arms::new();
+        for own in by_function.into_values().filter(|own| own.len() > 1) {
+            let mut large =
+                own.iter().filter(|(_, seen)| !seen.threw && seen.value.short_literal().is_none());
+            if let Some((_, first)) = large.next() {
+                let others =
+                    large.filter(|(_, seen)| seen.value.difference(&first.value).is_some());
+                others.for_each(|(place, _)| all[*place].usual = Some(first.value.clone()));
+            }
+            let goals =
+                |place: usize| BTreeSet::from_iter(tests[place].1.hits.iter().map(|hit| hit / 4));
+            let common =
+                own.iter().map(|(place, _)| goals(*place)).reduce(|one, next| &one & &next);
+            let mut met = common.unwrap_or_default();
+            for &(place, _) in &own {
+                let first = goals(place).into_iter().filter(|goal| met.insert(*goal));
+                self.explain(&mut all[place], tests[place].0, first, &mut arms);
+            }
+        }
+        all
+    }
+
+    /// By the `goals` that a test is the first to reach.
+    fn explain(
+        &self,
+        contrast: &mut Contrast,
+        program: &Program,
+        goals: impl Iterator<Item = u32>,
+        known: &mut Arms,
+    ) {
+        let mut counts = self.ledger.counts(goals);
+        counts.retain(|(_, rises)| !rises.is_empty());
+        let (coverage, mut remarks) = (self.js.coverage([&counts]), Vec::new());
+        // With other input, a title must say that too.
+        let is_alone = program.0.iter().map(|step| step.arguments.len()).sum::<usize>() == 1;
+        let span = self.known.targets[contrast.function].function.location.as_ref();
+        for (path, counters) in coverage.reached_by_base().chain(coverage.reached_beyond_base()) {
+            let arms = known.entry(path.to_owned()).or_insert_with(|| {
+                let file = self.js.package.root.join(path);
+                arms(&self.js.package.read(&file).unwrap_or_default(), is_typescript(&file))
+            });
+            let statements = coverage.shape(path).map_or(&[][..], |shape| &shape.statements);
+            let starts = counters.into_iter().filter_map(|counter| statements.get(counter));
+            for arm in starts.filter_map(|[line, column, ..]| arms.get(&[*line, *column])) {
+                let is_own = span.is_some_and(|span| span.holds(path, arm.function_line))
+                    && contrast.step.is_none();
+                // An option is the cause only where the test passes it.
+                let is_passed = |phrase: &str| {
+                    let is_it =
+                        |(key, _): &(Text, _)| phrase.starts_with(&format!("the {key} option"));
+                    program.has(
+                        |value| matches!(value, Value::Object(fields) if fields.iter().any(is_it)),
+                    )
+                };
+                let phrase = arm
+                    .phrase
+                    .as_ref()
+                    .filter(|phrase| is_own && arm.ends || is_alone && is_passed(phrase));
+                contrast.condition = phrase.cloned().or(contrast.condition.take());
+                remarks.extend(arm.remark.clone());
+            }
+        }
+        // Of several, none says what the test is about.
+        contrast.remark = remarks.pop().filter(|_| remarks.len() < 2);
+    }
+}

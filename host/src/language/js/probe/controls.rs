@@ -1,0 +1,93 @@
+//! A reader expects each part of a test to matter. A control is the same program without one part.
+
+use super::knowledge::Knowledge;
+use super::parameter;
+use super::program::{Program, Site, Value};
+use super::reply::Reply;
+use super::types::Type;
+use crate::probe::{Rule, Rules};
+
+/// For one program's values.
+const MOST_CONTROLS: usize = 8;
+
+/// The part that a control lacks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Step,
+    /// An optional argument, or a field of one.
+    Option,
+    /// Any other field.
+    Data,
+}
+
+impl Part {
+    /// Much input gives the same error or the same truth value, so there the path must be the same too.
+    pub fn rules(self, whole: &Reply, control: &Reply) -> Rules {
+        let Some((ours, theirs)) = whole.seen.as_ref().zip(control.seen.as_ref()) else {
+            return Rules::default();
+        };
+        let is_coarse = ours.threw || ours.value.kind() == Some("boolean");
+        let is_same = ours.asserts_the_same(theirs) && control.fault.is_none();
+        Rules::of([
+            (Rule::IdleStep, is_same && self == Self::Step),
+            (
+                Rule::UnusedInput,
+                is_same && (whole.hits == control.hits || whole.kinds != control.kinds),
+            ),
+            (Rule::IdleOption, is_same && self == Self::Option && !is_coarse),
+        ])
+    }
+}
+
+impl Knowledge {
+    pub fn controls(&self, program: &Program) -> Vec<(Part, Program)> {
+        let steps = program.0[..program.0.len() - 1].iter().enumerate();
+        let steps = steps.filter(|(number, _)| self.is_for_effect(program, *number));
+        let mut all = Vec::from_iter(
+            steps.map(|(number, step)| (Part::Step, program.without(number, &step.receiver))),
+        );
+        if !self.examples.contains(program) {
+            let sites = program.sites().into_iter();
+            let values = sites.flat_map(|(site, value)| self.without_value(program, site, value));
+            all.extend(values.take(MOST_CONTROLS));
+        }
+        all
+    }
+
+    fn without_value(&self, program: &Program, site: Site, value: &Value) -> Vec<(Part, Program)> {
+        let (step, place) = (&program.0[site[0]], site[1]);
+        let parameters = self.parameters_of(step, &[]).unwrap_or_default();
+        let parameter = parameter::at(&parameters, place);
+        let is_optional = parameter
+            .is_none_or(|one| one.optional && !one.rest || self.may_omit(step, place, one));
+        let is_option = is_optional && (place > 0 || value.kind() == "object") && step.is_call();
+        let mut all = Vec::new();
+        match value {
+            Value::Object(fields) if !fields.is_empty() => {
+                let ty = self.type_at(program, &site).unwrap_or(Type::Any);
+                let without = |is_gone: &dyn Fn(usize, &str) -> bool| {
+                    let kept =
+                        fields.iter().enumerate().filter(|(at, (key, _))| !is_gone(*at, key));
+                    let less = Value::Object(kept.map(|(_, field)| field.clone()).collect());
+                    (less != *value && self.types.allows(&ty, &less))
+                        .then(|| program.with(&site, less).settle())
+                };
+                let part = if is_option && site.len() == 2 { Part::Option } else { Part::Data };
+                let is_read = |key: &str| part == Part::Option || self.evidence.is_field(key);
+                let each = (0..fields.len())
+                    .filter_map(|gone| without(&|at, key| at == gone && is_read(key)));
+                all.extend(each.map(|control| (part, control)));
+                // One entry of a table may be there only to be passed over.
+                all.extend(without(&|_, key| !is_read(key)).map(|control| (Part::Data, control)));
+            }
+            Value::Undefined | Value::Done | Value::Spy { .. } => {}
+            _ if is_option && site.len() == 2 && step.target().is_some() => {
+                let mut less = program.with(&site, Value::Undefined);
+                less.0[site[0]].arguments.pop_if(|last| *last == Value::Undefined);
+                all.push((Part::Option, less.settle()));
+            }
+            _ => {}
+        }
+        all
+    }
+}

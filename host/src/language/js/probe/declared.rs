@@ -1,0 +1,129 @@
+//! What the package declares of its functions, as the TypeScript checker has it.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::Probe;
+use super::author::FRESH_WORDS;
+use super::code::{self, Names};
+use super::knowledge::{Knowledge, RESERVED};
+use super::parameter::Parameter;
+use super::program::{Program, Text};
+use super::types::{Type, Types};
+use crate::language::js::imports::{self, Import, What};
+
+/// One overload.
+#[derive(Deserialize)]
+pub struct Form {
+    parameters: Vec<Stated>,
+    pub result: Type,
+}
+
+#[derive(Deserialize)]
+struct Stated {
+    name: String,
+    #[serde(rename = "type")]
+    ty: Type,
+    optional: bool,
+    rest: bool,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Declared {
+    /// By path.
+    pub functions: HashMap<String, Vec<Form>>,
+    pub named: Types,
+    /// By name, those of objects that only a call gives.
+    pub methods: Vec<(Text, Vec<Form>)>,
+}
+
+impl Form {
+    /// `written` are the function's parameters as its code has them, with our guesses.
+    pub fn parameters(&self, written: &[Parameter]) -> Vec<Parameter> {
+        let each = self.parameters.iter().enumerate().map(|(place, stated)| {
+            let Stated { name, ty, optional, rest } = stated;
+            let own = written.get(place).filter(|one| one.rest == *rest).cloned();
+            let mut parameter = match own.filter(|one| one.name == *name || *ty == Type::Any) {
+                Some(own) => own,
+                None => Parameter::named(name, *rest),
+            };
+            parameter.optional |= optional;
+            if *ty != Type::Any {
+                parameter
+                    .declare(if *optional { ty.clone().defined() } else { ty.clone() }, *optional);
+            }
+            parameter
+        });
+        each.collect()
+    }
+}
+
+impl Declared {
+    /// Gives the imports that its enums need. One whose name is taken is written as its values.
+    pub fn settle(&mut self, taken: impl Fn(&Import) -> bool) -> Vec<Import> {
+        let forms = self.functions.values_mut().chain(self.methods.iter_mut().map(|(_, all)| all));
+        let stated = forms.flatten().flat_map(|form| &mut form.parameters).map(|one| &mut one.ty);
+        let (mut next, mut imports) =
+            (Vec::from_iter(stated.chain(self.named.0.values_mut())), Vec::<Import>::new());
+        while let Some(ty) = next.pop() {
+            match ty {
+                Type::Member(module, name, _, value) => {
+                    let import = Import::new(module, What::Named(name.clone()), name);
+                    let is_rival = |one: &Import| one.local == import.local && *one != import;
+                    if taken(&import)
+                        || RESERVED.contains(&name.as_str())
+                        || imports.iter().any(is_rival)
+                    {
+                        *ty = Type::Exactly(value.clone());
+                    } else if !imports.contains(&import) {
+                        imports.push(import);
+                    }
+                }
+                Type::Record(fields) => {
+                    for (_, one, _) in fields.iter_mut().filter(|(.., optional)| *optional) {
+                        *one = one.clone().defined();
+                    }
+                }
+                _ => {}
+            }
+            next.extend(ty.parts_mut());
+        }
+        imports
+    }
+}
+
+impl Knowledge {
+    /// On one line, as statements in a block.
+    fn for_checker(&self, program: &Program) -> String {
+        let (shared, program) = code::declared(&program.with_fresh(FRESH_WORDS[0]));
+        let results = Vec::from_iter((0..program.0.len()).map(|step| format!("${step}")));
+        let names = Names { results: &results, done: "(...given: any[]) => {}" };
+        let steps = program.0.iter().zip(&results).map(|(step, result)| {
+            let (receiver, arguments) =
+                (names.value(&step.receiver), names.values(&step.arguments));
+            // A test may say that a result is there.
+            format!("const {result} = ({})!;", self.call(&step.callee, &receiver, &arguments))
+        });
+        format!(
+            "{{ {}{} }}\n",
+            shared.unwrap_or_default(),
+            String::from_iter(steps).replace('\n', " ")
+        )
+    }
+}
+
+impl Probe<'_> {
+    /// For each program, whether the checker refuses it.
+    pub(super) async fn refused_by_checker(&self, programs: &[&Program]) -> Result<Vec<bool>> {
+        let all = self.known.imports.values().cloned().chain(super::layout::of_node(true));
+        let start = imports::print(&all.map(|one| self.js.as_typed(one)).collect(), true)
+            + "declare const calls: unknown[], folder: string;\n";
+        let first = start.lines().count();
+        let text =
+            start + &String::from_iter(programs.iter().map(|one| self.known.for_checker(one)));
+        let lines = self.js.type_errors(&text).await?;
+        Ok((first..first + programs.len()).map(|line| lines.contains(&line)).collect())
+    }
+}

@@ -1,0 +1,457 @@
+//! Reads programs out of code that calls the package: its docs, its tests, and a model's answers.
+
+use std::collections::HashMap;
+
+use oxc::ast::AstKind;
+use oxc::ast::ast::{Argument, Expression, ObjectPropertyKind, Statement, UnaryOperator};
+use oxc::span::{GetSpan, Span};
+
+use super::evidence::Slot;
+use super::generate::MAKERS;
+use super::knowledge::Knowledge;
+use super::mutate::{bounded, bounded_example};
+use super::parameter;
+use super::program::{Access, Callee, Program, Step, Value};
+use super::target::Target;
+use crate::language::js::fences;
+use crate::language::js::imports::{self, What};
+use crate::language::js::syntax::{self, Chain, Tree};
+use crate::probe::Role;
+
+/// Of one page or file, and of all together.
+const MOST_STEPS: usize = 2000;
+const MOST_PROGRAMS: usize = 3000;
+
+/// A call is taken to have to do with so many before it in the same block or test.
+const NEIGHBOURS: usize = 12;
+
+/// What the blocks of one page have in common.
+#[derive(Default)]
+struct Page {
+    steps: Vec<Step>,
+    /// For each step, the first of its block or test.
+    firsts: Vec<usize>,
+    variables: HashMap<String, Value>,
+    /// By the name that it imports, the name of the function. None for one of another package.
+    aliases: HashMap<String, Option<String>>,
+    /// Each call of a target that is not meant to fail, with the arguments that can be followed.
+    calls: Vec<(usize, Vec<Option<Value>>)>,
+}
+
+struct Reader<'t, 'a> {
+    known: &'t Knowledge,
+    tree: &'t Tree<'a>,
+    page: &'t mut Page,
+    /// The function that the code is an example of, which wins a name that several have.
+    about: Option<usize>,
+    /// Whether a field that cannot be followed is left out, and does not spoil its object.
+    is_lenient: bool,
+    first: usize,
+    /// Up to here, the code is expected to throw.
+    failing_until: u32,
+    /// The calls that have been read, so that each is one step.
+    calls: HashMap<Span, Option<Value>>,
+}
+
+impl Page {
+    fn read(&mut self, known: &Knowledge, code: &str, about: Option<usize>) {
+        let is_code = syntax::parse(code, true, |tree| {
+            let mut reader = Reader { is_lenient: true, ..Reader::new(known, tree, self, about) };
+            tree.nodes().for_each(|node| reader.visit(node.kind()));
+            tree.error.as_ref().is_none_or(|error| !error.fatal)
+        });
+        // Docs often mix calls with their output, and then single lines may still parse.
+        for line in code.lines().filter(|line| !is_code && *line != code && line.contains('(')) {
+            self.read(known, line.trim_start_matches("> "), about);
+        }
+    }
+
+    /// One for each call whose arguments can be followed.
+    fn programs(&self) -> impl Iterator<Item = Program> {
+        self.firsts.iter().enumerate().filter_map(|(end, &first)| {
+            let from = |first| bounded_example(Program::part(&self.steps, (first..=end).collect()));
+            from(first.max(end.saturating_sub(NEIGHBOURS))).or_else(|| from(end))
+        })
+    }
+}
+
+impl Knowledge {
+    /// A program for each call in it whose arguments can be followed.
+    pub fn programs_in(&self, code: &str, about: usize) -> Vec<Program> {
+        let mut page = Page::default();
+        page.read(self, code, Some(about));
+        page.programs().collect()
+    }
+
+    /// Takes in what the functions' own docs and these pages show, and gives their programs.
+    pub fn study(&mut self, pages: &[Vec<String>]) -> Vec<Program> {
+        let mut texts = Vec::new();
+        for (about, Target { function, .. }) in self.targets.iter().enumerate() {
+            let doc = function.doc.as_deref().unwrap_or("");
+            let tagged = doc.split("@example").skip(1).map(|rest| {
+                rest.split("\n@").next().unwrap_or("").replace("```js", "").replace("```", "")
+            });
+            let all =
+                function.usages.iter().cloned().chain(tagged).chain(fences::code_blocks(doc, true));
+            texts.extend(all.map(|text| (about, text)));
+        }
+        let sure = texts.iter().filter(|(about, text)| !self.may_be_of_a_namesake(text, *about));
+        self.promises = sure.flat_map(|(about, text)| self.promises_in(text, *about)).collect();
+
+        let own = texts.iter().map(|(about, text)| (std::slice::from_ref(text), Some(*about)));
+        let mut programs = Vec::new();
+        for (blocks, about) in own.chain(pages.iter().map(|blocks| (&blocks[..], None))) {
+            let mut page = Page::default();
+            blocks.iter().for_each(|block| page.read(self, block, about));
+            programs.extend(page.programs().take(MOST_PROGRAMS.saturating_sub(programs.len())));
+            for (target, arguments) in page.calls {
+                let fewest = self.evidence.fewest.entry(target).or_insert(usize::MAX);
+                *fewest = arguments.len().min(*fewest);
+                let omitted = self.targets[target].forms[0].iter().skip(arguments.len().max(1));
+                self.omissible
+                    .extend(omitted.map(|one| one.name.clone()).filter(|name| name.len() > 2));
+                for (place, value) in arguments.iter().enumerate() {
+                    for form in &self.targets[target].forms {
+                        let slot = Slot::parameter(Some(target), place, parameter::at(form, place));
+                        value.iter().for_each(|value| self.evidence.note_shown(slot, value));
+                    }
+                }
+            }
+        }
+        self.examples = programs.iter().cloned().collect();
+        programs
+    }
+
+    /// The calls whose results a comment gives, up to the first statement that cannot be followed.
+    pub fn promises_in(&self, code: &str, about: usize) -> Vec<(Program, Value)> {
+        syntax::parse(code, true, |tree| {
+            let (page, mut promises) = (&mut Page::default(), Vec::new());
+            let mut reader = Reader::new(self, tree, page, Some(about));
+            for statement in &tree.program.body {
+                let expression = match statement {
+                    Statement::ExpressionStatement(one) => &one.expression,
+                    Statement::VariableDeclaration(all)
+                        if let [one] = &all.declarations[..]
+                            && let Some(init) = &one.init =>
+                    {
+                        reader.visit(AstKind::VariableDeclarator(one));
+                        init
+                    }
+                    Statement::ImportDeclaration(_) => continue,
+                    _ => break,
+                };
+                let shown = match expression {
+                    Expression::CallExpression(call)
+                        if tree.text(&call.callee) == "console.log"
+                            && call.arguments.len() == 1 =>
+                    {
+                        call.arguments[0].as_expression().unwrap_or(expression)
+                    }
+                    other => other,
+                };
+                let step = match reader.value(shown) {
+                    Some(Value::Var(step)) if step + 1 == reader.page.steps.len() => step,
+                    None if Chain::of(shown).name() != "require" => break,
+                    _ => continue,
+                };
+                let (end, comments) = (statement.span().end, &tree.program.comments);
+                let comment = comments.iter().find(|one| one.span.start >= end);
+                let between = comment.map(|one| tree.text(&Span::new(end, one.span.start)));
+                let is_next = between
+                    .is_some_and(|gap| gap.trim().is_empty() && gap.matches('\n').count() < 2);
+                let promised = comment.filter(|_| is_next).and_then(|one| {
+                    self.literal(super::promises::promised_in(tree.text(&one.content_span())))
+                });
+                let is_declaration = matches!(statement, Statement::VariableDeclaration(_));
+                match (promised, bounded(Program(reader.page.steps[..=step].to_vec()))) {
+                    (Some(promised), Some(program)) => promises.push((program, promised)),
+                    // It is there for an effect, which the programs after it would lack.
+                    _ if !is_declaration && reader.page.steps[step].uses().count() == 0 => break,
+                    _ => {}
+                }
+            }
+            promises
+        })
+    }
+
+    fn literal(&self, text: &str) -> Option<Value> {
+        syntax::parse(&format!("({text})"), false, |tree| {
+            let [Statement::ExpressionStatement(only)] = &tree.program.body[..] else {
+                return None;
+            };
+            let is_data = tree.error.is_none() && tree.calls().next().is_none();
+            let value = Reader::new(self, tree, &mut Page::default(), None).value(&only.expression);
+            value.filter(|value| is_data && value.stands_alone() && value.kind() != "function")
+        })
+    }
+}
+
+impl<'t, 'a> Reader<'t, 'a> {
+    fn new(
+        known: &'t Knowledge,
+        tree: &'t Tree<'a>,
+        page: &'t mut Page,
+        about: Option<usize>,
+    ) -> Self {
+        let main = known.main().map(|target| target.name().to_owned());
+        for (_, import) in imports::read(tree).into_iter().flat_map(|one| one.bindings) {
+            let is_foreign = import.module.starts_with("node:")
+                || ["fs", "path", "util"].contains(&&*import.module);
+            let name = if let What::Named(name) = import.what { Some(name) } else { main.clone() };
+            page.aliases
+                .insert(import.local.clone(), name.or(Some(import.local)).filter(|_| !is_foreign));
+        }
+        let (first, calls) = (page.steps.len(), HashMap::new());
+        Self { known, tree, page, about, is_lenient: false, first, failing_until: 0, calls }
+    }
+
+    fn bind(&mut self, name: Option<&str>, value: Option<&'a Expression<'a>>) {
+        match (name, value.and_then(|value| self.value(value))) {
+            (Some(name), Some(value)) => _ = self.page.variables.insert(name.to_owned(), value),
+            (Some(name), None) => _ = self.page.variables.remove(name),
+            _ => {}
+        }
+    }
+
+    fn visit(&mut self, node: AstKind<'a>) {
+        match node {
+            AstKind::VariableDeclarator(one) => {
+                self.bind(one.id.get_identifier_name().map(|name| name.as_str()), one.init.as_ref())
+            }
+            AstKind::AssignmentExpression(change)
+                if change.left.as_member_expression().is_none() =>
+            {
+                self.bind(change.left.get_identifier_name(), Some(&change.right))
+            }
+            AstKind::CallExpression(call) if syntax::is_case(call) => {
+                self.first = self.page.steps.len()
+            }
+            AstKind::CallExpression(call) => {
+                let words = Chain::of(&call.callee).words.concat().to_lowercase();
+                if words.contains("throw") || words.contains("reject") {
+                    self.failing_until = self.failing_until.max(call.span.end);
+                }
+                self.call(call.span, &call.callee, &call.arguments, false);
+            }
+            AstKind::NewExpression(new) => {
+                _ = self.call(new.span, &new.callee, &new.arguments, true)
+            }
+            _ => {}
+        }
+    }
+
+    fn value(&mut self, expression: &'a Expression<'a>) -> Option<Value> {
+        let text = self.tree.text(expression);
+        Some(match expression.get_inner_expression() {
+            Expression::NullLiteral(_) => Value::Null,
+            Expression::BooleanLiteral(truth) => Value::Bool(truth.value),
+            Expression::NumericLiteral(number) => Value::number(number.value),
+            Expression::StringLiteral(text) if !text.lone_surrogates => Value::text(&text.value),
+            Expression::TemplateLiteral(template) => Value::text(&template.single_quasi()?),
+            Expression::RegExpLiteral(pattern) => Value::code("RegExp", self.tree.text(&**pattern)),
+            Expression::BigIntLiteral(number) => Value::code("BigInt", self.tree.text(&**number)),
+            Expression::AwaitExpression(inner) => self.value(&inner.argument)?,
+            Expression::UnaryExpression(unary)
+                if unary.operator == UnaryOperator::UnaryNegation =>
+            {
+                let Value::Number(bits) = self.value(&unary.argument)? else { return None };
+                Value::number(-f64::from_bits(bits))
+            }
+            Expression::Identifier(name) => match name.name.as_str() {
+                "undefined" => Value::Undefined,
+                "NaN" => Value::number(f64::NAN),
+                "Infinity" => Value::number(f64::INFINITY),
+                "cb" | "callback" | "done" => Value::Done,
+                name => self.page.variables.get(name)?.clone(),
+            },
+            Expression::ArrayExpression(array) => Value::Array(
+                array
+                    .elements
+                    .iter()
+                    .map(|item| self.value(item.as_expression()?))
+                    .collect::<Option<_>>()?,
+            ),
+            Expression::ObjectExpression(object) => {
+                let mut fields: Vec<(super::program::Text, _)> = Vec::new();
+                for property in &object.properties {
+                    let field = match property {
+                        ObjectPropertyKind::ObjectProperty(one) => {
+                            one.key.static_name().zip(self.value(&one.value))
+                        }
+                        _ => None,
+                    };
+                    match field.map(|(key, value)| (key.as_ref().into(), value)) {
+                        Some((key, value)) => {
+                            fields.retain(|(known, _)| *known != key);
+                            fields.push((key, value));
+                        }
+                        None if self.is_lenient => {}
+                        None => return None,
+                    }
+                }
+                Value::Object(fields)
+            }
+            function @ (Expression::ArrowFunctionExpression(_)
+            | Expression::FunctionExpression(_)) => {
+                let is_own = |name| {
+                    self.tree.symbol(name).is_some_and(|symbol| {
+                        function
+                            .span()
+                            .contains_inclusive(self.tree.semantic.scoping().symbol_span(symbol))
+                    })
+                };
+                let stands_alone = self.tree.names_in(function.node_id()).all(|name| {
+                    is_own(name)
+                        || ["Math", "Error", "String", "Number"].contains(&name.name.as_str())
+                });
+                let parses = || {
+                    syntax::parse(&format!("({text})"), false, |tree| {
+                        tree.error.is_none() && tree.program.comments.is_empty()
+                    })
+                };
+                if stands_alone && text.len() < 120 && parses() {
+                    Value::code("Function", text)
+                } else {
+                    Value::Done
+                }
+            }
+            Expression::CallExpression(call) => {
+                self.call(call.span, &call.callee, &call.arguments, false)?
+            }
+            Expression::NewExpression(new) => {
+                self.call(new.span, &new.callee, &new.arguments, true)?
+            }
+            Expression::StaticMemberExpression(read) => {
+                let receiver = self
+                    .value(&read.object)
+                    .filter(|receiver| matches!(receiver, Value::Var(_)))?;
+                self.push(Step {
+                    callee: self.member(&read.property.name, Access::Get)?,
+                    receiver,
+                    arguments: Vec::new(),
+                })?
+            }
+            _ => return None,
+        })
+    }
+
+    /// It may also be one of the package's functions.
+    fn argument(&mut self, expression: &'a Expression<'a>) -> Option<Value> {
+        self.value(expression).or_else(|| {
+            let name = match expression {
+                Expression::Identifier(name) => name.name,
+                Expression::StaticMemberExpression(read) => read.property.name,
+                _ => return None,
+            };
+            let target =
+                self.find(&name, |target| target.is_free() && target.code.contains('.'))?;
+            Some(Value::code("Function", &self.known.targets[target].code))
+        })
+    }
+
+    fn push(&mut self, step: Step) -> Option<Value> {
+        let Page { steps, firsts, .. } = self.page;
+        (steps.len() < MOST_STEPS).then(|| (steps.push(step), firsts.push(self.first)))?;
+        Some(Value::Var(steps.len() - 1))
+    }
+
+    fn find(&self, name: &str, fits: impl Fn(&Target) -> bool) -> Option<usize> {
+        let named = |&target: &usize| {
+            self.known.targets[target].name() == name && fits(&self.known.targets[target])
+        };
+        self.about.into_iter().chain(self.known.named(name)).find(named)
+    }
+
+    /// None for one that is excluded.
+    fn member(&self, key: &str, access: Access) -> Option<Callee> {
+        let target = self.find(key, |target| matches!(target.kind(), "method" | "accessor"));
+        target
+            .is_none_or(|target| self.known.targets[target].role != Role::Excluded)
+            .then(|| Callee::Member { key: key.into(), access, target })
+    }
+
+    fn call(
+        &mut self,
+        span: Span,
+        callee: &'a Expression<'a>,
+        arguments: &'a [Argument<'a>],
+        construct: bool,
+    ) -> Option<Value> {
+        if !self.calls.contains_key(&span) {
+            let value = self.first_call(span, callee, arguments, construct);
+            self.calls.insert(span, value);
+        }
+        self.calls[&span].clone()
+    }
+
+    fn first_call(
+        &mut self,
+        span: Span,
+        callee: &'a Expression<'a>,
+        arguments: &'a [Argument<'a>],
+        construct: bool,
+    ) -> Option<Value> {
+        let chain = Chain::of(callee);
+        if ["assert", "expect", "console", "Math", "JSON", "Object", "t", "describe", "it", "test"]
+            .contains(&chain.name())
+        {
+            return None;
+        }
+        let name = match self.page.aliases.get(chain.name()) {
+            Some(None) => return None,
+            Some(Some(name))
+                if callee.is_identifier_reference()
+                    && self.find(chain.name(), Target::is_free).is_none() =>
+            {
+                name.clone()
+            }
+            _ if chain.last() == "require" && callee.is_call_expression() => {
+                self.known.main()?.name().to_owned()
+            }
+            _ => chain.last().to_owned(),
+        };
+        let is_result = |value: &Value| matches!(value, Value::Var(_));
+        let receiver = match callee {
+            Expression::StaticMemberExpression(member) => self.value(&member.object),
+            other => self.value(other).filter(|one| *one != Value::Done),
+        };
+        let arguments = Vec::from_iter(
+            arguments.iter().map(|argument| self.argument(argument.as_expression()?)),
+        );
+        let (is_member, free) = (callee.is_member_expression(), self.find(&name, Target::is_free));
+        let method = self.find(&name, |one| one.kind() == "method").filter(|_| is_member);
+        let target = match &receiver {
+            Some(receiver) => method.filter(|_| is_result(receiver)),
+            None => free.or(method),
+        };
+        let call =
+            target.filter(|_| span.start >= self.failing_until).map(|one| (one, arguments.clone()));
+        self.page.calls.extend(call);
+        let arguments: Vec<_> = arguments.into_iter().collect::<Option<_>>()?;
+        let written = format!("{}{}", if construct { "new " } else { "" }, self.tree.text(callee));
+        let step = match (receiver, callee) {
+            (Some(receiver), _) if !is_result(&receiver) => return None,
+            (Some(receiver), Expression::StaticMemberExpression(_)) => {
+                Step { callee: self.member(chain.last(), Access::Call)?, receiver, arguments }
+            }
+            (Some(receiver), _) => Step { callee: Callee::Invoke, receiver, arguments },
+            _ if let Some(target) = free => Step {
+                callee: Callee::Function { target, construct },
+                receiver: Value::Undefined,
+                arguments,
+            },
+            _ => {
+                let fixed = [
+                    ("Error", "new Error", ""),
+                    ("Date", "new Date", ""),
+                    ("RegExp", "new RegExp", ""),
+                ];
+                let (class, maker, _) =
+                    MAKERS.into_iter().chain(fixed).find(|(_, maker, _)| *maker == written)?;
+                let [from] = <[Value; 1]>::try_from(arguments).ok()?;
+                return Some(Value::Made { class, maker, from: from.into() });
+            }
+        };
+        self.push(step)
+    }
+}

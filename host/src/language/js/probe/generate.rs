@@ -1,0 +1,453 @@
+//! Makes values: ordinary ones mostly, and now and then a corner case or one that was seen before.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+
+use super::code::Names;
+use super::evidence::Slot;
+use super::knowledge::Knowledge;
+use super::program::{FILES, Text, Then, Value};
+use super::types::{ANY_KEY, Type};
+use crate::probe::text::{ASSORTED, WORDS, map_named};
+
+/// For an object that is only data.
+pub const KEYS: [&str; 4] = ["a", "b", "name", "id"];
+
+const NUMBERS: [f64; 25] = [
+    0.0,
+    0.0,
+    1.0,
+    -1.0,
+    -2.0,
+    0.5,
+    0.25,
+    0.75,
+    0.1,
+    0.9,
+    -0.5,
+    1.5,
+    2.5,
+    20.0,
+    100.0,
+    1000.0,
+    -100.0,
+    1e6,
+    1e-6,
+    1e-200,
+    -1e-200,
+    1e200,
+    f64::NAN,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+];
+
+pub const FUNCTIONS: [&str; 23] = [
+    "() => {}",
+    "(x) => x",
+    "(x) => x * 2",
+    "() => true",
+    "() => false",
+    "(x) => x > 2",
+    "(x) => x < 3",
+    "(a, b) => a + b",
+    "(a, b) => a - b",
+    "(a, b) => b - a",
+    "(a, b) => b",
+    "(...given) => given",
+    "(x) => [x, x]",
+    "() => 0.5",
+    "() => 'done'",
+    "() => { throw new Error('failed'); }",
+    "async (x) => x",
+    "function* () { return yield 1; }",
+    "(resolve) => resolve('done')",
+    "(resolve, reject) => reject(new Error('failed'))",
+    "(callback) => callback(null, 'done')",
+    "(x, callback) => callback(null, x)",
+    "(x, callback) => callback(new Error('failed'))",
+];
+
+/// From here on, each of those calls a function that it is handed.
+pub const FIRST_ANSWERING: usize = 18;
+
+/// Each moment in UTC, then in local time, which suits a function that reads a date's local parts.
+pub const DATES: [[&str; 2]; 2] = [
+    ["new Date('2020-01-02T03:04:05Z')", "new Date(2020, 0, 2, 3, 4, 5)"],
+    ["new Date('2021-12-31T12:00:00Z')", "new Date(2021, 11, 31, 12)"],
+];
+
+const INSTANCES: [(&str, &str); 14] = [
+    ("Error", "new Error('failed')"),
+    ("TypeError", "new TypeError('failed')"),
+    ("Date", DATES[0][0]),
+    ("Date", DATES[0][1]),
+    ("Date", DATES[1][0]),
+    ("Date", DATES[1][1]),
+    ("RegExp", "/a/"),
+    ("RegExp", "/^p/"),
+    ("RegExp", r"/\d+/g"),
+    ("BigInt", "10n"),
+    ("Symbol", "Symbol('id')"),
+    ("URL", "new URL('https://example.com/a?b=1')"),
+    ("EventEmitter", "new events.EventEmitter()"),
+    ("Object", "((loop) => Object.assign(loop, { loop }))({})"),
+];
+
+/// Each with the kind of its argument.
+pub const MAKERS: [(&str, &str, &str); 9] = [
+    ("Promise", "Promise.resolve", ""),
+    ("Promise", "Promise.reject", "Error"),
+    ("Set", "new Set", "array"),
+    ("Map", "new Map", "entries"),
+    ("Buffer", "Buffer.from", "string"),
+    ("Uint8Array", "Uint8Array.from", "bytes"),
+    ("Readable", "Readable.from", "array"),
+    ("Iterator", "Array.prototype.values.call", "array"),
+    ("Object", "Object.create", "null"),
+];
+
+const CONTENTS: [&str; 4] = [r#"{"id":1}"#, "apple", "", "one\ntwo\n"];
+
+/// Whether it may call a function that it is handed.
+pub fn answers(code: &str) -> bool {
+    !FUNCTIONS[..FIRST_ANSWERING].contains(&code)
+}
+
+/// By the kind of their result, those of [`FUNCTIONS`] that have only one.
+const GIVING: [(&str, &[&str]); 4] = [
+    ("undefined", &["() => {}"]),
+    ("boolean", &["() => true", "() => false", "(x) => x > 2", "(x) => x < 3"]),
+    ("number", &["(x) => x * 2", "(a, b) => a - b", "(a, b) => b - a", "() => 0.5"]),
+    ("string", &["() => 'done'"]),
+];
+
+/// Whether a function's result may be of this type. In doubt, it may.
+pub fn may_give(code: &str, result: &Type) -> bool {
+    let kind = GIVING.iter().find(|(_, all)| all.contains(&code));
+    kind.is_none_or(|(kind, _)| {
+        matches!(result, Type::OneOf(_)) && *kind != "undefined" || Type::of_kind(kind) == *result
+    })
+}
+
+pub fn pick<'a, T>(items: &'a [T], random: &mut Rng) -> Option<&'a T> {
+    (!items.is_empty()).then(|| &items[random.usize(..items.len())])
+}
+
+fn one<T: Copy>(items: &[T], random: &mut Rng) -> T {
+    items[random.usize(..items.len())]
+}
+
+/// Makes the values for a call of one function.
+pub struct Generator<'a> {
+    pub known: &'a Knowledge,
+    pub function: Option<usize>,
+    pub random: &'a mut Rng,
+}
+
+impl Generator<'_> {
+    /// True in so many cases of a hundred.
+    pub fn chance(&mut self, percent: u8) -> bool {
+        self.random.u8(..100) < percent
+    }
+
+    /// One that is known to suit a slot, if chance will have it.
+    pub fn suggested(&mut self, slot: Slot, ty: &Type) -> Option<Value> {
+        let Knowledge { evidence, types, .. } = self.known;
+        let value = match self.random.u8(..10) {
+            0..8 if evidence.is_file(slot) => return Some(self.path()),
+            0..4 if let Some(shown) = pick(evidence.shown(slot), self.random) => shown.clone(),
+            0..6 if let Some(sample) = pick(evidence.samples(slot), self.random) => {
+                Value::text(sample)
+            }
+            6 | 7 => pick(evidence.worked(slot), self.random)?.clone(),
+            _ => return None,
+        };
+        (types.allows(ty, &value)
+            || evidence.shown(slot).contains(&value)
+            || value.kind() == "result")
+            .then_some(value)
+    }
+
+    /// For a parameter or a field of this name.
+    pub fn named(&mut self, name: &str, slot: Slot, ty: &Type, depth: u8) -> Value {
+        match self.suggested(slot, ty) {
+            Some(value) => value,
+            _ if self.chance(6) => self.value(&Type::Any, depth),
+            _ if matches!(ty, Type::Dictionary(_))
+                && let Some(entries) = map_named(name)
+                && self.chance(50) =>
+            {
+                let some = entries[..self.random.usize(1..=entries.len())].iter();
+                Value::Object(
+                    some.map(|(key, value)| ((*key).into(), Value::text(value))).collect(),
+                )
+            }
+            _ if *ty == Type::Any
+                && let Some(shown) = pick(self.known.evidence.shown(slot), self.random)
+                && self.chance(70) =>
+            {
+                self.value(&Type::of_kind(shown.kind()), depth)
+            }
+            _ => self.value(ty, depth),
+        }
+    }
+
+    /// A field that a type lists.
+    pub fn listed_field(&mut self, key: &Text, ty: &Type, depth: u8) -> (Text, Value) {
+        let key = if **key == *ANY_KEY { self.key() } else { key.clone() };
+        let suggested = self.suggested(self.known.evidence.inside(Slot::default(), Some(&key)), ty);
+        (key, suggested.unwrap_or_else(|| self.value(ty, depth + 1)))
+    }
+
+    fn returning(&mut self, result: &Type, depth: u8) -> Value {
+        let known = GIVING.iter().find(|(kind, _)| Type::of_kind(kind) == *result);
+        let (start, result) = match result {
+            Type::Holding(class, inner) if class == "Promise" => ("async ", &**inner),
+            other => ("", other),
+        };
+        let plain =
+            pick(&result.plainest(), self.random).filter(|one| one.kind() != "object").cloned();
+        let (mut is_literal, value) =
+            (true, plain.unwrap_or_else(|| self.value(result, depth + 1)));
+        value.visit(&mut |part| {
+            is_literal &= !matches!(
+                part,
+                Value::Graft(..)
+                    | Value::Spy { .. }
+                    | Value::Done
+                    | Value::Member { .. }
+                    | Value::File { .. }
+                    | Value::Folder(_)
+            )
+        });
+        let code = match known {
+            Some((_, all)) if self.chance(70) => one(all, self.random).to_owned(),
+            _ if !is_literal || self.chance(25) => format!("{start}(x) => x"),
+            _ if value == Value::Undefined => format!("{start}() => {{}}"),
+            _ if value.kind() == "object" => {
+                format!("{start}() => ({})", Names::NONE.value(&value))
+            }
+            _ => format!("{start}() => {}", Names::NONE.value(&value)),
+        };
+        Value::code("Function", &code)
+    }
+
+    pub fn value(&mut self, ty: &Type, depth: u8) -> Value {
+        let known = self.known;
+        if let Type::Named(name) = ty
+            && let Some(made) = known.graft(|shape| shape.name == *name, self.random)
+            && self.chance(85)
+        {
+            return made;
+        }
+        match known.types.open(ty) {
+            Type::Any if depth > 3 => self.number(),
+            _ if depth > 6 => self.number(),
+            Type::Any => self.any(depth),
+            Type::Bool => Value::Bool(self.random.bool()),
+            Type::Number => self.number(),
+            Type::Text => Value::Text(self.text()),
+            Type::Path => self.path(),
+            Type::Function => self.function(),
+            Type::Returning(result) => self.returning(result, depth),
+            Type::List(item) => self.list(item, depth),
+            Type::Dictionary(item) => {
+                let keys = BTreeSet::from_iter((0..self.random.u8(1..=3)).map(|_| self.key()));
+                Value::Object(
+                    keys.into_iter().map(|key| (key, self.value(item, depth + 1))).collect(),
+                )
+            }
+            Type::Holding(class, from) => match MAKERS.iter().find(|(known, ..)| known == class) {
+                Some((class, maker, _)) => {
+                    Value::Made { class, maker, from: self.value(from, depth + 1).into() }
+                }
+                None => Value::Null,
+            },
+            Type::Tuple(items) => {
+                Value::Array(items.iter().map(|item| self.value(item, depth + 1)).collect())
+            }
+            Type::Record(fields) if fields.is_empty() => self.object(depth),
+            Type::Record(fields)
+                if self.chance(
+                    if fields.iter().any(|(_, ty, optional)| ty.is_function() && !optional) {
+                        80
+                    } else {
+                        25
+                    },
+                ) && let Some(made) = known.graft(
+                    |shape| {
+                        let has = |key: &Text| shape.members.iter().any(|one| one.key == *key);
+                        fields.iter().any(|(key, ..)| has(key))
+                            && fields.iter().all(|(key, _, optional)| *optional || has(key))
+                    },
+                    self.random,
+                ) =>
+            {
+                made
+            }
+            Type::Record(fields) => {
+                let share = (150 / fields.len()).clamp(5, 50) as u8 >> depth.saturating_sub(1);
+                let mut given: Vec<(Text, Value)> = Vec::new();
+                for (key, ty, optional) in fields {
+                    let field = (!optional || self.chance(share))
+                        .then(|| self.listed_field(key, ty, depth));
+                    given.extend(
+                        field.filter(|(key, _)| given.iter().all(|(other, _)| other != key)),
+                    );
+                }
+                Value::Object(given)
+            }
+            Type::OneOf(choices) => {
+                let [first, second] =
+                    [(); 2].map(|()| pick(choices, self.random).unwrap_or(&Type::Any));
+                // Deep down, nothing is what ends a type that holds itself.
+                let ty = if first.is_nothing() == (depth > 2) { first } else { second };
+                self.value(ty, depth)
+            }
+            one @ (Type::Undefined | Type::Exactly(_) | Type::Member(..)) => {
+                one.only().unwrap_or(Value::Null)
+            }
+            Type::Named(class) => {
+                self.instance(Some(class), depth).unwrap_or_else(|| self.any(depth))
+            }
+        }
+    }
+
+    fn any(&mut self, depth: u8) -> Value {
+        match self.random.u8(..100) {
+            0..22 => self.number(),
+            22..42 => Value::Text(self.text()),
+            42..54 => self.list(&Type::Any, depth),
+            54..64 => self.object(depth),
+            64..74 => self.function(),
+            74..80 => Value::Bool(self.random.bool()),
+            80..82 => Value::Null,
+            82..83 => Value::Undefined,
+            83..88 => self.instance(None, depth).unwrap_or(Value::Null),
+            _ => self.known.graft(|_| true, self.random).unwrap_or_else(|| self.number()),
+        }
+    }
+
+    fn constant(&mut self, kind: &str) -> Option<Value> {
+        let own = self.function.map_or(&[][..], |function| &self.known.targets[function].constants);
+        let pool = if self.chance(70) { own } else { &self.known.constants };
+        (0..4).filter_map(|_| pick(pool, self.random)).find(|value| value.kind() == kind).cloned()
+    }
+
+    pub fn number(&mut self) -> Value {
+        match self.random.u8(..100) {
+            0..50 => Value::number(self.random.u8(1..=10).into()),
+            50..58 => Value::number(-f64::from(self.random.u8(1..=10))),
+            58..70 if let Some(constant) = self.constant("number") => constant,
+            _ => Value::number(one(&NUMBERS, self.random)),
+        }
+    }
+
+    pub fn text(&mut self) -> Text {
+        match self.random.u8(..100) {
+            0..25 if let Some(Value::Text(constant)) = self.constant("string") => constant,
+            0..45 if let Some(text) = pick(&self.known.evidence.texts, self.random) => text.clone(),
+            0..72 => one(&WORDS, self.random).into(),
+            _ => one(ASSORTED, self.random).into(),
+        }
+    }
+
+    pub fn key(&mut self) -> Text {
+        let own = self.function.map_or(&[][..], |function| &self.known.targets[function].keys);
+        let pool = if self.chance(50) { own } else { &self.known.keys };
+        pick(pool, self.random)
+            .cloned()
+            .filter(|_| self.chance(60))
+            .unwrap_or_else(|| one(&KEYS, self.random).into())
+    }
+
+    pub fn field(&mut self, key: Text, depth: u8) -> (Text, Value) {
+        let ty = match Type::by_name(&key) {
+            _ if self.known.hooks.contains(&key) && self.chance(85) => Type::Function,
+            Type::Any if self.chance(25) => Type::Bool,
+            guess => guess,
+        };
+        let value = self.named(
+            &key,
+            self.known.evidence.inside(Slot::default(), Some(&key)),
+            &ty,
+            depth + 1,
+        );
+        (key, value)
+    }
+
+    fn object(&mut self, depth: u8) -> Value {
+        let mut fields: Vec<(Text, Value)> = Vec::new();
+        for _ in 0..one(&[0, 1, 1, 1, 2, 2, 3], self.random) {
+            let key = self.key();
+            if fields.iter().all(|(known, _)| *known != key) {
+                fields.push(self.field(key, depth));
+            }
+        }
+        Value::Object(fields)
+    }
+
+    /// Its items are of one kind.
+    fn list(&mut self, item: &Type, depth: u8) -> Value {
+        let item = match item {
+            Type::Any if self.chance(50) => Type::Number,
+            Type::Any => Type::of_kind(self.any(3).kind()),
+            known => known.clone(),
+        };
+        let length = one(&[0, 1, 2, 2, 3, 3, 3, 3, 4, 5, 8], self.random);
+        if item == Type::Number && self.chance(40) {
+            return Value::Array((1..=length).map(|number| Value::number(number.into())).collect());
+        }
+        Value::Array((0..length.min(8 >> depth)).map(|_| self.value(&item, depth + 1)).collect())
+    }
+
+    pub fn function(&mut self) -> Value {
+        match self.random.u8(..100) {
+            0..15 => Value::Done,
+            15..30 => Value::Spy {
+                arity: one(&[0, 1, 1, 1, 2, 2, 3, 4], self.random),
+                then: Then::Nothing,
+            },
+            30..36 => Value::Spy { arity: self.random.u8(1..=4), then: Then::Next },
+            36..39 => Value::Spy { arity: 1, then: Then::Stop },
+            39..52
+                if let Some(made) =
+                    self.known.graft(|shape| shape.signature.is_some(), self.random) =>
+            {
+                made
+            }
+            _ => Value::code("Function", one(&FUNCTIONS, self.random)),
+        }
+    }
+
+    pub fn path(&mut self) -> Value {
+        match self.random.u8(..10) {
+            0..3 => Value::Folder(self.random.u8(..=FILES.len() as u8)),
+            3 => Value::File { name: "target", content: None },
+            4..7 => {
+                Value::File { name: "data.json", content: Some(one(&CONTENTS, self.random).into()) }
+            }
+            7..9 => Value::File { name: "new.json", content: None },
+            _ => Value::File { name: "missing/new.json", content: None },
+        }
+    }
+
+    /// Of a built-in class: this one, or any.
+    pub fn instance(&mut self, class: Option<&str>, depth: u8) -> Option<Value> {
+        let wanted = |known: &str| class.is_none_or(|class| class == known);
+        let fixed: Vec<_> = INSTANCES.into_iter().filter(|(known, _)| wanted(known)).collect();
+        let made: Vec<_> = MAKERS.into_iter().filter(|(known, ..)| wanted(known)).collect();
+        let place = self.random.usize(..(fixed.len() + made.len()).max(1));
+        if let Some((class, code)) = fixed.get(place) {
+            return Some(Value::code(class, code));
+        }
+        let (class, maker, kind) = *made.get(place - fixed.len())?;
+        let ty = match kind {
+            "entries" => Type::List(Type::Tuple(vec![Type::Text, Type::Number]).into()),
+            "bytes" => Type::List(Type::Number.into()),
+            kind => Type::of_kind(kind),
+        };
+        Some(Value::Made { class, maker, from: self.value(&ty, depth + 1).into() })
+    }
+}

@@ -1,0 +1,141 @@
+//! Names the functions that the probe may call, and tells a worker about them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use heck::ToLowerCamelCase;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::declared::Declared;
+use super::knowledge::{Knowledge, RESERVED};
+use super::survey::Survey;
+use super::target::Target;
+use super::worker::Pool;
+use super::{Probe, layout};
+use crate::domain::Function;
+use crate::language::js::JavaScript;
+use crate::language::js::explore::Module;
+use crate::language::js::imports::{self, Import, What};
+use crate::language::js::syntax::is_identifier;
+use crate::probe::{Lanes, Role};
+
+impl JavaScript {
+    pub fn probe<'a>(
+        &self,
+        functions: impl Iterator<Item = (&'a Function, Role)>,
+        lanes: Lanes,
+    ) -> Probe<'_> {
+        let (surface, mut imports, mut locals) = (self.surface(), BTreeMap::new(), BTreeSet::new());
+        let declared = self.checker.get().map(|checker| Declared::deserialize(&checker.declared));
+        let mut declared = declared.and_then(Result::ok).unwrap_or_default();
+        let enums = declared.settle(|import| {
+            surface.routes.values().any(|(one, _)| one.local == import.local && one != import)
+        });
+        let targets = functions.filter_map(|(function, role)| {
+            let (import, code) = surface.routes.get(&function.path)?;
+            // Two modules may export the same name.
+            let import_as = imports.entry((&import.module, &import.what)).or_insert_with(|| {
+                let module = import.module.trim_end_matches(|c| c != '/');
+                let stem = import.module[module.len()..].split('.').next().unwrap_or("");
+                let qualified = format!("{stem} {}", import.local).to_lower_camel_case();
+                let mut names = [import.local.clone(), qualified]
+                    .into_iter()
+                    .chain((2..).map(|number| format!("{}{number}", import.local)));
+                let is_free = |name: &String| {
+                    is_identifier(name)
+                        && !RESERVED.contains(&name.as_str())
+                        && locals.insert(name.clone())
+                };
+                Import { local: names.find(is_free).unwrap_or_default(), ..import.clone() }
+            });
+            let code = code.trim_start_matches("new ").replacen(&import.local, &import_as.local, 1);
+            let forms = declared.functions.get(&function.path).map_or(&[][..], Vec::as_slice);
+            Some(Target::new(function, role, import_as.clone(), code, forms))
+        });
+        let mut targets: Vec<_> = targets.collect();
+        let is_private = |one: &Target| one.name().len() > 1 && one.name().starts_with('_');
+        if targets.iter().any(|one| one.role == Role::Wanted && !is_private(one)) {
+            targets
+                .iter_mut()
+                .filter(|one| is_private(one))
+                .for_each(|one| one.role = Role::Excluded);
+        }
+        let Survey { evidence, examples, documented, definitions } = Survey::of(&self.package);
+        let has_docs = targets.iter().any(|one| !one.function.usages.is_empty());
+        let (known, documented) =
+            (Knowledge::new(targets, declared, enums, evidence), has_docs.then_some(documented));
+        Probe {
+            js: self,
+            workers: Pool::new(self, &self.probe_job(&known, documented.as_ref(), false), lanes),
+            known,
+            unread: examples,
+            documented,
+            definitions,
+            ledger: Default::default(),
+            lanes,
+            stalls: Default::default(),
+            alarms: Default::default(),
+            is_changed: false,
+            has_learned: false,
+            runs: 0,
+            words_taken: 0,
+        }
+    }
+
+    fn probe_job(
+        &self,
+        known: &Knowledge,
+        documented: Option<&BTreeSet<String>>,
+        elsewhere: bool,
+    ) -> serde_json::Value {
+        let (esm, surface) = (self.scripts_are_modules(), self.surface());
+        let imports = known.targets.iter().map(|Target { import, .. }| {
+            // To `require`, the default export of a CommonJS module is the whole of it.
+            let is_plain = |one: &Module| one.specifier == import.module && !one.has_default;
+            let is_whole =
+                !esm && import.what == What::Default && surface.modules.iter().any(is_plain);
+            Import {
+                what: if is_whole { What::Whole } else { import.what.clone() },
+                ..import.clone()
+            }
+        });
+        let all: BTreeSet<_> = imports.chain(layout::of_node(esm)).collect();
+        let export = if esm { "export const compile" } else { "exports.compile" };
+        let source = format!("{}{export} = ($text) => eval($text);", imports::print(&all, esm));
+        let targets =
+            known.targets.iter().filter(|target| target.maker.is_none()).map(|target| match target
+                .code
+                .rsplit_once('.')
+                .filter(|_| target.kind() == "accessor")
+            {
+                Some((owner, key)) => (
+                    format!(
+                        "{owner}.__lookupGetter__('{key}') ?? {owner}.__lookupSetter__('{key}')"
+                    ),
+                    false,
+                ),
+                None => (target.code.clone(), target.kind() == "class"),
+            });
+        let file = self.package.suite_folder().join("probe.js").display().to_string();
+        let mut setup = self.setup(true, json!({ file: { "source": source, "esm": esm } }));
+        setup["reloads"] = true.into();
+        json!({
+            "nonce": "",
+            "setup": setup,
+            "targets": targets.collect::<Vec<_>>(),
+            "documented": documented,
+            "hidden": self.surface().private,
+            "chance": { "seed": u8::from(elsewhere), "low": 0, "high": 1 },
+            "clock": { "date": elsewhere.then_some("2041-12-31T23:30:41Z"), "step": u8::from(elsewhere), "hold": 0 },
+            "zone": elsewhere.then_some("America/St_Johns"),
+            "elsewhere": elsewhere,
+        })
+    }
+}
+
+impl Probe<'_> {
+    /// `elsewhere` is another time, place, machine and luck.
+    pub(super) fn job(&self, elsewhere: bool) -> serde_json::Value {
+        self.js.probe_job(&self.known, self.documented.as_ref(), elsewhere)
+    }
+}

@@ -1,0 +1,92 @@
+//! Makes targets of the methods of objects that only a call gives, such as a factory's.
+
+use std::rc::Rc;
+
+use super::Probe;
+use super::program::Program;
+use super::survey::Definition;
+use super::target::{Member, Shape, Target};
+use crate::domain::{Function, Span};
+
+/// With more than these, they are data and no interface.
+const MOST_ADOPTED: usize = 300;
+
+impl Probe<'_> {
+    /// The shapes of the results of a program's steps, with a target for each of their methods.
+    pub(super) fn adopt(
+        &mut self,
+        program: &Program,
+        shapes: Vec<Option<Shape>>,
+    ) -> Vec<Option<Rc<Shape>>> {
+        let each = shapes.into_iter().zip(0..program.0.len()).map(|(shape, step)| {
+            let (mut shape, maker) = (shape?, self.known.subject(program, step));
+            let is_declared = |one: &Member| self.known.declared_methods.contains_key(&one.key);
+            let is_new = |one: &Member| one.target.is_none() && one.signature.is_some();
+            // Where the types name some of its methods, the others are private.
+            if shape.members.iter().any(|one| is_new(one) && is_declared(one)) {
+                shape.members.retain(|one| !is_new(one) || is_declared(one));
+            }
+            let name = shape.name.clone();
+            for member in shape.members.iter_mut().filter(|one| is_new(one)) {
+                member.target = self.adopt_method(&name, member, maker);
+            }
+            Some(Rc::new(shape))
+        });
+        each.collect()
+    }
+
+    fn adopt_method(&mut self, class: &str, method: &Member, maker: usize) -> Option<usize> {
+        let (key, signature) = (&method.key, method.signature.clone()?);
+        let identity = (class.to_owned(), key.clone(), signature.clone());
+        if let Some(known) = self.known.adopted.get(&identity) {
+            return *known;
+        }
+        let is_plain = ["Object", "Function"].contains(&class) || class.len() < 3;
+        let loaded = self.definitions.get(&**key).into_iter().flatten();
+        let marks = [format!("class {class}"), format!("function {class}"), format!("{class} =")];
+        let loaded = loaded.filter(|one| {
+            self.ledger.first_goal(&one.file).is_some()
+                && (is_plain || marks.iter().any(|mark| one.source.contains(mark)))
+        });
+        let first = signature.trim_start_matches('(').split([',', ')']).next().unwrap_or("");
+        let likeness = |one: &&Definition| {
+            (one.span.source_text(&one.source).contains(&format!("({first}")), one.is_member)
+        };
+        let definition = loaded.rev().max_by_key(likeness);
+        // A class that the package does not define is a dependency's.
+        let is_wanted =
+            (definition.is_some() || is_plain) && self.known.adopted.len() < MOST_ADOPTED;
+        let target = is_wanted.then(|| {
+            let maker = self.known.targets[maker].maker.unwrap_or(maker);
+            let made_by = &self.known.targets[maker];
+            let title = match is_plain {
+                true => format!("{}().{key}", made_by.function.title),
+                false => format!("{class}#{key}"),
+            };
+            let function = Function {
+                path: format!("{}().{class}.{key}{signature}", made_by.function.path),
+                signature: format!("{key}{signature}"),
+                body: definition.map(|one| one.span.source_text(&one.source).to_owned()),
+                location: definition.and_then(|one| {
+                    let line = |at: u32| one.source[..at as usize].matches('\n').count() as u32 + 1;
+                    let path = self.js.package.relative(&one.file)?;
+                    Some(Span {
+                        path,
+                        first_line: line(one.span.start),
+                        last_line: line(one.span.end),
+                    })
+                }),
+                facts: [("js/kind".into(), "method".into())].into(),
+                title,
+                ..Function::default()
+            };
+            let forms = self.known.declared_methods.get(key).map_or(&[][..], Vec::as_slice);
+            let target =
+                Target::new(&function, made_by.role, made_by.import.clone(), String::new(), forms);
+            Target { maker: Some(maker), ..target }
+        });
+        let number = target.map(|target| self.known.add(target));
+        self.known.adopted.insert(identity, number);
+        number
+    }
+}

@@ -1,0 +1,293 @@
+//! JavaScript's side of the probe: values, running, and printing.
+
+mod author;
+mod code;
+mod conditions;
+mod confirm;
+mod contrast;
+mod controls;
+mod cost;
+mod declared;
+mod encode;
+mod evidence;
+mod examples;
+mod generate;
+mod guess;
+mod hints;
+mod job;
+mod knowledge;
+mod layout;
+mod learn;
+mod ledger;
+mod methods;
+mod mutants;
+mod mutate;
+mod parameter;
+mod program;
+mod promises;
+mod proof;
+mod reply;
+mod reproduction;
+mod rules;
+mod seen;
+mod sequences;
+mod shrink;
+mod stalls;
+mod survey;
+mod table;
+mod target;
+#[cfg(test)]
+mod tests;
+mod title;
+mod types;
+mod usage;
+mod worker;
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use super::JavaScript;
+use crate::domain::FindingKind;
+use crate::probe::{Executor, Goals, Lanes, Role, Rule, Rules, Trace};
+pub(super) use code::{number, object};
+use encode::Look;
+use generate::{Generator, pick};
+use knowledge::Knowledge;
+use program::Program;
+use reply::{Reply, Sign};
+use seen::How;
+pub(super) use seen::near;
+use stalls::Loss;
+use target::Shape;
+use worker::{Pool, Reload};
+
+#[derive(Default)]
+pub struct Notes {
+    hits: Rc<[u32]>,
+    hints: Vec<hints::Hint>,
+    /// Of each step's result.
+    shapes: Vec<Option<Rc<Shape>>>,
+    kinds: Vec<String>,
+    varies: bool,
+    /// Whether it would take another call to show what it did.
+    is_opaque: bool,
+    /// Whether the last call gave something, and whether it gave its receiver.
+    gave: bool,
+    gave_itself: bool,
+    /// Whether its test would wait, or go through an iterator.
+    defers: bool,
+    /// What it gave, if a short literal says that.
+    result: Option<String>,
+}
+
+pub struct Probe<'a> {
+    js: &'a JavaScript,
+    known: Knowledge,
+    /// The blocks of code in the docs and the tests, until they have been read.
+    unread: Vec<Vec<String>>,
+    /// The members that those or the types name. None if they say nothing of the functions.
+    documented: Option<BTreeSet<String>>,
+    definitions: HashMap<String, Vec<survey::Definition>>,
+    ledger: ledger::Ledger,
+    lanes: Lanes,
+    workers: Pool<'a>,
+    stalls: stalls::Stalls,
+    alarms: confirm::Alarms,
+    /// Whether a function that shows nothing has run since the package was loaded, and so is likely
+    /// to have changed it.
+    is_changed: bool,
+    /// Whether an example has shown a rule to be too strict since that was last asked.
+    has_learned: bool,
+    runs: usize,
+    /// How many tests have had a fresh word.
+    words_taken: usize,
+}
+
+impl Probe<'_> {
+    async fn execute(&mut self, programs: &[Program], look: Look) -> Result<Vec<(Trace, Notes)>> {
+        // One that gets a second look has ended before.
+        let (closely, known) = (look != Look::Glance, &self.known);
+        let mut may_run = self.stalls.ration();
+        let mut order =
+            Vec::from_iter((0..programs.len()).filter(|&one| closely || may_run(&programs[one])));
+        // Those that may change the package go last, so that they mislead no others.
+        let is_mute =
+            |one: &Program| one.last().target().is_some_and(|one| known.mute.contains(&one));
+        order.sort_by_key(|&one| is_mute(&programs[one]));
+        let (mut encoded, mut parts) = (Vec::new(), Vec::new());
+        for program in order.iter().map(|&one| &programs[one]) {
+            self.runs += 1;
+            let word = || format!("g{:07}o", self.runs);
+            let controls = if look == Look::Close { known.controls(program) } else { Vec::new() };
+            encoded.extend(
+                controls.iter().map(|(_, one)| known.encode(one, Look::Observe, || word() + "x")),
+            );
+            parts.push(Vec::from_iter(controls.into_iter().map(|(part, _)| part)));
+            let needs_more =
+                program.last().target().is_some_and(|one| known.deferring.contains(&one))
+                    || !known.promises.is_empty() && known.promises.contains_key(program);
+            let look = if look == Look::Glance && needs_more { Look::Observe } else { look };
+            encoded.push(known.encode(program, look, word));
+        }
+        let reload = match look {
+            Look::Glance | Look::Trial => Reload::Never,
+            Look::Close if !self.is_changed => Reload::IfCheap,
+            _ => Reload::Always,
+        };
+        self.is_changed =
+            self.is_changed && (!closely || programs.is_empty()) || programs.iter().any(is_mute);
+        let mut runs = self.workers.run(&mut self.ledger, &encoded, reload).await?.into_iter();
+        let mut results = Vec::from_iter(programs.iter().map(|_| None));
+        for (one, parts) in order.into_iter().zip(parts) {
+            let controls = Vec::from_iter(parts.into_iter().zip(&mut runs));
+            let (program, Some(ran)) = (&programs[one], runs.next()) else { break };
+            let loss = match &ran {
+                Ok(reply) if reply.shows(Sign::Spoils) => Loss::Reload(self.ledger.bytes()),
+                Ok(reply) if !reply.shows(Sign::Lingers) => Loss::None,
+                _ => Loss::Worker,
+            };
+            self.stalls.note(program, loss);
+            results[one] = Some(match ran {
+                Ok(reply) => {
+                    let controls = controls
+                        .iter()
+                        .filter_map(|(part, ran)| Some(part.rules(&reply, ran.as_ref().ok()?)));
+                    let idle = controls.fold(Rules::default(), Rules::and);
+                    self.conclude(program, reply, idle)
+                }
+                Err(how) => {
+                    let is_fair = self.known.read(program, &[]).rules == Rules::default();
+                    let finding = how
+                        .filter(|_| is_fair)
+                        .and_then(|how| rules::suspect(FindingKind::Hang, how));
+                    (Trace { finding, ..self.known.unfinished(program) }, Notes::default())
+                }
+            });
+        }
+        let unrun = |program| (self.known.unfinished(program), Notes::default());
+        Ok(programs
+            .iter()
+            .zip(results)
+            .map(|(one, ran)| ran.unwrap_or_else(|| unrun(one)))
+            .collect())
+    }
+
+    /// `idle` are the rules that its controls have shown to apply.
+    fn conclude(&mut self, program: &Program, mut reply: Reply, idle: Rules) -> (Trace, Notes) {
+        let shapes = reply.close.as_mut().map(|close| std::mem::take(&mut close.shapes));
+        let shapes = self.adopt(program, shapes.unwrap_or_default());
+        if reply.close.is_some()
+            && !reply.shows(Sign::Threw)
+            && self.known.examples.contains(program)
+        {
+            let known = &mut self.known;
+            let before = known.usual_miscasts.len() + known.doubtful.len();
+            known.usual_miscasts.extend(reply.miscasts.iter().cloned());
+            known.doubtful.extend(program.last().target().filter(|_| reply.shows(Sign::Doubtful)));
+            self.has_learned |= known.usual_miscasts.len() + known.doubtful.len() > before;
+        }
+        let mut trace = self.known.judge(program, &reply, &shapes);
+        if !reply.variables.is_empty() {
+            trace.obstacle = self.js.hidden().of_reading(&reply.variables);
+            trace.finding.take_if(|_| trace.obstacle.is_some());
+        }
+        trace.rules =
+            trace.rules.and(idle).and(Rules::of([(Rule::Outside, trace.obstacle.is_some())]));
+        let varies = reply.shows(Sign::Varies);
+        let Some((seen, close)) = reply.seen.zip(reply.close) else {
+            return (trace, Notes::default());
+        };
+        let has_returned = seen.how == How::Returned && !seen.threw;
+        let notes = Notes {
+            hits: reply.hits,
+            hints: close.hints,
+            shapes,
+            kinds: reply.kinds,
+            varies,
+            is_opaque: !seen.tells(),
+            gave: has_returned && seen.value.tells() && seen.same != Some(0),
+            defers: seen.how != How::Returned || seen.waits.is_some(),
+            gave_itself: seen.same == Some(0),
+            result: seen.value.short_literal().filter(|_| has_returned && !varies),
+        };
+        (trace, notes)
+    }
+}
+
+impl Executor for Probe<'_> {
+    type Program = Program;
+    type Notes = Notes;
+
+    fn functions(&self) -> usize {
+        self.known.targets.len()
+    }
+
+    fn is_wanted(&self, function: usize) -> bool {
+        self.known.targets[function].role == Role::Wanted
+    }
+
+    fn goals(&self) -> &Goals {
+        &self.ledger.goals
+    }
+
+    fn generate(&self, function: usize, random: &mut Rng) -> Option<Program> {
+        let mut generator = Generator { known: &self.known, function: Some(function), random };
+        generator.generate(function).and_then(mutate::bounded)
+    }
+
+    fn mutate(
+        &self,
+        parent: &Program,
+        notes: &Notes,
+        donor: &Program,
+        random: &mut Rng,
+    ) -> Program {
+        let function = Some(self.known.subject(parent, parent.0.len() - 1));
+        let mut generator = Generator { known: &self.known, function, random };
+        let mut tries = (0..8).filter_map(|_| {
+            let child = match pick(&notes.hints, generator.random).filter(|_| generator.chance(35))
+            {
+                Some(hint) => mutate::bounded(generator.follow(parent, hint)?)?,
+                None => generator.mutate(parent, &notes.shapes, donor)?,
+            };
+            // Some branches need two changes at once.
+            let again =
+                generator.chance(30).then(|| generator.mutate(&child, &[], donor)).flatten();
+            Some(again.unwrap_or(child))
+        });
+        tries.next().unwrap_or_else(|| parent.clone())
+    }
+
+    fn shrink(&self, program: &Program, notes: &Notes, values_too: bool) -> Vec<Program> {
+        let known = &self.known;
+        let asked = notes.is_opaque.then(|| known.with_question(program, &notes.shapes));
+        [
+            known.simpler(program, values_too),
+            known.mended(program, &notes.kinds),
+            asked.unwrap_or_default(),
+            known.remade(program, &notes.shapes, if values_too { 8 } else { 2 }),
+        ]
+        .concat()
+    }
+
+    async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
+        let judged = self.execute(programs, Look::Glance).await?;
+        let mut traces = Vec::from_iter(judged.into_iter().map(|(trace, _)| trace));
+        self.confirm(programs.iter().zip(&mut traces)).await?;
+        Ok(traces)
+    }
+
+    async fn study(&mut self, programs: &[Program]) -> Result<Vec<(Trace, Notes)>> {
+        let mut judged = self.execute(programs, Look::Close).await?;
+        self.confirm(programs.iter().zip(judged.iter_mut().map(|(trace, _)| trace))).await?;
+        Ok(judged)
+    }
+
+    fn learn(&mut self, program: &Program, trace: &Trace, notes: &Notes) -> bool {
+        self.learn_values(program, trace, notes);
+        self.learn_readings(program, notes) | std::mem::take(&mut self.has_learned)
+    }
+}

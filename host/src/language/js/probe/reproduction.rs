@@ -1,0 +1,81 @@
+//! Writes a program for a person to read: on one line, or as a skipped test of a suspected bug.
+
+use super::author::FRESH_WORDS;
+use super::code::{Names, declared, furnishing};
+use super::knowledge::Knowledge;
+use super::program::{Program, Step, Value};
+use crate::domain::text::clip;
+use crate::domain::{FindingKind, Suspicion};
+use crate::language::js::syntax::quote;
+
+/// The variable for a step's result.
+fn subject(step: usize) -> String {
+    if step == 0 { "subject".to_owned() } else { format!("subject{}", step + 1) }
+}
+
+impl Knowledge {
+    /// A statement for each call whose result is not used exactly once. The last is the program's own.
+    fn statements(&self, program: &Program) -> Vec<String> {
+        let (shared, program) = declared(&program.with_fresh(FRESH_WORDS[0]));
+        let mut statements =
+            Vec::from_iter(shared.map(|line| line.trim_end_matches(';').to_owned()));
+        let mut results = Vec::new();
+        for (number, step) in program.0.iter().enumerate() {
+            let names = Names { results: &results, done: "() => {}" };
+            let call = self.call(
+                &step.callee,
+                &names.value(&step.receiver),
+                &names.values(&step.arguments),
+            );
+            let uses = program.0.iter().flat_map(Step::uses).filter(|used| *used == number).count();
+            match uses {
+                0 => statements.push(call.clone()),
+                1 => {}
+                _ => statements.push(format!("const {} = {call}", subject(number))),
+            }
+            results.push(if uses > 1 { subject(number) } else { call });
+        }
+        statements
+    }
+
+    pub fn reproduction(&self, program: &Program) -> String {
+        self.statements(program).join("; ").replace('\n', " ")
+    }
+
+    pub fn skipped_test(&self, program: &Program, suspicion: &Suspicion, esm: bool) -> String {
+        let mut results = Vec::new();
+        let mut lines = Vec::from_iter(
+            program
+                .has(|value| matches!(value, Value::Spy { .. }))
+                .then(|| "const calls = [];".to_owned()),
+        );
+        if let Some(statements) = furnishing(program) {
+            lines.push("const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));".into());
+            lines.extend(statements);
+        }
+        let (shared, named) = declared(&program.with_fresh(FRESH_WORDS[0]));
+        lines.extend(shared);
+        for (number, step) in named.0.iter().enumerate() {
+            let names = Names { results: &results, done: "() => {}" };
+            let call = self.call(
+                &step.callee,
+                &names.value(&step.receiver),
+                &names.values(&step.arguments),
+            );
+            results.push(subject(number));
+            let is_used = named.0.iter().any(|other| other.uses().any(|used| used == number));
+            lines.push(match (&suspicion.expected, suspicion.kind) {
+                _ if is_used => format!("const {} = {call};", results[number]),
+                _ if number + 1 < named.0.len() => format!("{call};"),
+                (Some(kind), FindingKind::Type) => {
+                    format!("assert.strictEqual(typeof {call}, {});", quote(kind))
+                }
+                (Some(value), _) => format!("assert.deepStrictEqual({call}, {value});"),
+                (None, _) => format!("assert.doesNotThrow(() => {call});"),
+            });
+        }
+        let title = quote(&format!("suspected bug: it {}", clip(&suspicion.message, 160)));
+        let case = format!("it.skip({title}, () => {{\n{}\n}});\n", lines.join("\n"));
+        self.with_imports(&case, esm)
+    }
+}

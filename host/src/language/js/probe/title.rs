@@ -1,0 +1,393 @@
+//! Gives a test a title that says its case and its result.
+
+use super::code::Names;
+use super::contrast::Contrast;
+use super::knowledge::Knowledge;
+use super::program::{Access, Callee, Program, Value};
+use super::seen::{How, Observation, SORTED, Seen};
+use crate::domain::text::{clip, count};
+use crate::probe::title::{a, list, verb};
+
+/// A value that is longer than its room is described, not written out. A title gives its values
+/// the most of these rooms with which it fits.
+const ROOMS: [usize; 3] = [90, 56, BRIEF];
+pub const BRIEF: usize = 32;
+const LONGEST_TITLE: usize = 128;
+
+/// For a title that another test has too.
+const WIDEST_ROOM: usize = 160;
+
+/// Double quotes need no escaping in a title.
+pub fn short(code: String, room: usize) -> Option<String> {
+    let is_plain =
+        !code.contains("(folder") && !code.contains("calls.push") && !code.contains('\n');
+    let spoken =
+        if code.contains('"') || code.contains("\\'") { code } else { code.replace('\'', "\"") };
+    Some(spoken).filter(|code| code.chars().count() <= room && is_plain)
+}
+
+fn noun(object: &Seen) -> String {
+    let class = if let Seen::Instance(class, ..) = object { class.as_deref() } else { None };
+    a(class.and_then(|class| class.rsplit('.').next()).unwrap_or("object"))
+}
+
+/// Up to where a message begins to quote its input or to explain.
+fn gist(message: &str) -> Option<String> {
+    let line = message.lines().next()?;
+    let end = if line.len() <= 60 { None } else { line.find([':', ',', '.', ';', '(']) };
+    let gist = line[..end.unwrap_or(line.len())].trim_end_matches(['.', ' ']);
+    (gist.contains(' ') || gist == line)
+        .then(|| format!("\"{}\"", clip(&gist.replace('"', "'"), 60)))
+}
+
+/// None if it takes more than the room to say more than its kind.
+fn exactly(seen: &Seen, room: usize) -> Option<String> {
+    let text =
+        |fields: &[(String, Seen)], name: &str| match fields.iter().find(|(key, _)| key == name) {
+            Some((_, Seen::Text(text))) => Some(text.clone()),
+            _ => None,
+        };
+    seen.literal().and_then(|code| short(code, room)).or_else(|| match seen {
+        Seen::Near(number) if number.abs() < 1e-12 => Some("about 0".into()),
+        Seen::Near(number) => {
+            Some(format!("about {}", super::code::number(format!("{number:.3e}").parse().ok()?)))
+        }
+        Seen::Ends(start, _) => {
+            Some(format!("a text that begins {}", exactly(&Seen::Text(start.clone()), room)?))
+        }
+        Seen::Path(name) => {
+            Some(format!("the path of {}", if name.is_empty() { "its folder" } else { name }))
+        }
+        Seen::Error(fields) => (text(fields, "message").and_then(|message| gist(&message)))
+            .or(text(fields, "code"))
+            .or(Some(a(&text(fields, "name").unwrap_or("error".into())))),
+        Seen::Instance(_, _, Some((form, view))) => {
+            let (noun, view) = (noun(seen), exactly(view, room)?);
+            Some(match form.strip_prefix("$.") {
+                Some(method) => format!("{noun} whose {method} is {view}"),
+                None if form == SORTED => format!("{view} in some order"),
+                None if form == "String($)" => format!("{noun} that prints as {view}"),
+                None if form == "[...$]" => format!("{noun} of {view}"),
+                None => view,
+            })
+        }
+        Seen::Instance(_, fields, _) | Seen::Record(fields, _) => {
+            let told = fields.iter().filter(|(_, seen)| seen.tells());
+            let parts = told.map(|(key, seen)| Some(format!("{key} {}", exactly(seen, room)?)));
+            let parts = list(&parts.collect::<Option<Vec<_>>>()?);
+            (1..=room).contains(&parts.len()).then(|| format!("{} with {parts}", noun(seen)))
+        }
+        _ => None,
+    })
+}
+
+pub fn result(seen: &Seen, room: usize) -> String {
+    exactly(seen, room).unwrap_or_else(|| match seen {
+        Seen::Text(text) => format!("\"{}\"", clip(&text.escape_debug().to_string(), room)),
+        Seen::Date(..) => "a Date".into(),
+        Seen::Type(kind) => a(kind),
+        Seen::List(_, length, _) => count(*length, "item"),
+        Seen::Made(maker, _) => a(maker.trim_start_matches("new ").trim_end_matches(".from")),
+        _ => noun(seen),
+    })
+}
+
+/// Says one program in words, with so much room for each value.
+struct Speaker<'a> {
+    known: &'a Knowledge,
+    program: &'a Program,
+    seen: &'a Observation,
+    contrast: &'a Contrast,
+    room: usize,
+    /// For each step, its call.
+    steps: Vec<String>,
+}
+
+impl Knowledge {
+    /// The best first. A later one may set it apart from a test that has the same title.
+    pub fn titles(
+        &self,
+        program: &Program,
+        seen: &Observation,
+        contrast: &Contrast,
+    ) -> Vec<String> {
+        let title = |contrast, room| {
+            let mut speaker =
+                Speaker { known: self, program, seen, contrast, room, steps: Vec::new() };
+            (0..program.0.len()).for_each(|step| speaker.steps.push(speaker.step(step)));
+            speaker.title()
+        };
+        let [fuller @ .., briefest] = ROOMS.map(|room| title(contrast, room));
+        let best =
+            fuller.into_iter().find(|title| title.len() <= LONGEST_TITLE).unwrap_or(briefest);
+        // A truth value, or nothing, says little of why it is given.
+        let is_coarse = matches!(&seen.value, Seen::Code(code) if code.parse::<f64>().is_err());
+        let remarked =
+            contrast.remark.as_ref().filter(|_| contrast.condition.is_none() && is_coarse);
+        let remarked = remarked.map(|remark| format!("{best} ({remark})"));
+        let remarked = remarked.filter(|title| title.len() <= LONGEST_TITLE + BRIEF);
+        let literal = Contrast { condition: None, ..contrast.clone() };
+        remarked.into_iter().chain([best, title(&literal, WIDEST_ROOM)]).collect()
+    }
+}
+
+impl Speaker<'_> {
+    fn name(&self, step: usize) -> &str {
+        match &self.program.0[step].callee {
+            Callee::Function { target, .. } => self.known.targets[*target].name(),
+            Callee::Member { key, .. } => key,
+            Callee::Invoke => "",
+        }
+    }
+
+    fn step(&self, number: usize) -> String {
+        let (step, name) = (&self.program.0[number], self.name(number));
+        let inputs = Vec::from_iter(step.arguments.iter().map(|one| self.input(one))).join(", ");
+        let inputs = if inputs.len() <= self.room + BRIEF / 2 { &inputs } else { "…" };
+        match (&step.callee, &step.receiver) {
+            (Callee::Invoke, Value::Var(maker)) => format!("{}({inputs})", self.steps[*maker]),
+            (Callee::Member { access: Access::Get, .. }, _) => name.to_owned(),
+            (Callee::Member { access: Access::Set, .. }, _) => {
+                format!("setting {name} to {inputs}")
+            }
+            (Callee::Function { construct: true, .. }, _) => format!("new {name}({inputs})"),
+            _ => format!("{name}({inputs})"),
+        }
+    }
+
+    fn input(&self, value: &Value) -> String {
+        let names = Names { results: &self.steps, done: "callback" };
+        match value {
+            Value::File { content: None, name } if name.contains('/') => {
+                "a path in a missing folder".into()
+            }
+            Value::File { content: None, .. } => "a path that does not exist".into(),
+            Value::File { content: Some(text), .. } => match &**text {
+                "" => "an empty file".into(),
+                _ if text.starts_with('\u{feff}') => "a file with a byte order mark".into(),
+                _ => format!("a file of {}", result(&Seen::Text(text.to_string()), BRIEF)),
+            },
+            Value::Folder(0) => "an empty folder".into(),
+            Value::Folder(1) => "a folder".into(),
+            Value::Folder(_) => "nested folders".into(),
+            Value::Spy { .. } | Value::Done => "a callback".into(),
+            Value::Code { code, .. } if code.contains("new Error") && code.contains("=>") => {
+                "a function that fails".into()
+            }
+            Value::Code { code, .. } if code.contains("{ loop }") => "a circular object".into(),
+            Value::Made { maker: "Promise.reject", .. } => "a rejected promise".into(),
+            _ if let Some(code) = short(names.value(value), self.room) => code,
+            Value::Var(step) => format!("the result of {}", self.name(*step)),
+            Value::Text(text) => result(&Seen::Text(text.to_string()), self.room),
+            Value::Array(items) => count(items.len(), "item"),
+            Value::Object(fields) => {
+                let keys = Vec::from_iter(fields.iter().take(4).map(|(key, _)| &**key));
+                format!("{{ {}{} }}", keys.join(", "), if fields.len() > 4 { ", …" } else { "" })
+            }
+            Value::Code { class, .. } | Value::Made { class, .. } => a(class),
+            other => a(other.kind()),
+        }
+    }
+
+    /// The name of the parameter whose very value a call of several gives back.
+    fn echoed(&self) -> Option<String> {
+        let last = self.program.last();
+        let (literal, parameters) =
+            (self.seen.value.literal()?, self.known.parameters_of(last, &[])?);
+        let is_same = |one: &&Value| {
+            one.stands_alone()
+                && !matches!(one, Value::Bool(_) | Value::Null | Value::Undefined)
+                && Names::NONE.value(one) == literal
+        };
+        let same = parameters.iter().zip(&last.arguments).filter(|(_, one)| is_same(one));
+        let [(only, _)] = Vec::from_iter(same)[..] else { return None };
+        Some(only.name.clone()).filter(|name| name.len() > 1 && !only.rest)
+    }
+
+    /// What it does beside giving a result, where that is the point.
+    fn effect(&self) -> Option<String> {
+        let (seen, room) = (self.seen, self.room);
+        if let Some((name, _)) = seen.patches.first() {
+            return Some(format!("sets {name}"));
+        }
+        match &seen.files[..] {
+            [] if seen.value.tells() && seen.same.is_none() && seen.how != How::Called => {
+                return None;
+            }
+            [] => {}
+            [(_, Some(Seen::Type(_)))] => return Some("makes the folder".into()),
+            [(_, Some(text))] if let Some(text) = exactly(text, BRIEF) => {
+                return Some(format!("writes {text}"));
+            }
+            all if all.iter().all(|(_, now)| now.is_none()) => {
+                return Some(format!("removes {}", count(all.len(), "file")));
+            }
+            all => return Some(format!("writes {}", count(all.len(), "file"))),
+        }
+        Some(match (seen.changes.first(), &seen.calls, &seen.printed) {
+            _ if seen.how == How::Called => return None,
+            (_, Seen::List(calls, length @ 1.., _), _) => match &calls[..] {
+                [Seen::Text(mark)] if mark == "called" => "calls the callback".into(),
+                [only] => format!("passes {} to the callback", result(only, room)),
+                _ if let Some(all) = exactly(&seen.calls, room) => {
+                    format!("passes {all} to the callback in turn")
+                }
+                _ => format!("calls the callback {length} times"),
+            },
+            (Some((place, before, after)), ..) => {
+                let changed = if *place == 0 { "itself" } else { "its argument" };
+                match after.difference(before).filter(|_| after.short_literal().is_none()) {
+                    Some((path, now)) => format!("sets {path} to {}", result(now, room)),
+                    None => format!("changes {changed} to {}", result(after, room)),
+                }
+            }
+            (.., Some((_, Seen::List(lines, ..)))) => {
+                let Seen::List(parts, ..) = lines.first()? else { return None };
+                format!("prints {}", result(parts.first()?, room))
+            }
+            _ => return None,
+        })
+    }
+
+    /// None where the result is too large to be said, and the function's own verb says more.
+    fn outcome(&self) -> Option<String> {
+        let (seen, last, room) = (self.seen, self.program.last(), self.room);
+        let verb = match seen.how {
+            How::Awaited if seen.threw => "rejects with",
+            _ if seen.threw => "throws",
+            _ if let Some(effect) = self.effect() => return Some(effect),
+            How::Called => "calls back with",
+            How::Awaited => "resolves to",
+            How::Spread | How::Streamed => "yields",
+            _ if matches!(last.callee, Callee::Function { construct: true, .. }) => "makes",
+            _ if !last.is_call() => "is",
+            _ if matches!(seen.value, Seen::Error(_)) => "returns the error",
+            _ => "returns",
+        };
+        let usual = self.contrast.usual.as_ref();
+        let what = match &seen.value {
+            Seen::List(items, ..) if seen.how == How::Called => {
+                let is_told =
+                    |item: &&Seen| item.tells() && item.literal().as_deref() != Some("null");
+                match items.iter().find(is_told) {
+                    Some(Seen::List(errors, ..)) if let [error @ Seen::Error(_)] = &errors[..] => {
+                        result(error, room)
+                    }
+                    told => told.map_or("no error".into(), |item| result(item, room)),
+                }
+            }
+            _ if seen.same == Some(0) => "itself".into(),
+            _ if seen.same.is_some() => "its argument as it is".into(),
+            _ if let Some(name) = self.contrast.condition.as_ref().and(self.echoed()) => name,
+            value if let Some(what) = exactly(value, room) => what,
+            value
+                if let Some((path, now)) = usual.and_then(|usual| value.difference(usual))
+                    && let Some(now) = exactly(now, room) =>
+            {
+                format!("{} with {path} {now}", noun(value))
+            }
+            _ if self.verb().is_some() => return None,
+            value => result(value, room),
+        };
+        Some(format!("{verb} {what}"))
+    }
+
+    fn verb(&self) -> Option<String> {
+        let has_input =
+            self.program.last().arguments.first().is_some_and(|one| one.kind() != "function");
+        verb(self.name(self.program.0.len() - 1))
+            .filter(|_| has_input && self.contrast.step.is_none())
+    }
+
+    /// Such as `"a" and 2 with { strict: true }`.
+    fn inputs(&self) -> String {
+        let mut given =
+            Vec::from_iter(self.program.last().arguments.iter().filter(|one| **one != Value::Done));
+        let is_options = |last: &mut &Value| matches!(last, Value::Object(fields) if fields.iter().all(|(key, _)| self.known.evidence.is_field(key)));
+        let options = if given.len() > 1 && !matches!(given[0], Value::Object(_)) {
+            given.pop_if(is_options)
+        } else {
+            None
+        };
+        let all = list(&Vec::from_iter(given.into_iter().map(|one| self.input(one))));
+        options.map_or(all.clone(), |options| format!("{all} with {}", self.input(options)))
+    }
+
+    /// How its receiver came to be as it is, where that is not the plain way.
+    fn context(&self) -> String {
+        let (program, last) = (self.program, self.program.last());
+        let effects =
+            (0..program.0.len() - 1).filter(|&step| self.known.is_for_effect(program, step));
+        let effects = Vec::from_iter(effects.map(|step| self.steps[step].clone()));
+        let mut maker = &last.receiver;
+        while let Value::Var(step) = maker
+            && self.known.is_for_effect(program, *step)
+        {
+            maker = &program.0[*step].receiver;
+        }
+        let on = match maker {
+            // An object that only holds another says nothing more than that one.
+            Value::Var(step)
+                if let [Value::Object(fields)] = &program.0[*step].arguments[..]
+                    && !fields.is_empty()
+                    && program.0[*step].receiver == Value::Undefined =>
+            {
+                match &fields[..] {
+                    [(key, inner @ Value::Object(_))] => {
+                        format!(" with {key} {}", self.input(inner))
+                    }
+                    _ => format!(" with {}", self.input(&program.0[*step].arguments[0])),
+                }
+            }
+            Value::Var(step)
+                if !program.0[*step].arguments.is_empty()
+                    || program.0[*step].receiver != Value::Undefined =>
+            {
+                format!(" on {}", self.steps[*step])
+            }
+            Value::Var(_) if effects.is_empty() && last.arguments.is_empty() => {
+                " by default".into()
+            }
+            _ => String::new(),
+        };
+        let after = list(&effects[effects.len().saturating_sub(2)..]);
+        if after.is_empty() { on } else { format!("{on} after {after}") }
+    }
+
+    fn title(&self) -> String {
+        let (last, number) = (self.program.last(), self.program.0.len() - 1);
+        let (inputs, context) = (self.inputs(), self.context());
+        let Some(outcome) = self.outcome() else {
+            let when =
+                self.contrast.condition.as_ref().map(|condition| format!(" when {condition}"));
+            return format!(
+                "{} {inputs}{}",
+                self.verb().unwrap_or_default(),
+                when.unwrap_or(context)
+            );
+        };
+        match (&last.callee, &last.arguments[..], &self.contrast.condition) {
+            (Callee::Member { access: Access::Set, .. }, ..) if !self.seen.threw => outcome,
+            (
+                Callee::Member { key, target: None, .. },
+                [event @ Value::Text(_), Value::Done],
+                _,
+            ) if &**key == "on" => {
+                let told =
+                    outcome.strip_prefix("calls back").filter(|rest| *rest != " with no error");
+                format!("emits {}{}{context}", self.input(event), told.unwrap_or(""))
+            }
+            _ if self.contrast.step.is_some()
+                || last.target().is_none() && last.callee != Callee::Invoke =>
+            {
+                format!("{} {outcome}{context}", self.steps[number])
+            }
+            (.., Some(condition)) => format!("{outcome} when {condition}"),
+            (_, [], _) if last.receiver == Value::Undefined && context.is_empty() => {
+                format!("{outcome} when given no arguments")
+            }
+            _ if inputs.is_empty() => outcome + &context,
+            _ => format!("{outcome} for {inputs}{context}"),
+        }
+    }
+}

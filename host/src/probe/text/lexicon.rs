@@ -1,0 +1,190 @@
+//! What a package's docs and code show of the texts that it takes. A text is the plainer the
+//! more it is like those.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::{ASSORTED, Format, WORDS, outline, tokens};
+use crate::probe::{Rule, Rules};
+
+/// Stands before and after a text.
+const EDGE: char = '\u{fffe}';
+
+/// Of the texts that are known to suit a place, so many are compared.
+pub(super) const MOST_EXAMPLES: usize = 12;
+
+/// For a text that is like none of the examples, where those have a form.
+const OUT_OF_FORM: u32 = 56;
+
+/// For each point of surprise.
+const SURPRISE: u32 = 12;
+
+pub struct Lexicon {
+    /// In lower case.
+    pub(super) words: BTreeSet<String>,
+    known_words: HashSet<String>,
+    texts: HashSet<String>,
+    /// The classes of tokens that have been seen side by side.
+    pairs: HashSet<(char, char)>,
+}
+
+impl Default for Lexicon {
+    fn default() -> Self {
+        let (words, known_words, texts, pairs) = Default::default();
+        let mut lexicon = Self { words, known_words, texts, pairs };
+        let all = WORDS.into_iter().chain(ASSORTED.iter().copied()).chain(Format::all_samples());
+        all.for_each(|text| _ = lexicon.note_text(text));
+        lexicon.words.clear();
+        lexicon
+    }
+}
+
+fn pairs(text: &str) -> impl Iterator<Item = (char, char)> {
+    outline(text)
+        .chain([EDGE])
+        .scan(EDGE, |before, one| Some((std::mem::replace(before, one), one)))
+}
+
+/// Whether each bracket and double quote has its partner.
+fn is_balanced(text: &str) -> bool {
+    let (mut open, mut bytes) = (Vec::new(), text.bytes());
+    while let Some(byte) = bytes.next() {
+        match (byte, open.last()) {
+            (b'\\', _) => _ = bytes.next(),
+            (b'"', Some(b'"')) | (b')', Some(b'(')) | (b']', Some(b'[')) | (b'}', Some(b'{')) => {
+                _ = open.pop()
+            }
+            (_, Some(b'"')) => {}
+            (b'"' | b'(' | b'[' | b'{', _) => open.push(byte),
+            (b')' | b']' | b'}', _) => return false,
+            _ => {}
+        }
+    }
+    open.is_empty()
+}
+
+/// Whether one has the other's form, or most of its start and its end.
+fn are_alike(text: &str, example: &str) -> bool {
+    let (ours, theirs) = (text.as_bytes(), example.as_bytes());
+    let start = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
+    let ends = ours[start..].iter().rev().zip(theirs[start..].iter().rev());
+    let shared = start + ends.take_while(|(a, b)| a == b).count();
+    2 * shared >= ours.len().max(theirs.len()) || outline(text).eq(outline(example))
+}
+
+impl Lexicon {
+    /// Takes the words of docs or comments.
+    pub fn note_prose(&mut self, prose: &str) {
+        let is_word = |word: &&str| (3..=12).contains(&word.len());
+        for word in prose.split(|symbol: char| !symbol.is_ascii_alphabetic()).filter(is_word) {
+            if self.known_words.insert(word.to_lowercase()) && word.len() > 3 {
+                self.words.insert(word.to_lowercase());
+            }
+        }
+    }
+
+    /// Takes a text that a person has written as a value, and says whether it is new.
+    pub fn note_text(&mut self, text: &str) -> bool {
+        let is_new = self.texts.insert(text.to_owned());
+        if is_new {
+            let words = tokens(text).filter(|token| token.starts_with(char::is_alphabetic));
+            self.known_words.extend(words.filter(|word| word.len() > 1).map(str::to_lowercase));
+            self.pairs.extend(pairs(text));
+        }
+        is_new
+    }
+
+    /// How unlike all known texts the order of its marks is.
+    fn surprise(&self, text: &str) -> u32 {
+        if self.texts.contains(text) {
+            return 0;
+        }
+        let is_mark = |class: char| !matches!(class, 'a' | '0' | EDGE);
+        let of_pair = |(one, next): (char, char)| match (is_mark(one), is_mark(next)) {
+            _ if self.pairs.contains(&(one, next)) => 0,
+            (true, true) => 2,
+            (false, false) => 0,
+            _ => 1,
+        };
+        pairs(text).map(of_pair).sum::<u32>() + 2 * u32::from(!is_balanced(text))
+    }
+
+    /// One odd mark is an edge case, and a heap of them is not.
+    pub fn rules(&self, text: &str) -> Rules {
+        let surprise = if text.chars().nth(1).is_some() { self.surprise(text) } else { 0 };
+        Rules::of([(Rule::StrangeText, surprise > 2), (Rule::GarbledText, surprise > 5)])
+    }
+
+    /// For stray letters, made-up words and padded numbers.
+    fn scraps(&self, text: &str) -> u32 {
+        let cost = |(before, token): (&str, &str)| match token.as_bytes() {
+            // A directive such as `%d` or `\n` is one letter.
+            [b'a'..=b'z' | b'A'..=b'Z', rest @ ..] if ["%", "\\"].contains(&before) => {
+                12 * rest.len().min(1) as u32
+            }
+            [b'0', _, ..] => 6,
+            [b'0'..=b'9', ..] => 2 + 2 * token.len().min(8) as u32,
+            _ if !token.starts_with(char::is_alphabetic) => 1,
+            [b'a'..=b'c'] => 6,
+            [_] => 10,
+            _ if WORDS.contains(&token) => 0,
+            _ if self.known_words.contains(token) => 3,
+            _ if self.known_words.contains(&token.to_lowercase()) => 6,
+            _ => 16,
+        };
+        [""].into_iter().chain(tokens(text)).zip(tokens(text)).map(cost).sum()
+    }
+
+    /// `examples` are known to suit its place, the most ordinary first.
+    pub fn cost<'a>(&self, text: &str, examples: impl Iterator<Item = &'a str>) -> u32 {
+        let (length, mut is_near, mut have_form) = (text.len() as u32, false, None);
+        for (turn, example) in (0..).zip(examples.take(MOST_EXAMPLES)) {
+            let has_form = outline(example).any(|class| class != 'a' && class != ' ');
+            if example == text && length > 0 {
+                return 10 + turn.min(3) + length / 6;
+            }
+            is_near = is_near || has_form && are_alike(text, example);
+            have_form = Some(have_form.unwrap_or(true) && has_form);
+        }
+        let own = match WORDS.iter().position(|word| *word == text) {
+            Some(turn) => 16 + turn as u32,
+            None if text.is_empty() => 44,
+            None if self.texts.contains(text) => 22 + length / 4,
+            None => {
+                let size = length / 8 + tokens(text).count() as u32;
+                24 + size + self.scraps(text) + SURPRISE * self.surprise(text)
+            }
+        };
+        own + if have_form == Some(true) && !is_near { OUT_OF_FORM } else { 0 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::probe::Grade;
+
+    #[test]
+    fn one_odd_mark_is_an_edge_case_and_a_heap_of_them_is_not() {
+        let mut lexicon = Lexicon::default();
+        let grade = |lexicon: &Lexicon, text| lexicon.rules(text).grade();
+        for text in ["a\0b", r#"{"a":[1,"]"]}"#, "\t", "1.2.3x"] {
+            assert_eq!(grade(&lexicon, text), Grade::Sound, "{text}");
+        }
+        for text in ["apple)(:4:3)", "<=\u{3000} 1", "%-^a ~>|| b"] {
+            assert!(grade(&lexicon, text) > Grade::Sound, "{text}");
+        }
+        lexicon.note_text("~>1.2 || %-^d");
+        assert_eq!(grade(&lexicon, "%-^a || ~>2"), Grade::Sound);
+    }
+
+    #[test]
+    fn a_text_is_the_plainer_the_more_it_is_like_the_examples() {
+        let (mut lexicon, example) = (Lexicon::default(), "at run (main.js:10:5)");
+        lexicon.note_text(example);
+        let texts = [example, "at new run (main.js:10:5)", "apple", "at s (:3:1"];
+        let costs = texts.map(|text| lexicon.cost(text, [example].into_iter()));
+        assert!(costs.is_sorted(), "{costs:?}");
+        let costs = ["apple", "main", "xq", ""].map(|text| lexicon.cost(text, [].into_iter()));
+        assert!(costs.is_sorted(), "{costs:?}");
+    }
+}

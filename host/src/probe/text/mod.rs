@@ -1,0 +1,42 @@
+//! Texts as inputs: which a person would write, and how to change and shrink one.
+
+mod formats;
+mod lexicon;
+mod mutate;
+pub mod patterns;
+mod shrink;
+
+pub use formats::{ASSORTED, Format, map_named};
+pub use lexicon::Lexicon;
+pub use mutate::mutate;
+
+/// What a person would write first, where any text will do.
+pub const WORDS: [&str; 5] = ["apple", "pear", "plum", "hello world", "Hello"];
+
+/// `a` for any letter, `0` for any digit, and else itself.
+fn class(symbol: char) -> char {
+    match symbol {
+        '0'..='9' => '0',
+        _ if symbol.is_alphabetic() => 'a',
+        _ => symbol,
+    }
+}
+
+/// Its words, its numbers, and each of its other symbols.
+fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let first = text.chars().next()?;
+        let end = match class(first) {
+            kind @ ('a' | '0') => text.find(|next| class(next) != kind).unwrap_or(text.len()),
+            _ => first.len_utf8(),
+        };
+        let token;
+        (token, text) = text.split_at(end);
+        Some(token)
+    })
+}
+
+/// What is left of a text when its numbers, and its words, all look alike.
+pub fn outline(text: &str) -> impl Iterator<Item = char> {
+    tokens(text).filter_map(|token| token.chars().next().map(class))
+}
