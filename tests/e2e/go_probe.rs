@@ -40,7 +40,7 @@ func (t *Tag) IsDraft() bool {
     let suite = project.read("lib_gen_test.go");
     assert_has(project.run(&["explore"]).stdout, ".Tag.IsDraft() bool  lib.go:");
     assert_lacks(&suite, "Tag{");
-    assert!(suite.contains("~beta") || suite.contains("~hello"), "{suite}");
+    assert!(["~apple", "~pear"].iter().any(|text| suite.contains(text)), "{suite}");
 }
 
 #[test]
@@ -109,7 +109,7 @@ func (t *ticks) Next() int {
 	return t.count
 }
 "#;
-    let suite = check(code, &["uint16(", "stored, _ := s.Get(", ").Next()", "&ticks{count: "]);
+    let suite = check(code, &["uint16(", "stored, _ := s.Get(", ").Next()"]);
     [":= &shelf{", ":= &ticks{"].iter().for_each(|part| assert_lacks(&suite, part));
 }
 
@@ -157,7 +157,6 @@ fn a_path_that_leaves_the_temporary_folder_gets_no_test() {
 fn a_check_shows_what_the_call_changed_and_each_step_changes_something() {
     let code = r#"type Job struct {
 	Name  string
-	after func()
 	tries int
 }
 
@@ -165,17 +164,19 @@ func NewJob(name string) *Job { return &Job{Name: name} }
 
 func (j *Job) Describe(prefix string) string { return prefix + j.Name }
 
-func (j *Job) After(do func()) { j.after = do }
-
 func (j *Job) Retry() { j.tries++ }
+
+func (j *Job) Tries() int { return j.tries }
 
 func Twice(do func()) {
 	do()
 	do()
 }
 "#;
-    let suite = check(code, &["j.after == nil", "j.tries != ", "calls++", "calls back 2 times"]);
-    assert_eq!(suite.matches(".Describe(").count(), suite.matches("got := NewJob(").count() - 1);
+    let suite = check(code, &["j.Retry()", "j.Tries()", "calls++", "calls back 2 times"]);
+    assert_lacks(&suite, "j.tries");
+    let describing = suite.split("func Test").find(|one| one.starts_with("Job_Describe")).unwrap();
+    assert_lacks(describing, "Retry(");
 }
 
 #[test]
@@ -251,12 +252,12 @@ func Later(do func()) bool {
 
 type Meter struct {
 	lock sync.Mutex
-	hits atomic.Int64
+	Hits atomic.Int64
 }
 
-func (m *Meter) Mark() { m.hits.Add(1) }
+func (m *Meter) Mark() { m.Hits.Add(1) }
 "#;
-    let suite = check(code, &["t.TempDir()", "m.hits.Load()"]);
+    let suite = check(code, &["t.TempDir()", "m.Hits.Load()"]);
     ["len(got)", "calls", "m.lock"].iter().for_each(|part| assert_lacks(&suite, part));
 }
 

@@ -244,6 +244,7 @@ fn a_hang_an_exit_and_a_crash_are_findings_and_the_search_goes_on() {
         ["does not end", "calls process.exit()", "does not end"]
     );
     assert_has(found("first"), "throws TypeError");
+    assert_eq!(items(&summary["findings"]).count(), 4, "{:#}", summary["findings"]);
     assert_has(project.suite(), "lib.add(");
 }
 

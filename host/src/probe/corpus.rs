@@ -91,9 +91,13 @@ impl<P: Executor> Corpus<P> {
         self.held(record).is_none_or(|held| rank < held)
     }
 
+    pub fn would_win(&self, trace: &Trace) -> bool {
+        records(trace).any(|record| self.beats(record))
+    }
+
     /// Whether it would take a record. If not, it counts for each rule that alone is why.
     pub fn is_promising(&mut self, trace: &Trace) -> bool {
-        if records(trace).any(|record| self.beats(record)) {
+        if self.would_win(trace) {
             return true;
         } else if let Some(worst) =
             trace.hits.iter().filter_map(|&hit| self.held(Record::Hit(hit))).max()

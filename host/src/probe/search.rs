@@ -54,6 +54,10 @@ pub struct Search<P: Executor> {
     pub(super) has_hunted: bool,
 }
 
+fn hash(attempt: &impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(attempt)
+}
+
 impl<P: Executor> Search<P> {
     pub fn new(executor: P, seed: u64) -> Self {
         Self {
@@ -206,7 +210,7 @@ impl<P: Executor> Search<P> {
         if self.tried.len() > 1 << 20 {
             self.tried.clear();
         }
-        self.tried.insert(BuildHasherDefault::<DefaultHasher>::new().hash_one(attempt))
+        self.tried.insert(hash(attempt))
     }
 
     async fn attempt(
@@ -279,6 +283,10 @@ impl<P: Executor> Search<P> {
                     }
                 }
                 candidates.iter().for_each(|(_, hoped)| self.corpus.note_disappointment(hoped));
+            }
+            // Those that found no room for a close look may come again.
+            for (program, _) in waiting.iter().filter(|(_, one)| self.corpus.would_win(one)) {
+                self.tried.remove(&hash(program));
             }
             all.extend(traces);
         }

@@ -13,7 +13,10 @@ const EDGE: char = '\u{fffe}';
 pub(super) const MOST_EXAMPLES: usize = 12;
 
 /// For a text that is like none of the examples, where those have a form.
-const OUT_OF_FORM: u32 = 56;
+const OUT_OF_FORM: u32 = 76;
+
+/// For a text of marks alone.
+const BARE: u32 = 24;
 
 /// For each point of surprise.
 const SURPRISE: u32 = 12;
@@ -154,7 +157,10 @@ impl Lexicon {
                 24 + size + self.scraps(text) + SURPRISE * self.surprise(text)
             }
         };
-        own + if have_form == Some(true) && !is_near { OUT_OF_FORM } else { 0 }
+        // A reader expects a word or a number beside a mark.
+        let is_bare = !text.is_empty() && !text.contains(char::is_alphanumeric);
+        own + BARE * u32::from(is_bare)
+            + if have_form == Some(true) && !is_near { OUT_OF_FORM } else { 0 }
     }
 }
 

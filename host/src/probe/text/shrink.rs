@@ -29,11 +29,11 @@ impl Lexicon {
                     all.extend(WORDS[..3].iter().copied().chain(ends).map(|new| with(at, 1, new)));
                 }
                 // A reader expects a word or a number between two marks.
-                _ => all.extend(
-                    [WORDS[at % 2], "1"]
-                        .iter()
-                        .flat_map(|new| [with(at, 0, new), with(at + 1, 0, new)]),
-                ),
+                _ => {
+                    let between = |new| [with(at, 0, new), with(at + 1, 0, new)];
+                    all.extend([WORDS[at % 2], "1"].into_iter().flat_map(between));
+                    all.push([WORDS[0], part, WORDS[1]].concat());
+                }
             }
         }
         if let [word] = parts[..] {

@@ -9,7 +9,7 @@ use super::Probe;
 use super::encode::Look;
 use super::program::Program;
 use crate::domain::FindingKind;
-use crate::probe::Trace;
+use crate::probe::{Rule, Trace};
 
 /// After so many false alarms of a kind, a function is not tried again.
 const MOST_FALSE: u8 = 8;
@@ -33,6 +33,12 @@ impl Probe<'_> {
             if false_ones < MOST_FALSE && plainest.is_none_or(|cost| trace.reading < cost) {
                 let again = self.execute(std::slice::from_ref(program), Look::Patient).await?;
                 trace.finding = again.into_iter().find_map(|(again, _)| again.finding);
+                // An earlier call that does not end is no fault of the last.
+                if finding.kind == FindingKind::Hang && program.0.len() > 1 {
+                    let before = Program(program.0[..program.0.len() - 1].to_vec());
+                    let ran = self.execute(&[before], Look::Patient).await?;
+                    trace.finding.take_if(|_| ran[0].0.rules.has(Rule::Unfinished));
+                }
                 match trace.finding {
                     Some(_) => plainest = Some(trace.reading),
                     None => false_ones += 1,

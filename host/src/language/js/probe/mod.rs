@@ -111,8 +111,11 @@ impl Probe<'_> {
         // One that gets a second look has ended before.
         let (closely, known) = (look != Look::Glance, &self.known);
         let mut may_run = self.stalls.ration();
-        let mut order =
-            Vec::from_iter((0..programs.len()).filter(|&one| closely || may_run(&programs[one])));
+        let is_fair = |one: &Program| known.read(one, &[]).rules == Rules::default();
+        let mut order = Vec::from_iter((0..programs.len()).filter(|&one| {
+            let program = &programs[one];
+            closely || may_run(program) || self.stalls.grants_a_hearing(program, is_fair)
+        }));
         // Those that may change the package go last, so that they mislead no others.
         let is_mute =
             |one: &Program| one.last().target().is_some_and(|one| known.mute.contains(&one));

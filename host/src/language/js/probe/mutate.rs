@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::evidence::Slot;
 use super::generate::{Generator, pick};
 use super::parameter::{self, Parameter};
-use super::program::{Access, Callee, Program, Site, Step, Then, Value};
+use super::program::{Access, Callee, FRESH_KEY, Program, Site, Step, Then, Value};
 use super::target::{Member, Shape};
 use super::types::Type;
 use crate::probe::{Role, text};
@@ -141,7 +141,12 @@ impl Generator<'_> {
         };
         match self.random.u8(..100) {
             0..2 if !self.known.mute.is_empty() => {
-                *program.0[last].arguments.first_mut()? = Value::Fresh { is_pattern: false };
+                match program.0[last].arguments.first_mut()? {
+                    Value::Object(fields) => {
+                        fields.insert(0, (FRESH_KEY.into(), Value::text(text::WORDS[0])))
+                    }
+                    other => *other = Value::Fresh { is_pattern: false },
+                }
                 program.insert(0, self.registration(30)?);
             }
             2 => program.0.push(parent.last().clone()),

@@ -85,7 +85,7 @@ pub enum Then {
 pub const SHARED: &str = "listener";
 
 /// Stands for the word of a [`Value::Fresh`] among an object's keys.
-const FRESH_KEY: &str = "\0fresh";
+pub const FRESH_KEY: &str = "\0fresh";
 
 pub const FILES: [(&str, &str); 4] =
     [("a.txt", "apple"), ("sub/b.txt", "pear"), ("c.json", r#"{"id":1}"#), ("sub/deep/.d", "")];

@@ -28,6 +28,7 @@ pub enum Loss {
 struct Record {
     ended: usize,
     debt: usize,
+    had_hearing: bool,
 }
 
 /// By function.
@@ -52,6 +53,22 @@ impl Stalls {
         } else if let Some(function) = called(program).min_by_key(ended) {
             self.0.entry(function).or_default().debt += debt;
         }
+    }
+
+    /// A function that has used up its ration gets one more fair call of its own, since only such
+    /// a call can become a finding.
+    pub fn grants_a_hearing(
+        &mut self,
+        program: &Program,
+        is_fair: impl Fn(&Program) -> bool,
+    ) -> bool {
+        let alone = program.last().target().filter(|_| program.0.len() == 1);
+        let Some(record) = alone.and_then(|function| self.0.get_mut(&function)) else {
+            return false;
+        };
+        let grants = !record.had_hearing && is_fair(program);
+        record.had_hearing |= grants;
+        grants
     }
 
     /// Says of each program of one batch, in turn, whether it may run.
