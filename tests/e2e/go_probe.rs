@@ -252,12 +252,14 @@ func Later(do func()) bool {
 
 type Meter struct {
 	lock sync.Mutex
-	Hits atomic.Int64
+	hits atomic.Int64
 }
 
-func (m *Meter) Mark() { m.Hits.Add(1) }
+func (m *Meter) Mark() { m.hits.Add(1) }
+
+func (m *Meter) Hits() int64 { return m.hits.Load() }
 "#;
-    let suite = check(code, &["t.TempDir()", "m.Hits.Load()"]);
+    let suite = check(code, &["t.TempDir()", "m.Mark()", "m.Hits()"]);
     ["len(got)", "calls", "m.lock"].iter().for_each(|part| assert_lacks(&suite, part));
 }
 

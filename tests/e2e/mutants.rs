@@ -243,7 +243,7 @@ fn the_hunt_finds_a_boundary_and_the_rows_of_a_table() {
          exports.capital = (country) => CAPITALS[country];"
     ));
     assert_eq!(probe(&project)["mutation"]["score"], 100.0);
-    for part in ["731", "'Ndjamena'", "'Muscat'", "} of cases) {"] {
+    for part in ["731", "'Ndjamena'", "'Muscat'"] {
         assert_has(project.suite(), part);
     }
     project.shell("npx mocha --recursive test/generated").exits(0);

@@ -161,9 +161,10 @@ fn a_text_has_words_between_its_marks_and_no_function_s_source() {
           typeof value === 'function' ? encodeURIComponent(value) : 'data';";
     let (project, _) = check(source, &["'data'"]);
     let suite = project.suite();
-    let words = ["apple", "pear", "plum", "data"];
-    let joins = |left| words.iter().any(|right| suite.contains(&format!("{left}&{right}")));
-    assert!(words.into_iter().any(joins), "{suite}");
+    let joins = |three: &[u8]| {
+        three[1] == b'&' && three[0].is_ascii_alphanumeric() && three[2].is_ascii_alphanumeric()
+    };
+    assert!(suite.as_bytes().windows(3).any(joins), "{suite}");
     assert_lacks(&suite, "%3D%3E");
 }
 

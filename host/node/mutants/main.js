@@ -87,10 +87,10 @@ function judgeOf(suite, usual) {
     return attempt(number, mutant, reloads ? mutant : null, spareTicks);
   }
 
-  /** @param {Trial} trial */
-  return async function judge({ mutant: given, fromLoad, cases, alone }) {
+  /** @type {(trial: Trial, afresh: boolean) => Promise<string>} */
+  async function judge({ mutant: given, fromLoad, cases, alone }, afresh) {
     const mutant = given ?? NONE;
-    const wanted = fromLoad || once.has(mutant) ? mutant : NONE;
+    const wanted = afresh ? mutant : NONE;
     let isFresh = wanted === NONE;
     for (const number of cases) {
       const { infected } = usual.groups[usual.cases[number].group];
@@ -102,6 +102,12 @@ function judgeOf(suite, usual) {
       isFresh = true;
     }
     return 'survived';
+  }
+
+  return async (/** @type {Trial} */ trial) => {
+    const fate = await judge(trial, trial.fromLoad);
+    const mayHide = fate === 'survived' && !trial.fromLoad && once.has(trial.mutant ?? NONE);
+    return mayHide ? judge(trial, true) : fate;
   };
 }
 

@@ -34,7 +34,7 @@ const [scratch, variables] = [process.cwd(), { ...process.env }];
  * @property {(Cost & {group: number, repeats: boolean})[]} cases Each with whether it passes a second time.
  * @property {number} warmUp The ticks of the work that is done only once, by whichever case is first.
  * @property {number[]} lasting The mutants in code whose results the package may keep.
- * @property {number[]} once Those of them that a case reaches only the first time that it runs.
+ * @property {number[]} once Those of a case that does more the first time that it runs. A cache may hide them.
  * @property {typeof snapshots} snapshots
  */
 
@@ -157,7 +157,8 @@ class Suite {
         if (second.ticks !== ticks || second.contact.reached.length !== contact.reached.length)
           for (const mutant of contact.infected) lasting.add(mutant);
         const again = new Set(second.contact.reached);
-        usual.once.push(...contact.infected.filter((mutant) => !again.has(mutant)));
+        if (contact.reached.some((mutant) => !again.has(mutant)))
+          usual.once.push(...contact.infected);
       }
     }
     const loading = { reached: [...reached], infected: [...infected] };

@@ -10,6 +10,9 @@ use crate::domain::{Coverage, Function};
 /// How many tests a function may have before each further one must reach new code or kill a mutant.
 const PLENTY: usize = 5;
 
+/// A kill always earns a place in a suite with fewer tests than this.
+const SMALL_SUITE: usize = 12;
+
 /// What the package's tests do already.
 #[derive(Default)]
 pub struct Known {
@@ -59,7 +62,7 @@ pub fn select<'a>(
             && !known.hand_written
             && !known.groups.contains(group);
         let may_kill = kills(&test.source).map_or(is_hunted(test), |kills| kills > 0)
-            && known.essences.len() < known.coverage.parts();
+            && known.essences.len() < known.coverage.parts().max(SMALL_SUITE);
         if (has_room || may_kill || known.coverage.gain(coverage) > 0)
             && known.essences.insert(essence(&test.source))
         {
