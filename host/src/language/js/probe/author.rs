@@ -164,7 +164,8 @@ impl<'js> Author for Probe<'js> {
             let mut choices = self.known.titles(&named, seen, &contrast);
             let is_free = |title: &String| titles.insert((contrast.function, title.clone()));
             let title = choices.swap_remove(choices.iter().position(is_free).unwrap_or(0));
-            let source = self.known.test(&title, &named, notes, seen, proofs, &contrast, esm)?;
+            let case = self.known.case(&title, &named, notes, seen, proofs, &contrast)?;
+            let source = self.known.with_imports(&case, esm);
             Some((contrast.function, Draft { source, row: self.known.row(program, seen, proofs) }))
         });
         Ok(drafts.collect())

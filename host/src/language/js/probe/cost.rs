@@ -170,7 +170,7 @@ impl Knowledge {
             let parameters = self.parameters_of(step, kinds);
             // A wrapper that hands on its arguments says nothing of them.
             all.is_typed &= target.zip(parameters.as_ref()).is_some_and(|(target, parameters)| {
-                !is_miscalled && !(parameters.is_empty() && target.variadic)
+                !(is_miscalled || parameters.is_empty() && target.variadic)
             });
             let count = parameters.as_ref().map_or(0, |all| all.len());
             for place in 0..step.arguments.len().max(count) {

@@ -89,8 +89,8 @@ impl Page<'_> {
 }
 
 impl Knowledge {
-    /// A whole file with one case. None if there is nothing to assert.
-    pub fn test(
+    /// One case, without its imports. None if there is nothing to assert.
+    pub fn case(
         &self,
         title: &str,
         program: &Program,
@@ -98,7 +98,6 @@ impl Knowledge {
         seen: &Observation,
         proofs: &[&Proof],
         contrast: &Contrast,
-        esm: bool,
     ) -> Option<String> {
         let records = program.has(|value| matches!(value, Value::Spy { .. }));
         let (shared, program) = &declared(program);
@@ -238,7 +237,7 @@ impl Knowledge {
         }
         let is_prompt = matches!(seen.how, How::Returned | How::Spread) && seen.waits.is_none();
         let start = if is_prompt { "()" } else { "async ()" };
-        Some(self.with_imports(&format!("it({}, {start} => {{\n{body}\n}});\n", quote(title)), esm))
+        Some(format!("it({}, {start} => {{\n{body}\n}});\n", quote(title)))
     }
 
     /// What to call a step's result.

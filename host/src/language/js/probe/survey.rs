@@ -1,7 +1,7 @@
 //! Reads a package's source and docs once, for what they say of its inputs and its public members.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -157,7 +157,7 @@ impl Survey {
         });
     }
 
-    fn note_source(&mut self, tree: &Tree, file: &PathBuf, source: &Rc<str>) {
+    fn note_source(&mut self, tree: &Tree, file: &Path, source: &Rc<str>) {
         for comment in &tree.program.comments {
             self.evidence.lexicon.note_prose(tree.text(&comment.span));
             if comment.is_jsdoc() {
@@ -166,7 +166,7 @@ impl Survey {
         }
         for node in tree.nodes() {
             if let Some((name, is_member)) = defined(node).filter(|_| !is_declaration(file)) {
-                let (file, source, span) = (file.clone(), source.clone(), node.span());
+                let (file, source, span) = (file.to_owned(), source.clone(), node.span());
                 let one = Definition { file, source, span, is_member };
                 self.definitions.entry(name).or_default().push(one);
             }

@@ -149,8 +149,7 @@ fn a_program_and_its_simpler_forms_print_as_tests_that_parse() {
         for program in known.simpler(&program, false).into_iter().chain([program]) {
             let (named, contrast) = (program.with_fresh("gizmo"), Default::default());
             let title = &known.titles(&named, &seen, &contrast)[0];
-            let test =
-                known.test(title, &named, &Notes::default(), &seen, &[], &contrast, false).unwrap();
+            let test = known.case(title, &named, &Notes::default(), &seen, &[], &contrast).unwrap();
             assert!(syntax::parse(&test, false, |tree| tree.error.is_none()), "{test}");
             let encoded = known.encode(&program, Look::Glance, String::new);
             assert!(serde_json::from_str::<serde_json::Value>(&encoded).is_ok(), "{encoded}");
