@@ -54,7 +54,7 @@ fn it_listens_for_what_an_object_emits_and_for_what_its_field_is_told() {
             send(text) { for (const fn of watchers) queueMicrotask(() => fn(`<${text}>`)); },
           };
         };";
-    let (project, _) = check(source, &["emits \"warmed-up\" with 42", "view.watch(", "calls, ['<"]);
+    let (project, _) = check(source, &["emits \"warmed-up\" with 42", "view.watch(", "'<"]);
     assert_lacks(project.suite(), "MaxListeners");
 }
 

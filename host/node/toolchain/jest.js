@@ -81,7 +81,11 @@ async function open({ words, root }) {
       const esm =
         takesEsm && (isModule || config.extensionsToTreatAsEsm?.includes(path.extname(file)));
       if (!transformer.shouldTransform(file)) return null;
-      const source = fs.readFileSync(file, 'utf8').replace(/^\ufeff/, '');
+      // ts-jest erases a const enum, whose members our tests name before they are compiled.
+      const source = fs
+        .readFileSync(file, 'utf8')
+        .replace(/^\ufeff/, '')
+        .replace(/^export const enum /gm, 'export       enum ');
       texts.set(file, source);
       const supports = {
         supportsStaticESM: esm,
