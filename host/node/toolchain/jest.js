@@ -85,7 +85,7 @@ async function open({ words, root }) {
       const source = fs
         .readFileSync(file, 'utf8')
         .replace(/^\ufeff/, '')
-        .replace(/^export const enum /gm, 'export       enum ');
+        .replace(/(?<=\bexport\s+)const(?=\s+enum\s+[\w$]+\s*\{)/g, '     ');
       texts.set(file, source);
       const supports = {
         supportsStaticESM: esm,
