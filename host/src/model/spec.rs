@@ -125,7 +125,9 @@ mod tests {
 
     #[test]
     fn specs_name_a_provider_and_a_model() {
-        let folder = tempfile::tempdir().unwrap();
+        let parent = tempfile::tempdir().unwrap();
+        // Nested, so that `../b` is no file of the machine's.
+        let folder = tempfile::tempdir_in(&parent).unwrap();
         std::fs::write(folder.path().join("é m.GGUF"), "").unwrap();
         let parse = |text| Spec::parse(text, folder.path()).ok();
         let hub = |file: Option<&str>| {
