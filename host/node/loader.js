@@ -90,7 +90,9 @@ function install(setup, surroundings, whileLoading = (load) => load()) {
 
   /** @type {import('node:worker_threads').Worker[]} As a logger starts them, each time that it loads. */
   const workers = [];
-  if (setup.reloads) process.on('worker', (worker) => workers.push(worker));
+  // The thread of the import hooks is announced too, and nothing loads without it.
+  if (setup.reloads)
+    process.on('worker', (one) => one.constructor.name === 'InternalWorker' || workers.push(one));
 
   /** @type {Loader} */
   const loader = {

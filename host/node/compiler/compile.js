@@ -71,7 +71,7 @@ async function compile({ file, source, typescript, esm, cover, asWritten, common
           visitor.enter(program);
           counters = visitor.exit(program)?.fileCoverage;
           if (program.node.body[0] === before) counters = null;
-          else renumber = shorten(program.node, file, counters);
+          else renumber = shorten(program.node, file, counters, describeCalls(program));
         },
       },
     };
@@ -105,15 +105,50 @@ async function compile({ file, source, typescript, esm, cover, asWritten, common
 }
 
 /**
+ * @param {babel.NodePath<babel.types.Program>} program One with Istanbul's counters.
+ * @returns {Record<string, string>} By the key of its counter, the code for a function's receiver
+ *   and its arguments.
+ */
+function describeCalls(program) {
+  /** @type {Record<string, string>} */
+  const all = {};
+  babel.types.traverseFast(program.node, (node) => {
+    if (!babel.types.isFunction(node)) return;
+    const counter = /** @type {any} */ (node.body).body?.[0]?.expression?.argument;
+    if (counter?.object?.property?.name !== 'f') return;
+    let isDerived = false;
+    if (babel.types.isClassMethod(node, { kind: 'constructor' }))
+      babel.types.traverseFast(node, ({ type }) => void (isDerived ||= type === 'Super'));
+    all[counter.property.value] = babel.types.isArrowFunctionExpression(node)
+      ? `0, [${node.params.map(rebuilt)}]`
+      : `${isDerived ? 0 : 'this'}, arguments`;
+  });
+  return all;
+}
+
+/** @type {(pattern: any) => string} The code for a value that binds the same, or for one that is unknown. */
+function rebuilt(pattern) {
+  if (pattern.type === 'Identifier') return pattern.name;
+  if (pattern.type === 'AssignmentPattern') return rebuilt(pattern.left);
+  if (pattern.type === 'RestElement' && pattern.argument.name) return `...${pattern.argument.name}`;
+  /** @type {any[]} */
+  const fields = pattern.properties ?? [];
+  const isPlain = fields.length > 0 && fields.every((one) => one.shorthand);
+  return isPlain ? `{${fields.map((one) => one.key.name)}}` : '() => {}';
+}
+
+/**
  * Istanbul's preamble holds the place of every counter, and is most of what a test would parse.
  * The host has those, so the file needs only a function that raises a counter by its number. That
  * also lets whoever holds the counters know which have risen, with no search through them all.
  * @param {babel.types.Program} program
  * @param {string} file
  * @param {{s: object, f: object, b: Record<string, number[]>}} counters
+ * @param {Record<string, string>} calls
  * @returns {(code: string) => string} Turns each `cov().s[7]++` of the printed code into `cov(7)`.
+ *   Where a function's counter gives true, it is then told of the call.
  */
-function shorten(program, file, { s, f, b }) {
+function shorten(program, file, { s, f, b }, calls) {
   const { name } = /** @type {any} */ (program.body[0]).id;
   const [statements, functions] = [s, f].map((all) => Object.keys(all).length);
   const arms = Object.values(b).map((all) => all.length);
@@ -123,7 +158,7 @@ function shorten(program, file, { s, f, b }) {
   // In a cycle of ES modules, a function may run before the first statement does.
   const preamble = babel.template.statements.ast(`
     function ${name}_start() { return ${name} = __testwright.counters(${sizes}); }
-    function ${name}(place) { ${name}_start()(place); }
+    function ${name}(place) { return ${name}_start()(place); }
     ${name}_start();`);
   program.body.splice(0, 2, ...preamble);
   return (/** @type {string} */ code) =>
@@ -131,7 +166,8 @@ function shorten(program, file, { s, f, b }) {
       new RegExp(`${name}\\(\\)\\.([sfb])\\[(\\d+)\\](?:\\[(\\d+)\\])?\\+\\+`, 'g'),
       (_, kind, key, arm) => {
         const place = kind === 'b' ? firstArms[key] + +arm : +key + (kind === 'f' ? statements : 0);
-        return `${name}(${place})`;
+        const call = kind === 'f' && calls[key] ? `&&${name}(${place}, ${calls[key]})` : '';
+        return `${name}(${place})${call}`;
       },
     );
 }

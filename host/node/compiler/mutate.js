@@ -8,7 +8,7 @@ const { clip } = require('../channel.js');
 const { readSourceMap } = require('../source-map.js');
 const { cluesIn } = require('./clues.js');
 const { compile, optionsFor } = require('./compile.js');
-const { rewire } = require('./switches.js');
+const { rewire, isPattern } = require('./switches.js');
 
 /** @type {any} Neither is among the packages that this repository installs for itself. */
 const load = (/** @type {string} */ name) => import(name);
@@ -62,7 +62,7 @@ async function mutate(request) {
   const locate = locator(file, source);
   /** @param {any} mutant */
   function describe({ status, location: { start, end }, mutatorName, replacement }) {
-    if (status === 'Ignored') return null;
+    if (status === 'Ignored' || (mutatorName === 'Regex' && !isPattern(replacement))) return null;
     const clues = cluesAt(offset(start), offset(end));
     if (mutatorName === 'Regex') clues.push({ pattern: replacement.replace(/^\/|\/\w*$/g, '') });
     return {

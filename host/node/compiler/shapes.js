@@ -6,7 +6,9 @@ const { createSourceMapStore } = require('istanbul-lib-source-maps');
 
 /** @param {import('istanbul-lib-coverage').Range} range */
 function flatten({ start, end }) {
-  return [start.line, start.column, end.line, end.column].map((n) => (Number.isFinite(n) ? n : 0));
+  // Through a source map, a column may be without end, or below zero.
+  const all = [start.line, start.column, end.line, end.column];
+  return all.map((one) => (Number.isFinite(one) ? Math.max(one, 0) : 0));
 }
 
 /**

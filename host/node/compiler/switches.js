@@ -36,6 +36,16 @@ function isPure(expression) {
   return pure;
 }
 
+/** @param {string} literal A mutant of a pattern may be none, and its file would then not load. */
+function isPattern(literal) {
+  const end = literal.lastIndexOf('/');
+  try {
+    return Boolean(new RegExp(literal.slice(1, end), literal.slice(end + 1)));
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Stryker writes `active(1) ? one : active(2) ? two : (cover(1, 2), original)`.
  * @param {any} head
@@ -87,6 +97,8 @@ function visit(node, isTest = false) {
     return rewireChoice(node, isTest);
   if (calls(node, IS_ACTIVE))
     return t.binaryExpression('===', ours('active'), numbered(node.arguments[0]));
+  if (t.isRegExpLiteral(node) && !isPattern(`/${node.pattern}/${node.flags}`))
+    return t.nullLiteral();
   if (calls(node, COVER)) return tell('infect', ...node.arguments.map(numbered));
 
   const passesOn = isTest && t.isLogicalExpression(node) && node.operator !== '??';
@@ -108,4 +120,4 @@ function visit(node, isTest = false) {
 /** @param {import('@babel/core').types.File} root */
 const rewire = (root) => visit(root);
 
-module.exports = { rewire };
+module.exports = { rewire, isPattern };

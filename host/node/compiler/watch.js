@@ -42,6 +42,9 @@ function tellKeys(patterns) {
   return keys.length > 0 ? [t.expressionStatement(tell('keys', ...keys))] : [];
 }
 
+/** @param {any} node */
+const isCounter = (node) => /^cov_/.test(node?.callee?.name ?? '');
+
 /**
  * The parameters whose truth a function tests, and with which it does nothing else but hand them on.
  * Each comes with whether it is not even handed on.
@@ -57,7 +60,8 @@ function flagsOf({ node, scope }) {
   const isHandedOn = (/** @type {babel.NodePath} */ { listKey, parent }) =>
     listKey === 'arguments' || t.isAssignmentExpression(parent, { operator: '=' });
   return node.params.flatMap((one) => {
-    const uses = (t.isIdentifier(one) && scope.getBinding(one.name)?.referencePaths) || [];
+    const all = (t.isIdentifier(one) && scope.getBinding(one.name)?.referencePaths) || [];
+    const uses = all.filter((use) => !isCounter(use.parentPath?.parent));
     const isFlag = uses.some(isTest) && uses.every((use) => isTest(use) || isHandedOn(use));
     return isFlag && t.isIdentifier(one) ? [{ name: one.name, isBare: uses.every(isTest) }] : [];
   });
@@ -175,9 +179,9 @@ const VISITOR = {
     },
   },
   CatchClause: {
-    exit({ node }) {
-      node.param ??= t.identifier('__caught');
-      if (!t.isIdentifier(node.param)) return;
+    exit({ node, scope }) {
+      // Code that does not look at an error expects it, as in a test for a built-in class.
+      if (!t.isIdentifier(node.param) || !scope.getBinding(node.param.name)?.referenced) return;
       node.body.body.unshift(t.expressionStatement(tell('caught', t.cloneNode(node.param))));
     },
   },

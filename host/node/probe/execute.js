@@ -78,6 +78,8 @@ async function execute(program, known, closely) {
   /** @type {[string[], Map<string, string | null>, unknown]} */
   let [before, stored, result] = [[], new Map(files), undefined];
   let [isReady, printedEarly] = [false, false];
+  /** @type {(string | null)[]} Of the earlier steps' results. */
+  let literals = [];
 
   goals.drop();
   begin();
@@ -85,6 +87,7 @@ async function execute(program, known, closely) {
   const [stopListening, output] = [signs.listen(closely), overhear()];
   try {
     given = builder.prepare(steps);
+    if (closely) literals = signs.aside(() => builder.results.map(goals.literal));
     [isReady, printedEarly] = [true, output.lines() !== null];
     before = goals.aside(() => signs.aside(snapshot));
     if (folder.isChanged) stored = contents();
@@ -207,6 +210,7 @@ async function execute(program, known, closely) {
     },
     hints,
     shapes,
+    literals,
     ticks,
     /** Whether its test would fail, whatever it asserted. */
     fails: endless || faults.exit || world.strayed || !isReady || !ended,

@@ -1,9 +1,19 @@
 // Holds the counters of instrumented files, numbered as the host's goals.
 'use strict';
 
+const { types } = require('node:util');
 const { ask } = require('../channel.js');
+const { recorder } = require('../recorder.js');
 
-/** @type {Map<string, (place: number) => void>} */
+/** Of one function, in one run. */
+const MOST_RECORDED = 8;
+
+/** @type {import('../recorder.js').Call[][]} */
+const recorded = [];
+const { literal, record, keep } = recorder(types, (calls) => recorded.push(calls));
+let isRecording = false;
+
+/** @type {Map<string, (place: number, receiver?: unknown, given?: unknown[]) => unknown>} */
 const files = new Map();
 
 /** By goal. */
@@ -35,8 +45,10 @@ function counters(file, plain, arms) {
   if (!files.has(file)) {
     const first = ask({ goals: { file, plain, arms } });
     makeRoom(arms.reduce((sum, count) => sum + count, first + plain));
-    files.set(file, (place) => {
+    files.set(file, (place, receiver, given) => {
+      if (given) return (record(file, place, receiver, given), keep());
       if (counts[first + place]++ === 0) raised[size++] = first + place;
+      return isRecording && counts[first + place] <= MOST_RECORDED;
     });
   }
   return files.get(file);
@@ -52,6 +64,12 @@ function take() {
   }
   size = 0;
   return hits;
+}
+
+/** @returns {() => typeof recorded} Stops, and gives the calls that the package's functions got. */
+function startRecording() {
+  isRecording = true;
+  return () => ((isRecording = false), recorded.splice(0));
 }
 
 function drop() {
@@ -95,4 +113,4 @@ function abbreviate(hits) {
   return known ?? hits;
 }
 
-module.exports = { counters, take, drop, aside, busy, abbreviate };
+module.exports = { counters, take, drop, aside, busy, abbreviate, startRecording, literal };

@@ -173,7 +173,8 @@ async function main() {
       }
       if (look === 'glance') await catchUp();
       if (world.spoiled) known = await load();
-      const closely = look === 'close' || look === 'patient';
+      const closely = look !== 'glance' && look !== 'observe';
+      const stopRecording = look === 'record' ? goals.startRecording() : null;
       const manner = { limit: look === 'patient' ? MUCH_FUEL : undefined, travels: closely };
       const { hits, fault, signs, kinds, seen, ...more } = await run(
         program,
@@ -181,8 +182,9 @@ async function main() {
         closely,
         manner,
       );
+      const calls = stopRecording?.() ?? [];
       if (world.spoiled) signs.push(lingers() ? 'lingers' : 'spoils');
-      const close = more.shapes && [more.message, more.hints, more.shapes];
+      const close = more.shapes && [more.message, more.hints, more.shapes, more.literals, calls];
       outbox.add([
         goals.abbreviate(hits),
         fault,

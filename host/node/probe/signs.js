@@ -67,6 +67,8 @@ function hint(...parts) {
 
 /** @type {(seen: unknown, wanted: unknown) => void} */
 function compared(seen, wanted) {
+  if (seen !== wanted && typeof wanted === 'function' && wanted.name in globalThis)
+    hint('class', 'object', wanted.name);
   if (seen === wanted || !isWritable(wanted)) return;
   if (seen === undefined && state.missing) hint('field', state.missing, wanted);
   hint('equal', isWritable(seen) ? seen : null, wanted);

@@ -85,6 +85,12 @@ pub trait Executor {
 
     async fn study(&mut self, programs: &[Self::Program]) -> Result<Vec<(Trace, Self::Notes)>>;
 
+    /// Examples that have come to light since this was last asked, such as the calls that the
+    /// package's own tests made while the search was under way.
+    async fn news(&mut self) -> Result<Vec<Self::Program>> {
+        Ok(Vec::new())
+    }
+
     /// Takes from a studied program what later ones can use, such as a way to make an object.
     /// True if that changes how earlier ones would be scored.
     fn learn(&mut self, program: &Self::Program, trace: &Trace, notes: &Self::Notes) -> bool;

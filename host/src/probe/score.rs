@@ -82,6 +82,8 @@ rules! {
     StrangeText: Flawed, 0;
     /// Its result depends on chance, the clock or the machine.
     Unsteady: Sound, 112;
+    /// A text is like none of the examples, though those have a form.
+    OutOfForm: Sound, 76;
     /// It ends with an error, so another call is the better first test.
     Fails: Sound, 64;
     /// It prints, or changes one of the package's variables, and its test must see to that.

@@ -104,6 +104,7 @@ impl<P: Executor> Search<P> {
             && self.executions - self.last_gain + repeats
                 < effort.patience.max(2 * (self.last_gain - began))
         {
+            self.take_news(effort).await?;
             // It costs a close look at the whole corpus, so it waits for more to be learned.
             if self.executions >= 2 * rescored {
                 rescored = self.executions;
@@ -124,6 +125,15 @@ impl<P: Executor> Search<P> {
             {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    /// Not where runs are counted, since such a search must repeat, and news comes when it will.
+    pub(super) async fn take_news(&mut self, effort: &Effort) -> Result<()> {
+        if effort.max_executions.is_none() {
+            let news = effort.stop.run_until_cancelled(self.executor.news()).await;
+            self.attempt(news.transpose()?.unwrap_or_default(), true, effort).await?;
         }
         Ok(())
     }

@@ -6,9 +6,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::corpus::{Corpus, Record, records};
 use super::{Executor, Goals, Grade};
 
-/// Of a suite, the share that may be tests of these grades, in percent, and the fewest that always may.
-const SHARES: [(Grade, usize, usize); 3] =
-    [(Grade::Odd, 5, 2), (Grade::Misused, 2, 0), (Grade::Weak, 1, 0)];
+/// Of a suite, the share that may be tests of these grades, in percent.
+const SHARES: [(Grade, usize); 3] = [(Grade::Odd, 5), (Grade::Misused, 1), (Grade::Weak, 1)];
 
 impl<P: Executor> Corpus<P> {
     /// Each function's ordinary use, then few others that together hold every goal.
@@ -64,10 +63,10 @@ impl<P: Executor> Corpus<P> {
         poor.sort_by_key(|&entry| {
             Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count())
         });
-        let allowed = SHARES.map(|(grade, share, least)| {
+        let allowed = SHARES.map(|(grade, share)| {
             let all = poor.iter().copied().filter(|&entry| trace(entry).grade() == grade);
             // A poor test is better than none.
-            let least = least.max(usize::from(chosen.is_empty()));
+            let least = usize::from(chosen.is_empty());
             Vec::from_iter(all.take((chosen.len() * share / 100).max(least)))
         });
         [chosen, allowed.concat()].concat()

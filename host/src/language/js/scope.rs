@@ -1,13 +1,15 @@
 //! Which files a coverage figure is of: all of the package's source, whether or not a test loads it.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use oxc::ast::AstKind;
 use serde_json::json;
 
-use super::JavaScript;
 use super::package::roles::is_aside;
+use super::{JavaScript, syntax};
 use crate::domain::{Coverage, Event, Progress};
 use crate::language::Scope;
 
@@ -16,6 +18,9 @@ const BUILT: &[&str] = &["dist", "build", "out", "umd", "bundles"];
 
 /// Folders that may hold the source or a build of it.
 const ROOTS: &[&str] = &["src", "source", "lib", "es", "esm", "cjs"];
+
+/// Fewer say nothing of what a file was built from.
+const FEWEST_MARKS: usize = 10;
 
 /// Empty for a file in none.
 fn top_folder(name: &str) -> &str {
@@ -67,6 +72,28 @@ impl<'a> Forms<'a> {
     }
 }
 
+/// The texts and the names of members in a file. Bundling and minifying leave those as they are.
+fn marks(source: &str) -> HashSet<String> {
+    const OF_MODULES: [&str; 5] =
+        ["exports", "default", "defineProperty", "__esModule", "use strict"];
+    syntax::parse(source, true, |tree| {
+        let all = tree.nodes().filter_map(|node| match node.kind() {
+            AstKind::StringLiteral(text) if !text.value.starts_with('.') => {
+                Some(text.value.as_str())
+            }
+            AstKind::StaticMemberExpression(read) => Some(read.property.name.as_str()),
+            _ => None,
+        });
+        all.filter(|mark| !OF_MODULES.contains(mark)).map(String::from).collect()
+    })
+}
+
+/// Whether a file holds nearly all of the marks of the code that tests load.
+fn is_bundle(source: &str, loaded: &HashSet<String>) -> bool {
+    loaded.len() >= FEWEST_MARKS
+        && 10 * marks(source).intersection(loaded).count() >= 9 * loaded.len()
+}
+
 impl JavaScript {
     /// `loaded` has the files that any test has loaded.
     pub async fn scope(&self, loaded: &Coverage, progress: &Progress) -> Result<Scope> {
@@ -81,12 +108,15 @@ impl JavaScript {
         let (names, are_named) = self.counted(names.collect(), progress).await?;
 
         let forms = Forms::of(&seen, &names);
+        let read = |name: &str| package.read(&package.root.join(name)).unwrap_or_default();
+        let of_loaded = LazyCell::new(|| seen.iter().flat_map(|name| marks(&read(name))).collect());
         let is_source = |name: &str| {
             let file = package.root.join(name);
             !is_aside(name)
                 && !forms.is_another(name)
                 && (forms.by_build || !package.private.is_ignored(&file))
                 && !package.is_nested(&file)
+                && !(package.is_library() && is_bundle(&read(name), &of_loaded))
         };
         let files = loaded.blank().only(|name| names.contains(name));
         let mut scope = Scope { files, ..Scope::default() };

@@ -21,6 +21,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "hooks.js",
     "hooks-thread.mjs",
     "loader.js",
+    "recorder.js",
     "source-map.js",
     "compiler/clues.js",
     "compiler/compile.js",

@@ -99,6 +99,7 @@ impl<A: MutantExecutor> Hunt<A> {
             && !self.alive.is_empty()
             && spent - last_gain < effort.patience.max(last_gain)
         {
+            search.take_news(effort).await?;
             let (next_aims, children) = self.breed(search);
             let programs: Vec<_> = children.iter().map(|(program, _)| program.clone()).collect();
             let encoded = encoded(search, &attempts);

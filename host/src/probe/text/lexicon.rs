@@ -15,6 +15,8 @@ pub(super) const MOST_EXAMPLES: usize = 12;
 /// For a text that is like none of the examples, where those have a form.
 const OUT_OF_FORM: u32 = 76;
 
+const LONGEST_FORM: usize = 32;
+
 /// For a text of marks alone.
 const BARE: u32 = 24;
 
@@ -74,6 +76,17 @@ fn are_alike(text: &str, example: &str) -> bool {
     2 * shared >= ours.len().max(theirs.len()) || outline(text).eq(outline(example))
 }
 
+/// Whether the examples have a form, and it is like none. One long example is of a language, in
+/// which a text need not be like it.
+pub fn is_out_of_form<'a>(text: &str, examples: impl Iterator<Item = &'a str>) -> bool {
+    let has_form = |one: &str| outline(one).any(|class| class != 'a' && class != ' ');
+    let (mut count, mut is_short) = (0, false);
+    examples.take(MOST_EXAMPLES).all(|one| {
+        (count, is_short) = (count + 1, one.len() <= LONGEST_FORM);
+        has_form(one) && !are_alike(text, one)
+    }) && (count > 1 || is_short)
+}
+
 impl Lexicon {
     /// Takes the words of docs or comments.
     pub fn note_prose(&mut self, prose: &str) {
@@ -108,7 +121,15 @@ impl Lexicon {
             (false, false) => 0,
             _ => 1,
         };
-        pairs(text).map(of_pair).sum::<u32>() + 2 * u32::from(!is_balanced(text))
+        // Such a word is what is left where two were joined, or one was cut.
+        let is_made_up = |word: &str| {
+            word.len() > 3
+                && word.bytes().all(|one| one.is_ascii_lowercase())
+                && !self.known_words.contains(word)
+        };
+        pairs(text).map(of_pair).sum::<u32>()
+            + 2 * u32::from(!is_balanced(text))
+            + 3 * u32::from(tokens(text).any(is_made_up))
     }
 
     /// One odd mark is an edge case, and a heap of them is not.
@@ -139,14 +160,16 @@ impl Lexicon {
 
     /// `examples` are known to suit its place, the most ordinary first.
     pub fn cost<'a>(&self, text: &str, examples: impl Iterator<Item = &'a str>) -> u32 {
-        let (length, mut is_near, mut have_form) = (text.len() as u32, false, None);
-        for (turn, example) in (0..).zip(examples.take(MOST_EXAMPLES)) {
-            let has_form = outline(example).any(|class| class != 'a' && class != ' ');
-            if example == text && length > 0 {
-                return 10 + turn.min(3) + length / 6;
-            }
-            is_near = is_near || has_form && are_alike(text, example);
-            have_form = Some(have_form.unwrap_or(true) && has_form);
+        let examples = Vec::from_iter(examples.take(MOST_EXAMPLES));
+        self.spelling(text, examples.iter().copied())
+            + OUT_OF_FORM * u32::from(is_out_of_form(text, examples.into_iter()))
+    }
+
+    /// The same, whatever its form.
+    pub fn spelling<'a>(&self, text: &str, examples: impl Iterator<Item = &'a str>) -> u32 {
+        let length = text.len() as u32;
+        if let Some(turn) = examples.take(MOST_EXAMPLES).position(|one| one == text && length > 0) {
+            return 10 + turn.min(3) as u32 + length / 6;
         }
         let own = match WORDS.iter().position(|word| *word == text) {
             Some(turn) => 16 + turn as u32,
@@ -160,7 +183,6 @@ impl Lexicon {
         // A reader expects a word or a number beside a mark.
         let is_bare = !text.is_empty() && !text.contains(char::is_alphanumeric);
         own + BARE * u32::from(is_bare)
-            + if have_form == Some(true) && !is_near { OUT_OF_FORM } else { 0 }
     }
 }
 

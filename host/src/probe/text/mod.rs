@@ -7,7 +7,7 @@ pub mod patterns;
 mod shrink;
 
 pub use formats::{ASSORTED, Format, map_named};
-pub use lexicon::Lexicon;
+pub use lexicon::{Lexicon, is_out_of_form};
 pub use mutate::mutate;
 
 /// What a person would write first, where any text will do.

@@ -21,7 +21,7 @@ use std::time::Duration;
 pub(super) use copy::Copy;
 pub(super) use mutants::RunnerLab;
 pub(super) use placing::Placing;
-pub(super) use survey::OwnTests;
+pub(super) use survey::{Argument, Call, OwnTests};
 
 /// For one command.
 const REHEARSAL_LIMIT: Duration = Duration::from_secs(180);

@@ -1,6 +1,6 @@
 //! Runs the package's own tests to their end, once for each state of its content.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -19,6 +19,22 @@ use crate::language::js::toolchain::unchecked;
 use crate::language::{Survey, Unchecked};
 
 const TALLY: &str = include_str!("../../../../node/native/tally.js");
+const RECORDER: &str = include_str!("../../../../node/recorder.js");
+
+/// Of the lists of calls that the tests make.
+const MOST_RECORDED: usize = 5000;
+
+/// A file, the counter of a function in it, and what that was given.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Call(pub PathBuf, pub u64, pub Vec<Option<Argument>>);
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Argument {
+    Literal(String),
+    /// An object, by the first call that it got.
+    Made(Call),
+}
 
 /// Whatever the run's own limit, since a part of the tests would pass for the whole.
 const LIMIT: Duration = Duration::from_secs(600);
@@ -35,6 +51,8 @@ pub struct OwnTests {
     pub time: Duration,
     failure: String,
     counts: Counts,
+    /// Calls that reached new code, each after the earlier ones on the same object.
+    pub calls: Vec<Vec<Call>>,
 }
 
 impl OwnTests {
@@ -92,6 +110,7 @@ impl JavaScript {
                 exit: report.exit,
                 time: began.elapsed(),
                 counts: tally(copy),
+                calls: recorded(copy),
             })
         };
         let copy = Copy::of(self)?;
@@ -101,7 +120,11 @@ impl JavaScript {
             return Ok(counted);
         }
         // A test may fail only because of the counters.
-        Ok(OwnTests { counts: counted.counts, ..run(&Copy::of(self)?).await? })
+        Ok(OwnTests {
+            counts: counted.counts,
+            calls: counted.calls,
+            ..run(&Copy::of(self)?).await?
+        })
     }
 
     /// For a copy whose source is to be altered.
@@ -125,12 +148,13 @@ impl JavaScript {
                 .is_some_and(|name| !name.contains('/') && name.contains(".config."))
         };
         let files = self.package.tree.files.iter().filter(|file| !is_for_tool(file));
+        let recorder = RECORDER.split("module.exports").next().unwrap_or_default();
         for file in
             files.filter(|file| !self.package.is_nested(file) && self.package.read(file).is_ok())
         {
             if let Some(code) = self.instrumented(file).await? {
                 let code = code.replace("__testwright.counters(", &call);
-                copy.write(file, &format!("{}\n{TALLY}", unchecked(&code)))?;
+                copy.write(file, &format!("{}\n{TALLY}{recorder}", unchecked(&code)))?;
             }
         }
         Ok(())
@@ -142,6 +166,12 @@ impl JavaScript {
         }
         Ok(self.coverage([counts]))
     }
+}
+
+fn recorded(copy: &Copy) -> Vec<Vec<Call>> {
+    let (text, mut known) = (copy.read("tally").unwrap_or_default(), HashSet::new());
+    let lines = text.lines().filter(|line| line.starts_with("[[") && known.insert(*line));
+    lines.filter_map(|line| serde_json::from_str(line).ok()).take(MOST_RECORDED).collect()
 }
 
 /// What the counters have written, with one entry for each file.

@@ -104,10 +104,14 @@ impl<'js> Author for Probe<'js> {
         let mut firsts = programs.clone();
         firsts.sort_by_cached_key(|one| !callees.insert(one.last().callee.clone()));
         let made = (0..2 * listed).filter_map(|turn| self.generate(turn / 2, random));
-        let trials =
-            Vec::from_iter(firsts.into_iter().take(MOST_TRIALS).chain(made.take(MOST_TRIALS)));
-        self.execute(&trials, Look::Trial).await?;
-        Ok(if self.functions() > listed { self.known.study(&pages) } else { programs })
+        let made = Vec::from_iter(made.take(MOST_TRIALS));
+        firsts.truncate(MOST_TRIALS);
+        let ran = self.execute(&firsts, Look::Record).await?;
+        self.execute(&made, Look::Trial).await?;
+        let programs = if self.functions() > listed { self.known.study(&pages) } else { programs };
+        let fine = ran.into_iter().filter(|(trace, _)| trace.succeeded);
+        let inner = self.replay(&Vec::from_iter(fine.flat_map(|(_, notes)| notes.calls))).await?;
+        Ok([programs, inner].concat())
     }
 
     fn read<'a>(&mut self, pieces: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Program> {

@@ -6,6 +6,7 @@ use super::conditions::{Arm, arms};
 use super::program::{Program, Text, Value};
 use super::seen::{Observation, Seen};
 use super::{Notes, Probe};
+use crate::domain::Span;
 use crate::language::js::package::is_typescript;
 use crate::probe::subjects;
 
@@ -61,7 +62,7 @@ impl Probe<'_> {
             let mut met = common.unwrap_or_default();
             for &(place, _) in &own {
                 let first = goals(place).into_iter().filter(|goal| met.insert(*goal));
-                self.explain(&mut all[place], tests[place].0, first, &mut arms);
+                self.explain(&mut all[place], &tests[place], first, &mut arms);
             }
         }
         all
@@ -71,13 +72,19 @@ impl Probe<'_> {
     fn explain(
         &self,
         contrast: &mut Contrast,
-        program: &Program,
+        (program, notes, _): &Test,
         goals: impl Iterator<Item = u32>,
         known: &mut Arms,
     ) {
         let mut counts = self.ledger.counts(goals);
         counts.retain(|(_, rises)| !rises.is_empty());
         let (coverage, mut remarks) = (self.js.coverage([&counts]), Vec::new());
+        // In a function that ran again, a condition may have held of other arguments than the test's.
+        let again = notes.hits.iter().filter(|hit| *hit % 4 > 0).map(|hit| hit / 4);
+        let again = self.js.coverage([&self.ledger.counts(again)]);
+        let ran_once = |path: &str, line| {
+            !again.enters(&Span { path: path.into(), first_line: line, last_line: line })
+        };
         // With other input, a title must say that too.
         let is_alone = program.0.iter().map(|step| step.arguments.len()).sum::<usize>() == 1;
         let span = self.known.targets[contrast.function].function.location.as_ref();
@@ -102,7 +109,8 @@ impl Probe<'_> {
                 let phrase = arm
                     .phrase
                     .as_ref()
-                    .filter(|phrase| is_own && arm.ends || is_alone && is_passed(phrase));
+                    .filter(|phrase| is_own && arm.ends || is_alone && is_passed(phrase))
+                    .filter(|_| ran_once(path, arm.function_line));
                 contrast.condition = phrase.cloned().or(contrast.condition.take());
                 remarks.extend(arm.remark.clone());
             }

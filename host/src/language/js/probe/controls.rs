@@ -59,7 +59,7 @@ impl Knowledge {
         let parameters = self.parameters_of(step, &[]).unwrap_or_default();
         let parameter = parameter::at(&parameters, place);
         let is_optional = parameter
-            .is_none_or(|one| one.optional && !one.rest || self.may_omit(step, place, one));
+            .is_none_or(|one| one.optional && !one.rest || self.is_often_omitted(step, place, one));
         let is_option = is_optional && (place > 0 || value.kind() == "object") && step.is_call();
         let mut all = Vec::new();
         match value {

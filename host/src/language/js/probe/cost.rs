@@ -5,13 +5,15 @@
 
 use std::rc::Rc;
 
+use super::builtins::MAKERS;
 use super::evidence::{Evidence, Slot};
-use super::generate::{FUNCTIONS, KEYS, MAKERS};
+use super::generate::{FUNCTIONS, KEYS};
 use super::knowledge::Knowledge;
 use super::parameter::{self, Parameter};
 use super::program::{Callee, Program, Step, Then, Value};
 use super::types::Type;
-use crate::probe::{Rule, Rules, number};
+use crate::probe::text::is_out_of_form;
+use crate::probe::{Grade, Rule, Rules, number};
 
 /// A small number costs 16.
 const STEP: u32 = 40;
@@ -63,7 +65,8 @@ impl Evidence {
             }
             Value::Text(text) => {
                 *rules = rules.and(self.lexicon.rules(text));
-                self.lexicon.cost(text, self.examples(slot))
+                rules.note(Rule::OutOfForm, is_out_of_form(text, self.examples(slot)));
+                self.lexicon.spelling(text, self.examples(slot))
             }
             Value::Array(items) => {
                 let is_mixed = items.iter().any(|item| item.kind() != items[0].kind());
@@ -85,6 +88,8 @@ impl Evidence {
             Value::Object(fields) => {
                 let of_key = |key: &str| match key {
                     _ if KEYS.contains(&key) => 0,
+                    // Every object has these, so they are for a test of just that.
+                    "__proto__" | "constructor" | "prototype" => 2 * MISFIT,
                     _ if self.is_field(key) => 4,
                     _ => self.lexicon.cost(key, [].into_iter()) / 2,
                 };
@@ -133,6 +138,14 @@ fn like(value: &Value, kinds: &[String]) -> Option<Value> {
     })
 }
 
+/// The steps whose results it gets as arguments, where those are plain data.
+fn data_in(step: &Step, kinds: &[String]) -> impl Iterator<Item = usize> {
+    let is_data = |kind: &String| ["string", "array", "arrays", "object"].contains(&&**kind);
+    step.uses().filter(move |&used| {
+        step.receiver != Value::Var(used) && kinds.get(used).is_some_and(is_data)
+    })
+}
+
 /// What the text of a program shows.
 #[derive(Default)]
 pub struct Reading {
@@ -167,6 +180,11 @@ impl Knowledge {
             };
             all.rules.note(Rule::Misfit, step.arguments.iter().enumerate().any(is_twice));
             all.cost += 32 * u32::from(step.is_given_itself());
+            for maker in data_in(step, kinds) {
+                // A reader must work out what an earlier call gave, and its own function is no help.
+                all.cost += MISFIT;
+                all.rules.note(Rule::Misfit, program.0[maker].callee == step.callee);
+            }
             let parameters = self.parameters_of(step, kinds);
             // A wrapper that hands on its arguments says nothing of them.
             all.is_typed &= target.zip(parameters.as_ref()).is_some_and(|(target, parameters)| {
@@ -209,6 +227,11 @@ impl Knowledge {
             };
         }
         all
+    }
+
+    /// Whether its text gives no reason to doubt it.
+    pub fn is_fair(&self, program: &Program) -> bool {
+        self.read(program, &[]).rules.grade() == Grade::Sound
     }
 
     /// `parameters` are None where nothing is known of them.
@@ -257,12 +280,13 @@ impl Knowledge {
                 return;
             }
             None => {
-                let is_provided = self.may_omit(step, place, parameter);
+                let is_usual = self.is_often_omitted(step, place, parameter);
+                let is_provided = is_usual || parameter.may_lack && !is_declared;
                 all.is_typed = false;
                 all.breaks_types |= is_declared && !is_provided;
                 all.wrong += u32::from(!is_provided && (place == 0 || parameter.firm));
                 all.rules.note(Rule::MissingArgument, !is_provided);
-                all.cost += if place == 0 { EMPTY } else { 8 };
+                all.cost += if place == 0 || !is_usual { 2 * EMPTY } else { 8 };
                 return;
             }
             Some(value) => value,

@@ -10,7 +10,7 @@ use super::author::FRESH_WORDS;
 use super::code::{self, Names};
 use super::knowledge::{Knowledge, RESERVED};
 use super::parameter::Parameter;
-use super::program::{Program, Text};
+use super::program::{Program, Step, Text};
 use super::types::{Type, Types};
 use crate::language::js::imports::{self, Import, What};
 
@@ -121,9 +121,22 @@ impl Probe<'_> {
         let start = imports::print(&all.map(|one| self.js.as_typed(one)).collect(), true)
             + "declare const calls: unknown[], folder: string;\n";
         let first = start.lines().count();
-        let text =
-            start + &String::from_iter(programs.iter().map(|one| self.known.for_checker(one)));
-        let lines = self.js.type_errors(&text).await?;
-        Ok((first..first + programs.len()).map(|line| lines.contains(&line)).collect())
+        // Types that refuse a function's example are wrong, which matters only to typed tests.
+        let mut examples = Vec::from_iter(self.known.examples.iter().filter(|one| {
+            !self.js.package.style.typescript
+                && programs.iter().any(|other| other.last().callee == one.last().callee)
+        }));
+        examples.sort_by_cached_key(|one| {
+            (one.last().target(), self.known.read(one, &[]).cost, self.known.for_checker(one))
+        });
+        examples.dedup_by_key(|one| one.last().target());
+        let all = programs.iter().chain(&examples).map(|one| self.known.for_checker(one));
+        let lines = self.js.type_errors(&(start + &String::from_iter(all))).await?;
+        let refused = (first + programs.len()..).zip(examples).filter(|(at, _)| lines.contains(at));
+        let untyped = Vec::from_iter(refused.filter_map(|(_, one)| one.last().target()));
+        let is_typed = |one: &Program| {
+            one.0.iter().filter_map(Step::target).all(|one| !untyped.contains(&one))
+        };
+        Ok((first..).zip(programs).map(|(at, one)| lines.contains(&at) && is_typed(one)).collect())
     }
 }

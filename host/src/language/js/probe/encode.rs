@@ -22,6 +22,8 @@ pub enum Look {
     /// The same with no controls, for the shapes alone.
     #[serde(rename = "close")]
     Trial,
+    /// The same, with the calls that the package makes of itself.
+    Record,
     /// The same, with fuel for far more work than a test may do.
     Patient,
 }

@@ -11,6 +11,8 @@ use crate::probe::text::{Format, Lexicon};
 /// How many values are kept for a slot.
 const MOST_KEPT: usize = 24;
 
+const LONGEST_TEXT: usize = 160;
+
 /// A place for a value: a parameter, a field that the package reads, or an item of one of those.
 #[derive(Clone, Copy, Default)]
 pub struct Slot {
@@ -124,6 +126,13 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// Takes a text that the package may be meant to read.
+    pub fn note_text(&mut self, text: &str) {
+        if (1..=LONGEST_TEXT).contains(&text.len()) && self.lexicon.note_text(text) {
+            self.texts.push(text.into());
+        }
+    }
+
     pub fn note_field(&mut self, key: &str) {
         if !self.fields.contains_key(key) {
             self.fields.insert(key.into(), Slot::field(key));
@@ -225,7 +234,7 @@ impl Evidence {
         });
         let wanted = self.readings.get(&slot.own).map(|_| "string").or(slot.kind);
         let wants_other = wanted.is_some_and(|kind| kind != value.kind());
-        let is_other = |one: &Value| one.kind() != value.kind();
+        let is_other = |one: &Value| one.sort() != value.sort();
         !is_blank(value)
             && shown.iter().all(is_other)
             && (wants_other || !shown.iter().all(is_blank))

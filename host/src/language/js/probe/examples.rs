@@ -6,11 +6,9 @@ use oxc::ast::AstKind;
 use oxc::ast::ast::{Argument, Expression, ObjectPropertyKind, Statement, UnaryOperator};
 use oxc::span::{GetSpan, Span};
 
-use super::evidence::Slot;
-use super::generate::MAKERS;
+use super::builtins::{self, MAKERS};
 use super::knowledge::Knowledge;
 use super::mutate::{bounded, bounded_example};
-use super::parameter;
 use super::program::{Access, Callee, Program, Step, Value};
 use super::target::Target;
 use crate::language::js::fences;
@@ -24,6 +22,12 @@ const MOST_PROGRAMS: usize = 3000;
 
 /// A call is taken to have to do with so many before it in the same block or test.
 const NEIGHBOURS: usize = 12;
+
+/// As in `parse('<your text>')`, where the docs leave the value to the reader.
+fn is_placeholder(text: &str) -> bool {
+    let inner = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or("");
+    inner.contains(' ') && inner.chars().all(|one| one.is_alphabetic() || one == ' ')
+}
 
 /// What the blocks of one page have in common.
 #[derive(Default)]
@@ -104,19 +108,7 @@ impl Knowledge {
             let mut page = Page::default();
             blocks.iter().for_each(|block| page.read(self, block, about));
             programs.extend(page.programs().take(MOST_PROGRAMS.saturating_sub(programs.len())));
-            for (target, arguments) in page.calls {
-                let fewest = self.evidence.fewest.entry(target).or_insert(usize::MAX);
-                *fewest = arguments.len().min(*fewest);
-                let omitted = self.targets[target].forms[0].iter().skip(arguments.len().max(1));
-                self.omissible
-                    .extend(omitted.map(|one| one.name.clone()).filter(|name| name.len() > 2));
-                for (place, value) in arguments.iter().enumerate() {
-                    for form in &self.targets[target].forms {
-                        let slot = Slot::parameter(Some(target), place, parameter::at(form, place));
-                        value.iter().for_each(|value| self.evidence.note_shown(slot, value));
-                    }
-                }
-            }
+            page.calls.iter().for_each(|(target, given)| self.note_call(*target, given));
         }
         self.examples = programs.iter().cloned().collect();
         programs
@@ -174,15 +166,20 @@ impl Knowledge {
         })
     }
 
-    fn literal(&self, text: &str) -> Option<Value> {
-        syntax::parse(&format!("({text})"), false, |tree| {
+    /// Of an expression that needs nothing of the package's.
+    pub fn value_in(&self, code: &str) -> Option<Value> {
+        syntax::parse(&format!("({code})"), false, |tree| {
             let [Statement::ExpressionStatement(only)] = &tree.program.body[..] else {
                 return None;
             };
-            let is_data = tree.error.is_none() && tree.calls().next().is_none();
             let value = Reader::new(self, tree, &mut Page::default(), None).value(&only.expression);
-            value.filter(|value| is_data && value.stands_alone() && value.kind() != "function")
+            value.filter(|value| tree.error.is_none() && value.stands_alone())
         })
+    }
+
+    fn literal(&self, text: &str) -> Option<Value> {
+        let calls = syntax::parse(&format!("({text})"), false, |tree| tree.calls().count());
+        self.value_in(text).filter(|value| calls == 0 && value.kind() != "function")
     }
 }
 
@@ -246,6 +243,7 @@ impl<'t, 'a> Reader<'t, 'a> {
             Expression::NullLiteral(_) => Value::Null,
             Expression::BooleanLiteral(truth) => Value::Bool(truth.value),
             Expression::NumericLiteral(number) => Value::number(number.value),
+            Expression::StringLiteral(text) if is_placeholder(&text.value) => return None,
             Expression::StringLiteral(text) if !text.lone_surrogates => Value::text(&text.value),
             Expression::TemplateLiteral(template) => Value::text(&template.single_quasi()?),
             Expression::RegExpLiteral(pattern) => Value::code("RegExp", self.tree.text(&**pattern)),
@@ -446,10 +444,13 @@ impl<'t, 'a> Reader<'t, 'a> {
                     ("Date", "new Date", ""),
                     ("RegExp", "new RegExp", ""),
                 ];
-                let (class, maker, _) =
-                    MAKERS.into_iter().chain(fixed).find(|(_, maker, _)| *maker == written)?;
-                let [from] = <[Value; 1]>::try_from(arguments).ok()?;
-                return Some(Value::Made { class, maker, from: from.into() });
+                let made = MAKERS.into_iter().chain(fixed).find(|(_, maker, _)| *maker == written);
+                return match (made, &arguments[..]) {
+                    (Some((class, maker, _)), [from]) => {
+                        Some(Value::Made { class, maker, from: from.clone().into() })
+                    }
+                    _ => builtins::made_by(&written, &arguments),
+                };
             }
         };
         self.push(step)

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
+use super::builtins::MAKERS;
 use super::code::Names;
 use super::evidence::Slot;
 use super::knowledge::Knowledge;
@@ -70,42 +71,6 @@ pub const FUNCTIONS: [&str; 23] = [
 
 /// From here on, each of those calls a function that it is handed.
 pub const FIRST_ANSWERING: usize = 18;
-
-/// Each moment in UTC, then in local time, which suits a function that reads a date's local parts.
-pub const DATES: [[&str; 2]; 2] = [
-    ["new Date('2020-01-02T03:04:05Z')", "new Date(2020, 0, 2, 3, 4, 5)"],
-    ["new Date('2021-12-31T12:00:00Z')", "new Date(2021, 11, 31, 12)"],
-];
-
-const INSTANCES: [(&str, &str); 14] = [
-    ("Error", "new Error('failed')"),
-    ("TypeError", "new TypeError('failed')"),
-    ("Date", DATES[0][0]),
-    ("Date", DATES[0][1]),
-    ("Date", DATES[1][0]),
-    ("Date", DATES[1][1]),
-    ("RegExp", "/a/"),
-    ("RegExp", "/^p/"),
-    ("RegExp", r"/\d+/g"),
-    ("BigInt", "10n"),
-    ("Symbol", "Symbol('id')"),
-    ("URL", "new URL('https://example.com/a?b=1')"),
-    ("EventEmitter", "new events.EventEmitter()"),
-    ("Object", "((loop) => Object.assign(loop, { loop }))({})"),
-];
-
-/// Each with the kind of its argument.
-pub const MAKERS: [(&str, &str, &str); 9] = [
-    ("Promise", "Promise.resolve", ""),
-    ("Promise", "Promise.reject", "Error"),
-    ("Set", "new Set", "array"),
-    ("Map", "new Map", "entries"),
-    ("Buffer", "Buffer.from", "string"),
-    ("Uint8Array", "Uint8Array.from", "bytes"),
-    ("Readable", "Readable.from", "array"),
-    ("Iterator", "Array.prototype.values.call", "array"),
-    ("Object", "Object.create", "null"),
-];
 
 const CONTENTS: [&str; 4] = [r#"{"id":1}"#, "apple", "", "one\ntwo\n"];
 
@@ -431,23 +396,5 @@ impl Generator<'_> {
             7..9 => Value::File { name: "new.json", content: None },
             _ => Value::File { name: "missing/new.json", content: None },
         }
-    }
-
-    /// Of a built-in class: this one, or any.
-    pub fn instance(&mut self, class: Option<&str>, depth: u8) -> Option<Value> {
-        let wanted = |known: &str| class.is_none_or(|class| class == known);
-        let fixed: Vec<_> = INSTANCES.into_iter().filter(|(known, _)| wanted(known)).collect();
-        let made: Vec<_> = MAKERS.into_iter().filter(|(known, ..)| wanted(known)).collect();
-        let place = self.random.usize(..(fixed.len() + made.len()).max(1));
-        if let Some((class, code)) = fixed.get(place) {
-            return Some(Value::code(class, code));
-        }
-        let (class, maker, kind) = *made.get(place - fixed.len())?;
-        let ty = match kind {
-            "entries" => Type::List(Type::Tuple(vec![Type::Text, Type::Number]).into()),
-            "bytes" => Type::List(Type::Number.into()),
-            kind => Type::of_kind(kind),
-        };
-        Some(Value::Made { class, maker, from: self.value(&ty, depth + 1).into() })
     }
 }

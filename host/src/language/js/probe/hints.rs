@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::builtins;
 use super::evidence::Reading;
 use super::generate::{Generator, pick};
 use super::program::{Program, Site, Text, Then, Value};
@@ -51,8 +52,9 @@ fn text_in(value: &Value) -> Option<&Text> {
 /// What `typeof` or `Object.prototype.toString` says, as a type.
 fn as_type(text: &str) -> Option<Type> {
     let class = text.strip_prefix("[object ").map(|rest| rest.trim_end_matches(']'));
-    let bare = ["Array", "String", "Function", "RegExp", "Date", "Number"].contains(&text)
-        || KINDS.contains(&text);
+    let bare = ["Array", "String", "Function", "Number"].contains(&text)
+        || KINDS.contains(&text)
+        || builtins::has_class(text);
     class.or(bare.then_some(text)).map(Type::of_kind)
 }
 

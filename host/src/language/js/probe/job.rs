@@ -53,7 +53,10 @@ impl JavaScript {
             Some(Target::new(function, role, import_as.clone(), code, forms))
         });
         let mut targets: Vec<_> = targets.collect();
-        let is_private = |one: &Target| one.name().len() > 1 && one.name().starts_with('_');
+        let is_private = |one: &Target| {
+            let mut names = one.code.split('.').skip(1).chain([one.name()]);
+            names.any(|name| name.len() > 1 && name.starts_with('_'))
+        };
         if targets.iter().any(|one| one.role == Role::Wanted && !is_private(one)) {
             targets
                 .iter_mut()
@@ -77,6 +80,7 @@ impl JavaScript {
             alarms: Default::default(),
             is_changed: false,
             has_learned: false,
+            has_replayed: false,
             runs: 0,
             words_taken: 0,
         }

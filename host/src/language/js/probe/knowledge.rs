@@ -104,9 +104,8 @@ impl Knowledge {
         self.constants.extend(target.constants.iter().cloned());
         self.keys.extend(target.keys.iter().cloned());
         let later = target.forms.iter().flat_map(|form| form.iter().skip(1));
-        let spared = later.filter(|one| {
-            (one.optional || one.may_lack) && one.name.len() > 2 && !one.ty.is_function()
-        });
+        let spared =
+            later.filter(|one| one.optional && one.name.len() > 2 && !one.ty.is_function());
         self.omissible.extend(spared.map(|one| one.name.clone()));
         self.hooks.extend(target.hooks.iter().cloned());
         self.targets.push(target);
@@ -156,11 +155,24 @@ impl Knowledge {
         inner.0
     }
 
-    /// Whether the code or an example shows that a call may end before this argument.
-    pub fn may_omit(&self, step: &Step, place: usize, parameter: &Parameter) -> bool {
+    /// Takes in a call that a person has made, with the arguments that are known.
+    pub fn note_call(&mut self, target: usize, arguments: &[Option<Value>]) {
+        let fewest = self.evidence.fewest.entry(target).or_insert(usize::MAX);
+        *fewest = arguments.len().min(*fewest);
+        let omitted = self.targets[target].forms[0].iter().skip(arguments.len().max(1));
+        self.omissible.extend(omitted.map(|one| one.name.clone()).filter(|name| name.len() > 2));
+        for (place, value) in arguments.iter().enumerate() {
+            for form in &self.targets[target].forms {
+                let slot = Slot::parameter(Some(target), place, parameter::at(form, place));
+                value.iter().for_each(|value| self.evidence.note_shown(slot, value));
+            }
+        }
+    }
+
+    /// Whether examples show that a call may end before this argument, or others of its name do.
+    pub fn is_often_omitted(&self, step: &Step, place: usize, parameter: &Parameter) -> bool {
         let fewest = step.target().and_then(|one| self.evidence.fewest.get(&one));
-        parameter.may_lack
-            || fewest.is_some_and(|&fewest| fewest <= place)
+        fewest.is_some_and(|&fewest| fewest <= place)
             || place > 0 && !parameter.declared && self.omissible.contains(&parameter.name)
     }
 

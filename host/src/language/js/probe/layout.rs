@@ -17,6 +17,9 @@ use crate::language::js::syntax::{self, is_identifier, quote};
 /// A call that is used once, and is no longer than this, needs no variable.
 const LONGEST_INLINE: usize = 48;
 
+/// Of the assertions about a receiver that stand beside one about a result.
+const LONGEST_ASIDE: usize = 100;
+
 /// Of those that a call has changed, so many are asserted.
 const MOST_FILES: usize = 4;
 
@@ -38,6 +41,8 @@ struct Page<'a> {
     taken: BTreeSet<String>,
     proofs: &'a [&'a Proof],
     usual: Option<&'a Seen>,
+    /// Whether the last function gives something at times, so that `undefined` from it says something.
+    may_give: bool,
 }
 
 impl Page<'_> {
@@ -69,7 +74,11 @@ impl Page<'_> {
     /// Asserts what an expression gives. It runs once, however many assertions there are.
     fn claim(&mut self, expression: &str, seen: &Seen, has_others: bool) {
         match &self.claims(seen, Subject::Result, expression)[..] {
-            _ if has_others && !seen.tells() && !self.is_proved_by(Subject::Result) => {
+            _ if has_others
+                && !seen.tells()
+                && !(self.may_give && seen.is_undefined())
+                && !self.is_proved_by(Subject::Result) =>
+            {
                 self.lines.push(format!("{expression};"))
             }
             [only]
@@ -108,6 +117,7 @@ impl Knowledge {
             taken: BTreeSet::new(),
             proofs,
             usual: contrast.usual.as_ref(),
+            may_give: program.last().target().is_some_and(|one| self.giving.contains(&one)),
         };
         let last = program.last();
         let done =
@@ -182,6 +192,10 @@ impl Knowledge {
             let change = seen.changes.iter().find(|(at, ..)| *at == place);
             if !texts[..place].contains(&texts[place]) {
                 let claims = change.map(|(_, before, now)| now.claims(&texts[place], Some(before)));
+                // Beside an answer, what it leaves deep inside its object is that one's own affair.
+                let is_incidental = place == 0 && seen.value.tells() && seen.same.is_none();
+                let claims =
+                    claims.filter(|all| !is_incidental || all.concat().len() <= LONGEST_ASIDE);
                 after.extend(with_proofs(
                     claims.unwrap_or_default(),
                     proofs,

@@ -1,6 +1,7 @@
 //! JavaScript's side of the probe: values, running, and printing.
 
 mod author;
+mod builtins;
 mod code;
 mod conditions;
 mod confirm;
@@ -26,6 +27,7 @@ mod parameter;
 mod program;
 mod promises;
 mod proof;
+mod recorded;
 mod reply;
 mod reproduction;
 mod rules;
@@ -50,6 +52,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use super::JavaScript;
+use super::native::Call;
 use crate::domain::FindingKind;
 use crate::probe::{Executor, Goals, Lanes, Role, Rule, Rules, Trace};
 pub(super) use code::{number, object};
@@ -58,8 +61,8 @@ use generate::{Generator, pick};
 use knowledge::Knowledge;
 use program::Program;
 use reply::{Reply, Sign};
-use seen::How;
 pub(super) use seen::near;
+use seen::{How, Seen};
 use stalls::Loss;
 use target::Shape;
 use worker::{Pool, Reload};
@@ -71,6 +74,8 @@ pub struct Notes {
     /// Of each step's result.
     shapes: Vec<Option<Rc<Shape>>>,
     kinds: Vec<String>,
+    literals: Vec<Option<String>>,
+    calls: Vec<Vec<Call>>,
     varies: bool,
     /// Whether it would take another call to show what it did.
     is_opaque: bool,
@@ -101,6 +106,8 @@ pub struct Probe<'a> {
     is_changed: bool,
     /// Whether an example has shown a rule to be too strict since that was last asked.
     has_learned: bool,
+    /// Whether the calls that the package's own tests made have been taken.
+    has_replayed: bool,
     runs: usize,
     /// How many tests have had a fresh word.
     words_taken: usize,
@@ -111,10 +118,11 @@ impl Probe<'_> {
         // One that gets a second look has ended before.
         let (closely, known) = (look != Look::Glance, &self.known);
         let mut may_run = self.stalls.ration();
-        let is_fair = |one: &Program| known.read(one, &[]).rules == Rules::default();
         let mut order = Vec::from_iter((0..programs.len()).filter(|&one| {
             let program = &programs[one];
-            closely || may_run(program) || self.stalls.grants_a_hearing(program, is_fair)
+            closely
+                || may_run(program)
+                || self.stalls.grants_a_hearing(program, |one| known.is_fair(one))
         }));
         // Those that may change the package go last, so that they mislead no others.
         let is_mute =
@@ -136,7 +144,7 @@ impl Probe<'_> {
             encoded.push(known.encode(program, look, word));
         }
         let reload = match look {
-            Look::Glance | Look::Trial => Reload::Never,
+            Look::Glance | Look::Trial | Look::Record => Reload::Never,
             Look::Close if !self.is_changed => Reload::IfCheap,
             _ => Reload::Always,
         };
@@ -162,9 +170,8 @@ impl Probe<'_> {
                     self.conclude(program, reply, idle)
                 }
                 Err(how) => {
-                    let is_fair = self.known.read(program, &[]).rules == Rules::default();
                     let finding = how
-                        .filter(|_| is_fair)
+                        .filter(|_| self.known.is_fair(program))
                         .and_then(|how| rules::suspect(FindingKind::Hang, how));
                     (Trace { finding, ..self.known.unfinished(program) }, Notes::default())
                 }
@@ -190,6 +197,10 @@ impl Probe<'_> {
             let before = known.usual_miscasts.len() + known.doubtful.len();
             known.usual_miscasts.extend(reply.miscasts.iter().cloned());
             known.doubtful.extend(program.last().target().filter(|_| reply.shows(Sign::Doubtful)));
+            // What one function prints, another often reads.
+            if let Some(Seen::Text(text)) = reply.seen.as_ref().map(|seen| &seen.value) {
+                known.evidence.note_text(text);
+            }
             self.has_learned |= known.usual_miscasts.len() + known.doubtful.len() > before;
         }
         let mut trace = self.known.judge(program, &reply, &shapes);
@@ -209,6 +220,8 @@ impl Probe<'_> {
             hints: close.hints,
             shapes,
             kinds: reply.kinds,
+            literals: close.literals,
+            calls: close.calls,
             varies,
             is_opaque: !seen.tells(),
             gave: has_returned && seen.value.tells() && seen.same != Some(0),
@@ -259,7 +272,8 @@ impl Executor for Probe<'_> {
             // Some branches need two changes at once.
             let again =
                 generator.chance(30).then(|| generator.mutate(&child, &[], donor)).flatten();
-            Some(again.unwrap_or(child))
+            let child = again.unwrap_or(child);
+            Some(generator.mirror(parent, &child).unwrap_or(child))
         });
         tries.next().unwrap_or_else(|| parent.clone())
     }
@@ -270,6 +284,7 @@ impl Executor for Probe<'_> {
         [
             known.simpler(program, values_too),
             known.mended(program, &notes.kinds),
+            known.inlined(program, &notes.literals),
             asked.unwrap_or_default(),
             known.remade(program, &notes.shapes, if values_too { 8 } else { 2 }),
         ]
@@ -287,6 +302,15 @@ impl Executor for Probe<'_> {
         let mut judged = self.execute(programs, Look::Close).await?;
         self.confirm(programs.iter().zip(judged.iter_mut().map(|(trace, _)| trace))).await?;
         Ok(judged)
+    }
+
+    async fn news(&mut self) -> Result<Vec<Program>> {
+        match self.js.own_tests.get() {
+            Some(own) if !std::mem::replace(&mut self.has_replayed, true) => {
+                self.replay(&own.calls).await
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 
     fn learn(&mut self, program: &Program, trace: &Trace, notes: &Notes) -> bool {

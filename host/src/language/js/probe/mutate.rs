@@ -321,7 +321,7 @@ impl Generator<'_> {
     }
 
     /// A value of the same kind.
-    fn tweak(&mut self, old: Value, depth: u8) -> Value {
+    pub fn tweak(&mut self, old: Value, depth: u8) -> Value {
         match old {
             Value::Bool(truth) => Value::Bool(!truth),
             Value::Number(bits) if self.chance(40) => {

@@ -178,6 +178,18 @@ impl Value {
         }
     }
 
+    /// The same, but for the class of a built-in object.
+    pub fn sort(&self) -> &'static str {
+        match self {
+            Self::Code { class, .. } | Self::Made { class, .. }
+                if self.kind() == "object" && *class != "Object" =>
+            {
+                class
+            }
+            other => other.kind(),
+        }
+    }
+
     pub fn parts(&self) -> Vec<&Self> {
         match self {
             Self::Array(items) => items.iter().collect(),
@@ -268,6 +280,10 @@ impl Callee {
 impl Step {
     pub fn target(&self) -> Option<usize> {
         self.callee.target()
+    }
+
+    pub fn constructs(&self) -> bool {
+        matches!(self.callee, Callee::Function { construct: true, .. })
     }
 
     /// Whether arguments may be added and taken away.

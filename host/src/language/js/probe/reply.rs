@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::hints::Hint;
 use super::seen::Observation;
 use super::target::Shape;
+use crate::language::js::native::Call;
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -67,6 +68,10 @@ pub struct Close {
     pub hints: Vec<Hint>,
     /// Of each step's result.
     pub shapes: Vec<Option<Shape>>,
+    /// Of each earlier step's result, if it has one.
+    pub literals: Vec<Option<String>>,
+    /// Those that the package's functions got, if that was asked.
+    pub calls: Vec<Vec<Call>>,
 }
 
 /// It travels as a list, in this order.

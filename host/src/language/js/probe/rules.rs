@@ -89,8 +89,9 @@ impl Knowledge {
             (Rule::DullResult, reply.shows(Sign::Nan)),
             (Rule::IdleCallback, reply.shows(Sign::Uncalled)),
         ]);
-        let of_text =
-            [Rule::UnlikeExamples, Rule::MissingArgument].into_iter().filter(|_| is_guard);
+        let of_text = [Rule::UnlikeExamples, Rule::MissingArgument, Rule::OutOfForm]
+            .into_iter()
+            .filter(|_| is_guard);
         let of_text = of_text.fold(reading.rules, Rules::without);
         let of_result = reply.seen.as_ref().map(|seen| self.of_result(program, reply, seen));
         Trace {

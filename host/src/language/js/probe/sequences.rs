@@ -6,6 +6,7 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 use super::generate::{Generator, pick};
+use super::mutate::bounded;
 use super::program::{Access, Callee, Program, Step, Then, Value};
 use super::target::{Member, Shape};
 
@@ -98,6 +99,20 @@ impl Generator<'_> {
         let mut step = self.call_of(setter)?.0.pop().filter(|step| step.uses().count() == 0)?;
         *step.arguments.first_mut()? = Value::Fresh { is_pattern: self.chance(patterns) };
         Some(step)
+    }
+
+    /// Where two arguments of the last call were alike and a child has changed one, the other follows,
+    /// as it must for a function that compares or merges them.
+    pub fn mirror(&mut self, parent: &Program, child: &Program) -> Option<Program> {
+        let ([one, other, ..], [first, second, ..]) =
+            (&parent.last().arguments[..], &child.last().arguments[..])
+        else {
+            return None;
+        };
+        (one.kind() == other.kind() && first != second && self.chance(15)).then_some(())?;
+        let (from, to) = if first == one { (second, 0) } else { (first, 1) };
+        let twin = if self.chance(70) { from.clone() } else { self.tweak(from.clone(), 0) };
+        bounded(child.with(&[child.0.len() - 1, to], twin))
     }
 
     /// Calls on one object often concern the same key, so a step may begin as an earlier one did.

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use super::builtins::DATES;
 use super::evidence::Slot;
-use super::generate::{DATES, FIRST_ANSWERING, FUNCTIONS, KEYS};
+use super::generate::{FIRST_ANSWERING, FUNCTIONS, KEYS};
 use super::knowledge::Knowledge;
 use super::mutate::bounded;
 use super::program::{Access, Callee, Program, Step, Then, Value};
@@ -88,6 +89,17 @@ impl Knowledge {
             sites.iter().fold(program.clone(), |all, (site, _)| all.with(site, new.clone()))
         };
         others.into_iter().filter(|_| sites.len() > 1).map(with).collect()
+    }
+
+    /// Each has a literal in place of a call that gave plain data.
+    pub fn inlined(&self, program: &Program, literals: &[Option<String>]) -> Vec<Program> {
+        let each = literals.iter().take(program.0.len() - 1).enumerate();
+        let each = each.filter_map(|(step, code)| {
+            let is_asked = program.0.iter().any(|one| one.receiver == Value::Var(step));
+            let code = code.as_ref().filter(|_| program.is_used(step) && !is_asked)?;
+            bounded(program.without(step, &self.value_in(code)?))
+        });
+        each.collect()
     }
 
     /// For a last call that shows nothing: each way to ask what it made or changed.

@@ -98,13 +98,6 @@ impl Survey {
         survey
     }
 
-    fn note_text(&mut self, text: &str) {
-        if (1..=4 * LONGEST_CONSTANT).contains(&text.len()) && self.evidence.lexicon.note_text(text)
-        {
-            self.evidence.texts.push(text.into());
-        }
-    }
-
     fn note_page(&mut self, page: &str) {
         static INLINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"`([^`\n]+)`"));
         static FENCED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)```[^\n]*\n(.*?)\n *```"));
@@ -113,13 +106,16 @@ impl Survey {
             self.note_members(span);
             // Anything else is code about the package, and no input for it.
             if span.len() <= LONGEST_CONSTANT && !span.contains(['(', '\'']) {
-                self.note_text(span);
+                self.evidence.note_text(span);
             }
         }
         // A block that is no code may be a sample of what the package reads.
         for (_, [block]) in FENCED.captures_iter(page).map(|found| found.extract()) {
             if !block.contains("npm ") && syntax::parse(block, true, |tree| tree.error.is_some()) {
-                [block].into_iter().chain(block.lines()).for_each(|text| self.note_text(text));
+                [block]
+                    .into_iter()
+                    .chain(block.lines())
+                    .for_each(|text| self.evidence.note_text(text));
             }
         }
         let blocks = fences::code_blocks(page, true);
@@ -151,7 +147,7 @@ impl Survey {
                     && is_input
                     && !text.lone_surrogates
                 {
-                    self.note_text(&text.value);
+                    self.evidence.note_text(&text.value);
                 }
             }
         });

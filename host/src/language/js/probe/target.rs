@@ -181,6 +181,13 @@ impl Target {
         !self.is_free() && other.is_free() && other.name() == self.name()
     }
 
+    pub fn calls_itself(&self) -> bool {
+        let body = self.function.body.as_deref().unwrap_or("");
+        let (head, rest) = body.split_once('(').unwrap_or_default();
+        let own = head.split_whitespace().last().filter(|name| *name != "function");
+        rest.contains(&format!("{}(", own.unwrap_or(self.name())))
+    }
+
     pub fn parameter_names(&self) -> Vec<String> {
         self.forms[0].iter().map(|one| one.name.clone()).collect()
     }

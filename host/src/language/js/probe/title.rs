@@ -261,7 +261,7 @@ impl Speaker<'_> {
             How::Spread | How::Streamed => "yields",
             _ if matches!(last.callee, Callee::Function { construct: true, .. }) => "makes",
             _ if !last.is_call() => "is",
-            _ if matches!(seen.value, Seen::Error(_)) => "returns the error",
+            _ if matches!(seen.value, Seen::Error(_)) && seen.same.is_none() => "returns the error",
             _ => "returns",
         };
         let usual = self.contrast.usual.as_ref();
@@ -279,13 +279,13 @@ impl Speaker<'_> {
             _ if seen.same == Some(0) => "itself".into(),
             _ if seen.same.is_some() => "its argument as it is".into(),
             _ if let Some(name) = self.contrast.condition.as_ref().and(self.echoed()) => name,
-            value if let Some(what) = exactly(value, room) => what,
             value
                 if let Some((path, now)) = usual.and_then(|usual| value.difference(usual))
                     && let Some(now) = exactly(now, room) =>
             {
                 format!("{} with {path} {now}", noun(value))
             }
+            value if let Some(what) = exactly(value, room) => what,
             _ if self.verb().is_some() => return None,
             value => result(value, room),
         };
