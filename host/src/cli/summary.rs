@@ -6,7 +6,8 @@ use super::mutate;
 use super::output::{paragraph, plain};
 use crate::domain::Disagreement;
 use crate::domain::text::{clip, count, from_outside};
-use crate::run::{Gate, Percentages, Regression, Stop, Summary};
+use crate::run::{Gate, Percentages, Stop, Summary};
+use crate::suite::earlier::Regression;
 
 /// How many untested functions are named. The reports have them all.
 const MOST_LISTED: usize = 12;

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::{Value, json};
 
-use super::drafts::{Draft, Entry};
 use super::results::{Ledger, Percentages, Summary, VERSION};
 use super::setup::Setup;
 use crate::domain::Coverage;
+use crate::suite::drafts::{Draft, Entry};
 
 /// By file, some counters as runs, such as "0-4 7".
 type Reached<'a> = BTreeMap<&'a str, String>;

@@ -7,20 +7,21 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::clock::within;
-use super::drafts::Draft;
-use super::earlier::Earlier;
 use super::mutating::{Analysis, Mutation, Theirs};
 use super::probed::Probed;
 use super::results::{self, Existing, Gate, Ledger, ModelUse, Percentages, Stop, Summary, Tests};
 use super::setup::Setup;
+use super::stored;
 use super::timeline::Point;
 use super::untested::Reasons;
-use super::writing::{self, Written};
-use super::{journal, stored, suspects};
 use crate::domain::{Event, Function, Progress};
 use crate::generate::select::select;
 use crate::generate::{Ending, Trail};
 use crate::language::{Scope, Specimen, Survey, Unchecked};
+use crate::suite::drafts::Draft;
+use crate::suite::earlier::Earlier;
+use crate::suite::writing::{self, Additions, Written};
+use crate::suite::{journal, suspects};
 
 /// All that the loop and the work beside it found.
 pub struct Harvest {
@@ -119,11 +120,13 @@ pub async fn finish(
     };
     let chosen = select(&trails, known, |source| language.essence(source), kills);
     let suspects = match probed.figures.is_some() && !interrupt.is_cancelled() {
-        true => suspects::draft(setup, &suite, &mut probed.findings).await?,
+        true => suspects::draft(language, &setup.functions, &suite, &mut probed.findings).await?,
         false => Default::default(),
     };
+    let (additions, update) = (Additions { chosen: &chosen, suspects }, setup.update.as_ref());
     let Written { drafts, changes, mut coverage, dropped, mut unchecked, mut failing } =
-        writing::prepare(setup, &suite, &mut earlier, &survey, &chosen, suspects, progress).await?;
+        writing::prepare(language, &suite, &mut earlier, &survey, additions, update, progress)
+            .await?;
     for Unchecked { check, reason, .. } in &unchecked {
         progress(Event::Warning(format!(
             "the suite passes in the validator, but could not be confirmed under {check}: {reason}"

@@ -9,14 +9,14 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use super::clock::within;
-use super::earlier::{self, Regression};
-use super::{Gate, Machine, Workbench, journal};
+use super::{Gate, Machine, Workbench};
 use crate::config::Settings;
 use crate::domain::text::decode;
 use crate::domain::{Coverage, Event, Fate, Mutant, Problem, Share};
 use crate::language::{self, Language, Scope, Specimen};
 use crate::mutation::{Fates, Score, analyse, combine};
-use crate::suite::File;
+use crate::suite::earlier::{self, Regression};
+use crate::suite::{File, journal};
 
 /// More labs than this spend their time on loading the suite.
 const MOST_LABS: usize = 8;

@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::credit::Credit;
-use super::drafts::Draft;
-use super::earlier::Regression;
 use super::mutating::Mutation;
 use super::probed::Figures;
 use super::remembered::Usage;
 use super::untested::Reasons;
 use crate::config::Percent;
+use crate::suite::drafts::Draft;
+use crate::suite::earlier::Regression;
 
 use crate::domain::{Coverage, Disagreement, Finding, Share};
 use crate::generate::select::Chosen;

@@ -9,8 +9,8 @@ use anyhow::{Result, ensure};
 
 use super::clock::{self, Clock};
 use super::targets::{self, Filter, Shard};
+use super::testpilot;
 use super::workbench::{Machine, Workbench, jobs};
-use super::{earlier, journal, testpilot};
 use crate::config::{self, Dollars, Settings};
 use crate::domain::text::digest;
 use crate::domain::{Function, Problem};
@@ -20,7 +20,7 @@ use crate::model::{Endpoint, Means, Provider, Spec};
 use crate::plugin::{Consent, Team};
 use crate::probe::Role;
 use crate::store::{Recording, Store, recording};
-use crate::suite::{Changes, Suite};
+use crate::suite::{Changes, Suite, earlier, journal};
 use crate::tools::Cache;
 
 /// How many requests a hosted model gets at once when the user does not say.

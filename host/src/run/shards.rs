@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
-use super::earlier::Earlier;
 use super::finish::{Harvest, finish};
 use super::probed::{Figures, Probed};
 use super::remembered::RememberedTester;
@@ -22,6 +21,7 @@ use crate::domain::{Event, Failure, Finding, Outcome, Problem, Verdict};
 use crate::generate::{Asked, Basis, Ending, Trail, Tried};
 use crate::language::{self, Tester};
 use crate::store::{Record, Store};
+use crate::suite::earlier::Earlier;
 
 #[derive(Serialize, Deserialize)]
 struct Share {

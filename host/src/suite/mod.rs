@@ -1,7 +1,14 @@
-//! Reads and writes the generated files of a suite. One that the user has edited is theirs.
+//! The generated suite: reads it, adds to it, checks it as a whole, and writes it. A file that the
+//! user has edited is theirs.
 
 mod changes;
+pub mod drafts;
+pub mod earlier;
+pub mod journal;
 mod mark;
+pub mod suspects;
+mod whole_suite_check;
+pub mod writing;
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};

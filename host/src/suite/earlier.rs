@@ -9,12 +9,12 @@ use serde::Serialize;
 use tokio::sync::Semaphore;
 
 use super::drafts::{self, Draft};
-use super::whole_suite::{self, failed_cases};
+use super::whole_suite_check::{Titles, failed_cases};
+use super::{File, Suite, suspects};
 use crate::domain::text::decode;
 use crate::domain::{Case, Coverage, FailureKind, Outcome, Verdict};
 use crate::generate::select::Known;
 use crate::language::{Language, Placed, Rehearsal, Survey};
-use crate::suite::{File, Suite};
 
 /// How many tests are validated in one process.
 const BATCH: usize = 128;
@@ -59,8 +59,7 @@ struct Generated<'a> {
 /// The files that hold tests which are meant to pass.
 pub fn test_files<'a>(language: &Language, suite: &'a Suite) -> impl Iterator<Item = &'a File> {
     suite.files.iter().filter(|File { path, generated }| {
-        language.is_test_file(path)
-            && !(generated.is_some() && super::suspects::is_file(language, path))
+        language.is_test_file(path) && !(generated.is_some() && suspects::is_file(language, path))
     })
 }
 
@@ -134,7 +133,7 @@ impl Earlier {
             return Ok(());
         }
         let outcome = language.validate_together(&texts, 0).await?;
-        let (failed, titles) = (failed_cases(&outcome), whole_suite::Titles::of(language, &drafts));
+        let (failed, titles) = (failed_cases(&outcome), Titles::of(language, &drafts));
         let mut messages = HashMap::new();
         for (title, message) in failed {
             match titles.find(&title) {

@@ -19,7 +19,7 @@ const MOST_SEARCHES: usize = 12;
 /// A draft, and a test in it.
 type Place = (usize, usize);
 
-pub struct WholeSuite<'a> {
+pub struct WholeSuiteCheck<'a> {
     pub language: &'a Language,
     pub survey: &'a Survey,
     /// The user's files that run with ours.
@@ -91,7 +91,7 @@ pub fn failed_cases(outcome: &Outcome) -> Vec<(String, String)> {
     failed
 }
 
-impl WholeSuite<'_> {
+impl WholeSuiteCheck<'_> {
     pub async fn check(&self, drafts: &mut [Draft]) -> Result<Checked> {
         let (mut checked, mut searches) = (Checked::default(), 0);
         let mut suspects = self.suspects.to_vec();

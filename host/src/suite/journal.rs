@@ -4,9 +4,9 @@
 
 use anyhow::Result;
 
+use super::{Change, Suite};
 use crate::language::Language;
 use crate::store::{Record, Store};
-use crate::suite::{Change, Suite};
 
 /// The suite as it is.
 pub fn read(language: &Language) -> Result<Suite> {

@@ -1,20 +1,25 @@
 //! Adds the chosen tests to the suite, checks it as a whole, and writes it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
 use super::drafts::{self, Draft};
 use super::earlier::{Earlier, Regression};
-use super::setup::Setup;
 use super::suspects::Suspects;
-use super::whole_suite::{Checked, Dropped, WholeSuite};
+use super::whole_suite_check::{Checked, Dropped, WholeSuiteCheck};
+use super::{Change, Suite};
 use crate::domain::{Coverage, Event, Progress};
 use crate::generate::select::Chosen;
-use crate::language::{Survey, Unchecked};
-use crate::suite::{Change, Suite};
+use crate::language::{Language, Survey, Unchecked};
 
 const WITHHELD: &str = "no test is added while one of the suite fails; mend that, or pass --update";
+
+/// What a run has found for the suite.
+pub struct Additions<'a> {
+    pub chosen: &'a [Chosen<'a>],
+    pub suspects: Suspects,
+}
 
 /// The suite as it is to be.
 #[derive(Default)]
@@ -30,17 +35,17 @@ pub struct Written {
 }
 
 /// A failing test may show a bug, which any new test might record. So until the user has said
-/// that the new behaviour is right, the suite stays as it is.
+/// that the new behaviour is right, the suite stays as it is. `update` says so, for all groups but
+/// those that it holds.
 pub async fn prepare(
-    setup: &Setup,
+    language: &Language,
     suite: &Suite,
     earlier: &mut Earlier,
     survey: &Survey,
-    chosen: &[Chosen<'_>],
-    suspects: Suspects,
+    Additions { chosen, suspects }: Additions<'_>,
+    update: Option<&HashSet<String>>,
     progress: &Progress,
 ) -> Result<Written> {
-    let (language, update) = (&setup.workbench.language, setup.update.as_ref());
     let withheld = chosen.iter().map(|one| (one.function.title.clone(), WITHHELD.to_owned()));
     let mut written = Written { dropped: withheld.collect(), ..Written::default() };
     written.changes.extend(suspects.gone.iter().map(|path| suite.change(path, None)));
@@ -49,7 +54,7 @@ pub async fn prepare(
         drafts::place(language, suite, &mut drafts, &earlier.frozen, chosen);
         let may_drop = &|group: &str| update.is_some_and(|others| !others.contains(group));
         let (companions, suspects) = (&earlier.companions, &suspects.files);
-        let whole = WholeSuite { language, survey, companions, suspects, may_drop };
+        let whole = WholeSuiteCheck { language, survey, companions, suspects, may_drop };
         let checked = whole.check(&mut drafts).await?;
         for Dropped { path, entry, title, why } in checked.dropped {
             written

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::{Change, Suite};
 use crate::generate::select::Chosen;
 use crate::language::{Language, Placed};
-use crate::suite::{Change, Suite};
 
 const NOTICE: &str = "// Tests here record present behaviour, which may not be the intended one.";
 

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::setup::Setup;
+use super::Suite;
 use crate::domain::{Finding, FindingKind, Function, Verdict};
 use crate::language::{Language, Placed, Reopened, Tester};
-use crate::suite::Suite;
 
 /// What is to become of those files.
 #[derive(Default)]
@@ -51,15 +51,20 @@ async fn reproduced(
 }
 
 /// What an earlier run found stays for as long as it reproduces, and joins the `findings`.
-pub async fn draft(setup: &Setup, suite: &Suite, findings: &mut Vec<Finding>) -> Result<Suspects> {
-    let (language, mut suspects) = (&setup.workbench.language, Suspects::default());
+pub async fn draft(
+    language: &Language,
+    functions: &[Arc<Function>],
+    suite: &Suite,
+    findings: &mut Vec<Finding>,
+) -> Result<Suspects> {
+    let mut suspects = Suspects::default();
     let notice = format!(
         "// Each test here shows a suspected bug. Once the bug is mended, take out `{}`.",
         language.skip()
     );
-    let by_title = HashMap::<_, _>::from_iter(setup.functions.iter().map(|one| (&one.title, one)));
-    let by_path = HashMap::<_, _>::from_iter(setup.functions.iter().map(|one| (&one.path, one)));
-    for path in BTreeSet::from_iter(setup.functions.iter().map(|one| file(language, suite, one))) {
+    let by_title = HashMap::<_, _>::from_iter(functions.iter().map(|one| (&one.title, one)));
+    let by_path = HashMap::<_, _>::from_iter(functions.iter().map(|one| (&one.path, one)));
+    for path in BTreeSet::from_iter(functions.iter().map(|one| file(language, suite, one))) {
         // A change of runner may have changed the ending of its name.
         let olds =
             suite.files.iter().filter(|one| one.path.with_extension("") == path.with_extension(""));
