@@ -15,6 +15,7 @@ mod plugin;
 mod probe;
 mod run;
 mod sandbox;
+mod sharing;
 mod store;
 mod suite;
 mod tools;

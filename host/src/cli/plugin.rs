@@ -12,8 +12,8 @@ use crate::domain::text::{clip, count, shell_word};
 use crate::language;
 use crate::plugin::Kind;
 use crate::plugin::author::{self, Project, RecordedTurn};
-use crate::run::authoring;
-use crate::run::sharing::Desk;
+use crate::sharing::Desk;
+use crate::store::last_results;
 
 pub async fn plugin(command: PluginCommand, desk: &Desk) -> Result<Exit> {
     match command {
@@ -84,7 +84,12 @@ async fn test(folder: &Path, update: bool, json: bool, desk: &Desk) -> Result<Ex
 fn record(folder: &Path, package: &Path, turn: Option<String>) -> Result<()> {
     let project = Project::open(folder)?;
     if turn.is_some() || matches!(project.manifest.kind, Kind::Collector | Kind::Evaluator) {
-        let file = authoring::record(&project, package, &turn.unwrap_or_default())?;
+        let file = if project.manifest.kind == Kind::Evaluator {
+            project.record_step(package)?
+        } else {
+            let results = last_results(&language::root_of(package)?)?;
+            project.record(&results, &turn.unwrap_or_default(), || language::sources(package))?
+        };
         say(&format!(
             "To see and accept what the plugin does with it:\n  testwright plugin test {} --update",
             word(folder)
@@ -94,7 +99,7 @@ fn record(folder: &Path, package: &Path, turn: Option<String>) -> Result<()> {
     let text = |value: &serde_json::Value| {
         plain(&clip(value.as_str().unwrap_or("").lines().next().unwrap_or(""), 80))
     };
-    let results = authoring::last_results(package)?;
+    let results = last_results(&language::root_of(package)?)?;
     let turns = Vec::from_iter(author::turns(&results));
     if turns.is_empty() {
         say("The last run asked no model, so it has no turns.");

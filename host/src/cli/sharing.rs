@@ -12,7 +12,7 @@ use crate::config::Reference;
 use crate::domain::Progress;
 use crate::plugin::Consent;
 use crate::plugin::share::index;
-use crate::run::sharing::{About, Desk, Listed};
+use crate::sharing::{About, Desk, Listed};
 use crate::tools::Cache;
 
 impl CacheFlag {

@@ -16,10 +16,11 @@ use crate::tools::Cache;
 use crate::tools::clean::Part;
 
 pub async fn report(flags: &Report, progress: Progress) -> Result<Exit> {
-    let mut settings = flags.lineup.settings();
+    let mut settings = flags.plugins.settings();
     settings.plugins.splice(..0, flags.open.then(|| "html-report".to_owned().into()));
+    let cache = Cache::open(flags.cache.cache_dir.as_deref())?;
     let (files, standings) =
-        flags.cache.desk(progress)?.report(&flags.path, settings, &flags.grant.consent()).await?;
+        stored::report(&flags.path, settings, &flags.grant.consent(), &cache, &progress).await?;
     let names = Vec::from_iter(files.iter().map(|file| nearby(file).display().to_string()));
     if flags.json {
         print_json(&json!({ "reports": names, "plugins": standings }))?;

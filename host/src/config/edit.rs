@@ -8,7 +8,7 @@ use toml_edit::{Array, Item, Value};
 use super::{FILE, Reference, Settings, document};
 
 /// Makes the file name the same plugins and strategy as `wanted`, and hold settings for no others.
-pub fn write_lineup(root: &Path, wanted: &Settings) -> Result<()> {
+pub fn write_plugins(root: &Path, wanted: &Settings) -> Result<()> {
     let written = |reference: &Reference| reference.seen_from(root).to_string();
     let meaning = |value: &Value| {
         value.as_str().map(|text| written(&Reference::from(text.to_owned()).within(root)))

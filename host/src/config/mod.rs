@@ -18,7 +18,7 @@ use anyhow::Result;
 use serde::{Deserialize, Deserializer};
 
 use crate::domain::Framework;
-pub use edit::write_lineup;
+pub use edit::write_plugins;
 pub use grants::{Grant, Granted, Trusted};
 pub use lock::{Lock, Pin};
 pub use percent::Percent;

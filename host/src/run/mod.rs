@@ -1,24 +1,22 @@
 //! Assembles one run from its settings. This is the only room that knows all those below it.
 
 mod agreement;
-pub mod authoring;
 mod briefs;
 mod clock;
 mod credit;
 pub mod doctor;
 mod document;
 mod finish;
-mod lineup;
 mod members;
 mod mutating;
 mod phases;
+mod plugins;
 mod probed;
 mod probing;
 mod remembered;
 mod results;
 mod setup;
 mod shards;
-pub mod sharing;
 pub mod stored;
 mod targets;
 mod testpilot;

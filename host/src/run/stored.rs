@@ -6,14 +6,13 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::authoring::last_results;
 use super::setup::{Choices, Setup};
-use super::sharing::Desk;
 use crate::config::Settings;
-use crate::domain::{Coverage, Problem};
+use crate::domain::{Coverage, Problem, Progress};
 use crate::language;
 use crate::plugin::{Consent, Kind, Scene, Sources, Standing, Team};
-use crate::store::{Record, Recording, Store, recording};
+use crate::store::{Record, Recording, Store, last_results, recording};
+use crate::tools::Cache;
 
 /// Stores a run, and hands it to the collectors. Gives their files, from the package's folder.
 pub(super) async fn publish(
@@ -32,36 +31,33 @@ pub(super) async fn publish(
     Ok(written.iter().filter_map(|path| package.relative(path)).collect())
 }
 
-impl Desk {
-    /// Runs the collectors on the last run. Gives their files, and how each of them fared.
-    pub async fn report(
-        &self,
-        path: &Path,
-        given: Settings,
-        consent: &Consent,
-    ) -> Result<(Vec<PathBuf>, Vec<Standing>)> {
-        let (root, document) = (language::root_of(path)?, last_results(path)?);
-        let store = Store::open(&root)?;
-        let mut roster = Choices::settle(&root, given)?
-            .roster(&root, false, &self.cache, &self.progress)
-            .await?;
-        roster.members.retain(|member| member.manifest.kind == Kind::Collector);
-        consent.obtain(&roster.members, false)?;
-        let scene = Scene {
-            dialect: language::dialect(document["language"].as_str())?,
-            model_continues: false,
-            sources: Arc::default(),
-        };
-        let team = Team::load(&roster.members, &scene, &self.cache, &self.progress)?;
-        // Coverage is of the files as they were. The package may not even load by now.
-        let mut sources = language::sources(path).unwrap_or_default();
-        sources.extend(store.record::<Sources>(Record::Sources)?.unwrap_or_default());
-        let _lock = store.lock().await?;
-        let written = team
-            .collect(document.to_string().into(), sources.into(), &store.open_reports(false)?)
-            .await?;
-        Ok((written, team.standings()))
-    }
+/// Runs the collectors on the last run. Gives their files, and how each of them fared.
+pub async fn report(
+    path: &Path,
+    given: Settings,
+    consent: &Consent,
+    cache: &Cache,
+    progress: &Progress,
+) -> Result<(Vec<PathBuf>, Vec<Standing>)> {
+    let root = language::root_of(path)?;
+    let (document, store) = (last_results(&root)?, Store::open(&root)?);
+    let mut roster = Choices::settle(&root, given)?.roster(&root, false, cache, progress).await?;
+    roster.members.retain(|member| member.manifest.kind == Kind::Collector);
+    consent.obtain(&roster.members, false)?;
+    let scene = Scene {
+        dialect: language::dialect(document["language"].as_str())?,
+        model_continues: false,
+        sources: Arc::default(),
+    };
+    let team = Team::load(&roster.members, &scene, cache, progress)?;
+    // Coverage is of the files as they were. The package may not even load by now.
+    let mut sources = language::sources(path).unwrap_or_default();
+    sources.extend(store.record::<Sources>(Record::Sources)?.unwrap_or_default());
+    let _lock = store.lock().await?;
+    let written = team
+        .collect(document.to_string().into(), sources.into(), &store.open_reports(false)?)
+        .await?;
+    Ok((written, team.standings()))
 }
 
 /// Writes the answers of the last run, or `all` that are stored. Gives the file, and how many.

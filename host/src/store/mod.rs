@@ -66,6 +66,16 @@ pub struct Store {
     connection: OnceCell<Connection>,
 }
 
+/// The results document that collectors got from a package's last run.
+pub fn last_results(package: &Path) -> Result<serde_json::Value> {
+    Store::open(package)?.record(Record::Results)?.with_context(|| {
+        Problem::input(
+            format!("{} has no finished run", package.display()),
+            "run `testwright generate` there first",
+        )
+    })
+}
+
 impl Store {
     pub fn open(package: &Path) -> Result<Self> {
         let store = Self { file: package.join(FOLDER).join(FILE), connection: OnceCell::new() };

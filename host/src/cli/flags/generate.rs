@@ -136,7 +136,7 @@ pub struct Merge {
     jobs: Option<NonZeroU16>,
 
     #[command(flatten)]
-    lineup: Lineup,
+    plugins: PluginFlags,
 
     #[command(flatten)]
     grant: GrantFlag,
@@ -191,11 +191,11 @@ pub struct Asking {
     price: Option<Price>,
 
     #[command(flatten)]
-    lineup: Lineup,
+    plugins: PluginFlags,
 }
 
 #[derive(Args)]
-pub struct Lineup {
+pub struct PluginFlags {
     /// default, classic, a TOML file, or a shared one
     #[arg(long, value_name = "NAME|FILE", env = "TESTWRIGHT_STRATEGY")]
     strategy: Option<Reference>,
@@ -285,7 +285,7 @@ impl Generate {
 
 impl Merge {
     pub fn order(&self) -> Order {
-        let rest = self.lineup.settings().or(self.writing.settings());
+        let rest = self.plugins.settings().or(self.writing.settings());
         Order {
             path: self.package.clone(),
             settings: Settings { time_limit: self.time_limit, jobs: self.jobs, ..rest },
@@ -328,12 +328,12 @@ impl Asking {
             request_timeout: self.request_timeout,
             context_tokens: self.context_tokens,
             price: self.price,
-            ..self.lineup.settings()
+            ..self.plugins.settings()
         }
     }
 }
 
-impl Lineup {
+impl PluginFlags {
     pub fn settings(&self) -> Settings {
         Settings {
             strategy: self.strategy.clone(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 
-use super::generate::Lineup;
+use super::generate::PluginFlags;
 use super::{CacheFlag, GrantFlag};
 use crate::tools::clean::PARTS;
 
@@ -24,7 +24,7 @@ pub struct Report {
     pub json: bool,
 
     #[command(flatten)]
-    pub lineup: Lineup,
+    pub plugins: PluginFlags,
 
     #[command(flatten)]
     pub grant: GrantFlag,

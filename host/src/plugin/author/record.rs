@@ -1,6 +1,6 @@
 //! Saves a turn of a finished run as a fixture.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -44,6 +44,19 @@ pub fn turns(results: &Value) -> Vec<RecordedTurn<'_>> {
 }
 
 impl Project {
+    /// For an evaluator. `folder` is one that `testwright eval` has left for a step.
+    pub fn record_step(&self, folder: &Path) -> Result<PathBuf> {
+        let read =
+            || anyhow::Ok(serde_json::from_slice(&std::fs::read(folder.join("step.json"))?)?);
+        let step = read().with_context(|| {
+            Problem::input(
+                format!("{} is no step of a scenario", folder.display()),
+                "for an evaluator, name a folder such as step-1 that `testwright eval` has left",
+            )
+        })?;
+        self.record(&step, "", || Ok(Sources::new()))
+    }
+
     /// A collector has only one turn, the whole run, so it needs no `id`. Nor does an evaluator,
     /// for which `results` is a step's document.
     pub fn record(

@@ -1,14 +1,16 @@
 //! Installs, lists and publishes plugins and strategies. A refusal leaves every file as it was.
 
+mod publish;
+
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use crate::config::{self, Lock, Reference, Settings, lock};
 use crate::domain::{Problem, Progress};
 use crate::language;
-use crate::plugin::share::{Artifact, Shelf, oci};
+use crate::plugin::share::{Artifact, Shelf};
 use crate::plugin::{Consent, Manifest, Member, Roster, Scene, Team, builtin};
 use crate::tools::Cache;
 
@@ -118,36 +120,6 @@ impl Desk {
         }
         let Member { artifact, manifest, .. } = Member::of(artifact)?;
         Ok(vec![listed(&shelf, About::Plugin(manifest), &artifact)])
-    }
-
-    /// Gives the reference that names this very content.
-    pub async fn push(&self, what: &Reference, target: &Reference) -> Result<Reference> {
-        let Reference::Oci { image, .. } = target else {
-            bail!(Problem::input(
-                "that is no place in a registry",
-                "write it as REGISTRY/NAME:TAG"
-            ));
-        };
-        let here = std::env::current_dir()?;
-        let shelf = self.shelf(&here, lock::read(&here)?);
-        let artifact = get(&shelf, what).await?;
-        let (members, files) = if artifact.is_strategy() {
-            let roster = of_strategy(&shelf, what).await?;
-            let files = roster.bundle()?;
-            (roster.members, files)
-        } else {
-            let member = Member::of(artifact)?;
-            let file = (format!("{}.wasm", member.manifest.name), member.artifact.bytes.to_vec());
-            (vec![member], vec![file])
-        };
-        self.check(&members)?;
-        oci::push(image, files).await.map_err(|error| match error.is::<Problem>() {
-            true => error,
-            false => error.context(Problem::environment(
-                format!("cannot push to {image}"),
-                "check the address, and log in with `docker login` or `oras login`",
-            )),
-        })
     }
 
     /// It takes the place of the strategy, or of a plugin with its name. Gives what it brought.
@@ -266,5 +238,5 @@ async fn name_of(shelf: &Shelf<'_>, reference: &Reference) -> Option<String> {
 /// A pin that nothing uses does no harm, so the lockfile goes first.
 fn save(root: &Path, settings: &Settings, pins: &Lock) -> Result<()> {
     lock::write(root, pins)?;
-    config::write_lineup(root, settings)
+    config::write_plugins(root, settings)
 }
