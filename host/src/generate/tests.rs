@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use async_trait::async_trait;
 
 use super::select::{Known, select};
 use super::trail::Origin;
@@ -81,6 +82,7 @@ impl Model for World {
     }
 }
 
+#[async_trait(?Send)]
 impl Tester for World {
     fn repair(&self, _: &Function, code: &str) -> Vec<Candidate> {
         let refusal = match code {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow};
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 
@@ -171,6 +172,7 @@ impl<'a> RememberedTester<'a> {
     }
 }
 
+#[async_trait(?Send)]
 impl Tester for RememberedTester<'_> {
     fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
         self.language.repair(function, code)

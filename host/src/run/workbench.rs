@@ -104,7 +104,11 @@ impl Workbench {
     ) -> impl Stream<Item = Result<Outcome>> {
         let validate = async move |file: &PathBuf| {
             let _core = cores.acquire().await?;
-            self.language.validate_file(file, stock).await
+            if stock {
+                self.language.validate_stock(file).await
+            } else {
+                self.language.validate_file(file).await
+            }
         };
         // The others run well ahead of one that is slow, but not so far that memory grows.
         stream::iter(files)

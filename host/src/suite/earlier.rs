@@ -204,7 +204,7 @@ impl Earlier {
 
     /// The file is the user's, and a test in it that fails is a regression like any other.
     async fn note_edited(&mut self, language: &Language, path: &Path) -> Result<()> {
-        let outcome = language.validate_file(path, false).await?;
+        let outcome = language.validate_file(path).await?;
         let (name, text) =
             (language.relative(path).unwrap_or_default(), decode(&std::fs::read(path)?));
         let is_denied = |case: &Case| {

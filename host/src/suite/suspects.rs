@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::Suite;
 use crate::domain::{Finding, FindingKind, Function, Verdict};
-use crate::language::{Language, Placed, Reopened, Tester};
+use crate::language::{Language, Placed, Reopened};
 
 /// What is to become of those files.
 #[derive(Default)]

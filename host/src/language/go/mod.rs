@@ -22,16 +22,17 @@ mod workspace;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::fences::Marks;
 use super::hidden::{Hidden, Memo};
-use super::{Candidate, Pinned, Scope, Tester};
+use super::interface::{Backend, Candidate, Pinned, Scope, Tester};
 use crate::domain::text::digest;
 use crate::domain::{Coverage, Dialect, Event, FailureKind, Function, Mutant, Outcome, Progress};
 use crate::sandbox::{Grants, Mode};
@@ -128,14 +129,6 @@ impl Go {
         })
     }
 
-    pub fn dialect(&self) -> Dialect {
-        DIALECT
-    }
-
-    pub fn sources(&self) -> BTreeMap<String, String> {
-        self.selection.sources(&self.toolbox.private)
-    }
-
     /// The sandbox's working folder stands for the package's own.
     fn hidden<'a>(&'a self, package: &'a Package) -> Hidden<'a> {
         let Toolbox { policy, private, .. } = &self.toolbox;
@@ -148,13 +141,33 @@ impl Go {
         }
     }
 
-    pub fn scope(&self) -> Scope {
-        let mut files = Coverage::default();
-        self.packages.iter().for_each(|package| files.add(&package.coverage([])));
-        Scope { files, unread: self.unbuilt.clone(), ..Scope::default() }
+    /// A test says which package it is of, in a comment after its package clause.
+    fn package_of(&self, source: &str) -> &Package {
+        let clause = source.lines().find(|line| line.starts_with("package ")).unwrap_or("");
+        let is_named = |one: &&Package| clause.ends_with(&format!("// import \"{}\"", one.path));
+        self.packages.iter().find(is_named).unwrap_or(&self.packages[0])
+    }
+}
+
+#[async_trait(?Send)]
+impl Backend for Go {
+    fn name(&self) -> &str {
+        &self.name
     }
 
-    pub fn fingerprint(&self) -> Result<String> {
+    fn root(&self) -> &Path {
+        &self.selection.root
+    }
+
+    fn sources(&self) -> BTreeMap<String, String> {
+        self.selection.sources(&self.toolbox.private)
+    }
+
+    fn dialect(&self) -> Dialect {
+        DIALECT
+    }
+
+    fn fingerprint(&self) -> Result<String> {
         let settings = self.toolbox.identity()?;
         let compiled = self.packages.iter().map(|package| package.compiled.as_str());
         let own = self.packages.iter().map(|package| &package.analysis.own);
@@ -164,26 +177,27 @@ impl Go {
     }
 
     /// Those in the file that was named, or else all.
-    pub fn functions(&self) -> Vec<Function> {
+    async fn explore(&self, _: &Progress) -> Result<Vec<Function>> {
         let is_named = |function: &&Function| {
             let file = function.location.as_ref().map(|span| self.selection.root.join(&span.path));
             self.selection.file.is_none() || self.selection.file == file
         };
-        self.packages.iter().flat_map(|one| &one.functions).filter(is_named).cloned().collect()
+        let all = self.packages.iter().flat_map(|one| &one.functions);
+        Ok(all.filter(is_named).cloned().collect())
     }
 
-    pub fn mutant(&self, number: u32) -> Option<Mutant> {
+    async fn scope(&self, _loaded: &Coverage, _: &Progress) -> Result<Scope> {
+        let mut files = Coverage::default();
+        self.packages.iter().for_each(|package| files.add(&package.coverage([])));
+        Ok(Scope { files, unread: self.unbuilt.clone(), ..Scope::default() })
+    }
+
+    fn mutant(&self, number: u32) -> Option<Mutant> {
         self.packages.iter().find_map(|package| package.mutant(number)).cloned()
-    }
-
-    /// A test says which package it is of, in a comment after its package clause.
-    fn package_of(&self, source: &str) -> &Package {
-        let clause = source.lines().find(|line| line.starts_with("package ")).unwrap_or("");
-        let is_named = |one: &&Package| clause.ends_with(&format!("// import \"{}\"", one.path));
-        self.packages.iter().find(is_named).unwrap_or(&self.packages[0])
     }
 }
 
+#[async_trait(?Send)]
 impl Tester for Go {
     fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
         let package = self.packages.iter().find(|one| one.path == function.module);

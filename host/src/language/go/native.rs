@@ -4,16 +4,20 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use async_trait::async_trait;
 
 use super::Go;
 use super::build::{Beside, Code};
-use super::rehearsal::LIMIT;
 use super::runner::Run;
 use super::validate::uncompiled;
 use crate::domain::text::shell_word;
-use crate::domain::{Failure, Outcome, Problem, Verdict};
-use crate::language::Checker;
+use crate::domain::{Failure, Outcome, Problem, Progress, Verdict};
+use crate::language::{Advice, Checker, Commands, Reader};
 use crate::sandbox::{Grants, Report};
+use crate::tools::Cache;
+
+/// For one run of a test binary.
+pub const LIMIT: Duration = Duration::from_secs(120);
 
 /// A command's build cache is its own, so it starts by compiling the standard library.
 const SHELL_LIMIT: Duration = Duration::from_secs(600);
@@ -33,14 +37,8 @@ pub fn named<'a>(files: &[&'a (PathBuf, String)]) -> Vec<(String, &'a str)> {
 }
 
 impl Go {
-    pub fn test_command(&self) -> String {
-        let tags = Some(self.toolbox.tags.join(",")).filter(|tags| !tags.is_empty());
-        let tags = tags.map(|tags| format!("-tags {} ", shell_word(&tags))).unwrap_or_default();
-        format!("go test {tags}{}", shell_word(&self.selection.pattern()))
-    }
-
     /// As `go test` runs it, with nothing of ours but the counters.
-    pub async fn validate_stock(&self, file: &Path) -> Result<Outcome> {
+    pub(super) async fn validate_with_go_test(&self, file: &Path) -> Result<Outcome> {
         if let Some((package, own)) = self.own_file(file) {
             return self.validate_own(package, own).await;
         }
@@ -69,9 +67,19 @@ impl Go {
         let coverage = package.coverage(ran.tally.hits());
         Ok(Outcome { verdict, failure, coverage, runs: 1, ..Outcome::default() })
     }
+}
+
+#[async_trait(?Send)]
+impl Commands for Go {
+    fn advise(&self) -> Advice {
+        let tags = Some(self.toolbox.tags.join(",")).filter(|tags| !tags.is_empty());
+        let tags = tags.map(|tags| format!("-tags {} ", shell_word(&tags))).unwrap_or_default();
+        let command = format!("go test {tags}{}", shell_word(&self.selection.pattern()));
+        Advice { command, script: None }
+    }
 
     /// In a copy of the module. What runs there must not reach the build cache that others trust.
-    pub async fn shell(&self, command: &str) -> Result<Report> {
+    async fn shell(&self, command: &str) -> Result<Report> {
         let folder = self.toolbox.overlay()?;
         self.copy_module(&folder.path("module"), |_| true)?;
         let mut policy = self.toolbox.tool_policy();
@@ -83,7 +91,7 @@ impl Go {
     }
 
     /// Ends as the first package to fail does.
-    pub async fn run_suite(&self) -> Result<Report> {
+    async fn run_suite(&self) -> Result<Report> {
         let read = |file: PathBuf| Ok((file.clone(), self.read_test(&file)?.1));
         let files = self
             .suite_files()
@@ -112,8 +120,7 @@ impl Go {
         Ok(report)
     }
 
-    /// Each without its line, which any edit may move.
-    pub async fn diagnostics(&self, checker: Checker) -> Result<Vec<String>> {
+    async fn diagnostics(&self, checker: Checker, _: &Cache, _: &Progress) -> Result<Vec<String>> {
         ensure!(
             checker == Checker::GoVet,
             Problem::input("tsc and eslint do not check Go", "use go-vet")

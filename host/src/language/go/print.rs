@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::package::is_generated;
 use super::{Go, Package};
 use crate::domain::text::digest;
-use crate::language::{Placed, Printed, Reopened};
+use crate::language::{Placed, Printed, Printer, Reader, Reopened};
 use crate::tools::UNFINISHED;
 
 /// What the name of each file that we write has in it.
@@ -54,7 +55,23 @@ impl Go {
         self.packages.iter().flat_map(Package::files).filter(concerns).collect()
     }
 
-    pub fn suite_file(&self, source: &str) -> (String, String) {
+    /// Whether tags or the platform keep it out of the build.
+    pub(super) fn is_ignored(&self, file: &Path) -> bool {
+        self.package_at(file).is_some_and(|one| one.ignored.iter().any(|name| file.ends_with(name)))
+    }
+
+    pub(super) fn package_at(&self, file: &Path) -> Option<&Package> {
+        self.packages.iter().find(|package| file.parent() == Some(&package.folder))
+    }
+
+    pub(super) fn units(&self, package: &Package, text: &str) -> Vec<Unit> {
+        self.helper.about(package, "split", json!({ "source": text })).unwrap_or_default()
+    }
+}
+
+#[async_trait(?Send)]
+impl Printer for Go {
+    fn suite_file(&self, source: &str) -> (String, String) {
         let (mut stem, mut ending) = (source.trim_end_matches(".go"), "_test.go".to_owned());
         while let Some((rest, platform)) =
             stem.rsplit_once('_').filter(|(_, last)| PLATFORMS.contains(last))
@@ -69,25 +86,16 @@ impl Go {
         (stems.find(is_free).unwrap_or_default(), ending)
     }
 
-    pub fn suspects_file(&self, source: &str) -> (String, String) {
+    fn suspects_file(&self, source: &str) -> (String, String) {
         self.suite_file(&Path::new(source).with_file_name(SUSPECTS).to_string_lossy())
     }
 
-    pub fn is_test_file(&self, file: &Path) -> bool {
-        is_generated(file) && !self.is_ignored(file)
-    }
-
-    /// Whether tags or the platform keep it out of the build.
-    pub(super) fn is_ignored(&self, file: &Path) -> bool {
-        self.package_at(file).is_some_and(|one| one.ignored.iter().any(|name| file.ends_with(name)))
-    }
-
-    pub(super) fn package_at(&self, file: &Path) -> Option<&Package> {
-        self.packages.iter().find(|package| file.parent() == Some(&package.folder))
+    fn skip(&self) -> &'static str {
+        "t.Skip"
     }
 
     /// Were the helper to fail, the text would not parse, and formatting it would say so.
-    pub fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
+    fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
         let package = self.package_at(file).unwrap_or(&self.packages[0]);
         let placed = tests
             .iter()
@@ -102,17 +110,28 @@ impl Go {
         Printed { text: format!("\n{text}"), titles: titles.collect() }
     }
 
-    pub fn format(&self, text: &str) -> Result<String> {
+    async fn format(&self, _file: &Path, text: &str) -> Result<String> {
         let text: String = self.helper.ask("format", json!({ "source": text }))?;
         // The mark goes above, and must not become the package's doc comment.
         Ok(if text.starts_with("// ") { text } else { format!("\n{text}") })
     }
 
-    pub(super) fn units(&self, package: &Package, text: &str) -> Vec<Unit> {
-        self.helper.about(package, "split", json!({ "source": text })).unwrap_or_default()
+    fn essence(&self, source: &str) -> String {
+        let tokens = self.helper.ask("essence", json!({ "source": source }));
+        digest([&self.package_of(source).path, &tokens.unwrap_or(source.to_owned())])
+    }
+}
+
+impl Reader for Go {
+    fn suite(&self) -> (Option<PathBuf>, Vec<PathBuf>) {
+        (None, self.suite_files())
     }
 
-    pub fn read_printed(&self, file: &Path, text: &str) -> Vec<Placed> {
+    fn is_test_file(&self, file: &Path) -> bool {
+        is_generated(file) && !self.is_ignored(file)
+    }
+
+    fn read_printed(&self, file: &Path, text: &str) -> Vec<Placed> {
         let Some(package) = self.package_at(file) else { return Vec::new() };
         let units = self.units(package, text).into_iter();
         units
@@ -120,7 +139,7 @@ impl Go {
             .collect()
     }
 
-    pub fn reopen(&self, source: &str) -> Option<Reopened> {
+    fn reopen(&self, source: &str) -> Option<Reopened> {
         let skip = source
             .lines()
             .find(|line| line.trim_start().starts_with("t.Skip(\"suspected bug: it "))?;
@@ -134,10 +153,5 @@ impl Go {
             message: reason.replacen("suspected bug: it ", "", 1),
             reproduction: Vec::from_iter(body.map(str::trim)).join("; ").replace("{;", "{"),
         })
-    }
-
-    pub fn essence(&self, source: &str) -> String {
-        let tokens = self.helper.ask("essence", json!({ "source": source }));
-        digest([&self.package_of(source).path, &tokens.unwrap_or(source.to_owned())])
     }
 }

@@ -6,20 +6,19 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
+use async_trait::async_trait;
 use futures_util::future::try_join_all;
 use tokio::sync::Mutex;
 
 use super::build::{Beside, Binary, Code};
-use super::native::{named, remarks};
+use super::native::{LIMIT, named, remarks};
 use super::own::{Ending, Observed, Own, Unfit};
 use super::place::Place;
 use super::print::is_of_suspects;
 use super::runner::{Ran, Run};
 use super::{Go, Package};
 use crate::domain::text::{clip, digest};
-use crate::language::{Audit, Objection, Rehearsal, Survey, Unchecked};
-
-pub const LIMIT: Duration = Duration::from_secs(120);
+use crate::language::{Audit, Objection, Rehearsal, Runner, Survey, Unchecked};
 
 /// The package's slow tests are dealt out to so many processes, each of which has all of ours.
 const MOST_SHARES: usize = 6;
@@ -76,12 +75,17 @@ fn combine(all: impl IntoIterator<Item = Rehearsal>) -> Rehearsal {
     }
 }
 
-impl Go {
-    pub async fn rehearse(
-        &self,
-        files: &[(PathBuf, String)],
-        survey: &Survey,
-    ) -> Result<Rehearsal> {
+#[async_trait(?Send)]
+impl Runner for Go {
+    fn runner(&self) -> &'static str {
+        "go test"
+    }
+
+    async fn survey(&self, limit: Duration) -> Result<Survey> {
+        self.survey_own(limit).await
+    }
+
+    async fn rehearse(&self, files: &[(PathBuf, String)], survey: &Survey) -> Result<Rehearsal> {
         // Packages compile in turn, while the tests of those before them run.
         let compiling = Mutex::new(());
         let each = self.by_package(files).map(async |(package, files)| {
@@ -116,6 +120,32 @@ impl Go {
         Ok(combine(try_join_all(each).await?))
     }
 
+    /// Has `go vet` look at the `new` files of suspected bugs, which no rehearsal has.
+    async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
+        let mut audit = Audit::default();
+        for (package, files) in self.by_package(files) {
+            let is_due =
+                |file: &&&(PathBuf, String)| new.contains(&file.0) && is_of_suspects(&file.0);
+            let Some(suspects) = files.iter().find(is_due) else { continue };
+            let is_sound = !package.analysis.own.is_empty() && self.own(package).await?.is_ok();
+            let beside = if is_sound { Beside::Tests } else { Beside::Nothing };
+            let overlay = self.overlay(package, Code::Plain, beside, &named(&files))?;
+            let Err(said) = self.toolbox.go(&package.folder, &["vet", "."], &overlay).await? else {
+                continue;
+            };
+            audit.unchecked.extend(unvetted(&said));
+            let blamed = self.blamed(package, &named(&[suspects]), &said).into_iter();
+            audit.objections.extend(blamed.map(|(title, why)| Objection {
+                path: suspects.0.clone(),
+                title,
+                why,
+            }));
+        }
+        Ok(audit)
+    }
+}
+
+impl Go {
     async fn rehearse_package(
         &self,
         package: &Package,
@@ -150,30 +180,6 @@ impl Go {
         let stage = Stage { go: self, package, files, binary, place, ours };
         let unvetted = vetted.err().and_then(|said| unvetted(&said)).map(Rehearsal::Unchecked);
         Ok(combine(unvetted.into_iter().chain([stage.run(&theirs).await?])))
-    }
-
-    /// Has `go vet` look at the `new` files of suspected bugs, which no rehearsal has.
-    pub async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
-        let mut audit = Audit::default();
-        for (package, files) in self.by_package(files) {
-            let is_due =
-                |file: &&&(PathBuf, String)| new.contains(&file.0) && is_of_suspects(&file.0);
-            let Some(suspects) = files.iter().find(is_due) else { continue };
-            let is_sound = !package.analysis.own.is_empty() && self.own(package).await?.is_ok();
-            let beside = if is_sound { Beside::Tests } else { Beside::Nothing };
-            let overlay = self.overlay(package, Code::Plain, beside, &named(&files))?;
-            let Err(said) = self.toolbox.go(&package.folder, &["vet", "."], &overlay).await? else {
-                continue;
-            };
-            audit.unchecked.extend(unvetted(&said));
-            let blamed = self.blamed(package, &named(&[suspects]), &said).into_iter();
-            audit.objections.extend(blamed.map(|(title, why)| Objection {
-                path: suspects.0.clone(),
-                title,
-                why,
-            }));
-        }
-        Ok(audit)
     }
 
     /// The title of each test that a compiler or `go vet` has a remark on, with the remark.

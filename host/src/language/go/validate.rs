@@ -6,6 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
+use async_trait::async_trait;
 use serde_json::json;
 
 use super::build::{Build, TestCase};
@@ -13,6 +14,7 @@ use super::guest::{End, Pin, Process, Reply, Silence, last_words};
 use super::{Go, Package};
 use crate::domain::text::{clip, decode, is_marked};
 use crate::domain::{Case, Failure, FailureKind, Outcome, Verdict};
+use crate::language::Validator;
 use crate::language::hidden::{Sight, Variables, Variant};
 use crate::sandbox::Report;
 
@@ -267,8 +269,66 @@ impl Go {
         }
     }
 
+    /// The package that a file is in, or else the one that it names.
+    pub(super) fn read_test(&self, file: &Path) -> Result<(&Package, String)> {
+        let text = decode(&fs::read(file)?).replace("\r\n", "\n");
+        let clause =
+            text.lines().find_map(|line| line.strip_prefix("package ")?.split_whitespace().next());
+        let named = self.packages.iter().find(|one| {
+            clause.is_some_and(|name| name.trim_end_matches("_test") == one.analysis.name)
+        });
+        Ok((self.package_at(&file.canonicalize()?).or(named).unwrap_or(&self.packages[0]), text))
+    }
+
+    pub(super) async fn build_file(&self, file: &Path) -> Result<(String, Result<Build, String>)> {
+        let (package, text) = self.read_test(file)?;
+        let build = self.build_as_on_disk(package, &[&text]).await?;
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        Ok((
+            text,
+            build.map_err(|why| {
+                why.replace("./testwright1_test.go", &name).replace("testwright1_test.go", &name)
+            }),
+        ))
+    }
+
+    /// The files of each package, by their text.
+    pub(super) fn by_package<'a>(
+        &self,
+        files: &'a [(PathBuf, String)],
+    ) -> impl Iterator<Item = (&Package, Vec<&'a (PathBuf, String)>)> {
+        let all = self.packages.iter().map(|package| {
+            (
+                package,
+                Vec::from_iter(
+                    files.iter().filter(|(path, _)| path.parent() == Some(&package.folder)),
+                ),
+            )
+        });
+        all.filter(|(_, own)| !own.is_empty())
+    }
+
+    /// Of the units in a file that a name such as `TestParse/fails_for_x` may stand for.
+    pub(super) fn titles_of(&self, package: &Package, text: &str, failed: &str) -> Vec<String> {
+        let (function, subtest) = failed.split_once('/').unwrap_or((failed, ""));
+        let mut units = self.units(package, text);
+        units.retain(|unit| unit.function == function);
+        let is_meant = |title: &str| {
+            subtest
+                .strip_prefix(&title.replace(' ', "_"))
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['#', '/']))
+        };
+        if units.iter().any(|unit| is_meant(&unit.title)) {
+            units.retain(|unit| is_meant(&unit.title));
+        }
+        units.iter().map(|unit| format!("{} {}", package.group(function), unit.title)).collect()
+    }
+}
+
+#[async_trait(?Send)]
+impl Validator for Go {
     /// For tests of one case each. They share a process, unless something goes wrong in it.
-    pub async fn validate_batch(&self, sources: &[&str]) -> Result<Vec<Outcome>> {
+    async fn validate_batch(&self, sources: &[&str]) -> Result<Vec<Outcome>> {
         let (mut built, mut outcomes) = (Vec::new(), Vec::new());
         for source in sources {
             built.push((*source, self.built(source).await?));
@@ -294,30 +354,7 @@ impl Go {
         Ok(outcomes)
     }
 
-    /// The package that a file is in, or else the one that it names.
-    pub(super) fn read_test(&self, file: &Path) -> Result<(&Package, String)> {
-        let text = decode(&fs::read(file)?).replace("\r\n", "\n");
-        let clause =
-            text.lines().find_map(|line| line.strip_prefix("package ")?.split_whitespace().next());
-        let named = self.packages.iter().find(|one| {
-            clause.is_some_and(|name| name.trim_end_matches("_test") == one.analysis.name)
-        });
-        Ok((self.package_at(&file.canonicalize()?).or(named).unwrap_or(&self.packages[0]), text))
-    }
-
-    pub(super) async fn build_file(&self, file: &Path) -> Result<(String, Result<Build, String>)> {
-        let (package, text) = self.read_test(file)?;
-        let build = self.build_as_on_disk(package, &[&text]).await?;
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        Ok((
-            text,
-            build.map_err(|why| {
-                why.replace("./testwright1_test.go", &name).replace("testwright1_test.go", &name)
-            }),
-        ))
-    }
-
-    pub async fn validate_file(&self, file: &Path) -> Result<Outcome> {
+    async fn validate_file(&self, file: &Path) -> Result<Outcome> {
         if let Some((package, own)) = self.own_file(file) {
             return self.validate_own(package, own).await;
         } else if self.is_ignored(&file.canonicalize()?) {
@@ -341,28 +378,12 @@ impl Go {
         Ok(outcome)
     }
 
-    /// The files of each package, by their text.
-    pub(super) fn by_package<'a>(
-        &self,
-        files: &'a [(PathBuf, String)],
-    ) -> impl Iterator<Item = (&Package, Vec<&'a (PathBuf, String)>)> {
-        let all = self.packages.iter().map(|package| {
-            (
-                package,
-                Vec::from_iter(
-                    files.iter().filter(|(path, _)| path.parent() == Some(&package.folder)),
-                ),
-            )
-        });
-        all.filter(|(_, own)| !own.is_empty())
+    async fn validate_stock(&self, file: &Path) -> Result<Outcome> {
+        self.validate_with_go_test(file).await
     }
 
     /// Nothing puts the package's variables back between these, as nothing does under `go test`.
-    pub async fn validate_together(
-        &self,
-        files: &[(PathBuf, String)],
-        order: u32,
-    ) -> Result<Outcome> {
+    async fn validate_together(&self, files: &[(PathBuf, String)], order: u32) -> Result<Outcome> {
         let mut cases = Vec::new();
         for (package, files) in self.by_package(files) {
             let texts = Vec::from_iter(files.iter().map(|(_, text)| text.as_str()));
@@ -395,19 +416,7 @@ impl Go {
         Ok(conclude(cases))
     }
 
-    /// Of the units in a file that a name such as `TestParse/fails_for_x` may stand for.
-    pub(super) fn titles_of(&self, package: &Package, text: &str, failed: &str) -> Vec<String> {
-        let (function, subtest) = failed.split_once('/').unwrap_or((failed, ""));
-        let mut units = self.units(package, text);
-        units.retain(|unit| unit.function == function);
-        let is_meant = |title: &str| {
-            subtest
-                .strip_prefix(&title.replace(' ', "_"))
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['#', '/']))
-        };
-        if units.iter().any(|unit| is_meant(&unit.title)) {
-            units.retain(|unit| is_meant(&unit.title));
-        }
-        units.iter().map(|unit| format!("{} {}", package.group(function), unit.title)).collect()
+    fn checking(&self) -> Duration {
+        Duration::from_millis(24)
     }
 }

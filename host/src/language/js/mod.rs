@@ -20,16 +20,17 @@ mod toolchain;
 mod validate;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
+use async_trait::async_trait;
 
 use super::hidden::{Hidden, Memo};
+use super::interface::{Backend, Candidate, Pinned, Scope, Tester};
 use super::private::{Private, StandIn};
-use super::{Candidate, Pinned, Tester};
-use crate::domain::{Dialect, Function, Outcome};
+use crate::domain::{Coverage, Dialect, Function, Mutant, Outcome, Progress};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
 pub use package::{Package, members};
 pub use toolbox::Toolbox;
@@ -68,7 +69,7 @@ pub struct JavaScript {
     memo: Memo,
     compiler: tokio::sync::Mutex<Option<Guest>>,
     compiled: RefCell<HashMap<PathBuf, compiler::Slot>>,
-    loadings: RefCell<HashMap<compiler::Counts, crate::domain::Coverage>>,
+    loadings: RefCell<HashMap<compiler::Counts, Coverage>>,
     /// A second compiler, so that its slow work holds up no validation.
     mutator: tokio::sync::Mutex<Option<Guest>>,
     mutants: RefCell<mutants::Register>,
@@ -112,20 +113,6 @@ impl JavaScript {
         }
     }
 
-    pub fn dialect(&self) -> Dialect {
-        in_language(if self.package.style.typescript { "typescript" } else { "javascript" })
-    }
-
-    /// Changes whenever a stored verdict might no longer hold.
-    pub fn fingerprint(&self) -> Result<String> {
-        let policy = serde_json::to_string(&(self.mode, &self.policy))?;
-        Ok(crate::domain::text::digest([
-            &self.package.tree.fingerprint,
-            &policy,
-            env!("CARGO_PKG_VERSION"),
-        ]))
-    }
-
     fn project(&self) -> &(Private, Policy) {
         self.project.get_or_init(|| {
             let Package { top, root, dependencies, .. } = &self.package;
@@ -162,6 +149,51 @@ impl JavaScript {
     }
 }
 
+#[async_trait(?Send)]
+impl Backend for JavaScript {
+    fn name(&self) -> &str {
+        &self.package.name
+    }
+
+    fn root(&self) -> &Path {
+        &self.package.root
+    }
+
+    fn sources(&self) -> BTreeMap<String, String> {
+        self.package.sources()
+    }
+
+    fn dialect(&self) -> Dialect {
+        in_language(if self.package.style.typescript { "typescript" } else { "javascript" })
+    }
+
+    fn fingerprint(&self) -> Result<String> {
+        let policy = serde_json::to_string(&(self.mode, &self.policy))?;
+        Ok(crate::domain::text::digest([
+            &self.package.tree.fingerprint,
+            &policy,
+            env!("CARGO_PKG_VERSION"),
+        ]))
+    }
+
+    async fn explore(&self, progress: &Progress) -> Result<Vec<Function>> {
+        self.find_functions(progress).await
+    }
+
+    async fn warm_up(&self) -> Result<()> {
+        self.compile_loaded().await
+    }
+
+    async fn scope(&self, loaded: &Coverage, progress: &Progress) -> Result<Scope> {
+        JavaScript::scope(self, loaded, progress).await
+    }
+
+    fn mutant(&self, number: u32) -> Option<Mutant> {
+        Some(self.described(number)?.mutant.clone())
+    }
+}
+
+#[async_trait(?Send)]
 impl Tester for JavaScript {
     fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
         let surface = self.surface();

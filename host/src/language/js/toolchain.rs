@@ -132,7 +132,7 @@ impl JavaScript {
     }
 
     /// Has the runner compile, with counters, all that exploring has loaded. It is slow only once.
-    pub async fn warm_up(&self) -> Result<()> {
+    pub(super) async fn compile_loaded(&self) -> Result<()> {
         let loaded = Vec::from_iter(self.served.borrow().keys().map(|(file, _)| file.clone()));
         for file in loaded.iter().filter(|file| self.is_for_toolchain(file)) {
             self.watched(file).await?;

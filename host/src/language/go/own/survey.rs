@@ -30,7 +30,7 @@ fn listed(tests: &[&Rc<Observed>]) -> String {
 impl Go {
     /// They may pass their `share` of the time, since a part of them would give false figures and
     /// tests that are not needed. Their results are kept, so that happens once.
-    pub async fn survey(&self, share: Duration) -> Result<Survey> {
+    pub async fn survey_own(&self, share: Duration) -> Result<Survey> {
         self.schedule.test_limit.set((3 * share).clamp(TEST_LIMITS[0], TEST_LIMITS[1]));
         self.schedule.deadline.set(Some(Instant::now() + MOST_TIME.max(share)));
         let tested = self.packages.iter().filter(|package| !package.analysis.own.is_empty());

@@ -103,7 +103,7 @@ struct Place {
 }
 
 impl JavaScript {
-    pub async fn explore(&self, progress: &Progress) -> Result<Vec<Function>> {
+    pub(super) async fn find_functions(&self, progress: &Progress) -> Result<Vec<Function>> {
         let mut found = self.load_targets(progress).await?;
         if found.truncated {
             progress(Event::Warning(

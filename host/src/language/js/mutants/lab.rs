@@ -14,7 +14,7 @@ use crate::domain::Contact;
 use crate::domain::Fate;
 use crate::language::js::JavaScript;
 use crate::language::js::native::RunnerLab;
-use crate::language::{Baseline, Lab, Specimen, Trial, Witness};
+use crate::language::{Backend, Baseline, Lab, Specimen, Trial, Witness};
 use crate::sandbox::Guest;
 
 /// The number of the one case that stands for all the tests which need their real runner.

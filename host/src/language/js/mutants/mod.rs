@@ -67,10 +67,6 @@ enum Question {
 }
 
 impl JavaScript {
-    pub fn mutant(&self, number: u32) -> Option<Mutant> {
-        Some(self.described(number)?.mutant.clone())
-    }
-
     pub(super) fn described(&self, number: u32) -> Option<Rc<Described>> {
         self.mutants.borrow().all.get(number as usize)?.clone()
     }

@@ -85,7 +85,11 @@ fn steps(js: &JavaScript, is_typed: bool) -> Vec<Step> {
 
 impl JavaScript {
     /// `files` are all that the suite will have, and this run writes the `new` ones.
-    pub async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
+    pub(super) async fn audit_files(
+        &self,
+        files: &[(PathBuf, String)],
+        new: &[PathBuf],
+    ) -> Result<Audit> {
         let new = Vec::from_iter(files.iter().filter(|(path, _)| new.contains(path)).cloned());
         let (mut audit, copy) = (self.audit_tests(files, &new).await?, Copy::of(self)?);
         files.iter().try_for_each(|(path, text)| copy.write(path, &marked(text)))?;

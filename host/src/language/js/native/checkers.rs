@@ -1,6 +1,7 @@
 //! Runs a command, the suite, `tsc` or ESLint on a confined copy of the package with its suite.
 
 use anyhow::{Result, anyhow, ensure};
+use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -10,9 +11,9 @@ use super::results::gist;
 use super::types::verdict_of_tsc;
 use crate::domain::text::shell_word;
 use crate::domain::{Problem, Progress};
-use crate::language::Checker;
 use crate::language::js::JavaScript;
 use crate::language::js::checker::TYPESCRIPT;
+use crate::language::{Advice, Checker, Commands};
 use crate::sandbox::Report;
 use crate::tools::Cache;
 
@@ -28,12 +29,17 @@ struct Remark {
     message: String,
 }
 
-impl JavaScript {
-    pub async fn shell(&self, command: &str) -> Result<Report> {
+#[async_trait(?Send)]
+impl Commands for JavaScript {
+    fn advise(&self) -> Advice {
+        self.advice()
+    }
+
+    async fn shell(&self, command: &str) -> Result<Report> {
         Copy::with_suite(self)?.run_in(self, &self.package.root, command, REHEARSAL_LIMIT).await
     }
 
-    pub async fn run_suite(&self) -> Result<Report> {
+    async fn run_suite(&self) -> Result<Report> {
         let is_reached = self.placing().await?.is_reached;
         let Some(launch) = self.launch().filter(|_| is_reached) else {
             return self.shell(&self.suite_command()).await;
@@ -43,8 +49,7 @@ impl JavaScript {
         copy.run_in(self, &launch.folder, &launch.bare().text(), REHEARSAL_LIMIT).await
     }
 
-    /// Each without its line, which any edit may move.
-    pub async fn diagnostics(
+    async fn diagnostics(
         &self,
         checker: Checker,
         cache: &Cache,

@@ -12,7 +12,7 @@ use crate::language::js::package::{SUITE_FOLDER, read_source};
 
 impl JavaScript {
     /// Only commands that a rehearsal runs.
-    pub fn advise(&self) -> Advice {
+    pub(super) fn advice(&self) -> Advice {
         let old = self.package.manifest["scripts"]["test"]
             .as_str()
             .filter(|old| !old.contains("no test specified"));

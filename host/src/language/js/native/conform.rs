@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::Copy;
 use super::linters::{Linter, Speech, UNPARSED};
 use crate::domain::text::{line_ending, mark_line, shell_word};
+use crate::language::Reader;
 use crate::language::js::JavaScript;
 use crate::tools::write_atomically;
 
@@ -33,7 +34,7 @@ fn with_line(text: &str, at: usize, line: &str) -> String {
 
 impl JavaScript {
     /// What cannot be mended is excused by a comment, and what cannot be excused is left as it is.
-    pub async fn conform(&self, files: &mut [(PathBuf, String)]) -> Result<()> {
+    pub(super) async fn conform_files(&self, files: &mut [(PathBuf, String)]) -> Result<()> {
         let is_new = |file: &&(PathBuf, String)| !self.conformed.borrow().contains_key(*file);
         let given = Vec::from_iter(files.iter().filter(is_new).cloned());
         let linters = self.linters(&Vec::from_iter(given.iter().map(|(path, _)| path.as_path())));
@@ -174,7 +175,7 @@ impl JavaScript {
     }
 
     /// Biome 2 follows links into our folder, and obeys settings there that Biome 1 would refuse.
-    pub fn shield_store(&self) -> Result<()> {
+    pub(super) fn shield_from_biome(&self) -> Result<()> {
         let file = self.package.root.join(".testwright/biome.json");
         if self.package.major_version_of("@biomejs/biome").is_none_or(|major| major < 2) {
             let _ = std::fs::remove_file(file);

@@ -1,8 +1,10 @@
 //! Runs the suite's files, and no others, under the package's runner.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
+use async_trait::async_trait;
 
 use super::launch::reporting;
 use super::results::{self, ByFile, gist};
@@ -10,33 +12,20 @@ use super::{Copy, REHEARSAL_LIMIT};
 use crate::domain::Framework;
 use crate::language::js::JavaScript;
 use crate::language::js::package::scripts::Step;
-use crate::language::{Placed, Rehearsal, Unchecked};
+use crate::language::{Audit, Placed, Printer, Rehearsal, Runner, Survey, Unchecked};
 use crate::sandbox::Report;
 
-impl JavaScript {
-    async fn run_only(&self, copy: &Copy, order: &str) -> Result<(ByFile, Report)> {
-        let is_reached = self.placing().await?.is_reached;
-        let (folder, command) = match self.launch().filter(|_| is_reached) {
-            Some(launch) => (launch.folder.clone(), launch.reported(self, copy, false)),
-            None => {
-                let step = Step::of(&self.suite_command());
-                (self.package.root.clone(), reporting(self, copy, self.package.framework(), &step))
-            }
-        };
-        let report = copy.run_in(self, &folder, &(command + order), REHEARSAL_LIMIT).await?;
-        Ok((results::read(self, copy, &report), report))
+#[async_trait(?Send)]
+impl Runner for JavaScript {
+    fn runner(&self) -> &'static str {
+        self.package.framework().name()
     }
 
-    /// Whether the runner can pass any test at all in the sandbox.
-    async fn runner_works(&self) -> Result<bool> {
-        let (copy, file) = (Copy::without_tests(self)?, self.sample_file(&self.layout()));
-        let test =
-            Placed { group: "canary".to_owned(), source: "it('runs', () => {});".to_owned() };
-        copy.write(&file, &self.draft(&file, &[test]).text)?;
-        Ok(self.run_only(&copy, "").await?.0.get(&file).is_some_and(|own| !own.passed.is_empty()))
+    async fn survey(&self, _limit: Duration) -> Result<Survey> {
+        JavaScript::survey(self).await
     }
 
-    pub async fn rehearse(&self, files: &[(PathBuf, String)]) -> Result<Rehearsal> {
+    async fn rehearse(&self, files: &[(PathBuf, String)], _survey: &Survey) -> Result<Rehearsal> {
         let framework = self.package.framework();
         let runner = framework.name();
         let is_reached = self.placing().await?.is_reached;
@@ -76,6 +65,42 @@ impl JavaScript {
             }
         }
         Ok(Rehearsal::Passed)
+    }
+
+    async fn conform(&self, files: &mut [(PathBuf, String)]) -> Result<()> {
+        self.conform_files(files).await
+    }
+
+    async fn audit(&self, files: &[(PathBuf, String)], new: &[PathBuf]) -> Result<Audit> {
+        self.audit_files(files, new).await
+    }
+
+    fn shield_store(&self) -> Result<()> {
+        self.shield_from_biome()
+    }
+}
+
+impl JavaScript {
+    async fn run_only(&self, copy: &Copy, order: &str) -> Result<(ByFile, Report)> {
+        let is_reached = self.placing().await?.is_reached;
+        let (folder, command) = match self.launch().filter(|_| is_reached) {
+            Some(launch) => (launch.folder.clone(), launch.reported(self, copy, false)),
+            None => {
+                let step = Step::of(&self.suite_command());
+                (self.package.root.clone(), reporting(self, copy, self.package.framework(), &step))
+            }
+        };
+        let report = copy.run_in(self, &folder, &(command + order), REHEARSAL_LIMIT).await?;
+        Ok((results::read(self, copy, &report), report))
+    }
+
+    /// Whether the runner can pass any test at all in the sandbox.
+    async fn runner_works(&self) -> Result<bool> {
+        let (copy, file) = (Copy::without_tests(self)?, self.sample_file(&self.layout()));
+        let test =
+            Placed { group: "canary".to_owned(), source: "it('runs', () => {});".to_owned() };
+        copy.write(&file, &self.draft(&file, &[test]).text)?;
+        Ok(self.run_only(&copy, "").await?.0.get(&file).is_some_and(|own| !own.passed.is_empty()))
     }
 
     /// Each case of these files that did not pass, with why.

@@ -9,15 +9,18 @@ mod read;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+use async_trait::async_trait;
+
 use super::package::layout::Place;
 use super::syntax::{self, Edit, quote};
 use super::{JavaScript, imports};
-use crate::language::{Placed, Printed};
+use crate::language::{Placed, Printed, Printer};
 pub(super) use merge::merge;
 
-impl JavaScript {
-    /// The start and the end of the name of the suite's file for a source file, from the package's folder.
-    pub fn suite_file(&self, source: &str) -> (String, String) {
+#[async_trait(?Send)]
+impl Printer for JavaScript {
+    fn suite_file(&self, source: &str) -> (String, String) {
         // A function that a dependency has made goes with the package's first module.
         let (layout, first) = (self.layout(), self.package.targets().next());
         let first = first.and_then(|one| self.package.relative(&one.file));
@@ -35,7 +38,7 @@ impl JavaScript {
     }
 
     /// One for the whole package, where the tests of its first module go.
-    pub fn suspects_file(&self) -> (String, String) {
+    fn suspects_file(&self, _source: &str) -> (String, String) {
         let first = self.package.modules.first().and_then(|one| self.package.relative(&one.file));
         let top = first.as_deref().and_then(|name| name.split_once('/')).map(|(top, _)| top);
         let layout = self.layout();
@@ -43,17 +46,17 @@ impl JavaScript {
         layout.file(format!("{top}/suspected-bugs.js").trim_start_matches("./"))
     }
 
+    fn skip(&self) -> &'static str {
+        ".skip"
+    }
+
     /// With its assertions as the package's own tests write them.
-    pub fn restyle(&self, source: &str) -> String {
+    fn restyle(&self, source: &str) -> String {
         idiom::restyle(source, self.package.style)
     }
 
-    pub fn is_test_file(&self, file: &Path) -> bool {
-        super::package::is_source(file) && file.is_file()
-    }
-
     /// The tests of a group stay together, and groups stand in the order of their first tests.
-    pub fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
+    fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
         let style = self.package.style;
         let (mut imports, blocks) =
             merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
@@ -101,8 +104,17 @@ impl JavaScript {
         Printed { text, titles }
     }
 
-    /// What two tests share if they differ only in title, comments and layout.
-    pub fn essence(&self, source: &str) -> String {
+    async fn format(&self, file: &Path, source: &str) -> Result<String> {
+        let key = (file.to_owned(), source.to_owned());
+        if let Some(known) = self.formatted.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        let text = self.polish(file, source).await?;
+        self.formatted.borrow_mut().insert(key, text.clone());
+        Ok(text)
+    }
+
+    fn essence(&self, source: &str) -> String {
         syntax::parse(&self.restyle(source), self.package.style.typescript, |tree| {
             let cases = tree.cases().flat_map(|(_, case)| tree.inside(case.id));
             let tokens = cases

@@ -11,17 +11,7 @@ use crate::domain::Problem;
 use crate::language::js::{JavaScript, syntax};
 
 impl JavaScript {
-    pub async fn format(&self, file: &Path, source: &str) -> Result<String> {
-        let key = (file.to_owned(), source.to_owned());
-        if let Some(known) = self.formatted.borrow().get(&key) {
-            return Ok(known.clone());
-        }
-        let text = self.polish(file, source).await?;
-        self.formatted.borrow_mut().insert(key, text.clone());
-        Ok(text)
-    }
-
-    async fn polish(&self, file: &Path, source: &str) -> Result<String> {
+    pub(super) async fn polish(&self, file: &Path, source: &str) -> Result<String> {
         let style = self.package.style;
         if style.typescript || !self.linters(&[file]).iter().all(|one| one.only_formats()) {
             return self.prettify(file, source).await;

@@ -2,37 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use oxc::ast::AstKind;
 use oxc::ast::ast::{CallExpression, Expression};
 
 use crate::language::js::explore::Module;
 use crate::language::js::imports::{Import, What};
-use crate::language::js::package::{Assertions, is_typescript};
+use crate::language::js::package::{Assertions, is_source, is_typescript};
 use crate::language::js::repair::{BUILT_IN, with_assert};
 use crate::language::js::syntax::{self, Callback, Edit, call_in, quote};
 use crate::language::js::{JavaScript, imports};
-use crate::language::{Placed, Reopened};
+use crate::language::{Placed, Reader, Reopened};
 
 impl JavaScript {
-    pub fn is_for_this_runner(&self, file: &Path, text: &str) -> bool {
-        let style = self.package.style;
-        let is_in_folder = file.starts_with(self.package.suite_folder());
-        let is_named_well = match file.extension().filter(|_| is_in_folder) {
-            Some(extension) => extension == style.extension,
-            None => is_typescript(file) == style.typescript,
-        };
-        is_named_well
-            && syntax::parse(text, style.typescript, |tree| {
-                let bindings = imports::read(tree).into_iter().flat_map(|one| one.bindings);
-                match bindings.map(|(_, one)| one.module).find(|one| imports::is_runner(one)) {
-                    Some(module) => module == style.framework.module(),
-                    None => !style.imports_runner,
-                }
-            })
-    }
-
     /// The lines of each test in a printed file, and its whole title.
     pub(in crate::language::js) fn tests_by_line(
         &self,
@@ -54,7 +37,52 @@ impl JavaScript {
         })
     }
 
-    pub fn reopen(&self, source: &str) -> Option<Reopened> {
+    /// What `require` gives of a CommonJS module is its default export to `import`.
+    fn converted(&self, import: Import, was_esm: bool) -> Import {
+        let (surface, is_esm) = (self.surface(), self.package.style.esm);
+        // One that was compiled from an ES module keeps that module's shape.
+        let is_compiled = |one: &Module| one.keys.iter().any(|key| key == "__esModule");
+        let is_plain = import.module.starts_with("node:")
+            || surface
+                .modules
+                .iter()
+                .any(|one| one.specifier == import.module && !is_compiled(one));
+        let what = match import.what {
+            What::Whole if is_plain && is_esm && !was_esm => What::Default,
+            What::Default if is_plain && !is_esm && was_esm => What::Whole,
+            same => same,
+        };
+        Import { what, ..import }
+    }
+}
+
+impl Reader for JavaScript {
+    fn suite(&self) -> (Option<PathBuf>, Vec<PathBuf>) {
+        (Some(self.package.suite_folder()), self.package.scattered_suite())
+    }
+
+    fn is_test_file(&self, file: &Path) -> bool {
+        is_source(file) && file.is_file()
+    }
+
+    fn is_for_this_runner(&self, file: &Path, text: &str) -> bool {
+        let style = self.package.style;
+        let is_in_folder = file.starts_with(self.package.suite_folder());
+        let is_named_well = match file.extension().filter(|_| is_in_folder) {
+            Some(extension) => extension == style.extension,
+            None => is_typescript(file) == style.typescript,
+        };
+        is_named_well
+            && syntax::parse(text, style.typescript, |tree| {
+                let bindings = imports::read(tree).into_iter().flat_map(|one| one.bindings);
+                match bindings.map(|(_, one)| one.module).find(|one| imports::is_runner(one)) {
+                    Some(module) => module == style.framework.module(),
+                    None => !style.imports_runner,
+                }
+            })
+    }
+
+    fn reopen(&self, source: &str) -> Option<Reopened> {
         syntax::parse(source, self.package.style.typescript, |tree| {
             let case = tree.calls().find(|call| tree.text(&call.callee) == "it.skip")?;
             let title = syntax::title_of(case)?;
@@ -77,25 +105,7 @@ impl JavaScript {
         })
     }
 
-    /// What `require` gives of a CommonJS module is its default export to `import`.
-    fn converted(&self, import: Import, was_esm: bool) -> Import {
-        let (surface, is_esm) = (self.surface(), self.package.style.esm);
-        // One that was compiled from an ES module keeps that module's shape.
-        let is_compiled = |one: &Module| one.keys.iter().any(|key| key == "__esModule");
-        let is_plain = import.module.starts_with("node:")
-            || surface
-                .modules
-                .iter()
-                .any(|one| one.specifier == import.module && !is_compiled(one));
-        let what = match import.what {
-            What::Whole if is_plain && is_esm && !was_esm => What::Default,
-            What::Default if is_plain && !is_esm && was_esm => What::Whole,
-            same => same,
-        };
-        Import { what, ..import }
-    }
-
-    pub fn read_printed(&self, file: &Path, text: &str) -> Vec<Placed> {
+    fn read_printed(&self, file: &Path, text: &str) -> Vec<Placed> {
         let style = self.package.style;
         let by_name = |written: &str| {
             let of_node = BUILT_IN

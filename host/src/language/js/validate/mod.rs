@@ -12,8 +12,10 @@ mod stock;
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
+use async_trait::async_trait;
 use serde_json::Value;
 
 use super::package::conventions::is_for_other_runner;
@@ -22,6 +24,7 @@ use super::print::merge;
 use super::session::Script;
 use super::{JavaScript, imports};
 use crate::domain::{Case, Failure, FailureKind, Framework, Outcome, Verdict};
+use crate::language::Validator;
 use crate::language::hidden::{Sight, Variant};
 use disturb::Conditions;
 use run::{Prepared, Run};
@@ -39,26 +42,11 @@ enum Purpose {
     Batch,
 }
 
-impl JavaScript {
-    /// Where a test that has no file of its own is taken to be.
-    pub(super) fn candidate_path(&self) -> PathBuf {
-        self.package.suite_folder().join(format!("candidate.{}", self.package.style.extension))
-    }
-
-    pub(super) async fn validate_candidate(&self, source: &str) -> Result<Outcome> {
-        let mut outcome = self.validate_at(&self.candidate_path(), source, Purpose::Keep).await?;
-        if outcome.keepable()
-            && let Some(warning) = outcome.warnings.first()
-        {
-            outcome.failure =
-                Some(Failure { kind: Some(FailureKind::Hazard), message: warning.clone() });
-        }
-        Ok(outcome)
-    }
-
+#[async_trait(?Send)]
+impl Validator for JavaScript {
     /// For tests that are known to leave each other alone. They share a process, and any that
     /// does not simply pass there runs again in its own.
-    pub async fn validate_batch(&self, sources: &[&str]) -> Result<Vec<Outcome>> {
+    async fn validate_batch(&self, sources: &[&str]) -> Result<Vec<Outcome>> {
         let style = self.package.style;
         let (needed, blocks) = merge(sources.iter().copied(), style.typescript);
         let groups = blocks
@@ -71,8 +59,8 @@ impl JavaScript {
         let is_shared = all.cases.iter().all(|case| case.failure == all.failure);
         if sources.len() > 3 && (!all.warnings.is_empty() || !all.keepable() && is_shared) {
             let (first, second) = sources.split_at(sources.len() / 2);
-            let first = Box::pin(self.validate_batch(first)).await?;
-            return Ok([first, Box::pin(self.validate_batch(second)).await?].concat());
+            let first = self.validate_batch(first).await?;
+            return Ok([first, self.validate_batch(second).await?].concat());
         }
         let mut cases = vec![Vec::new(); sources.len()];
         for case in all.cases.into_iter().filter(|_| all.warnings.is_empty()) {
@@ -96,7 +84,7 @@ impl JavaScript {
     }
 
     /// A file from outside the package runs as if it were in the suite's folder.
-    pub async fn validate_file(&self, file: &Path) -> Result<Outcome> {
+    async fn validate_file(&self, file: &Path) -> Result<Outcome> {
         let source = read_source(file)?;
         let real = file.canonicalize()?;
         let name = real.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -132,12 +120,12 @@ impl JavaScript {
         })
     }
 
-    /// Runs files together, once, as a user's runner would. `order` 0 is the order as written.
-    pub async fn validate_together(
-        &self,
-        files: &[(PathBuf, String)],
-        order: u32,
-    ) -> Result<Outcome> {
+    async fn validate_stock(&self, file: &Path) -> Result<Outcome> {
+        self.validate_with_nyc(file).await
+    }
+
+    /// In one process, as a user's runner would.
+    async fn validate_together(&self, files: &[(PathBuf, String)], order: u32) -> Result<Outcome> {
         let mut tests = Vec::new();
         for (path, source) in files {
             match self.prepare(path, source).await? {
@@ -147,6 +135,32 @@ impl JavaScript {
         }
         let run = self.run(&tests, &Conditions { order, ..Conditions::default() }).await?;
         Ok(self.judge(&run, &tests[0], None))
+    }
+
+    fn checking(&self) -> Duration {
+        Duration::from_millis(8)
+    }
+
+    fn starting(&self) -> Duration {
+        20 * self.load_time()
+    }
+}
+
+impl JavaScript {
+    /// Where a test that has no file of its own is taken to be.
+    pub(super) fn candidate_path(&self) -> PathBuf {
+        self.package.suite_folder().join(format!("candidate.{}", self.package.style.extension))
+    }
+
+    pub(super) async fn validate_candidate(&self, source: &str) -> Result<Outcome> {
+        let mut outcome = self.validate_at(&self.candidate_path(), source, Purpose::Keep).await?;
+        if outcome.keepable()
+            && let Some(warning) = outcome.warnings.first()
+        {
+            outcome.failure =
+                Some(Failure { kind: Some(FailureKind::Hazard), message: warning.clone() });
+        }
+        Ok(outcome)
     }
 
     /// None where a test's syntax decides.

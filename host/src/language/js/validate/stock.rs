@@ -44,7 +44,7 @@ struct NycFile {
 }
 
 impl JavaScript {
-    pub async fn validate_stock(&self, file: &Path) -> Result<Outcome> {
+    pub(super) async fn validate_with_nyc(&self, file: &Path) -> Result<Outcome> {
         let source = read_source(file)?;
         let folder = tempfile::Builder::new().prefix("testwright-").tempdir()?;
         let (work, root) = (folder.path().canonicalize()?, &self.package.root);

@@ -1,0 +1,66 @@
+//! Picks the language of a package, for the rooms that need not know which it is.
+
+use std::collections::BTreeMap;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::go::{self, Go, Selection};
+use super::interface::Backend;
+use super::js::{self, JavaScript, Package};
+use super::private::Private;
+use crate::domain::{Dialect, Problem};
+
+/// A package in any language. It has all the methods of a [`Backend`].
+pub enum Language {
+    JavaScript(Box<JavaScript>),
+    Go(Box<Go>),
+}
+
+impl Deref for Language {
+    type Target = dyn Backend;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::JavaScript(js) => &**js,
+            Self::Go(go) => &**go,
+        }
+    }
+}
+
+impl Language {
+    /// Names tests that are about to be validated, so that one build can hold them all.
+    pub fn expect<'a>(&self, sources: impl Iterator<Item = &'a str>) {
+        if let Self::Go(go) = self {
+            go.expect(sources);
+        }
+    }
+}
+
+/// The folder that holds `testwright.toml` and the store.
+pub fn root_of(path: &Path) -> Result<PathBuf> {
+    Selection::of(path)?.map_or_else(|| Package::root_of(path), |selection| Ok(selection.root))
+}
+
+/// The text of a package's own code, by path. It needs no tools.
+pub fn sources(path: &Path) -> Result<BTreeMap<String, String>> {
+    match Selection::of(path)? {
+        Some(selection) => Ok(selection
+            .sources(&Private::find(&[&selection.module], selection.root.join(".testwright")))),
+        None => Ok(Package::open(path, None)?.sources()),
+    }
+}
+
+/// For a plugin that runs with no package. None is JavaScript.
+pub fn dialect(language: Option<&str>) -> Result<Dialect> {
+    match language {
+        None | Some("javascript") => Ok(js::in_language("javascript")),
+        Some("typescript") => Ok(js::in_language("typescript")),
+        Some("go") => Ok(go::DIALECT),
+        Some(other) => bail!(Problem::input(
+            format!("there is no language `{other}`"),
+            "use javascript, typescript or go"
+        )),
+    }
+}

@@ -1,0 +1,71 @@
+//! What a language provides. Nothing here knows which languages there are.
+
+mod commands;
+mod mutating;
+mod printer;
+mod runner;
+mod validator;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use async_trait::async_trait;
+
+use crate::domain::{Coverage, Dialect, Function, Mutant, Progress};
+pub use commands::{Advice, Checker, Commands};
+pub use mutating::{Baseline, Lab, Specimen, Trial, Witness};
+pub use printer::{Placed, Printed, Printer, Reader, Reopened};
+pub use runner::{Audit, Objection, Rehearsal, Runner, Survey, Unchecked};
+pub use validator::{Candidate, Pinned, Tester, Validator};
+
+/// An open package: what it holds, and all that can be done with its tests.
+#[async_trait(?Send)]
+pub trait Backend: Validator + Printer + Reader + Runner + Commands {
+    fn name(&self) -> &str;
+
+    fn root(&self) -> &Path;
+
+    fn relative(&self, file: &Path) -> Option<String> {
+        Some(file.strip_prefix(self.root()).ok()?.to_str()?.to_owned())
+    }
+
+    /// The text of its own code, by path.
+    fn sources(&self) -> BTreeMap<String, String>;
+
+    fn dialect(&self) -> Dialect;
+
+    /// Changes whenever a stored verdict might no longer hold.
+    fn fingerprint(&self) -> Result<String>;
+
+    async fn explore(&self, progress: &Progress) -> Result<Vec<Function>>;
+
+    /// Work that is done once for a package's content, and that no search should pay for.
+    async fn warm_up(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// `loaded` has the files that any test has loaded.
+    async fn scope(&self, loaded: &Coverage, progress: &Progress) -> Result<Scope>;
+
+    fn mutant(&self, number: u32) -> Option<Mutant>;
+}
+
+/// The files that the figures are of.
+#[derive(Default)]
+pub struct Scope {
+    /// With every counter at zero.
+    pub files: Coverage,
+    /// Those of them that no test loads.
+    pub unloaded: Vec<String>,
+    /// Source that cannot be counted, each with why.
+    pub unread: Vec<String>,
+}
+
+impl Scope {
+    pub fn apply(&self, coverage: &Coverage) -> Coverage {
+        let mut whole = self.files.clone();
+        whole.add(&coverage.only(|path| self.files.shape(path).is_some()));
+        whole
+    }
+}
