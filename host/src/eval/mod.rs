@@ -229,7 +229,7 @@ impl Evaluation {
         let files = [
             ("results.json", serde_json::to_string_pretty(self)?),
             ("results.md", self.markdown()),
-            ("index.html", self.page()?),
+            ("index.html", self.page()),
         ];
         files
             .iter()
