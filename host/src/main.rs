@@ -9,6 +9,8 @@ mod domain;
 mod eval;
 mod generate;
 mod language;
+#[cfg(test)]
+mod layers;
 mod model;
 mod mutation;
 mod plugin;
