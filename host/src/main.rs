@@ -9,12 +9,15 @@ mod domain;
 mod eval;
 mod generate;
 mod language;
+#[cfg(test)]
+mod layers;
 mod model;
 mod mutation;
 mod plugin;
 mod probe;
 mod run;
 mod sandbox;
+mod sharing;
 mod store;
 mod suite;
 mod tools;

@@ -1,37 +1,28 @@
 //! Assembles one run from its settings. This is the only room that knows all those below it.
 
 mod agreement;
-pub mod authoring;
 mod briefs;
 mod clock;
 mod credit;
 pub mod doctor;
 mod document;
-mod drafts;
-mod earlier;
-
 mod finish;
-mod journal;
-mod lineup;
 mod members;
 mod mutating;
 mod phases;
+mod plugins;
 mod probed;
 mod probing;
 mod remembered;
 mod results;
 mod setup;
 mod shards;
-pub mod sharing;
 pub mod stored;
-mod suspects;
 mod targets;
 mod testpilot;
 mod timeline;
 mod untested;
-mod whole_suite;
 mod workbench;
-mod writing;
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -49,8 +40,7 @@ use crate::language::{self, Language, Survey};
 use crate::plugin::Plugins;
 use crate::probe::{Author, Lanes};
 use crate::store::Record;
-use earlier::Earlier;
-pub use earlier::Regression;
+use crate::suite::earlier::Earlier;
 use finish::Harvest;
 pub use members::{Joint, Part, Status, Workspace, usual_path};
 use mutating::Theirs;
