@@ -21,6 +21,7 @@ mod plugins;
 mod privacy;
 mod probe;
 mod probe_effects;
+mod probe_evidence;
 mod probe_inputs;
 mod providers;
 mod real;

@@ -146,9 +146,9 @@ fn a_collection_is_made_by_a_later_overload_and_seen_through_to_array() {
         "index.d.ts",
         "export class Stack { constructor(); constructor(items: number[]); pop(): any; toArray(): any }",
     );
-    probe(&project, &[]);
-    assert_has(project.suite(), "new lib.Stack([1, 2, 3]);");
-    assert_has(project.suite(), "stack.toArray(), [1, 2]");
+    assert_eq!(probe(&project, &[])["findings"], serde_json::json!([]));
+    assert_has(project.suite(), "stack = new lib.Stack([");
+    assert_has(project.suite(), "stack.toArray(), [");
 }
 
 #[test]

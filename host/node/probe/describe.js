@@ -75,12 +75,22 @@ function kindOf(prototype) {
   return kind;
 }
 
+/** @type {(value: any, depth: number) => boolean} Whether JSON holds all of it. */
+function isJson(value, depth) {
+  if (typeof value !== 'object' || value === null)
+    return typeof value === 'number' ? Number.isFinite(value) : /^(str|bool|obj)/.test(typeof value);
+  const isPlain = [null, Object.prototype, Array.prototype].includes(Object.getPrototypeOf(value));
+  return isPlain && depth > 0 && Object.values(value).every((one) => isJson(one, depth - 1));
+}
+
 class Describer {
   left = MOST_PARTS;
   junk = false;
   hasNaN = false;
   /** How many objects with methods are around the value in hand. */
   holders = 0;
+  /** How many objects with no prototype it has met. */
+  bare = 0;
   /** @type {Set<unknown>} */
   around = new Set();
 
@@ -162,6 +172,11 @@ class Describer {
       const fields = this.fields(value, shown);
       const isWhole = shown.length === Reflect.ownKeys(value).length && shown.length <= MOST_ITEMS;
       // No literal equals an object with no prototype, but one equals its copy.
+      if (this.bare > 0 && this.around.size === 1 && this.left > 0 && isJson(value, MOST_DEPTH)) {
+        const copy = new Describer(this.classes).describe(JSON.parse(JSON.stringify(value)));
+        return { instance: [null, [], ['JSON.parse(JSON.stringify($))', copy]] };
+      }
+      this.bare += Number(prototype === null);
       if (prototype === null && isWhole && !INEXACT.test(JSON.stringify(fields)))
         return { instance: [null, [], ['{ ...$ }', { record: [fields, true] }]] };
       return { record: [fields, isWhole && prototype !== null] };

@@ -137,9 +137,11 @@ async function execute(program, known, closely) {
   if (waits !== null || (mayWait && result === undefined)) hits.push(...goals.take());
   if (waits !== null) [seenCalls, afterwards] = [describe(calls), snapshot()];
   const same = Object(got.value) === got.value ? given.indexOf(got.value) : -1;
-  // Beside a result, what is done to a record of options is the package's own affair.
+  const copy = same < 0 && given.length === 2 && steps.length === 1 ? before.indexOf(JSON.stringify(value), 1) : -1;
+  // Beside a result, what is done to a record is the package's own affair, unless the result only
+  // says whether that was done to the first argument.
   const isIncidental = (/** @type {number} */ place) =>
-    place > 0 && same < 0 && got.value !== undefined && afterwards[place].startsWith('{"record');
+    place > Number(typeof got.value === 'boolean') && same < 0 && got.value !== undefined && afterwards[place].startsWith('{"record');
   const changes = afterwards.flatMap((after, place) =>
     after === before[place] || isIncidental(place)
       ? []
@@ -200,6 +202,7 @@ async function execute(program, known, closely) {
       threw: got.threw,
       value,
       same: same < 0 ? null : same,
+      copy: copy < 0 ? null : copy,
       calls: seenCalls,
       changes,
       files: written,

@@ -10,6 +10,12 @@ const { sortOf } = require('./shapes.js');
 const signs = require('./signs.js');
 const { world, begin, isPolluted } = require('./world.js');
 
+/** Taken before it is watched. */
+const { Error: NativeError } = globalThis;
+
+/** To take a long one is most of the time of code that tells classes apart by what throws. */
+const SHORT_STACK = 2;
+
 /** @param {any} value Whether a test would wait for it, or go through it. */
 const isLazy = (value) =>
   typeof value === 'object' &&
@@ -33,6 +39,8 @@ function glance(program, known, isCompared) {
   goals.drop();
   begin();
   signs.listen(false);
+  const { stackTraceLimit } = NativeError;
+  NativeError.stackTraceLimit = SHORT_STACK;
   try {
     given = builder.prepare(steps);
     if (!builder.ends) value = builder.call(steps[steps.length - 1], given);
@@ -41,6 +49,7 @@ function glance(program, known, isCompared) {
     value = error;
     threw = true;
   }
+  NativeError.stackTraceLimit = stackTraceLimit;
   world.isBehind = true;
   if (world.defers || isPolluted() || (isCompared && world.printed)) return null;
 

@@ -153,7 +153,7 @@ async function main() {
   if (job.compares)
     return require('./compare.js').serve({ load, run, skim, restore: variables.take });
   const lingers = () => world.spoiled && pending().length > 0;
-  let known = await load();
+  let [known, life] = [await load(), 0];
   send({ loaded: goals.take() });
   for (let batch = receive(); batch; batch = receive()) {
     const outbox = new Outbox(batch.careful);
@@ -162,8 +162,10 @@ async function main() {
       // Every later run would wait for it in vain, so the host must start another worker.
       if (lingers()) return (outbox.flush(), send({ failed: 'work of a run never ends' }));
       // Loading asks the host questions, so it cannot follow a batch's last answer.
-      if (world.spoiled) known = await load();
       const look = program[0];
+      // An ES module keeps its state unless it gets another life, and each life takes memory.
+      if (look === 'patient') life++;
+      if (world.spoiled || look === 'patient') known = await load(life);
       const brief = look === 'glance' && skim(program, known);
       if (brief) {
         const { hits, fault, signs, miscasts, kinds } = brief;
@@ -172,7 +174,7 @@ async function main() {
         continue;
       }
       if (look === 'glance') await catchUp();
-      if (world.spoiled) known = await load();
+      if (world.spoiled) known = await load(life);
       const closely = look !== 'glance' && look !== 'observe';
       const stopRecording = look === 'record' ? goals.startRecording() : null;
       const manner = { limit: look === 'patient' ? MUCH_FUEL : undefined, travels: closely };

@@ -110,7 +110,8 @@ function read(holder, key, use = 'tested') {
   else if (type === 'string' || type === 'number' || type === 'boolean') {
     if (use === 'used' && holder[key] === undefined) miscast(`${key} of ${type}`);
     state.doubtful ||= type !== 'string' && holder[key] === undefined;
-  }
+  } else if (use === 'used' && (Array.isArray(holder) || originals.has(holder)) && !(key in holder))
+    miscast(`${key} of ${kindOf(holder)}`);
   if (called && state.hints && type === 'string' && !(key in Array.prototype) && isWritable(holder))
     hint('format', holder, '');
   if (state.hints && !(key in Object(holder))) {

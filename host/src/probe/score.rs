@@ -60,6 +60,8 @@ rules! {
     Miscast: Misused, 0;
     /// A field or an optional argument changes neither the result nor the path taken.
     UnusedInput: Misused, 0;
+    /// An option or a field takes another path, and the test would pass without it.
+    IdleOption: Misused, 0;
     /// An argument is not what its name, its use or its type's constructor calls for.
     Misfit: Odd, 0;
     /// A text has marks in an order that nothing in the package has.
@@ -76,8 +78,6 @@ rules! {
     MissingArgument: Flawed, 0;
     /// The code computed with `undefined`, `null` or a truth value.
     Doubtful: Flawed, 0;
-    /// An option takes another path to the same result.
-    IdleOption: Flawed, 0;
     /// A text is a little garbled.
     StrangeText: Flawed, 0;
     /// Its result depends on chance, the clock or the machine.

@@ -9,6 +9,9 @@ use super::{Executor, Goals, Grade};
 /// Of a suite, the share that may be tests of these grades, in percent.
 const SHARES: [(Grade, usize); 3] = [(Grade::Odd, 5), (Grade::Misused, 1), (Grade::Weak, 1)];
 
+/// A test that is harder to read than this, and than twice its function's first, counts as odd.
+const BULKY: u32 = 300;
+
 impl<P: Executor> Corpus<P> {
     /// Each function's ordinary use, then few others that together hold every goal.
     pub fn choose(&self, goals: &Goals) -> Vec<usize> {
@@ -56,15 +59,19 @@ impl<P: Executor> Corpus<P> {
             });
             chosen.extend(added.into_iter().rev());
         }
-        let is_poor = |entry: &mut usize| {
-            trace(*entry).grade() > Grade::Flawed && !self.is_fair(trace(*entry))
+        let grade = |entry: usize| {
+            let usual = self.ordinary_cost(trace(entry).function);
+            let is_bulky = usual.is_some_and(|usual| trace(entry).reading > BULKY.max(2 * usual));
+            let is_poor = trace(entry).grade() > Grade::Flawed && !self.is_fair(trace(entry));
+            (is_poor || is_bulky).then_some(trace(entry).grade().max(Grade::Odd))
         };
+        let is_poor = |entry: &mut usize| grade(*entry).is_some();
         let mut poor = Vec::from_iter(chosen.extract_if(fixed.., is_poor));
         poor.sort_by_key(|&entry| {
             Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count())
         });
-        let allowed = SHARES.map(|(grade, share)| {
-            let all = poor.iter().copied().filter(|&entry| trace(entry).grade() == grade);
+        let allowed = SHARES.map(|(poorness, share)| {
+            let all = poor.iter().copied().filter(|&entry| grade(entry) == Some(poorness));
             // A poor test is better than none.
             let least = usize::from(chosen.is_empty());
             Vec::from_iter(all.take((chosen.len() * share / 100).max(least)))

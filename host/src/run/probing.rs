@@ -125,7 +125,7 @@ impl<'a, P: Author> Probing<'a, P> {
             Some(_) => {}
         }
         let (exploring, shrinking) =
-            (self.effort(slice, 0.88, stop), self.effort(slice, 1.0, stop));
+            (self.effort(slice, 0.75, stop), self.effort(slice, 1.0, stop));
         let search = async {
             let seeds = match answered {
                 Some(seeds) => seeds,
@@ -184,7 +184,7 @@ impl<'a, P: Author> Probing<'a, P> {
             return;
         }
         let (began, [shrinking, thinning, simplifying]) =
-            (Instant::now(), [0.2, 0.55, 1.0].map(|share| self.effort(slice, share, stop)));
+            (Instant::now(), [0.4, 0.6, 1.0].map(|share| self.effort(slice, share, stop)));
         let trimmed = async {
             self.search.shrink(&shrinking).await?;
             self.hunt.thin(&mut self.search, &thinning).await?;

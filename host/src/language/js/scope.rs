@@ -168,3 +168,20 @@ impl JavaScript {
         Ok((names, false))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_minified_file_is_a_bundle_of_its_source_and_a_translation_is_not() {
+        let source = |name: &str, word: &str| {
+            let cases = (0..6).map(|at| format!("if ({name}.field{at}) return '{word} {at}';"));
+            format!("exports.f = function ({name}) {{ {} }};", String::from_iter(cases))
+        };
+        let loaded = marks(&source("options", "day"));
+        assert!(is_bundle(&source("e", "day"), &loaded));
+        assert!(!is_bundle(&source("options", "Tag"), &loaded));
+        assert!(!is_bundle("a.b", &marks("a.b")));
+    }
+}

@@ -52,7 +52,7 @@ pub struct Hunt<A: MutantExecutor> {
     /// The mutants that loading the package meets. None until the executor of mutants is open.
     at_load: Option<BTreeSet<u32>>,
     /// Entries that have had a comparison.
-    compared: BTreeSet<usize>,
+    pub(super) compared: BTreeSet<usize>,
 }
 
 impl<A: MutantExecutor> Hunt<A> {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::hunt::encoded;
 use super::{Aim, Choice, Hunt, MutantExecutor};
-use crate::probe::{Effort, Grade, Hunter, Search};
+use crate::probe::{Effort, Grade, Hunter, Rule, Search};
 
 /// How many entries are simplified in one round.
 const AT_ONCE: usize = 12;
@@ -21,6 +21,16 @@ impl<A: MutantExecutor> Hunt<A> {
         let (corpus, goals) = (&search.corpus, search.executor.goals());
         let mut chosen = self.kills.choose(corpus, corpus.choose(goals), is_final);
         self.kills.weed(&mut chosen, corpus, &goals.free);
+        // Many inputs give `false` or nothing, so where no mutant changes that, a test runs its code
+        // and checks none of it. The first test of a function stays.
+        let mut tested = BTreeSet::new();
+        chosen.retain(|Choice { entry, mutants, .. }| {
+            let trace = &corpus.entries[*entry].trace;
+            let is_idle = is_final && mutants.is_empty() && self.compared.contains(entry);
+            let is_doubtful = trace.grade() > Grade::Sound
+                || [Rule::DullResult, Rule::OutOfForm].into_iter().any(|one| trace.rules.has(one));
+            tested.insert((trace.function, trace.effect)) || !(is_idle && is_doubtful)
+        });
         chosen
     }
 

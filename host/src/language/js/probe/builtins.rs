@@ -72,6 +72,16 @@ fn classes() -> impl Iterator<Item = &'static str> {
     fixed.chain(MAKERS.iter().map(|(class, ..)| *class)).filter(|class| *class != "Object")
 }
 
+/// Whether it is one that few callers pass, and that no literal in an assertion can equal.
+pub fn is_unusual(value: &Value) -> bool {
+    match value {
+        Value::Code { class: "EventEmitter" | "Object", .. }
+        | Value::Made { class: "Readable" | "Iterator", .. } => true,
+        Value::Code { class, .. } => RARE.iter().any(|(rare, _)| rare == class),
+        _ => false,
+    }
+}
+
 pub fn has_class(name: &str) -> bool {
     classes().any(|class| class == name)
 }

@@ -202,15 +202,16 @@ impl<'a> Speaker<'_, 'a> {
             Expression::UnaryExpression(not) if not.operator.is_not() => {
                 self.phrase(&not.argument, !holds)
             }
-            Expression::LogicalExpression(both) if !both.operator.is_coalesce() => {
+            // Of two that would each do, it is not known which one a test meets.
+            Expression::LogicalExpression(both)
+                if !both.operator.is_coalesce() && both.operator.is_and() == holds =>
+            {
                 let (left, right) =
                     (self.phrase(&both.left, holds)?, self.phrase(&both.right, holds)?);
-                let word = if both.operator.is_and() == holds { "and" } else { "or" };
                 // That an object is there goes without saying, beside something about it.
-                let is_implied = word == "and"
-                    && left.ends_with(" is set")
+                let is_implied = left.ends_with(" is set")
                     && (right.contains(" option ") || right.starts_with(&left[..left.len() - 7]));
-                Some(if is_implied { right } else { format!("{left} {word} {right}") })
+                Some(if is_implied { right } else { format!("{left} and {right}") })
             }
             Expression::BinaryExpression(comparison) => self.comparison(comparison, holds),
             Expression::CallExpression(call) => self.question(call, holds),
@@ -218,7 +219,8 @@ impl<'a> Speaker<'_, 'a> {
                 let name = self.input(other)?;
                 Some(match name.strip_prefix("the length of ") {
                     Some(list) => format!("{list} {}", is(!holds, "empty")),
-                    None => format!("{name} {}", is(holds, "set")),
+                    None if holds => format!("{name} is set"),
+                    None => format!("{name} is falsy"),
                 })
             }
         }
@@ -297,8 +299,9 @@ mod tests {
             ("typeof name !== 'string'", Some("name is not a string")),
             ("!name.length", Some("name is empty")),
             ("options && options.strict", Some("the strict option is set")),
-            ("n == null || Number.isNaN(n)", Some("n is not given or n is NaN")),
+            ("n == null || Number.isNaN(n)", None),
             ("!name.startsWith('.')", Some("name does not start with \".\"")),
+            ("!(n == null || Number.isNaN(n))", Some("n is given and n is not NaN")),
             ("local > 1", None),
             ("changed === 1", None),
         ] {

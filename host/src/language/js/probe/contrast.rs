@@ -20,6 +20,8 @@ pub struct Contrast {
     pub condition: Option<String>,
     /// What a comment says of such a branch, there or in the code that it calls.
     pub remark: Option<String>,
+    /// Whether its first step makes an object as most tests do, so that a title need not say how.
+    pub starts_as_usual: bool,
     /// What the function's first test gets, where both get objects that are too large to be written out.
     pub usual: Option<Seen>,
 }
@@ -38,9 +40,15 @@ impl Probe<'_> {
             (known.subject(program, program.0.len() - 1), effect)
         }));
         let (mut all, mut by_function) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        let starts = tests.iter().map(|(program, ..)| &program.0).filter(|steps| steps.len() > 1);
+        let mut counts = HashMap::<_, usize>::new();
+        starts.clone().for_each(|steps| *counts.entry(&steps[0]).or_default() += 1);
+        let usual =
+            counts.into_iter().find(|(_, count)| *count > 2 && 2 * count > starts.clone().count());
         for (place, function) in subjects(&calls).into_iter().enumerate() {
             let step = known.effect(tests[place].0).filter(|_| function != calls[place].0);
-            all.push(Contrast { function, step, ..Contrast::default() });
+            let starts_as_usual = usual.is_some_and(|(usual, _)| *usual == tests[place].0.0[0]);
+            all.push(Contrast { function, step, starts_as_usual, ..Contrast::default() });
             by_function
                 .entry(function)
                 .or_default()

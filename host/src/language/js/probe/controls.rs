@@ -27,7 +27,9 @@ impl Part {
             return Rules::default();
         };
         let is_coarse = ours.threw || ours.value.kind() == Some("boolean");
-        let is_same = ours.asserts_the_same(theirs) && control.fault.is_none();
+        // Beside a telling result, a test is not about what becomes of its receiver.
+        let is_answer = !is_coarse && ours.value.tells() && ours.same.is_none();
+        let is_same = ours.asserts_the_same(theirs, is_answer) && control.fault.is_none();
         Rules::of([
             (Rule::IdleStep, is_same && self == Self::Step),
             (
@@ -35,6 +37,7 @@ impl Part {
                 is_same && (whole.hits == control.hits || whole.kinds != control.kinds),
             ),
             (Rule::IdleOption, is_same && self == Self::Option && !is_coarse),
+            (Rule::IdleOption, self != Self::Step && ours.misses_the_difference(theirs)),
         ])
     }
 }
@@ -47,7 +50,11 @@ impl Knowledge {
             steps.map(|(number, step)| (Part::Step, program.without(number, &step.receiver))),
         );
         if !self.examples.contains(program) {
-            let sites = program.sites().into_iter();
+            // An object may be made as an example makes it, whatever is then asked of it.
+            let is_usual = |site: &Site| {
+                site[0] + 1 < program.0.len() && self.evidence.shows(program.get(&site[..2]))
+            };
+            let sites = program.sites().into_iter().filter(|(site, _)| !is_usual(site));
             let values = sites.flat_map(|(site, value)| self.without_value(program, site, value));
             all.extend(values.take(MOST_CONTROLS));
         }
@@ -58,8 +65,11 @@ impl Knowledge {
         let (step, place) = (&program.0[site[0]], site[1]);
         let parameters = self.parameters_of(step, &[]).unwrap_or_default();
         let parameter = parameter::at(&parameters, place);
-        let is_optional = parameter
-            .is_none_or(|one| one.optional && !one.rest || self.is_often_omitted(step, place, one));
+        let is_optional = parameter.is_none_or(|one| {
+            one.optional && !one.rest
+                || one.may_lack && !one.declared
+                || self.is_often_omitted(step, place, one)
+        });
         let is_option = is_optional && (place > 0 || value.kind() == "object") && step.is_call();
         let mut all = Vec::new();
         match value {

@@ -5,9 +5,10 @@
 
 use std::rc::Rc;
 
-use super::builtins::MAKERS;
+use super::builtins::{self, MAKERS};
 use super::evidence::{Evidence, Slot};
 use super::generate::{FUNCTIONS, KEYS};
+use super::hints::KINDS;
 use super::knowledge::Knowledge;
 use super::parameter::{self, Parameter};
 use super::program::{Callee, Program, Step, Then, Value};
@@ -23,6 +24,9 @@ const REPEAT: u32 = 8;
 /// For a value of another kind than its place seems to be for.
 const MISFIT: u32 = 72;
 
+/// The same where the code looks for that kind.
+const UNUSUAL: u32 = 24;
+
 fn repeats(values: &[Value]) -> u32 {
     (1..values.len()).filter(|&place| values[..place].contains(&values[place])).count() as u32
 }
@@ -37,13 +41,15 @@ impl Evidence {
             return own.min(15 + own / 8);
         }
         let is_unlike = self.is_unlike(slot, value);
-        inner.note(
-            Rule::UnlikeExamples,
-            is_unlike && !slot.is_item && !self.may_take(slot, value.kind()),
-        );
+        let is_expected = is_unlike && self.may_take(slot, value.kind());
+        inner.note(Rule::UnlikeExamples, is_unlike && !slot.is_item && !is_expected);
         inner.note(Rule::Misfit, self.is_file(slot) && matches!(value, Value::Text(_)));
         *rules = rules.and(inner);
-        own + MISFIT * u32::from(is_unlike)
+        let is_folder = slot.is_folder && matches!(value, Value::File { content: Some(_), .. });
+        rules.note(Rule::Misfit, is_folder);
+        let is_nested = slot.is_item || slot.is_field();
+        own + MISFIT * u32::from(is_nested && builtins::is_unusual(value))
+            + if is_expected { UNUSUAL } else { MISFIT * u32::from(is_unlike) }
     }
 
     fn spelling(&self, value: &Value, slot: Slot, rules: &mut Rules) -> u32 {
@@ -66,7 +72,9 @@ impl Evidence {
             Value::Text(text) => {
                 *rules = rules.and(self.lexicon.rules(text));
                 rules.note(Rule::OutOfForm, is_out_of_form(text, self.examples(slot)));
-                self.lexicon.spelling(text, self.examples(slot))
+                // The code has such a text in order to tell kinds apart.
+                let is_kind = text.starts_with("[object ") || KINDS.contains(&&**text);
+                self.lexicon.spelling(text, self.examples(slot)) + MISFIT * u32::from(is_kind)
             }
             Value::Array(items) => {
                 let is_mixed = items.iter().any(|item| item.kind() != items[0].kind());
@@ -90,7 +98,8 @@ impl Evidence {
                     _ if KEYS.contains(&key) => 0,
                     // Every object has these, so they are for a test of just that.
                     "__proto__" | "constructor" | "prototype" => 2 * MISFIT,
-                    _ if self.is_field(key) => 4,
+                    "" => 2 * MISFIT,
+                    _ if self.is_field(key) => 12,
                     _ => self.lexicon.cost(key, [].into_iter()) / 2,
                 };
                 24 + fields
@@ -106,8 +115,20 @@ impl Evidence {
                 let cost = 40 + of_part(from, None);
                 let takes =
                     MAKERS.iter().find(|(_, one, _)| one == maker).map_or("", |(.., kind)| kind);
-                let is_list = ["array", "entries", "bytes"].contains(&takes);
-                rules.note(Rule::Misfit, is_list && from.kind() != "array");
+                let are = |fits: fn(&Value) -> bool| {
+                    from.kind() == "array" && from.parts().into_iter().all(fits)
+                };
+                let fits = match takes {
+                    "entries" => are(|one| matches!(one, Value::Array(pair) if pair.len() == 2)),
+                    "bytes" => {
+                        are(|one| one.as_number().is_some_and(|one| one == f64::from(one as u8)))
+                    }
+                    "array" => are(|_| true),
+                    "string" => from.kind() == "string" || are(|one| one.kind() == "number"),
+                    "null" => ["null", "object"].contains(&from.sort()),
+                    _ => true,
+                };
+                rules.note(Rule::Misfit, !fits);
                 cost
             }
             Value::Spy { arity, then } => {
@@ -291,12 +312,19 @@ impl Knowledge {
             }
             Some(value) => value,
         };
+        // What only the function itself passes, such as a depth, comes after what examples do.
+        let most = step.target().and_then(|one| self.evidence.most.get(&one));
+        all.rules.note(
+            Rule::Misfit,
+            most.is_some_and(|most| place > *most || place == *most && !parameter.optional)
+                && !is_declared
+                && target.is_some_and(|one| one.calls_itself),
+        );
         let stand_in = like(value, kinds);
         let (plain, ty) = (stand_in.as_ref().unwrap_or(value), &parameter.ty);
         let is_instance =
             matches!(value, Value::Var(at) if kinds.get(*at).is_some_and(|one| one == "instance"));
-        let is_shown =
-            !is_declared && self.evidence.shown(slot).iter().any(|one| one.kind() == plain.kind());
+        let is_shown = !is_declared && self.evidence.shows_kind(slot, plain.kind());
         let fits = match value {
             Value::Done => {
                 place + 1 == given.len() && parameter.may_end() && self.types.allows(ty, plain)
@@ -312,7 +340,14 @@ impl Knowledge {
         all.wrong += u32::from(!fits || is_no_amount);
         let is_too_grand =
             is_instance && self.types.wants_data(ty) && !self.evidence.may_take(slot, "object");
-        all.rules.note(Rule::Misfit, is_mute || is_too_grand);
+        // Of a record that no example shows, the body reads certain fields, and this has none of them.
+        let is_unread = !is_declared
+            && !parameter.optional
+            && self.evidence.shown(slot).is_empty()
+            && matches!((ty, value), (Type::Record(read), Value::Object(given))
+                if !read.is_empty() && !given.is_empty()
+                    && given.iter().all(|(key, _)| read.iter().all(|(name, ..)| name != key)));
+        all.rules.note(Rule::Misfit, is_mute || is_too_grand || is_unread);
         let is_second_best =
             parameter.usual().is_some_and(|usual| !self.types.allows(usual, plain));
         all.cost += MISFIT * u32::from(!fits) + 24 * u32::from(is_second_best && !is_shown);

@@ -136,6 +136,7 @@ impl Probe<'_> {
         let untyped = Vec::from_iter(refused.filter_map(|(_, one)| one.last().target()));
         let is_typed = |one: &Program| {
             one.0.iter().filter_map(Step::target).all(|one| !untyped.contains(&one))
+                && (self.js.package.style.typescript || !self.known.examples.contains(one))
         };
         Ok((first..).zip(programs).map(|(at, one)| lines.contains(&at) && is_typed(one)).collect())
     }

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-use super::parameter::Parameter;
+use super::parameter::{Parameter, names_a_folder};
 use super::program::{Access, Callee, Step, Text, Value};
 use super::types::Type;
-use crate::probe::text::{Format, Lexicon};
+use crate::probe::text::{Format, Lexicon, is_out_of_form};
 
 /// How many values are kept for a slot.
 const MOST_KEPT: usize = 24;
@@ -21,9 +21,16 @@ pub struct Slot {
     /// Whether its name says enough for what suits others of that name to suit it.
     is_shared: bool,
     pub is_item: bool,
+    pub is_folder: bool,
     format: Option<&'static Format>,
     /// For a field, the one kind that its name calls for, if any.
     kind: Option<&'static str>,
+}
+
+/// As in `parse('<your text>')`, where the docs leave the value to the reader.
+pub fn is_placeholder(text: &str) -> bool {
+    let inner = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or("");
+    inner.contains(' ') && inner.chars().all(|one| one.is_alphabetic() || one == ' ')
 }
 
 fn hash(key: impl Hash) -> u64 {
@@ -47,6 +54,7 @@ impl Slot {
             name: hash(name),
             is_shared: name.len() > 2,
             is_item: false,
+            is_folder: parameter.is_some_and(|one| one.is_folder),
             format: parameter.and_then(|one| one.format),
             kind: None,
         }
@@ -61,7 +69,8 @@ impl Slot {
             Type::Function => Some("function"),
             _ => format.map(|_| "string"),
         };
-        Self { own: name, name, is_shared: true, is_item: false, format, kind }
+        let is_folder = names_a_folder(key);
+        Self { own: name, name, is_shared: true, is_item: false, is_folder, format, kind }
     }
 
     pub fn is_field(self) -> bool {
@@ -121,14 +130,20 @@ pub struct Evidence {
     shown: Values,
     worked: Values,
     readings: HashMap<u64, Reading>,
-    /// By function, the fewest arguments that an example gives it.
+    /// The slots that have been shown a text, each with whether any was of the format of its name.
+    has_format: HashMap<u64, bool>,
+    /// By function, the fewest arguments that an example gives it, and the most.
     pub fewest: HashMap<usize, usize>,
+    pub most: HashMap<usize, usize>,
 }
 
 impl Evidence {
     /// Takes a text that the package may be meant to read.
     pub fn note_text(&mut self, text: &str) {
-        if (1..=LONGEST_TEXT).contains(&text.len()) && self.lexicon.note_text(text) {
+        if (1..=LONGEST_TEXT).contains(&text.len())
+            && !is_placeholder(text)
+            && self.lexicon.note_text(text)
+        {
             self.texts.push(text.into());
         }
     }
@@ -172,7 +187,12 @@ impl Evidence {
         for (slot, one) in self.slots(slot, value) {
             self.shown.add(slot, &one);
             match one {
-                Value::Text(text) => _ = self.lexicon.note_text(&text),
+                Value::Text(text) => {
+                    let samples = slot.format.map_or(&[][..], |format| format.samples);
+                    *self.has_format.entry(slot.own).or_default() |=
+                        !is_out_of_form(&text, samples.iter().copied());
+                    self.lexicon.note_text(&text);
+                }
                 _ if !one.parts().is_empty() => _ = self.values.insert(one),
                 _ => {}
             }
@@ -200,6 +220,11 @@ impl Evidence {
         self.shown.of(slot)
     }
 
+    /// Whether examples pass this kind there, and not only to another parameter of that name.
+    pub fn shows_kind(&self, slot: Slot, kind: &str) -> bool {
+        self.shown.0.get(&slot.own).into_iter().flatten().any(|one| one.kind() == kind)
+    }
+
     pub fn worked(&self, slot: Slot) -> &[Value] {
         self.worked.of(slot)
     }
@@ -216,6 +241,7 @@ impl Evidence {
     pub fn samples(&self, slot: Slot) -> &'static [&'static str] {
         match self.readings.get(&slot.own) {
             Some(Reading::Text(Some(format))) => format.samples,
+            _ if self.has_format.get(&slot.own) == Some(&false) => &[],
             _ => slot.format.map_or(&[], |format| format.samples),
         }
     }
@@ -229,7 +255,7 @@ impl Evidence {
     /// Whether what is known to suit the slot is all of other kinds.
     pub fn is_unlike(&self, slot: Slot, value: &Value) -> bool {
         let (shown, is_blank) = (self.shown(slot), |one: &Value| {
-            matches!(one, Value::Null | Value::Undefined | Value::Bool(false))
+            matches!(one, Value::Null | Value::Undefined)
                 || one.kind() == "result" && (!slot.is_field() || slot.kind == Some("function"))
         });
         let wanted = self.readings.get(&slot.own).map(|_| "string").or(slot.kind);

@@ -7,6 +7,7 @@ use oxc::ast::ast::{Argument, Expression, ObjectPropertyKind, Statement, UnaryOp
 use oxc::span::{GetSpan, Span};
 
 use super::builtins::{self, MAKERS};
+use super::evidence::is_placeholder;
 use super::knowledge::Knowledge;
 use super::mutate::{bounded, bounded_example};
 use super::program::{Access, Callee, Program, Step, Value};
@@ -22,12 +23,6 @@ const MOST_PROGRAMS: usize = 3000;
 
 /// A call is taken to have to do with so many before it in the same block or test.
 const NEIGHBOURS: usize = 12;
-
-/// As in `parse('<your text>')`, where the docs leave the value to the reader.
-fn is_placeholder(text: &str) -> bool {
-    let inner = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>')).unwrap_or("");
-    inner.contains(' ') && inner.chars().all(|one| one.is_alphabetic() || one == ' ')
-}
 
 /// What the blocks of one page have in common.
 #[derive(Default)]
@@ -245,7 +240,9 @@ impl<'t, 'a> Reader<'t, 'a> {
             Expression::NumericLiteral(number) => Value::number(number.value),
             Expression::StringLiteral(text) if is_placeholder(&text.value) => return None,
             Expression::StringLiteral(text) if !text.lone_surrogates => Value::text(&text.value),
-            Expression::TemplateLiteral(template) => Value::text(&template.single_quasi()?),
+            Expression::TemplateLiteral(template) => {
+                Value::text(&template.single_quasi().filter(|text| !is_placeholder(text))?)
+            }
             Expression::RegExpLiteral(pattern) => Value::code("RegExp", self.tree.text(&**pattern)),
             Expression::BigIntLiteral(number) => Value::code("BigInt", self.tree.text(&**number)),
             Expression::AwaitExpression(inner) => self.value(&inner.argument)?,
@@ -260,7 +257,12 @@ impl<'t, 'a> Reader<'t, 'a> {
                 "NaN" => Value::number(f64::NAN),
                 "Infinity" => Value::number(f64::INFINITY),
                 "cb" | "callback" | "done" => Value::Done,
-                name => self.page.variables.get(name)?.clone(),
+                known if let Some(value) = self.page.variables.get(known) => value.clone(),
+                // A function that the example declares stands for any.
+                _ => {
+                    let declared = self.tree.semantic.symbol_declaration(self.tree.symbol(name)?);
+                    declared.kind().as_function().map(|_| Value::Done)?
+                }
             },
             Expression::ArrayExpression(array) => Value::Array(
                 array

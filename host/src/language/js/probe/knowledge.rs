@@ -159,6 +159,8 @@ impl Knowledge {
     pub fn note_call(&mut self, target: usize, arguments: &[Option<Value>]) {
         let fewest = self.evidence.fewest.entry(target).or_insert(usize::MAX);
         *fewest = arguments.len().min(*fewest);
+        let most = self.evidence.most.entry(target).or_default();
+        *most = arguments.len().max(*most);
         let omitted = self.targets[target].forms[0].iter().skip(arguments.len().max(1));
         self.omissible.extend(omitted.map(|one| one.name.clone()).filter(|name| name.len() > 2));
         for (place, value) in arguments.iter().enumerate() {

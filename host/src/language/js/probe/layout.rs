@@ -81,6 +81,7 @@ impl Page<'_> {
             {
                 self.lines.push(format!("{expression};"))
             }
+            all if is_identifier(expression) => self.lines.extend_from_slice(all),
             [only]
                 if expression.len() < 70
                     && !only.contains(&format!("{expression}."))
@@ -117,7 +118,8 @@ impl Knowledge {
             taken: BTreeSet::new(),
             proofs,
             usual: contrast.usual.as_ref(),
-            may_give: program.last().target().is_some_and(|one| self.giving.contains(&one)),
+            may_give: program.last().is_call()
+                && program.last().target().is_some_and(|one| self.giving.contains(&one)),
         };
         let last = program.last();
         let done =
@@ -128,6 +130,7 @@ impl Knowledge {
             .iter()
             .map(|(place, ..)| *place)
             .chain(seen.same)
+            .chain(seen.copy.filter(|_| seen.how == How::Returned))
             .chain((0..given.len()).filter(|&place| page.is_proved_by(Subject::Given(place))))
             .filter(|_| !seen.threw && seen.how != How::Called)
             .collect();
@@ -217,6 +220,15 @@ impl Knowledge {
             });
         }
         after.extend(seen.patches.iter().flat_map(|(name, value)| value.claims(name, None)));
+        let call =
+            match seen.copy.filter(|place| watched.contains(place) && seen.how == How::Returned) {
+                Some(place) => {
+                    let copy = page.declare("copy", &call);
+                    after.insert(0, format!("assert.notStrictEqual({copy}, {});", texts[place]));
+                    copy
+                }
+                None => call,
+            };
         page.conclude(
             &call,
             seen,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Probe;
-use super::program::Program;
+use super::program::{Program, Text, Value};
 use super::survey::Definition;
 use super::target::{Member, Shape, Target};
 use crate::domain::{Function, Span};
@@ -26,6 +26,12 @@ impl Probe<'_> {
             if shape.members.iter().any(|one| is_new(one) && is_declared(one)) {
                 shape.members.retain(|one| !is_new(one) || is_declared(one));
             }
+            // An iterator's are the language's, and what the program has put in is its own.
+            let iterates = ["next", "return"].map(|key| shape.members.iter().any(|one| *one.key == *key));
+            let is_given = |key: &Text| {
+                program.has(|one| matches!(one, Value::Object(fields) if fields.iter().any(|(own, _)| own == key)))
+            };
+            shape.members.retain(|one| !is_new(one) || iterates != [true; 2] && !is_given(&one.key));
             let name = shape.name.clone();
             for member in shape.members.iter_mut().filter(|one| is_new(one)) {
                 member.target = self.adopt_method(&name, member, maker);

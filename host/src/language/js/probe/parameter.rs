@@ -23,6 +23,7 @@ pub struct Parameter {
     /// Whether the result of a function passed for it is used.
     pub wants_answer: bool,
     pub format: Option<&'static Format>,
+    pub is_folder: bool,
     amount: Option<Amount>,
 }
 
@@ -46,6 +47,10 @@ impl Amount {
 pub fn wants_answer(name: &str) -> bool {
     let names = "predicate test filter reducer map mapper comparator compare sort iteratee replacer reviver";
     ends_in(name, names)
+}
+
+pub fn names_a_folder(name: &str) -> bool {
+    ends_in(name, "dir directory dirname folder cwd")
 }
 
 /// Whether the last word of a name is one of these.
@@ -72,6 +77,7 @@ impl Parameter {
             may_lack: false,
             wants_answer: wants_answer(name),
             format: Format::named(name),
+            is_folder: names_a_folder(name),
             amount: Amount::by_name(name),
         }
     }

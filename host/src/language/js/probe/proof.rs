@@ -9,6 +9,9 @@ const HOLE: &str = "\0";
 /// How many assertions a test may have about one subject for the sake of mutants alone.
 const MOST_PROOFS: usize = 3;
 
+/// Beside a result, a longer assertion about the receiver pins its workings.
+const LONGEST_ASIDE: usize = 48;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
     Result,
@@ -114,6 +117,7 @@ impl Observation {
         let watches = !self.threw && self.how != How::Called;
         if self.threw != rival.threw
             || watches && self.same.is_some() && self.same != rival.same
+            || watches && self.copy.is_some() && self.copy == rival.same
             || self.files.iter().any(|file| !rival.files.contains(file))
             || self.patches.iter().any(|patch| !rival.patches.contains(patch))
             || self.threw && self.value.against(&rival.value, HOLE).is_some()
@@ -139,7 +143,10 @@ impl Observation {
                 (Some((_, before, now)), theirs) => (now, theirs.map_or(before, |(.., now)| now)),
                 (None, theirs) => (serde_json::from_str(after.get(place)?).ok()?, theirs?.2),
             };
-            claim(Subject::Given(place), &ours, &theirs)
+            let is_aside = place == 0 && self.value.tells() && self.same.is_none();
+            claim(Subject::Given(place), &ours, &theirs).filter(|proof| {
+                !is_aside || matches!(proof, Proof::Claim(_, text) if text.len() <= LONGEST_ASIDE)
+            })
         };
         let of_print = || match (self.printed.as_ref()?, &rival.printed) {
             ((method, ours), Some((same, theirs))) if method == same => {

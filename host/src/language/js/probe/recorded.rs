@@ -54,9 +54,16 @@ impl Probe<'_> {
         }
     }
 
-    fn arguments(&self, Call(.., given): &Call) -> Vec<Option<Value>> {
+    fn arguments(&self, target: usize, Call(.., given): &Call) -> Vec<Option<Value>> {
         let mut all = Vec::from_iter(given.iter().map(|one| self.argument(one)));
-        while all.pop_if(|last| *last == Some(Value::Undefined)).is_some() {}
+        let may_go = |place| {
+            self.known.targets[target]
+                .parameter(place)
+                .is_none_or(|one| one.optional || one.may_lack)
+        };
+        while all.last() == Some(&Some(Value::Undefined)) && may_go(all.len() - 1) {
+            all.pop();
+        }
         all
     }
 
@@ -65,7 +72,7 @@ impl Probe<'_> {
         let step = |call: &Call| {
             let number = self.target_of(call)?;
             let target = &self.known.targets[number];
-            let arguments = self.arguments(call).into_iter().collect::<Option<_>>()?;
+            let arguments = self.arguments(number, call).into_iter().collect::<Option<_>>()?;
             let (callee, receiver) = match target.kind() {
                 "method" => {
                     let (key, target) = (target.name().into(), Some(number));
@@ -93,17 +100,15 @@ impl Probe<'_> {
     pub(super) async fn replay(&mut self, recorded: &[Vec<Call>]) -> Result<Vec<Program>> {
         let lasts = recorded.iter().filter_map(|calls| {
             let last = calls.last()?;
-            Some((self.target_of(last)?, self.arguments(last), calls))
+            let target = self.target_of(last)?;
+            Some((target, self.arguments(target, last), calls))
         });
         let mut lasts = Vec::from_iter(lasts);
         // What a function hands itself, such as a depth, is no caller's to pass.
-        let mut fewest = HashMap::<_, _>::from_iter(self.known.evidence.fewest.clone());
-        for (target, given, _) in &lasts {
-            let least = fewest.entry(*target).or_insert(usize::MAX);
-            *least = given.len().min(*least);
-        }
+        let mut first = self.known.evidence.fewest.clone();
+        lasts.iter().for_each(|(target, given, _)| _ = first.entry(*target).or_insert(given.len()));
         lasts.retain(|(target, given, _)| {
-            given.len() == fewest[target] || !self.known.targets[*target].calls_itself()
+            given.len() == first[target] || !self.known.targets[*target].calls_itself
         });
         // Each function's first calls go before any other's later ones.
         let mut turns = HashMap::<usize, usize>::new();

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::builtins;
 use super::code::{self, Names};
 use super::knowledge::Knowledge;
 use super::program::{Callee, Program, Step, Then, Value};
@@ -13,6 +14,8 @@ use crate::probe::{Role, Rule, Rules, Trace};
 
 /// After so many close looks that showed nothing, a glance need not be followed by another.
 const SILENCES: u32 = 4;
+
+const PRIMITIVES: [&str; 5] = ["undefined", "null", "boolean", "number", "string"];
 
 /// The types allow it, though a function that wants a count, a size or a matrix hardly does.
 fn is_corner(value: &Value) -> bool {
@@ -42,12 +45,18 @@ impl Knowledge {
         let (reading, last) = (self.read(program, &reply.kinds), program.0.len() - 1);
         let (function, threw) = (self.subject(program, last), reply.shows(Sign::Threw));
         let is_wild = |value: &Value| {
-            value.kind() == "function"
+            matches!(value, Value::Code { class: "Object", .. })
+                || value.kind() == "function"
                 || value
                     .as_number()
                     .is_some_and(|one| !(one == 0.0 || (1e-9..1e3).contains(&one.abs())))
         };
-        let is_allowed = reading.is_typed && !program.has(is_wild);
+        // A method of nothing is the program's own mistake.
+        let is_astray = program.0.iter().any(|step| {
+            matches!(step.receiver, Value::Var(maker)
+                if reply.kinds.get(maker).is_some_and(|kind| PRIMITIVES.contains(&&**kind)))
+        });
+        let is_allowed = reading.is_typed && !program.has(is_wild) && !is_astray;
         let finding = self.suspicion(program, reply, is_allowed);
         // An error that the program brought along is no guard's.
         let is_guard = threw
@@ -55,6 +64,9 @@ impl Knowledge {
             && !program
                 .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
         let is_own_function = |value: &Value| value.kind() == "function" && *value != Value::Done;
+        // One that an earlier step hands over may only be kept for later.
+        let expects_a_call = program.has(|value| matches!(value, Value::Spy { .. }))
+            || program.last().values().into_iter().any(is_own_function);
         let rules = Rules::of([
             (
                 Rule::Unfinished,
@@ -87,7 +99,7 @@ impl Knowledge {
             (Rule::Fails, threw),
             (Rule::SideEffect, reply.shows(Sign::Printed)),
             (Rule::DullResult, reply.shows(Sign::Nan)),
-            (Rule::IdleCallback, reply.shows(Sign::Uncalled)),
+            (Rule::IdleCallback, reply.shows(Sign::Uncalled) && expects_a_call),
         ]);
         let of_text = [Rule::UnlikeExamples, Rule::MissingArgument, Rule::OutOfForm]
             .into_iter()
@@ -126,7 +138,9 @@ impl Knowledge {
         // A callback that is handed a function is meant to call it, and not only to record it.
         let plays_a_part = seen.calls.holds_function()
             && !program.has(|value| matches!(value, Value::Spy { then: Then::Next, .. }));
-        let is_table = matches!(seen.value, Seen::List(_, 25.., _)) && last.arguments.is_empty();
+        let is_pattern = matches!(&seen.value, Seen::Code(code) if code.starts_with('/'));
+        let is_table = (is_pattern || matches!(seen.value, Seen::List(_, 25.., _)))
+            && last.arguments.is_empty();
         Rules::of([
             (
                 Rule::Garbage,
@@ -139,6 +153,21 @@ impl Knowledge {
             (
                 Rule::ShowsLittle,
                 !last.is_call() && last.arguments.is_empty() && seen.value.tells_only_fields(),
+            ),
+            // Of such input, a result that cannot be said whole says nothing.
+            (
+                Rule::ShowsLittle,
+                !seen.threw
+                    && seen.same.is_none()
+                    && seen.value.literal().is_none()
+                    && seen.value.is_data()
+                    && program.has(builtins::is_unusual),
+            ),
+            // And a method that is not the package's is then that input's own.
+            (
+                Rule::WrongFunction,
+                matches!(last.callee, Callee::Member { target: None, .. })
+                    && program.has(builtins::is_unusual),
             ),
             (Rule::Hole, seen.has_hole() && !last.arguments.is_empty()),
             (Rule::Fails, seen.is_error()),
@@ -218,9 +247,9 @@ fn is_dull(seen: &Observation, last: &Step) -> bool {
         let code = seen.number().map(code::number).or_else(|| seen.literal());
         let mut given = last.arguments.iter().filter(|one| one.stands_alone());
         code.is_some_and(|code| {
-            ["''", "null", "{}"].contains(&&*code)
+            ["''", "null", "{}", "false"].contains(&&*code)
                 || given.any(|one| Names::NONE.value(one) == code)
         })
     };
-    !seen.threw && told.is_some_and(|seen| is_empty(seen) || is_echo(seen))
+    !seen.threw && seen.copy.is_none() && told.is_some_and(|seen| is_empty(seen) || is_echo(seen))
 }

@@ -8,6 +8,7 @@ use crate::language::js::syntax::{member, quote};
 /// A longer value is asserted by its telling parts.
 const LONGEST_LITERAL: usize = 260;
 const MOST_CLAIMS: usize = 4;
+const LONGEST_MESSAGE: usize = 70;
 
 /// The view of a list that holds the same items in an order that varies.
 pub const SORTED: &str = "[...$].sort()";
@@ -70,6 +71,8 @@ pub struct Observation {
     pub value: Seen,
     /// The place of the very object that it gave back.
     pub same: Option<usize>,
+    /// The place of another object that it is equal to.
+    pub copy: Option<usize>,
     /// What the recording callbacks got.
     pub calls: Seen,
     /// Each place whose value changed, before and after.
@@ -138,6 +141,10 @@ impl Seen {
     /// Whether it is an object that has no way to show itself whole.
     pub fn tells_only_fields(&self) -> bool {
         matches!(self, Self::Instance(_, _, None) | Self::Record(_, false))
+    }
+
+    pub fn is_data(&self) -> bool {
+        matches!(self, Self::List(..) | Self::Record(..) | Self::Instance(None, _, None))
     }
 
     pub fn kind(&self) -> Option<&str> {
@@ -247,11 +254,22 @@ impl Seen {
         self.literal().filter(|literal| literal.len() <= LONGEST_LITERAL)
     }
 
+    /// For a long message that goes on to dump data, a pattern for its words before that.
+    fn start(&self) -> Option<String> {
+        let Self::Text(text) = self else { return None };
+        let words = &text[..text.find(['{', '[']).filter(|_| text.len() > LONGEST_MESSAGE)?];
+        let end = words.find(|one: char| !one.is_ascii_alphanumeric() && one != ' ');
+        let words = words[..end.unwrap_or(words.len())].trim_end();
+        words.contains(' ').then(|| format!("/^{words}/"))
+    }
+
     /// What `assert.throws` is to match.
     pub fn matcher(&self) -> Option<String> {
         match self {
             Self::Error(fields) => Some(code::object(
-                fields.iter().filter_map(|(key, seen)| Some((key, seen.literal()?))),
+                fields
+                    .iter()
+                    .filter_map(|(key, seen)| Some((key, seen.start().or(seen.literal())?))),
             )),
             Self::Code(_) | Self::Text(_) => {
                 Some(format!("(reason) => reason === {}", self.literal()?))
@@ -416,9 +434,11 @@ impl Observation {
     }
 
     /// Whether the test of one would pass for the other, however each got there.
-    pub fn asserts_the_same(&self, other: &Self) -> bool {
-        let ends =
-            |of: &Self| Vec::from_iter(of.changes.iter().map(|(at, _, now)| (*at, now.clone())));
+    pub fn asserts_the_same(&self, other: &Self, but_for_receiver: bool) -> bool {
+        let ends = |of: &Self| {
+            let told = of.changes.iter().filter(|(at, ..)| *at > 0 || !but_for_receiver);
+            Vec::from_iter(told.map(|(at, _, now)| (*at, now.clone())))
+        };
         (self.how, self.threw, &self.value, self.same, &self.calls, &self.files, &self.printed)
             == (
                 other.how,
@@ -431,6 +451,16 @@ impl Observation {
             )
             && self.patches == other.patches
             && ends(self) == ends(other)
+    }
+
+    /// Whether its result cannot be said whole, and what can be said holds of the other's too.
+    pub fn misses_the_difference(&self, other: &Self) -> bool {
+        !self.threw
+            && self.value.tells()
+            && self.same.is_none()
+            && self.value.short_literal().is_none()
+            && self.value.all_claims("", None) == other.value.all_claims("", None)
+            && (&self.calls, &self.files) == (&other.calls, &other.files)
     }
 
     /// Whether the callback that is waited for was told of an error.

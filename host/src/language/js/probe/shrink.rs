@@ -18,6 +18,44 @@ const MOST_QUESTIONS: usize = 24;
 /// Of the values that are known to suit a place, so many are tried there.
 const MOST_SUGGESTIONS: usize = 4;
 
+/// A list or a record with one part less or one plain key more, and each of its parts alone.
+fn smaller(value: &Value) -> Vec<Value> {
+    fn less<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
+        (0..items.len()).map(|gone| [&items[..gone], &items[gone + 1..]].concat())
+    }
+    let mut all = Vec::from_iter(value.parts().into_iter().cloned());
+    match value {
+        Value::Array(items) => all.extend(less(items).map(Value::Array)),
+        Value::Object(fields) => {
+            let free = KEYS.into_iter().find(|key| fields.iter().all(|(used, _)| **used != **key));
+            let renamed = (0..fields.len()).filter_map(|place| {
+                let mut fields = fields.clone();
+                fields[place].0 = free?.into();
+                Some(fields)
+            });
+            all.extend(less(fields).chain(renamed).map(Value::Object))
+        }
+        _ => {}
+    }
+    all
+}
+
+/// Where two arguments have one shape, each with the same change in both.
+fn smaller_in_step(program: &Program) -> Vec<Program> {
+    let (sites, mut all) = (program.sites(), Vec::new());
+    for (site, value) in sites.iter().filter(|(site, one)| site[1] == 0 && !one.parts().is_empty())
+    {
+        let twin = [&[site[0], 1], &site[2..]].concat();
+        if let Some((_, other)) = sites.iter().find(|(at, _)| *at == twin)
+            && (other.sort(), other.parts().len()) == (value.sort(), value.parts().len())
+        {
+            let both = smaller(value).into_iter().zip(smaller(other));
+            all.extend(both.map(|(one, next)| program.with(site, one).with(&twin, next)));
+        }
+    }
+    all
+}
+
 impl Knowledge {
     fn suggestions(&self, slot: Slot) -> Vec<Value> {
         let samples = self.evidence.samples(slot).iter().map(|one| Value::text(one));
@@ -193,9 +231,6 @@ impl Knowledge {
     }
 
     fn plainer(&self, value: &Value, slot: Slot) -> Vec<Value> {
-        fn less<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
-            (0..items.len()).map(|gone| [&items[..gone], &items[gone + 1..]].concat())
-        }
         let counting = |length: usize| {
             Value::Array((1..=length).map(|number| Value::number(number as f64)).collect())
         };
@@ -216,19 +251,9 @@ impl Knowledge {
                 others.extend(texts.iter().map(|one| Value::text(one)).chain([counting(3)]));
                 others.extend(text.parse().map(Value::number));
             }
-            Value::Array(items) => {
-                others.extend(less(items).map(Value::Array).chain([items.len(), 3].map(counting)))
-            }
-            Value::Object(fields) => {
-                let free =
-                    KEYS.into_iter().find(|key| fields.iter().all(|(used, _)| **used != **key));
-                let renamed = (0..fields.len()).filter_map(|place| {
-                    let mut fields = fields.clone();
-                    fields[place].0 = free?.into();
-                    Some(fields)
-                });
-                let usual = vec![("name".into(), Value::text(WORDS[0]))];
-                others.extend(less(fields).chain(renamed).chain([usual]).map(Value::Object))
+            Value::Array(items) => others.extend([items.len(), 3].map(counting)),
+            Value::Object(_) => {
+                others.push(Value::Object(vec![("name".into(), Value::text(WORDS[0]))]))
             }
             Value::File { name, content: Some(_) } => others
                 .extend([None, Some(WORDS[0].into())].map(|content| Value::File { name, content })),
@@ -253,7 +278,7 @@ impl Knowledge {
             }
             _ => {}
         }
-        others.extend(value.parts().into_iter().cloned());
+        others.extend(smaller(value));
         let cost = |value: &Value| self.evidence.cost(value, slot, &mut Rules::default());
         let (own, mut rules) = (cost(value), Rules::default());
         self.evidence.cost(value, slot, &mut rules);
@@ -271,7 +296,7 @@ impl Knowledge {
     }
 
     pub fn simpler(&self, program: &Program, values_too: bool) -> Vec<Program> {
-        let (mut all, last) = (Vec::new(), program.0.len() - 1);
+        let (mut all, last) = (smaller_in_step(program), program.0.len() - 1);
         for (number, step) in program.0.iter().enumerate() {
             if number == last && last > 0 {
                 all.push(Program(program.0[..last].to_vec()));
@@ -300,7 +325,7 @@ impl Knowledge {
         for (site, value) in program.sites() {
             let slot = self.slot_at(program, &site);
             let mut others = match value {
-                Value::Object(_) | Value::Var(_) => self.plainer(value, slot),
+                Value::Object(_) | Value::Array(_) | Value::Var(_) => self.plainer(value, slot),
                 _ if values_too => self.plainer(value, slot),
                 _ => continue,
             };

@@ -189,6 +189,9 @@ impl Survey {
                     evidence.lexicon.note_text(&text.value);
                 }
             }
+            AstKind::StaticMemberExpression(read) if read.property.name == "constructor" => {
+                evidence.note_test(name_of(&read.object), "")
+            }
             AstKind::StaticMemberExpression(read) => evidence.note_field(&read.property.name),
             AstKind::BindingProperty(field) => {
                 field.key.static_name().iter().for_each(|key| evidence.note_field(key))

@@ -43,7 +43,7 @@ impl Knowledge {
         };
         let is_only_result = seen.how == How::Returned
             && !seen.threw
-            && seen.same.is_none()
+            && seen.same.or(seen.copy).is_none()
             && seen.changes.is_empty()
             && seen.patches.is_empty()
             && seen.printed.is_none()

@@ -31,6 +31,7 @@ pub struct Target {
     pub returns: Type,
     /// Whether it reads `arguments`.
     pub variadic: bool,
+    pub calls_itself: bool,
     pub constants: Vec<Value>,
     /// The names of the properties that it reads.
     pub keys: Vec<Text>,
@@ -145,6 +146,9 @@ impl Target {
         for first in forms.iter_mut().filter_map(|form| form.first_mut()) {
             first.format = first.format.or(Format::taken_by(name));
         }
+        let (head, rest) = body.split_once('(').unwrap_or_default();
+        let own = head.split_whitespace().last().filter(|_| head.contains("function "));
+        let own = own.filter(|own| *own != "function");
         Self {
             function: function.clone().into(),
             role,
@@ -157,6 +161,7 @@ impl Target {
                 _ => Type::Any,
             },
             variadic: body.contains("arguments"),
+            calls_itself: rest.contains(&format!("{}(", own.unwrap_or(name))),
             constants,
             hooks: keys.intersection(&called).cloned().collect(),
             keys: keys.into_iter().collect(),
@@ -179,13 +184,6 @@ impl Target {
     /// Whether it is the method `wrap(value).name(…)` for the other's `name(value, …)`.
     pub fn wraps(&self, other: &Self) -> bool {
         !self.is_free() && other.is_free() && other.name() == self.name()
-    }
-
-    pub fn calls_itself(&self) -> bool {
-        let body = self.function.body.as_deref().unwrap_or("");
-        let (head, rest) = body.split_once('(').unwrap_or_default();
-        let own = head.split_whitespace().last().filter(|name| *name != "function");
-        rest.contains(&format!("{}(", own.unwrap_or(self.name())))
     }
 
     pub fn parameter_names(&self) -> Vec<String> {

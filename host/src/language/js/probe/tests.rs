@@ -84,7 +84,8 @@ fn each_rule_applies_to_its_case_and_to_no_other() {
         (usual, json!({ "signs": ["threw"] }), Some(Rule::Fails)),
         (usual, json!({ "signs": ["printed"] }), Some(Rule::SideEffect)),
         (usual, json!({ "value": { "text": "apple" } }), Some(Rule::DullResult)),
-        (usual, json!({ "signs": ["uncalled"] }), Some(Rule::IdleCallback)),
+        ("mix('apple', 2, () => 1)", json!({ "signs": ["uncalled"] }), Some(Rule::IdleCallback)),
+        ("mix('applple', 2)", nothing.clone(), Some(Rule::StrangeText)),
     ] {
         let trace = known.judge(&known.programs_in(code, 0)[0], &reply(told.clone()), &[]);
         assert_eq!(trace.rules.iter().next(), expected, "{code} {told}");
@@ -102,6 +103,33 @@ fn a_value_is_unlike_the_examples_unless_the_code_looks_for_its_kind() {
     assert_eq!(rules(&known), Rules::only(Rule::UnlikeExamples));
     known.evidence.note_test("input", "number");
     assert_eq!(rules(&known), Rules::default());
+}
+
+#[test]
+fn a_text_out_of_form_costs_more_unless_it_is_refused() {
+    let mut known = knowing("function mix(input) { return input; }");
+    known.study(&[vec!["mix('1.2.3'); mix('<your text>')".into()]]);
+    let is_out = |code, told| {
+        known.judge(&known.programs_in(code, 0)[0], &reply(told), &[]).rules.has(Rule::OutOfForm)
+    };
+    assert!(is_out("mix('apple')", json!({})));
+    assert!(!is_out("mix('4.5.6')", json!({})));
+    assert!(!is_out("mix('apple')", json!({ "signs": ["threw"] })));
+    assert_eq!(known.examples.len(), 1);
+}
+
+#[test]
+fn two_arguments_of_one_shape_shrink_in_step() {
+    let known = knowing("function mix(a, b) { return a === b; }");
+    let [big, small] = ["mix([{ x: /a/ }], [{ x: /b/ }])", "mix([/a/], [/b/])"]
+        .map(|code| known.programs_in(code, 0).remove(0));
+    assert!(known.simpler(&big, false).contains(&small));
+}
+
+#[test]
+fn a_title_shows_a_text_with_no_escapes_of_its_own() {
+    let code = Names::NONE.value(&Value::Array(vec![Value::text("it's\\\n"), Value::text("\t")]));
+    assert_eq!(title::short(code, 40).unwrap(), r#"["it's\↵", "\t"]"#);
 }
 
 #[test]

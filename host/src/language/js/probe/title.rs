@@ -6,6 +6,7 @@ use super::knowledge::Knowledge;
 use super::program::{Access, Callee, Program, Value};
 use super::seen::{How, Observation, SORTED, Seen};
 use crate::domain::text::{clip, count};
+use crate::language::js::syntax::quote;
 use crate::probe::title::{a, list, verb};
 
 /// A value that is longer than its room is described, not written out. A title gives its values
@@ -14,16 +15,34 @@ const ROOMS: [usize; 3] = [90, 56, BRIEF];
 pub const BRIEF: usize = 32;
 const LONGEST_TITLE: usize = 128;
 
+/// What a look-up gives where nothing has been stored.
+const MISSES: [&str; 4] = ["false", "undefined", "null", "-1"];
+
 /// For a title that another test has too.
 const WIDEST_ROOM: usize = 160;
 
-/// Double quotes need no escaping in a title.
+/// Code with its texts as they are, in double quotes, since the title will be escaped once more.
+fn unescaped(code: &str) -> String {
+    let (mut plain, mut symbols, mut quote) = (String::new(), code.chars(), None);
+    while let Some(symbol) = symbols.next() {
+        match (symbol, quote) {
+            ('\'' | '"', None) => (quote = Some(symbol), plain.push('"')).0,
+            _ if Some(symbol) == quote => (quote = None, plain.push('"')).0,
+            ('\\', Some(_)) => match symbols.next() {
+                Some('n') => plain.push('↵'),
+                Some(mark @ ('\\' | '\'' | '"')) => plain.push(mark),
+                other => plain.extend([symbol].into_iter().chain(other)),
+            },
+            _ => plain.push(symbol),
+        }
+    }
+    plain
+}
+
 pub fn short(code: String, room: usize) -> Option<String> {
     let is_plain =
         !code.contains("(folder") && !code.contains("calls.push") && !code.contains('\n');
-    let spoken =
-        if code.contains('"') || code.contains("\\'") { code } else { code.replace('\'', "\"") };
-    Some(spoken).filter(|code| code.chars().count() <= room && is_plain)
+    Some(unescaped(&code)).filter(|code| code.chars().count() <= room && is_plain)
 }
 
 fn noun(object: &Seen) -> String {
@@ -34,7 +53,11 @@ fn noun(object: &Seen) -> String {
 /// Up to where a message begins to quote its input or to explain.
 fn gist(message: &str) -> Option<String> {
     let line = message.lines().next()?;
-    let end = if line.len() <= 60 { None } else { line.find([':', ',', '.', ';', '(']) };
+    let end = if line.len() <= 60 {
+        None
+    } else {
+        [": ", ", ", ". ", "; ", " (", " - "].iter().filter_map(|mark| line.find(mark)).min()
+    };
     let gist = line[..end.unwrap_or(line.len())].trim_end_matches(['.', ' ']);
     (gist.contains(' ') || gist == line)
         .then(|| format!("\"{}\"", clip(&gist.replace('"', "'"), 60)))
@@ -67,6 +90,9 @@ fn exactly(seen: &Seen, room: usize) -> Option<String> {
                 Some(method) => format!("{noun} whose {method} is {view}"),
                 None if form == SORTED => format!("{view} in some order"),
                 None if form == "String($)" => format!("{noun} that prints as {view}"),
+                None if form == "[...$]" && view == "[]" => {
+                    format!("an empty {}", noun.split_once(' ')?.1)
+                }
                 None if form == "[...$]" => format!("{noun} of {view}"),
                 None => view,
             })
@@ -83,7 +109,10 @@ fn exactly(seen: &Seen, room: usize) -> Option<String> {
 
 pub fn result(seen: &Seen, room: usize) -> String {
     exactly(seen, room).unwrap_or_else(|| match seen {
-        Seen::Text(text) => format!("\"{}\"", clip(&text.escape_debug().to_string(), room)),
+        Seen::Text(text) if text.trim().contains('\n') => {
+            count(text.trim().lines().count(), "line")
+        }
+        Seen::Text(text) => unescaped(&quote(&clip(text, room))),
         Seen::Date(..) => "a Date".into(),
         Seen::Type(kind) => a(kind),
         Seen::List(_, length, _) => count(*length, "item"),
@@ -126,7 +155,7 @@ impl Knowledge {
             contrast.remark.as_ref().filter(|_| contrast.condition.is_none() && is_coarse);
         let remarked = remarked.map(|remark| format!("{best} ({remark})"));
         let remarked = remarked.filter(|title| title.len() <= LONGEST_TITLE + BRIEF);
-        let literal = Contrast { condition: None, ..contrast.clone() };
+        let literal = Contrast { condition: None, starts_as_usual: false, ..contrast.clone() };
         remarked.into_iter().chain([best, title(&literal, WIDEST_ROOM)]).collect()
     }
 }
@@ -210,7 +239,10 @@ impl Speaker<'_> {
         if let Some((name, _)) = seen.patches.first() {
             return Some(format!("sets {name}"));
         }
-        match &seen.files[..] {
+        // A folder that is left beside other changes is not the point.
+        let mut files = seen.files.clone();
+        files.retain(|(_, now)| seen.files.len() == 1 || !matches!(now, Some(Seen::Type(_))));
+        match &files[..] {
             [] if seen.value.tells() && seen.same.is_none() && seen.how != How::Called => {
                 return None;
             }
@@ -238,6 +270,12 @@ impl Speaker<'_> {
                 let changed = if *place == 0 { "itself" } else { "its argument" };
                 match after.difference(before).filter(|_| after.short_literal().is_none()) {
                     Some((path, now)) => format!("sets {path} to {}", result(now, room)),
+                    None if *place == 0
+                        && exactly(after, room).is_none()
+                        && self.verb().is_some() =>
+                    {
+                        format!("{} {}", self.verb()?, self.inputs())
+                    }
                     None => format!("changes {changed} to {}", result(after, room)),
                 }
             }
@@ -278,6 +316,7 @@ impl Speaker<'_> {
             }
             _ if seen.same == Some(0) => "itself".into(),
             _ if seen.same.is_some() => "its argument as it is".into(),
+            _ if seen.copy.is_some() && seen.how == How::Returned => "a copy".into(),
             _ if let Some(name) = self.contrast.condition.as_ref().and(self.echoed()) => name,
             value
                 if let Some((path, now)) = usual.and_then(|usual| value.difference(usual))
@@ -301,8 +340,11 @@ impl Speaker<'_> {
 
     /// Such as `"a" and 2 with { strict: true }`.
     fn inputs(&self) -> String {
+        let is_told = matches!(self.seen.calls, Seen::List(_, 1.., _)) && !self.seen.value.tells();
+        let is_said =
+            |one: &Value| *one == Value::Done || is_told && matches!(one, Value::Spy { .. });
         let mut given =
-            Vec::from_iter(self.program.last().arguments.iter().filter(|one| **one != Value::Done));
+            Vec::from_iter(self.program.last().arguments.iter().filter(|one| !is_said(one)));
         let is_options = |last: &mut &Value| matches!(last, Value::Object(fields) if fields.iter().all(|(key, _)| self.known.evidence.is_field(key)));
         let options = if given.len() > 1 && !matches!(given[0], Value::Object(_)) {
             given.pop_if(is_options)
@@ -325,7 +367,21 @@ impl Speaker<'_> {
         {
             maker = &program.0[*step].receiver;
         }
+        let is_bare = effects.is_empty() && last.arguments.is_empty();
+        let is_miss = effects.is_empty()
+            && !last.arguments.is_empty()
+            && last.callee != Callee::Invoke
+            && matches!(&self.seen.value, Seen::Code(code) if MISSES.contains(&&**code));
         let on = match maker {
+            Value::Var(0)
+                if is_miss
+                    && (self.contrast.starts_as_usual || program.0[0].arguments.is_empty()) =>
+            {
+                " on a new instance".into()
+            }
+            Value::Var(0) if self.contrast.starts_as_usual && last.callee != Callee::Invoke => {
+                if is_bare { " by default" } else { "" }.into()
+            }
             // An object that only holds another says nothing more than that one.
             Value::Var(step)
                 if let [Value::Object(fields)] = &program.0[*step].arguments[..]
@@ -345,9 +401,7 @@ impl Speaker<'_> {
             {
                 format!(" on {}", self.steps[*step])
             }
-            Value::Var(_) if effects.is_empty() && last.arguments.is_empty() => {
-                " by default".into()
-            }
+            Value::Var(_) if is_bare => " by default".into(),
             _ => String::new(),
         };
         let after = list(&effects[effects.len().saturating_sub(2)..]);
@@ -380,13 +434,16 @@ impl Speaker<'_> {
             _ if self.contrast.step.is_some()
                 || last.target().is_none() && last.callee != Callee::Invoke =>
             {
-                format!("{} {outcome}{context}", self.steps[number])
+                let owner = if last.is_call() { "" } else { "its " };
+                format!("{owner}{} {outcome}{context}", self.steps[number])
             }
             (.., Some(condition)) => format!("{outcome} when {condition}"),
             (_, [], _) if last.receiver == Value::Undefined && context.is_empty() => {
                 format!("{outcome} when given no arguments")
             }
-            _ if inputs.is_empty() => outcome + &context,
+            _ if inputs.is_empty() || outcome.ends_with(&format!("s {inputs}")) => {
+                outcome + &context
+            }
             _ => format!("{outcome} for {inputs}{context}"),
         }
     }

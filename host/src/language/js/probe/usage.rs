@@ -80,6 +80,9 @@ pub fn note(tree: &Tree, parameter: &mut Parameter) {
             {
                 used_as = Some(Type::Function);
             }
+            AstKind::StaticMemberExpression(read) if read.property.name == "constructor" => {
+                is_tested = true
+            }
             AstKind::StaticMemberExpression(read) => {
                 let call = tree.parent(read.node_id()).as_call_expression();
                 let is_called = call.is_some_and(|call| call.callee.span() == read.span);
