@@ -78,7 +78,9 @@ function kindOf(prototype) {
 /** @type {(value: any, depth: number) => boolean} Whether JSON holds all of it. */
 function isJson(value, depth) {
   if (typeof value !== 'object' || value === null)
-    return typeof value === 'number' ? Number.isFinite(value) : /^(str|bool|obj)/.test(typeof value);
+    return typeof value === 'number'
+      ? Number.isFinite(value)
+      : /^(str|bool|obj)/.test(typeof value);
   const isPlain = [null, Object.prototype, Array.prototype].includes(Object.getPrototypeOf(value));
   return isPlain && depth > 0 && Object.values(value).every((one) => isJson(one, depth - 1));
 }

@@ -137,11 +137,17 @@ async function execute(program, known, closely) {
   if (waits !== null || (mayWait && result === undefined)) hits.push(...goals.take());
   if (waits !== null) [seenCalls, afterwards] = [describe(calls), snapshot()];
   const same = Object(got.value) === got.value ? given.indexOf(got.value) : -1;
-  const copy = same < 0 && given.length === 2 && steps.length === 1 ? before.indexOf(JSON.stringify(value), 1) : -1;
+  const copy =
+    same < 0 && given.length === 2 && steps.length === 1
+      ? before.indexOf(JSON.stringify(value), 1)
+      : -1;
   // Beside a result, what is done to a record is the package's own affair, unless the result only
   // says whether that was done to the first argument.
   const isIncidental = (/** @type {number} */ place) =>
-    place > Number(typeof got.value === 'boolean') && same < 0 && got.value !== undefined && afterwards[place].startsWith('{"record');
+    place > Number(typeof got.value === 'boolean') &&
+    same < 0 &&
+    got.value !== undefined &&
+    afterwards[place].startsWith('{"record');
   const changes = afterwards.flatMap((after, place) =>
     after === before[place] || isIncidental(place)
       ? []
