@@ -55,8 +55,8 @@ pub struct Clock {
     reserve: Duration,
     /// What checking the tests that the suite has already will take on top of that.
     owed: Duration,
-    /// What compiling tests will take, where they are in several Go packages.
-    builds: Duration,
+    /// How many Go packages have tests to compile.
+    packages: u32,
     started: Cell<Instant>,
     pub stop: Cell<Option<Stop>>,
     work: Cell<Used>,
@@ -69,7 +69,7 @@ impl Clock {
             limit,
             reserve,
             owed: Duration::ZERO,
-            builds: Duration::ZERO,
+            packages: 0,
             started: Cell::new(Instant::now()),
             stop: Cell::new(None),
             work: Cell::default(),
@@ -129,16 +129,17 @@ impl Clock {
 
     /// Keeps back the time for compiling tests in so many packages. The usual reserve is for one.
     pub fn expect_builds(&mut self, packages: usize) {
-        self.builds = BUILD * packages.saturating_sub(1) as u32;
+        self.packages = packages as u32;
     }
 
-    /// For the probe's tests: what is left, and on a first run enough to get a suite at all.
+    /// For the probe's tests: what is left, and on a first run enough to get a suite at all. Tests
+    /// that are compiled have no limit: one build holds them all, so to cut it short loses them all.
     pub fn for_checking(&self, usual: Duration) -> Option<Duration> {
-        let left = self.whole_left()?;
+        let left = self.whole_left().filter(|_| self.packages == 0)?;
         Some(if self.owed.is_zero() {
-            left.max(Duration::from_secs(6) + 3 * (usual + self.builds))
+            left.max(Duration::from_secs(6) + 3 * usual)
         } else {
-            left.saturating_sub(self.owed / 2).max(self.for_ending(0.0)? + 3 * usual + self.builds)
+            left.saturating_sub(self.owed / 2).max(self.for_ending(0.0)? + 3 * usual)
         })
     }
 
@@ -155,9 +156,9 @@ impl Clock {
 
     /// What the loop may use. The rest is for checking and writing the suite.
     pub fn left(&self) -> Option<Duration> {
+        let builds = BUILD * self.packages.saturating_sub(1);
         let reserve = |limit: Duration| {
-            ((limit / 5).min(self.reserve) + self.builds.min(limit / 4) + self.owed)
-                .min(limit * 4 / 5)
+            ((limit / 5).min(self.reserve) + builds.min(limit / 4) + self.owed).min(limit * 4 / 5)
         };
         self.limit
             .map(|limit| (limit - reserve(limit)).saturating_sub(self.started.get().elapsed()))
@@ -201,13 +202,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_further_package_to_compile_has_time_kept_for_it() {
+    fn tests_to_compile_have_time_kept_for_them_and_are_never_cut_short() {
         let times = |packages| {
             let mut clock = Clock::start(Some(Duration::from_secs(20)), true);
             clock.expect_builds(packages);
-            [clock.left(), clock.for_checking(Duration::ZERO)].map(|time| time.unwrap().as_secs())
+            [clock.left(), clock.for_checking(Duration::ZERO)]
+                .map(|time| time.map(|time| time.as_secs()))
         };
-        assert_eq!([1, 2, 11].map(times), [[15, 19], [12, 19], [10, 96]]);
+        assert_eq!(times(0), [Some(15), Some(19)]);
+        assert_eq!([1, 2, 11].map(times), [15, 12, 10].map(|left| [Some(left), None]));
     }
 
     #[test]
