@@ -142,7 +142,13 @@ async fn run(setup: &Setup, progress: &Progress, interrupt: &CancellationToken) 
                 conduct(setup, probes.then(|| js.probe(roles, lanes)), progress, interrupt).await
             }
             Language::Go(go) => {
-                conduct(setup, probes.then(|| go.probe(roles, progress)), progress, interrupt).await
+                conduct(
+                    setup,
+                    probes.then(|| go.probe(roles, lanes, progress)),
+                    progress,
+                    interrupt,
+                )
+                .await
             }
         }
     };
