@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testwright/trace"
@@ -96,7 +97,7 @@ func (b *builder) value(wanted reflect.Type) reflect.Value {
 	case 'c':
 		callee := reflect.ValueOf(Package.Callees[whole(text)])
 		made := succeed(call(callee, b.arguments(callee.Type(), nil)), 1)[0]
-		if (made.Kind() == reflect.Pointer || made.Kind() == reflect.Interface) && made.IsNil() {
+		if slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Slice}, made.Kind()) && made.IsNil() {
 			panic(unbuilt{})
 		}
 		return variable(adapt(made, wanted))

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"testing"
 )
 
 // getters are the names of methods that say what is stored under a key.
@@ -48,6 +49,9 @@ func (o *observer) effects(arguments []argument, values []reflect.Value, isMute 
 		switch kind := one.value.Kind(); {
 		case kind == reflect.String:
 			hasFile = hasFile || o.file(one)
+		case one.held().IsValid() && one.held().Type() == reflect.TypeFor[*testing.T]() && !one.held().IsNil():
+			hasFailed := one.held().Interface().(*testing.T).Failed()
+			hasChanged = o.exact("$.Failed()", reflect.ValueOf(hasFailed), false, primary) && hasFailed || hasChanged
 		case len(values) > 0 && isSame(values[0], one.value):
 			// The checks of the result say it all.
 		case fingerprint(one.value) != one.print:

@@ -57,7 +57,9 @@ func serve[Request any](answer func(*Request)) {
 // reply is all that a guest can say. Each kind of request uses a part of it.
 type reply struct {
 	// Hits has a counter, its count, the next counter, and so on.
-	Hits     []uint32 `json:"hits,omitempty"`
+	Hits []uint32 `json:"hits,omitempty"`
+	// Path has the counters that a program's last call has raised.
+	Path     []int    `json:"path,omitempty"`
 	End      string   `json:"end,omitempty"`
 	Message  string   `json:"message,omitempty"`
 	Checks   []check  `json:"checks,omitempty"`

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -135,6 +136,10 @@ func (p *printer) value(v reflect.Value, in context) string {
 		}
 		slices.Sort(parts)
 	case reflect.Struct:
+		// That its hidden fields are zero says nothing to a user.
+		if !p.private && t.NumField() > 0 && !slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported) {
+			return p.fail()
+		}
 		for i := range t.NumField() {
 			if field := t.Field(i); v.Field(i).IsZero() {
 				continue
@@ -153,11 +158,21 @@ func (p *printer) value(v reflect.Value, in context) string {
 	return p.name(t) + "{" + strings.Join(parts, ", ") + "}"
 }
 
+var units = []struct {
+	length time.Duration
+	name   string
+}{{time.Hour, "Hour"}, {time.Minute, "Minute"}, {time.Second, "Second"}, {time.Millisecond, "Millisecond"}}
+
 func (p *printer) basic(v reflect.Value, in context) string {
 	t := v.Type()
 	for _, constant := range Package.Constants {
 		if known := reflect.ValueOf(constant.Value); known.Type() == t && known.Equal(v) {
 			return constant.Name
+		}
+	}
+	for _, unit := range units {
+		if t == reflect.TypeFor[time.Duration]() && v.Int() != 0 && v.Int()%int64(unit.length) == 0 {
+			return strings.TrimPrefix(fmt.Sprintf("%d * %s.%s", v.Int()/int64(unit.length), Package.Imports["time"], unit.name), "1 * ")
 		}
 	}
 	// usual is the type that the text has where nothing says otherwise.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -25,11 +26,14 @@ const (
 // The most parts and bytes that an expected value may have.
 const (
 	mostParts = 40
-	mostBytes = 240
+	mostBytes = 360
 )
 
-// opening is how much is checked of a string that is too long.
-const opening = 14
+// mostShown is how many items are checked of a collection that no literal can say.
+const mostShown = 2
+
+// opening is the most that is checked of a string that is too long.
+const opening = 60
 
 // A check is one thing that a test could assert.
 type check struct {
@@ -51,7 +55,7 @@ func (c check) key() string { return c.Of + " " + c.Path }
 
 // isTelling is whether it expects a result that is more than nothing.
 func (c check) isTelling() bool {
-	isEmpty := slices.Contains([]string{"", "0", `""`, `"0"`, "false", "nil"}, c.Want) || strings.HasSuffix(c.Want, "{}")
+	isEmpty := slices.Contains([]string{"", "0", `""`, `"0"`, "false", "nil", "-1", `"{}"`, `"[]"`, `"null"`}, c.Want) || strings.HasSuffix(c.Want, "{}")
 	return c.Of[0] != 'a' && !isEmpty
 }
 
@@ -108,6 +112,9 @@ func (o *observer) failure(err error) {
 
 // exact adds a check of the whole value, if a short literal can say it.
 func (o *observer) exact(path string, v reflect.Value, private bool, rank int) bool {
+	if v.Kind() == reflect.Slice && v.Type().Elem() == reflect.TypeFor[byte]() && v.Len() > 0 && path[0] != '*' && isReadable(string(v.Bytes())) {
+		path, v = "string("+path+")", reflect.ValueOf(string(v.Bytes()))
+	}
 	p := printer{}
 	name := p.name(v.Type())
 	if p.failed {
@@ -119,9 +126,16 @@ func (o *observer) exact(path string, v reflect.Value, private bool, rank int) b
 	}
 	want, ok := literal(v, typed, private, mostParts)
 	o.garbled = o.garbled || strings.Contains(want, "%!")
-	if v.Kind() == reflect.String && v.Len() > mostBytes/2 && len(want) > mostBytes && !isFleeting(want) {
-		start := fmt.Sprintf(`%s.Sprintf("%%.%ds", %s)`, Package.Imports["fmt"], opening, path)
-		return o.exact(start, reflect.ValueOf(fmt.Sprintf("%.*s", opening, v.String())), private, rank)
+	if v.Type() == reflect.TypeFor[string]() && hasPath(v.String()) && filepath.Base(v.String()) == fileName && filepath.IsAbs(v.String()) {
+		return o.exact(Package.Imports["path/filepath"]+".Base("+path+")", reflect.ValueOf(fileName), false, rank)
+	}
+	if v.Type() == reflect.TypeFor[string]() && len(want) > mostBytes && !isFleeting(want) && isReadable(v.String()) {
+		start := fmt.Sprintf("%.*s", opening, v.String())
+		if end := strings.LastIndexAny(start, " \n"); end > opening/2 {
+			start = start[:end]
+		}
+		o.add(path, "prefix", name, quote(start), min(rank, secondary))
+		return true
 	}
 	if !ok || len(want) > mostBytes || isFleeting(want) {
 		return false
@@ -154,8 +168,8 @@ func (o *observer) look(path string, v reflect.Value, rank, depth int) {
 	inner := reflect.Indirect(v)
 	isComposite := inner.Kind() == reflect.Struct || inner.Kind() == reflect.Array || inner.Kind() == reflect.Interface && t.NumMethod() > 0
 	isPlain := v.Kind() != reflect.Pointer && v.Kind() != reflect.Interface && !isComposite
-	isTime := t == reflect.TypeFor[time.Duration]()
-	told := (isComposite || isTime) && o.method(path, v, "String", rank) ||
+	isBytes := (v.Kind() == reflect.Slice || v.Kind() == reflect.Array) && t.Elem() == reflect.TypeFor[byte]()
+	told := (isComposite || isBytes) && o.method(path, v, "String", rank) ||
 		o.exact(path, v, false, rank) ||
 		isPlain && o.method(path, v, "String", rank) ||
 		v.Kind() == reflect.Pointer && inner.Kind() != reflect.Struct && o.exact("*"+path, inner, false, rank)
@@ -168,17 +182,34 @@ func (o *observer) look(path string, v reflect.Value, rank, depth int) {
 	switch inner.Kind() {
 	case reflect.Struct:
 		for i := range min(inner.NumField(), 12) {
-			if field := inner.Type().Field(i); field.IsExported() {
+			if field := inner.Type().Field(i); field.Name == "HeaderMap" && t.String() == "*httptest.ResponseRecorder" {
+				// The field is deprecated.
+				o.exact(path+".Header()", inner.Field(i), false, secondary)
+			} else if field.IsExported() {
 				o.look(path+"."+field.Name, inner.Field(i), min(rank, secondary), depth+1)
 			}
 		}
 	case reflect.Slice, reflect.Array, reflect.Map, reflect.String, reflect.Chan:
 		if v.Kind() != reflect.Pointer && !told && (v.Kind() != reflect.String || !isFleeting(v.String())) {
+			// The length of a text is an accident of its wording.
+			if isBytes || v.Kind() == reflect.String {
+				rank = weak
+			}
 			if v.Kind() != reflect.Array {
 				o.add("len("+path+")", "equal", "int", strconv.Itoa(v.Len()), rank)
 			}
-			for i := 0; (v.Kind() == reflect.Slice || v.Kind() == reflect.Array) && i < min(v.Len(), 3); i++ {
+			for i := 0; (v.Kind() == reflect.Slice || v.Kind() == reflect.Array) && !isBytes && i < min(v.Len(), mostShown); i++ {
 				o.look(fmt.Sprintf("%s[%d]", path, i), v.Index(i), rank, depth+2)
+			}
+			if v.Kind() == reflect.Map && t.Key().Kind() == reflect.String && v.Len() <= mostParts {
+				keys := v.MapKeys()
+				slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+				for _, key := range keys[:min(len(keys), mostShown)] {
+					// The host gives these two marks a meaning.
+					if !strings.ContainsAny(key.String(), "$#") && !isFleeting(key.String()) {
+						o.look(fmt.Sprintf("%s[%s]", path, quote(key.String())), v.MapIndex(key), rank, depth+2)
+					}
+				}
 			}
 		}
 	case reflect.Interface:

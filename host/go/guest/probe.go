@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"testing"
 	"testwright/trace"
 	"time"
 )
@@ -48,9 +49,10 @@ func shiftAt(turn int) time.Duration {
 var shifts = []time.Duration{0, 20*365*day + 13*time.Hour + 7, 0, 400*day + 61*time.Second, 11 * time.Hour, 40 * day, 70 * 365 * day}
 
 type probing struct {
-	// These two come once, before any program.
-	Shunned []string
-	Phrases []string
+	// These three come once, before any program.
+	Patience time.Duration
+	Shunned  []string
+	Phrases  []string
 
 	Programs []string
 	// Repeats is how often each runs again. With none, its checks are only ranked.
@@ -76,6 +78,9 @@ func Probe() {
 	leaveCopy()
 	home, trace.Strict = filepath.Dir(registry), true
 	serve(func(request *probing) {
+		if request.Patience > 0 {
+			go watch(request.Patience)
+		}
 		phrases = append(phrases, request.Phrases...)
 		for _, name := range request.Shunned {
 			shunned[name] = true
@@ -108,10 +113,33 @@ func Probe() {
 func execute(program string, thorough bool) reply {
 	for noting := trace.Noting; ; trace.Noting = noting {
 		o := observer{thorough: thorough}
-		if ran := o.attempt(program); !o.spoilt {
+		if ran := o.guarded(program); !o.spoilt {
 			return ran
 		}
 	}
+}
+
+var (
+	runs       int64
+	takesTests = sync.OnceValue(func() bool { return slices.Contains(Package.Types, any((**testing.T)(nil))) })
+)
+
+// guarded outlasts a call that blocks, or that ends its goroutine as t.Fatal does.
+func (o *observer) guarded(program string) reply {
+	if runs++; fuel == usualFuel {
+		watched.Store(runs)
+		defer watched.Store(0)
+	}
+	if !takesTests() {
+		return o.attempt(program)
+	}
+	ran, done := reply{End: "unfit"}, make(chan struct{})
+	go func() {
+		defer close(done)
+		ran = o.attempt(program)
+	}()
+	<-done
+	return ran
 }
 
 // attempt makes a program's arguments, then its call.
@@ -119,11 +147,22 @@ func (o *observer) attempt(program string) (ran reply) {
 	trace.Fuel, trace.Raised, trace.Trespassed, trace.Local = fuel, false, false, false
 	b, stage := builder{rest: program}, "unbuilt"
 	hasChanged, isEcho, goroutines := false, false, runtime.NumGoroutine()
+	var prepared []uint32
+	notePath := func() {
+		if ran.Hits = hits(); prepared != nil {
+			raised(trace.Counts, func(counter int, count uint32) {
+				if count > prepared[counter] {
+					ran.Path = append(ran.Path, counter)
+				}
+			})
+		}
+	}
 	defer func() {
 		if thrown := recover(); stage != "" {
 			ran.End = stage
 			if stage == "crash" {
-				ran.Hits, ran.Message = hits(), fmt.Sprint(thrown)
+				notePath()
+				ran.Message = fmt.Sprint(thrown)
 				if _, byRuntime := thrown.(runtime.Error); trace.Raised && !byRuntime {
 					ran.End, o.of = "panic", "panic"
 					o.add("$", "some", "", "", secondary)
@@ -158,17 +197,20 @@ func (o *observer) attempt(program string) (ran reply) {
 
 	clear(trace.Counts)
 	callee, arguments := b.program()
-	given := make([]reflect.Value, len(arguments))
+	passed := make([]reflect.Value, len(arguments))
 	for i, one := range arguments {
-		given[i] = one.value
+		passed[i] = one.value
 	}
-	stage, trace.Raised = "crash", false
+	if stage, trace.Raised = "crash", false; o.thorough {
+		prepared = slices.Clone(trace.Counts)
+	}
 	running := runtime.NumGoroutine()
-	results := call(callee, given)
+	results := call(callee, passed)
 	if trace.Fuel < 0 {
 		return ran
 	}
-	ran.Hits, stage, trace.Noting = hits(), "unfit", false
+	notePath()
+	stage, trace.Noting = "unfit", false
 	// A goroutine may yet call back.
 	isRacing := runtime.NumGoroutine() > running
 

@@ -24,6 +24,7 @@ type analysis struct {
 	Renewals map[string]string `json:"renewals,omitempty"`
 	Words    words             `json:"words"`
 	Phrases  []string          `json:"phrases,omitempty"`
+	Examples []written         `json:"examples,omitempty"`
 	// Registries describe the package to the probe's guest, and to the validator's.
 	Registries [2]string `json:"registries"`
 	Own        []ownFile `json:"own,omitempty"`
@@ -45,11 +46,15 @@ type function struct {
 	Obstacle string `json:"obstacle"`
 	// Words are its constants, and those of what it uses.
 	Words words `json:"words"`
-	// Samples are the literals of calls of it, and of its docs.
+	// Samples are the values that its doc comment names.
 	Samples words `json:"samples"`
 	// Asserted are the types that it looks for in an interface.
 	Asserted  []int `json:"asserted,omitempty"`
 	UsesFiles bool  `json:"uses_files"`
+	// Fields are those of the package's structs that it may read.
+	Fields []string `json:"fields,omitempty"`
+	// IsCalled is whether the package itself calls it, or may through an interface.
+	IsCalled bool `json:"is_called"`
 	// Counter counts its calls.
 	Counter int `json:"counter"`
 }
@@ -63,8 +68,10 @@ type callee struct {
 	Names      []string `json:"names,omitempty"`
 	Parameters []int    `json:"parameters,omitempty"`
 	Results    []int    `json:"results,omitempty"`
-	Variadic   bool     `json:"variadic"`
-	Manner     string   `json:"manner"`
+	// Outputs are the names of its results.
+	Outputs  []string `json:"outputs,omitempty"`
+	Variadic bool     `json:"variadic"`
+	Manner   string   `json:"manner"`
 	// value is Go for the function itself.
 	value string
 }
@@ -73,6 +80,8 @@ func (s *subject) analyse() (*analysis, error) {
 	t := &table{subject: s, places: map[string]int{}}
 	a := &analysis{Name: s.types.Name(), Functions: []function{}, Callees: []callee{}, Aliases: s.aliases, Globals: map[string]string{}}
 	uses, snippets := s.uses(), s.snippets()
+	called := uses.called()
+	a.Examples = s.examples()
 	a.Basics, a.Renewals, a.Own = t.basics(uses), s.renewals(uses), s.ownFiles()
 	var err error
 	if a.instrumented, err = s.instrument(); err != nil {
@@ -89,7 +98,7 @@ func (s *subject) analyse() (*analysis, error) {
 			f := function{
 				Name: d.Name.Name, Signature: strings.Join(strings.Fields(s.text(file, d.Type)), " "), Doc: strings.TrimSpace(d.Doc.Text()),
 				Body: s.text(file, d), File: file.name, Lines: [2]int{s.line(d.Pos()), s.line(d.End())},
-				Exported: object.Exported(), Counter: a.entries[d],
+				Exported: object.Exported(), Counter: a.entries[d], IsCalled: called[object] || d.Recv != nil && object.Exported(),
 			}
 			if owner := ownerOf(object); owner != nil {
 				f.Name, f.Exported = owner.Obj().Name()+"."+f.Name, f.Exported && owner.Obj().Exported()
@@ -100,16 +109,23 @@ func (s *subject) analyse() (*analysis, error) {
 			} else {
 				f.Obstacle = obstacle
 			}
-			f.Usages, f.Samples = usagesOf(d.Name.Name, f.Doc, snippets)
+			usages, literals := usagesOf(d.Name.Name, snippets)
+			f.Usages, f.Samples = usages, samplesIn(f.Doc)
 			for _, used := range uses.reach(object) {
 				f.Words.merge(used.words)
 				f.UsesFiles = f.UsesFiles || used.usesFiles
+				for _, object := range used.objects {
+					if v, ok := object.(*types.Var); ok && v.IsField() {
+						join(&f.Fields, v.Name())
+					}
+				}
 				for _, asserted := range used.asserted {
 					if place := t.place(asserted); !slices.Contains(f.Asserted, place) {
 						f.Asserted = append(f.Asserted, place)
 					}
 				}
 			}
+			f.Words.merge(literals)
 			if s.reflects() && f.Callee != nil && slices.ContainsFunc(a.Callees[*f.Callee].Parameters, func(place int) bool { return t.kinds[place].Open }) {
 				f.Words.Texts = slices.Concat(fieldWords, f.Words.Texts)
 			}
@@ -197,6 +213,9 @@ func (t *table) callee(object *types.Func) (c callee, obstacle string) {
 	}
 	for i := range signature.Params().Len() {
 		c.Names = append(c.Names, signature.Params().At(i).Name())
+	}
+	for i := range signature.Results().Len() {
+		c.Outputs = append(c.Outputs, signature.Results().At(i).Name())
 	}
 	c.Parameters = append(c.Parameters, t.tuple(signature.Params())...)
 	c.Results, c.Variadic = t.tuple(signature.Results()), signature.Variadic()

@@ -7,14 +7,14 @@ import (
 	"slices"
 )
 
-// A front is an exported type, with the function that makes one if any does.
+// A front is an exported type, with the function or the variable that gives one if any does.
 type front struct {
 	of    types.Type
 	maker types.Object
 }
 
 // openFronts has each exported method of an unexported type called as users call it: on a type
-// that embeds its own, or on an interface in which an exported function gives one.
+// that embeds its own, or on an interface in which an exported function or variable gives one.
 func (t *table) openFronts(a *analysis, objects []*types.Func, uses uses) {
 	var fronts []front
 	for i, f := range a.Functions {
@@ -25,6 +25,8 @@ func (t *table) openFronts(a *analysis, objects []*types.Func, uses uses) {
 	for _, object := range t.objects() {
 		if _, isType := object.(*types.TypeName); isType && object.Exported() && t.canName(object.Type()) {
 			fronts = append(fronts, front{of: types.NewPointer(object.Type())})
+		} else if _, isVariable := object.(*types.Var); isVariable && object.Exported() && t.canName(object.Type()) {
+			fronts = append(fronts, front{object.Type(), object})
 		}
 	}
 	for i, method := range objects {

@@ -179,26 +179,7 @@ func literalOf(expression ast.Expr, test *ast.FuncDecl) ast.Expr {
 	case *ast.SelectorExpr:
 		loop, isLoop := origin(n.X).(*ast.UnaryExpr)
 		if rows := tableOf(test); isLoop && loop.Op == token.RANGE && rows != nil && len(rows.Elts) == 1 {
-			return literalOf(cell(rows, n.Sel.Name), test)
-		}
-	}
-	return nil
-}
-
-func cell(rows *ast.CompositeLit, column string) ast.Expr {
-	var columns []string
-	if header, ok := rows.Type.(*ast.ArrayType).Elt.(*ast.StructType); ok {
-		for _, field := range header.Fields.List {
-			for _, name := range field.Names {
-				columns = append(columns, name.Name)
-			}
-		}
-	}
-	for i, one := range rows.Elts[0].(*ast.CompositeLit).Elts {
-		if pair, isKeyed := one.(*ast.KeyValueExpr); isKeyed && types.ExprString(pair.Key) == column {
-			return pair.Value
-		} else if !isKeyed && i == slices.Index(columns, column) {
-			return one
+			return literalOf(fieldOf(rows.Elts[0], rows.Type.(*ast.ArrayType).Elt, n.Sel.Name), test)
 		}
 	}
 	return nil

@@ -32,9 +32,13 @@ type instrumentedFile struct {
 type instrumented struct {
 	Files []*instrumentedFile `json:"files,omitempty"`
 	// Groups has the size of each run of counters that are the arms of one branch.
-	Groups   []int    `json:"groups,omitempty"`
-	Mutants  []mutant `json:"mutants,omitempty"`
-	counters int
+	Groups  []int    `json:"groups,omitempty"`
+	Mutants []mutant `json:"mutants,omitempty"`
+	// Conditions are by counter.
+	Conditions map[int]condition `json:"conditions,omitempty"`
+	counters   int
+	// arms has the counter of each clause, and of each condition that holds.
+	arms map[ast.Node]int
 	// entries has the counter of each function.
 	entries map[ast.Node]int
 }
@@ -61,7 +65,7 @@ type instrumenter struct {
 func (s *subject) instrument() (*instrumented, error) {
 	spared := map[place]bool{}
 	for {
-		whole := &instrumented{entries: map[ast.Node]int{}}
+		whole := &instrumented{entries: map[ast.Node]int{}, arms: map[ast.Node]int{}, Conditions: map[int]condition{}}
 		for _, file := range s.sources {
 			in := instrumenter{subject: s, instrumented: whole, source: file, file: &instrumentedFile{Name: file.name}, spared: spared}
 			in.walkFile()
@@ -109,6 +113,7 @@ func (in *instrumenter) walkFile() {
 			in.walk(declaration)
 		} else if function.Body != nil {
 			in.function(function, in.info.Defs[function.Name].Type(), function.Body)
+			in.noteConditions(function)
 		}
 	}
 	if len(in.edits) > 0 {
@@ -239,7 +244,7 @@ func (in *instrumenter) clauses(body *ast.BlockStmt, areConditions bool) {
 	}
 	first, arms := in.reserve(len(body.List)), []counted{}
 	for i, clause := range body.List {
-		arms = append(arms, counted{in.span(clause), first + i})
+		arms, in.arms[clause] = append(arms, counted{in.span(clause), first + i}), first+i
 		switch c := clause.(type) {
 		case *ast.CaseClause:
 			for _, expression := range c.List {

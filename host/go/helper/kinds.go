@@ -187,7 +187,7 @@ func (t *table) noteImplementers() {
 			for j, candidate := range t.all {
 				pointer, isPointer := candidate.(*types.Pointer)
 				isNeedless := isPointer && types.AssignableTo(pointer.Elem(), wanted)
-				if i != j && t.kinds[j].Form != "opaque" && types.AssignableTo(candidate, wanted) && (!isNeedless || t.kinds[t.kinds[j].Element].Form == "struct") {
+				if i != j && t.kinds[j].Form != "opaque" && serves(candidate, wanted) && types.AssignableTo(candidate, wanted) && (!isNeedless || t.kinds[t.kinds[j].Element].Form == "struct") {
 					k.Implementers = append(k.Implementers, j)
 				}
 			}

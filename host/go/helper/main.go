@@ -49,12 +49,12 @@ func answer(r *request) (result any, err error) {
 	case "format":
 		text, err := format.Source([]byte(r.Source))
 		return string(text), err
-	case "literals":
-		return literalsIn(r.Source), nil
 	case "essence":
 		return essence(r.Source), nil
 	}
 	switch s := packages[r.Package]; r.Do {
+	case "examples":
+		return s.examplesIn(r.Source), nil
 	case "repair":
 		return s.repair(r.Source, r.Name), nil
 	case "complete":

@@ -57,6 +57,7 @@ func (in *instrumenter) condition(expression ast.Expr) {
 	}
 	counter, first := in.reserve(2), in.mutant(expression, "ConditionalExpression", "true")
 	in.mutant(expression, "ConditionalExpression", "false")
+	in.arms[expression] = counter
 	in.file.Branches = append(in.file.Branches, []counted{{in.span(expression), counter}, {in.span(expression), counter + 1}})
 	in.wrap(expression, func() { in.walk(expression) }, "If(%d, %d, ", counter, first)
 }

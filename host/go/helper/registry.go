@@ -37,7 +37,7 @@ func (t *table) registry(callees []callee) [2]string {
 		named("Sentinels", t.expand(sentinel), t.expand(sentinel))
 	}
 	for _, constant := range t.constants() {
-		named("Constants", constant.Name(), constant.Name())
+		named("Constants", t.nameOfObject(constant), t.nameOfObject(constant))
 	}
 	for _, c := range callees {
 		add(&probe, "Callees", "%s", c.value)

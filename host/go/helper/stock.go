@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"go/constant"
+	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
@@ -30,7 +32,7 @@ var recipes = []recipe{
 	{"@{io}.WriteCloser", "outlet, pipe := @{io}.Pipe()\noutlet.Close()\npipe", nil, "a closed pipe"},
 	{"@{context}.Context", "@{context}.Background()", nil, "a context"},
 	{"@{context}.Context", "cancelled, cancel := @{context}.WithCancel(@{context}.Background())\ncancel()\ncancelled", nil, "a cancelled context"},
-	{"@{time}.Time", "@{time}.Date($0, $1, $2, $3, 0, $4, 0, @{time}.UTC)", []string{"year int", "month @{time}.Month", "day int", "hour int", "second int"}, "$0-$1-$2 at $3 h"},
+	{"@{time}.Time", "@{time}.Date($0, $1, $2, $3, 0, $4, 0, @{time}.UTC)", []string{"year int", "month @{time}.Month", "day int", "hour int", "second int"}, "$0-$1-$2 $3:00:$4"},
 	{"*@{time}.Location", "@{time}.UTC", nil, ""},
 	{"*@{time}.Location", `@{time}.FixedZone("CET", 3600)`, nil, "CET"},
 	{"*@{math/big}.Int", "@{math/big}.NewInt($0)", []string{"x int64"}, ""},
@@ -40,7 +42,14 @@ var recipes = []recipe{
 	{"*@{regexp}.Regexp", "@{regexp}.MustCompile($0)", []string{"pattern string"}, ""},
 	{"@{reflect}.Value", "@{reflect}.ValueOf($0)", []string{"value interface{}"}, ""},
 	{"@{reflect}.Type", "@{reflect}.TypeOf($0)", []string{"value interface{}"}, ""},
-	{"@{net}.IP", "@{net}.IPv4($0, $1, $2, $3)", []string{"a byte", "b byte", "c byte", "d byte"}, ""},
+	{"@{net}.IP", "@{net}.ParseIP($0)", []string{"ip string"}, ""},
+	{"*@{net/url}.URL", `&@{net/url}.URL{Scheme: "https", Host: $0, Path: $1}`, []string{"host string", "path string"}, "a URL with path $1"},
+	{"*@{net/http}.Request", `@{net/http/httptest}.NewRequest("GET", $0, nil)`, []string{"url string"}, "GET $0"},
+	{"*@{net/http}.Request", `@{net/http/httptest}.NewRequest("POST", $0, @{strings}.NewReader($1))`, []string{"url string", "body string"}, "a POST of $1"},
+	{"*@{net/http}.Request", "request := @{net/http/httptest}.NewRequest(\"GET\", \"/\", nil)\nrequest.Header.Set($0, $1)\nrequest", []string{"header string", "value string"}, "a request with $0: $1"},
+	{"*@{net/http/httptest}.ResponseRecorder", "@{net/http/httptest}.NewRecorder()", nil, "a recorder"},
+	{"*@{encoding/json}.Decoder", "@{encoding/json}.NewDecoder(@{strings}.NewReader($0))", []string{"jsonText string"}, ""},
+	{"*@{testing}.T", "mockT := new(@{testing}.T)\nmockT", nil, "a test"},
 	{"@{hash}.Hash", "@{crypto/sha256}.New()", nil, ""},
 }
 
@@ -75,7 +84,8 @@ func (t *table) stock() (all []callee) {
 		count = len(left)
 		left = slices.DeleteFunc(left, func(r recipe) bool {
 			result := t.resolve(r.result)
-			if result == nil || !slices.ContainsFunc(t.all, func(wanted types.Type) bool { return serves(result, wanted) }) {
+			isMissing := func(mark []string) bool { return t.Exports[mark[1]] == "" }
+			if result == nil || slices.ContainsFunc(packageMark.FindAllStringSubmatch(r.code, -1), isMissing) || !slices.ContainsFunc(t.all, func(wanted types.Type) bool { return serves(result, wanted) }) {
 				return false
 			}
 			c := callee{Code: t.expand(r.code), Style: "expression", Results: []int{t.place(result)}}
@@ -96,39 +106,73 @@ func (t *table) stock() (all []callee) {
 }
 
 func serves(made, wanted types.Type) bool {
-	if methods, ok := wanted.Underlying().(*types.Interface); ok && methods.NumMethods() == 0 {
+	// A reflect.Value has the methods of many interfaces, and stands for none of them.
+	if methods, ok := wanted.Underlying().(*types.Interface); ok && (methods.NumMethods() == 0 || strings.HasSuffix(made.String(), "reflect.Value")) {
 		return false
 	}
 	return types.AssignableTo(made, wanted) || types.Identical(made, types.NewPointer(wanted))
 }
 
-// constants are those of the package's own types.
-func (s *subject) constants() (all []types.Object) {
-	for _, object := range s.objects() {
+// constants are those of the package's own types, and the members of the enumerations that it takes from others.
+func (t *table) constants() (all []types.Object) {
+	for _, object := range t.objects() {
 		_, isConstant := object.(*types.Const)
-		if named, ok := object.Type().(*types.Named); ok && isConstant && named.Obj().Pkg() == s.types {
+		if named, ok := object.Type().(*types.Named); ok && isConstant && named.Obj().Pkg() == t.types {
 			all = append(all, object)
+		}
+	}
+	for i, of := range t.all {
+		// Months and durations have their own ways to be written.
+		if k := t.kinds[i]; k.Label != "" && !k.Own && hasInfo(of, types.IsInteger|types.IsString) && namedOf(of).Obj().Pkg().Path() != "time" {
+			all = append(all, members(namedOf(of))...)
 		}
 	}
 	return all
 }
 
-// namedValues are the constants, and the exported variables that a call cannot change.
+// mostMembers bounds an enumeration, and its values. A type with larger constants is a quantity or a set of flags.
+const mostMembers = 64
+
+func members(of *types.Named) (all []types.Object) {
+	scope := of.Obj().Pkg().Scope()
+	for _, name := range scope.Names() {
+		if member, ok := scope.Lookup(name).(*types.Const); ok && member.Exported() && types.Identical(member.Type(), of) {
+			if value := member.Val(); len(all) == mostMembers || value.Kind() == constant.Int && constant.Compare(value, token.GTR, constant.MakeInt64(mostMembers)) {
+				return nil
+			}
+			all = append(all, member)
+		}
+	}
+	return all
+}
+
+func (s *subject) nameOfObject(object types.Object) string {
+	if object.Pkg() == s.types {
+		return object.Name()
+	}
+	return s.alias(object.Pkg().Path(), object.Pkg().Name()) + "." + object.Name()
+}
+
+// namedValues are the constants, and the exported variables that hold a value or point to one of the package's own.
 func (t *table) namedValues() (all []callee) {
 	objects := t.constants()
 	for _, object := range t.objects() {
 		_, isVariable := object.(*types.Var)
-		named, _ := object.Type().(*types.Named)
-		if isVariable && object.Exported() && named != nil && t.canName(named) && !holdsLock(named) {
-			switch named.Underlying().(type) {
+		if named := namedOf(object.Type()); isVariable && object.Exported() && named != nil && t.canName(named) && !holdsLock(object.Type()) {
+			switch object.Type().Underlying().(type) {
 			case *types.Basic, *types.Array, *types.Struct, *types.Interface, *types.Signature:
 				objects = append(objects, object)
+			case *types.Pointer:
+				if named.Obj().Pkg() == t.types {
+					objects = append(objects, object)
+				}
 			}
 		}
 	}
 	for _, object := range objects {
-		value := fmt.Sprintf("func() %s { return %s }", t.spell(object.Type()), object.Name())
-		all = append(all, callee{Code: object.Name(), Style: "expression", Results: []int{t.place(object.Type())}, value: value})
+		name := t.nameOfObject(object)
+		value := fmt.Sprintf("func() %s { return %s }", t.spell(object.Type()), name)
+		all = append(all, callee{Code: name, Style: "expression", Results: []int{t.place(object.Type())}, value: value})
 	}
 	return all
 }

@@ -47,25 +47,35 @@ func (s *subject) snippets() (all []string) {
 			}
 		}
 	}
-	// A link could lead to any file of the user's, which would then be shown to a model.
-	if info, err := os.Lstat(filepath.Join(s.Folder, "README.md")); err == nil && info.Mode().IsRegular() {
-		readme, _ := s.read("README.md")
-		for _, block := range fenced.FindAllStringSubmatch(readme, -1) {
-			all = append(all, block[1])
-		}
-	}
-	return append(all, tests...)
+	return slices.Concat(all, s.readme(), tests)
 }
 
-// usagesOf gives the short snippets that call a function, and the literals of them all and of its doc.
-func usagesOf(name, doc string, snippets []string) (usages []string, samples words) {
+// readme gives its blocks of code.
+func (s *subject) readme() (blocks []string) {
+	// A link could lead to any file of the user's, which would then be shown to a model.
+	if info, err := os.Lstat(filepath.Join(s.Folder, "README.md")); err == nil && info.Mode().IsRegular() {
+		text, _ := s.read("README.md")
+		for _, block := range fenced.FindAllStringSubmatch(text, -1) {
+			blocks = append(blocks, block[1])
+		}
+	}
+	return blocks
+}
+
+// samplesIn gives the words of a doc comment that look like values.
+func samplesIn(doc string) (samples words) {
 	samples = literalsIn(strings.Join(quoted.FindAllString(doc, -1), "\n"))
 	for _, word := range example.FindAllString(doc, -1) {
 		join(&samples.Texts, word)
 	}
 	samples.Texts = slices.DeleteFunc(samples.Texts, func(text string) bool {
-		return codeName.MatchString(text) || types.Universe.Lookup(text) != nil && text != "true" && text != "false"
+		return codeName.MatchString(text) || strings.Contains(doc, "/"+text) && strings.Contains(doc, "://") || types.Universe.Lookup(text) != nil && text != "true" && text != "false"
 	})
+	return samples
+}
+
+// usagesOf gives the short snippets that call a function, and the literals of them all.
+func usagesOf(name string, snippets []string) (usages []string, samples words) {
 	call := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `[(\[]`)
 	for _, snippet := range snippets {
 		if strings.Contains(snippet, name) && call.MatchString(snippet) {

@@ -48,7 +48,7 @@ func (w *words) merge(other words) {
 func (w *words) add(value constant.Value, isRune bool) {
 	switch value.Kind() {
 	case constant.String:
-		if text := constant.StringVal(value); len(text) <= longestWord && utf8.ValidString(text) {
+		if text := constant.StringVal(value); isShort(text) {
 			join(&w.Texts, text)
 		}
 	case constant.Int:
@@ -64,6 +64,8 @@ func (w *words) add(value constant.Value, isRune bool) {
 		}
 	}
 }
+
+func isShort(text string) bool { return len(text) <= longestWord && utf8.ValidString(text) }
 
 // literalsIn takes any text, however broken.
 func literalsIn(text string) (found words) {
@@ -91,6 +93,8 @@ type use struct {
 	words    words
 	asserted []types.Type
 	objects  []types.Object
+	// called are those of them that it calls by name.
+	called []types.Object
 	// messages are the strings that it makes errors and panics of, or may.
 	messages []string
 	// tagKeys are what it asks struct tags for.
@@ -180,12 +184,15 @@ func (s *subject) useIn(root ast.Node) *use {
 					join(&u.objects, object)
 				}
 			case *ast.SelectorExpr:
-				u.usesFiles = u.usesFiles || wrapperOf(s.qualified(n)) == "Files"
+				u.usesFiles = u.usesFiles || wrapperOf(s.qualified(n)) == "Files" || s.takesPath(n)
 			case *ast.TypeAssertExpr:
 				assert(n.Type)
 			case *ast.CaseClause:
 				assert(n.List...)
 			case *ast.CallExpr:
+				if function := s.functionOf(n.Fun); function != nil {
+					join(&u.called, types.Object(function.Origin()))
+				}
 				switch name := s.qualified(n.Fun); {
 				case name == "fmt.Errorf" || name == "errors.New" || name == "panic":
 					for _, argument := range n.Args {
@@ -204,6 +211,35 @@ func (s *subject) useIn(root ast.Node) *use {
 	}
 	visit(root, false)
 	return u
+}
+
+func (s *subject) functionOf(expression ast.Expr) *types.Func {
+	switch n := expression.(type) {
+	case *ast.IndexExpr:
+		return s.functionOf(n.X)
+	case *ast.SelectorExpr:
+		return s.functionOf(n.Sel)
+	case *ast.Ident:
+		function, _ := s.info.Uses[n].(*types.Func)
+		return function
+	}
+	return nil
+}
+
+var pathName = regexp.MustCompile(`(?i)^(file|dir)(name|path)?$|^path$`)
+
+// takesPath is whether a function of a dependency may open files for the package.
+func (s *subject) takesPath(expression ast.Expr) bool {
+	function := s.functionOf(expression)
+	if function == nil || function.Pkg() == nil || function.Pkg() == s.types || !strings.Contains(function.Pkg().Path(), ".") {
+		return false
+	}
+	for i := range function.Signature().Params().Len() {
+		if one := function.Signature().Params().At(i); pathName.MatchString(one.Name()) && hasInfo(one.Type(), types.IsString) {
+			return true
+		}
+	}
+	return false
 }
 
 // asksTag is whether a call asks a struct tag for a constant key, and one that a tag can have.
@@ -258,6 +294,17 @@ func (all uses) reach(start types.Object) (reached []*use) {
 	return reached
 }
 
+// called has the functions that another declaration calls by name.
+func (all uses) called() map[types.Object]bool {
+	found := map[types.Object]bool{}
+	for caller, u := range all {
+		for _, object := range u.called {
+			found[object] = found[object] || object != caller
+		}
+	}
+	return found
+}
+
 // phrases are the fixed parts of the package's strings, by which its own messages are known.
 func (all uses) phrases() (found []string) {
 	for _, u := range all {
@@ -267,7 +314,7 @@ func (all uses) phrases() (found []string) {
 					part = strings.TrimLeft(part, "#+-.0123456789")
 					part = part[min(1, len(part)):]
 				}
-				if len(part) >= 5 && len(part) <= longestWord && utf8.ValidString(part) {
+				if len(part) >= 5 && isShort(part) {
 					found = append(found, part)
 				}
 			}

@@ -54,9 +54,19 @@ func environment() map[string]string {
 	return all
 }
 
-func (*variableLog) Stat(string)  {}
-func (*variableLog) Open(string)  {}
-func (*variableLog) Chdir(string) {}
+func (*variableLog) Stat(name string) { opened(name) }
+func (*variableLog) Open(name string) { opened(name) }
+func (*variableLog) Chdir(string)     {}
+
+// opened sees the files that a dependency uses for the package. The standard library may read its own.
+func opened(name string) {
+	if !Strict || name == Scratch {
+		return
+	}
+	if _, _, isStandard := asker(); !isStandard || !path.IsAbs(name) || Scratch != "" && strings.HasPrefix(name, Scratch) {
+		Visit(name)
+	}
+}
 
 func (l *variableLog) Getenv(name string) {
 	l.Lock()

@@ -30,6 +30,8 @@ pub enum End {
     Crash,
     /// It ran out of fuel.
     Endless,
+    /// All its goroutines were waiting, so the guest has given up.
+    Blocked,
     /// One of its arguments could not be made.
     Unbuilt,
     Unfit,
@@ -51,6 +53,8 @@ pub struct Tally {
 #[serde(default)]
 pub struct Reply {
     hits: Vec<u32>,
+    /// The counters that a program's last call has raised, if it was studied.
+    pub path: Vec<u32>,
     pub end: End,
     pub message: String,
     pub checks: Vec<Check>,

@@ -127,6 +127,10 @@ pub async fn load(
     let listed = list(selection, toolbox, &[&[&pattern, guest.as_str()], USUAL].concat()).await?;
     let name = selection.import_path(&toolbox.module);
     let mut listed = listed.map_err(|complaint| unbuildable(&name, complaint))?;
+    // It takes long to compile, so only a package that may need a request or a recorder waits for it.
+    if listed.iter().any(|one| one.import_path == "net/http") {
+        listed.extend(list(selection, toolbox, &["net/http/httptest"]).await?.unwrap_or_default());
+    }
     let mut testify = false;
     if toolbox.has_testify {
         let parts = ["github.com/stretchr/testify/assert", "github.com/stretchr/testify/require"];
@@ -135,7 +139,8 @@ pub async fn load(
         testify = found.is_some();
         listed.extend(found.unwrap_or_default());
     }
-    let all = BTreeMap::from_iter(listed.iter().map(|one| (&one.import_path, one)));
+    // The first listing says which were named.
+    let all = BTreeMap::from_iter(listed.iter().rev().map(|one| (&one.import_path, one)));
     let exports = BTreeMap::from_iter(all.iter().map(|(path, one)| (path, &one.export)));
     let named = all.values().filter(|one| {
         one.patterns.contains(&pattern)

@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 use super::listing::Listed;
 use super::own::{Own, OwnFile, Unfit};
 use super::place::Place;
-use super::probe::{Callee, Kind, Words};
+use super::probe::{Callee, Condition, Kind, Words, Written};
 use crate::domain::text::{decode, is_marked};
 use crate::domain::{Coverage, FileCoverage, Function, Mutant, Shape, Span};
 
@@ -30,6 +30,9 @@ pub struct Analysis {
     pub renewals: HashMap<String, String>,
     pub words: Words,
     pub phrases: Vec<String>,
+    pub examples: Vec<Written>,
+    /// By counter.
+    pub conditions: HashMap<u32, Condition>,
     pub registries: [String; 2],
     pub files: Vec<Instrumented>,
     /// The test files that people wrote.
@@ -55,6 +58,8 @@ pub struct Declared {
     pub samples: Words,
     pub asserted: Vec<usize>,
     pub uses_files: bool,
+    pub fields: HashSet<String>,
+    pub is_called: bool,
     pub counter: u32,
 }
 

@@ -55,13 +55,11 @@ impl Writer<'_, '_> {
         let (supply, got) = (self.supply, follow(&check.path, &subject.expression, &subject.key));
         let has_value = !check.want.is_empty();
         let column = (has_value && self.manner == Manner::Table).then(|| {
-            let member = check.path.rsplit_once("$.").map_or("", |(_, member)| member);
+            let member = check.member().unwrap_or("");
             let member = match check.how {
-                How::Message => "",
-                _ if check.is_opening() => "start",
+                How::Prefix => &format!("{member} prefix"),
                 _ if !check.before.is_empty() => check.variable(),
-                _ if check.path.starts_with("len(") => &format!("{member} len"),
-                _ if ["String()", "UTC()"].iter().any(|whole| member.starts_with(whole)) => "",
+                _ if check.is_length() => &format!("{member} len"),
                 _ => member,
             };
             let name = format!("want{}{}", subject.suffix, member.to_upper_camel_case());
@@ -82,6 +80,10 @@ impl Writer<'_, '_> {
                     format!("assert.True(t, {}.IsNaN({}))", supply.alias("math"), float(&got))
                 }
                 How::Equal | How::Deep => format!("assert.Equal(t, {want}, {got})"),
+                How::Prefix => format!(
+                    "assert.True(t, {}.HasPrefix({got}, {want}), {got})",
+                    supply.alias("strings")
+                ),
                 How::Near => {
                     format!("assert.InEpsilon(t, {}, {}, {tolerance})", float(&want), float(&got))
                 }
@@ -97,7 +99,7 @@ impl Writer<'_, '_> {
         let label = match check.how {
             How::Message => subject.label.clone(),
             _ if check.of == "panic" || check.path.starts_with("$.UTC()") => subject.label.clone(),
-            _ if check.is_opening() => format!("the start of {}", subject.label),
+            _ if check.path == "string($)" => subject.label.clone(),
             _ if !check.before.is_empty() => check.variable().to_owned(),
             _ => follow(&check.path, &subject.label, "").replace('%', "%%"),
         };
@@ -149,6 +151,11 @@ impl Writer<'_, '_> {
             How::Equal => format!("{opening}{got} != {want} {differs}"),
             How::Deep => {
                 format!("{opening}!{}.DeepEqual({got}, {want}) {differs}", supply.alias("reflect"))
+            }
+            How::Prefix => {
+                let differs =
+                    report("Error", format!("{label} = %q, want prefix %q"), &[&got, want]);
+                format!("{opening}!{}.HasPrefix({got}, {want}) {differs}", supply.alias("strings"))
             }
             // Written so that NaN fails it.
             How::Near => {

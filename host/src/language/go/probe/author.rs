@@ -1,55 +1,41 @@
 //! Takes inputs from examples and the model's tests, and makes tests and findings of programs.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::Result;
-use fastrand::Rng;
 use serde_json::json;
 
 use super::check::{self, How};
 use super::code::Manner;
-use super::kinds::{Form, Words};
+use super::examples::Written;
 use super::layout::{Layout, Plan};
 use super::mutants::Mutants;
-use super::value::{Program, Shape};
-use super::worker::Worker;
+use super::title::Case;
+use super::value::Program;
+use super::worker::Pool;
 use super::{Notes, Probe};
 use crate::domain::text::digest;
 use crate::domain::{Coverage, Finding, FindingKind, Function, Suspicion};
-use crate::probe::{Author, Commission, Executor, subjects};
+use crate::language::go::guest::End;
+use crate::probe::{Author, Commission, subjects};
 
 /// The order of a map with two entries changes one time in eight.
 const LAST_REPEATS: usize = 60;
 
-const MOST_SEEDS: usize = 60;
-
 impl Probe<'_> {
-    /// Calls that have each of these texts and numbers somewhere in their arguments.
-    fn seeds(&self, function: usize, words: &Words) -> Vec<Program> {
-        let mut random = Rng::with_seed(function as u64);
-        let texts = words.texts.iter().map(|text| Shape::Text(text.clone().into()));
-        let numbers =
-            words.integers.iter().filter_map(|number| number.parse().ok()).map(Shape::Int);
-        let seeds = texts.take(MOST_SEEDS).chain(numbers.take(MOST_SEEDS)).filter_map(|word| {
-            let (mut program, mut is_placed) = (self.generate(function, &mut random)?, false);
-            let supply = &self.supplies[self.targets[function].0];
-            program.call.each_mut(&mut |value| {
-                let kind = supply.kind(value);
-                let fits = match (&value.shape, &word) {
-                    (Shape::Text(_), Shape::Text(_)) => kind.form != Form::Array,
-                    (Shape::Int(_), Shape::Int(n)) => {
-                        (kind.limits().0..=kind.limits().1).contains(n)
-                    }
-                    _ => false,
-                };
-                if fits && !is_placed {
-                    (value.shape, is_placed) = (word.clone(), true);
-                }
-            });
-            is_placed.then_some(program)
+    fn seeds(&mut self, package: usize, examples: &[Written]) -> Vec<Program> {
+        let calls = self.supplies[package].read(examples).into_iter();
+        let programs = calls.filter_map(|call| {
+            let callee = call.callee().filter(|&one| self.supplies[package].can_test(one))?;
+            Some(Program { function: *self.numbers.get(&(package, callee))?, call })
         });
-        seeds.collect()
+        programs.collect()
+    }
+
+    /// Those that have functions to test.
+    fn packages(&self) -> BTreeSet<usize> {
+        self.targets.iter().map(|(package, _)| *package).collect()
     }
 
     /// Programs name types and functions by their places, so they hold only while those are the same.
@@ -103,10 +89,9 @@ impl<'a> Author for Probe<'a> {
     const CHECKING: Duration = Duration::from_millis(16);
 
     fn mutants(&self) -> Mutants<'a> {
-        let packages = BTreeSet::from_iter(self.targets.iter().map(|(package, _)| *package));
         Mutants {
-            worker: Worker::new(self.worker.binaries.clone(), false),
-            packages: packages.into_iter().map(|number| &self.go.packages[number]).collect(),
+            pool: Pool::new(&self.binaries, self.pool.lanes, false),
+            packages: self.packages().into_iter().map(|number| &self.go.packages[number]).collect(),
         }
     }
 
@@ -115,24 +100,31 @@ impl<'a> Author for Probe<'a> {
         &self.go.packages[package].functions[place]
     }
 
+    async fn open(&mut self) -> Result<()> {
+        for package in self.packages() {
+            self.binaries.of(&self.go.packages[package]).await?;
+        }
+        Ok(())
+    }
+
     async fn examples(&mut self) -> Result<Vec<Program>> {
-        let all = self.targets.iter().enumerate();
-        Ok(all
-            .flat_map(|(function, &(package, place))| {
-                self.seeds(function, &self.supplies[package].samples[place])
-            })
-            .collect())
+        let (go, packages) = (self.go, self.packages().into_iter());
+        Ok(packages.flat_map(|one| self.seeds(one, &go.packages[one].analysis.examples)).collect())
     }
 
     fn read<'p>(&mut self, pieces: impl Iterator<Item = (&'p str, &'p str)>) -> Vec<Program> {
         let mut seeds = Vec::new();
         for (path, code) in pieces {
             let function = (0..self.targets.len()).find(|&one| self.function(one).path == path);
-            let words = self.go.helper.ask::<Words>("literals", json!({ "source": code })).ok();
-            let Some((function, words)) = function.zip(words) else { continue };
-            seeds.extend(self.seeds(function, &words));
-            let lexicon = &mut self.supplies[self.targets[function].0].lexicon;
-            words.texts.iter().for_each(|text| _ = lexicon.note_text(text));
+            let Some(package) = function.map(|one| &self.go.packages[self.targets[one].0]) else {
+                continue;
+            };
+            let examples = self.go.helper.about::<Vec<Written>>(
+                package,
+                "examples",
+                json!({ "source": code }),
+            );
+            seeds.extend(self.seeds(package.number, &examples.unwrap_or_default()));
         }
         seeds
     }
@@ -169,7 +161,7 @@ impl<'a> Author for Probe<'a> {
         &mut self,
         programs: &[Commission<'_, Self>],
     ) -> Result<Vec<Option<(usize, String)>>> {
-        let mut elsewhere = Worker::new(self.worker.binaries.clone(), true);
+        let mut elsewhere = Pool::new(&self.binaries, self.pool.lanes, true);
         let all = Vec::from_iter(programs.iter().map(|(program, ..)| Program::clone(program)));
         let again =
             self.execute(&all, json!({ "repeats": LAST_REPEATS }), Some(&mut elsewhere)).await?;
@@ -194,29 +186,49 @@ impl<'a> Author for Probe<'a> {
             Some(self.supply(program).lay_out(plan.as_ref()?, Manner::Table))
         });
         let rows = Vec::from_iter(rows);
-        let subjects =
-            subjects(&Vec::from_iter(all.iter().map(|one| (one.function, self.effect(one)))));
+        let calls = programs.iter().map(|(one, notes, _)| {
+            (one.function, self.effect(one).filter(|_| notes.end == End::Well))
+        });
+        let subjects = subjects(&Vec::from_iter(calls));
+        let mut siblings = HashMap::<_, Vec<_>>::new();
+        for (program, notes, _) in programs {
+            siblings.entry(program.function).or_default().push((&program.call, *notes));
+        }
+        let titles = Vec::from_iter(plans.iter().zip(programs).zip(&subjects).map(
+            |(((program, plan), (_, notes, _)), &subject)| {
+                let (supply, taken) = (
+                    &self.supplies[self.targets[program.function].0],
+                    self.titles.entry(subject).or_default(),
+                );
+                let (siblings, is_own) =
+                    (&siblings[&program.function], subject == program.function);
+                let mut all = supply.titles(&Case {
+                    plan: plan.as_ref()?,
+                    notes,
+                    siblings,
+                    is_own,
+                    is_first: taken.is_empty(),
+                });
+                all.iter().find(|title| taken.insert((*title).clone())).cloned().or(all.pop())
+            },
+        ));
         for (subject, row) in subjects.iter().zip(&rows) {
             if let Some(frame) = row.as_ref().and_then(Layout::frame) {
                 *self.frames.entry((*subject, frame)).or_default() += 1;
             }
         }
-        let tests =
-            plans.iter().zip(rows).zip(subjects).map(|(((program, plan), row), subject)| {
+        let tests = plans.iter().zip(rows).zip(subjects).zip(titles).map(
+            |((((program, plan), row), subject), title)| {
                 let (supply, plan) = (self.supply(program), plan.as_ref()?);
                 let row = row.filter(|row| {
                     row.frame().is_some_and(|frame| self.frames[&(subject, frame)] > 1)
                 });
                 let layout = row.unwrap_or_else(|| supply.lay_out(plan, Manner::Inline));
-                let text = supply.file(
-                    self.targets[subject].1,
-                    plan.hint(),
-                    &supply.title(plan, subject == program.function),
-                    &layout,
-                );
+                let text = supply.file(self.targets[subject].1, plan.hint(), &title?, &layout);
                 // Should it not parse, the validator says so.
                 Some((subject, self.completed(program, &text).unwrap_or(text)))
-            });
+            },
+        );
         Ok(tests.collect())
     }
 
@@ -238,7 +250,7 @@ impl<'a> Author for Probe<'a> {
     fn finding(&self, function: usize, program: &Program, suspicion: &Suspicion) -> Finding {
         let (supply, Suspicion { kind, message, .. }) = (self.supply(program), suspicion.clone());
         let hope = if kind == FindingKind::Crash { "does not panic" } else { "returns" };
-        let title = format!("{hope} {}", supply.case(&program.call));
+        let title = format!("{hope} {}", supply.circumstances(&program.call, None));
         let layout = supply.skipped(&program.call, &format!("suspected bug: it {message}"));
         let text =
             supply.file(self.targets[function].1, "_suspectedBug", title.trim_end(), &layout);

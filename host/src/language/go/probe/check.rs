@@ -9,6 +9,9 @@ pub const SECONDARY: u8 = 2;
 /// How many checks stand in for one of a whole value.
 const MOST_SECONDARY: usize = 3;
 
+/// An expected value of more bytes is likely to sum up the others, in a wording of its own.
+const LONG: usize = 60;
+
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Check {
     /// `r0` for the first result, `a0` for the first argument, `calls`, `panic`, or `g` and the
@@ -39,6 +42,8 @@ pub enum How {
     Equal,
     Near,
     Deep,
+    /// A long text starts so.
+    Prefix,
     /// The error is a known one, or wraps it.
     Is,
     Fails,
@@ -51,9 +56,16 @@ impl Check {
         format!("{} {}", self.of, self.path)
     }
 
-    /// Whether it is of the start of a long text.
-    pub fn is_opening(&self) -> bool {
-        self.path.contains(".Sprintf(\"%.")
+    /// The field or the method that it asks, unless it stands for the whole value.
+    pub fn member(&self) -> Option<&str> {
+        let member = self.path.rsplit_once("$.")?.1;
+        let is_whole =
+            ["String()", "UTC()", "Error()"].iter().any(|whole| member.starts_with(whole));
+        (!is_whole).then(|| member.trim_end_matches(".String()").trim_end_matches(['(', '#', ')']))
+    }
+
+    pub fn is_length(&self) -> bool {
+        self.path.starts_with("len(")
     }
 
     /// The one that its statement declares.
@@ -88,8 +100,11 @@ pub fn choose<'a>(all: &'a [Check], needed: &[&String]) -> Vec<&'a Check> {
             PRIMARY => true,
             SECONDARY if best == SECONDARY => {
                 let mut ranked = Vec::from_iter(alike().filter(|other| other.rank == SECONDARY));
-                ranked.sort_by_key(|other| (other.is_dull(), other.kind == "bool"));
-                ranked.iter().take(MOST_SECONDARY).any(|other| *other == check)
+                ranked.sort_by_key(|other| {
+                    (other.want.len() > LONG, other.is_dull(), other.kind == "bool")
+                });
+                let is_spare = check.want.len() > LONG && ranked[0] != check;
+                !is_spare && ranked.iter().take(MOST_SECONDARY).any(|other| *other == check)
             }
             SECONDARY => false,
             _ => {

@@ -330,18 +330,21 @@ impl<'s, 'a> Writer<'s, 'a> {
             Style::Method => {
                 format!("{}.{}({})", bare(&arguments[0]), callee.code, arguments[1..].join(", "))
             }
-            Style::Expression if let Some((before, made)) = callee.code.rsplit_once('\n') => {
+            Style::Expression => {
+                let mut pieces = callee.code.split('$');
+                let first = pieces.next().unwrap_or("").to_owned();
+                let text = pieces.fold(first, |text, piece| {
+                    text + &arguments[usize::from(piece.as_bytes()[0] - b'0')] + &piece[1..]
+                });
+                let Some((before, made)) =
+                    text.rsplit_once('\n').filter(|_| callee.code.contains('\n'))
+                else {
+                    return text;
+                };
                 if self.variables.insert(made.to_owned()) {
                     self.statements.push(before.to_owned());
                 }
                 made.to_owned()
-            }
-            Style::Expression => {
-                let mut pieces = callee.code.split('$');
-                let first = pieces.next().unwrap_or("").to_owned();
-                pieces.fold(first, |text, piece| {
-                    text + &arguments[usize::from(piece.as_bytes()[0] - b'0')] + &piece[1..]
-                })
             }
         }
     }

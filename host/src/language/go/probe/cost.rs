@@ -1,6 +1,6 @@
 //! How hard a call is to read.
 
-use super::kinds::{Callee, Form, Style};
+use super::kinds::{Form, Style};
 use super::scalars::{DURATIONS, usual_range};
 use super::supply::{ROOT, Site, Supply};
 use super::value::{Body, Shape, Value};
@@ -49,49 +49,72 @@ impl<'a> Supply<'a> {
         self.cost_at(value, ROOT) + self.emptiness(value)
     }
 
+    /// Whether it is where a call that gives only an error is to put its result.
+    pub fn is_outlet(&self, call: &Value, part: &Value) -> bool {
+        let gives_nothing = call.callee().is_some_and(|one| self.values(self.callee(one)) == 0);
+        gives_nothing
+            && part.shape == Shape::Boxed
+            && self.kind(part).open
+            && is_blank(&part.parts[0])
+    }
+
     /// What a call with nothing to work on costs more: no items, or a container with none in it.
     fn emptiness(&self, call: &Value) -> u32 {
-        let callee = self.callee(call.callee().unwrap_or(0));
-        let fills = |callee: &Callee| {
-            callee.code == "Set"
-                || ["Add", "Push", "Insert", "Put", "Enqueue"]
-                    .iter()
-                    .any(|verb| callee.code.starts_with(verb))
+        let fills = |callee: usize| {
+            let callee = self.callee(callee);
+            callee.parameters.len() > 1 && self.values(callee) == 0
         };
         let is_unfilled = |part: &&Value| {
-            let (made, steps) = part.history();
-            matches!(made.shape, Shape::Call(number) if self.callee(number).style == Style::Function)
-                && made.parts.iter().all(Value::is_empty_list)
-                && !steps.into_iter().filter_map(Value::callee).any(|step| fills(self.callee(step)))
-                && self.changers[part.kind].iter().any(|&one| fills(self.callee(one)))
+            matches!(part.shape, Shape::Call(number) if self.callee(number).style == Style::Function)
+                && part.parts.iter().all(Value::is_empty_list)
+                && self.changers[part.kind].iter().copied().any(fills)
         };
-        let unfilled = call.parts.iter().filter(|_| !fills(callee)).filter(is_unfilled).count();
+        // A receiver that is given something to work on may need no more.
+        let first = usize::from(
+            call.parts.len() > 1
+                && call.callee().is_some_and(|one| self.callee(one).style == Style::Method),
+        );
+        let unfilled = call.parts.iter().skip(first).filter(is_unfilled).count();
         let has_no_items = self.lacks_rest(call) && !self.omits_rest(call);
         2 * EMPTY * (unfilled as u32 + u32::from(has_no_items))
     }
 
     fn cost_at(&self, value: &Value, site: Site<'a>) -> u32 {
         let (kind, count) = (self.kind(value), value.parts.len());
-        let parts =
-            value.parts.iter().enumerate().map(|(place, part)| match value.shape {
-                Shape::Record if part.is_zero() => 0,
-                _ if place + 1 == count && self.omits_rest(value) => 0,
-                _ if place == 0 && site.depth == 0 && self.overwrites(value) && is_blank(part) => 0,
-                Shape::Record if !kind.fields[place].exported => {
-                    20 + self.cost_at(part, self.inside(value, place, site))
-                }
-                // Arguments that are alike cannot show that they were mixed up.
-                _ => {
-                    self.cost_at(part, self.inside(value, place, site))
-                        + 5 * u32::from(value.parts[..place].iter().any(|other| {
+        let parts = value.parts.iter().enumerate().map(|(place, part)| match value.shape {
+            Shape::Record if part.is_zero() => 0,
+            _ if place + 1 == count && self.omits_rest(value) => 0,
+            _ if place == 0 && site.depth == 0 && self.overwrites(value) && is_blank(part) => 0,
+            _ if site.depth == 0 && self.is_outlet(value, part) => 16,
+            // A callback gives a value or an error.
+            Shape::Callback(_)
+                if self.kinds()[value.parts[count - 1].kind].name == "error" && part.is_zero() =>
+            {
+                EMPTY * u32::from(place + 1 < count && value.parts[count - 1].is_zero())
+            }
+            Shape::Record if !kind.fields[place].exported => {
+                20 + self.cost_at(part, self.inside(value, place, site))
+            }
+            // Arguments that are alike cannot show that they were mixed up.
+            _ => {
+                self.cost_at(part, self.inside(value, place, site))
+                    + 5 * u32::from(
+                        value.parts[..place].iter().any(|other| {
                             (&other.shape, &other.parts) == (&part.shape, &part.parts)
-                        }))
-                }
-            });
+                        }),
+                    )
+            }
+        });
         let parts: u32 = parts.sum();
         match &value.shape {
             Shape::Zero => EMPTY + 12,
             Shape::Bool(_) => 12,
+            Shape::Int(_) | Shape::Text(_) if self.members(value.kind) > 1 => 2 * EMPTY,
+            Shape::Int(1..) | Shape::Float(1..)
+                if self.passed(site).any(|one| *one == value.shape) =>
+            {
+                12
+            }
             &Shape::Int(number) => match usual_range(site.name) {
                 Some((low, high)) if (low..=high).contains(&number) => 4 + u32::from(number != low),
                 Some(_) => 30 + spelling(number),
@@ -145,6 +168,9 @@ impl<'a> Supply<'a> {
             }
             Shape::Boxed if self.is_smuggled(value) => parts + 200,
             Shape::Boxed if matches!(value.parts[0].shape, Shape::Bool(_)) => parts + 16,
+            Shape::Boxed if kind.open && self.kind(&value.parts[0]).name == "[]byte" => {
+                parts + EMPTY
+            }
             Shape::Boxed => parts + 2 * value.parts[0].kind.min(5) as u32,
             Shape::Used => parts,
             &Shape::Path { is_folder } => parts + 8 + 4 * u32::from(is_folder),
@@ -160,11 +186,8 @@ impl<'a> Supply<'a> {
                     && ["Nil", "Zero", "Empty", "Null"]
                         .iter()
                         .any(|word| callee.code.starts_with(word));
-                let length = if callee.code.contains('\n') {
-                    60
-                } else {
-                    callee.code.len().min(40) as u32 / 8
-                };
+                let length = callee.code.len().min(40) as u32 / 8
+                    + 30 * callee.code.matches('\n').count() as u32;
                 // Where two constructors would do, all tests take the same one, and so share a table.
                 let turn = self.makers[value.kind].iter().position(|&maker| maker == number);
                 let as_argument = turn.unwrap_or(0).min(3) as u32
@@ -179,7 +202,7 @@ impl<'a> Supply<'a> {
                 parts
                     + 10
                     + length
-                    + 40 * u32::from(is_chained)
+                    + 80 * u32::from(is_chained)
                     + 400 * u32::from(is_private)
                     + 6 * u32::from(!is_usual)
                     + as_argument * u32::from(site.depth > 0)

@@ -12,7 +12,8 @@ const DEEPEST: usize = 4;
 impl<'a> Supply<'a> {
     /// A call of a function, which is given by its place in the package.
     pub fn generate(&self, function: usize, random: &mut Rng) -> Option<Value> {
-        let callee = self.package.analysis.functions[function].callee?;
+        let callee =
+            self.package.analysis.functions[function].callee.filter(|&one| self.can_test(one))?;
         let mut call = self.call(0, callee, ROOT, random);
         if random.bool() {
             call.echo(random);
@@ -23,7 +24,7 @@ impl<'a> Supply<'a> {
     pub fn draw(&self, number: usize, site: Site<'a>, random: &mut Rng) -> Value {
         let kind = &self.kinds()[number];
         let is_deep = site.depth >= DEEPEST;
-        if kind.can_be_nil() && kind.form != Form::Chan && random.u8(..16) == 0 {
+        if !kind.is_basic() && kind.form != Form::Chan && random.u8(..16) == 0 {
             return self.zero(number);
         }
         if let Some(kept) = random.choice(&self.kept[number]).filter(|_| is_deep || random.bool()) {
@@ -37,7 +38,8 @@ impl<'a> Supply<'a> {
         let maker = maker.min_by_key(|&maker| self.callee(maker).style == Style::Method);
         let is_foreign = !self.kinds()[self.base(number)].own && kind.form != Form::Interface;
         let mut value = match maker {
-            Some(maker) if !is_deep && random.u8(..10) < if is_foreign { 9 } else { 6 } => {
+            // Another package's type is more than its bytes or its fields.
+            Some(maker) if is_foreign && !kind.is_basic() || !is_deep && random.u8(..10) < 6 => {
                 self.call(number, maker, site, random)
             }
             _ => self.literal(number, site, random),
@@ -129,9 +131,14 @@ impl<'a> Supply<'a> {
     fn record(&self, number: usize, site: Site<'a>, random: &mut Rng) -> Value {
         let (fields, mut record) =
             (&self.kinds()[number].fields, Value::leaf(number, Shape::Record));
-        let pries = !self.has_constructor(number);
+        let (kind, functions) = (&self.kinds()[number], &self.package.analysis.functions);
+        let pries = !self.has_surface || !kind.label.starts_with(char::is_uppercase);
         for (place, field) in fields.iter().enumerate() {
-            let is_set = (field.exported || pries) && random.usize(..fields.len().max(4)) < 3;
+            let is_read = [site.function, site.root]
+                .iter()
+                .any(|&one| functions[one].fields.contains(&field.name));
+            let is_chosen = random.usize(..fields.len().max(4)) < 3 || is_read && random.bool();
+            let is_set = (field.exported || pries) && is_chosen;
             record.parts.push(match is_set {
                 true => self.draw(field.kind, self.inside(&record, place, site), random),
                 false => self.zero(field.kind),
@@ -167,7 +174,6 @@ impl<'a> Supply<'a> {
         let chosen = match random.u8(..10) {
             0..6 if sought.is_some() => sought,
             _ if !kind.open => random.choice(&kind.implementers).copied(),
-            9 => Some(random.usize(..self.kinds().len())),
             _ => random.choice(&analysis.basics).copied(),
         };
         chosen.filter(|&one| self.kinds()[one].form != Form::Opaque && !self.kinds()[one].open)

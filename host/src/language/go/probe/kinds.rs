@@ -79,6 +79,8 @@ pub struct Callee {
     pub names: Vec<String>,
     pub parameters: Vec<usize>,
     pub results: Vec<usize>,
+    /// The names of its results.
+    pub outputs: Vec<String>,
     pub variadic: bool,
     /// How a title names what it makes, if not by its arguments.
     pub manner: String,
@@ -93,6 +95,30 @@ pub struct Words {
     /// In decimal.
     pub integers: Vec<String>,
     pub floats: Vec<f64>,
+}
+
+/// What holds where a counter is raised.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Condition {
+    pub text: String,
+    /// The counter of the function that it is in.
+    pub function: u32,
+    pub variables: Vec<String>,
+    /// Whether the function then returns or panics at once.
+    pub leaves: bool,
+}
+
+impl Callee {
+    /// Without its type arguments.
+    pub fn name(&self) -> &str {
+        self.code.split('[').next().unwrap_or("")
+    }
+
+    /// Whether it is a constant or a variable.
+    pub fn is_named_value(&self) -> bool {
+        self.style == Style::Expression && !self.code.contains(['(', '{'])
+    }
 }
 
 impl Kind {

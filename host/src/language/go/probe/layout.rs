@@ -106,10 +106,19 @@ impl<'a> Supply<'a> {
         }
         let expression = writer.call(call, ROOT, None, &written);
 
-        let name = format!("{}()", callee.code.split('[').next().unwrap_or(""));
-        let values = callee.results.len() - usize::from(self.can_fail(callee));
+        let name = format!("{}()", callee.name());
+        let values = self.values(callee);
         let result = |place: usize| match place {
             _ if place == values => ("err".to_owned(), format!("{name} error"), "Err".to_owned()),
+            _ if values > 1
+                && let Some(own) = callee
+                    .outputs
+                    .get(place)
+                    .filter(|own| !["", "_", "ok"].contains(&own.as_str())) =>
+            {
+                let suffix = own.to_upper_camel_case();
+                (format!("got{suffix}"), format!("{name} {own}"), suffix)
+            }
             0 => ("got".to_owned(), name.clone(), String::new()),
             _ if place + 1 == values && self.kinds()[callee.results[place]].name == "bool" => {
                 ("ok".to_owned(), format!("{name} ok"), "Ok".to_owned())

@@ -3,10 +3,61 @@
 use super::cost::is_blank;
 use super::kinds::{Form, Kind, Style};
 use super::scalars::usual_range;
-use super::supply::Supply;
+use super::supply::{Site, Supply};
 use super::value::{Shape, Value};
 
-impl Supply<'_> {
+/// With more arguments than these, only its callers know what they mean to a helper.
+const MOST_HELPER_ARGUMENTS: usize = 3;
+
+/// A person writes no longer number, unless the package has it.
+const MOST_DIGITS: usize = 10;
+
+impl<'a> Supply<'a> {
+    /// Whether a function may be the one that a test is about. What else a helper takes than
+    /// numbers and texts is the package's inner state, which a test could only make up.
+    pub fn can_test(&self, number: usize) -> bool {
+        let is_plain = |&kind: &usize| {
+            let kind = &self.kinds()[kind];
+            kind.is_basic() || kind.form == Form::Slice && self.kinds()[kind.element].is_basic()
+        };
+        let callee = self.callee(number);
+        self.declared(number).is_none_or(|function| !self.is_helper(function))
+            || callee.parameters.len() <= MOST_HELPER_ARGUMENTS
+                && callee.parameters.iter().all(is_plain)
+    }
+
+    /// Whether it has a number that nobody would think of.
+    pub fn has_odd_number(&self, value: &Value, site: Site<'a>) -> bool {
+        let (kind, words) = (self.kind(value), &self.package.analysis.words);
+        let is_odd = match value.shape {
+            Shape::Int(number) => {
+                let is_named = || {
+                    words
+                        .integers
+                        .iter()
+                        .filter_map(|one| one.parse::<i128>().ok())
+                        .any(|one| one.abs_diff(number) < 2)
+                };
+                number.abs() >= 10_i128.pow(MOST_DIGITS as u32)
+                    && !kind.is_duration()
+                    && ![kind.limits().0, kind.limits().1].contains(&number)
+                    && !is_named()
+            }
+            Shape::Float(bits) => {
+                let x = f64::from_bits(bits);
+                let text = if kind.size == 32 { (x as f32).to_string() } else { x.to_string() };
+                text.len() > MOST_DIGITS && !words.floats.contains(&x.abs())
+            }
+            _ => false,
+        };
+        is_odd && self.passed(site).all(|one| *one != value.shape)
+            || value
+                .parts
+                .iter()
+                .enumerate()
+                .any(|(place, part)| self.has_odd_number(part, self.inside(value, place, site)))
+    }
+
     /// Whether it is a duration of less than a second, at which a goroutine may be woken for ever.
     pub fn is_brief(&self, value: &Value) -> bool {
         matches!(value.shape, Shape::Int(1..1_000_000_000)) && self.kind(value).is_duration()
@@ -32,20 +83,35 @@ impl Supply<'_> {
             })
     }
 
-    /// Whether it sets an unexported field, passes over or undoes a constructor, calls a method on
-    /// nil, gives nil for another package's interface, an unexported type where any would do, a
-    /// literal for a type that has a constructor elsewhere, or a month or an hour that there is not.
-    pub fn is_misfit(&self, call: &Value) -> bool {
+    /// Whether a user could not make the call, or never would: it sets an unexported field, passes
+    /// over a constructor, or hides a nil pointer or an unexported type in an interface.
+    pub fn is_impossible(&self, call: &Value) -> bool {
         let fills_in = call.all().into_iter().any(|one| self.overwrites(one));
         call.all().into_iter().any(|value| match value.shape {
-            Shape::Record => {
-                self.set_fields(value).any(|(field, _)| !field.exported)
+            Shape::Record | Shape::Zero => {
+                self.has_surface && self.set_fields(value).any(|(field, _)| !field.exported)
                     || !fills_in && value.is_zero() && self.needs_making(value.kind)
             }
-            Shape::Text(_) => {
-                let kind = self.kind(value);
-                !kind.own && !kind.label.is_empty() && !self.makers[value.kind].is_empty()
+            Shape::Boxed => {
+                let (held, inner) = (&value.parts[0], self.kind(&value.parts[0]));
+                self.has_surface
+                    && self.kind(value).open
+                    && self.is_smuggled(value)
+                    && held.is_literal()
+                    || held.shape == Shape::Zero
+                        && inner.form == Form::Pointer
+                        && !self.kinds()[inner.element].label.is_empty()
             }
+            _ => false,
+        })
+    }
+
+    /// Whether it undoes a constructor, calls a method on nil, makes by hand what the package has
+    /// ready, gives nil for another package's interface, or a month or an hour that there is not.
+    pub fn is_misfit(&self, call: &Value) -> bool {
+        let is_nil = |one: &Value| one.shape == Shape::Zero && self.kind(one).form == Form::Pointer;
+        call.all().into_iter().any(|value| match value.shape {
+            Shape::Pointer => self.members(value.kind) > 1,
             Shape::Call(callee) if self.callee(callee).style == Style::Expression => {
                 self.callee(callee).names.iter().zip(&value.parts).any(|(name, part)| {
                     let range = if name == "year" { Some((1900, 3000)) } else { usual_range(name) };
@@ -56,29 +122,20 @@ impl Supply<'_> {
                 (is_blank(item) || item.is_zero())
                     && self.kinds()[self.base(item.kind)].has_private_fields()
             }),
-            Shape::Boxed if self.kind(value).open => self.is_smuggled(value),
+            // Only another package knows what makes one of its structs valid.
             Shape::Boxed => {
-                let inner = self.kind(&value.parts[0]);
-                value.parts[0].shape == Shape::Zero
-                    && inner.form == Form::Pointer
-                    && !self.kinds()[inner.element].own
+                let (held, inner) = (&value.parts[0], &self.kinds()[self.base(value.parts[0].kind)]);
+                held.is_literal() && inner.form == Form::Struct && !inner.own && !inner.label.is_empty()
             }
             Shape::Used => {
-                value.parts[0].shape == Shape::Zero && self.kind(value).form == Form::Pointer
+                is_nil(&value.parts[0])
                     || value.parts[0].callee().is_some()
                         && value.parts[1..].iter().any(|step| self.overwrites(step))
             }
-            Shape::Call(callee) if self.callee(callee).style == Style::Method => {
-                value.parts[0].shape == Shape::Zero
-                    && self.kind(&value.parts[0]).form == Form::Pointer
-            }
-            Shape::Call(callee) if self.declared(callee).is_some() => {
-                value.parts.iter().any(|part| {
-                    let kind = self.kind(part);
-                    part.shape == Shape::Zero
-                        && kind.form == Form::Interface
-                        && kind.name.contains('.')
-                })
+            Shape::Call(callee) => {
+                let is_foreign = |kind: &Kind| kind.form == Form::Interface && kind.name.contains('.');
+                self.callee(callee).style == Style::Method && is_nil(&value.parts[0])
+                    || value.parts.iter().any(|part| part.shape == Shape::Zero && is_foreign(self.kind(part)))
             }
             _ => false,
         })

@@ -7,6 +7,7 @@ mod code;
 mod cost;
 mod echo;
 mod encode;
+mod examples;
 mod generate;
 mod kinds;
 mod layout;
@@ -33,14 +34,15 @@ use serde_json::json;
 use super::Go;
 use super::guest::{End, Reply};
 use crate::domain::{Function, Progress};
-use crate::probe::{Executor, Goals, Grade, Hunter, Role, Rule, Trace};
+use crate::probe::{Executor, Goals, Grade, Hunter, Lanes, Role, Rule, Trace};
 pub use check::Check;
-pub use kinds::{Callee, Kind, Words, obstacles};
+pub use examples::Written;
+pub use kinds::{Callee, Condition, Kind, Words, obstacles};
 use mutate::Operand;
 use stalls::Stalls;
 use supply::Supply;
-use value::Program;
-use worker::{Binaries, Death, Worker};
+use value::{Program, Value};
+use worker::{Binaries, Death, Pool, Worker};
 
 /// How often a program that is studied runs again, with the clock moved.
 const STUDY_REPEATS: usize = 6;
@@ -58,11 +60,14 @@ pub struct Probe<'a> {
     /// By package and callee, the place among those.
     numbers: HashMap<(usize, usize), usize>,
     goals: Goals,
-    worker: Worker<'a>,
+    binaries: Rc<Binaries<'a>>,
+    pool: Pool<'a>,
     /// The functions that have had a run with no bound on its steps.
     vigils: HashSet<usize>,
     /// By function, how many of its tests have had each frame of a table.
     frames: HashMap<(usize, String), usize>,
+    /// By function, those that its tests have.
+    titles: HashMap<usize, HashSet<String>>,
     /// Whether the constructors that take nothing have been tried.
     is_warm: bool,
 }
@@ -73,6 +78,10 @@ pub struct Notes {
     compared: Vec<[Operand; 2]>,
     /// The statements that keep a test from changing the package's variables for others.
     guards: Vec<String>,
+    /// The counters that its last call raised.
+    path: Vec<u32>,
+    end: End,
+    is_dull: bool,
 }
 
 /// None for a program that was not run.
@@ -82,6 +91,7 @@ impl Go {
     pub fn probe<'a, 'f>(
         &'a self,
         roles: impl Iterator<Item = (&'f Function, Role)>,
+        lanes: Lanes,
         progress: &'a Progress,
     ) -> Probe<'a> {
         let roles = HashMap::<_, _>::from_iter(roles.map(|(one, role)| (&one.path, role)));
@@ -99,14 +109,16 @@ impl Go {
                     .map(|place| package.analysis.functions[place].name.clone())
                     .collect(),
             );
-            let mut supply = Supply::new(package, |place| role(place) != Some(Role::Excluded));
-            supply.has_surface =
+            let has_surface =
                 having(Role::Wanted).any(|place| package.analysis.functions[place].exported);
-            supplies.push(supply);
+            supplies.push(Supply::new(package, has_surface, |place| {
+                role(place) != Some(Role::Excluded)
+            }));
         }
         let numbers = targets.iter().enumerate().filter_map(|(number, &(package, place))| {
             Some(((package, self.packages[package].analysis.functions[place].callee?), number))
         });
+        let binaries = Rc::new(Binaries::new(self, shunned, progress));
         Probe {
             go: self,
             numbers: numbers.collect(),
@@ -114,7 +126,9 @@ impl Go {
             supplies,
             targets,
             goals,
-            worker: Worker::new(Rc::new(Binaries::new(self, shunned, progress)), false),
+            pool: Pool::new(&binaries, lanes, false),
+            binaries,
+            titles: HashMap::new(),
             vigils: HashSet::new(),
             frames: HashMap::new(),
             is_warm: false,
@@ -127,15 +141,16 @@ impl<'a> Probe<'a> {
         &self.supplies[self.targets[program.function].0]
     }
 
-    /// `settings` are the rest of the guest's request. With no `worker`, it is the usual one.
+    /// `settings` are the rest of the guest's request. With no `pool`, it is the usual one.
     async fn execute(
         &mut self,
         programs: &[Program],
-        mut settings: serde_json::Value,
-        worker: Option<&mut Worker<'a>>,
+        settings: serde_json::Value,
+        pool: Option<&mut Pool<'a>>,
     ) -> Result<Vec<Ran>> {
-        let (mut all, worker) =
-            (Vec::from_iter(programs.iter().map(|_| None)), worker.unwrap_or(&mut self.worker));
+        let (mut all, pool) =
+            (Vec::from_iter(programs.iter().map(|_| None)), pool.unwrap_or(&mut self.pool));
+        let is_first = settings == json!({});
         for (supply, stalls) in self.supplies.iter().zip(&mut self.stalls) {
             let package = supply.package;
             let own = programs
@@ -143,30 +158,36 @@ impl<'a> Probe<'a> {
                 .enumerate()
                 .filter(|(_, one)| self.targets[one.function].0 == package.number);
             let mut left = Vec::from_iter(own.map(|(place, one)| (place, &one.call)));
-            loop {
-                // A call that is repeated has ended before.
-                left.retain(|(_, call)| {
-                    settings["repeats"].is_u64() || !stalls.forbids(supply, call)
-                });
-                if left.is_empty() {
-                    break;
-                }
-                settings["programs"] = left.iter().map(|(_, call)| supply.wire(call)).collect();
-                let Some((replies, death)) = worker.ask(package, &settings, left.len()).await?
-                else {
-                    break;
-                };
-                let count = replies.len() + usize::from(death.is_some());
+            // Each round takes each worker as far as the first call that ends its process.
+            let work = async |worker: &mut Worker, own: Vec<(usize, &Value)>| {
+                let mut request = settings.clone();
+                request["programs"] = own.iter().map(|(_, call)| supply.wire(call)).collect();
+                let (replies, death) =
+                    worker.ask(package, &request, own.len()).await?.unwrap_or_default();
                 let ends = replies.into_iter().map(Ok).chain(death.map(Err));
-                for ((place, call), end) in left.drain(..count).zip(ends) {
+                Ok(Vec::from_iter(own.iter().map(|(place, _)| *place).zip(ends)))
+            };
+            while !left.is_empty() {
+                // Only a first run can come as a surprise.
+                left.retain(|(_, call)| !is_first || !stalls.forbids(supply, call));
+                let before = left.len();
+                for (place, end) in pool.share(&left, &work).await?.into_iter().flatten() {
                     match &end {
-                        Ok(reply) => stalls.ended(supply, call, reply),
-                        Err(death) => stalls.died(supply, call, death.silence),
+                        Ok(reply) => stalls.ended(supply, &programs[place].call, reply),
+                        Err(death) => stalls.died(supply, &programs[place].call, death.silence),
                     }
                     all[place] = Some(end);
                 }
+                left.retain(|(place, _)| all[*place].is_none());
+                if left.len() == before {
+                    break;
+                }
             }
-            let loading = worker.loading.remove(&package.number).into_iter().flatten();
+            let loading = pool
+                .workers
+                .iter_mut()
+                .filter_map(|one| one.loading.remove(&package.number))
+                .flatten();
             self.goals.free.extend(
                 loading.filter(|&one| one < package.counters()).map(|one| one + package.first_goal),
             );
@@ -201,6 +222,11 @@ impl Executor for Probe<'_> {
         self.targets.len()
     }
 
+    fn is_wanted(&self, function: usize) -> bool {
+        let (package, place) = self.targets[function];
+        !self.supplies[package].is_helper(&self.go.packages[package].analysis.functions[place])
+    }
+
     fn goals(&self) -> &Goals {
         &self.goals
     }
@@ -227,8 +253,10 @@ impl Executor for Probe<'_> {
         Program { function: parent.function, call }
     }
 
-    fn shrink(&self, program: &Program, _: &Notes, values_too: bool) -> Vec<Program> {
-        let calls = self.supply(program).simpler(&program.call, values_too).into_iter();
+    fn shrink(&self, program: &Program, notes: &Notes, values_too: bool) -> Vec<Program> {
+        let supply = self.supply(program);
+        let mended = supply.mended(&program.call).filter(|_| notes.end != End::Well);
+        let calls = mended.chain(supply.simpler(&program.call, values_too));
         calls.map(|call| Program { function: program.function, call }).collect()
     }
 
@@ -238,9 +266,11 @@ impl Executor for Probe<'_> {
         }
         let mut all = self.execute(programs, json!({}), None).await?;
         for (program, ran) in programs.iter().zip(&mut all) {
-            // One that ran out of steps may only have a lot to do.
-            if matches!(ran, Some(Ok(Reply { end: End::Endless, .. })))
-                && self.vigils.len() < MOST_VIGILS
+            // One that was given up may only have a lot to do, or a timer to wait for.
+            if matches!(
+                ran,
+                Some(Ok(Reply { end: End::Endless, .. }) | Err(Death { is_hasty: true, .. }))
+            ) && self.vigils.len() < MOST_VIGILS
                 && self.supply(program).is_reasonable(&program.call)
                 && self.vigils.insert(program.function)
             {
@@ -256,19 +286,26 @@ impl Executor for Probe<'_> {
     async fn study(&mut self, programs: &[Program]) -> Result<Vec<(Trace, Notes)>> {
         let all = self.execute(programs, json!({ "repeats": STUDY_REPEATS }), None).await?;
         let (mut owners, mut controls) = (Vec::new(), Vec::new());
-        for (place, Program { function, call }) in programs.iter().enumerate() {
-            let is_fit = matches!(&all[place], Some(Ok(reply)) if reply.rank > 0);
-            for (rule, call) in rules::controls(call).into_iter().filter(|_| is_fit) {
+        for (place, (program, ran)) in programs.iter().zip(&all).enumerate() {
+            let Some(Ok(reply @ Reply { rank: 1.., .. })) = ran else { continue };
+            let mended =
+                self.supply(program).mended(&program.call).filter(|_| reply.end != End::Well);
+            for (rule, call) in rules::controls(&program.call)
+                .into_iter()
+                .chain(mended.map(|call| (Rule::IdleOption, call)))
+            {
                 owners.push((place, rule));
-                controls.push(Program { function: *function, call });
+                controls.push(Program { function: program.function, call });
             }
         }
         let mut traces =
             Vec::from_iter(programs.iter().zip(&all).map(|(one, ran)| self.trace(one, ran)));
         let others = self.execute(&controls, json!({ "repeats": 1 }), None).await?;
         for ((place, rule), other) in owners.into_iter().zip(others) {
-            if let (Some(Ok(whole)), Some(Ok(control))) = (&all[place], other) {
-                traces[place].rules.note(rule, rules::is_idle(rule, whole, &control));
+            if let (Some(Ok(whole)), Some(Ok(control))) = (&all[place], other)
+                && let Some(rule) = rules::shown(rule, whole, &control)
+            {
+                traces[place].rules.note(rule, true);
             }
         }
         let studied = programs.iter().zip(all).zip(traces).map(|((program, ran), trace)| {
@@ -276,6 +313,9 @@ impl Executor for Probe<'_> {
                 compared: reply.operands.iter().filter_map(|words| Operand::pair(words)).collect(),
                 guards: self.supply(program).guards(&reply),
                 checks: reply.checks,
+                path: reply.path,
+                end: reply.end,
+                is_dull: reply.dull,
             });
             (trace, notes.unwrap_or_default())
         });
@@ -290,6 +330,9 @@ impl Executor for Probe<'_> {
             && !trace.rules.has(Rule::Misfit)
         {
             supply.keep(&program.call);
+            if trace.grade() == Grade::Sound {
+                supply.note_usual(&program.call, trace.cost());
+            }
             let printed = notes.checks.iter().find(|check| check.key() == "r0 $.String()");
             printed
                 .and_then(Check::text)

@@ -1,8 +1,8 @@
 //! What a run reached, which rules apply to it, and whether it shows a bug.
 
-use super::check::{self, SECONDARY};
+use super::check::{self, PRIMARY, SECONDARY};
 use super::kinds::Form;
-use super::supply::Supply;
+use super::supply::{ROOT, Supply};
 use super::value::{Program, Shape, Value};
 use super::{Probe, Ran};
 use crate::domain::text::clip;
@@ -10,8 +10,11 @@ use crate::domain::{FindingKind, Suspicion};
 use crate::language::go::guest::{End, Reply};
 use crate::probe::{Rule, Rules, Trace};
 
-/// With more than these, only its callers know what the arguments of an unexported function mean.
-const MOST_INNER_ARGUMENTS: usize = 5;
+/// What a call that shows nothing happening costs more, so that one with a step before it can win.
+const DULLNESS: u32 = 48;
+
+/// A test with more calls before its last is too long to be worth a mutant.
+const MOST_PREPARATIONS: usize = 5;
 
 /// For one program.
 const MOST_CONTROLS: usize = 6;
@@ -32,7 +35,7 @@ impl Probe<'_> {
         };
         let reply = match ran {
             Some(Ok(reply)) => reply,
-            Some(Err(death)) if !death.is_exit => {
+            Some(Err(death)) if !death.is_exit && !death.is_hasty => {
                 let finding = supply.suspect(call, FindingKind::Hang, death.message.clone(), None);
                 return Trace { finding, ..trace };
             }
@@ -53,16 +56,21 @@ impl Probe<'_> {
         Trace {
             hits: hits.collect(),
             rules: supply.rules(call, reply),
+            reading: trace.reading + DULLNESS * u32::from(reply.dull),
             succeeded: reply.end == End::Well,
             finding: if reply.end == End::Crash { supply.crash(call, reply) } else { None },
             ..trace
         }
     }
 
-    /// The method that last changed its first argument.
+    /// The method that last changed its first argument, if that gives nothing to assert and the call does.
     pub(super) fn effect(&self, program: &Program) -> Option<usize> {
-        let callee = program.call.parts.first()?.history().1.last()?.callee()?;
-        self.numbers.get(&(self.targets[program.function].0, callee)).copied()
+        let (supply, receiver) = (self.supply(program), program.call.parts.first()?);
+        let callee = receiver.history().1.last()?.callee()?;
+        let [step, last] = [callee, program.call.callee()?].map(|one| supply.callee(one));
+        let is_silent = supply.values(step) == 0 || step.results == [receiver.kind];
+        let number = self.numbers.get(&(self.targets[program.function].0, callee));
+        number.copied().filter(|_| is_silent && supply.values(last) > 0)
     }
 }
 
@@ -84,10 +92,7 @@ pub fn controls(value: &Value) -> Vec<(Rule, Value)> {
                     if less.parts.len() == 1 { less.parts.remove(0) } else { less },
                 ));
             }
-            (Shape::Record, _)
-                if !part.is_zero()
-                    && value.parts.iter().filter(|one| !one.is_zero()).count() > 1 =>
-            {
+            (Shape::Record, _) if !part.is_zero() => {
                 all.push((Rule::UnusedInput, with(part.with(Shape::Zero))))
             }
             _ => {}
@@ -98,11 +103,26 @@ pub fn controls(value: &Value) -> Vec<(Rule, Value)> {
     all
 }
 
-/// Whether a control shows that its rule applies.
-pub fn is_idle(rule: Rule, whole: &Reply, control: &Reply) -> bool {
-    whole.end == control.end
-        && check::choose(&whole.checks, &[]).iter().all(|one| control.checks.contains(one))
-        && (rule == Rule::IdleStep || whole.hits().eq(control.hits()))
+/// The rule that a control shows to apply, where it was run for this one.
+pub fn shown(rule: Rule, whole: &Reply, control: &Reply) -> Option<Rule> {
+    let checks = check::choose(&whole.checks, &[]);
+    let is_same = (whole.end, whole.dull) == (control.end, control.dull)
+        && checks.iter().all(|one| control.checks.contains(one));
+    // Many ways lead to an error, to nothing or to a truth value.
+    let is_coarse =
+        whole.end != End::Well || whole.dull || checks.iter().all(|one| one.kind == "bool");
+    match rule {
+        _ if !is_same => None,
+        Rule::IdleStep if whole.path != control.path && is_coarse => Some(Rule::IdleOption),
+        Rule::UnusedInput if whole.path != control.path => None,
+        _ => Some(rule),
+    }
+}
+
+/// Whether bytes are a text with a stray byte in it, and neither one nor plain data.
+fn is_mangled(bytes: &[u8]) -> bool {
+    std::str::from_utf8(bytes).is_err()
+        && 3 * bytes.iter().filter(|one| one.is_ascii_graphic()).count() >= 2 * bytes.len()
 }
 
 impl Supply<'_> {
@@ -112,7 +132,11 @@ impl Supply<'_> {
         let is_nameless = |name: &String| !analysis.globals.contains_key(name);
         // A function with a result may only be filling a cache, if that is all that it changes.
         let is_lasting = |name: &String| is_nameless(name) || !analysis.renewals.contains_key(name);
+        let is_shared = |one: &Value| {
+            one.callee().is_some_and(|one| reply.touched.contains(&self.callee(one).code))
+        };
         let leaves_marks = reply.changed.iter().any(is_nameless)
+            || !reply.touched.is_empty() && call.preparations().any(is_shared)
             || reply.touched.iter().any(is_lasting)
                 && (reply.touched.len() > 1 || results.is_empty());
         match reply.end {
@@ -129,20 +153,28 @@ impl Supply<'_> {
             && results.iter().all(|&kind| self.kinds()[kind].is_basic());
         let is_inner = self.is_inner(call);
         let texts = call.all().into_iter().filter_map(|one| match &one.shape {
+            Shape::Text(text) if is_mangled(text) => Some(Rules::only(Rule::GarbledText)),
             Shape::Text(text) => Some(self.lexicon.rules(std::str::from_utf8(text).ok()?)),
             _ => None,
         });
+        // Its callers have not been seen to pass this, so it must at least do the helper's job.
+        let is_helper = self.declared(callee).is_some_and(|one| self.is_helper(one));
+        let has_callback = call.parts.iter().any(|part| matches!(part.shape, Shape::Callback(_)));
         let rules = Rules::of([
             (Rule::Unfinished, reply.leaks && call.all().into_iter().any(|one| self.is_brief(one))),
             (Rule::WrongFunction, reply.hits().all(|(counter, _)| Some(counter) != own)),
-            (Rule::Garbage, is_inner && self.has_innards(call)),
+            (Rule::Garbage, is_inner && self.has_innards(call) || self.is_impossible(call)),
             (Rule::ShowsNothing, reply.rank == 0),
             (Rule::ShowsLittle, reply.rank < SECONDARY || is_blank),
-            (Rule::ShowsLittle, is_inner && call.parts.len() > MOST_INNER_ARGUMENTS),
+            (Rule::ShowsLittle, is_helper && (reply.dull || reply.end != End::Well)),
+            (Rule::ShowsLittle, has_callback && reply.dull && reply.rank < PRIMARY),
             (Rule::PinsPrivate, reply.private && self.has_surface),
             (Rule::Miscast, reply.garbled),
             (Rule::Misfit, self.is_misfit(call)),
             (Rule::PrivateHelper, is_inner),
+            (Rule::UnlikeExamples, self.has_odd_number(call, ROOT)),
+            (Rule::Doubtful, call.preparations().count() > MOST_PREPARATIONS),
+            (Rule::Fails, reply.end != End::Well),
             (Rule::SideEffect, reply.changed.len() + reply.touched.len() > 0),
             (Rule::DullResult, reply.dull),
         ]);

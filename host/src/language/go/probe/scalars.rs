@@ -45,9 +45,12 @@ impl Supply<'_> {
     ) -> Option<&'s T> {
         let analysis = &self.package.analysis;
         let function = if random.u8(..3) == 0 { site.root } else { site.function };
-        let sources =
-            [&self.samples[function], &analysis.functions[function].words, &analysis.words];
-        let first = [0, 0, 0, 1, 1, 1, 1, 2][random.usize(..8)];
+        let sources = [
+            &analysis.functions[function].samples,
+            &analysis.functions[function].words,
+            &analysis.words,
+        ];
+        let first = [0, 0, 1, 1, 1, 1, 1, 2][random.usize(..8)];
         let words = sources[first..].iter().map(|words| list(words)).find(|all| !all.is_empty())?;
         let reach = if random.bool() { words.len().min(12) } else { words.len() };
         random.choice(&words[..reach])
@@ -124,11 +127,14 @@ impl Supply<'_> {
             13..15 if kind.form != Form::String => {
                 Some((1..=self.number(site, random).clamp(1, 32) as u8).collect())
             }
-            15..17 => Some(WORDS[random.usize(..WORDS.len())].into()),
-            17 | 18 => random.choice(Vec::from_iter(self.examples(site))).map(Vec::from),
+            15 | 16 => Some(ASSORTED[random.usize(..ASSORTED.len())].into()),
             _ => None,
         };
-        let text = found.unwrap_or_else(|| ASSORTED[random.usize(..ASSORTED.len())].into());
+        let example =
+            |random: &mut Rng| random.choice(Vec::from_iter(self.examples(site))).map(Vec::from);
+        let text = found
+            .or_else(|| example(random))
+            .unwrap_or_else(|| WORDS[random.usize(..WORDS.len())].into());
         if kind.form == Form::Array { resized(&text, kind.size.min(64)) } else { text }
     }
 }

@@ -104,7 +104,7 @@ impl<'a> Supply<'a> {
         let named = self.makers[value.kind].iter().filter(|&&maker| {
             self.callee(maker).parameters.is_empty() && self.callee(maker).style != Style::Method
         });
-        let named = named.take(12).map(|&maker| Shape::Call(maker));
+        let named = named.take(32).map(|&maker| Shape::Call(maker));
         let leaves = shapes.into_iter().chain(named).map(|shape| value.with(shape));
         leaves.chain(rivals).chain(kept.into_iter().take(6).cloned()).collect()
     }

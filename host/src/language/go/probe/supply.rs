@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::kinds::{Callee, Field, Form, Kind, Style, Words};
+use super::kinds::{Callee, Field, Form, Kind, Style};
 use super::value::{Shape, Value};
 use crate::language::go::Package;
 use crate::language::go::package::Declared;
@@ -16,8 +16,10 @@ pub struct Supply<'a> {
     pub package: &'a Package,
     /// By callee, its place among the package's functions.
     declared: HashMap<usize, usize>,
-    /// By function: the literals of its examples, and of the model's tests of it.
-    pub samples: Vec<Words>,
+    /// By the name of a parameter or a field: the literals that examples give it, each with its function.
+    pub passed: HashMap<&'a str, Vec<(usize, Shape)>>,
+    /// By callee: its plainest call that has worked, and the cost of that.
+    usual: HashMap<usize, (u32, Value)>,
     /// By type: the callees that give one, the methods that may change one, and some that work.
     pub makers: Vec<Vec<usize>>,
     pub changers: Vec<Vec<usize>>,
@@ -59,28 +61,32 @@ fn names_fractions(doc: &str) -> bool {
 
 impl<'a> Supply<'a> {
     /// `is_allowed` takes a place among the package's functions.
-    pub fn new(package: &'a Package, is_allowed: impl Fn(usize) -> bool) -> Self {
+    pub fn new(
+        package: &'a Package,
+        has_surface: bool,
+        is_allowed: impl Fn(usize) -> bool,
+    ) -> Self {
         let analysis = &package.analysis;
         let functions = analysis.functions.iter().enumerate();
-        let samples = Vec::from_iter(analysis.functions.iter().map(|one| one.samples.clone()));
         let mut lexicon = Lexicon::default();
         analysis.functions.iter().for_each(|one| lexicon.note_prose(&one.doc));
         let constants =
             analysis.words.texts.iter().filter(|text| !text.contains(' ') || text.len() < 8);
-        let texts = samples.iter().flat_map(|words| &words.texts).chain(constants);
+        let texts = analysis.functions.iter().flat_map(|one| &one.samples.texts).chain(constants);
         texts.for_each(|text| _ = lexicon.note_text(text));
         let mut supply = Self {
             package,
             declared: functions.filter_map(|(place, one)| Some((one.callee?, place))).collect(),
             lexicon,
-            samples,
+            passed: HashMap::new(),
+            usual: HashMap::new(),
             makers: Vec::new(),
             changers: Vec::new(),
             kept: vec![Vec::new(); analysis.kinds.len()],
             outputs: Vec::new(),
             forms: HashMap::new(),
             fickle: HashSet::new(),
-            has_surface: false,
+            has_surface,
             has_fractions: analysis
                 .functions
                 .iter()
@@ -101,7 +107,9 @@ impl<'a> Supply<'a> {
                 // What users have is preferred to what they have not.
                 let is_public =
                     |one: &usize| supply.declared(*one).map(|function| function.exported);
-                if all.iter().any(|one| is_public(one) == Some(true)) {
+                let is_known = has_surface
+                    && analysis.kinds[supply.base(kind)].label.starts_with(char::is_uppercase);
+                if is_known || all.iter().any(|one| is_public(one) == Some(true)) {
                     all.retain(|one| is_public(one) != Some(false));
                 }
                 all
@@ -121,7 +129,12 @@ impl<'a> Supply<'a> {
             || !base.label.is_empty() && !base.is_basic() && base.label != "error";
         let is_stock = callee.style == Style::Expression;
         let is_near = self.base(result) == self.base(kind) && base.form != Form::Interface;
-        wanted.form != Form::Opaque && (result == kind || is_near) && (is_special || is_stock)
+        // A number is plainer than the arithmetic that gives it.
+        let is_roundabout = base.is_basic() && callee.style == Style::Method;
+        wanted.form != Form::Opaque
+            && !is_roundabout
+            && (result == kind || is_near)
+            && (is_special || is_stock)
     }
 
     fn changes(&self, callee: &Callee, kind: usize) -> bool {
@@ -171,9 +184,19 @@ impl<'a> Supply<'a> {
             || is_list && ["byte", "uint8"].contains(&self.kinds()[kind.element].name.as_str())
     }
 
-    /// Whether the package has a function that makes one.
-    pub fn has_constructor(&self, kind: usize) -> bool {
-        self.makers[kind].iter().any(|&maker| self.callee(maker).style == Style::Function)
+    /// Whether only the package's own functions call it, which are then the way to test it.
+    pub fn is_helper(&self, function: &Declared) -> bool {
+        self.has_surface && !function.exported && function.is_called
+    }
+
+    /// How many of its results are no error.
+    pub fn values(&self, callee: &Callee) -> usize {
+        callee.results.len() - usize::from(self.can_fail(callee))
+    }
+
+    /// The constants or the variables that a type has.
+    pub fn members(&self, kind: usize) -> usize {
+        self.makers[kind].iter().filter(|&&maker| self.callee(maker).is_named_value()).count()
     }
 
     pub fn is_inner(&self, call: &Value) -> bool {
@@ -181,14 +204,55 @@ impl<'a> Supply<'a> {
         self.has_surface && function.is_some_and(|one| !one.exported)
     }
 
-    /// The texts that suit a site: from examples, by its name, and as its function's results print.
+    /// What examples pass at a site, or else to other functions under the same name.
+    pub fn passed(&self, site: Site) -> impl Iterator<Item = &Shape> {
+        let all = self.passed.get(site.name).map_or(&[][..], Vec::as_slice);
+        let is_shared =
+            site.name.len() > 2 && all.iter().all(|(function, _)| *function != site.function);
+        all.iter()
+            .filter(move |(function, _)| is_shared || *function == site.function)
+            .map(|(_, shape)| shape)
+    }
+
+    /// The texts that suit a site: from examples, its function's docs, its name, and as its function's results print.
     pub fn examples(&self, site: Site) -> impl Iterator<Item = &str> {
         let function = &self.package.analysis.functions[site.function];
+        let passed = self.passed(site).filter_map(|shape| match shape {
+            Shape::Text(text) => std::str::from_utf8(text).ok().filter(|text| !text.is_empty()),
+            _ => None,
+        });
         let forms =
             function.callee.and_then(|callee| self.forms.get(&callee)).into_iter().flatten();
-        let format = Format::named(site.name).into_iter().flat_map(|format| format.samples);
-        let samples = self.samples[site.function].texts.iter().take(8).map(String::as_str);
-        samples.chain(format.copied()).chain(forms.map(String::as_str))
+        let names = function.callee.map_or(&[][..], |callee| &self.callee(callee).names);
+        let is_first = names
+            .get(usize::from(function.name.contains('.')))
+            .is_some_and(|name| name == site.name);
+        let format = Format::named(site.name)
+            .or_else(|| is_first.then(|| Format::taken_by(&function.name))?);
+        let documented = function.samples.texts.iter().take(8).map(String::as_str);
+        let named = format.into_iter().flat_map(|format| format.samples).copied();
+        passed.chain(documented).chain(named).chain(forms.map(String::as_str))
+    }
+
+    pub fn note_usual(&mut self, call: &Value, cost: u32) {
+        let Some(callee) = call.callee() else { return };
+        if self.usual.get(&callee).is_none_or(|(least, _)| cost < *least) {
+            self.usual.insert(callee, (cost, call.clone()));
+        }
+    }
+
+    /// The call with each argument in turn as its function's ordinary use has it. A call that fails
+    /// should have one thing wrong with it.
+    pub fn mended<'v>(&'v self, call: &'v Value) -> impl Iterator<Item = Value> + 'v {
+        let usual = call.callee().and_then(|callee| self.usual.get(&callee));
+        let parts = usual.into_iter().flat_map(|(_, usual)| usual.parts.iter().enumerate());
+        parts.filter(|&(place, part)| call.parts.len() > 1 && call.parts[place] != *part).map(
+            |(place, part)| {
+                let mut mended = call.clone();
+                mended.parts[place] = part.clone();
+                mended
+            },
+        )
     }
 
     /// `text` is how the result of a call prints.

@@ -1,16 +1,64 @@
 //! Names a test for its case and its result.
 
+use super::Notes;
 use super::check::{Check, How, PRIMARY};
-use super::kinds::{Form, Style};
+use super::cost::is_blank;
+use super::kinds::{Condition, Form, Style};
 use super::layout::Plan;
 use super::literal::Context;
+use super::scalars::usual_range;
 use super::supply::Supply;
-use super::value::{Shape, Value};
-use crate::domain::text::{clip, count};
+use super::value::{Body, Shape, Value};
+use crate::domain::text::count;
+use crate::language::go::guest::End;
 use crate::probe::title::{a, list, verb};
 
 /// The most that a value takes of a title.
 const LONGEST: usize = 40;
+
+/// The most that a doc comment or a message takes.
+const LONGEST_PHRASE: usize = 72;
+
+/// A test that is to be named.
+pub struct Case<'c> {
+    pub plan: &'c Plan<'c>,
+    pub notes: &'c Notes,
+    /// All the calls of its function that are to be tests, itself included, the ordinary one first.
+    pub siblings: &'c [(&'c Value, &'c Notes)],
+    /// If not, it stands among the tests of the method that changed the receiver.
+    pub is_own: bool,
+    pub is_first: bool,
+}
+
+/// The first clause of a doc comment such as "Push adds an item.", from its verb on.
+fn promise(name: &str, doc: &str) -> Option<String> {
+    let doc = Vec::from_iter(doc.split("\n\n").next()?.split_whitespace()).join(" ") + " ";
+    let rest = doc.strip_prefix(name)?.strip_prefix(' ')?;
+    let end = [". ", ", ", "; ", ": ", " (", " - "].iter().filter_map(|mark| rest.find(mark)).min();
+    let clause = rest[..end.unwrap_or(rest.len())].trim_end();
+    let (verb, _) = clause.split_once(' ')?;
+    let is_deed = verb.ends_with('s')
+        && verb.bytes().all(|one| one.is_ascii_lowercase())
+        && !["is", "implements", "satisfies"].contains(&verb);
+    is_deed.then(|| clause.to_owned())
+}
+
+/// The longest part of a message that is the same each time. `phrases` are those of the package.
+fn gist(message: &str, phrases: &[String]) -> Option<String> {
+    let fixed = phrases
+        .iter()
+        .filter(|phrase| message.contains(phrase.as_str()))
+        .max_by_key(|phrase| phrase.len())?;
+    let text = if message.len() <= LONGEST { message } else { fixed.split(" (").next()? };
+    let text = text.lines().next()?.trim_matches(|mark: char| " :,.".contains(mark));
+    let cut = text
+        .match_indices(' ')
+        .map(|(at, _)| at)
+        .chain([text.len()])
+        .take_while(|&at| at <= LONGEST_PHRASE)
+        .last()?;
+    Some(text[..cut].to_owned()).filter(|text| !text.contains('\\'))
+}
 
 /// With each of its strings in single quotes, unless the string has one itself.
 fn requoted(literal: &str) -> String {
@@ -19,6 +67,10 @@ fn requoted(literal: &str) -> String {
     let Some((inside, rest)) = after.split_once(mark) else { return literal.to_owned() };
     let mark = if inside.contains('\'') { mark } else { "'" };
     format!("{}{mark}{inside}{mark}{}", &literal[..start], requoted(rest))
+}
+
+fn fitting(text: String) -> Option<String> {
+    Some(text).filter(|text| text.chars().count() <= LONGEST + 12)
 }
 
 /// As a title has it, if it is short enough.
@@ -38,47 +90,137 @@ fn short(literal: &str) -> Option<String> {
 }
 
 impl Supply<'_> {
-    /// Unless `is_own`, the test stands among those of the method that changed the receiver.
-    pub fn title(&self, plan: &Plan, is_own: bool) -> String {
-        let name = &self.callee(plan.call.callee().unwrap_or(0)).code;
-        let (case, outcome) = (self.case(plan.call), self.outcome(plan));
-        let is_vague = ["returns a ", "returns an ", "returns bytes", "changes ", "succeeds"]
-            .iter()
-            .any(|start| outcome.starts_with(start));
-        let title = match (verb(name).filter(|_| is_vague && is_own), case.strip_prefix("for ")) {
-            (Some(verb), Some(input)) => format!("{verb} {input}"),
-            _ => format!("{outcome} {case}").trim_end().to_owned(),
-        };
-        if is_own { title } else { format!("{name} {title}") }
-    }
-
-    /// Such as "for 1 and 2".
-    pub fn case(&self, call: &Value) -> String {
-        let callee = self.callee(call.callee().unwrap_or(0));
-        let mut all = Vec::from_iter(call.parts.iter().map(|part| self.describe(part)));
-        if self.lacks_rest(call) {
-            all.pop();
-        }
-        let receiver = (callee.style == Style::Method && all.len() > 1).then(|| all.remove(0));
-        all.truncate(4);
-        // What a constructor makes of nothing goes without saying.
-        let is_new = |made: &Value| {
-            made.callee().is_some()
-                && made.parts.iter().all(Value::is_empty_list)
-                && self.makers[made.kind].len() < 3
-        };
-        match receiver {
-            _ if all.is_empty() => String::new(),
-            Some(receiver) if !is_new(&call.parts[0]) => {
-                format!("for {} on {receiver}", list(&all))
+    /// The best first. Each of the others may serve where another test has taken those before it.
+    pub fn titles(&self, case: &Case) -> Vec<String> {
+        let (call, number) = (case.plan.call, case.plan.call.callee().unwrap_or(0));
+        let (callee, (outcome, is_exact)) = (self.callee(number), self.outcome(case));
+        let promise = self.declared(number).and_then(|one| promise(callee.name(), &one.doc));
+        let does_its_job = case.is_own && case.notes.end == End::Well && !case.notes.is_dull;
+        let verb = promise.as_ref().and_then(|text| Some(text.split_once(' ')?.0.to_owned()));
+        let verb = verb
+            .filter(|verb| callee.name().to_lowercase().starts_with(&verb[..verb.len() - 1]))
+            .or(self::verb(callee.name()));
+        let by_values = |usual| {
+            let circumstances = self.circumstances(call, usual);
+            match (
+                verb.as_ref().filter(|_| does_its_job && !is_exact),
+                circumstances.strip_prefix("for "),
+            ) {
+                (Some(verb), Some(input)) => format!("{verb} {input}"),
+                _ => format!("{outcome} {circumstances}").trim_end().to_owned(),
             }
-            _ => format!("for {}", list(&all)),
+        };
+        // One test cannot show both sides of a choice.
+        let is_whole = |text: &String| {
+            text.len() <= LONGEST_PHRASE
+                && !text.split(' ').any(|word| {
+                    ["if", "or", "whether", "when", "unless", "true", "error"].contains(&word)
+                })
+        };
+        let promise =
+            promise.clone().filter(|text| does_its_job && case.is_first && is_whole(text));
+        let condition = self.cause(case).filter(|_| case.is_own && (is_exact || !does_its_job));
+        let condition = condition.map(|one| format!("{outcome} when {}", requoted(&one.text)));
+        let usual = case.siblings.first().map(|(usual, _)| *usual).filter(|usual| *usual != call);
+        let all = promise.into_iter().chain(condition).chain([by_values(usual), by_values(None)]);
+        all.map(|title| if case.is_own { title } else { format!("{} {title}", callee.name()) })
+            .collect()
+    }
+
+    /// The condition that the call meets and no other test of its function does, or that ends it.
+    fn cause(&self, case: &Case) -> Option<&Condition> {
+        let number = case.plan.call.callee()?;
+        let (own, names) = (self.declared(number)?.counter, &self.callee(number).names);
+        let has_failed = case.notes.end != End::Well;
+        let met = case.notes.path.iter().filter_map(|counter| {
+            let condition = self.package.analysis.conditions.get(counter)?;
+            let is_alone = case.siblings.len() > 1
+                && case
+                    .siblings
+                    .iter()
+                    .filter(|(_, other)| other.path.binary_search(counter).is_ok())
+                    .count()
+                    == 1;
+            let is_given = condition.variables.iter().all(|name| names.contains(name));
+            // What another function calls its arguments means little here.
+            let is_clear = condition.function == own || is_given && !condition.variables.is_empty();
+            let explains = condition.leaves && (has_failed || case.notes.is_dull);
+            let is_vague =
+                condition.text.ends_with(" fails") && (condition.function != own || !explains);
+            (is_clear && !is_vague && (explains || is_alone && is_given && !has_failed))
+                .then_some(((is_alone, explains, condition.function == own), condition))
+        });
+        met.max_by_key(|(worth, _)| *worth).map(|(_, condition)| condition)
+    }
+
+    /// Such as "for 1 and 2". Of many arguments, it leaves out those that `usual` has too.
+    pub fn circumstances(&self, call: &Value, usual: Option<&Value>) -> String {
+        let callee = self.callee(call.callee().unwrap_or(0));
+        let is_method = callee.style == Style::Method;
+        // What only takes the result goes without saying.
+        let is_told = |&(place, part): &(usize, &Value)| {
+            let is_outlet = self.is_outlet(call, part)
+                || part.all().iter().all(|one| match one.shape {
+                    Shape::Call(maker) => {
+                        one.parts.is_empty()
+                            && !self.callee(maker).is_named_value()
+                            && !self.callee(maker).code.contains("rror")
+                            && !self.callee(maker).code.contains('\n')
+                            && self.declared(maker).is_none()
+                    }
+                    _ => one.shape == Shape::Boxed,
+                });
+            !is_outlet && !(place + 1 == call.parts.len() && self.lacks_rest(call))
+        };
+        let mut given = Vec::from_iter(
+            call.parts.iter().enumerate().skip(usize::from(is_method)).filter(is_told),
+        );
+        let are_several = given.len() > 1;
+        if let Some(usual) = usual.filter(|usual| {
+            given.len() > 2 && given.iter().any(|&(place, part)| usual.parts[place] != *part)
+        }) {
+            given.retain(|&(place, part)| usual.parts[place] != *part);
+        }
+        let given = Vec::from_iter(given.into_iter().take(4).map(|(place, part)| {
+            let (name, text) = (&callee.names[place], self.describe(part));
+            let is_bare = part.is_literal() && self.kind(part).is_basic()
+                || part.shape == Shape::Zero && text == "nil";
+            match text.as_str() {
+                _ if name.len() < 2
+                    || !is_bare
+                    || !are_several && matches!(part.shape, Shape::Text(_)) =>
+                {
+                    text
+                }
+                "an empty string" => format!("an empty {name}"),
+                "nil" => format!("a nil {name}"),
+                _ => format!("{name} {text}"),
+            }
+        }));
+        let Some(receiver) = call.parts.first().filter(|_| is_method) else {
+            return if given.is_empty() { String::new() } else { format!("for {}", list(&given)) };
+        };
+        let (made, steps) = receiver.history();
+        let is_new = made.callee().is_some_and(|one| !self.callee(one).is_named_value())
+            && made.parts.iter().all(Value::is_empty_list)
+            || is_blank(made);
+        let state = match (is_new, steps.is_empty(), given.is_empty()) {
+            (true, false, _) => format!("after {}", self.steps(&steps)),
+            (true, true, false) => String::new(),
+            (.., true) => format!("for {}", self.describe(receiver)),
+            _ => format!("on {}", self.describe(receiver)),
+        };
+        if given.is_empty() {
+            state
+        } else {
+            format!("for {} {state}", list(&given)).trim_end().to_owned()
         }
     }
 
-    fn outcome(&self, plan: &Plan) -> String {
+    /// With whether it says all that the test expects.
+    fn outcome(&self, Case { plan, notes, .. }: &Case) -> (String, bool) {
         let mut all = plan.checks.iter().filter(|check| check.how != How::Ok);
-        let Some(first) = all.next() else { return "succeeds".to_owned() };
+        let Some(first) = all.next() else { return ("returns no error".to_owned(), true) };
         let worth = |check: &Check| {
             let is_whole = check.rank == PRIMARY;
             (check.rank, is_whole || !check.is_dull(), is_whole || check.kind != "bool")
@@ -89,87 +231,115 @@ impl Supply<'_> {
         let value = |check: &Check| match check.how {
             How::Nil => Some("nil".to_owned()),
             How::Nan => Some("NaN".to_owned()),
-            How::Near => check
-                .want
-                .parse::<f64>()
-                .ok()
-                .and_then(|x| format!("{x:.3e}").parse::<f64>().ok())
-                .and_then(|x| short(&format!("about {x}"))),
-            _ if check.is_opening() => {
-                short(&check.want).map(|text| format!("a text that starts {text}"))
+            How::Near => {
+                let x = check.want.parse::<f64>().ok()?;
+                let round = format!("{x:.3e}").parse::<f64>().ok()?;
+                short(&format!(
+                    "{}{round}",
+                    if (round - x).abs() > 1e-9 * x.abs() { "about " } else { "" }
+                ))
+            }
+            How::Prefix => None,
+            _ if check.want == "\"\"" => Some("an empty string".to_owned()),
+            _ if check.want.starts_with("[]") && check.want.ends_with("{}") => {
+                Some("an empty slice".to_owned())
             }
             _ => short(&check.want).filter(|text| !text.is_empty()),
         };
-        let member = check
-            .path
-            .strip_prefix("$.")
-            .filter(|member| !member.starts_with("String()") && !member.starts_with("UTC()"));
-        let member = member
-            .map(|member| member.trim_end_matches(['(', '#', ')']))
-            .or(check.path.starts_with("len(").then_some("length"));
         let callee = self.callee(plan.call.callee().unwrap_or(0));
         let place: usize = check.of[1..].parse().unwrap_or(0);
-        match (check.of.split_at(1), check.how, member, value(check)) {
-            (("p", _), ..) => "panics".to_owned(),
+        let items = || count(check.want.parse().unwrap_or(0), "item");
+        let with_gist = |verb: &str| {
+            let gist = gist(
+                check.want.get(1..check.want.len().saturating_sub(1)).unwrap_or(""),
+                &self.package.analysis.phrases,
+            );
+            gist.map_or(verb.to_owned(), |gist| format!("{verb} with '{gist}'"))
+        };
+        let vague = |text| (text, false);
+        let text = match (check.of.split_at(1), check.how, check.member(), value(check)) {
+            (("p", _), ..) => with_gist("panics"),
             (_, How::Is, ..) => format!("fails with {}", check.want),
-            (_, How::Message, ..) => {
-                let message = check
-                    .want
-                    .trim_matches(['"', '`'])
-                    .rsplit(": ")
-                    .find(|part| part.contains(' '));
-                let message = message.filter(|part| !part.contains('\\'));
-                message.map_or("fails".to_owned(), |part| {
-                    format!("fails with '{}'", clip(part, 2 * LONGEST).replace('…', "..."))
-                })
-            }
-            (_, How::Fails, ..) => "fails".to_owned(),
+            (_, How::Message | How::Fails, ..) => with_gist("fails"),
             (.., value) if !check.before.is_empty() => match (check.variable(), value) {
                 ("found", _) => "leaves no such entry".to_owned(),
                 ("stored", value) => format!("stores {}", value.as_deref().unwrap_or("it")),
                 (_, value) => format!("writes {}", value.as_deref().unwrap_or("the file")),
             },
-            (("r", _), _, Some(member), Some(value)) => format!("gives {member} {value}"),
+            (("r", _), _, None, _) if check.is_length() => {
+                return vague(format!("returns {}", items()));
+            }
+            (("r", _), _, Some(member), Some(value)) if !check.is_length() => {
+                return vague(format!(
+                    "returns {} with {member} {value}",
+                    self.noun(callee.results[place])
+                ));
+            }
             (("r", _), _, None, Some(_)) => {
                 let wholes = plan.checks.iter().filter(|one| {
-                    one.of.starts_with('r') && one.path == check.path && one.how != How::Ok
+                    one.of.starts_with('r')
+                        && one.member().is_none()
+                        && one.how != How::Ok
+                        && (one == &check || one.of != check.of)
                 });
                 format!("returns {}", Vec::from_iter(wholes.filter_map(value)).join(", "))
             }
-            (("r", _), ..) => format!("returns {}", self.noun(callee.results[place])),
+            (("r", _), ..) => {
+                return vague(format!("returns {}", self.noun(callee.results[place])));
+            }
             (("c", _), _, _, value) => match value.as_deref() {
-                Some("nil" | "0") if member.is_none() => "does not call back".to_owned(),
-                Some(times) if check.path == "$" && check.kind == "int" => {
+                Some("nil" | "0") => "does not call back".to_owned(),
+                Some(times) if check.kind == "int" => {
                     format!("calls back {}", count(times.parse().unwrap_or(0), "time"))
                 }
-                Some(value) if member.is_none() => format!("calls back with {value}"),
-                _ => "calls back".to_owned(),
+                Some(value) => format!("calls back with {value}"),
+                None => "calls back".to_owned(),
             },
             (("g", name), _, _, value) => {
                 value.map_or(format!("sets {name}"), |value| format!("sets {name} to {value}"))
             }
-            (_, _, Some(member), Some(value)) => format!("leaves {member} {value}"),
-            (_, _, _, value) => {
-                let name = match callee.style {
-                    Style::Method if place == 0 => "the receiver",
-                    _ => callee
-                        .names
-                        .get(place)
-                        .filter(|name| !name.is_empty())
-                        .map_or("its argument", String::as_str),
+            (_, _, member, value) => {
+                let is_writer = self.kinds()[callee.parameters[place]].label.contains("Write");
+                let name = match callee.names[place].as_str() {
+                    _ if callee.style == Style::Method && place == 0 => "the receiver",
+                    "" | "_" => "its argument",
+                    name => name,
                 };
-                value.map_or(format!("changes {name}"), |value| format!("leaves {name} as {value}"))
+                let name = match (member.unwrap_or(name), check.is_length()) {
+                    (name, true) => format!("the length of {name}"),
+                    (name, false) => name.to_owned(),
+                };
+                match value {
+                    Some(value) if is_writer && matches!(member, None | Some("Body")) => {
+                        format!("writes {value}")
+                    }
+                    Some(value) if notes.is_dull => format!("leaves {name} at {value}"),
+                    Some(value) => {
+                        return (
+                            format!("sets {name} to {value}"),
+                            member.is_none() && !value.contains('{'),
+                        );
+                    }
+                    None if notes.is_dull => format!("leaves {name} as it is"),
+                    None => {
+                        return vague(format!(
+                            "{} {name}",
+                            if is_writer { "writes to" } else { "changes" }
+                        ));
+                    }
+                }
             }
-        }
+        };
+        (text, true)
     }
 
-    /// Whether it has a `String` method, and so is a value and no container.
-    fn prints(&self, kind: usize) -> bool {
-        self.package.analysis.callees.iter().any(|one| {
-            one.style == Style::Method
-                && one.code == "String"
-                && self.base(one.parameters[0]) == self.base(kind)
-        })
+    /// Such as "Push(1) and Pop()".
+    fn steps(&self, steps: &[&Value]) -> String {
+        let names = steps.iter().filter_map(|step| Some(self.callee(step.callee()?).code.clone()));
+        let mut names = Vec::from_iter(names);
+        names.dedup();
+        fitting(list(&Vec::from_iter(steps.iter().map(|step| self.invocation(step)))))
+            .unwrap_or_else(|| list(&names))
     }
 
     fn noun(&self, number: usize) -> String {
@@ -202,14 +372,13 @@ impl Supply<'_> {
             _ => Vec::from_iter(&call.parts[usize::from(has_receiver)..]),
         };
         let given = Vec::from_iter(given.into_iter().map(|part| self.describe(part)));
-        format!("{}({})", callee.code, given.join(", "))
+        format!("{}({})", callee.name(), given.join(", "))
     }
 
     fn describe(&self, value: &Value) -> String {
         let (kind, noun) = (self.kind(value), self.noun(value.kind));
         let thing = noun.split_once(' ').map_or(noun.as_str(), |(_, thing)| thing);
         let parts = || Vec::from_iter(value.parts.iter().map(|part| self.describe(part)));
-        let fitting = |text: String| Some(text).filter(|text| text.chars().count() <= LONGEST + 12);
         let text = match &value.shape {
             Shape::Zero if kind.can_be_nil() => Some("nil".to_owned()),
             Shape::Zero | Shape::Record if value.is_zero() => Some(format!("a zero {thing}")),
@@ -264,10 +433,11 @@ impl Supply<'_> {
                 }
                 inner
                     if self.kind(inner).label.is_empty()
+                        && inner.parts.is_empty()
                         && !self.is_text(self.kind(inner))
                         && ![Form::Pointer, Form::Struct].contains(&self.kind(inner).form) =>
                 {
-                    Some(format!("a {}", self.kind(inner).name))
+                    Some(format!("an empty {}", self.kind(inner).name))
                 }
                 _ => None,
             }
@@ -275,20 +445,22 @@ impl Supply<'_> {
             &Shape::Call(number) => match (self.callee(number), &parts()[..]) {
                 (callee, all) if !callee.manner.is_empty() => {
                     let fill = |text: String, (place, part): (usize, &String)| {
-                        text.replace(&format!("${place}"), part)
+                        let width = if usual_range(&callee.names[place]).is_some() { 2 } else { 0 };
+                        text.replace(&format!("${place}"), &format!("{part:0>width$}"))
                     };
                     Some(all.iter().enumerate().fold(callee.manner.clone(), fill))
                 }
+                (callee, _) if callee.is_named_value() => Some(callee.code.clone()),
+                (callee, [only]) if callee.style == Style::Expression => Some(only.clone()),
                 (callee, [])
-                    if !callee.code.ends_with([')', '}']) && callee.style == Style::Expression =>
+                    if callee.code.starts_with("New")
+                        && self.makers[value.kind]
+                            .iter()
+                            .filter(|&&one| self.callee(one).parameters.is_empty())
+                            .count()
+                            < 2 =>
                 {
-                    Some(callee.code.clone())
-                }
-                (callee, [only])
-                    if callee.style == Style::Expression
-                        || callee.style == Style::Function && self.prints(value.kind) =>
-                {
-                    Some(only.clone())
+                    Some(format!("a new {thing}"))
                 }
                 (callee, _) if callee.style == Style::Expression => None,
                 (callee, _) => {
@@ -297,13 +469,8 @@ impl Supply<'_> {
             },
             Shape::Used => {
                 let (made, steps) = value.history();
-                let names =
-                    steps.iter().filter_map(|step| Some(self.callee(step.callee()?).code.clone()));
-                let mut names = Vec::from_iter(names);
-                names.dedup();
-                let whole = steps.iter().map(|step| self.invocation(step));
-                let steps = fitting(list(&Vec::from_iter(whole))).unwrap_or_else(|| list(&names));
-                let is_plain = made.size() < 3 || made.is_zero();
+                let steps = self.steps(&steps);
+                let is_plain = made.size() < 2 || made.is_zero() || is_blank(made);
                 Some(format!(
                     "{} after {steps}",
                     if is_plain { noun.clone() } else { self.describe(made) }
@@ -315,6 +482,15 @@ impl Supply<'_> {
                 (false, None) => "a missing file".to_owned(),
                 (false, Some(content)) => format!("a file of {content}"),
             }),
+            Shape::Callback(Body::Fixed) if !value.parts.is_empty() => {
+                let has_failed = value
+                    .parts
+                    .last()
+                    .is_some_and(|one| self.kind(one).name == "error" && !one.is_zero());
+                let result =
+                    if has_failed { "fails".to_owned() } else { format!("returns {}", parts()[0]) };
+                fitting(format!("{noun} that {result}"))
+            }
             Shape::Callback(_) | Shape::Step(_) => None,
             Shape::Float(bits) if !f64::from_bits(*bits).is_finite() => {
                 Some(f64::from_bits(*bits).to_string().replace("inf", "Inf"))
@@ -322,5 +498,34 @@ impl Supply<'_> {
             _ => short(&self.scalar(value, Context::Typed)),
         };
         text.unwrap_or(noun)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_doc_comment_promises_what_follows_the_name() {
+        let promise = |doc| promise("Push", doc);
+        assert_eq!(
+            promise("Push adds an\nitem, and more. It is fast.").as_deref(),
+            Some("adds an item")
+        );
+        assert_eq!(
+            ["Push is like Add.", "Pushes an item.", "Push the item."].map(promise),
+            [None, None, None]
+        );
+    }
+
+    #[test]
+    fn a_long_message_is_known_by_its_fixed_part() {
+        let phrases = ["found no key (use quotes): ".to_owned(), " at line ".to_owned()];
+        let gist = |message| gist(message, &phrases);
+        assert_eq!(
+            gist("found no key (use quotes): x at line 12 of 14").as_deref(),
+            Some("found no key")
+        );
+        assert_eq!(gist("x at line 2").as_deref(), Some("x at line 2"));
     }
 }

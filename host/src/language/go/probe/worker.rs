@@ -4,13 +4,21 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
+use futures_util::future::try_join_all;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use crate::domain::{Event, Progress};
 use crate::language::go::build::Binary;
-use crate::language::go::guest::{Process, Reply, Silence, last_words};
+use crate::language::go::guest::{End, Process, Reply, Silence, last_words};
 use crate::language::go::{Go, Package};
+use crate::probe::Lanes;
+
+/// Fewer programs than this are not worth another process.
+const FEW: usize = 16;
+
+/// A call whose goroutines all wait is given up after the limit for a call, divided by this.
+const HASTE: u32 = 20;
 
 pub struct Binaries<'a> {
     pub go: &'a Go,
@@ -30,6 +38,12 @@ pub struct Worker<'a> {
     pub loading: HashMap<usize, Vec<u32>>,
 }
 
+/// Workers that share each batch.
+pub struct Pool<'a> {
+    pub workers: Vec<Worker<'a>>,
+    pub lanes: Lanes,
+}
+
 /// How a program ended its process.
 pub struct Death {
     pub silence: Silence,
@@ -37,6 +51,8 @@ pub struct Death {
     pub message: String,
     /// Whether the package chose to exit.
     pub is_exit: bool,
+    /// Whether it was given up early, and so may only have been waiting for a timer.
+    pub is_hasty: bool,
     /// The mutant that was on.
     pub mutant: Option<u32>,
 }
@@ -78,11 +94,41 @@ impl<'a> Binaries<'a> {
     }
 }
 
-impl<'a> Worker<'a> {
-    pub fn new(binaries: Rc<Binaries<'a>>, elsewhere: bool) -> Self {
-        Self { binaries, elsewhere, processes: HashMap::new(), loading: HashMap::new() }
+impl<'a> Pool<'a> {
+    pub fn new(binaries: &Rc<Binaries<'a>>, lanes: Lanes, elsewhere: bool) -> Self {
+        let worker = |_| Worker {
+            binaries: binaries.clone(),
+            elsewhere,
+            processes: HashMap::new(),
+            loading: HashMap::new(),
+        };
+        Self { workers: (0..lanes.count).map(worker).collect(), lanes }
     }
 
+    /// Deals out the items in turn, and has each worker do its share.
+    pub async fn share<T: Copy, R>(
+        &mut self,
+        items: &[T],
+        work: impl AsyncFn(&mut Worker<'a>, Vec<T>) -> Result<R>,
+    ) -> Result<Vec<R>> {
+        let count = self.workers.len().min(items.len().div_ceil(FEW));
+        let shares =
+            (0..count).map(|first| items[first..].iter().step_by(count).copied().collect());
+        let jobs = Vec::from_iter(
+            self.workers.iter_mut().zip(shares).map(|(worker, own)| work(worker, own)),
+        );
+        if self.lanes.side_by_side {
+            return try_join_all(jobs).await;
+        }
+        let mut all = Vec::new();
+        for job in jobs {
+            all.push(job.await?);
+        }
+        Ok(all)
+    }
+}
+
+impl Worker<'_> {
     /// The replies to a request for so many programs, as far as the first that ends the process.
     /// None if the package cannot be run.
     pub async fn ask(
@@ -102,8 +148,9 @@ impl<'a> Worker<'a> {
                 let counters = process.loading.hits().map(|(counter, _)| counter);
                 self.loading.entry(package.number).or_insert_with(|| counters.collect());
                 let phrases = &package.analysis.phrases;
+                let patience = (go.call_limit / HASTE).as_nanos() as u64;
                 process
-                    .send(&json!({ "shunned": shunned[package.number], "phrases": phrases }))
+                    .send(&json!({ "shunned": shunned[package.number], "phrases": phrases, "patience": patience }))
                     .await;
                 process
             }
@@ -111,18 +158,21 @@ impl<'a> Worker<'a> {
         process.send(request).await;
         let (mut replies, mut mutant) = (Vec::new(), None);
         while replies.len() < count {
-            match process.hear(go.call_limit).await {
+            let (silence, is_hasty) = match process.hear(go.call_limit).await {
+                Ok(Reply { end: End::Blocked, .. }) => (Silence::Blocked, true),
                 Ok(reply) => {
                     mutant = reply.trying;
                     replies.extend(mutant.is_none().then_some(reply));
+                    continue;
                 }
-                Err(silence) => {
-                    let report = process.stop(silence).await?;
-                    let message = last_words(&report);
-                    let is_exit = message.contains("exit code");
-                    return Ok(Some((replies, Some(Death { silence, message, is_exit, mutant }))));
-                }
-            }
+                Err(silence) => (silence, false),
+            };
+            let message = last_words(&process.stop(silence).await?);
+            let is_exit = message.contains("exit code");
+            return Ok(Some((
+                replies,
+                Some(Death { silence, message, is_exit, is_hasty, mutant }),
+            )));
         }
         // What a goroutine does later would be put down to another program.
         if !replies.iter().any(|reply| reply.leaks) {
