@@ -286,3 +286,129 @@ fn a_package_that_is_denied_something_as_it_loads_is_named() {
     let ran = Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(1);
     assert_has(ran.stderr, "secret as it loads, so its tests will be refused");
 }
+
+#[test]
+fn an_example_gives_each_argument_to_its_own_parameter() {
+    let project = module(
+        r#"import "strings"
+
+type Style struct{ Mark string }
+
+// Route joins two stations, as in Route("Kings Cross", "Ely", nil).
+func Route(from, to string, style *Style) string { return from + " to " + to }
+
+func Fare(ticket string, zones int) int { return len(strings.Fields(ticket)) * zones }
+
+func Sign(station string, style Style) string { return style.Mark + station }
+"#,
+    );
+    project.write(
+        "README.md",
+        "```go\nstyle := lib.Style{Mark: \"->\"}\nlib.Sign(\"Ely\", style)\n```\n",
+    );
+    project.write(
+        "own_test.go",
+        r#"package lib
+
+import "testing"
+
+func TestLater(t *testing.T) {
+	t.Skip()
+	for _, tt := range []struct {
+		name, in string
+		zones    int
+	}{{"first", "day return", 37}} {
+		Fare(tt.in, tt.zones)
+	}
+}
+"#,
+    );
+    probing(&project, &[]);
+    let suite = project.read("lib_gen_test.go");
+    for part in [
+        r#"Route("Kings Cross", "Ely", "#,
+        r#"Fare("day return", 37)"#,
+        r#"Sign("Ely", Style{Mark: "->"})"#,
+    ] {
+        assert_has(&suite, part);
+    }
+}
+
+#[test]
+fn a_title_has_the_doc_comment_or_the_condition_and_a_helper_is_left_to_its_caller() {
+    let code = r#"import "errors"
+
+var ErrRange = errors.New("out of range")
+
+type cursor struct{ at int }
+
+func (c *cursor) pick(items []string) string { return items[c.at] }
+
+// Nth picks an item by its place. It counts from zero.
+func Nth(items []string, index int) (string, error) {
+	if index < 0 || index >= len(items) {
+		return "", ErrRange
+	}
+	return (&cursor{index}).pick(items), nil
+}
+"#;
+    let suite = check(
+        code,
+        &["picks an item by its place\"", "fails with ErrRange when index is negative"],
+    );
+    assert_lacks(&suite, "cursor");
+}
+
+#[test]
+fn a_request_a_recorder_and_a_test_are_made_as_people_make_them() {
+    let code = r#"import "net/http"
+
+func Guard(w http.ResponseWriter, r *http.Request) {
+	if r.Header.Get("Authorization") == "" {
+		w.WriteHeader(http.StatusUnauthorized)
+		return
+	}
+	w.Write([]byte("welcome"))
+}
+
+type Reporter interface {
+	Errorf(format string, arguments ...interface{})
+	FailNow()
+}
+
+func Positive(t Reporter, n int) {
+	if n < 0 {
+		t.Errorf("%d is negative", n)
+	}
+}
+
+func Stop(t Reporter) { t.FailNow() }
+"#;
+    let project = module(code);
+    assert_lacks(probing(&project, &[]).stderr, "dropped");
+    let suite = project.read("lib_gen_test.go");
+    for part in [
+        "httptest.NewRecorder()",
+        "request.Header.Set(",
+        "401",
+        "welcome",
+        "new(testing.T)",
+        "mockT.Failed()",
+    ] {
+        assert_has(&suite, part);
+    }
+    assert_clean(&project);
+}
+
+#[test]
+fn a_file_that_another_package_writes_is_in_a_temporary_folder_too() {
+    let project = module(
+        "import \"example.com/lib/disk\"\n\nfunc Save(path, note string) error { return disk.Put(path, note+\"!\") }\n",
+    );
+    project.write(
+        "disk/disk.go",
+        "package disk\n\nimport \"os\"\n\nfunc Put(path, text string) error { return os.WriteFile(path, []byte(text), 0600) }\n",
+    );
+    assert_lacks(probing(&project, &["."]).stderr, "dropped");
+    assert_has(project.read("lib_gen_test.go"), "written, _ := os.ReadFile(path)");
+}

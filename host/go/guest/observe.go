@@ -129,7 +129,7 @@ func (o *observer) exact(path string, v reflect.Value, private bool, rank int) b
 	if v.Type() == reflect.TypeFor[string]() && hasPath(v.String()) && filepath.Base(v.String()) == fileName && filepath.IsAbs(v.String()) {
 		return o.exact(Package.Imports["path/filepath"]+".Base("+path+")", reflect.ValueOf(fileName), false, rank)
 	}
-	if v.Type() == reflect.TypeFor[string]() && len(want) > mostBytes && !isFleeting(want) && isReadable(v.String()) {
+	if v.Type() == reflect.TypeFor[string]() && len(want) > mostBytes && !isFleeting(want) && isReadable(v.String()) && strings.ContainsAny(v.String(), " \n") {
 		start := fmt.Sprintf("%.*s", opening, v.String())
 		if end := strings.LastIndexAny(start, " \n"); end > opening/2 {
 			start = start[:end]

@@ -72,6 +72,8 @@ type callee struct {
 	Outputs  []string `json:"outputs,omitempty"`
 	Variadic bool     `json:"variadic"`
 	Manner   string   `json:"manner"`
+	// IsProp is whether what it makes has no part in what a test is about.
+	IsProp bool `json:"is_prop"`
 	// value is Go for the function itself.
 	value string
 }

@@ -11,23 +11,19 @@ import (
 
 const longestCondition = 48
 
-// A condition says in words what holds where a counter is raised, for the title of a test.
+// A condition says in words why a function has returned or panicked at once, for the title of a test.
 type condition struct {
 	Text string `json:"text"`
 	// Function is the counter of the function that it is in.
 	Function int `json:"function"`
-	// Variables are the parameters and the local variables that it names.
-	Variables []string `json:"variables,omitempty"`
-	// Leaves is whether the function then returns or panics at once, so that it is the whole cause.
-	Leaves bool `json:"leaves"`
 }
 
 // noteConditions is for a function that has been walked.
 func (in *instrumenter) noteConditions(d *ast.FuncDecl) {
 	note := func(counter int, body []ast.Stmt, say func(*wording) string) {
 		w := wording{instrumenter: in, function: d}
-		if text := say(&w); text != "" && !w.isObscure && len(text) <= longestCondition && !strings.ContainsAny(text, "\n\\") {
-			in.Conditions[counter] = condition{text, in.entries[d], w.variables, in.leaves(body)}
+		if text := say(&w); in.leaves(body) && !w.isObscure && len(text) <= longestCondition && !strings.ContainsAny(text, "\n\\") {
+			in.Conditions[counter] = condition{text, in.entries[d]}
 		}
 	}
 	test := func(whole ast.Expr, body []ast.Stmt) {
@@ -92,9 +88,8 @@ func operands(expression ast.Expr, operator token.Token) []ast.Expr {
 // A wording is one condition on its way to words.
 type wording struct {
 	*instrumenter
-	function  *ast.FuncDecl
-	variables []string
-	// isObscure is set by a local variable whose name says nothing.
+	function *ast.FuncDecl
+	// isObscure is set by a variable that no longer holds what the caller gave, or never did.
 	isObscure bool
 }
 
@@ -132,7 +127,8 @@ func (w *wording) comparison(n *ast.BinaryExpr) string {
 	length, isLength := n.X.(*ast.CallExpr)
 	switch call, isResult := w.setter(n.X).(*ast.CallExpr); {
 	case isResult && n.Op == token.NEQ && right == "nil":
-		return types.ExprString(call.Fun)[strings.LastIndex(types.ExprString(call.Fun), ".")+1:] + " fails"
+		name := types.ExprString(call.Fun)
+		return name[strings.LastIndex(name, ".")+1:] + " fails"
 	case isLength && w.qualified(length.Fun) == "len" && right == "0" && n.Op == token.EQL:
 		return w.code(length.Args[0]) + " is empty"
 	case isLength && w.qualified(length.Fun) == "len" && right == "0" && (n.Op == token.NEQ || n.Op == token.GTR):
@@ -175,6 +171,24 @@ func (w *wording) value(expression ast.Expr) string {
 	return "a " + text
 }
 
+func (w *wording) isAssigned(variable types.Object) (found bool) {
+	ast.Inspect(w.function.Body, func(node ast.Node) bool {
+		var targets []ast.Expr
+		switch n := node.(type) {
+		case *ast.AssignStmt:
+			targets = n.Lhs
+		case *ast.IncDecStmt:
+			targets = []ast.Expr{n.X}
+		}
+		found = found || slices.ContainsFunc(targets, func(target ast.Expr) bool {
+			name, ok := target.(*ast.Ident)
+			return ok && w.info.Uses[name] == variable
+		})
+		return !found
+	})
+	return found
+}
+
 // code is an expression as it is written, less its receiver.
 func (w *wording) code(expression ast.Expr) string {
 	var edits []edit
@@ -193,9 +207,7 @@ func (w *wording) code(expression ast.Expr) string {
 			}
 		case *ast.Ident:
 			if v, ok := w.info.Uses[n].(*types.Var); ok && !v.IsField() && v.Parent() != v.Pkg().Scope() {
-				isLocal := v.Pos() > w.function.Type.Params.End()
-				w.isObscure = w.isObscure || isLocal && (len(n.Name) < 3 || v.Type().String() == "error")
-				join(&w.variables, n.Name)
+				w.isObscure = w.isObscure || v.Pos() > w.function.Type.Params.End() || w.isAssigned(v)
 			}
 		}
 		return true

@@ -53,6 +53,9 @@ var recipes = []recipe{
 	{"@{hash}.Hash", "@{crypto/sha256}.New()", nil, ""},
 }
 
+// props are the manners of values that a call only writes to, or that have to be there.
+var props = []string{"a buffer", "a context", "a recorder", "a test"}
+
 var packageMark = regexp.MustCompile(`@\{([a-z0-9/]+)\}`)
 
 func (s *subject) expand(text string) string {
@@ -97,7 +100,7 @@ func (t *table) stock() (all []callee) {
 			}
 			last := strings.LastIndex(body, "\n") + 1
 			c.value = t.expand(fmt.Sprintf("func(%s) %s { %sreturn %s }", strings.Join(r.parameters, ", "), r.result, body[:last], body[last:]))
-			c.Manner = r.manner
+			c.Manner, c.IsProp = r.manner, slices.Contains(props, r.manner)
 			all = append(all, c)
 			return true
 		})

@@ -29,6 +29,7 @@ fn follow(path: &str, subject: &str, key: &str) -> String {
 fn typed(check: &Check) -> String {
     let want = &check.want;
     let usual = match want.chars().next() {
+        Some('0'..='9' | '-') if want.contains(" * ") => &check.kind,
         Some('"' | '`') => "string",
         Some('0'..='9' | '-') if want.contains(['.', 'e']) => "float64",
         Some('0'..='9' | '-') => "int",

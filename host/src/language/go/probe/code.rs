@@ -243,6 +243,11 @@ impl<'s, 'a> Writer<'s, 'a> {
             };
         }
         let kind = self.supply.kind(target);
+        if *target == self.supply.zero(target.kind) {
+            let name = self.variable(value, site);
+            self.statements.push(format!("var {name} {}", kind.name));
+            return format!("&{name}");
+        }
         if matches!(kind.form, Form::Interface | Form::Chan | Form::Pointer) {
             let (expression, name) =
                 (self.put(target, site, Context::Typed), self.variable(value, site));

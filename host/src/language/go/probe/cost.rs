@@ -81,30 +81,34 @@ impl<'a> Supply<'a> {
 
     fn cost_at(&self, value: &Value, site: Site<'a>) -> u32 {
         let (kind, count) = (self.kind(value), value.parts.len());
-        let parts = value.parts.iter().enumerate().map(|(place, part)| match value.shape {
-            Shape::Record if part.is_zero() => 0,
-            _ if place + 1 == count && self.omits_rest(value) => 0,
-            _ if place == 0 && site.depth == 0 && self.overwrites(value) && is_blank(part) => 0,
-            _ if site.depth == 0 && self.is_outlet(value, part) => 16,
-            // A callback gives a value or an error.
-            Shape::Callback(_)
-                if self.kinds()[value.parts[count - 1].kind].name == "error" && part.is_zero() =>
-            {
-                EMPTY * u32::from(place + 1 < count && value.parts[count - 1].is_zero())
-            }
-            Shape::Record if !kind.fields[place].exported => {
-                20 + self.cost_at(part, self.inside(value, place, site))
-            }
-            // Arguments that are alike cannot show that they were mixed up.
-            _ => {
-                self.cost_at(part, self.inside(value, place, site))
-                    + 5 * u32::from(
-                        value.parts[..place].iter().any(|other| {
+        let parts =
+            value.parts.iter().enumerate().map(|(place, part)| match value.shape {
+                Shape::Record if part.is_zero() => 0,
+                _ if place + 1 == count && self.omits_rest(value) => 0,
+                _ if place == 0 && site.depth == 0 && self.overwrites(value) && is_blank(part) => 0,
+                _ if site.depth == 0 && self.is_outlet(value, part) => 16,
+                // A callback gives a value, or else an error.
+                Shape::Callback(_) if self.kind(&value.parts[count - 1]).name == "error" => {
+                    let (is_last, works) = (place + 1 == count, value.parts[count - 1].is_zero());
+                    match part.is_zero() {
+                        true => EMPTY * u32::from(works && !is_last),
+                        false => {
+                            self.cost_at(part, self.inside(value, place, site))
+                                + 2 * EMPTY * u32::from(is_last)
+                        }
+                    }
+                }
+                Shape::Record if !kind.fields[place].exported => {
+                    20 + self.cost_at(part, self.inside(value, place, site))
+                }
+                // Arguments that are alike cannot show that they were mixed up.
+                _ => {
+                    self.cost_at(part, self.inside(value, place, site))
+                        + 5 * u32::from(value.parts[..place].iter().any(|other| {
                             (&other.shape, &other.parts) == (&part.shape, &part.parts)
-                        }),
-                    )
-            }
-        });
+                        }))
+                }
+            });
         let parts: u32 = parts.sum();
         match &value.shape {
             Shape::Zero => EMPTY + 12,
@@ -173,7 +177,9 @@ impl<'a> Supply<'a> {
             }
             Shape::Boxed => parts + 2 * value.parts[0].kind.min(5) as u32,
             Shape::Used => parts,
-            &Shape::Path { is_folder } => parts + 8 + 4 * u32::from(is_folder),
+            &Shape::Path { is_folder } => {
+                parts + 8 + 4 * u32::from(is_folder) + EMPTY * u32::from(site.depth > 1)
+            }
             Shape::Callback(body) => parts + if *body == Body::Fixed { 24 } else { 20 },
             &Shape::Call(number) | &Shape::Step(number) => {
                 let callee = self.callee(number);

@@ -84,6 +84,8 @@ pub struct Callee {
     pub variadic: bool,
     /// How a title names what it makes, if not by its arguments.
     pub manner: String,
+    /// Whether what it makes is the same in any test, as an empty buffer is.
+    pub is_prop: bool,
 }
 
 /// Constants that may serve as inputs.
@@ -97,16 +99,13 @@ pub struct Words {
     pub floats: Vec<f64>,
 }
 
-/// What holds where a counter is raised.
+/// Why a function returns or panics at once.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Condition {
     pub text: String,
     /// The counter of the function that it is in.
     pub function: u32,
-    pub variables: Vec<String>,
-    /// Whether the function then returns or panics at once.
-    pub leaves: bool,
 }
 
 impl Callee {

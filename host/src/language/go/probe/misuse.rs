@@ -30,6 +30,7 @@ impl<'a> Supply<'a> {
     pub fn has_odd_number(&self, value: &Value, site: Site<'a>) -> bool {
         let (kind, words) = (self.kind(value), &self.package.analysis.words);
         let is_odd = match value.shape {
+            Shape::Int(number) if kind.is_duration() => number % 1_000_000 != 0,
             Shape::Int(number) => {
                 let is_named = || {
                     words
@@ -39,7 +40,6 @@ impl<'a> Supply<'a> {
                         .any(|one| one.abs_diff(number) < 2)
                 };
                 number.abs() >= 10_i128.pow(MOST_DIGITS as u32)
-                    && !kind.is_duration()
                     && ![kind.limits().0, kind.limits().1].contains(&number)
                     && !is_named()
             }
@@ -84,13 +84,20 @@ impl<'a> Supply<'a> {
     }
 
     /// Whether a user could not make the call, or never would: it sets an unexported field, passes
-    /// over a constructor, or hides a nil pointer or an unexported type in an interface.
+    /// over a constructor, hides a nil pointer or an unexported type in an interface, or
+    /// names a month or an hour that there is not.
     pub fn is_impossible(&self, call: &Value) -> bool {
         let fills_in = call.all().into_iter().any(|one| self.overwrites(one));
         call.all().into_iter().any(|value| match value.shape {
             Shape::Record | Shape::Zero => {
                 self.has_surface && self.set_fields(value).any(|(field, _)| !field.exported)
                     || !fills_in && value.is_zero() && self.needs_making(value.kind)
+            }
+            Shape::Call(callee) if self.callee(callee).style == Style::Expression => {
+                self.callee(callee).names.iter().zip(&value.parts).any(|(name, part)| {
+                    let range = if name == "year" { Some((1900, 3000)) } else { usual_range(name) };
+                    matches!((range, &part.shape), (Some((low, high)), Shape::Int(n)) if !(low..=high).contains(n))
+                })
             }
             Shape::Boxed => {
                 let (held, inner) = (&value.parts[0], self.kind(&value.parts[0]));
@@ -107,25 +114,23 @@ impl<'a> Supply<'a> {
     }
 
     /// Whether it undoes a constructor, calls a method on nil, makes by hand what the package has
-    /// ready, gives nil for another package's interface, or a month or an hour that there is not.
+    /// ready, or gives nil for another package's interface.
     pub fn is_misfit(&self, call: &Value) -> bool {
         let is_nil = |one: &Value| one.shape == Shape::Zero && self.kind(one).form == Form::Pointer;
         call.all().into_iter().any(|value| match value.shape {
             Shape::Pointer => self.members(value.kind) > 1,
-            Shape::Call(callee) if self.callee(callee).style == Style::Expression => {
-                self.callee(callee).names.iter().zip(&value.parts).any(|(name, part)| {
-                    let range = if name == "year" { Some((1900, 3000)) } else { usual_range(name) };
-                    matches!((range, &part.shape), (Some((low, high)), Shape::Int(n)) if !(low..=high).contains(n))
-                })
-            }
             Shape::List => value.parts.iter().any(|item| {
                 (is_blank(item) || item.is_zero())
                     && self.kinds()[self.base(item.kind)].has_private_fields()
             }),
             // Only another package knows what makes one of its structs valid.
             Shape::Boxed => {
-                let (held, inner) = (&value.parts[0], &self.kinds()[self.base(value.parts[0].kind)]);
-                held.is_literal() && inner.form == Form::Struct && !inner.own && !inner.label.is_empty()
+                let (held, inner) =
+                    (&value.parts[0], &self.kinds()[self.base(value.parts[0].kind)]);
+                held.is_literal()
+                    && inner.form == Form::Struct
+                    && !inner.own
+                    && !inner.label.is_empty()
             }
             Shape::Used => {
                 is_nil(&value.parts[0])
@@ -133,9 +138,13 @@ impl<'a> Supply<'a> {
                         && value.parts[1..].iter().any(|step| self.overwrites(step))
             }
             Shape::Call(callee) => {
-                let is_foreign = |kind: &Kind| kind.form == Form::Interface && kind.name.contains('.');
+                let is_foreign =
+                    |kind: &Kind| kind.form == Form::Interface && kind.name.contains('.');
                 self.callee(callee).style == Style::Method && is_nil(&value.parts[0])
-                    || value.parts.iter().any(|part| part.shape == Shape::Zero && is_foreign(self.kind(part)))
+                    || value
+                        .parts
+                        .iter()
+                        .any(|part| part.shape == Shape::Zero && is_foreign(self.kind(part)))
             }
             _ => false,
         })

@@ -13,8 +13,9 @@ use crate::probe::{Rule, Rules, Trace};
 /// What a call that shows nothing happening costs more, so that one with a step before it can win.
 const DULLNESS: u32 = 48;
 
-/// A test with more calls before its last is too long to be worth a mutant.
-const MOST_PREPARATIONS: usize = 5;
+/// A test with more calls before its last is too long to be worth a mutant: if it shows something
+/// happening, and if not.
+const MOST_PREPARATIONS: [usize; 2] = [5, 2];
 
 /// For one program.
 const MOST_CONTROLS: usize = 6;
@@ -159,6 +160,10 @@ impl Supply<'_> {
         });
         // Its callers have not been seen to pass this, so it must at least do the helper's job.
         let is_helper = self.declared(callee).is_some_and(|one| self.is_helper(one));
+        // That nothing has changed is worth a test only where the function says why.
+        let is_idle = results.is_empty()
+            && reply.dull
+            && reply.hits().all(|(counter, _)| self.exit(callee, counter).is_none());
         let has_callback = call.parts.iter().any(|part| matches!(part.shape, Shape::Callback(_)));
         let rules = Rules::of([
             (Rule::Unfinished, reply.leaks && call.all().into_iter().any(|one| self.is_brief(one))),
@@ -168,12 +173,16 @@ impl Supply<'_> {
             (Rule::ShowsLittle, reply.rank < SECONDARY || is_blank),
             (Rule::ShowsLittle, is_helper && (reply.dull || reply.end != End::Well)),
             (Rule::ShowsLittle, has_callback && reply.dull && reply.rank < PRIMARY),
+            (Rule::ShowsLittle, is_idle),
             (Rule::PinsPrivate, reply.private && self.has_surface),
             (Rule::Miscast, reply.garbled),
             (Rule::Misfit, self.is_misfit(call)),
             (Rule::PrivateHelper, is_inner),
             (Rule::UnlikeExamples, self.has_odd_number(call, ROOT)),
-            (Rule::Doubtful, call.preparations().count() > MOST_PREPARATIONS),
+            (
+                Rule::Doubtful,
+                call.preparations().count() > MOST_PREPARATIONS[usize::from(reply.dull)],
+            ),
             (Rule::Fails, reply.end != End::Well),
             (Rule::SideEffect, reply.changed.len() + reply.touched.len() > 0),
             (Rule::DullResult, reply.dull),

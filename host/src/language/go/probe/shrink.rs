@@ -26,7 +26,9 @@ impl<'a> Supply<'a> {
         for (place, part) in value.parts.iter().enumerate() {
             let site = self.inside(value, place, site);
             let mut forms = self.smaller(part);
-            forms.extend((value.shape == Shape::Record).then(|| self.zero(part.kind)));
+            forms.extend(
+                matches!(value.shape, Shape::Record | Shape::Pointer).then(|| self.zero(part.kind)),
+            );
             forms.extend(if values_too { self.plainer(part, site) } else { Vec::new() });
             forms.extend(self.with_plainer_part(part, site, values_too));
             all.extend(forms.into_iter().filter(|form| form != part).map(|form| {

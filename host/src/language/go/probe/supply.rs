@@ -112,6 +112,11 @@ impl<'a> Supply<'a> {
                 if is_known || all.iter().any(|one| is_public(one) == Some(true)) {
                     all.retain(|one| is_public(one) != Some(false));
                 }
+                // What the standard library makes is no business of the package's own functions.
+                let is_stock = |one: &usize| supply.callee(*one).style == Style::Expression;
+                if !analysis.kinds[supply.base(kind)].own && all.iter().any(is_stock) {
+                    all.retain(is_stock);
+                }
                 all
             };
             let (makers, changers) = (those(Self::makes), those(Self::changes));
@@ -187,6 +192,12 @@ impl<'a> Supply<'a> {
     /// Whether only the package's own functions call it, which are then the way to test it.
     pub fn is_helper(&self, function: &Declared) -> bool {
         self.has_surface && !function.exported && function.is_called
+    }
+
+    /// The condition on which a callee itself leaves, where a counter stands for one.
+    pub fn exit(&self, callee: usize, counter: u32) -> Option<&'a str> {
+        let condition = self.package.analysis.conditions.get(&counter)?;
+        (condition.function == self.declared(callee)?.counter).then_some(&condition.text)
     }
 
     /// How many of its results are no error.

@@ -3,7 +3,7 @@
 use super::Notes;
 use super::check::{Check, How, PRIMARY};
 use super::cost::is_blank;
-use super::kinds::{Condition, Form, Style};
+use super::kinds::{Form, Style};
 use super::layout::Plan;
 use super::literal::Context;
 use super::scalars::usual_range;
@@ -34,30 +34,34 @@ pub struct Case<'c> {
 fn promise(name: &str, doc: &str) -> Option<String> {
     let doc = Vec::from_iter(doc.split("\n\n").next()?.split_whitespace()).join(" ") + " ";
     let rest = doc.strip_prefix(name)?.strip_prefix(' ')?;
-    let end = [". ", ", ", "; ", ": ", " (", " - "].iter().filter_map(|mark| rest.find(mark)).min();
+    // A comma may also stand between two adjectives.
+    let starts_clause = |(at, _): &(usize, &str)| {
+        let word = rest[at + 2..].split(' ').next().unwrap_or("");
+        word.ends_with("ing") || ["and", "but", "if", "or", "so", "unless", "which"].contains(&word)
+    };
+    let ends = [". ", "; ", ": ", " (", " - "].iter().filter_map(|mark| rest.find(mark));
+    let end = ends.chain(rest.match_indices(", ").find(starts_clause).map(|(at, _)| at)).min();
     let clause = rest[..end.unwrap_or(rest.len())].trim_end();
     let (verb, _) = clause.split_once(' ')?;
     let is_deed = verb.ends_with('s')
         && verb.bytes().all(|one| one.is_ascii_lowercase())
-        && !["is", "implements", "satisfies"].contains(&verb);
+        && !["is", "has", "implements", "satisfies"].contains(&verb);
     is_deed.then(|| clause.to_owned())
 }
 
-/// The longest part of a message that is the same each time. `phrases` are those of the package.
-fn gist(message: &str, phrases: &[String]) -> Option<String> {
-    let fixed = phrases
-        .iter()
-        .filter(|phrase| message.contains(phrase.as_str()))
-        .max_by_key(|phrase| phrase.len())?;
-    let text = if message.len() <= LONGEST { message } else { fixed.split(" (").next()? };
-    let text = text.lines().next()?.trim_matches(|mark: char| " :,.".contains(mark));
-    let cut = text
-        .match_indices(' ')
-        .map(|(at, _)| at)
-        .chain([text.len()])
-        .take_while(|&at| at <= LONGEST_PHRASE)
-        .last()?;
-    Some(text[..cut].to_owned()).filter(|text| !text.contains('\\'))
+/// The cause that a message ends with, less what is in brackets and any of the `inputs` at its end.
+fn gist<'m>(message: &'m str, inputs: &[&[u8]]) -> Option<&'m str> {
+    let parts = message.split(" (").next()?.rsplit(": ");
+    let mut text =
+        parts.into_iter().find(|part| part.contains(' ') && !inputs.contains(&part.as_bytes()))?;
+    if let Some((before, last)) = text.rsplit_once(", ")
+        && inputs.contains(&last.as_bytes())
+    {
+        text = before;
+    }
+    let ends = text.match_indices(' ').map(|(at, _)| at).chain([text.len()]);
+    let text = &text[..ends.take_while(|&at| at <= LONGEST_PHRASE).last()?];
+    Some(text.trim_end()).filter(|text| !text.contains('\\'))
 }
 
 /// With each of its strings in single quotes, unless the string has one itself.
@@ -69,14 +73,17 @@ fn requoted(literal: &str) -> String {
     format!("{}{mark}{inside}{mark}{}", &literal[..start], requoted(rest))
 }
 
+fn unconverted(literal: &str) -> &str {
+    literal.strip_prefix("[]byte(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(literal)
+}
+
 fn fitting(text: String) -> Option<String> {
     Some(text).filter(|text| text.chars().count() <= LONGEST + 12)
 }
 
 /// As a title has it, if it is short enough.
 fn short(literal: &str) -> Option<String> {
-    let literal =
-        literal.strip_prefix("[]byte(").map_or(literal, |rest| rest.trim_end_matches(')'));
+    let literal = unconverted(literal);
     let text = match literal.split_once('{') {
         Some((kind, items)) if kind.starts_with("[]") && !kind.contains("interface") => {
             format!("[{}]", items.strip_suffix('}').unwrap_or(items))
@@ -86,7 +93,8 @@ fn short(literal: &str) -> Option<String> {
         }
         _ => literal.to_owned(),
     };
-    Some(requoted(&text)).filter(|text| text.chars().count() <= LONGEST && !text.contains('\\'))
+    Some(requoted(&text))
+        .filter(|text| text.chars().count() <= LONGEST && !text.replace("\\n", "").contains('\\'))
 }
 
 impl Supply<'_> {
@@ -110,6 +118,8 @@ impl Supply<'_> {
                 _ => format!("{outcome} {circumstances}").trim_end().to_owned(),
             }
         };
+        let is_question =
+            self.values(callee) == 1 && self.kinds()[callee.results[0]].form == Form::Bool;
         // One test cannot show both sides of a choice.
         let is_whole = |text: &String| {
             text.len() <= LONGEST_PHRASE
@@ -117,59 +127,43 @@ impl Supply<'_> {
                     ["if", "or", "whether", "when", "unless", "true", "error"].contains(&word)
                 })
         };
-        let promise =
-            promise.clone().filter(|text| does_its_job && case.is_first && is_whole(text));
+        let promise = promise
+            .clone()
+            .filter(|text| does_its_job && case.is_first && is_whole(text) && !is_question);
         let condition = self.cause(case).filter(|_| case.is_own && (is_exact || !does_its_job));
-        let condition = condition.map(|one| format!("{outcome} when {}", requoted(&one.text)));
-        let usual = case.siblings.first().map(|(usual, _)| *usual).filter(|usual| *usual != call);
+        let condition = condition.map(|one| format!("{outcome} when {}", requoted(one)));
+        let usual =
+            case.siblings.first().filter(|(usual, notes)| *usual != call && notes.end == End::Well);
+        let usual = usual.map(|(usual, _)| *usual);
         let all = promise.into_iter().chain(condition).chain([by_values(usual), by_values(None)]);
         all.map(|title| if case.is_own { title } else { format!("{} {title}", callee.name()) })
             .collect()
     }
 
-    /// The condition that the call meets and no other test of its function does, or that ends it.
-    fn cause(&self, case: &Case) -> Option<&Condition> {
-        let number = case.plan.call.callee()?;
-        let (own, names) = (self.declared(number)?.counter, &self.callee(number).names);
-        let has_failed = case.notes.end != End::Well;
-        let met = case.notes.path.iter().filter_map(|counter| {
-            let condition = self.package.analysis.conditions.get(counter)?;
-            let is_alone = case.siblings.len() > 1
-                && case
-                    .siblings
-                    .iter()
-                    .filter(|(_, other)| other.path.binary_search(counter).is_ok())
-                    .count()
-                    == 1;
-            let is_given = condition.variables.iter().all(|name| names.contains(name));
-            // What another function calls its arguments means little here.
-            let is_clear = condition.function == own || is_given && !condition.variables.is_empty();
-            let explains = condition.leaves && (has_failed || case.notes.is_dull);
-            let is_vague =
-                condition.text.ends_with(" fails") && (condition.function != own || !explains);
-            (is_clear && !is_vague && (explains || is_alone && is_given && !has_failed))
-                .then_some(((is_alone, explains, condition.function == own), condition))
-        });
-        met.max_by_key(|(worth, _)| *worth).map(|(_, condition)| condition)
+    /// The condition on which the call has ended, if that is what the test is about.
+    fn cause(&self, Case { plan, notes, siblings, .. }: &Case) -> Option<&str> {
+        let (callee, has_failed) = (plan.call.callee()?, notes.end != End::Well);
+        notes.path.iter().find_map(|&counter| {
+            let sharers =
+                siblings.iter().filter(|(_, other)| other.path.binary_search(&counter).is_ok());
+            let is_alone = siblings.len() > 1 && sharers.count() == 1;
+            // That an error is passed on says nothing of where it came from.
+            let explains = |text: &&str| {
+                if has_failed { !text.ends_with(" fails") } else { is_alone || notes.is_dull }
+            };
+            self.exit(callee, counter).filter(explains)
+        })
     }
 
     /// Such as "for 1 and 2". Of many arguments, it leaves out those that `usual` has too.
     pub fn circumstances(&self, call: &Value, usual: Option<&Value>) -> String {
         let callee = self.callee(call.callee().unwrap_or(0));
         let is_method = callee.style == Style::Method;
-        // What only takes the result goes without saying.
+        // What only takes the result, or has to be there, goes without saying.
         let is_told = |&(place, part): &(usize, &Value)| {
+            let made = if part.shape == Shape::Boxed { &part.parts[0] } else { part };
             let is_outlet = self.is_outlet(call, part)
-                || part.all().iter().all(|one| match one.shape {
-                    Shape::Call(maker) => {
-                        one.parts.is_empty()
-                            && !self.callee(maker).is_named_value()
-                            && !self.callee(maker).code.contains("rror")
-                            && !self.callee(maker).code.contains('\n')
-                            && self.declared(maker).is_none()
-                    }
-                    _ => one.shape == Shape::Boxed,
-                });
+                || made.callee().is_some_and(|one| self.callee(one).is_prop);
             !is_outlet && !(place + 1 == call.parts.len() && self.lacks_rest(call))
         };
         let mut given = Vec::from_iter(
@@ -188,7 +182,7 @@ impl Supply<'_> {
             match text.as_str() {
                 _ if name.len() < 2
                     || !is_bare
-                    || !are_several && matches!(part.shape, Shape::Text(_)) =>
+                    || !are_several && !matches!(part.shape, Shape::Bool(_) | Shape::Zero) =>
                 {
                     text
                 }
@@ -205,7 +199,9 @@ impl Supply<'_> {
             && made.parts.iter().all(Value::is_empty_list)
             || is_blank(made);
         let state = match (is_new, steps.is_empty(), given.is_empty()) {
-            (true, false, _) => format!("after {}", self.steps(&steps)),
+            (true, false, _) if !given.iter().any(|one| one.contains(" after ")) => {
+                format!("after {}", self.steps(&steps))
+            }
             (true, true, false) => String::new(),
             (.., true) => format!("for {}", self.describe(receiver)),
             _ => format!("on {}", self.describe(receiver)),
@@ -250,10 +246,13 @@ impl Supply<'_> {
         let place: usize = check.of[1..].parse().unwrap_or(0);
         let items = || count(check.want.parse().unwrap_or(0), "item");
         let with_gist = |verb: &str| {
-            let gist = gist(
-                check.want.get(1..check.want.len().saturating_sub(1)).unwrap_or(""),
-                &self.package.analysis.phrases,
-            );
+            let inputs =
+                Vec::from_iter(plan.call.parts.iter().filter_map(|part| match &part.shape {
+                    Shape::Text(text) => Some(&text[..]),
+                    _ => None,
+                }));
+            let gist =
+                gist(check.want.get(1..check.want.len().saturating_sub(1)).unwrap_or(""), &inputs);
             gist.map_or(verb.to_owned(), |gist| format!("{verb} with '{gist}'"))
         };
         let vague = |text| (text, false);
@@ -395,7 +394,9 @@ impl Supply<'_> {
                     _ => amount,
                 };
                 literal
-                    .and_then(|literal| short(&literal).or(fitting(requoted(&literal))))
+                    .and_then(|literal| {
+                        short(&literal).or(fitting(requoted(unconverted(&literal))))
+                    })
                     .or(Some(long))
             }
             Shape::List | Shape::Map | Shape::Channel { .. } if value.parts.is_empty() => {
@@ -519,13 +520,9 @@ mod tests {
     }
 
     #[test]
-    fn a_long_message_is_known_by_its_fixed_part() {
-        let phrases = ["found no key (use quotes): ".to_owned(), " at line ".to_owned()];
-        let gist = |message| gist(message, &phrases);
-        assert_eq!(
-            gist("found no key (use quotes): x at line 12 of 14").as_deref(),
-            Some("found no key")
-        );
-        assert_eq!(gist("x at line 2").as_deref(), Some("x at line 2"));
+    fn a_message_is_known_by_its_cause() {
+        let gist = |message| gist(message, &[b"a b"]);
+        assert_eq!(gist("cannot load x: found no key (use quotes: 'x')"), Some("found no key"));
+        assert_eq!(["bad name: a b", "bad name, a b"].map(gist), [Some("bad name"); 2]);
     }
 }
