@@ -213,7 +213,7 @@ func (o *observer) look(path string, v reflect.Value, rank, depth int) {
 			}
 		}
 	case reflect.Interface:
-		if !told && t.NumMethod() == 0 && depth == 0 {
+		if !told && v.Kind() == reflect.Interface && t.NumMethod() == 0 && depth == 0 {
 			o.add(fmt.Sprintf(`%s.Sprintf("%%T", %s)`, Package.Imports["fmt"], path), "equal", "string", quote(inner.Elem().Type().String()), weak)
 		}
 	}

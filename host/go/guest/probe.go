@@ -222,7 +222,12 @@ func (o *observer) attempt(program string) (ran reply) {
 			ran.End, stage = "error", ""
 			return ran
 		}
-		o.add("$", "ok", "", "", secondary)
+		// Beside a result, that there was no error is not what a test is about.
+		if len(values) > 0 {
+			o.add("$", "ok", "", "", weak)
+		} else {
+			o.add("$", "ok", "", "", secondary)
+		}
 	}
 	isEcho = len(values) == 1 && slices.ContainsFunc(arguments, func(one argument) bool {
 		return one.value.Type() == values[0].Type() && one.print == fingerprint(values[0])

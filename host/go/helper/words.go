@@ -193,6 +193,9 @@ func (s *subject) useIn(root ast.Node) *use {
 				if function := s.functionOf(n.Fun); function != nil {
 					join(&u.called, types.Object(function.Origin()))
 				}
+				if text := s.documentFor(n); text != "" && isShort(text) {
+					join(&u.words.Texts, text)
+				}
 				switch name := s.qualified(n.Fun); {
 				case name == "fmt.Errorf" || name == "errors.New" || name == "panic":
 					for _, argument := range n.Args {

@@ -49,6 +49,7 @@ const HELPER: &[(&str, &str)] = files![
     "helper/basics.go",
     "helper/conditions.go",
     "helper/constraints.go",
+    "helper/documents.go",
     "helper/edits.go",
     "helper/examples.go",
     "helper/fronts.go",

@@ -250,7 +250,7 @@ impl<'a> Author for Probe<'a> {
     fn finding(&self, function: usize, program: &Program, suspicion: &Suspicion) -> Finding {
         let (supply, Suspicion { kind, message, .. }) = (self.supply(program), suspicion.clone());
         let hope = if kind == FindingKind::Crash { "does not panic" } else { "returns" };
-        let title = format!("{hope} {}", supply.circumstances(&program.call, None));
+        let title = format!("{hope} {}", supply.circumstances(&program.call, None, true));
         let layout = supply.skipped(&program.call, &format!("suspected bug: it {message}"));
         let text =
             supply.file(self.targets[function].1, "_suspectedBug", title.trim_end(), &layout);

@@ -30,7 +30,7 @@ impl<'a> Supply<'a> {
     pub fn has_odd_number(&self, value: &Value, site: Site<'a>) -> bool {
         let (kind, words) = (self.kind(value), &self.package.analysis.words);
         let is_odd = match value.shape {
-            Shape::Int(number) if kind.is_duration() => number % 1_000_000 != 0,
+            Shape::Int(number) if kind.is_duration() => number < 0 || number % 1_000_000 != 0,
             Shape::Int(number) => {
                 let is_named = || {
                     words

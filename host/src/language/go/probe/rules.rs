@@ -123,7 +123,11 @@ pub fn shown(rule: Rule, whole: &Reply, control: &Reply) -> Option<Rule> {
 /// Whether bytes are a text with a stray byte in it, and neither one nor plain data.
 fn is_mangled(bytes: &[u8]) -> bool {
     std::str::from_utf8(bytes).is_err()
-        && 3 * bytes.iter().filter(|one| one.is_ascii_graphic()).count() >= 2 * bytes.len()
+        && 3 * bytes
+            .iter()
+            .filter(|one| one.is_ascii_graphic() || one.is_ascii_whitespace())
+            .count()
+            >= 2 * bytes.len()
 }
 
 impl Supply<'_> {
@@ -154,7 +158,7 @@ impl Supply<'_> {
             && results.iter().all(|&kind| self.kinds()[kind].is_basic());
         let is_inner = self.is_inner(call);
         let texts = call.all().into_iter().filter_map(|one| match &one.shape {
-            Shape::Text(text) if is_mangled(text) => Some(Rules::only(Rule::GarbledText)),
+            Shape::Text(text) if is_mangled(text) => Some(Rules::only(Rule::Miscast)),
             Shape::Text(text) => Some(self.lexicon.rules(std::str::from_utf8(text).ok()?)),
             _ => None,
         });

@@ -242,6 +242,8 @@ impl<'a> Supply<'a> {
             .or_else(|| is_first.then(|| Format::taken_by(&function.name))?);
         let documented = function.samples.texts.iter().take(8).map(String::as_str);
         let named = format.into_iter().flat_map(|format| format.samples).copied();
+        // Go is tested only where paths have slashes.
+        let named = named.filter(|text| !text.contains('\\'));
         passed.chain(documented).chain(named).chain(forms.map(String::as_str))
     }
 
@@ -250,6 +252,12 @@ impl<'a> Supply<'a> {
         if self.usual.get(&callee).is_none_or(|(least, _)| cost < *least) {
             self.usual.insert(callee, (cost, call.clone()));
         }
+    }
+
+    /// Whether a call is about as plain as the plainest of its function that has worked.
+    pub fn is_usual(&self, call: &Value) -> bool {
+        let usual = call.callee().and_then(|callee| self.usual.get(&callee));
+        usual.is_some_and(|(least, _)| 2 * self.cost(call) <= 3 * least)
     }
 
     /// The call with each argument in turn as its function's ordinary use has it. A call that fails

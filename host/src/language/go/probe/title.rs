@@ -109,7 +109,7 @@ impl Supply<'_> {
             .filter(|verb| callee.name().to_lowercase().starts_with(&verb[..verb.len() - 1]))
             .or(self::verb(callee.name()));
         let by_values = |usual| {
-            let circumstances = self.circumstances(call, usual);
+            let circumstances = self.circumstances(call, usual, case.notes.is_dull);
             match (
                 verb.as_ref().filter(|_| does_its_job && !is_exact),
                 circumstances.strip_prefix("for "),
@@ -127,9 +127,9 @@ impl Supply<'_> {
                     ["if", "or", "whether", "when", "unless", "true", "error"].contains(&word)
                 })
         };
-        let promise = promise
-            .clone()
-            .filter(|text| does_its_job && case.is_first && is_whole(text) && !is_question);
+        let promise = promise.clone().filter(|text| {
+            does_its_job && case.is_first && self.is_usual(call) && is_whole(text) && !is_question
+        });
         let condition = self.cause(case).filter(|_| case.is_own && (is_exact || !does_its_job));
         let condition = condition.map(|one| format!("{outcome} when {}", requoted(one)));
         let usual =
@@ -155,8 +155,9 @@ impl Supply<'_> {
         })
     }
 
-    /// Such as "for 1 and 2". Of many arguments, it leaves out those that `usual` has too.
-    pub fn circumstances(&self, call: &Value, usual: Option<&Value>) -> String {
+    /// Such as "for 1 and 2". Of many arguments, it leaves out those that `usual` has too. That
+    /// a receiver is new matters only where the result `is_dull`.
+    pub fn circumstances(&self, call: &Value, usual: Option<&Value>, is_dull: bool) -> String {
         let callee = self.callee(call.callee().unwrap_or(0));
         let is_method = callee.style == Style::Method;
         // What only takes the result, or has to be there, goes without saying.
@@ -202,7 +203,7 @@ impl Supply<'_> {
             (true, false, _) if !given.iter().any(|one| one.contains(" after ")) => {
                 format!("after {}", self.steps(&steps))
             }
-            (true, true, false) => String::new(),
+            (true, true, false) if !is_dull => String::new(),
             (.., true) => format!("for {}", self.describe(receiver)),
             _ => format!("on {}", self.describe(receiver)),
         };
@@ -304,6 +305,8 @@ impl Supply<'_> {
                     "" | "_" => "its argument",
                     name => name,
                 };
+                let member =
+                    member.map(|member| if member == "Get" { "the value" } else { member });
                 let name = match (member.unwrap_or(name), check.is_length()) {
                     (name, true) => format!("the length of {name}"),
                     (name, false) => name.to_owned(),
@@ -330,6 +333,16 @@ impl Supply<'_> {
             }
         };
         (text, true)
+    }
+
+    /// Such as "Size 2", or "Page.Size 2" for a struct with one field set.
+    fn setting(&self, name: &str, value: &Value) -> String {
+        let record = if value.shape == Shape::Pointer { &value.parts[0] } else { value };
+        match Vec::from_iter(self.set_fields(record).filter(|_| record.shape == Shape::Record))[..]
+        {
+            [(field, part)] => self.setting(&format!("{name}.{}", field.name), part),
+            _ => format!("{name} {}", self.describe(value)),
+        }
     }
 
     /// Such as "Push(1) and Pop()".
@@ -413,9 +426,8 @@ impl Supply<'_> {
             }
             Shape::Channel { .. } => fitting(format!("a channel of {}", parts().join(", "))),
             Shape::Record => {
-                let fields = self
-                    .set_fields(value)
-                    .map(|(field, part)| format!("{} {}", field.name, self.describe(part)));
+                let fields =
+                    self.set_fields(value).map(|(field, part)| self.setting(&field.name, part));
                 let names = self.set_fields(value).map(|(field, _)| field.name.clone());
                 fitting(list(&Vec::from_iter(fields)))
                     .or(Some(list(&Vec::from_iter(names.take(4)))))
@@ -464,6 +476,9 @@ impl Supply<'_> {
                     Some(format!("a new {thing}"))
                 }
                 (callee, _) if callee.style == Style::Expression => None,
+                (callee, _) if callee.code.starts_with("New") => {
+                    fitting(self.invocation(value)).or(Some(format!("a new {thing}")))
+                }
                 (callee, _) => {
                     fitting(self.invocation(value)).or(Some(format!("{noun} from {}", callee.code)))
                 }
