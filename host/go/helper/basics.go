@@ -13,6 +13,7 @@ var (
 	reflectedTypes = []string{"uint", "float32", "bool", "float64", "[2]int", "[]int", "[]string", "map[string]int", "map[string]interface{}", "interface{}"}
 	reflectedForms = []string{
 		"struct{Name string `TAG:\"name\"`; Count int `TAG:\"count,omitempty\"`}",
+		"[]struct{Name string `TAG:\"name\"`; Count int `TAG:\"count,omitempty\"`}",
 		"struct{Name string; Count uint; Ratio float64; Done bool}",
 		"struct{Tags []string `TAG:\"tags\"`; Sizes []int; Secret string `TAG:\"-\"`}",
 		"struct{Owner struct{Name string}; Note *string; Extra map[string]int}",

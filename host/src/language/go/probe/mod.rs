@@ -256,7 +256,10 @@ impl Executor for Probe<'_> {
     fn shrink(&self, program: &Program, notes: &Notes, values_too: bool) -> Vec<Program> {
         let supply = self.supply(program);
         let mended = supply.mended(&program.call).filter(|_| notes.end != End::Well);
-        let calls = mended.chain(supply.simpler(&program.call, values_too));
+        // A struct with nothing set costs more than one with a field that does not matter.
+        let controls = rules::controls(&program.call).into_iter();
+        let emptier = controls.filter(|(rule, _)| *rule == Rule::UnusedInput).map(|(_, call)| call);
+        let calls = mended.chain(emptier).chain(supply.simpler(&program.call, values_too));
         calls.map(|call| Program { function: program.function, call }).collect()
     }
 

@@ -180,7 +180,8 @@ impl Supply<'_> {
             (Rule::ShowsLittle, is_idle),
             (Rule::PinsPrivate, reply.private && self.has_surface),
             (Rule::Miscast, reply.garbled),
-            (Rule::Misfit, self.is_misfit(call)),
+            // How the arguments of a helper belong together is known only to its callers.
+            (Rule::Misfit, self.is_misfit(call) || is_helper && call.parts.len() > 1),
             (Rule::PrivateHelper, is_inner),
             (Rule::UnlikeExamples, self.has_odd_number(call, ROOT)),
             (

@@ -165,7 +165,7 @@ impl Supply<'_> {
             let made = if part.shape == Shape::Boxed { &part.parts[0] } else { part };
             let is_outlet = self.is_outlet(call, part)
                 || made.callee().is_some_and(|one| self.callee(one).is_prop);
-            !is_outlet && !(place + 1 == call.parts.len() && self.lacks_rest(call))
+            !(is_outlet || place + 1 == call.parts.len() && self.lacks_rest(call))
         };
         let mut given = Vec::from_iter(
             call.parts.iter().enumerate().skip(usize::from(is_method)).filter(is_told),
@@ -189,6 +189,9 @@ impl Supply<'_> {
                 }
                 "an empty string" => format!("an empty {name}"),
                 "nil" => format!("a nil {name}"),
+                _ if let Some(size) = text.strip_prefix("a string ") => {
+                    format!("{} {size}", a(name))
+                }
                 _ => format!("{name} {text}"),
             }
         }));
