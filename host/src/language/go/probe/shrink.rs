@@ -26,7 +26,9 @@ impl<'a> Supply<'a> {
         for (place, part) in value.parts.iter().enumerate() {
             let site = self.inside(value, place, site);
             let mut forms = self.smaller(part);
-            forms.extend((value.shape == Shape::Record).then(|| self.zero(part.kind)));
+            forms.extend(
+                matches!(value.shape, Shape::Record | Shape::Pointer).then(|| self.zero(part.kind)),
+            );
             forms.extend(if values_too { self.plainer(part, site) } else { Vec::new() });
             forms.extend(self.with_plainer_part(part, site, values_too));
             all.extend(forms.into_iter().filter(|form| form != part).map(|form| {
@@ -104,7 +106,7 @@ impl<'a> Supply<'a> {
         let named = self.makers[value.kind].iter().filter(|&&maker| {
             self.callee(maker).parameters.is_empty() && self.callee(maker).style != Style::Method
         });
-        let named = named.take(12).map(|&maker| Shape::Call(maker));
+        let named = named.take(32).map(|&maker| Shape::Call(maker));
         let leaves = shapes.into_iter().chain(named).map(|shape| value.with(shape));
         leaves.chain(rivals).chain(kept.into_iter().take(6).cloned()).collect()
     }
