@@ -49,6 +49,7 @@ var recipes = []recipe{
 	{"*@{net/http}.Request", "request := @{net/http/httptest}.NewRequest(\"GET\", \"/\", nil)\nrequest.Header.Set($0, $1)\nrequest", []string{"header string", "value string"}, "a request with $0: $1"},
 	{"*@{net/http/httptest}.ResponseRecorder", "@{net/http/httptest}.NewRecorder()", nil, "a recorder"},
 	{"*@{encoding/json}.Decoder", "@{encoding/json}.NewDecoder(@{strings}.NewReader($0))", []string{"jsonText string"}, ""},
+	{"*@{image}.RGBA", "picture := @{image}.NewRGBA(@{image}.Rect(0, 0, 2, 2))\npicture.Set(1, 0, @{image/color}.RGBA{R: $0, G: $1, B: $2, A: 255})\npicture", []string{"red uint8", "green uint8", "blue uint8"}, "an image with a pixel of ($0, $1, $2)"},
 	{"*@{testing}.T", "mockT := new(@{testing}.T)\nmockT", nil, "a test"},
 	{"@{hash}.Hash", "@{crypto/sha256}.New()", nil, ""},
 }
