@@ -27,6 +27,7 @@ pub struct Lexicon {
     /// In lower case.
     pub(super) words: BTreeSet<String>,
     known_words: HashSet<String>,
+    code_words: HashSet<String>,
     texts: HashSet<String>,
     /// The classes of tokens that have been seen side by side.
     pairs: HashSet<(char, char)>,
@@ -34,8 +35,8 @@ pub struct Lexicon {
 
 impl Default for Lexicon {
     fn default() -> Self {
-        let (words, known_words, texts, pairs) = Default::default();
-        let mut lexicon = Self { words, known_words, texts, pairs };
+        let (words, known_words, code_words, texts, pairs) = Default::default();
+        let mut lexicon = Self { words, known_words, code_words, texts, pairs };
         let all = WORDS.into_iter().chain(ASSORTED.iter().copied()).chain(Format::all_samples());
         all.for_each(|text| _ = lexicon.note_text(text));
         lexicon.words.clear();
@@ -98,6 +99,13 @@ impl Lexicon {
         }
     }
 
+    /// Takes the words of code, such as a table's keys. They are real, though nobody would choose them.
+    pub fn note_code(&mut self, code: &str) {
+        let words = code.split(|symbol: char| !symbol.is_ascii_alphabetic());
+        let words = words.filter(|word| word.len() > 3 && !self.code_words.contains(*word));
+        self.code_words.extend(Vec::from_iter(words.map(String::from)));
+    }
+
     /// Takes a text that a person has written as a value, and says whether it is new.
     pub fn note_text(&mut self, text: &str) -> bool {
         let is_new = self.texts.insert(text.to_owned());
@@ -126,6 +134,7 @@ impl Lexicon {
             word.len() > 3
                 && word.bytes().all(|one| one.is_ascii_lowercase())
                 && !self.known_words.contains(word)
+                && !self.code_words.contains(word)
         };
         pairs(text).map(of_pair).sum::<u32>()
             + 2 * u32::from(!is_balanced(text))

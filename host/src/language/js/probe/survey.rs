@@ -154,6 +154,7 @@ impl Survey {
     }
 
     fn note_source(&mut self, tree: &Tree, file: &Path, source: &Rc<str>) {
+        self.evidence.lexicon.note_code(source);
         for comment in &tree.program.comments {
             self.evidence.lexicon.note_prose(tree.text(&comment.span));
             if comment.is_jsdoc() {
