@@ -70,6 +70,7 @@ impl<'a> Supply<'a> {
         let functions = analysis.functions.iter().enumerate();
         let mut lexicon = Lexicon::default();
         analysis.functions.iter().for_each(|one| lexicon.note_prose(&one.doc));
+        analysis.words.patterns.iter().for_each(|pattern| lexicon.note_code(pattern));
         let constants =
             analysis.words.texts.iter().filter(|text| !text.contains(' ') || text.len() < 8);
         let texts = analysis.functions.iter().flat_map(|one| &one.samples.texts).chain(constants);
