@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript, on Node.
 
+mod bundles;
 mod checker;
 mod compiler;
 mod explore;

@@ -1,15 +1,14 @@
 //! Which files a coverage figure is of: all of the package's source, whether or not a test loads it.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
-use oxc::ast::AstKind;
 use serde_json::json;
 
+use super::JavaScript;
+use super::bundles::other_forms;
 use super::package::roles::is_aside;
-use super::{JavaScript, syntax};
 use crate::domain::{Coverage, Event, Progress};
 use crate::language::Scope;
 
@@ -18,9 +17,6 @@ const BUILT: &[&str] = &["dist", "build", "out", "umd", "bundles"];
 
 /// Folders that may hold the source or a build of it.
 const ROOTS: &[&str] = &["src", "source", "lib", "es", "esm", "cjs"];
-
-/// Fewer say nothing of what a file was built from.
-const FEWEST_MARKS: usize = 10;
 
 /// Empty for a file in none.
 fn top_folder(name: &str) -> &str {
@@ -72,28 +68,6 @@ impl<'a> Forms<'a> {
     }
 }
 
-/// The texts and the names of members in a file. Bundling and minifying leave those as they are.
-fn marks(source: &str) -> HashSet<String> {
-    const OF_MODULES: [&str; 5] =
-        ["exports", "default", "defineProperty", "__esModule", "use strict"];
-    syntax::parse(source, true, |tree| {
-        let all = tree.nodes().filter_map(|node| match node.kind() {
-            AstKind::StringLiteral(text) if !text.value.starts_with('.') => {
-                Some(text.value.as_str())
-            }
-            AstKind::StaticMemberExpression(read) => Some(read.property.name.as_str()),
-            _ => None,
-        });
-        all.filter(|mark| !OF_MODULES.contains(mark)).map(String::from).collect()
-    })
-}
-
-/// Whether a file holds nearly all of the marks of the code that tests load.
-fn is_bundle(source: &str, loaded: &HashSet<String>) -> bool {
-    loaded.len() >= FEWEST_MARKS
-        && 10 * marks(source).intersection(loaded).count() >= 9 * loaded.len()
-}
-
 impl JavaScript {
     /// `loaded` has the files that any test has loaded.
     pub async fn scope(&self, loaded: &Coverage, progress: &Progress) -> Result<Scope> {
@@ -108,20 +82,24 @@ impl JavaScript {
         let (names, are_named) = self.counted(names.collect(), progress).await?;
 
         let forms = Forms::of(&seen, &names);
-        let read = |name: &str| package.read(&package.root.join(name)).unwrap_or_default();
-        let of_loaded = LazyCell::new(|| seen.iter().flat_map(|name| marks(&read(name))).collect());
         let is_source = |name: &str| {
             let file = package.root.join(name);
             !is_aside(name)
                 && !forms.is_another(name)
                 && (forms.by_build || !package.private.is_ignored(&file))
                 && !package.is_nested(&file)
-                && !(package.is_library() && is_bundle(&read(name), &of_loaded))
         };
         let files = loaded.blank().only(|name| names.contains(name));
         let mut scope = Scope { files, ..Scope::default() };
         let others = names.iter().filter(|name| loaded.shape(name).is_none());
-        for name in others.filter(|name| are_named || is_source(name)) {
+        let mut others = Vec::from_iter(others.filter(|name| are_named || is_source(name)));
+        if package.is_library() && !are_named && !others.is_empty() {
+            let read = |name: &str| package.read(&package.root.join(name)).unwrap_or_default();
+            let texts = others.iter().map(|name| read(name));
+            let mut copies = other_forms(seen.iter().map(|name| read(name)), texts).into_iter();
+            others.retain(|_| copies.next() != Some(true));
+        }
+        for name in others {
             match self.blank(&package.root.join(name)).await? {
                 Ok(blank) => {
                     let blank = blank.only(|source| loaded.shape(source).is_none());
@@ -166,22 +144,5 @@ impl JavaScript {
         };
         progress(Event::Note(format!("The package's coverage settings are passed over: {why}")));
         Ok((names, false))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_minified_file_is_a_bundle_of_its_source_and_a_translation_is_not() {
-        let source = |name: &str, word: &str| {
-            let cases = (0..6).map(|at| format!("if ({name}.field{at}) return '{word} {at}';"));
-            format!("exports.f = function ({name}) {{ {} }};", String::from_iter(cases))
-        };
-        let loaded = marks(&source("options", "day"));
-        assert!(is_bundle(&source("e", "day"), &loaded));
-        assert!(!is_bundle(&source("options", "Tag"), &loaded));
-        assert!(!is_bundle("a.b", &marks("a.b")));
     }
 }

@@ -73,14 +73,11 @@ impl Page<'_> {
 
     /// Asserts what an expression gives. It runs once, however many assertions there are.
     fn claim(&mut self, expression: &str, seen: &Seen, has_others: bool) {
+        let is_told = seen.tells()
+            || self.may_give && seen.is_undefined()
+            || self.is_proved_by(Subject::Result);
         match &self.claims(seen, Subject::Result, expression)[..] {
-            _ if has_others
-                && !seen.tells()
-                && !(self.may_give && seen.is_undefined())
-                && !self.is_proved_by(Subject::Result) =>
-            {
-                self.lines.push(format!("{expression};"))
-            }
+            _ if has_others && !is_told => self.lines.push(format!("{expression};")),
             all if is_identifier(expression) => self.lines.extend_from_slice(all),
             [only]
                 if expression.len() < 70
