@@ -12,9 +12,7 @@ const EDGE: char = '\u{fffe}';
 /// Of the texts that are known to suit a place, so many are compared.
 pub(super) const MOST_EXAMPLES: usize = 12;
 
-/// For a text that is like none of the examples, where those have a form.
-const OUT_OF_FORM: u32 = 76;
-
+/// One example that is longer than this shows no form.
 const LONGEST_FORM: usize = 32;
 
 /// For a text of marks alone.
@@ -170,8 +168,8 @@ impl Lexicon {
     /// `examples` are known to suit its place, the most ordinary first.
     pub fn cost<'a>(&self, text: &str, examples: impl Iterator<Item = &'a str>) -> u32 {
         let examples = Vec::from_iter(examples.take(MOST_EXAMPLES));
-        self.spelling(text, examples.iter().copied())
-            + OUT_OF_FORM * u32::from(is_out_of_form(text, examples.into_iter()))
+        let is_out = is_out_of_form(text, examples.iter().copied());
+        self.spelling(text, examples.into_iter()) + Rules::of([(Rule::OutOfForm, is_out)]).fine()
     }
 
     /// The same, whatever its form.

@@ -27,6 +27,7 @@ mod parameter;
 mod program;
 mod promises;
 mod proof;
+mod reader;
 mod recorded;
 mod reply;
 mod reproduction;

@@ -297,7 +297,7 @@ impl Speaker<'_> {
             How::Called => "calls back with",
             How::Awaited => "resolves to",
             How::Spread | How::Streamed => "yields",
-            _ if matches!(last.callee, Callee::Function { construct: true, .. }) => "makes",
+            _ if last.constructs() => "makes",
             _ if !last.is_call() => "is",
             _ if matches!(seen.value, Seen::Error(_)) && seen.same.is_none() => "returns the error",
             _ => "returns",
