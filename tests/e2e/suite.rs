@@ -144,6 +144,20 @@ fn tests_that_pass_only_alone_or_in_one_order_are_dropped() {
 }
 
 #[test]
+fn a_test_that_any_other_can_make_fail_does_not_take_them_all_out() {
+    let project = Project::with_source(
+        "let calls = 0;\nexports.add = (a, b) => (calls++, a + b);\nexports.count = () => calls;",
+    );
+    let sums = (1..=4).map(|n| format!("it('adds {n}', () => assert.equal(add({n}, 0), {n}));"));
+    let server = Server::knowing(&[
+        ("add", &String::from_iter(sums)),
+        ("count", "assert.equal(count(), 0);"),
+    ]);
+    assert_eq!(project.generate(&server, &[]).exits(0).json()["tests"]["kept"], 3);
+    assert_lacks(project.suite(), "count()");
+}
+
+#[test]
 fn a_test_that_formatting_breaks_takes_no_other_with_it() {
     let project = Project::with_source("exports.show = (x) => String(x);");
     let answer = "it('a', () => assert.equal(show(x=>x), 'x=>x'));

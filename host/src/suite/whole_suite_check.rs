@@ -94,7 +94,7 @@ pub fn failed_cases(outcome: &Outcome) -> Vec<(String, String)> {
 impl WholeSuiteCheck<'_> {
     pub async fn check(&self, drafts: &mut [Draft]) -> Result<Checked> {
         let (mut checked, mut searches) = (Checked::default(), 0);
-        let mut suspects = self.suspects.to_vec();
+        let (mut suspects, mut victims) = (self.suspects.to_vec(), HashSet::new());
         'again: while !checked.is_broken {
             let mut files = drafts::texts(self.language, drafts).await?;
             (checked.coverage, checked.unchecked) = Default::default();
@@ -117,7 +117,12 @@ impl WholeSuiteCheck<'_> {
                     continue;
                 }
                 let may_search = matches!(run, Run::InOrder(_)) && searches < MOST_SEARCHES;
-                if culprits.is_empty() || may_search {
+                // A new test that fails again without its spoiler is itself too frail to keep.
+                let is_frail = !victims.insert(title.clone())
+                    && culprits.first().is_some_and(|(place, _)| Some(*place) == victim);
+                if is_frail && may_search {
+                    culprits.truncate(1);
+                } else if culprits.is_empty() || may_search {
                     searches += 1;
                     culprits = vec![(self.search(drafts, victim, run).await?, why)];
                 }
