@@ -324,3 +324,13 @@ fn refiners_are_shown_working_calls_uncovered_code_and_survivors() {
     assert_has(after("No test runs all of these lines"), "return 'unlocked'");
     assert_has(after("No test fails when"), "becomes");
 }
+
+#[test]
+fn a_pattern_that_is_a_table_gets_no_mutants_and_still_matches() {
+    let words = Vec::from_iter((0..1200).map(|number| format!("w{number}"))).join("|");
+    check(
+        &format!("exports.isWord = (text) => /^(?:{words})$/.test(text);"),
+        "it('knows a word', () => assert.equal(lib.isWord('w7'), true));",
+        &[],
+    );
+}

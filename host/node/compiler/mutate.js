@@ -13,6 +13,9 @@ const { rewire, isPattern } = require('./switches.js');
 /** @type {any} Neither is among the packages that this repository installs for itself. */
 const load = (/** @type {string} */ name) => import(name);
 
+/** The time to mutate a pattern grows with the square of its length. A longer one is a table. */
+const LONGEST_PATTERN = 4000;
+
 const QUIET = { debug() {}, info() {}, warn() {}, isDebugEnabled: () => false };
 
 /** @typedef {{line: number, column: number}} Position Its line counts from 0. */
@@ -41,6 +44,28 @@ function locator(file, source) {
   };
 }
 
+/**
+ * Puts a plain word, which has no mutants, in the place of each pattern that is too long.
+ * @param {babel.types.File} root
+ * @returns {() => babel.types.File} Puts them back, in the copies that mutants have made too.
+ */
+function hideLongPatterns(root) {
+  /** @type {Map<string, string>} */
+  const hidden = new Map();
+  /** @param {(pattern: string) => string} change */
+  function changeAll(change) {
+    babel.types.traverseFast(root, (node) => {
+      if (babel.types.isRegExpLiteral(node)) node.pattern = change(node.pattern);
+    });
+    return root;
+  }
+  changeAll((pattern) => {
+    const word = `a_long_pattern_${hidden.size}`;
+    return pattern.length > LONGEST_PATTERN ? (hidden.set(word, pattern), word) : pattern;
+  });
+  return () => changeAll((pattern) => hidden.get(pattern) ?? pattern);
+}
+
 /** @param {Omit<import('./compile.js').Request, 'cover'>} request */
 async function mutate(request) {
   const { file, source, asWritten } = request;
@@ -49,9 +74,10 @@ async function mutate(request) {
   // Stryker's own parser would load the package's Babel settings, which are code.
   const root = /** @type {babel.types.File} */ (babel.parseSync(source, optionsFor(request)));
   const cluesAt = cluesIn(root);
+  const restore = hideLongPatterns(root);
   const parser = () => () => ({ originFileName: file, rawContent: source, format: 'js', root });
   const print = () =>
-    generate(rewire(root), { compact: !asWritten, comments: asWritten ?? false }).code;
+    generate(rewire(restore()), { compact: !asWritten, comments: asWritten ?? false }).code;
   const { files, mutants } = await new Instrumenter(QUIET, parser, print).instrument(
     [{ name: file, content: source, mutate: true }],
     { plugins: null, excludedMutations: [], ignorers: [], noHeader: true },
