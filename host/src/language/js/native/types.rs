@@ -1,7 +1,7 @@
 //! Checks TypeScript tests with the package's own `tsc`, and marks the lines that break its types.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::json;
@@ -16,6 +16,28 @@ use crate::sandbox::Report;
 
 /// A test often passes a value of the wrong type on purpose.
 const EXCUSE: &str = "@ts-expect-error: the declared types do not allow this";
+
+/// An empty list that a callback fills has no type that `tsc` can infer.
+const UNTYPED_LIST: &str = "error TS7034";
+
+/// Each one's line and message, from text such as `test/a.test.ts(7,20): error TS2345: …`.
+fn errors<'a>(printed: &'a str, file: &str) -> Vec<(usize, &'a str)> {
+    let read = |error: &'a str| {
+        let (line, rest) = error.strip_prefix(file)?.strip_prefix('(')?.split_once(',')?;
+        Some((line.parse().ok()?, rest))
+    };
+    printed.lines().filter_map(read).collect()
+}
+
+fn with_typed_lists(text: &str, errors: Vec<(usize, &str)>) -> String {
+    let is_untyped =
+        |number| errors.iter().any(|(line, what)| *line == number && what.contains(UNTYPED_LIST));
+    let typed = |(line, number): (&str, usize)| match is_untyped(number) {
+        true => line.replacen(" = []", ": unknown[] = []", 1),
+        false => line.to_owned(),
+    };
+    text.split_inclusive('\n').zip(1..).map(typed).collect()
+}
 
 impl JavaScript {
     pub(super) fn has_tsc(&self) -> bool {
@@ -80,13 +102,16 @@ impl JavaScript {
             }
             printed = compile(files).await?;
         }
+        let name = |path: &Path| package.relative(path).unwrap_or_default();
+        if printed.contains(UNTYPED_LIST) {
+            for (path, text) in files.iter_mut() {
+                *text = with_typed_lists(text, errors(&printed, &name(path)));
+            }
+            printed = compile(files).await?;
+        }
         for (path, text) in files {
-            // As in `test/generated/a.test.ts(7,20): error TS2345: …`.
-            let start = format!("{}(", package.relative(path).unwrap_or_default());
-            let lines = printed
-                .lines()
-                .filter_map(|error| error.strip_prefix(&start)?.split_once(',')?.0.parse().ok());
-            let comments = BTreeMap::from_iter(lines.map(|line| (line, EXCUSE.to_owned())));
+            let marked = errors(&printed, &name(path)).into_iter();
+            let comments = BTreeMap::from_iter(marked.map(|(line, _)| (line, EXCUSE.to_owned())));
             // With a module or the runner's names missing, the rest would be noise.
             let (annotated, outside) = self.annotate(text, comments);
             if outside.is_empty() {
@@ -110,5 +135,19 @@ pub fn verdict_of_tsc(report: &Report, printed: String) -> Result<String, Unchec
             "tsc",
             format!("it ends with: {}", gist(&(printed + &report.output))),
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_list_that_tsc_cannot_type_gets_a_type() {
+        let printed = "a.ts(2,7): error TS7034: Variable\nb.ts(1,7): error TS7034: Variable\na.ts(1,7): error TS2322: Type";
+        assert_eq!(
+            with_typed_lists("const items = [];\r\nconst calls = [];\r\n", errors(printed, "a.ts")),
+            "const items = [];\r\nconst calls: unknown[] = [];\r\n"
+        );
     }
 }
