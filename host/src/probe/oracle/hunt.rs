@@ -31,6 +31,10 @@ const NEIGHBOURS: usize = 2000;
 /// How many mutants the executor of mutants has loaded at once.
 const COPIES: usize = 24;
 
+/// So many rounds go by between two such sets of mutants that act at load. Each is dear, and a
+/// package's tables may have enough of them to take all the time.
+const ROUNDS_PER_SWEEP: usize = 3;
+
 /// A mutant that is still alive.
 #[derive(Default)]
 struct Survivor {
@@ -90,17 +94,25 @@ impl<A: MutantExecutor> Hunt<A> {
         self.take_stock(caught.get());
         let mut chosen = search.corpus.choose(search.executor.goals());
         chosen.retain(|entry| !self.compared.contains(entry));
-        self.sweep(search, &chosen, self.survivors().collect(), effort).await?;
+        let running = Aim { running: self.survivors().collect(), ..Aim::default() };
+        self.sweep_with(search, &chosen, running, effort).await?;
+        let mut unswept = Vec::from_iter(self.survivors().filter(|one| self.is_at_load(*one)));
+        let mut turns = (0..ROUNDS_PER_SWEEP).cycle();
 
         let (mut aims, mut attempts) = (Vec::new(), Vec::new());
         // Rounds count, and not runs, since a round may find that it has tried everything before.
         let (mut spent, mut last_gain, scale) = (0, 0, search.scale());
         while !search.is_spent(effort)
             && !self.alive.is_empty()
-            && spent - last_gain < effort.patience.max(last_gain)
+            && (spent - last_gain < effort.patience.max(last_gain) || !unswept.is_empty())
         {
             search.take_news(effort).await?;
-            let (next_aims, children) = self.breed(search);
+            if turns.next() == Some(0) && !unswept.is_empty() {
+                unswept.retain(|one| self.alive.contains_key(one));
+                let loading = unswept.drain(..unswept.len().min(COPIES)).collect();
+                self.sweep_with(search, &chosen, Aim { loading, ..Aim::default() }, effort).await?;
+            }
+            let (next_aims, children) = self.breed(search, &unswept);
             let programs: Vec<_> = children.iter().map(|(program, _)| program.clone()).collect();
             let encoded = encoded(search, &attempts);
             let comparisons = effort.stop.run_until_cancelled(self.mutants.compare(aims, &encoded));
@@ -206,7 +218,11 @@ impl<A: MutantExecutor> Hunt<A> {
     }
 
     /// New programs, each with the place of its aim. The first aim has no target of its own.
-    fn breed<P: Hunter>(&mut self, search: &mut Search<P>) -> (Vec<Aim>, Vec<(P::Program, usize)>) {
+    fn breed<P: Hunter>(
+        &mut self,
+        search: &mut Search<P>,
+        unswept: &[u32],
+    ) -> (Vec<Aim>, Vec<(P::Program, usize)>) {
         let mut children: Vec<_> =
             search.breed(search.batch() / 4).into_iter().map(|program| (program, 0)).collect();
         let each = (search.batch() / search.scale() / CHILDREN).max(8);
@@ -214,6 +230,7 @@ impl<A: MutantExecutor> Hunt<A> {
         let mut targets: Vec<_> = self
             .survivors()
             .filter(|one| has_leads(&self.alive[one]) || self.is_at_load(*one))
+            .filter(|one| unswept.binary_search(one).is_err())
             .collect();
         search.random.shuffle(&mut targets);
         // One that many programs infect is tried by those anyway, and one that acts at load is dear.
