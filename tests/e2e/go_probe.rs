@@ -145,6 +145,29 @@ func Save(name, title string) error { return os.WriteFile(name, []byte("title: "
 }
 
 #[test]
+fn a_file_that_is_written_through_a_temporary_one_is_checked() {
+    let code = r#"import (
+	"os"
+	"path/filepath"
+)
+
+func Save(path string, data []byte) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), "draft-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if _, err := draft.Write(data); err != nil {
+		return err
+	}
+	draft.Close()
+	return os.Rename(draft.Name(), path)
+}
+"#;
+    assert_lacks(&check(code, &["written, _ := os.ReadFile(path)"]), "draft-");
+}
+
+#[test]
 fn a_path_that_leaves_the_temporary_folder_gets_no_test() {
     let project = module(
         "import \"os\"\n\nfunc Mark(dir string) error { return os.WriteFile(dir+\"/../../../mark\", nil, 0600) }\n\nfunc One() int { return 1 }\n",
@@ -411,4 +434,29 @@ fn a_file_that_another_package_writes_is_in_a_temporary_folder_too() {
     );
     assert_lacks(probing(&project, &["."]).stderr, "dropped");
     assert_has(project.read("lib_gen_test.go"), "written, _ := os.ReadFile(path)");
+}
+
+#[test]
+fn what_is_written_through_a_wrapper_is_checked_and_a_comparison_compares() {
+    let code = r#"import (
+	"fmt"
+	"io"
+)
+
+type Printer struct{ out io.Writer }
+
+func NewPrinter(out io.Writer) *Printer { return &Printer{out} }
+
+func (p *Printer) Line(text string) { fmt.Fprintf(p.out, "> %s\n", text) }
+
+func Least(x, y interface{}, less func(a, b interface{}) bool) interface{} {
+	if less(y, x) {
+		return y
+	}
+	return x
+}
+"#;
+    let suite =
+        check(code, &["NewPrinter(out)", "out.String()", "writes '> ", "a.(int) < b.(int)"]);
+    assert_lacks(&suite, "return false }");
 }

@@ -66,3 +66,23 @@ fn a_callback_may_end_a_loop_and_a_varying_result_leaves_the_error_asserted() {
         exports.draw = (callback) => { callback(null, Math.random()); };";
     check(source, &["return false;", "strictEqual(error, null)", "typeof result, 'number'"]);
 }
+
+#[test]
+fn an_earlier_call_is_waited_for_and_what_it_resolves_to_has_tests() {
+    let source = "const soon = () => new Promise((resolve) => setImmediate(resolve));
+        exports.open = async () => {
+          const all = new Map();
+          return {
+            async put(key, value) { await soon(); all.set(key, value); },
+            async has(key) { return all.has(key) ? 'stored' : 'absent'; },
+          };
+        };";
+    check(source, &["= await lib.open();", "await open.put(", "'stored'"]);
+}
+
+#[test]
+fn no_test_pins_the_width_of_the_terminal() {
+    let source = "exports.rule = (mark) => mark.trim().repeat(process.stdout.columns ?? 2);
+        exports.add = (a, b) => a + b;";
+    assert_lacks(check(source, &["lib.add("]).0.suite(), "appleapple");
+}

@@ -146,3 +146,30 @@ fn a_path_is_found_by_its_use_and_a_mark_of_no_width_is_escaped() {
     let (project, _) = check(source, &["'plain'", "'\\ufeff", "a file with a byte order mark"]);
     assert_lacks(project.suite(), "\u{feff}");
 }
+
+#[test]
+fn an_option_is_of_the_kind_that_its_use_calls_for_and_a_stream_is_one() {
+    let source = "const read = (text, opts) => Object.keys(opts.alias ?? {}).includes(text) ? 'aliased' : text;
+        exports.parse = (text, options) => read(text.trim(), Object.assign({ alias: undefined }, options));
+        exports.gather = async (stream) => { let all = ''; for await (const part of stream) all += part; return all; };";
+    let (project, _) = check(source, &["alias: {", "gather(Readable.from(['"]);
+    assert_lacks(project.suite(), "alias: [");
+}
+
+#[test]
+fn a_member_that_the_docs_omit_is_left_to_its_caller_and_one_that_they_call_is_public() {
+    let project = Project::with_source(
+        "exports.Table = class Table {
+           look(word) { return this.fold(word) + '!'; }
+           fold(word) { return word.toLowerCase(); }
+           _t(word) { return `<${word.trim()}>`; }
+         };",
+    );
+    project.write(
+        "README.md",
+        "```js\nconst table = new lib.Table();\ntable.look('Hi');\ntable._t('Hi');\n```\n",
+    );
+    probe(&project, &[]);
+    [".look(", "._t("].iter().for_each(|part| assert_has(project.suite(), part));
+    assert_lacks(project.suite(), ".fold(");
+}

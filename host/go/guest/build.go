@@ -3,6 +3,7 @@
 package guest
 
 import (
+	"bytes"
 	"encoding/hex"
 	"math"
 	"reflect"
@@ -17,6 +18,8 @@ type builder struct {
 	rest string
 	// calls has the first argument of each call of the callback that is being recorded, or else their number.
 	calls reflect.Value
+	// sinks are the empty buffers that it has made.
+	sinks []*bytes.Buffer
 	// isSpare is whether no call gets these values.
 	isSpare bool
 }
@@ -99,6 +102,9 @@ func (b *builder) value(wanted reflect.Type) reflect.Value {
 		made := succeed(call(callee, b.arguments(callee.Type(), nil)), 1)[0]
 		if slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Slice}, made.Kind()) && made.IsNil() {
 			panic(unbuilt{})
+		}
+		if sink, ok := made.Interface().(*bytes.Buffer); ok && callee.Type().NumIn() == 0 {
+			b.sinks = append(b.sinks, sink)
 		}
 		return variable(adapt(made, wanted))
 	case 't', 'T':
@@ -224,6 +230,8 @@ func (b *builder) function(wanted reflect.Type, body string, records bool) refle
 
 func less(a, b reflect.Value) bool {
 	switch {
+	case a.Kind() == reflect.Interface:
+		return a.Interface().(int) < b.Interface().(int)
 	case a.CanInt():
 		return a.Int() < b.Int()
 	case a.CanUint():

@@ -3,6 +3,7 @@
 package guest
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 	"strconv"
@@ -70,6 +71,15 @@ func (o *observer) effects(arguments []argument, values []reflect.Value, isMute 
 	return hasChanged || hasFile
 }
 
+// innerSink is the program's one empty buffer, if that went into the making of an argument.
+func (b *builder) innerSink(arguments []argument) *bytes.Buffer {
+	isIt := func(one argument) bool { return isSame(one.held(), reflect.ValueOf(b.sinks[0])) }
+	if len(b.sinks) != 1 || slices.ContainsFunc(arguments, isIt) {
+		return nil
+	}
+	return b.sinks[0]
+}
+
 func isSame(one, other reflect.Value) bool {
 	if one.Kind() == reflect.Interface && other.Kind() == reflect.Interface {
 		one, other = one.Elem(), other.Elem()
@@ -112,7 +122,9 @@ func (o *observer) change(now, earlier, key reflect.Value) {
 			if slices.Contains(before.checks, one) {
 				one.Rank = weak
 			}
-			if !slices.ContainsFunc(o.checks, func(other check) bool { return other.key() == one.key() && other.How == one.How }) {
+			// No call can make a test's own variable nil.
+			isSure := one.How == "some" && one.Path == "$"
+			if !isSure && !slices.ContainsFunc(o.checks, func(other check) bool { return other.key() == one.key() && other.How == one.How }) {
 				o.checks, isShown = append(o.checks, one), isShown || one.Rank >= secondary
 			}
 		}

@@ -37,7 +37,7 @@ const opening = 60
 
 // A check is one thing that a test could assert.
 type check struct {
-	// Of is r0 for the first result, a0 for the first argument, calls, or g and a variable's name.
+	// Of is r0 for the first result, a0 for the first argument, calls, written, or g and a variable's name.
 	Of string `json:"of"`
 	// Path is an expression, in which $ stands for that.
 	Path string `json:"path"`
@@ -284,7 +284,7 @@ func (o *observer) method(path string, v reflect.Value, name string, rank int) b
 	if result.Kind() == reflect.Slice {
 		result = result.Elem()
 	}
-	if kind := result.Kind(); kind > reflect.Float64 && kind != reflect.String {
+	if kind := result.Kind(); kind > reflect.Float64 && kind != reflect.String || kind == reflect.Uintptr {
 		return false
 	}
 	results := o.ask(v, name)

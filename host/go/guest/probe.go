@@ -204,7 +204,10 @@ func (o *observer) attempt(program string) (ran reply) {
 	if stage, trace.Raised = "crash", false; o.thorough {
 		prepared = slices.Clone(trace.Counts)
 	}
-	running := runtime.NumGoroutine()
+	running, sink, filled := runtime.NumGoroutine(), b.innerSink(arguments), 0
+	if sink != nil {
+		filled = sink.Len()
+	}
 	results := call(callee, passed)
 	if trace.Fuel < 0 {
 		return ran
@@ -250,6 +253,10 @@ func (o *observer) attempt(program string) (ran reply) {
 		_, unused := (&builder{rest: program, isSpare: true}).program()
 		return unused
 	}))
+	if sink != nil && sink.Len() != filled && !isRacing {
+		o.of, hasChanged = "written", true
+		o.exact("$.String()", reflect.ValueOf(sink.String()), false, primary)
+	}
 	// Where a callback was only put away, that is the thing to check.
 	if isRacing || hasChanged && b.calls.IsValid() && b.calls.IsZero() && trace.Active < 0 {
 		o.checks = slices.DeleteFunc(o.checks, func(c check) bool { return c.Of == "calls" })

@@ -13,12 +13,13 @@ var surroundings = []struct {
 	{regexp.MustCompile(`^os\.Environ$`), "Environ"},
 	{regexp.MustCompile(`^runtime\.Caller$`), "Caller"},
 	{regexp.MustCompile(`^runtime\.Callers$`), "Callers"},
-	{regexp.MustCompile(`^((os|io/ioutil)\.(Open|OpenFile|Create|ReadFile|WriteFile|Stat|Lstat|ReadDir|Remove|RemoveAll|Rename|Mkdir|MkdirAll)|path/filepath\.(Walk|WalkDir|Glob))$`), "Files"},
+	{regexp.MustCompile(`^((os|io/ioutil)\.(Open|OpenFile|Create|ReadFile|WriteFile|Stat|Lstat|ReadDir|Remove|RemoveAll|Rename|Mkdir|MkdirAll|Chmod|Truncate)|path/filepath\.(Walk|WalkDir|Glob))$`), "Files"},
+	{regexp.MustCompile(`^(os\.(Create|Mkdir)Temp|io/ioutil\.Temp\w+)$`), "Temporary"},
 	{regexp.MustCompile(`^os\.Getp?pid$`), "Pid"},
 	{regexp.MustCompile(`^(os\.(Hostname|Gete?[ug]id)|runtime\.(NumCPU|Version))$`), "Identity"},
 	{regexp.MustCompile(`^os\.(Exit|Is\w+|Expand(Env)?|New\w*Error|Getenv|LookupEnv)$`), ""},
 	{regexp.MustCompile(`^(os\.(Get\w+|Executable|TempDir|User\w+)|os/user\.\w+|net\.Interface\w*|runtime\.(Num\w+|Stack|GO\w+)|runtime/debug\.\w+|path/filepath\.Abs)$`), "Machine"},
-	{regexp.MustCompile(`^((os|os/exec|os/signal|syscall|plugin|golang\.org/x/sys/\w+)\.\w+|io/ioutil\.Temp\w+|net\.(Dial|Listen|Lookup|Resolve)\w*|net/http\.(Get|Head|Post|Listen|ServeFile)\w*|path/filepath\.EvalSymlinks|database/sql\.Open)$`), "Outside"},
+	{regexp.MustCompile(`^((os|os/exec|os/signal|syscall|plugin|golang\.org/x/sys/\w+)\.\w+|net\.(Dial|Listen|Lookup|Resolve)\w*|net/http\.(Get|Head|Post|Listen|ServeFile)\w*|path/filepath\.EvalSymlinks|database/sql\.Open)$`), "Outside"},
 }
 
 func wrapperOf(qualified string) string {

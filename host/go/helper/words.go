@@ -184,7 +184,8 @@ func (s *subject) useIn(root ast.Node) *use {
 					join(&u.objects, object)
 				}
 			case *ast.SelectorExpr:
-				u.usesFiles = u.usesFiles || wrapperOf(s.qualified(n)) == "Files" || s.takesPath(n)
+				wrapper := wrapperOf(s.qualified(n))
+				u.usesFiles = u.usesFiles || wrapper == "Files" || wrapper == "Temporary" || s.takesPath(n)
 			case *ast.TypeAssertExpr:
 				assert(n.Type)
 			case *ast.CaseClause:

@@ -32,6 +32,16 @@ func Files[F any](function F) F {
 	}).Interface().(F)
 }
 
+// Temporary wraps a function that makes a file or a folder, with a random name, in the folder that it is given.
+func Temporary[R any](create func(string, string) (R, error)) func(string, string) (R, error) {
+	return func(folder, pattern string) (R, error) {
+		if Strict {
+			Visit(folder)
+		}
+		return create(folder, pattern)
+	}
+}
+
 var visits []string
 
 // Visit notes the use of a path, by its first name inside Scratch.

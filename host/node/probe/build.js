@@ -4,10 +4,11 @@
 
 const { Callbacks } = require('./callbacks.js');
 const { inFolder } = require('./folder.js');
+const { world, pass } = require('./world.js');
 
 /** @typedef {any} Data A JSON primitive, or a tag and its parts. The host's `encode.rs` has them. */
 
-/** @typedef {[code: string, receiver: Data, ...given: Data[]]} Step */
+/** @typedef {[code: string, isAwaited: boolean, receiver: Data, ...given: Data[]]} Step */
 
 /** @typedef {[look: string, files: [string, string][] | null, ...steps: Step[]]} Program */
 
@@ -83,15 +84,38 @@ class Builder {
   }
 
   /**
-   * Runs all but the last step.
+   * Runs the steps that are left, but for the last.
    * @param {Step[]} steps
    * @returns {unknown[]} That one's receiver and arguments.
    */
   prepare(steps) {
-    for (const step of steps.slice(0, -1))
-      this.results.push(this.call(step, this.values(step.slice(1))));
+    for (const step of steps.slice(this.results.length, -1)) this.take(step);
     this.listens = this.ends || this.callbacks.records();
-    return this.values(steps[steps.length - 1].slice(1));
+    return this.values(steps[steps.length - 1].slice(2));
+  }
+
+  /** @param {Step} step */
+  take(step) {
+    this.results.push(this.call(step, this.values(step.slice(2))));
+  }
+
+  /**
+   * Runs the steps as far as the last that is waited for.
+   * @param {Step[]} steps
+   */
+  async wait(steps) {
+    for (const step of steps.slice(0, steps.findLastIndex((one) => one[1]) + 1)) {
+      this.take(step);
+      if (!step[1]) continue;
+      let isOver = false;
+      const result = Promise.resolve(this.results.pop());
+      const end = () => (isOver = true);
+      result.then(end, end);
+      await pass(() => isOver, true);
+      if (!isOver) throw new Error('it never ends');
+      this.results.push(await result);
+      world.drifts = false;
+    }
   }
 }
 

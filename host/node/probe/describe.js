@@ -184,7 +184,7 @@ class Describer {
       return { record: [fields, isWhole && prototype !== null] };
     }
     if (value instanceof Error) return this.error(value);
-    if (types.isDate(value)) {
+    if (types.isDate(value) && !this.classes.has(prototype)) {
       this.junk ||= Number.isNaN(value.getTime());
       return { date: [value.toJSON(), localText(value)] };
     }
@@ -229,7 +229,7 @@ class Describer {
     if (typeof value.toArray === 'function' && value.toArray.length === 0)
       return ['$.toArray()', this.describe(value.toArray())];
     if (this.holders > 0) return null;
-    if (fields.length === 0 && typeof value.toJSON === 'function')
+    if ((fields.length === 0 || types.isDate(value)) && typeof value.toJSON === 'function')
       return ['$.toJSON()', this.describe(value.toJSON())];
     const text = value.toString === Object.prototype.toString ? '[object' : String(value);
     return text.startsWith('[object') ? null : ['String($)', this.text(text)];

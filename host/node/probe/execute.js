@@ -43,13 +43,18 @@ function opening(value) {
   return ['spread', spread];
 }
 
+/** @param {any} value */
+const isBarePromise = (value) =>
+  Object.getPrototypeOf(value) === Promise.prototype && Object.keys(value).length === 0;
+
 /** @type {(program: Program, known: Known) => Promise<number>} How often our callbacks are called without the last call. */
 async function callsWithoutLast([, files, ...steps], known) {
   const [{ spoiled }, builder] = [world, new Builder(known)];
   begin();
   refill();
   if (files) furnish(files);
-  attempt(() => builder.prepare(steps));
+  const prepare = () => attempt(() => builder.prepare(steps));
+  await builder.wait(steps).then(prepare, () => {});
   await pass(() => false);
   end();
   world.spoiled ||= spoiled;
@@ -86,6 +91,7 @@ async function execute(program, known, closely) {
   if (files) furnish(files);
   const [stopListening, output] = [signs.listen(closely), overhear()];
   try {
+    if (steps.some((step) => step[1])) await builder.wait(steps);
     given = builder.prepare(steps);
     if (closely) literals = signs.aside(() => builder.results.map(goals.literal));
     [isReady, printedEarly] = [true, output.lines() !== null];
@@ -121,8 +127,10 @@ async function execute(program, known, closely) {
     name,
     now === undefined ? null : now === null ? { type: 'folder' } : describe(now),
   ]);
+  const promised = got.how === 'awaited' && isBarePromise(result);
+  const made = [...builder.results, promised && !got.threw ? got.value : result];
   const shapes = closely
-    ? [...builder.results, result].map((one) => attempt(() => shapeOf(one, targets, classes)))
+    ? made.map((one) => attempt(() => shapeOf(one, targets, classes)))
     : undefined;
   const [ended, heardAtOnce, usedAtOnce] = [isOver(), calls.length, fuel.used];
   signs.state.absurd = false;
@@ -196,6 +204,7 @@ async function execute(program, known, closely) {
       miscast: hasIdleFiles || callbacks.miscast(),
       uncalled: callbacks.idle(),
       unheard: asksAgain && (await callsWithoutLast(program, known)) === heard,
+      promised,
       printed: isNoisy,
       busy,
       nan: hasNaN,

@@ -31,9 +31,9 @@ const isLazy = (value) =>
  * @returns Null if it has left work, or a result that takes more to see. It must then run again.
  */
 function glance(program, known, isCompared) {
-  if (program[1]) return null;
-  const builder = new Builder(known);
   const steps = /** @type {import('./build.js').Step[]} */ (program.slice(2));
+  if (program[1] || steps.some((step) => step[1])) return null;
+  const builder = new Builder(known);
   let given, value;
   let threw = false;
   goals.drop();

@@ -35,6 +35,7 @@ const SLOW_READING = 250;
  * @property {[string, boolean][]} targets The code for each function, and whether it is a class.
  * @property {Record<string, string[]>} hidden The private members of each class, by its name.
  * @property {string[] | null} documented The fields that the docs or the types name.
+ * @property {string[]} marked The methods that the docs call, though their names look private.
  * @property {Parameters<typeof watchChance>[0]} chance
  * @property {import('../runner/clock.js').Plan} clock
  * @property {string | null} zone
@@ -72,7 +73,7 @@ async function main() {
   chance.watchCrypto();
   watchErrors();
   hideStandIns();
-  hide(job.hidden, job.documented);
+  hide(job.hidden, job.documented, job.marked);
   enclose(job.setup.root, moveClock);
 
   const loader = install(job.setup, { ...surroundings, project });

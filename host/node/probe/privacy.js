@@ -7,11 +7,16 @@ let hidden = new Map();
 /** @type {Set<string> | null} */
 let documented = null;
 
+/** @type {string[]} */
+let called = [];
+
 /**
  * @param {Record<string, string[]>} members
  * @param {string[] | null} names The fields that the docs or the types name, if there are any docs.
+ * @param {string[]} marked The methods that the docs call, though their names look private.
  */
-function hide(members, names) {
+function hide(members, names, marked) {
+  called = marked;
   hidden = new Map(Object.entries(members));
   documented = names && new Set(names);
 }
@@ -19,8 +24,8 @@ function hide(members, names) {
 /** @param {string} key */
 const isDocumented = (key) => documented?.has(key) ?? true;
 
-/** @param {string} key A bare `_` is a name, and no mark. */
-const isPublic = (key) => !/^[_$].|._$/.test(key) && key.isWellFormed();
+/** @param {string} key A bare `_` is a name, and no mark. So is one that the docs call. */
+const isPublic = (key) => (!/^[_$].|._$/.test(key) || called.includes(key)) && key.isWellFormed();
 
 /**
  * @param {object} value

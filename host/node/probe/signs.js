@@ -11,6 +11,9 @@ const MOST_HINTS = 60;
 /** A long loop offers the same few again and again. */
 const MOST_OFFERED = 1500;
 
+/** So many reads of a member that is there take as long as one hint. */
+const READS_PER_HINT = 8;
+
 /** Taken before they are watched, so that our own use of them gives no hint. */
 const [{ includes }, { has }] = [String.prototype, Map.prototype];
 
@@ -57,10 +60,16 @@ function isWritable(value) {
   return typeof value === 'boolean' || Number.isFinite(value) || value === null;
 }
 
+/** @param {number} cost Of looking for a hint. Once too much has gone on that, the run goes on without. */
+function isStillHeard(cost) {
+  if ((state.offered += cost) > MOST_OFFERED * READS_PER_HINT) state.hints = null;
+  return state.hints !== null;
+}
+
 /** @param {unknown[]} parts */
 function hint(...parts) {
   const { hints } = state;
-  if (!hints || hints.size >= 4 * MOST_HINTS || state.offered++ > MOST_OFFERED) return;
+  if (!hints || hints.size >= 4 * MOST_HINTS || !isStillHeard(READS_PER_HINT)) return;
   const text = JSON.stringify(parts);
   if (!isOfMachine(text)) hints.set(text, parts);
 }
@@ -97,6 +106,12 @@ function term(value) {
   return value;
 }
 
+/** @type {(holder: unknown, key: string) => boolean} Defaults may list an option with no value. */
+function isUnset(holder, key) {
+  const own = Object.getOwnPropertyDescriptor(Object(holder), key);
+  return own ? 'value' in own && own.value === undefined : !(key in Object(holder));
+}
+
 /**
  * @param {any} holder
  * @param {string} key
@@ -114,7 +129,7 @@ function read(holder, key, use = 'tested') {
     miscast(`${key} of ${kindOf(holder)}`);
   if (called && state.hints && type === 'string' && !(key in Array.prototype) && isWritable(holder))
     hint('format', holder, '');
-  if (state.hints && !(key in Object(holder))) {
+  if (state.hints && isStillHeard(1) && isUnset(holder, key)) {
     hint('key', kindOf(holder), key, called);
     state.missing = key.toWellFormed();
   }
@@ -275,23 +290,31 @@ function listen(withHints) {
   if (state.miscasts.length > 0) state.miscasts = [];
   lefts.length = 0;
   if (!withHints) return noHints;
-  Object.assign(state, { missing: null, offered: 0, hints: new Map() });
+  const hints = new Map();
+  Object.assign(state, { missing: null, offered: 0, hints });
   const undo = SEEKERS.flatMap(([owner, names, note]) =>
     names.map((name) => {
       const original = owner[name];
       owner[name] = new Proxy(original, {
-        apply: (target, self, given) => (note(self, given[0]), Reflect.apply(target, self, given)),
+        apply(target, self, given) {
+          if (state.hints) note(self, given[0]);
+          return Reflect.apply(target, self, given);
+        },
       });
       return () => (owner[name] = original);
     }),
   );
   return () => {
     undo.forEach((restore) => restore());
-    const all = [...(state.hints?.values() ?? [])];
+    const all = [...hints.values()];
     state.hints = null;
     // Counting loops make numbers by the hundred, so they come last.
-    const isCount = (/** @type {unknown[]} */ one) => Number(typeof one[2] === 'number');
-    return all.sort((a, b) => isCount(a) - isCount(b)).slice(0, MOST_HINTS);
+    const isCount = (/** @type {unknown[]} */ one) => typeof one[2] === 'number';
+    // Of too many others, some are taken from every part of the run.
+    const others = all.filter((one) => !isCount(one));
+    const every = Math.ceil(others.length / MOST_HINTS);
+    const spread = others.filter((_, place) => place % every === others.length % every);
+    return [...spread, ...all.filter(isCount)].slice(0, MOST_HINTS);
   };
 }
 

@@ -28,6 +28,9 @@ const OF_SYSTEM = {
   userInfo: (user) => ({ ...user, username: 'other', uid: user.uid + 1, gid: user.gid + 1 }),
 };
 
+/** The size of a terminal. The sandbox has none, and a test that is run by hand has one. */
+const TERMINAL = { columns: 131, rows: 47 };
+
 /**
  * @param {boolean} elsewhere
  * @param {() => void} touch
@@ -41,6 +44,12 @@ function watchMachine(elsewhere, touch) {
   }
   for (const [name, change] of Object.entries(OF_SYSTEM))
     wrap(os, name, (original, given) => tell(original(...given), change));
+  for (const [name, size] of Object.entries(TERMINAL)) {
+    const set = (/** @type {unknown} */ value) =>
+      Object.defineProperty(process.stdout, name, { value, writable: true });
+    const get = () => tell(undefined, () => size);
+    Object.defineProperty(process.stdout, name, { get, set, configurable: true });
+  }
   if (elsewhere)
     wrap(process, 'kill', (original, [pid, ...rest]) =>
       original(pid > BEYOND ? pid - BEYOND : pid, ...rest),

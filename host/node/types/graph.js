@@ -13,6 +13,9 @@ const [MOST_CHOICES, MOST_FIELDS] = [40, 80];
 
 const LISTS = ['Array', 'ReadonlyArray', 'Iterable', 'ArrayLike'];
 
+/** Those for which one of Node's readable streams will do. */
+const STREAMS = ['Stream', 'ReadableStream', 'AsyncIterable'];
+
 /** The classes that hold values of another type, with the name that the probe knows each by. */
 const HOLDERS = new Map([
   ...['Set', 'Map', 'Promise'].map((name) => /** @type {const} */ ([name, name])),
@@ -169,11 +172,8 @@ class Graph {
       return hasRestElement ? { list: { oneOf: items } } : { tuple: items.slice(0, fixedLength) };
     }
     const [call] = type.getCallSignatures();
-    if (call || name === 'Function') {
-      const result = call && this.node(call.getReturnType(), depth + 2);
-      const mayBeNothing = [result, ...(Object(result).oneOf ?? [])].includes('undefined');
-      return !result || result === 'any' || mayBeNothing ? 'function' : { returning: result };
-    }
+    if (call) return this.callback(call, depth);
+    if (name === 'Function') return 'function';
     const isMethod = (/** @type {TsSymbol} */ one) =>
       one.flags & ts.SymbolFlags.Method && !(one.flags & ts.SymbolFlags.Optional);
     if (this.isForeign(type)) {
@@ -185,6 +185,7 @@ class Graph {
         return {
           holding: [holder, { list: holder === 'Map' ? { tuple: [first, second] } : first }],
         };
+      if (STREAMS.includes(name)) return { named: 'Readable' };
       if (name === 'Object') return { record: [] };
       if (['String', 'Number'].includes(name)) return name === 'String' ? 'text' : 'number';
       if (name === 'Error' || type.getProperties().some(isMethod)) return { named: name };
@@ -197,6 +198,18 @@ class Graph {
     ];
     if (values && properties.length === 0) return { dictionary: inner(values) };
     return this.record(type, properties, depth);
+  }
+
+  /** @type {(call: import('typescript').Signature, depth: number) => Node} */
+  callback(call, depth) {
+    const last = call.declaration?.parameters.at(-1);
+    const arity = last && this.ts.isRestParameter(last) ? MOST_FIELDS : call.parameters.length;
+    const result = this.node(call.getReturnType(), depth + 2);
+    const choices = /** @type {any[]} */ (Object(result).oneOf ?? [result]);
+    const isNothing = (/** @type {any} */ one) =>
+      one === 'undefined' || one.holding?.[1] === 'undefined';
+    if (!choices.includes('undefined')) return { callback: [arity, result] };
+    return { callback: [arity, choices.every(isNothing) ? 'undefined' : 'any'] };
   }
 
   /** @type {(type: Type, properties: TsSymbol[], depth: number) => Node} */

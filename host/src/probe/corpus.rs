@@ -181,9 +181,13 @@ impl<P: Executor> Corpus<P> {
     /// Whether it may become a test for its kills alone. Where all of a function's input looks
     /// odd, it is our idea of that function that is wrong.
     pub fn is_fair(&self, trace: &Trace) -> bool {
-        let usual = self.held(Record::Ordinary(trace.function));
-        let allowed = usual.map_or(Grade::Flawed, |(grade, _)| grade.min(Grade::Odd));
-        trace.grade() <= allowed && !trace.rules.has(Rule::PrivateHelper)
+        let usual = self.ordinary(trace.function);
+        let allowed = usual.map_or(Grade::Flawed, |usual| usual.grade().min(Grade::Odd));
+        let is_departure =
+            |rule| trace.rules.has(rule) && usual.is_some_and(|usual| !usual.rules.has(rule));
+        trace.grade() <= allowed
+            && !trace.rules.has(Rule::PrivateHelper)
+            && ![Rule::OutOfForm, Rule::IdleCallback].into_iter().any(is_departure)
     }
 
     pub fn is_usable(&self, entry: usize) -> bool {
@@ -195,10 +199,14 @@ impl<P: Executor> Corpus<P> {
         self.standings.iter().filter_map(|standing| Some(standing.holder?.1)).collect()
     }
 
+    fn ordinary(&self, function: usize) -> Option<&Trace> {
+        let (_, entry) = self.standings.get(Record::Ordinary(function).place())?.holder?;
+        Some(&self.entries[entry].trace)
+    }
+
     /// That of its ordinary use, if this is sound.
     pub fn ordinary_cost(&self, function: usize) -> Option<u32> {
-        let (grade, cost) = self.held(Record::Ordinary(function))?;
-        (grade == Grade::Sound).then_some(cost)
+        self.ordinary(function).filter(|usual| usual.grade() == Grade::Sound).map(Trace::cost)
     }
 
     /// Up to `most` entries that have not been shrunk yet, the newest first. They then count as shrunk.

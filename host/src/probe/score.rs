@@ -70,15 +70,19 @@ rules! {
     ExtremeNumber: Odd, 0;
     /// `undefined` has got into a message, a list or a field.
     Hole: Odd, 0;
-    /// The function is one that only its own package can call.
-    PrivateHelper: Flawed, 80;
     /// A value is of another kind than all that the examples pass there.
-    UnlikeExamples: Flawed, 0;
+    UnlikeExamples: Odd, 0;
+    /// The function is there for the package's own use: it is unexported, or nothing documents it.
+    PrivateHelper: Odd, 80;
+    /// It ends with an error that the language made, such as that of `JSON.parse`.
+    LeakedError: Flawed, 0;
+    /// Its result is so large that a test would assert only how it begins.
+    TooLarge: Flawed, 0;
     /// An argument is left out, and neither the code nor an example provides for that.
     MissingArgument: Flawed, 0;
     /// The code computed with `undefined`, `null` or a truth value.
     Doubtful: Flawed, 0;
-    /// A text is a little garbled.
+    /// Its texts differ from those that people have written in more than one way.
     StrangeText: Flawed, 0;
     /// Its result depends on chance, the clock or the machine.
     Unsteady: Sound, 112;
@@ -135,8 +139,13 @@ impl Rules {
         rest.take_while(|bits| *bits != 0).map(|bits| TABLE[bits.trailing_zeros() as usize].0)
     }
 
+    /// That of the worst, but two flaws make a program odd.
     pub fn grade(self) -> Grade {
-        self.iter().next().map_or(Grade::Sound, |rule| TABLE[rule as usize].1)
+        let mut grades = self.iter().map(|rule| TABLE[rule as usize].1);
+        match grades.next() {
+            Some(Grade::Flawed) if grades.next() == Some(Grade::Flawed) => Grade::Odd,
+            worst => worst.unwrap_or(Grade::Sound),
+        }
     }
 
     pub fn fine(self) -> u32 {
@@ -155,6 +164,10 @@ mod tests {
             .and(Rules::only(Rule::Unsteady));
         assert_eq!((rules.grade(), rules.fine()), (Grade::Odd, 176));
         assert_eq!(rules.without(Rule::Misfit).grade(), Grade::Sound);
+        assert_eq!(
+            Rules::only(Rule::TooLarge).and(Rules::only(Rule::Doubtful)).grade(),
+            Grade::Odd
+        );
         let names = Vec::from_iter(rules.iter().map(|rule| rule.to_string()));
         assert_eq!(names, ["misfit", "unsteady", "fails"]);
     }

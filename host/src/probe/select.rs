@@ -6,10 +6,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::corpus::{Corpus, Record, records};
 use super::{Executor, Goals, Grade};
 
-/// Of a suite, the share that may be tests of these grades, in percent.
-const SHARES: [(Grade, usize); 3] = [(Grade::Odd, 5), (Grade::Misused, 1), (Grade::Weak, 1)];
+/// Of a suite, the share that may be tests of these grades in percent, and how many may be in any case.
+const SHARES: [(Grade, usize, usize); 4] =
+    [(Grade::Flawed, 10, 2), (Grade::Odd, 3, 0), (Grade::Misused, 1, 0), (Grade::Weak, 1, 0)];
 
 /// A test that is harder to read than this, and than twice its function's first, counts as odd.
+/// One that is three times as hard is never kept.
 const BULKY: u32 = 300;
 
 impl<P: Executor> Corpus<P> {
@@ -29,7 +31,9 @@ impl<P: Executor> Corpus<P> {
             }
         }
         let mut taken = HashSet::new();
-        let firsts = ordinary.into_values().filter(|((grade, _), _)| *grade <= Grade::Odd);
+        let firsts = ordinary
+            .into_values()
+            .filter(|&((grade, _), entry)| grade <= Grade::Odd && trace(entry).reading < 3 * BULKY);
         let mut chosen =
             Vec::from_iter(firsts.map(|(_, entry)| entry).filter(|entry| taken.insert(*entry)));
         let fixed = chosen.len();
@@ -62,18 +66,20 @@ impl<P: Executor> Corpus<P> {
         let grade = |entry: usize| {
             let usual = self.ordinary_cost(trace(entry).function);
             let is_bulky = usual.is_some_and(|usual| trace(entry).reading > BULKY.max(2 * usual));
-            let is_poor = trace(entry).grade() > Grade::Flawed && !self.is_fair(trace(entry));
-            (is_poor || is_bulky).then_some(trace(entry).grade().max(Grade::Odd))
+            let own = trace(entry).grade();
+            let is_poor = own > Grade::Sound && !self.is_fair(trace(entry));
+            (is_poor || is_bulky).then_some(if is_bulky { own.max(Grade::Odd) } else { own })
         };
         let is_poor = |entry: &mut usize| grade(*entry).is_some();
         let mut poor = Vec::from_iter(chosen.extract_if(fixed.., is_poor));
+        poor.retain(|&entry| trace(entry).reading < 3 * BULKY);
         poor.sort_by_key(|&entry| {
             Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count())
         });
-        let allowed = SHARES.map(|(poorness, share)| {
+        let allowed = SHARES.map(|(poorness, share, least)| {
             let all = poor.iter().copied().filter(|&entry| grade(entry) == Some(poorness));
             // A poor test is better than none.
-            let least = usize::from(chosen.is_empty());
+            let least = least.max(usize::from(chosen.is_empty()));
             Vec::from_iter(all.take((chosen.len() * share / 100).max(least)))
         });
         [chosen, allowed.concat()].concat()

@@ -7,7 +7,7 @@ use crate::probe::corpus::Corpus;
 use crate::probe::{Executor, Grade};
 
 /// A test for kills alone may cost so much more than the ordinary use of its function.
-const MOST_EXTRA_COST: u32 = 200;
+const MOST_EXTRA_COST: u32 = 170;
 
 pub struct Kills<Proof> {
     by_entry: BTreeMap<usize, BTreeMap<u32, Proof>>,

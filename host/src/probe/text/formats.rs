@@ -53,6 +53,8 @@ const FORMATS: &[Format] = &[
         "mime mimetype mediatype accept",
         &["text/html", "application/json; charset=utf-8", "image/png"],
     ),
+    format("separator sep delimiter delim join", &[",", "-", ";"]),
+    format("indent indentation", &["  ", "\t"]),
     format("encoding charset", &["utf8", "latin1"]),
     format("locale lang language", &["en-US", "de", "tr"]),
     format("json", &[r#"{"id":1}"#, r#"{"name":"Ada","tags":["a","b"]}"#, "[1,2,3]"]),
@@ -86,11 +88,12 @@ fn is_among(names: &str, word: &str) -> bool {
     names.split(' ').any(|name| name == word)
 }
 
-/// As in `url` and `baseUrlString`.
+/// As in `url`, `url2` and `baseUrlString`.
 fn last_word(name: &str) -> String {
     let name = name.to_snake_case();
     let mut words = name.rsplit('_').filter(|word| !["str", "string", "text"].contains(word));
-    words.next().unwrap_or("").to_owned()
+    let word = words.next().unwrap_or("");
+    word.strip_suffix(['1', '2']).unwrap_or(word).to_owned()
 }
 
 impl Format {

@@ -29,17 +29,23 @@ pub struct Lexicon {
     texts: HashSet<String>,
     /// The classes of tokens that have been seen side by side.
     pairs: HashSet<(char, char)>,
+    /// Those of them that the package itself shows.
+    shown: HashSet<(char, char)>,
 }
 
 impl Default for Lexicon {
     fn default() -> Self {
-        let (words, known_words, code_words, texts, pairs) = Default::default();
-        let mut lexicon = Self { words, known_words, code_words, texts, pairs };
-        let all = WORDS.into_iter().chain(ASSORTED.iter().copied()).chain(Format::all_samples());
-        all.for_each(|text| _ = lexicon.note_text(text));
-        lexicon.words.clear();
+        let (words, known_words, code_words, texts, pairs, shown) = Default::default();
+        let mut lexicon = Self { words, known_words, code_words, texts, pairs, shown };
+        stock().for_each(|text| _ = lexicon.note_text(text));
+        lexicon.shown = ["a b", "1.5", "-1"].into_iter().flat_map(self::pairs).collect();
         lexicon
     }
+}
+
+/// The texts that need no package to show them.
+fn stock() -> impl Iterator<Item = &'static str> {
+    WORDS.into_iter().chain(ASSORTED.iter().copied()).chain(Format::all_samples())
 }
 
 fn pairs(text: &str) -> impl Iterator<Item = (char, char)> {
@@ -66,13 +72,13 @@ fn is_balanced(text: &str) -> bool {
     open.is_empty()
 }
 
-/// Whether one has the other's form, or most of its start and its end.
-fn are_alike(text: &str, example: &str) -> bool {
+/// Whether one has most of the other's start and its end.
+fn overlap(text: &str, example: &str) -> bool {
     let (ours, theirs) = (text.as_bytes(), example.as_bytes());
     let start = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
     let ends = ours[start..].iter().rev().zip(theirs[start..].iter().rev());
     let shared = start + ends.take_while(|(a, b)| a == b).count();
-    2 * shared >= ours.len().max(theirs.len()) || outline(text).eq(outline(example))
+    2 * shared >= ours.len().max(theirs.len())
 }
 
 /// Whether the examples have a form, and it is like none. One long example is of a language, in
@@ -82,7 +88,7 @@ pub fn is_out_of_form<'a>(text: &str, examples: impl Iterator<Item = &'a str>) -
     let (mut count, mut is_short) = (0, false);
     examples.take(MOST_EXAMPLES).all(|one| {
         (count, is_short) = (count + 1, one.len() <= LONGEST_FORM);
-        has_form(one) && !are_alike(text, one)
+        has_form(one) && !overlap(text, one) && !outline(text).eq(outline(one))
     }) && (count > 1 || is_short)
 }
 
@@ -106,6 +112,13 @@ impl Lexicon {
 
     /// Takes a text that a person has written as a value, and says whether it is new.
     pub fn note_text(&mut self, text: &str) -> bool {
+        self.shown.extend(pairs(text));
+        self.note_constant(text)
+    }
+
+    /// The same for one in the package's code, which may be only a part of an input.
+    pub fn note_constant(&mut self, text: &str) -> bool {
+        self.shown.extend(pairs(text).filter(|(one, next)| *one != EDGE && *next != EDGE));
         let is_new = self.texts.insert(text.to_owned());
         if is_new {
             let words = tokens(text).filter(|token| token.starts_with(char::is_alphabetic));
@@ -134,15 +147,43 @@ impl Lexicon {
                 && !self.known_words.contains(word)
                 && !self.code_words.contains(word)
         };
+        let mut humps = tokens(text).flat_map(|word| word.split(char::is_uppercase).take(1));
         pairs(text).map(of_pair).sum::<u32>()
             + 2 * u32::from(!is_balanced(text))
-            + 3 * u32::from(tokens(text).any(is_made_up))
+            + 3 * u32::from(humps.any(is_made_up))
     }
 
-    /// One odd mark is an edge case, and a heap of them is not.
-    pub fn rules(&self, text: &str) -> Rules {
-        let surprise = if text.chars().nth(1).is_some() { self.surprise(text) } else { 0 };
-        Rules::of([(Rule::StrangeText, surprise > 2), (Rule::GarbledText, surprise > 5)])
+    /// How many of its tokens stand where the package's texts, and one stock text like it, have none such.
+    fn departures(&self, text: &str) -> u32 {
+        let beside = |example: &str| {
+            let (mut known, mut count, mut is_counted) = (Vec::from_iter(pairs(example)), 0, false);
+            for pair in pairs(text) {
+                let is_new = !self.shown.contains(&pair) && !known.contains(&pair);
+                known.extend(is_new.then_some(pair));
+                // One token makes a pair with each neighbour.
+                is_counted = is_new && !is_counted;
+                count += u32::from(is_counted);
+            }
+            count
+        };
+        match if self.texts.contains(text) { 0 } else { beside("") } {
+            0 => 0,
+            count => stock().filter(|one| overlap(text, one)).map(beside).fold(count, u32::min),
+        }
+    }
+
+    /// For all the texts of one program. One odd mark is an edge case, and a heap of them is not.
+    pub fn rules<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Rules {
+        let (mut departures, mut surprise, mut is_open) = (0, 0, false);
+        for text in BTreeSet::from_iter(texts) {
+            departures += self.departures(text);
+            surprise = surprise.max(text.chars().nth(1).map_or(0, |_| self.surprise(text)));
+            is_open |= !is_balanced(text);
+        }
+        Rules::of([
+            (Rule::StrangeText, departures > 1 || surprise > 2 || is_open),
+            (Rule::GarbledText, departures > 3 || surprise > 4),
+        ])
     }
 
     /// For stray letters, made-up words and padded numbers.
@@ -167,13 +208,6 @@ impl Lexicon {
 
     /// `examples` are known to suit its place, the most ordinary first.
     pub fn cost<'a>(&self, text: &str, examples: impl Iterator<Item = &'a str>) -> u32 {
-        let examples = Vec::from_iter(examples.take(MOST_EXAMPLES));
-        let is_out = is_out_of_form(text, examples.iter().copied());
-        self.spelling(text, examples.into_iter()) + Rules::of([(Rule::OutOfForm, is_out)]).fine()
-    }
-
-    /// The same, whatever its form.
-    pub fn spelling<'a>(&self, text: &str, examples: impl Iterator<Item = &'a str>) -> u32 {
         let length = text.len() as u32;
         if let Some(turn) = examples.take(MOST_EXAMPLES).position(|one| one == text && length > 0) {
             return 10 + turn.min(3) as u32 + length / 6;
@@ -184,7 +218,8 @@ impl Lexicon {
             None if self.texts.contains(text) => 22 + length / 4,
             None => {
                 let size = length / 8 + tokens(text).count() as u32;
-                24 + size + self.scraps(text) + SURPRISE * self.surprise(text)
+                let oddness = self.surprise(text).max(self.departures(text));
+                24 + size + self.scraps(text) + SURPRISE * oddness
             }
         };
         // A reader expects a word or a number beside a mark.
@@ -201,22 +236,23 @@ mod tests {
     #[test]
     fn one_odd_mark_is_an_edge_case_and_a_heap_of_them_is_not() {
         let mut lexicon = Lexicon::default();
-        let grade = |lexicon: &Lexicon, text| lexicon.rules(text).grade();
-        for text in ["a\0b", r#"{"a":[1,"]"]}"#, "\t", "1.2.3x"] {
+        let grade = |lexicon: &Lexicon, text| lexicon.rules([text]).grade();
+        for text in ["a\0b", r#"{"a":["b","c"]}"#, "\t", "1.2.3x"] {
             assert_eq!(grade(&lexicon, text), Grade::Sound, "{text}");
         }
-        for text in ["apple)(:4:3)", "<=\u{3000} 1", "%-^a ~>|| b"] {
+        for text in ["apple)(:4:3)", "<=\u{3000} 1", "%-^a ~>|| b", "]", "-apple."] {
             assert!(grade(&lexicon, text) > Grade::Sound, "{text}");
         }
+        assert_eq!(lexicon.rules(["apple#", "pear!"]), Rules::only(Rule::StrangeText));
         lexicon.note_text("~>1.2 || %-^d");
-        assert_eq!(grade(&lexicon, "%-^a || ~>2"), Grade::Sound);
+        assert_eq!(grade(&lexicon, "~>2 || %-^a"), Grade::Sound);
     }
 
     #[test]
     fn a_text_is_the_plainer_the_more_it_is_like_the_examples() {
         let (mut lexicon, example) = (Lexicon::default(), "at run (main.js:10:5)");
         lexicon.note_text(example);
-        let texts = [example, "at new run (main.js:10:5)", "apple", "at s (:3:1"];
+        let texts = [example, "at new run (main.js:10:5)", "at s (:3:1"];
         let costs = texts.map(|text| lexicon.cost(text, [example].into_iter()));
         assert!(costs.is_sorted(), "{costs:?}");
         let costs = ["apple", "main", "xq", ""].map(|text| lexicon.cost(text, [].into_iter()));

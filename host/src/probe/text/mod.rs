@@ -23,7 +23,7 @@ fn class(symbol: char) -> char {
 }
 
 /// Its words, its numbers, and each of its other symbols.
-fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
+pub fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let first = text.chars().next()?;
         let end = match class(first) {

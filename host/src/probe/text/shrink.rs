@@ -74,7 +74,7 @@ mod tests {
             {
                 text = plainer;
             }
-            assert_eq!(lexicon.rules(&text), Default::default(), "{text}");
+            assert_eq!(lexicon.rules([&*text]), Default::default(), "{text}");
         }
     }
 }

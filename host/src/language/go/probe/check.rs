@@ -14,7 +14,7 @@ const LONG: usize = 60;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Check {
-    /// `r0` for the first result, `a0` for the first argument, `calls`, `panic`, or `g` and the
+    /// `r0` for the first result, `a0` for the first argument, `calls`, `panic`, `written`, or `g` and the
     /// name of a variable.
     pub of: String,
     /// An expression, in which `$` stands for that, and `#` for the argument after the receiver.

@@ -14,7 +14,10 @@ use super::value::{Body, Shape, Value};
 const TAKEN: &str = "break case chan const continue default defer else fallthrough for func go goto if \
     import interface map package range return select struct switch type var \
     any append bool byte close complex error false int len make new nil recover rune string true uint \
-    assert calls err found got name ok old require stored t tests tt want written";
+    assert calls err found got name ok old out require stored t tests tt want written";
+
+/// The variable for a buffer inside an argument.
+pub const SINK: &str = "out";
 
 /// A cell of a table's row, with its heading.
 pub struct Column {
@@ -38,6 +41,8 @@ pub struct Writer<'s, 'a> {
     pub manner: Manner,
     pub statements: Vec<String>,
     pub columns: Vec<Column>,
+    /// Whether the test checks what is written to the empty buffer inside an argument.
+    pub has_sink: bool,
     variables: HashSet<String>,
 }
 
@@ -53,6 +58,7 @@ impl<'s, 'a> Writer<'s, 'a> {
             manner,
             statements: Vec::new(),
             columns: Vec::new(),
+            has_sink: false,
             variables: HashSet::new(),
         }
     }
@@ -113,7 +119,9 @@ impl<'s, 'a> Writer<'s, 'a> {
             Shape::Call(number) => {
                 let callee = self.supply.callee(number);
                 let is_chained = callee.style != Style::Method || self.can_receive(&value.parts[0]);
+                let is_read_later = self.has_sink && callee.makes_buffer();
                 callee.results.len() == 1
+                    && !is_read_later
                     && !callee.code.contains('\n')
                     && !self.needs_address(value, callee)
                     && is_chained
@@ -193,6 +201,10 @@ impl<'s, 'a> Writer<'s, 'a> {
             }
             Shape::Pointer => self.pointer(value, site, context),
             Shape::Boxed => self.put(&value.parts[0], site, Context::Untyped),
+            Shape::Call(number) if self.has_sink && supply.callee(number).makes_buffer() => {
+                self.statements.push(format!("{SINK} := {}", supply.callee(number).code));
+                SINK.to_owned()
+            }
             Shape::Call(number) => self.made(value, supply.callee(number), site),
             Shape::Used => {
                 let held = self.hold(&value.parts[0], site);
@@ -381,6 +393,7 @@ impl<'s, 'a> Writer<'s, 'a> {
             Vec::from_iter(kind.results.iter().map(|&result| kinds[result].name.as_str()))
                 .join(", ");
         let returned = match body {
+            Body::Less if kinds[kind.parameters[0]].open => "a.(int) < b.(int)".to_owned(),
             Body::Less => "a < b".to_owned(),
             Body::Same => "x".to_owned(),
             Body::Fixed => {

@@ -1,7 +1,7 @@
 //! How hard a call is to read.
 
 use super::kinds::{Form, Style};
-use super::scalars::{DURATIONS, usual_range};
+use super::scalars::{DURATIONS, MODES, usual_range};
 use super::supply::{ROOT, Site, Supply};
 use super::value::{Body, Shape, Value};
 use crate::probe::number::spelling;
@@ -119,6 +119,10 @@ impl<'a> Supply<'a> {
             {
                 12
             }
+            Shape::Int(number) if kind.is_file_mode() => MODES
+                .iter()
+                .position(|one| one == number)
+                .map_or(2 * EMPTY, |turn| 12 + turn as u32),
             &Shape::Int(number) => match usual_range(site.name) {
                 Some((low, high)) if (low..=high).contains(&number) => 4 + u32::from(number != low),
                 Some(_) => 30 + spelling(number),

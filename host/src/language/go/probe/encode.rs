@@ -16,7 +16,8 @@ impl Supply<'_> {
     pub fn recorder(&self, call: &Value) -> Option<usize> {
         call.parts.iter().position(|part| {
             let kind = self.kind(part);
-            matches!(part.shape, Shape::Callback(_)) && !kind.variadic
+            // What a comparison is asked, and in which order, is the algorithm's own affair.
+            matches!(part.shape, Shape::Callback(Body::Fixed | Body::Same)) && !kind.variadic
         })
     }
 

@@ -150,7 +150,11 @@ impl<'a> Supply<'a> {
     fn body(&self, number: usize, random: &mut Rng) -> Body {
         let kind = &self.kinds()[number];
         let is_ordered = |one: usize| {
-            matches!(self.kinds()[one].form, Form::Int | Form::Uint | Form::Float | Form::String)
+            self.kinds()[one].open
+                || matches!(
+                    self.kinds()[one].form,
+                    Form::Int | Form::Uint | Form::Float | Form::String
+                )
         };
         match (&kind.parameters[..], &kind.results[..]) {
             _ if kind.variadic || random.u8(..3) == 0 => Body::Fixed,

@@ -114,6 +114,10 @@ impl Callee {
         self.code.split('[').next().unwrap_or("")
     }
 
+    pub fn makes_buffer(&self) -> bool {
+        self.manner == "a buffer"
+    }
+
     /// Whether it is a constant or a variable.
     pub fn is_named_value(&self) -> bool {
         self.style == Style::Expression && !self.code.contains(['(', '{'])
@@ -136,6 +140,10 @@ impl Kind {
 
     pub fn is_duration(&self) -> bool {
         self.label == "Duration" && !self.own && self.form == Form::Int
+    }
+
+    pub fn is_file_mode(&self) -> bool {
+        self.label == "FileMode" && !self.own
     }
 
     /// The least and the greatest value of an integer type.

@@ -4,7 +4,7 @@ use heck::ToUpperCamelCase;
 
 use super::assertion::Subject;
 use super::check::{Check, How};
-use super::code::{Column, Manner, Writer, bare};
+use super::code::{Column, Manner, SINK, Writer, bare};
 use super::literal::{Context, quote};
 use super::supply::{ROOT, Supply};
 use super::value::{Shape, Value};
@@ -87,6 +87,7 @@ impl<'a> Supply<'a> {
             (Writer::new(self, manner), self.callee(call.callee().unwrap_or(0)));
         writer.statements.extend_from_slice(guards);
         let is_checked = |of: &str| checks.iter().any(|check| check.of == of);
+        writer.has_sink = is_checked("written");
         let mut written = Vec::new();
         for (place, part) in call.parts.iter().enumerate() {
             let site = self.inside(call, place, ROOT);
@@ -148,6 +149,7 @@ impl<'a> Supply<'a> {
                 ("g", variable) => {
                     (variable.to_owned(), variable.to_owned(), variable.to_upper_camel_case())
                 }
+                ("w", _) => (SINK.to_owned(), SINK.to_owned(), "Out".to_owned()),
                 ("c", _) => ("calls".to_owned(), "calls".to_owned(), "Calls".to_owned()),
                 _ => ("got".to_owned(), format!("the panic of {name}"), "Panic".to_owned()),
             };

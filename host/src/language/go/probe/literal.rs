@@ -76,8 +76,9 @@ impl Supply<'_> {
             }
             Shape::Text(text) if kind.form == Form::String => (quote(text), "string", true),
             Shape::Text(bytes) => {
-                let is_readable = std::str::from_utf8(bytes)
-                    .is_ok_and(|text| text.chars().all(|c| is_shown(c) || "\n\r\t".contains(c)));
+                let is_readable = std::str::from_utf8(bytes).is_ok_and(|text| {
+                    2 * text.matches(|c| !is_shown(c) && !"\n\r\t".contains(c)).count() < text.len()
+                });
                 if is_readable && kind.form == Form::Slice && !bytes.is_empty() {
                     return format!("{}({})", kind.name, quote(bytes));
                 }
@@ -119,6 +120,7 @@ impl Supply<'_> {
                     if number == *unit { String::new() } else { format!("{} * ", number / unit) };
                 (format!("{factor}{}.{name}", self.alias("time")), &kind.name, true)
             }
+            _ if kind.is_file_mode() && number != 0 => (format!("0{number:o}"), "int", true),
             _ if number == most && kind.size > 8 => limit("Max"),
             _ if number == least && kind.size > 8 && number < 0 => limit("Min"),
             _ => (number.to_string(), "int", true),

@@ -2,9 +2,10 @@
 
 use super::cost::is_blank;
 use super::kinds::{Form, Kind, Style};
-use super::scalars::usual_range;
+use super::scalars::{MODES, usual_range};
 use super::supply::{Site, Supply};
-use super::value::{Shape, Value};
+use super::value::{Body, Shape, Value};
+use crate::probe::text::is_out_of_form;
 
 /// With more arguments than these, only its callers know what they mean to a helper.
 const MOST_HELPER_ARGUMENTS: usize = 3;
@@ -26,10 +27,17 @@ impl<'a> Supply<'a> {
                 && callee.parameters.iter().all(is_plain)
     }
 
-    /// Whether it has a number that nobody would think of.
-    pub fn has_odd_number(&self, value: &Value, site: Site<'a>) -> bool {
+    /// Whether it has a value that nobody would think of.
+    pub fn has_odd_value(&self, value: &Value, site: Site<'a>) -> bool {
         let (kind, words) = (self.kind(value), &self.package.analysis.words);
         let is_odd = match value.shape {
+            Shape::Int(number) if kind.is_file_mode() => !MODES.contains(&number),
+            // Where anything will do, an error is meant only if the code looks for one.
+            Shape::Boxed if kind.open && self.kind(&value.parts[0]).name == "error" => {
+                let mut functions = self.package.analysis.functions.iter();
+                !functions.any(|one| one.asserted.contains(&value.parts[0].kind))
+            }
+            Shape::Text(ref text) => !text.is_empty() && self.is_path(kind, site),
             Shape::Int(number) if kind.is_duration() => number < 0 || number % 1_000_000 != 0,
             Shape::Int(number) => {
                 let is_named = || {
@@ -55,7 +63,38 @@ impl<'a> Supply<'a> {
                 .parts
                 .iter()
                 .enumerate()
-                .any(|(place, part)| self.has_odd_number(part, self.inside(value, place, site)))
+                .any(|(place, part)| self.has_odd_value(part, self.inside(value, place, site)))
+    }
+
+    fn is_path(&self, kind: &Kind, site: Site) -> bool {
+        self.package.analysis.functions[site.function].uses_files
+            && kind.name == "string"
+            && ["file", "filename", "path", "dir"]
+                .iter()
+                .any(|end| site.name.to_lowercase().ends_with(end))
+    }
+
+    pub fn is_out_of_form(&self, value: &Value, site: Site<'a>) -> bool {
+        let is_out = |(place, part)| self.is_out_of_form(part, self.inside(value, place, site));
+        match &value.shape {
+            Shape::Text(text) => {
+                is_out_of_form(&String::from_utf8_lossy(text), self.examples(site))
+            }
+            _ => value.parts.iter().enumerate().any(is_out),
+        }
+    }
+
+    /// Whether a text shows that a field of a struct in the call was left blank.
+    pub fn has_hole(&self, call: &Value, text: &str) -> bool {
+        let is_partial = |one: &Value| {
+            self.kind(one).form == Form::Struct
+                && (one.is_zero()
+                    || one.shape == Shape::Record && one.parts.iter().any(Value::is_zero))
+        };
+        let inside = text.get(1..text.len().saturating_sub(1)).unwrap_or("");
+        ["\"\"", "''", "<nil>", " []"].iter().any(|hole| inside.contains(hole))
+            && !inside.starts_with(['{', '['])
+            && call.all().into_iter().any(is_partial)
     }
 
     /// Whether it is a duration of less than a second, at which a goroutine may be woken for ever.
@@ -114,7 +153,8 @@ impl<'a> Supply<'a> {
     }
 
     /// Whether it undoes a constructor, calls a method on nil, makes by hand what the package has
-    /// ready, or gives nil for another package's interface.
+    /// ready, gives nil for another package's interface, wraps a wrapper in itself, or has a
+    /// comparison that compares nothing.
     pub fn is_misfit(&self, call: &Value) -> bool {
         let is_nil = |one: &Value| one.shape == Shape::Zero && self.kind(one).form == Form::Pointer;
         call.all().into_iter().any(|value| match value.shape {
@@ -137,10 +177,22 @@ impl<'a> Supply<'a> {
                     || value.parts[0].callee().is_some()
                         && value.parts[1..].iter().any(|step| self.overwrites(step))
             }
+            Shape::Callback(Body::Fixed) => {
+                let Kind { parameters, results, .. } = self.kind(value);
+                matches!((&parameters[..], &results[..]), ([one, other], [result])
+                    if one == other && self.kinds()[*result].name == "bool")
+            }
             Shape::Call(callee) => {
+                let is_wrapped = |part: &Value| {
+                    part.shape == Shape::Boxed
+                        && !self.kind(part).own
+                        && !self.kind(part).open
+                        && part.parts[0].history().0.callee() == Some(callee)
+                };
                 let is_foreign =
                     |kind: &Kind| kind.form == Form::Interface && kind.name.contains('.');
                 self.callee(callee).style == Style::Method && is_nil(&value.parts[0])
+                    || value.parts.iter().any(is_wrapped)
                     || value
                         .parts
                         .iter()

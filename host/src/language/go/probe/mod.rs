@@ -22,6 +22,7 @@ mod stalls;
 mod supply;
 mod title;
 mod value;
+mod wording;
 mod worker;
 
 use std::collections::{HashMap, HashSet};
@@ -257,7 +258,7 @@ impl Executor for Probe<'_> {
         let supply = self.supply(program);
         let mended = supply.mended(&program.call).filter(|_| notes.end != End::Well);
         // A struct with nothing set costs more than one with a field that does not matter.
-        let controls = rules::controls(&program.call).into_iter();
+        let controls = rules::controls(supply, &program.call).into_iter();
         let emptier = controls.filter(|(rule, _)| *rule == Rule::UnusedInput).map(|(_, call)| call);
         let calls = mended.chain(emptier).chain(supply.simpler(&program.call, values_too));
         calls.map(|call| Program { function: program.function, call }).collect()
@@ -291,10 +292,12 @@ impl Executor for Probe<'_> {
         let (mut owners, mut controls) = (Vec::new(), Vec::new());
         for (place, (program, ran)) in programs.iter().zip(&all).enumerate() {
             let Some(Ok(reply @ Reply { rank: 1.., .. })) = ran else { continue };
-            let mended =
-                self.supply(program).mended(&program.call).filter(|_| reply.end != End::Well);
-            for (rule, call) in rules::controls(&program.call)
+            let supply = self.supply(program);
+            let mended = supply.mended(&program.call).filter(|_| reply.end != End::Well);
+            let plainer = supply.plainly_made(&program.call).into_iter();
+            for (rule, call) in rules::controls(supply, &program.call)
                 .into_iter()
+                .chain(plainer.map(|call| (Rule::UnusedInput, call)))
                 .chain(mended.map(|call| (Rule::IdleOption, call)))
             {
                 owners.push((place, rule));

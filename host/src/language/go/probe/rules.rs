@@ -1,6 +1,7 @@
 //! What a run reached, which rules apply to it, and whether it shows a bug.
 
-use super::check::{self, PRIMARY, SECONDARY};
+use super::check::{self, Check, How, PRIMARY, SECONDARY};
+use super::cost::is_blank;
 use super::kinds::Form;
 use super::supply::{ROOT, Supply};
 use super::value::{Program, Shape, Value};
@@ -75,8 +76,8 @@ impl Probe<'_> {
     }
 }
 
-/// The same call without one of its steps or fields, each with the rule for one that does not matter.
-pub fn controls(value: &Value) -> Vec<(Rule, Value)> {
+/// The same call without one of its steps, options or fields, each with the rule for one that does not matter.
+pub fn controls(supply: &Supply, value: &Value) -> Vec<(Rule, Value)> {
     let mut all = Vec::new();
     for (place, part) in value.parts.iter().enumerate() {
         let with = |part: Value| {
@@ -93,12 +94,20 @@ pub fn controls(value: &Value) -> Vec<(Rule, Value)> {
                     if less.parts.len() == 1 { less.parts.remove(0) } else { less },
                 ));
             }
+            (Shape::List, Shape::Call(_))
+                if supply.kind(part).form == Form::Func
+                    || supply.kind(part).label.contains("Opt") =>
+            {
+                let mut less = value.clone();
+                less.parts.remove(place);
+                all.push((Rule::IdleOption, less));
+            }
             (Shape::Record, _) if !part.is_zero() => {
                 all.push((Rule::UnusedInput, with(part.with(Shape::Zero))))
             }
             _ => {}
         }
-        all.extend(controls(part).into_iter().map(|(rule, less)| (rule, with(less))));
+        all.extend(controls(supply, part).into_iter().map(|(rule, less)| (rule, with(less))));
     }
     all.truncate(MOST_CONTROLS);
     all
@@ -152,16 +161,23 @@ impl Supply<'_> {
         }
         // A call on an interface may go to another type's method.
         let own = self.declared(callee).map(|function| function.counter);
-        // It shows only that nothing has set a variable yet.
-        let is_blank = reply.dull
-            && call.parts.is_empty()
+        // It shows only that nothing has set a variable or a field yet.
+        let is_unset = reply.dull
+            && (call.parts.is_empty()
+                || reply.checks.iter().any(|one| one.want == "\"\"")
+                    && call.parts.iter().all(is_blank))
             && results.iter().all(|&kind| self.kinds()[kind].is_basic());
         let is_inner = self.is_inner(call);
-        let texts = call.all().into_iter().filter_map(|one| match &one.shape {
-            Shape::Text(text) if is_mangled(text) => Some(Rules::only(Rule::Miscast)),
-            Shape::Text(text) => Some(self.lexicon.rules(std::str::from_utf8(text).ok()?)),
+        let texts = Vec::from_iter(call.all().into_iter().filter_map(|one| match &one.shape {
+            Shape::Text(text) => Some(&text[..]),
             _ => None,
-        });
+        }));
+        let has_failed = reply.end != End::Well;
+        let of_texts =
+            self.lexicon.rules(texts.iter().filter_map(|one| std::str::from_utf8(one).ok()));
+        let chosen = check::choose(&reply.checks, &[]);
+        // That a change went well says nothing of what it was.
+        let is_receipt = |check: &&Check| check.how == How::Ok || self.is_byte_count(call, check);
         // Its callers have not been seen to pass this, so it must at least do the helper's job.
         let is_helper = self.declared(callee).is_some_and(|one| self.is_helper(one));
         // That nothing has changed is worth a test only where the function says why.
@@ -174,25 +190,40 @@ impl Supply<'_> {
             (Rule::WrongFunction, reply.hits().all(|(counter, _)| Some(counter) != own)),
             (Rule::Garbage, is_inner && self.has_innards(call) || self.is_impossible(call)),
             (Rule::ShowsNothing, reply.rank == 0),
-            (Rule::ShowsLittle, reply.rank < SECONDARY || is_blank),
+            (Rule::ShowsLittle, reply.rank < SECONDARY || is_unset),
             (Rule::ShowsLittle, is_helper && (reply.dull || reply.end != End::Well)),
             (Rule::ShowsLittle, has_callback && reply.dull && reply.rank < PRIMARY),
             (Rule::ShowsLittle, is_idle),
+            (Rule::ShowsLittle, !reply.dull && !chosen.is_empty() && chosen.iter().all(is_receipt)),
             (Rule::PinsPrivate, reply.private && self.has_surface),
-            (Rule::Miscast, reply.garbled),
+            (Rule::Miscast, reply.garbled || texts.iter().any(|text| is_mangled(text))),
+            (
+                Rule::Hole,
+                chosen.iter().any(|one| one.kind == "string" && self.has_hole(call, &one.want)),
+            ),
             // How the arguments of a helper belong together is known only to its callers.
             (Rule::Misfit, self.is_misfit(call) || is_helper && call.parts.len() > 1),
             (Rule::PrivateHelper, is_inner),
-            (Rule::UnlikeExamples, self.has_odd_number(call, ROOT)),
+            (Rule::UnlikeExamples, self.has_odd_value(call, ROOT)),
+            (Rule::TooLarge, chosen.iter().any(|one| one.how == How::Prefix)),
+            (Rule::OutOfForm, !has_failed && self.is_out_of_form(call, ROOT)),
             (
                 Rule::Doubtful,
                 call.preparations().count() > MOST_PREPARATIONS[usize::from(reply.dull)],
             ),
-            (Rule::Fails, reply.end != End::Well),
+            (Rule::Fails, has_failed),
             (Rule::SideEffect, reply.changed.len() + reply.touched.len() > 0),
             (Rule::DullResult, reply.dull),
         ]);
-        texts.fold(rules, Rules::and)
+        rules.and(if has_failed { of_texts.without(Rule::StrangeText) } else { of_texts })
+    }
+
+    /// Whether it says only that all of a text was taken, as the result of `Write` does.
+    pub fn is_byte_count(&self, call: &Value, check: &Check) -> bool {
+        let is_size = |part: &Value| matches!(&part.shape, Shape::Text(text) if check.want == text.len().to_string());
+        call.callee().is_some_and(|one| self.callee(one).code.starts_with("Write"))
+            && check.key() == "r0 $"
+            && call.parts.iter().any(is_size)
     }
 
     fn crash(&self, call: &Value, reply: &Reply) -> Option<Suspicion> {

@@ -8,6 +8,8 @@ use crate::probe::text::{ASSORTED, WORDS, patterns};
 
 const FLOATS: &[f64] = &[0.0, 1.0, 2.0, 0.5, 1.5, 2.5, 0.25, 0.1, 3.75, 100.0, 1234.5678, 0.001];
 
+pub const MODES: [i128; 3] = [0o644, 0o600, 0o755];
+
 /// In nanoseconds, from the largest.
 pub const DURATIONS: [(i128, &str); 5] = [
     (3_600_000_000_000, "Hour"),
@@ -75,6 +77,7 @@ impl Supply<'_> {
     pub fn integer(&self, kind: &Kind, site: Site, random: &mut Rng) -> i128 {
         let (least, most) = kind.limits();
         let number = match (random.u8(..24), usual_range(site.name)) {
+            _ if kind.is_file_mode() => MODES[random.usize(..MODES.len())],
             (1.., Some((low, high))) => random.i128(low..=high),
             (0, _) => [least, most][random.usize(..2)],
             (1..16, _) if kind.is_duration() => {

@@ -1,7 +1,7 @@
 //! The calls that are one step plainer than a given one.
 
 use super::kinds::{Form, Style};
-use super::scalars::{DURATIONS, float_bits, usual_range};
+use super::scalars::{DURATIONS, MODES, float_bits, usual_range};
 use super::supply::{ROOT, Site, Supply};
 use super::value::{Shape, Value};
 use crate::probe::number;
@@ -19,6 +19,20 @@ impl<'a> Supply<'a> {
         }
         all.retain(|one| self.cost(one) < cost);
         all
+    }
+
+    /// The call with each object among its arguments in turn made in the plainest way that is known.
+    pub fn plainly_made(&self, call: &Value) -> Vec<Value> {
+        let each = call.parts.iter().enumerate().filter_map(|(place, part)| {
+            let made = part.history().0;
+            let is_rival = |one: &&Value| one.callee().is_some() && one.callee() == made.callee();
+            let plainest =
+                self.kept[made.kind].iter().filter(is_rival).min_by_key(|one| self.cost(one))?;
+            let mut whole = call.clone();
+            whole.parts[place] = part.replacing(made, plainest);
+            (self.cost(plainest) < self.cost(made)).then_some(whole)
+        });
+        each.collect()
     }
 
     fn with_plainer_part(&self, value: &Value, site: Site<'a>, values_too: bool) -> Vec<Value> {
@@ -75,7 +89,8 @@ impl<'a> Supply<'a> {
                 let usual = usual_range(site.name).map_or(2, |(low, _)| low);
                 let all = [usual, 3, 1, 0, -1, 5, 10, 100, -n, n / 2, n / 10, n - n.signum()];
                 let units = DURATIONS.iter().map(|(unit, _)| *unit).filter(|_| kind.is_duration());
-                let all = all.into_iter().chain(rounded(n)).chain(units);
+                let modes = MODES.into_iter().filter(|_| kind.is_file_mode());
+                let all = all.into_iter().chain(rounded(n)).chain(units).chain(modes);
                 all.filter(|n| (kind.limits().0..=kind.limits().1).contains(n))
                     .map(Shape::Int)
                     .collect()

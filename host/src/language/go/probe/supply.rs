@@ -73,7 +73,8 @@ impl<'a> Supply<'a> {
         analysis.words.patterns.iter().for_each(|pattern| lexicon.note_code(pattern));
         let constants =
             analysis.words.texts.iter().filter(|text| !text.contains(' ') || text.len() < 8);
-        let texts = analysis.functions.iter().flat_map(|one| &one.samples.texts).chain(constants);
+        constants.for_each(|text| _ = lexicon.note_constant(text));
+        let texts = analysis.functions.iter().flat_map(|one| &one.samples.texts);
         texts.for_each(|text| _ = lexicon.note_text(text));
         let mut supply = Self {
             package,

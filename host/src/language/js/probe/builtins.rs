@@ -36,7 +36,7 @@ pub const MAKERS: [(&str, &str, &str); 9] = [
     ("Map", "new Map", "entries"),
     ("Buffer", "Buffer.from", "string"),
     ("Uint8Array", "Uint8Array.from", "bytes"),
-    ("Readable", "Readable.from", "array"),
+    ("Readable", "Readable.from", "texts"),
     ("Iterator", "Array.prototype.values.call", "array"),
     ("Object", "Object.create", "null"),
 ];
@@ -114,6 +114,7 @@ impl Generator<'_> {
         let (class, maker, kind) = *made.get(place - fixed.len())?;
         let ty = match kind {
             "entries" => Type::List(Type::Tuple(vec![Type::Text, Type::Number]).into()),
+            "texts" => Type::List(Type::Text.into()),
             "bytes" => Type::List(Type::Number.into()),
             kind => Type::of_kind(kind),
         };

@@ -3,7 +3,7 @@
 use oxc::syntax::identifier::is_identifier_name;
 
 use super::knowledge::Knowledge;
-use super::program::{Access, Callee, FILES, Program, SHARED, Then, Value};
+use super::program::{Access, Callee, FILES, Program, SHARED, Step, Then, Value};
 use crate::language::js::syntax::{member, quote};
 
 /// The name of the folder that a program is given, inside the test's own.
@@ -140,6 +140,17 @@ pub fn furnishing(program: &Program) -> Option<Vec<String>> {
 }
 
 impl Knowledge {
+    /// One of a program's steps, as an expression.
+    pub fn expression(&self, program: &Program, step: usize, names: &Names) -> String {
+        let Step { callee, receiver, arguments } = &program.0[step];
+        let call = self.call(callee, &names.value(receiver), &names.values(arguments));
+        if self.is_awaited(program, step) { format!("await {call}") } else { call }
+    }
+
+    pub fn awaits(&self, program: &Program) -> bool {
+        (0..program.0.len()).any(|step| self.is_awaited(program, step))
+    }
+
     pub fn call(&self, callee: &Callee, receiver: &str, arguments: &[String]) -> String {
         let list = arguments.join(", ");
         match callee {

@@ -15,16 +15,19 @@ const LONGEST_PHRASE: usize = 70;
 /// In a file with longer lines, the names are a minifier's.
 const LONGEST_LINES: usize = 200;
 
-/// One way that a choice can go.
+/// One way that a choice can go, or the body of a function.
+#[derive(Default)]
 pub struct Arm {
     /// Where the function that holds it begins.
     pub function_line: u32,
-    /// Whether it returns or throws at once, so that its condition is the whole cause.
+    /// Whether it throws at once, or returns with no further comparison, so that its condition is the whole cause.
     pub ends: bool,
     /// What must be so of that function's parameters.
     pub phrase: Option<String>,
     /// What a short comment says of it.
     pub remark: Option<String>,
+    /// For the body of a function such as `skipComment`, what that deals with.
+    pub topic: Option<String>,
 }
 
 struct Speaker<'t, 'a> {
@@ -38,9 +41,21 @@ pub fn arms(source: &str, typescript: bool) -> BTreeMap<[u32; 2], Arm> {
         [0].into_iter().chain(source.match_indices('\n').map(|(at, _)| at as u32 + 1)),
     );
     let line_of = |offset: u32| starts.partition_point(|start| *start <= offset);
+    let place = |offset: u32| {
+        let line = line_of(offset);
+        let column = source[starts[line - 1] as usize..offset as usize].encode_utf16().count();
+        [line as u32, column as u32]
+    };
     let mut all = BTreeMap::new();
     syntax::parse(source, typescript, |tree| {
         for node in tree.nodes().filter(|_| source.len() < LONGEST_LINES * starts.len()) {
+            if let AstKind::Function(function) = node.kind()
+                && let Some(first) =
+                    function.body.as_ref().and_then(|body| first_in(body.statements.first()?))
+                && let topic @ Some(_) = function.name().and_then(|name| topic(&name))
+            {
+                all.insert(place(first), Arm { topic, ..Arm::default() });
+            }
             let Some(function) = tree.function_around(node.id()) else { continue };
             let is_nested =
                 tree.ancestors(node.id()).filter(|one| one.is_function_like()).count() > 1;
@@ -48,16 +63,14 @@ pub fn arms(source: &str, typescript: bool) -> BTreeMap<[u32; 2], Arm> {
             for (turn, (offset, phrase)) in speaker.arms(node.kind()).into_iter().enumerate() {
                 let (line, is_first) =
                     (line_of(offset), turn == 0 && node.kind().as_if_statement().is_some());
-                let column =
-                    source[starts[line - 1] as usize..offset as usize].encode_utf16().count();
                 let before = || remark(tree, node.span().start).filter(|_| is_first);
                 // A callback inside a function is written on a later line than that.
                 let is_callback =
                     is_nested && tree.parent(function.node_id()).as_call_expression().is_some();
+                let first = source[offset as usize..].lines().next().unwrap_or("");
                 let arm = Arm {
-                    ends: ["return", "throw"]
-                        .iter()
-                        .any(|word| source[offset as usize..].starts_with(word)),
+                    ends: first.starts_with("throw")
+                        || first.starts_with("return") && !first.contains("=="),
                     function_line: if is_callback {
                         0
                     } else {
@@ -66,8 +79,9 @@ pub fn arms(source: &str, typescript: bool) -> BTreeMap<[u32; 2], Arm> {
                     phrase: phrase.filter(|phrase| phrase.len() <= LONGEST_PHRASE),
                     remark: remark(tree, starts[line - 1].max(node.span().start + 1).min(offset))
                         .or_else(before),
+                    topic: None,
                 };
-                all.insert([line as u32, column as u32], arm);
+                all.insert(place(offset), arm);
             }
         }
     });
@@ -94,6 +108,14 @@ fn remark(tree: &Tree, offset: u32) -> Option<String> {
     let first =
         if rest.starts_with(char::is_uppercase) { first.into() } else { first.to_lowercase() };
     (is_next(comment.span.end, offset) && !is_continued && is_own && is_prose).then(|| first + rest)
+}
+
+/// What follows a verb that takes one kind of input.
+fn topic(function: &str) -> Option<String> {
+    let name = function.to_snake_case();
+    let (verb, rest) = name.split_once('_')?;
+    let verbs = ["parse", "skip", "scan", "consume", "extract", "handle", "print", "stringify"];
+    verbs.contains(&verb).then(|| rest.replace('_', " "))
 }
 
 fn first_in(statement: &Statement) -> Option<u32> {
@@ -185,7 +207,7 @@ impl<'a> Speaker<'_, 'a> {
         }
     }
 
-    /// An input, a short literal, or a constant.
+    /// An input, a short literal, a constant, or the size of what its object holds.
     fn operand(&self, expression: &Expression) -> Option<String> {
         let text = self.tree.text(expression);
         let is_constant =
@@ -193,7 +215,10 @@ impl<'a> Speaker<'_, 'a> {
         let is_literal =
             expression.is_literal() || expression.is_undefined() || text.parse::<f64>().is_ok();
         let is_short = text.len() <= 24 && !text.contains(['\\', '\n']);
+        let is_size =
+            text.starts_with("this.") && [".length", ".size"].iter().any(|end| text.ends_with(end));
         self.input(expression)
+            .or(is_size.then(|| "its length".to_owned()))
             .or(((is_literal || is_constant) && is_short).then(|| text.replace('\'', "\"")))
     }
 
@@ -212,6 +237,14 @@ impl<'a> Speaker<'_, 'a> {
                 let is_implied = left.ends_with(" is set")
                     && (right.contains(" option ") || right.starts_with(&left[..left.len() - 7]));
                 Some(if is_implied { right } else { format!("{left} and {right}") })
+            }
+            // Either bound of a range says what a test of the other is about too.
+            Expression::LogicalExpression(either) if either.operator.is_or() && holds => {
+                let (left, right) =
+                    (self.phrase(&either.left, true)?, self.phrase(&either.right, true)?);
+                let (name, low) = left.split_once(" is less than ")?;
+                let high = right.strip_prefix(name)?.strip_prefix(" is ")?;
+                Some(format!("{name} is less than {low} or {high}"))
             }
             Expression::BinaryExpression(comparison) => self.comparison(comparison, holds),
             Expression::CallExpression(call) => self.question(call, holds),
@@ -265,7 +298,7 @@ impl<'a> Speaker<'_, 'a> {
             (only.as_expression()?, call.callee_name()?.to_snake_case().replace('_', " "));
         if let Some(quality) = words.strip_prefix("is ") {
             let quality = match quality {
-                "na n" => "NaN".to_owned(),
+                _ if quality.ends_with("na n") => "NaN".to_owned(),
                 "array" | "integer" | "object" | "plain object" | "string" | "number"
                 | "function" | "buffer" => a(quality),
                 other => other.to_owned(),
@@ -302,6 +335,7 @@ mod tests {
             ("n == null || Number.isNaN(n)", None),
             ("!name.startsWith('.')", Some("name does not start with \".\"")),
             ("!(n == null || Number.isNaN(n))", Some("n is given and n is not NaN")),
+            ("n < 0 || n > this.text.length", Some("n is less than 0 or greater than its length")),
             ("local > 1", None),
             ("changed === 1", None),
         ] {
@@ -313,6 +347,16 @@ mod tests {
                 .and_then(|(place, arm)| Some((place, arm.phrase?)));
             assert_eq!(found, expected.map(|phrase| ([4, 4], phrase.to_owned())), "{test}");
         }
+    }
+
+    #[test]
+    fn a_function_that_deals_with_one_kind_of_input_names_it() {
+        let all = arms(
+            "function skipLineComment(at) {\n  return at;\n}\nfunction go() {\n  return 1;\n}",
+            false,
+        );
+        let topics = Vec::from_iter(all.into_iter().map(|(place, arm)| (place, arm.topic)));
+        assert_eq!(topics, [([2, 2], Some("line comment".to_owned()))]);
     }
 
     #[test]

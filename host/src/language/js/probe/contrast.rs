@@ -20,10 +20,14 @@ pub struct Contrast {
     pub condition: Option<String>,
     /// What a comment says of such a branch, there or in the code that it calls.
     pub remark: Option<String>,
+    /// What the one function deals with that it is the first to reach.
+    pub topic: Option<String>,
     /// Whether its first step makes an object as most tests do, so that a title need not say how.
     pub starts_as_usual: bool,
     /// What the function's first test gets, where both get objects that are too large to be written out.
     pub usual: Option<Seen>,
+    /// The function's first test, unless it is this one.
+    pub first: Option<Program>,
 }
 
 /// With what it was seen to do, if it does the same each time.
@@ -56,6 +60,9 @@ impl Probe<'_> {
         }
         let mut arms = Arms::new();
         for own in by_function.into_values().filter(|own| own.len() > 1) {
+            own[1..]
+                .iter()
+                .for_each(|(place, _)| all[*place].first = Some(tests[own[0].0].0.clone()));
             let mut large =
                 own.iter().filter(|(_, seen)| !seen.threw && seen.value.short_literal().is_none());
             if let Some((_, first)) = large.next() {
@@ -86,7 +93,8 @@ impl Probe<'_> {
     ) {
         let mut counts = self.ledger.counts(goals);
         counts.retain(|(_, rises)| !rises.is_empty());
-        let (coverage, mut remarks) = (self.js.coverage([&counts]), Vec::new());
+        let (coverage, mut remarks, mut topics) =
+            (self.js.coverage([&counts]), Vec::new(), Vec::new());
         // In a function that ran again, a condition may have held of other arguments than the test's.
         let again = notes.hits.iter().filter(|hit| *hit % 4 > 0).map(|hit| hit / 4);
         let again = self.js.coverage([&self.ledger.counts(again)]);
@@ -121,9 +129,11 @@ impl Probe<'_> {
                     .filter(|_| ran_once(path, arm.function_line));
                 contrast.condition = phrase.cloned().or(contrast.condition.take());
                 remarks.extend(arm.remark.clone());
+                topics.extend(arm.topic.clone());
             }
         }
         // Of several, none says what the test is about.
+        contrast.topic = topics.pop().filter(|_| topics.is_empty() && contrast.first.is_some());
         contrast.remark = remarks.pop().filter(|_| remarks.len() < 2);
     }
 }

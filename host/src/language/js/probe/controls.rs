@@ -16,19 +16,19 @@ pub enum Part {
     Step,
     /// An optional argument, or a field of one.
     Option,
-    /// Any other field.
+    /// Any other field, or all that an object of the package's has beyond a plain one.
     Data,
 }
 
 impl Part {
-    /// Much input gives the same error or the same truth value, so there the path must be the same too.
+    /// Much input gives the same truth value, so there the path must be the same too.
     pub fn rules(self, whole: &Reply, control: &Reply) -> Rules {
         let Some((ours, theirs)) = whole.seen.as_ref().zip(control.seen.as_ref()) else {
             return Rules::default();
         };
-        let is_coarse = ours.threw || ours.value.kind() == Some("boolean");
+        let is_coarse = ours.value.kind() == Some("boolean");
         // Beside a telling result, a test is not about what becomes of its receiver.
-        let is_answer = !is_coarse && ours.value.tells() && ours.same.is_none();
+        let is_answer = !is_coarse && !ours.threw && ours.value.tells() && ours.same.is_none();
         let is_same = ours.asserts_the_same(theirs, is_answer) && control.fault.is_none();
         Rules::of([
             (Rule::IdleStep, is_same && self == Self::Step),
@@ -70,6 +70,7 @@ impl Knowledge {
                 || one.may_lack && !one.declared
                 || self.is_often_omitted(step, place, one)
         });
+        let is_optional = is_optional || parameter.is_some_and(|one| one.name.starts_with("opt"));
         let is_option = is_optional && (place > 0 || value.kind() == "object") && step.is_call();
         let mut all = Vec::new();
         match value {
@@ -91,6 +92,9 @@ impl Knowledge {
                 all.extend(without(&|_, key| !is_read(key)).map(|control| (Part::Data, control)));
             }
             Value::Undefined | Value::Done | Value::Spy { .. } => {}
+            Value::Var(_) if self.type_at(program, &site).is_none() && !is_option => {
+                all.push((Part::Data, program.with(&site, Value::Object(Vec::new())).settle()))
+            }
             _ if is_option && site.len() == 2 && step.target().is_some() => {
                 let mut less = program.with(&site, Value::Undefined);
                 less.0[site[0]].arguments.pop_if(|last| *last == Value::Undefined);

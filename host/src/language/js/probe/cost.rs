@@ -6,12 +6,13 @@
 use std::rc::Rc;
 
 use super::builtins::{self, MAKERS};
+use super::callbacks::FUNCTIONS;
 use super::evidence::{Evidence, Slot};
-use super::generate::{FUNCTIONS, KEYS};
+use super::generate::KEYS;
 use super::hints::KINDS;
 use super::knowledge::Knowledge;
 use super::parameter::{self, Parameter};
-use super::program::{Callee, Program, Step, Then, Value};
+use super::program::{Callee, Program, Step, Text, Then, Value};
 use super::types::Type;
 use crate::probe::text::is_out_of_form;
 use crate::probe::{Grade, Rule, Rules, number};
@@ -42,13 +43,16 @@ impl Evidence {
         }
         let is_unlike = self.is_unlike(slot, value);
         let is_expected = is_unlike && self.may_take(slot, value.kind());
-        inner.note(Rule::UnlikeExamples, is_unlike && !slot.is_item && !is_expected);
+        // The docs show too few items of a map, or of what a function takes whatever its kind, to go by.
+        let is_sure = !slot.is_item || slot.is_listed && self.shown(slot).len() > 1;
+        inner.note(Rule::UnlikeExamples, is_unlike && is_sure && !is_expected);
         inner.note(Rule::Misfit, self.is_file(slot) && matches!(value, Value::Text(_)));
         *rules = rules.and(inner);
         let is_folder = slot.is_folder && matches!(value, Value::File { content: Some(_), .. });
         rules.note(Rule::Misfit, is_folder);
         let is_nested = slot.is_item || slot.is_field();
-        own + MISFIT * u32::from(is_nested && builtins::is_unusual(value))
+        own + MISFIT
+            * u32::from(is_nested && (builtins::is_unusual(value) || *value == Value::Done))
             + if is_expected { UNUSUAL } else { MISFIT * u32::from(is_unlike) }
     }
 
@@ -70,13 +74,15 @@ impl Evidence {
                 number::cost(f64::from_bits(*bits))
             }
             Value::Text(text) => {
-                *rules = rules.and(self.lexicon.rules(text));
                 rules.note(Rule::OutOfForm, is_out_of_form(text, self.examples(slot)));
                 // The code has such a text in order to tell kinds apart.
                 let is_kind = text.starts_with("[object ") || KINDS.contains(&&**text);
-                self.lexicon.spelling(text, self.examples(slot)) + MISFIT * u32::from(is_kind)
+                self.lexicon.cost(text, self.examples(slot)) + MISFIT * u32::from(is_kind)
             }
             Value::Array(items) => {
+                // A list in an option is of names, unless something says otherwise.
+                let is_blind = slot.is_field() && self.shown(slot).is_empty();
+                let has_number = items.iter().any(|one| one.kind() == "number");
                 let is_mixed = items.iter().any(|item| item.kind() != items[0].kind());
                 let are_plain =
                     items.iter().all(|item| matches!(item, Value::Number(_) | Value::Text(_)));
@@ -86,8 +92,10 @@ impl Evidence {
                     length => 16 * length,
                 };
                 let inside = items.iter().map(|item| of_part(item, None).saturating_sub(16));
+                let inside: u32 = inside.sum();
+                rules.note(Rule::UnlikeExamples, is_blind && has_number);
                 frame
-                    + inside.sum::<u32>()
+                    + inside
                     + REPEAT * repeats(items)
                     + MISFIT * u32::from(is_mixed)
                     + REPEAT * u32::from(!items.is_sorted_by_key(Value::as_number))
@@ -124,6 +132,7 @@ impl Evidence {
                         are(|one| one.as_number().is_some_and(|one| one == f64::from(one as u8)))
                     }
                     "array" => are(|_| true),
+                    "texts" => are(|one| ["string", "object"].contains(&one.kind())),
                     "string" => from.kind() == "string" || are(|one| one.kind() == "number"),
                     "null" => ["null", "object"].contains(&from.sort()),
                     _ => true,
@@ -217,7 +226,9 @@ impl Knowledge {
             }
         }
         let (mut ends, mut spies, mut has_fresh, mut is_hidden) = (0, Vec::new(), false, false);
+        let mut texts = Vec::new();
         program.visit(|value| match value {
+            Value::Text(text) | Value::File { content: Some(text), .. } => texts.push(&**text),
             Value::Done => ends += 1,
             Value::Spy { .. } => spies.push(value),
             // A reader cannot see what number an earlier call gave.
@@ -229,6 +240,7 @@ impl Knowledge {
             }
             other => has_fresh |= other.is_fresh(),
         });
+        all.rules = all.rules.and(self.evidence.lexicon.rules(texts));
         all.rules.note(Rule::Misfit, is_hidden);
         let is_looked_up = program.0[..program.0.len() - 1].iter().any(Step::registers);
         // One callback may go to several calls of one object, or of one function.
@@ -312,6 +324,8 @@ impl Knowledge {
             }
             Some(value) => value,
         };
+        // One who has nothing for the last argument leaves it out.
+        all.rules.note(Rule::MissingArgument, place > 0 && given[place..] == [Value::Undefined]);
         // What only the function itself passes, such as a depth, comes after what examples do.
         let most = step.target().and_then(|one| self.evidence.most.get(&one));
         all.rules.note(
@@ -334,7 +348,12 @@ impl Knowledge {
             _ => is_shown || self.types.allows(ty, plain),
         };
         let is_sure = parameter.firm || *value == Value::Done;
-        let is_no_amount = value.as_number().is_some_and(|one| parameter.is_no_amount(one));
+        let is_no_setting = |(key, field): &(Text, Value)| {
+            let number = field.as_number().filter(|one| *one < 0.0 || one.fract() > 0.0);
+            number.is_some_and(|one| Parameter::named(key, false).is_no_amount(one))
+        };
+        let is_no_amount = value.as_number().is_some_and(|one| parameter.is_no_amount(one))
+            || matches!(value, Value::Object(fields) if fields.iter().any(is_no_setting));
         let is_mute = parameter.wants_answer && value.gives_nothing();
         all.breaks_types |= !fits && is_sure;
         all.wrong += u32::from(!fits || is_no_amount);

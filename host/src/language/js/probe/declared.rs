@@ -40,6 +40,10 @@ pub struct Declared {
 }
 
 impl Form {
+    pub fn is_stated(&self) -> bool {
+        self.result != Type::Any || self.parameters.iter().any(|one| one.ty != Type::Any)
+    }
+
     /// `written` are the function's parameters as its code has them, with our guesses.
     pub fn parameters(&self, written: &[Parameter]) -> Vec<Parameter> {
         let each = self.parameters.iter().enumerate().map(|(place, stated)| {
@@ -95,19 +99,17 @@ impl Declared {
 }
 
 impl Knowledge {
-    /// On one line, as statements in a block.
+    /// On one line, as the body of a function.
     fn for_checker(&self, program: &Program) -> String {
         let (shared, program) = code::declared(&program.with_fresh(FRESH_WORDS[0]));
         let results = Vec::from_iter((0..program.0.len()).map(|step| format!("${step}")));
         let names = Names { results: &results, done: "(...given: any[]) => {}" };
-        let steps = program.0.iter().zip(&results).map(|(step, result)| {
-            let (receiver, arguments) =
-                (names.value(&step.receiver), names.values(&step.arguments));
-            // A test may say that a result is there.
-            format!("const {result} = ({})!;", self.call(&step.callee, &receiver, &arguments))
+        // A test may say that a result is there.
+        let steps = results.iter().enumerate().map(|(step, result)| {
+            format!("const {result} = ({})!;", self.expression(&program, step, &names))
         });
         format!(
-            "{{ {}{} }}\n",
+            "void async function () {{ {}{} }};\n",
             shared.unwrap_or_default(),
             String::from_iter(steps).replace('\n', " ")
         )

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
+use super::callbacks::answers;
 use super::code::{self, Names};
-use super::generate::answers;
 use super::knowledge::Knowledge;
 use super::program::{Access, Callee, Program, Then, Value};
 
@@ -108,7 +108,7 @@ impl Knowledge {
         let program = named.as_ref().unwrap_or(program);
         let mut encoder = Encoder { text: String::with_capacity(256), shared: program.shared() };
         encoder.raw("[").json(&look).raw(",").json(&code::files(program));
-        for step in &program.0 {
+        for (number, step) in program.0.iter().enumerate() {
             let call = match step.callee {
                 // What an assignment gives is the language's doing.
                 Callee::Member { access: Access::Set, .. } => {
@@ -116,7 +116,7 @@ impl Knowledge {
                 }
                 _ => self.call(&step.callee, "$r", &["...$".into()]),
             };
-            encoder.raw(",[").json(&call);
+            encoder.raw(",[").json(&call).raw(",").json(&self.is_awaited(program, number));
             [&step.receiver]
                 .into_iter()
                 .chain(&step.arguments)

@@ -21,10 +21,12 @@ pub struct Slot {
     /// Whether its name says enough for what suits others of that name to suit it.
     is_shared: bool,
     pub is_item: bool,
+    /// Whether it is an item of a list that is a whole argument or option.
+    pub is_listed: bool,
     pub is_folder: bool,
     format: Option<&'static Format>,
-    /// For a field, the one kind that its name calls for, if any.
-    kind: Option<&'static str>,
+    /// For a field, the one kind that its use or its name calls for, if any.
+    pub kind: Option<&'static str>,
 }
 
 /// As in `parse('<your text>')`, where the docs leave the value to the reader.
@@ -54,6 +56,7 @@ impl Slot {
             name: hash(name),
             is_shared: name.len() > 2,
             is_item: false,
+            is_listed: false,
             is_folder: parameter.is_some_and(|one| one.is_folder),
             format: parameter.and_then(|one| one.format),
             kind: None,
@@ -70,14 +73,14 @@ impl Slot {
             _ => format.map(|_| "string"),
         };
         let is_folder = names_a_folder(key);
-        Self { own: name, name, is_shared: true, is_item: false, is_folder, format, kind }
+        Self { own: name, name, is_shared: true, is_folder, format, kind, ..Self::default() }
     }
 
     pub fn is_field(self) -> bool {
         self.own == self.name && !self.is_item && self.own != 0
     }
 
-    pub fn item(self) -> Self {
+    fn item(self) -> Self {
         let next = |key: u64| key.rotate_left(7).wrapping_add(1);
         Self { own: next(self.own), name: next(self.name), is_item: true, kind: None, ..self }
     }
@@ -121,6 +124,8 @@ pub struct Evidence {
     pub texts: Vec<Text>,
     /// What the package emits.
     pub events: Vec<Value>,
+    /// The keys that it reads of what it calls its options.
+    pub options: Vec<Text>,
     /// By the key of each field that the package reads or sets.
     fields: HashMap<Text, Slot>,
     /// By a name, the kinds that the code tests it for. An empty one stands for any.
@@ -154,6 +159,16 @@ impl Evidence {
         }
     }
 
+    /// Of a field that has been noted, with the kind that one use of it calls for.
+    pub fn note_option(&mut self, key: &str, kind: Option<&'static str>) {
+        if self.options.iter().all(|known| **known != *key) {
+            self.options.push(key.into());
+        }
+        if let Some(slot) = self.fields.get_mut(key) {
+            slot.kind = kind.or(slot.kind);
+        }
+    }
+
     pub fn note_test(&mut self, name: &str, kind: &str) {
         self.tested.entry(hash(name)).or_default().insert(kind.to_owned());
     }
@@ -164,7 +179,9 @@ impl Evidence {
 
     /// The slot of one of a value's parts. What stands under any other key is an item.
     pub fn inside(&self, slot: Slot, key: Option<&str>) -> Slot {
-        key.and_then(|key| self.fields.get(key).copied()).unwrap_or(slot.item())
+        let is_listed = key.is_none() && !slot.is_item && !self.may_take(slot, "");
+        let field = key.and_then(|key| self.fields.get(key).copied());
+        field.unwrap_or(Slot { is_listed, ..slot.item() })
     }
 
     /// Calls `see` on a value and on all that it holds.

@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 use super::builtins::MAKERS;
-use super::code::Names;
 use super::evidence::Slot;
 use super::knowledge::Knowledge;
-use super::program::{FILES, Text, Then, Value};
+use super::program::{FILES, Text, Value};
 use super::types::{ANY_KEY, Type};
 use crate::probe::text::{ASSORTED, WORDS, map_named};
 
@@ -43,63 +42,13 @@ const NUMBERS: [f64; 25] = [
     f64::NEG_INFINITY,
 ];
 
-pub const FUNCTIONS: [&str; 23] = [
-    "() => {}",
-    "(x) => x",
-    "(x) => x * 2",
-    "() => true",
-    "() => false",
-    "(x) => x > 2",
-    "(x) => x < 3",
-    "(a, b) => a + b",
-    "(a, b) => a - b",
-    "(a, b) => b - a",
-    "(a, b) => b",
-    "(...given) => given",
-    "(x) => [x, x]",
-    "() => 0.5",
-    "() => 'done'",
-    "() => { throw new Error('failed'); }",
-    "async (x) => x",
-    "function* () { return yield 1; }",
-    "(resolve) => resolve('done')",
-    "(resolve, reject) => reject(new Error('failed'))",
-    "(callback) => callback(null, 'done')",
-    "(x, callback) => callback(null, x)",
-    "(x, callback) => callback(new Error('failed'))",
-];
-
-/// From here on, each of those calls a function that it is handed.
-pub const FIRST_ANSWERING: usize = 18;
-
 const CONTENTS: [&str; 4] = [r#"{"id":1}"#, "apple", "", "one\ntwo\n"];
-
-/// Whether it may call a function that it is handed.
-pub fn answers(code: &str) -> bool {
-    !FUNCTIONS[..FIRST_ANSWERING].contains(&code)
-}
-
-/// By the kind of their result, those of [`FUNCTIONS`] that have only one.
-const GIVING: [(&str, &[&str]); 4] = [
-    ("undefined", &["() => {}"]),
-    ("boolean", &["() => true", "() => false", "(x) => x > 2", "(x) => x < 3"]),
-    ("number", &["(x) => x * 2", "(a, b) => a - b", "(a, b) => b - a", "() => 0.5"]),
-    ("string", &["() => 'done'"]),
-];
-
-/// Whether a function's result may be of this type. In doubt, it may.
-pub fn may_give(code: &str, result: &Type) -> bool {
-    let kind = GIVING.iter().find(|(_, all)| all.contains(&code));
-    kind.is_none_or(|(kind, _)| {
-        matches!(result, Type::OneOf(_)) && *kind != "undefined" || Type::of_kind(kind) == *result
-    })
-}
 
 pub fn pick<'a, T>(items: &'a [T], random: &mut Rng) -> Option<&'a T> {
     (!items.is_empty()).then(|| &items[random.usize(..items.len())])
 }
 
-fn one<T: Copy>(items: &[T], random: &mut Rng) -> T {
+pub fn one<T: Copy>(items: &[T], random: &mut Rng) -> T {
     items[random.usize(..items.len())]
 }
 
@@ -165,39 +114,6 @@ impl Generator<'_> {
         (key, suggested.unwrap_or_else(|| self.value(ty, depth + 1)))
     }
 
-    fn returning(&mut self, result: &Type, depth: u8) -> Value {
-        let known = GIVING.iter().find(|(kind, _)| Type::of_kind(kind) == *result);
-        let (start, result) = match result {
-            Type::Holding(class, inner) if class == "Promise" => ("async ", &**inner),
-            other => ("", other),
-        };
-        let plain =
-            pick(&result.plainest(), self.random).filter(|one| one.kind() != "object").cloned();
-        let (mut is_literal, value) =
-            (true, plain.unwrap_or_else(|| self.value(result, depth + 1)));
-        value.visit(&mut |part| {
-            is_literal &= !matches!(
-                part,
-                Value::Graft(..)
-                    | Value::Spy { .. }
-                    | Value::Done
-                    | Value::Member { .. }
-                    | Value::File { .. }
-                    | Value::Folder(_)
-            )
-        });
-        let code = match known {
-            Some((_, all)) if self.chance(70) => one(all, self.random).to_owned(),
-            _ if !is_literal || self.chance(25) => format!("{start}(x) => x"),
-            _ if value == Value::Undefined => format!("{start}() => {{}}"),
-            _ if value.kind() == "object" => {
-                format!("{start}() => ({})", Names::NONE.value(&value))
-            }
-            _ => format!("{start}() => {}", Names::NONE.value(&value)),
-        };
-        Value::code("Function", &code)
-    }
-
     pub fn value(&mut self, ty: &Type, depth: u8) -> Value {
         let known = self.known;
         if let Type::Named(name) = ty
@@ -215,7 +131,7 @@ impl Generator<'_> {
             Type::Text => Value::Text(self.text()),
             Type::Path => self.path(),
             Type::Function => self.function(),
-            Type::Returning(result) => self.returning(result, depth),
+            ty @ Type::Callback(_, result) => self.callback(ty, result, depth),
             Type::List(item) => self.list(item, depth),
             Type::Dictionary(item) => {
                 let keys = BTreeSet::from_iter((0..self.random.u8(1..=3)).map(|_| self.key()));
@@ -320,7 +236,11 @@ impl Generator<'_> {
 
     pub fn key(&mut self) -> Text {
         let own = self.function.map_or(&[][..], |function| &self.known.targets[function].keys);
-        let pool = if self.chance(50) { own } else { &self.known.keys };
+        let pool = match self.random.u8(..3) {
+            0 if !self.known.evidence.options.is_empty() => &self.known.evidence.options,
+            _ if self.chance(50) => own,
+            _ => &self.known.keys,
+        };
         pick(pool, self.random)
             .cloned()
             .filter(|_| self.chance(60))
@@ -328,17 +248,23 @@ impl Generator<'_> {
     }
 
     pub fn field(&mut self, key: Text, depth: u8) -> (Text, Value) {
+        let slot = self.known.evidence.inside(Slot::default(), Some(&key));
         let ty = match Type::by_name(&key) {
+            guess
+                if let Some(kind) =
+                    slot.kind.filter(|_| !matches!(guess, Type::Path | Type::Dictionary(_))) =>
+            {
+                if kind == "array" {
+                    Type::List(Type::Text.into())
+                } else {
+                    Type::of_kind(kind)
+                }
+            }
             _ if self.known.hooks.contains(&key) && self.chance(85) => Type::Function,
             Type::Any if self.chance(25) => Type::Bool,
             guess => guess,
         };
-        let value = self.named(
-            &key,
-            self.known.evidence.inside(Slot::default(), Some(&key)),
-            &ty,
-            depth + 1,
-        );
+        let value = self.named(&key, slot, &ty, depth + 1);
         (key, value)
     }
 
@@ -365,25 +291,6 @@ impl Generator<'_> {
             return Value::Array((1..=length).map(|number| Value::number(number.into())).collect());
         }
         Value::Array((0..length.min(8 >> depth)).map(|_| self.value(&item, depth + 1)).collect())
-    }
-
-    pub fn function(&mut self) -> Value {
-        match self.random.u8(..100) {
-            0..15 => Value::Done,
-            15..30 => Value::Spy {
-                arity: one(&[0, 1, 1, 1, 2, 2, 3, 4], self.random),
-                then: Then::Nothing,
-            },
-            30..36 => Value::Spy { arity: self.random.u8(1..=4), then: Then::Next },
-            36..39 => Value::Spy { arity: 1, then: Then::Stop },
-            39..52
-                if let Some(made) =
-                    self.known.graft(|shape| shape.signature.is_some(), self.random) =>
-            {
-                made
-            }
-            _ => Value::code("Function", one(&FUNCTIONS, self.random)),
-        }
     }
 
     pub fn path(&mut self) -> Value {

@@ -38,6 +38,7 @@ impl Type {
             _ if ["err", "error", "reason"].contains(&last) => {
                 Self::OneOf(vec![Self::Named("Error".into()), Self::Text])
             }
+            _ if ["stream", "readable"].contains(&last) => Self::Named("Readable".into()),
             _ if last == "event" => {
                 Self::OneOf(vec![Self::Text, Self::Text, Self::of_kind("object")])
             }

@@ -311,9 +311,9 @@ impl Generator<'_> {
         if let Some(whole) = whole {
             return self.put(program, is_holder, whole);
         }
-        let field =
-            if called { (Text::from(key), self.function()) } else { self.field(key.into(), 1) };
-        self.add_field(program, is_holder, field)
+        let value = if called { self.function() } else { self.field(key.into(), 1).1 };
+        let value = if self.chance(35) { self.naming(value, program) } else { value };
+        self.add_field(program, is_holder, (key.into(), value))
     }
 
     fn add_field(

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::declared::Declared;
 use super::knowledge::{Knowledge, RESERVED};
+use super::manual::Manual;
 use super::survey::Survey;
 use super::target::Target;
 use super::worker::Pool;
@@ -53,9 +54,16 @@ impl JavaScript {
             Some(Target::new(function, role, import_as.clone(), code, forms))
         });
         let mut targets: Vec<_> = targets.collect();
+        let Survey { evidence, examples, mut manual, definitions } = Survey::of(&self.package);
+        manual.is_there = targets.iter().any(|one| !one.function.usages.is_empty());
+        if targets.iter().any(|one| one.role == Role::Wanted && !manual.omits(one)) {
+            targets.iter_mut().for_each(|one| one.is_undocumented = manual.omits(one));
+        }
         let is_private = |one: &Target| {
             let mut names = one.code.split('.').skip(1).chain([one.name()]);
-            names.any(|name| name.len() > 1 && name.starts_with('_'))
+            names.any(|name| {
+                name.len() > 1 && name.starts_with('_') && !manual.marked.contains(name)
+            })
         };
         if targets.iter().any(|one| one.role == Role::Wanted && !is_private(one)) {
             targets
@@ -63,16 +71,13 @@ impl JavaScript {
                 .filter(|one| is_private(one))
                 .for_each(|one| one.role = Role::Excluded);
         }
-        let Survey { evidence, examples, documented, definitions } = Survey::of(&self.package);
-        let has_docs = targets.iter().any(|one| !one.function.usages.is_empty());
-        let (known, documented) =
-            (Knowledge::new(targets, declared, enums, evidence), has_docs.then_some(documented));
+        let known = Knowledge::new(targets, declared, enums, evidence);
         Probe {
             js: self,
-            workers: Pool::new(self, &self.probe_job(&known, documented.as_ref(), false), lanes),
+            workers: Pool::new(self, &self.probe_job(&known, &manual, false), lanes),
             known,
             unread: examples,
-            documented,
+            manual,
             definitions,
             ledger: Default::default(),
             lanes,
@@ -86,12 +91,7 @@ impl JavaScript {
         }
     }
 
-    fn probe_job(
-        &self,
-        known: &Knowledge,
-        documented: Option<&BTreeSet<String>>,
-        elsewhere: bool,
-    ) -> serde_json::Value {
+    fn probe_job(&self, known: &Knowledge, manual: &Manual, elsewhere: bool) -> serde_json::Value {
         let (esm, surface) = (self.scripts_are_modules(), self.surface());
         let imports = known.targets.iter().map(|Target { import, .. }| {
             // To `require`, the default export of a CommonJS module is the whole of it.
@@ -127,7 +127,8 @@ impl JavaScript {
             "nonce": "",
             "setup": setup,
             "targets": targets.collect::<Vec<_>>(),
-            "documented": documented,
+            "documented": manual.is_there.then_some(&manual.fields),
+            "marked": manual.marked,
             "hidden": self.surface().private,
             "chance": { "seed": u8::from(elsewhere), "low": 0, "high": 1 },
             "clock": { "date": elsewhere.then_some("2041-12-31T23:30:41Z"), "step": u8::from(elsewhere), "hold": 0 },
@@ -140,6 +141,6 @@ impl JavaScript {
 impl Probe<'_> {
     /// `elsewhere` is another time, place, machine and luck.
     pub(super) fn job(&self, elsewhere: bool) -> serde_json::Value {
-        self.js.probe_job(&self.known, self.documented.as_ref(), elsewhere)
+        self.js.probe_job(&self.known, &self.manual, elsewhere)
     }
 }

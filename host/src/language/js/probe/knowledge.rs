@@ -69,6 +69,8 @@ pub struct Knowledge {
     pub giving: HashSet<usize>,
     /// Those whose work has gone on after their call.
     pub deferring: HashSet<usize>,
+    /// Those that give a promise with nothing added to it.
+    pub promising: HashSet<usize>,
     /// By function, how often it has shown nothing.
     pub silences: HashMap<usize, u32>,
     /// The methods that have returned their receiver.
@@ -184,7 +186,17 @@ impl Knowledge {
             || !program.is_used(step)
     }
 
-    /// The last such step that calls a target.
+    /// Whether a step before the last is waited for. One that is handed a function and whose result
+    /// is not used is left running, as it must be for a queue to fill up.
+    pub fn is_awaited(&self, program: &Program, step: usize) -> bool {
+        let own = &program.0[step];
+        step + 1 < program.0.len()
+            && own.target().is_some_and(|one| self.promising.contains(&one))
+            && !program.has(|value| *value == Value::Done)
+            && (program.is_used(step) || own.arguments.iter().all(|one| one.kind() != "function"))
+    }
+
+    /// The last step that calls a target for its effect.
     pub fn effect(&self, program: &Program) -> Option<usize> {
         (0..program.0.len() - 1)
             .rfind(|&step| program.0[step].target().is_some() && self.is_for_effect(program, step))

@@ -141,12 +141,7 @@ impl Knowledge {
                 .collect()
         };
         for (number, step) in program.0[..program.0.len() - 1].iter().enumerate() {
-            let names = Names { results: &results, done };
-            let call = self.call(
-                &step.callee,
-                &names.value(&step.receiver),
-                &names.values(&step.arguments),
-            );
+            let call = self.expression(program, number, &Names { results: &results, done });
             let is_watched = watched.iter().any(|&place| *given[place] == Value::Var(number));
             results.push(match users(number)[..] {
                 [] => {
@@ -156,6 +151,7 @@ impl Knowledge {
                 [user]
                     if !is_watched
                         && step.is_call()
+                        && !self.is_awaited(program, number)
                         && call.len() <= LONGEST_INLINE
                         && (number..user).all(|between| !users(between).is_empty()) =>
                 {
@@ -258,7 +254,9 @@ impl Knowledge {
         if !undoing.is_empty() {
             body = format!("{first}try {{\n{body}\n}} finally {{\n{}\n}}", undoing.join("\n"));
         }
-        let is_prompt = matches!(seen.how, How::Returned | How::Spread) && seen.waits.is_none();
+        let is_prompt = matches!(seen.how, How::Returned | How::Spread)
+            && seen.waits.is_none()
+            && !self.awaits(program);
         let start = if is_prompt { "()" } else { "async ()" };
         Some(format!("it({}, {start} => {{\n{body}\n}});\n", quote(title)))
     }

@@ -50,7 +50,9 @@ impl Probe<'_> {
             if trace.grade() <= Grade::Odd {
                 known.mute.remove(&target);
                 known.telling.insert(target);
-                known.giving.extend(notes.gave.then_some(target));
+                self.has_learned |= notes.gave
+                    && known.giving.insert(target)
+                    && known.silences.get(&target) > Some(&0);
             } else if matches!(last.callee, Callee::Function { construct: false, .. })
                 && notes.shapes.last() == Some(&None)
                 && !known.telling.contains(&target)

@@ -49,7 +49,8 @@ impl Probe<'_> {
         }
         let is_plain = ["Object", "Function"].contains(&class) || class.len() < 3;
         let loaded = self.definitions.get(&**key).into_iter().flatten();
-        let marks = [format!("class {class}"), format!("function {class}"), format!("{class} =")];
+        let marks = ["class $", "function $", "$.prototype", "$ = class", "$ = function"]
+            .map(|mark| mark.replace('$', class));
         let loaded = loaded.filter(|one| {
             self.ledger.first_goal(&one.file).is_some()
                 && (is_plain || marks.iter().any(|mark| one.source.contains(mark)))
@@ -89,7 +90,7 @@ impl Probe<'_> {
             let forms = self.known.declared_methods.get(key).map_or(&[][..], Vec::as_slice);
             let target =
                 Target::new(&function, made_by.role, made_by.import.clone(), String::new(), forms);
-            Target { maker: Some(maker), ..target }
+            Target { maker: Some(maker), is_undocumented: self.manual.omits(&target), ..target }
         });
         let number = target.map(|target| self.known.add(target));
         self.known.adopted.insert(identity, number);

@@ -2,6 +2,7 @@
 
 mod author;
 mod builtins;
+mod callbacks;
 mod code;
 mod conditions;
 mod confirm;
@@ -20,6 +21,7 @@ mod knowledge;
 mod layout;
 mod learn;
 mod ledger;
+mod manual;
 mod methods;
 mod mutants;
 mod mutate;
@@ -36,6 +38,7 @@ mod seen;
 mod sequences;
 mod shrink;
 mod stalls;
+mod summary;
 mod survey;
 mod table;
 mod target;
@@ -44,9 +47,10 @@ mod tests;
 mod title;
 mod types;
 mod usage;
+mod wording;
 mod worker;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -60,7 +64,7 @@ pub(super) use code::{number, object};
 use encode::Look;
 use generate::{Generator, pick};
 use knowledge::Knowledge;
-use program::Program;
+use program::{Program, Step};
 use reply::{Reply, Sign};
 pub(super) use seen::near;
 use seen::{How, Seen};
@@ -94,8 +98,7 @@ pub struct Probe<'a> {
     known: Knowledge,
     /// The blocks of code in the docs and the tests, until they have been read.
     unread: Vec<Vec<String>>,
-    /// The members that those or the types name. None if they say nothing of the functions.
-    documented: Option<BTreeSet<String>>,
+    manual: manual::Manual,
     definitions: HashMap<String, Vec<survey::Definition>>,
     ledger: ledger::Ledger,
     lanes: Lanes,
@@ -134,8 +137,12 @@ impl Probe<'_> {
             self.runs += 1;
             let word = || format!("g{:07}o", self.runs);
             let controls = if look == Look::Close { known.controls(program) } else { Vec::new() };
+            // A control that registers the program's word would spoil it.
+            let own = |one: &Program| if one.0.iter().any(Step::registers) { "x" } else { "" };
             encoded.extend(
-                controls.iter().map(|(_, one)| known.encode(one, Look::Observe, || word() + "x")),
+                controls
+                    .iter()
+                    .map(|(_, one)| known.encode(one, Look::Observe, || word() + own(one))),
             );
             parts.push(Vec::from_iter(controls.into_iter().map(|(part, _)| part)));
             let needs_more =
@@ -203,6 +210,9 @@ impl Probe<'_> {
                 known.evidence.note_text(text);
             }
             self.has_learned |= known.usual_miscasts.len() + known.doubtful.len() > before;
+        }
+        if let Some(target) = program.last().target().filter(|_| reply.shows(Sign::Promised)) {
+            self.has_learned |= self.known.promising.insert(target);
         }
         let mut trace = self.known.judge(program, &reply, &shapes);
         if !reply.variables.is_empty() {
@@ -287,6 +297,7 @@ impl Executor for Probe<'_> {
             known.mended(program, &notes.kinds),
             known.inlined(program, &notes.literals),
             asked.unwrap_or_default(),
+            if notes.is_opaque { known.with_setup(program) } else { Vec::new() },
             known.remade(program, &notes.shapes, if values_too { 8 } else { 2 }),
         ]
         .concat()

@@ -240,6 +240,8 @@ impl Generator<'_> {
             && let Some(value) = self.suggested(slot, ty.as_ref().unwrap_or(&Type::Any))
         {
             return value;
+        } else if slot.is_field() && self.chance(10) {
+            return self.naming(old, program);
         } else if let Value::Text(old) = &old
             && self.chance(45)
             && ty.as_ref().is_none_or(|ty| *ty == Type::Text)

@@ -38,7 +38,8 @@ enum Amount {
 
 impl Amount {
     fn by_name(name: &str) -> Option<Self> {
-        let measure = ends_in(name, "size wait delay timeout interval").then_some(Self::Measure);
+        let measure = ends_in(name, "size wait delay timeout interval age ttl width")
+            .then_some(Self::Measure);
         ends_in(name, "count length len times limit depth").then_some(Self::Count).or(measure)
     }
 }

@@ -5,8 +5,8 @@ use super::knowledge::Knowledge;
 use super::program::{Callee, Program, Value};
 use super::seen::{How, Observation, Seen};
 use super::target::Target;
-use super::title;
 use super::types::Type;
+use super::wording;
 use crate::domain::{FindingKind, Suspicion};
 
 /// The value that a comment such as `// => 3` gives. Without a mark, it must be all of the comment.
@@ -72,8 +72,9 @@ impl Knowledge {
         if seen.value.is_undefined() && !seen.changes.is_empty() {
             return None;
         }
-        let gives =
-            |rest: String| format!("gives {}, {rest}", title::result(&seen.value, title::BRIEF));
+        let gives = |rest: String| {
+            format!("gives {}, {rest}", wording::result(&seen.value, wording::BRIEF))
+        };
         if let Some(promised) =
             self.promises.get(program).filter(|one| contradicts(&seen.value, one))
         {

@@ -92,6 +92,13 @@ impl<'t, 'a> Reader<'t, 'a> {
     }
 
     fn bind(&mut self, name: Option<&str>, value: Option<&'a Expression<'a>>) {
+        // A transcript of a session assigns to a global.
+        if let (Some(name), Some(Expression::CallExpression(call))) = (name, value)
+            && call.is_require_call()
+        {
+            let main = self.known.main().map(|target| target.name().to_owned());
+            self.page.aliases.entry(name.to_owned()).or_insert(main.or(Some(name.to_owned())));
+        }
         match (name, value.and_then(|value| self.value(value))) {
             (Some(name), Some(value)) => _ = self.page.variables.insert(name.to_owned(), value),
             (Some(name), None) => _ = self.page.variables.remove(name),

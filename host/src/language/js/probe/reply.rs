@@ -46,6 +46,8 @@ pub enum Sign {
     Uncalled,
     /// They hear as much without the last call.
     Unheard,
+    /// It gave a promise with nothing added to it.
+    Promised,
     Printed,
     /// Work on its files went on after its test would have removed them.
     Busy,

@@ -20,20 +20,17 @@ impl Knowledge {
         let mut statements =
             Vec::from_iter(shared.map(|line| line.trim_end_matches(';').to_owned()));
         let mut results = Vec::new();
-        for (number, step) in program.0.iter().enumerate() {
+        for number in 0..program.0.len() {
             let names = Names { results: &results, done: "() => {}" };
-            let call = self.call(
-                &step.callee,
-                &names.value(&step.receiver),
-                &names.values(&step.arguments),
-            );
+            let call = self.expression(&program, number, &names);
             let uses = program.0.iter().flat_map(Step::uses).filter(|used| *used == number).count();
+            let is_inline = uses == 1 && !self.is_awaited(&program, number);
             match uses {
                 0 => statements.push(call.clone()),
-                1 => {}
+                _ if is_inline => {}
                 _ => statements.push(format!("const {} = {call}", subject(number))),
             }
-            results.push(if uses > 1 { subject(number) } else { call });
+            results.push(if is_inline { call } else { subject(number) });
         }
         statements
     }
@@ -55,13 +52,9 @@ impl Knowledge {
         }
         let (shared, named) = declared(&program.with_fresh(FRESH_WORDS[0]));
         lines.extend(shared);
-        for (number, step) in named.0.iter().enumerate() {
-            let names = Names { results: &results, done: "() => {}" };
-            let call = self.call(
-                &step.callee,
-                &names.value(&step.receiver),
-                &names.values(&step.arguments),
-            );
+        for number in 0..named.0.len() {
+            let call =
+                self.expression(&named, number, &Names { results: &results, done: "() => {}" });
             results.push(subject(number));
             let is_used = named.0.iter().any(|other| other.uses().any(|used| used == number));
             lines.push(match (&suspicion.expected, suspicion.kind) {
@@ -75,7 +68,8 @@ impl Knowledge {
             });
         }
         let title = quote(&format!("suspected bug: it {}", clip(&suspicion.message, 160)));
-        let case = format!("it.skip({title}, () => {{\n{}\n}});\n", lines.join("\n"));
+        let start = if self.awaits(program) { "async ()" } else { "()" };
+        let case = format!("it.skip({title}, {start} => {{\n{}\n}});\n", lines.join("\n"));
         self.with_imports(&case, esm)
     }
 }

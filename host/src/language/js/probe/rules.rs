@@ -25,6 +25,22 @@ fn is_corner(value: &Value) -> bool {
     }
 }
 
+/// Whether the language made it, so that no test may pin its message.
+fn is_leaked(error: &Seen) -> bool {
+    matches!(error, Seen::Error(fields) if fields.len() == 1)
+}
+
+/// Whether it may be the error of a guard against a value of the wrong kind.
+fn speaks_of_kinds(error: &Seen) -> bool {
+    let words = "type must expect invalid valid requir missing should need only not cannot unknown unsupported";
+    let text = error.matcher().unwrap_or_default().to_lowercase();
+    words.split(' ').any(|word| text.contains(word))
+}
+
+fn is_too_large(seen: &Seen) -> bool {
+    matches!(seen, Seen::Text(_) | Seen::Made(..)) && seen.short_literal().is_none()
+}
+
 pub fn suspect(kind: FindingKind, message: impl Into<String>) -> Option<Suspicion> {
     Some(Suspicion { kind, message: message.into(), expected: None, place: None })
 }
@@ -58,8 +74,11 @@ impl Knowledge {
         });
         let is_allowed = reading.is_typed && !program.has(is_wild) && !is_astray;
         let finding = self.suspicion(program, reply, is_allowed);
+        let error = reply.seen.as_ref().filter(|_| threw).map(|seen| &seen.value);
         // An error that the program brought along is no guard's.
         let is_guard = threw
+            && error.is_none_or(|error| !is_leaked(error))
+            && (!reading.breaks_types || error.is_none_or(speaks_of_kinds))
             && reading.wrong < 2
             && !program
                 .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
@@ -91,6 +110,8 @@ impl Knowledge {
                     && reply.shows(Sign::Nan),
             ),
             (Rule::Misfit, reading.wrong > 0 && !is_guard),
+            (Rule::PrivateHelper, self.targets[function].is_undocumented),
+            (Rule::LeakedError, error.is_some_and(is_leaked)),
             (
                 Rule::Doubtful,
                 reply.shows(Sign::Doubtful) && !threw && !self.doubtful.contains(&function),
@@ -101,9 +122,10 @@ impl Knowledge {
             (Rule::DullResult, reply.shows(Sign::Nan)),
             (Rule::IdleCallback, reply.shows(Sign::Uncalled) && expects_a_call),
         ]);
-        let of_text = [Rule::UnlikeExamples, Rule::MissingArgument, Rule::OutOfForm]
-            .into_iter()
-            .filter(|_| is_guard);
+        let of_text =
+            [Rule::UnlikeExamples, Rule::MissingArgument, Rule::StrangeText, Rule::OutOfForm]
+                .into_iter()
+                .filter(|_| is_guard);
         let of_text = of_text.fold(reading.rules, Rules::without);
         let of_result = reply.seen.as_ref().map(|seen| self.of_result(program, reply, seen));
         Trace {
@@ -169,7 +191,19 @@ impl Knowledge {
                 matches!(last.callee, Callee::Member { target: None, .. })
                     && program.has(builtins::is_unusual),
             ),
+            // No control can show that a number which varies owes nothing to an earlier call.
+            (
+                Rule::IdleStep,
+                reply.shows(Sign::Wavers)
+                    && seen.value.number().is_some()
+                    && self.effect(program).is_some(),
+            ),
             (Rule::Hole, seen.has_hole() && !last.arguments.is_empty()),
+            (
+                Rule::TooLarge,
+                is_too_large(&seen.value)
+                    || seen.changes.iter().any(|(at, _, now)| *at > 0 && is_too_large(now)),
+            ),
             (Rule::Fails, seen.is_error()),
             (Rule::DullResult, is_silent || is_dull(seen, last)),
         ])

@@ -116,6 +116,22 @@ impl Seen {
         matches!(self, Self::Code(code) if code == "undefined")
     }
 
+    /// Whether it is what a function gives that has found nothing.
+    pub fn is_blank(&self) -> bool {
+        self.literal()
+            .is_some_and(|code| ["null", "false", "-1", "''", "[]", "{}"].contains(&&*code))
+    }
+
+    /// The text that it prints as, if it is an object that has one.
+    pub fn printed(&self) -> Option<&str> {
+        match self {
+            Self::Instance(_, _, Some((form, view))) if form == "String($)" => {
+                view.ends().map(|(text, _)| text)
+            }
+            _ => None,
+        }
+    }
+
     pub fn holds_function(&self) -> bool {
         match self {
             Self::List(items, ..) => items.iter().any(Self::holds_function),
@@ -257,9 +273,10 @@ impl Seen {
     /// For a long message that goes on to dump data, a pattern for its words before that.
     fn start(&self) -> Option<String> {
         let Self::Text(text) = self else { return None };
-        let words = &text[..text.find(['{', '[']).filter(|_| text.len() > LONGEST_MESSAGE)?];
-        let end = words.find(|one: char| !one.is_ascii_alphanumeric() && one != ' ');
-        let words = words[..end.unwrap_or(words.len())].trim_end();
+        let end = text.find(['{', '[', '\n']).filter(|_| text.len() > LONGEST_MESSAGE)?;
+        let words = text[..end].trim_end_matches(|one: char| !one.is_alphanumeric());
+        let is_plain = |one: char| one.is_ascii_alphanumeric() || " :,'\"`_-".contains(one);
+        let words = words.split(|one| !is_plain(one)).next()?.trim_end();
         words.contains(' ').then(|| format!("/^{words}/"))
     }
 
@@ -287,8 +304,9 @@ impl Seen {
         else {
             return None;
         };
-        let mut changed = ours.iter().filter(|field| field.1.tells() && !theirs.contains(field));
-        changed.find_map(|(key, now)| {
+        let changed = ours.iter().filter(|field| field.1.tells() && !theirs.contains(field));
+        let (blank, filled): (Vec<_>, Vec<_>) = changed.partition(|field| field.1.is_blank());
+        filled.into_iter().chain(blank).find_map(|(key, now)| {
             let old = theirs
                 .iter()
                 .find(|(name, _)| name == key)
@@ -412,12 +430,16 @@ impl Observation {
         !self.tells() && (self.value.is_undefined() || self.same.is_some())
     }
 
-    /// Whether an error's message, or a list that was given back, changed or recorded, holds `undefined`.
+    /// Whether an error's message, or a list that was given back, changed or recorded, holds
+    /// `undefined`, or a field has no name.
     pub fn has_hole(&self) -> bool {
         fn in_list(seen: &Seen) -> bool {
             match seen {
                 Seen::List(items, ..) => items.iter().any(|one| one.is_undefined() || in_list(one)),
                 Seen::Instance(_, _, Some((_, view))) => in_list(view),
+                Seen::Record(fields, _) => {
+                    fields.iter().any(|(key, one)| key.is_empty() || in_list(one))
+                }
                 _ => false,
             }
         }

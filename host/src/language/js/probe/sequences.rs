@@ -9,6 +9,7 @@ use super::generate::{Generator, pick};
 use super::mutate::bounded;
 use super::program::{Access, Callee, Program, Step, Then, Value};
 use super::target::{Member, Shape};
+use crate::probe::text::{WORDS, tokens};
 
 /// One of a sorted list, which may be too long to copy without the unwanted.
 fn pick_but(
@@ -113,6 +114,23 @@ impl Generator<'_> {
         let (from, to) = if first == one { (second, 0) } else { (first, 1) };
         let twin = if self.chance(70) { from.clone() } else { self.tweak(from.clone(), 0) };
         bounded(child.with(&[child.0.len() - 1, to], twin))
+    }
+
+    /// An option often names a word of the input, as one of a list or as a key.
+    pub fn naming(&mut self, mut option: Value, program: &Program) -> Value {
+        let sites = program.sites();
+        let words = sites.iter().filter_map(|(_, one)| one.as_text()).flat_map(|text| tokens(text));
+        let words = Vec::from_iter(words.filter(|word| word.starts_with(char::is_alphabetic)));
+        match (&mut option, self.random.choice(words)) {
+            (Value::Text(text), Some(word)) => *text = word.into(),
+            (Value::Array(items), Some(word)) => *items = vec![Value::text(word)],
+            (Value::Object(fields), Some(word)) => {
+                *fields =
+                    vec![(word.into(), fields.pop().map_or(Value::text(WORDS[1]), |one| one.1))]
+            }
+            _ => {}
+        }
+        option
     }
 
     /// Calls on one object often concern the same key, so a step may begin as an earlier one did.

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use super::builtins::DATES;
+use super::callbacks::{FIRST_ANSWERING, FUNCTIONS};
 use super::evidence::Slot;
-use super::generate::{FIRST_ANSWERING, FUNCTIONS, KEYS};
+use super::generate::KEYS;
 use super::knowledge::Knowledge;
 use super::mutate::bounded;
 use super::program::{Access, Callee, Program, Step, Then, Value};
@@ -96,7 +97,7 @@ impl Knowledge {
         for (site, value) in program.sites() {
             let slot = self.slot_at(program, &site);
             let others = match value {
-                Value::Spy { then: Then::Nothing, .. } => {
+                Value::Spy { then: Then::Nothing, .. } | Value::Done => {
                     Vec::from_iter((0..3).map(|arity| Value::Spy { arity, then: Then::Nothing }))
                 }
                 Value::File { .. } | Value::Folder(_) => Vec::new(),
@@ -186,6 +187,21 @@ impl Knowledge {
         all.into_iter().filter_map(bounded).collect()
     }
 
+    /// For a question that a new object has no answer to: each way to tell it something first.
+    pub fn with_setup(&self, program: &Program) -> Vec<Program> {
+        let [maker, question] = &program.0[..] else { return Vec::new() };
+        let others = self.sequels.get(&maker.callee).into_iter().flatten();
+        let others = others.filter(|one| one.0.len() == 2 && one.last().callee != question.callee);
+        let each = others.filter_map(|other| {
+            let (mut joined, key) = (program.joined(other), other.last().arguments.first()?);
+            if let Some(asked) = joined.0[2].arguments.first_mut().filter(|_| key.stands_alone()) {
+                *asked = key.clone();
+            }
+            bounded(joined)
+        });
+        each.take(MOST_QUESTIONS).collect()
+    }
+
     /// Each has one earlier result made in one of the `most` plainest ways that are known.
     pub fn remade(
         &self,
@@ -251,7 +267,10 @@ impl Knowledge {
                 others.extend(texts.iter().map(|one| Value::text(one)).chain([counting(3)]));
                 others.extend(text.parse().map(Value::number));
             }
-            Value::Array(items) => others.extend([items.len(), 3].map(counting)),
+            Value::Array(items) => {
+                others.extend([items.len(), 3].map(counting));
+                others.push(Value::Array(WORDS[..2].iter().map(|one| Value::text(one)).collect()));
+            }
             Value::Object(_) => {
                 others.push(Value::Object(vec![("name".into(), Value::text(WORDS[0]))]))
             }

@@ -12,7 +12,9 @@ use oxc::span::{GetSpan, Span};
 use regex::Regex;
 
 use super::evidence::Evidence;
+use super::manual::Manual;
 use super::program::Value;
+use super::usage;
 use crate::language::js::fences;
 use crate::language::js::package::{Package, is_declaration, is_source, is_typescript};
 use crate::language::js::syntax::{self, Chain, Tree};
@@ -22,6 +24,9 @@ const MOST_FILES: usize = 200;
 
 /// A longer constant is a message or a table, and no input.
 const LONGEST_CONSTANT: usize = 40;
+
+/// How the names of objects of options end.
+const OPTIONS: [&str; 5] = ["opts", "options", "config", "configuration", "settings"];
 
 /// A function that goes by a name somewhere in the source.
 pub struct Definition {
@@ -36,8 +41,7 @@ pub struct Survey {
     pub evidence: Evidence,
     /// The blocks of code of each page of the docs, and each test file as one block.
     pub examples: Vec<Vec<String>>,
-    /// The members that docs, tests or types name.
-    pub documented: BTreeSet<String>,
+    pub manual: Manual,
     pub definitions: HashMap<String, Vec<Definition>>,
 }
 
@@ -88,6 +92,7 @@ impl Survey {
         read(&is_doc).iter().for_each(|(_, text)| survey.note_page(text));
         for (_, text) in read(&|file| tests.contains(file)) {
             survey.note_code(&text);
+            survey.manual.note_mentions(&text, false);
             survey.examples.push(vec![text]);
         }
         let is_own = |file: &PathBuf| is_source(file) && package.covered(file).is_some();
@@ -102,8 +107,9 @@ impl Survey {
         static INLINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"`([^`\n]+)`"));
         static FENCED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)```[^\n]*\n(.*?)\n *```"));
         self.evidence.lexicon.note_prose(page);
+        self.manual.note_mentions(page, true);
         for (_, [span]) in INLINE.captures_iter(page).map(|found| found.extract()) {
-            self.note_members(span);
+            self.manual.note_fields(span);
             // Anything else is code about the package, and no input for it.
             if span.len() <= LONGEST_CONSTANT && !span.contains(['(', '\'']) {
                 self.evidence.note_text(span);
@@ -123,19 +129,9 @@ impl Survey {
         self.examples.push(blocks);
     }
 
-    fn note_members(&mut self, text: &str) {
-        static MEMBER: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(
-                r"[\w)\]][.#](\w+)(?:[^\w(]|$)|[{,]\s*(\w+):|@(?:property|prop|member) +(?:\{.*?\} +)?\[?(\w+)",
-            )
-        });
-        let names = MEMBER.captures_iter(text).map(|found| found.extract::<1>().1[0].to_owned());
-        self.documented.extend(names);
-    }
-
     /// Of an example or a test.
     fn note_code(&mut self, code: &str) {
-        self.note_members(code);
+        self.manual.note_fields(code);
         syntax::parse(code, true, |tree| {
             for node in tree.nodes() {
                 let is_input = match tree.parent(node.id()) {
@@ -158,7 +154,7 @@ impl Survey {
         for comment in &tree.program.comments {
             self.evidence.lexicon.note_prose(tree.text(&comment.span));
             if comment.is_jsdoc() {
-                self.note_members(tree.text(&comment.span));
+                self.manual.note_fields(tree.text(&comment.span));
             }
         }
         for node in tree.nodes() {
@@ -175,7 +171,7 @@ impl Survey {
                 }
                 _ => None,
             };
-            self.documented.extend(declared.filter(|_| is_typescript(file)).map(String::from));
+            self.manual.fields.extend(declared.filter(|_| is_typescript(file)).map(String::from));
             self.note_use(tree, node);
         }
     }
@@ -187,13 +183,20 @@ impl Survey {
                 if let AstKind::ComputedMemberExpression(_) = tree.parent(node.id()) {
                     evidence.note_field(&text.value);
                 } else if text.value.len() <= LONGEST_CONSTANT && !text.value.contains("\\\\") {
-                    evidence.lexicon.note_text(&text.value);
+                    evidence.lexicon.note_constant(&text.value);
                 }
             }
             AstKind::StaticMemberExpression(read) if read.property.name == "constructor" => {
                 evidence.note_test(name_of(&read.object), "")
             }
-            AstKind::StaticMemberExpression(read) => evidence.note_field(&read.property.name),
+            AstKind::StaticMemberExpression(read) => {
+                let (holder, key) = (name_of(&read.object).to_lowercase(), &read.property.name);
+                let is_option = OPTIONS.iter().any(|name| holder.ends_with(name));
+                evidence.note_field(key);
+                if is_option {
+                    evidence.note_option(key, usage::kind_by_use(tree, node));
+                }
+            }
             AstKind::BindingProperty(field) => {
                 field.key.static_name().iter().for_each(|key| evidence.note_field(key))
             }
@@ -212,6 +215,7 @@ impl Survey {
                 evidence.note_test(name_of(&test.left), "object")
             }
             AstKind::CallExpression(call) => {
+                self.manual.used.insert(name_of(&call.callee).to_owned());
                 match (name_of(&call.callee), call.arguments.first()) {
                     ("emit", Some(Argument::StringLiteral(name))) if !name.lone_surrogates => {
                         evidence.events.push(Value::text(&name.value))

@@ -5,7 +5,7 @@ use super::knowledge::{Knowledge, RESERVED};
 use super::program::{Callee, Program, Value};
 use super::proof::{Proof, Subject};
 use super::seen::{How, Observation, Seen};
-use super::title::short;
+use super::wording::short;
 use crate::language::js::syntax::{is_identifier, quote};
 
 const FEWEST_ROWS: usize = 3;

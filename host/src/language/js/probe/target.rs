@@ -32,6 +32,10 @@ pub struct Target {
     /// Whether it reads `arguments`.
     pub variadic: bool,
     pub calls_itself: bool,
+    /// Whether it seems to be there for the package's own use.
+    pub is_undocumented: bool,
+    /// Whether its author has stated any of its types.
+    pub is_declared: bool,
     pub constants: Vec<Value>,
     /// The names of the properties that it reads.
     pub keys: Vec<Text>,
@@ -162,6 +166,8 @@ impl Target {
             },
             variadic: body.contains("arguments"),
             calls_itself: rest.contains(&format!("{}(", own.unwrap_or(name))),
+            is_undocumented: false,
+            is_declared: declared.iter().any(Form::is_stated),
             constants,
             hooks: keys.intersection(&called).cloned().collect(),
             keys: keys.into_iter().collect(),

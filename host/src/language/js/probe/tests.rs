@@ -78,6 +78,12 @@ fn each_rule_applies_to_its_case_and_to_no_other() {
         ("mix('apple', 1e200)", nothing.clone(), Some(Rule::ExtremeNumber)),
         (usual, list("undefined"), Some(Rule::Hole)),
         ("mix('apple')", nothing.clone(), Some(Rule::MissingArgument)),
+        (
+            usual,
+            json!({ "signs": ["threw"], "value": { "error": [["name", { "text": "URIError" }]] } }),
+            Some(Rule::LeakedError),
+        ),
+        (usual, json!({ "value": { "text": "long ".repeat(60) } }), Some(Rule::TooLarge)),
         (usual, json!({ "signs": ["doubtful"] }), Some(Rule::Doubtful)),
         ("mix('a~^b', 2)", nothing.clone(), Some(Rule::StrangeText)),
         (usual, json!({ "signs": ["wavers"] }), Some(Rule::Unsteady)),
@@ -90,7 +96,10 @@ fn each_rule_applies_to_its_case_and_to_no_other() {
         let trace = known.judge(&known.programs_in(code, 0)[0], &reply(told.clone()), &[]);
         assert_eq!(trace.rules.iter().next(), expected, "{code} {told}");
     }
-    known.targets[0].role = Role::Helper;
+    known.targets[0].is_undocumented = true;
+    let trace = known.judge(&known.programs_in(usual, 0)[0], &reply(nothing.clone()), &[]);
+    assert_eq!(trace.rules, Rules::only(Rule::PrivateHelper));
+    (known.targets[0].role, known.targets[0].is_undocumented) = (Role::Helper, false);
     let trace = known.judge(&known.programs_in(usual, 0)[0], &reply(nothing), &[]);
     assert_eq!(trace.rules, Rules::only(Rule::WrongFunction));
 }
@@ -127,9 +136,28 @@ fn two_arguments_of_one_shape_shrink_in_step() {
 }
 
 #[test]
+fn a_title_says_in_words_what_its_values_would_hide() {
+    let mut known = knowing("function mix(text, options) { return options.wide ? text : ''; }");
+    known.evidence.note_field("wide");
+    let long = "the quick brown fox jumps over the lazy dog";
+    let title = |code: &str, value: String| {
+        let first = known.programs_in("mix('apple')", 0).pop();
+        let contrast = super::contrast::Contrast { first, ..Default::default() };
+        let seen = serde_json::from_value(seen(json!({ "text": value }))).unwrap();
+        known.titles(&known.programs_in(code, 0)[0], &seen, &contrast).remove(0)
+    };
+    assert_eq!(
+        title(&format!("mix('{long}')"), long.replace("fox", "cat")),
+        r#"replaces "fox" with "cat""#
+    );
+    assert_eq!(title("mix('a', { wide: true })", "b\n".repeat(9)), "applies the wide option");
+    assert_eq!(title("mix(' a')", "A".into()), r#"returns "A" for " a" (leading whitespace)"#);
+}
+
+#[test]
 fn a_title_shows_a_text_with_no_escapes_of_its_own() {
     let code = Names::NONE.value(&Value::Array(vec![Value::text("it's\\\n"), Value::text("\t")]));
-    assert_eq!(title::short(code, 40).unwrap(), r#"["it's\↵", "\t"]"#);
+    assert_eq!(wording::short(code, 40).unwrap(), r#"["it's\↵", "\t"]"#);
 }
 
 #[test]

@@ -1,133 +1,36 @@
 //! Gives a test a title that says its case and its result.
 
+use std::cell::Cell;
+
 use super::code::Names;
 use super::contrast::Contrast;
 use super::knowledge::Knowledge;
 use super::program::{Access, Callee, Program, Value};
-use super::seen::{How, Observation, SORTED, Seen};
-use crate::domain::text::{clip, count};
-use crate::language::js::syntax::quote;
+use super::seen::{How, Observation, Seen};
+use super::wording::{BRIEF, exactly, noun, result, short};
+use crate::domain::text::count;
 use crate::probe::title::{a, list, verb};
 
 /// A value that is longer than its room is described, not written out. A title gives its values
 /// the most of these rooms with which it fits.
 const ROOMS: [usize; 3] = [90, 56, BRIEF];
-pub const BRIEF: usize = 32;
 const LONGEST_TITLE: usize = 128;
 
-/// What a look-up gives where nothing has been stored.
-const MISSES: [&str; 4] = ["false", "undefined", "null", "-1"];
+/// A title that spells out its values is no longer than this, if words can say the same.
+const LONGEST_LITERAL: usize = 84;
 
 /// For a title that another test has too.
 const WIDEST_ROOM: usize = 160;
 
-/// Code with its texts as they are, in double quotes, since the title will be escaped once more.
-fn unescaped(code: &str) -> String {
-    let (mut plain, mut symbols, mut quote) = (String::new(), code.chars(), None);
-    while let Some(symbol) = symbols.next() {
-        match (symbol, quote) {
-            ('\'' | '"', None) => (quote = Some(symbol), plain.push('"')).0,
-            _ if Some(symbol) == quote => (quote = None, plain.push('"')).0,
-            ('\\', Some(_)) => match symbols.next() {
-                Some('n') => plain.push('↵'),
-                Some(mark @ ('\\' | '\'' | '"')) => plain.push(mark),
-                other => plain.extend([symbol].into_iter().chain(other)),
-            },
-            _ => plain.push(symbol),
-        }
-    }
-    plain
-}
-
-pub fn short(code: String, room: usize) -> Option<String> {
-    let is_plain =
-        !code.contains("(folder") && !code.contains("calls.push") && !code.contains('\n');
-    Some(unescaped(&code)).filter(|code| code.chars().count() <= room && is_plain)
-}
-
-fn noun(object: &Seen) -> String {
-    let class = if let Seen::Instance(class, ..) = object { class.as_deref() } else { None };
-    a(class.and_then(|class| class.rsplit('.').next()).unwrap_or("object"))
-}
-
-/// Up to where a message begins to quote its input or to explain.
-fn gist(message: &str) -> Option<String> {
-    let line = message.lines().next()?;
-    let end = if line.len() <= 60 {
-        None
-    } else {
-        [": ", ", ", ". ", "; ", " (", " - "].iter().filter_map(|mark| line.find(mark)).min()
-    };
-    let gist = line[..end.unwrap_or(line.len())].trim_end_matches(['.', ' ']);
-    (gist.contains(' ') || gist == line)
-        .then(|| format!("\"{}\"", clip(&gist.replace('"', "'"), 60)))
-}
-
-/// None if it takes more than the room to say more than its kind.
-fn exactly(seen: &Seen, room: usize) -> Option<String> {
-    let text =
-        |fields: &[(String, Seen)], name: &str| match fields.iter().find(|(key, _)| key == name) {
-            Some((_, Seen::Text(text))) => Some(text.clone()),
-            _ => None,
-        };
-    seen.literal().and_then(|code| short(code, room)).or_else(|| match seen {
-        Seen::Near(number) if number.abs() < 1e-12 => Some("about 0".into()),
-        Seen::Near(number) => {
-            Some(format!("about {}", super::code::number(format!("{number:.3e}").parse().ok()?)))
-        }
-        Seen::Ends(start, _) => {
-            Some(format!("a text that begins {}", exactly(&Seen::Text(start.clone()), room)?))
-        }
-        Seen::Path(name) => {
-            Some(format!("the path of {}", if name.is_empty() { "its folder" } else { name }))
-        }
-        Seen::Error(fields) => (text(fields, "message").and_then(|message| gist(&message)))
-            .or(text(fields, "code"))
-            .or(Some(a(&text(fields, "name").unwrap_or("error".into())))),
-        Seen::Instance(_, _, Some((form, view))) => {
-            let (noun, view) = (noun(seen), exactly(view, room)?);
-            Some(match form.strip_prefix("$.") {
-                Some(method) => format!("{noun} whose {method} is {view}"),
-                None if form == SORTED => format!("{view} in some order"),
-                None if form == "String($)" => format!("{noun} that prints as {view}"),
-                None if form == "[...$]" && view == "[]" => {
-                    format!("an empty {}", noun.split_once(' ')?.1)
-                }
-                None if form == "[...$]" => format!("{noun} of {view}"),
-                None => view,
-            })
-        }
-        Seen::Instance(_, fields, _) | Seen::Record(fields, _) => {
-            let told = fields.iter().filter(|(_, seen)| seen.tells());
-            let parts = told.map(|(key, seen)| Some(format!("{key} {}", exactly(seen, room)?)));
-            let parts = list(&parts.collect::<Option<Vec<_>>>()?);
-            (1..=room).contains(&parts.len()).then(|| format!("{} with {parts}", noun(seen)))
-        }
-        _ => None,
-    })
-}
-
-pub fn result(seen: &Seen, room: usize) -> String {
-    exactly(seen, room).unwrap_or_else(|| match seen {
-        Seen::Text(text) if text.trim().contains('\n') => {
-            count(text.trim().lines().count(), "line")
-        }
-        Seen::Text(text) => unescaped(&quote(&clip(text, room))),
-        Seen::Date(..) => "a Date".into(),
-        Seen::Type(kind) => a(kind),
-        Seen::List(_, length, _) => count(*length, "item"),
-        Seen::Made(maker, _) => a(maker.trim_start_matches("new ").trim_end_matches(".from")),
-        _ => noun(seen),
-    })
-}
-
 /// Says one program in words, with so much room for each value.
-struct Speaker<'a> {
-    known: &'a Knowledge,
-    program: &'a Program,
-    seen: &'a Observation,
-    contrast: &'a Contrast,
+pub struct Speaker<'a> {
+    pub known: &'a Knowledge,
+    pub program: &'a Program,
+    pub seen: &'a Observation,
+    pub contrast: &'a Contrast,
     room: usize,
+    /// Whether it has had to say of a value no more than its kind or its size.
+    is_vague: Cell<bool>,
     /// For each step, its call.
     steps: Vec<String>,
 }
@@ -140,28 +43,45 @@ impl Knowledge {
         seen: &Observation,
         contrast: &Contrast,
     ) -> Vec<String> {
-        let title = |contrast, room| {
+        let speaker = |contrast, room| {
+            let (steps, is_vague) = Default::default();
             let mut speaker =
-                Speaker { known: self, program, seen, contrast, room, steps: Vec::new() };
+                Speaker { known: self, program, seen, contrast, room, steps, is_vague };
             (0..program.0.len()).for_each(|step| speaker.steps.push(speaker.step(step)));
-            speaker.title()
+            speaker.is_vague.set(false);
+            speaker
         };
-        let [fuller @ .., briefest] = ROOMS.map(|room| title(contrast, room));
-        let best =
-            fuller.into_iter().find(|title| title.len() <= LONGEST_TITLE).unwrap_or(briefest);
+        let [fuller @ .., briefest] = ROOMS.map(|room| {
+            let speaker = speaker(contrast, room);
+            (speaker.title(), speaker.is_vague.get())
+        });
+        let (best, is_vague) =
+            fuller.into_iter().find(|(title, _)| title.len() <= LONGEST_TITLE).unwrap_or(briefest);
+        let is_dense = best.len() > LONGEST_LITERAL || best.matches(['↵', '\\', '…']).count() > 2;
+        let brief = speaker(contrast, BRIEF);
+        let summary = brief.summary().filter(|_| (is_vague || is_dense) && !seen.threw);
+        let best = match brief.quirk().filter(|_| contrast.condition.is_none()) {
+            Some(quirk) => format!("{best} ({quirk})"),
+            None => best,
+        };
         // A truth value, or nothing, says little of why it is given.
         let is_coarse = matches!(&seen.value, Seen::Code(code) if code.parse::<f64>().is_err());
         let remarked =
             contrast.remark.as_ref().filter(|_| contrast.condition.is_none() && is_coarse);
         let remarked = remarked.map(|remark| format!("{best} ({remark})"));
-        let remarked = remarked.filter(|title| title.len() <= LONGEST_TITLE + BRIEF);
+        let remarked =
+            remarked.filter(|title| title.len() <= LONGEST_TITLE && !best.ends_with(')'));
         let literal = Contrast { condition: None, starts_as_usual: false, ..contrast.clone() };
-        remarked.into_iter().chain([best, title(&literal, WIDEST_ROOM)]).collect()
+        summary
+            .into_iter()
+            .chain(remarked)
+            .chain([best, speaker(&literal, WIDEST_ROOM).title()])
+            .collect()
     }
 }
 
 impl Speaker<'_> {
-    fn name(&self, step: usize) -> &str {
+    pub fn name(&self, step: usize) -> &str {
         match &self.program.0[step].callee {
             Callee::Function { target, .. } => self.known.targets[*target].name(),
             Callee::Member { key, .. } => key,
@@ -184,7 +104,12 @@ impl Speaker<'_> {
         }
     }
 
-    fn input(&self, value: &Value) -> String {
+    fn result(&self, seen: &Seen) -> String {
+        self.is_vague.set(self.is_vague.get() || exactly(seen, self.room).is_none());
+        result(seen, self.room)
+    }
+
+    pub fn input(&self, value: &Value) -> String {
         let names = Names { results: &self.steps, done: "callback" };
         match value {
             Value::File { content: None, name } if name.contains('/') => {
@@ -204,11 +129,12 @@ impl Speaker<'_> {
                 "a function that fails".into()
             }
             Value::Code { code, .. } if code.contains("{ loop }") => "a circular object".into(),
+            Value::Code { class: "Function", code } if code.len() > BRIEF => "a function".into(),
             Value::Made { maker: "Promise.reject", .. } => "a rejected promise".into(),
             _ if let Some(code) = short(names.value(value), self.room) => code,
             Value::Var(step) => format!("the result of {}", self.name(*step)),
-            Value::Text(text) => result(&Seen::Text(text.to_string()), self.room),
-            Value::Array(items) => count(items.len(), "item"),
+            Value::Text(text) => self.result(&Seen::Text(text.to_string())),
+            Value::Array(items) => (self.is_vague.set(true), count(items.len(), "item")).1,
             Value::Object(fields) => {
                 let keys = Vec::from_iter(fields.iter().take(4).map(|(key, _)| &**key));
                 format!("{{ {}{} }}", keys.join(", "), if fields.len() > 4 { ", …" } else { "" })
@@ -242,8 +168,14 @@ impl Speaker<'_> {
         // A folder that is left beside other changes is not the point.
         let mut files = seen.files.clone();
         files.retain(|(_, now)| seen.files.len() == 1 || !matches!(now, Some(Seen::Type(_))));
+        let is_receipt =
+            seen.value.literal().as_deref() == Some("true") && !seen.changes.is_empty();
         match &files[..] {
-            [] if seen.value.tells() && seen.same.is_none() && seen.how != How::Called => {
+            [] if seen.value.tells()
+                && seen.same.is_none()
+                && seen.how != How::Called
+                && !is_receipt =>
+            {
                 return None;
             }
             [] => {}
@@ -269,14 +201,21 @@ impl Speaker<'_> {
             (Some((place, before, after)), ..) => {
                 let changed = if *place == 0 { "itself" } else { "its argument" };
                 match after.difference(before).filter(|_| after.short_literal().is_none()) {
-                    Some((path, now)) => format!("sets {path} to {}", result(now, room)),
-                    None if *place == 0
-                        && exactly(after, room).is_none()
-                        && self.verb().is_some() =>
+                    Some((path, now)) => format!("sets {path} to {}", self.result(now)),
+                    None if let Seen::Instance(_, _, Some((form, view))) = after
+                        && let Some(view) = exactly(view, room) =>
                     {
-                        format!("{} {}", self.verb()?, self.inputs())
+                        let what = match form.strip_prefix("$.") {
+                            None if form == "String($)" => "its text",
+                            method => method.unwrap_or("its contents"),
+                        };
+                        format!("changes {what} to {view}")
                     }
-                    None => format!("changes {changed} to {}", result(after, room)),
+                    None if *place == 0 && exactly(after, room).is_none() => {
+                        self.is_vague.set(true);
+                        format!("{} {}", self.verb().unwrap_or("takes".into()), self.inputs())
+                    }
+                    None => format!("changes {changed} to {}", self.result(after)),
                 }
             }
             (.., Some((_, Seen::List(lines, ..)))) => {
@@ -297,6 +236,7 @@ impl Speaker<'_> {
             How::Called => "calls back with",
             How::Awaited => "resolves to",
             How::Spread | How::Streamed => "yields",
+            _ if last.constructs() && matches!(seen.value, Seen::Error(_)) => "makes the error",
             _ if last.constructs() => "makes",
             _ if !last.is_call() => "is",
             _ if matches!(seen.value, Seen::Error(_)) && seen.same.is_none() => "returns the error",
@@ -325,8 +265,8 @@ impl Speaker<'_> {
                 format!("{} with {path} {now}", noun(value))
             }
             value if let Some(what) = exactly(value, room) => what,
-            _ if self.verb().is_some() => return None,
-            value => result(value, room),
+            _ if self.verb().is_some() => return (self.is_vague.set(true), None).1,
+            value => self.result(value),
         };
         Some(format!("{verb} {what}"))
     }
@@ -339,20 +279,41 @@ impl Speaker<'_> {
     }
 
     /// Such as `"a" and 2 with { strict: true }`.
-    fn inputs(&self) -> String {
+    pub fn inputs(&self) -> String {
         let is_told = matches!(self.seen.calls, Seen::List(_, 1.., _)) && !self.seen.value.tells();
         let is_said =
             |one: &Value| *one == Value::Done || is_told && matches!(one, Value::Spy { .. });
-        let mut given =
-            Vec::from_iter(self.program.last().arguments.iter().filter(|one| !is_said(one)));
-        let is_options = |last: &mut &Value| matches!(last, Value::Object(fields) if fields.iter().all(|(key, _)| self.known.evidence.is_field(key)));
-        let options = if given.len() > 1 && !matches!(given[0], Value::Object(_)) {
-            given.pop_if(is_options)
-        } else {
-            None
-        };
-        let all = list(&Vec::from_iter(given.into_iter().map(|one| self.input(one))));
-        options.map_or(all.clone(), |options| format!("{all} with {}", self.input(options)))
+        let last = self.program.last();
+        let parameters = self.known.parameters_of(last, &[]).unwrap_or_default();
+        let (mut given, mut extras) = (Vec::new(), Vec::new());
+        for (place, value) in last.arguments.iter().enumerate().filter(|(_, one)| !is_said(one)) {
+            let parameter = parameters.get(place).filter(|one| one.name.len() > 2 && !one.rest);
+            let is_extra = !given.is_empty()
+                && parameter.is_some_and(|one| {
+                    one.optional || self.known.is_often_omitted(last, place, one)
+                });
+            let (name, text) = (parameter.map_or("", |one| &one.name), self.input(value));
+            match value {
+                Value::Object(fields)
+                    if !given.is_empty()
+                        && (is_extra || last.arguments[0].kind() != "object")
+                        && fields.iter().all(|(key, _)| self.known.evidence.is_field(key)) =>
+                {
+                    extras.push(text)
+                }
+                _ if name.is_empty() => given.push(text),
+                _ if is_extra && ["a function", "a callback"].contains(&&*text) => {
+                    extras.push(a(name))
+                }
+                _ if is_extra && value.stands_alone() => extras.push(format!("{name} {text}")),
+                Value::Bool(_) if !self.seen.threw => given.push(format!("{name} {text}")),
+                _ => given.push(text),
+            }
+        }
+        match &extras[..] {
+            [] => list(&given),
+            _ => format!("{} with {}", list(&given), list(&extras)),
+        }
     }
 
     /// How its receiver came to be as it is, where that is not the plain way.
@@ -371,16 +332,15 @@ impl Speaker<'_> {
         let is_miss = effects.is_empty()
             && !last.arguments.is_empty()
             && last.callee != Callee::Invoke
-            && matches!(&self.seen.value, Seen::Code(code) if MISSES.contains(&&**code));
+            && self.seen.changes.is_empty()
+            && (self.seen.value.is_blank() || self.seen.value.is_undefined());
+        let is_empty = program.0[0].arguments.iter().all(|one| one.kind() == "function");
         let on = match maker {
+            Value::Var(0) if is_miss && is_empty => " on a new instance".into(),
             Value::Var(0)
-                if is_miss
-                    && (self.contrast.starts_as_usual || program.0[0].arguments.is_empty()) =>
+                if self.contrast.starts_as_usual && last.callee != Callee::Invoke && !is_bare =>
             {
-                " on a new instance".into()
-            }
-            Value::Var(0) if self.contrast.starts_as_usual && last.callee != Callee::Invoke => {
-                if is_bare { " by default" } else { "" }.into()
+                String::new()
             }
             // An object that only holds another says nothing more than that one.
             Value::Var(step)
@@ -406,6 +366,14 @@ impl Speaker<'_> {
         };
         let after = list(&effects[effects.len().saturating_sub(2)..]);
         if after.is_empty() { on } else { format!("{on} after {after}") }
+    }
+
+    /// The parameter for want of which it throws.
+    fn missing(&self) -> Option<String> {
+        let last = self.program.last();
+        let parameters = self.known.parameters_of(last, &[])?;
+        let first = parameters.get(last.arguments.len()).filter(|one| !one.optional)?;
+        Some(first.name.clone()).filter(|name| name.len() > 1 && self.seen.threw)
     }
 
     fn title(&self) -> String {
@@ -437,6 +405,7 @@ impl Speaker<'_> {
                 let owner = if last.is_call() { "" } else { "its " };
                 format!("{owner}{} {outcome}{context}", self.steps[number])
             }
+            _ if let Some(name) = self.missing() => format!("{outcome} when no {name} is given"),
             (.., Some(condition)) => format!("{outcome} when {condition}"),
             (_, [], _) if last.receiver == Value::Undefined && context.is_empty() => {
                 format!("{outcome} when given no arguments")

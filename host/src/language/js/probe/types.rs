@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
+use super::callbacks;
 use super::program::{Text, Then, Value};
 
 /// The key of a field that may have any name.
@@ -19,8 +20,8 @@ pub enum Type {
     Text,
     Path,
     Function,
-    /// A function that must give a value of this type.
-    Returning(Box<Type>),
+    /// A function that gets so many arguments, and must give a value of this type.
+    Callback(u8, Box<Type>),
     List(Box<Type>),
     Tuple(Vec<Type>),
     /// Each field with whether it may be left out. With none, it is any object.
@@ -62,7 +63,7 @@ impl Type {
     }
 
     pub fn is_function(&self) -> bool {
-        matches!(self, Self::Function | Self::Returning(_))
+        matches!(self, Self::Function | Self::Callback(..))
     }
 
     pub fn is_nothing(&self) -> bool {
@@ -95,7 +96,7 @@ impl Type {
             Self::Bool => vec![Value::Bool(true), Value::Bool(false)],
             Self::Number | Self::Any => vec![Value::number(2.0), Value::number(5.0)],
             Self::Text => vec![Value::text("apple")],
-            Self::Function => {
+            Self::Function | Self::Callback(..) => {
                 let spies = [(1, Then::Nothing), (2, Then::Nothing), (3, Then::Next)]
                     .map(|(arity, then)| Value::Spy { arity, then });
                 ["() => {}", "(x) => x"]
@@ -115,7 +116,7 @@ impl Type {
 
     pub fn parts_mut(&mut self) -> Vec<&mut Self> {
         match self {
-            Self::Returning(one)
+            Self::Callback(_, one)
             | Self::List(one)
             | Self::Dictionary(one)
             | Self::Holding(_, one) => vec![one],
@@ -201,8 +202,12 @@ impl Types {
             (Type::Number, _) => value.kind() == "number",
             (Type::Text | Type::Path, _) => value.kind() == "string",
             (Type::Function, _) => value.kind() == "function",
-            (Type::Returning(result), _) => match value {
-                Value::Code { class: "Function", code } => super::generate::may_give(code, result),
+            (Type::Callback(most, result), _) => match value {
+                Value::Code { class: "Function", code } => callbacks::suits(code, *most, result),
+                Value::Spy { arity, then } => {
+                    let is_heard = **result == Type::Undefined && *then != Then::Stop;
+                    arity <= most && (is_heard || **result == Type::Any)
+                }
                 _ => *value == Value::Done,
             },
             (

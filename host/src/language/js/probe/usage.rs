@@ -13,6 +13,8 @@ use crate::language::js::syntax::Tree;
 
 const OF_TEXT: &str = "split replace replaceAll trim match charAt charCodeAt toLowerCase toUpperCase startsWith endsWith substring";
 
+const OF_LIST: &str = "forEach map filter some every reduce join";
+
 const LISTERS: &[&str] = &["Object.keys", "Object.values", "Object.entries"];
 
 /// Whether its truth or its kind is tested, or it is compared with `undefined` or `null`.
@@ -38,6 +40,41 @@ fn is_computed_with(tree: &Tree, call: NodeId) -> bool {
         AstKind::ConditionalExpression(choice) => choice.test.span() == tree.span(call),
         AstKind::UnaryExpression(unary) => unary.operator == UnaryOperator::LogicalNot,
         _ => false,
+    }
+}
+
+/// The one kind of value that an expression's place calls for.
+pub fn kind_by_use(tree: &Tree, node: &AstNode) -> Option<&'static str> {
+    let is_among = |names: &str, name: &str| names.split(' ').any(|one| one == name);
+    match tree.parent(node.id()) {
+        // As in `options.alias || {}`.
+        AstKind::LogicalExpression(choice) if choice.left.span() == node.span() => {
+            match choice.right {
+                _ if choice.operator.is_and() => None,
+                Expression::ObjectExpression(_) => Some("object"),
+                Expression::ArrayExpression(_) => Some("array"),
+                Expression::StringLiteral(_) => Some("string"),
+                Expression::NumericLiteral(_) => Some("number"),
+                Expression::BooleanLiteral(_) => Some("boolean"),
+                _ if choice.right.is_function() => Some("function"),
+                _ => None,
+            }
+        }
+        AstKind::CallExpression(call) if call.callee.span() == node.span() => Some("function"),
+        AstKind::CallExpression(call) if LISTERS.contains(&tree.text(&call.callee)) => {
+            Some("object")
+        }
+        AstKind::CallExpression(call) if tree.text(&call.callee) == "[].concat" => Some("array"),
+        AstKind::ForInStatement(_) => Some("object"),
+        AstKind::ForOfStatement(_) => Some("array"),
+        AstKind::StaticMemberExpression(read) if is_among(OF_TEXT, &read.property.name) => {
+            Some("string")
+        }
+        AstKind::StaticMemberExpression(read) if is_among(OF_LIST, &read.property.name) => {
+            Some("array")
+        }
+        AstKind::BinaryExpression(sum) if sum.operator.is_compare() => Some("number"),
+        _ => None,
     }
 }
 

@@ -25,8 +25,9 @@ pub const RUN_LIMIT: Duration = Duration::from_secs(1);
 /// After so many programs a worker is replaced, with whatever state and garbage they left.
 const LIFETIME: usize = 150_000;
 
-/// Loading so many bytes of the package again costs about as much as one run.
-const BYTES_PER_RUN: usize = 20;
+/// The package is loaded again after one run for each so many of its bytes. Beside the loading
+/// itself, that costs the code that the engine has optimised.
+const BYTES_PER_RUN: usize = 4;
 
 /// Fewer programs than this are not worth another worker's loading.
 const FEW: usize = 8;
