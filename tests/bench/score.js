@@ -38,12 +38,9 @@ async function coverage(suite) {
   const counter = type === 'module' ? [c8, '--config'] : [nyc, '--nycrc-path'];
   const tests = [mocha, '--no-config', '--no-package', TESTS];
   await confined(root, [...counter, 'plain.json', '--reporter=json-summary', ...tests]);
-  const { statements, branches } = read(`${root}/coverage/coverage-summary.json`).total;
-  const raw = type === 'module' ? [] : fs.readdirSync(`${root}/.nyc_output`);
-  const loaded = raw
-    .filter((name) => name.endsWith('.json'))
-    .flatMap((name) => Object.keys(read(`${root}/.nyc_output/${name}`)))
-    .map((file) => path.relative(root, file));
+  const { total, ...files } = read(`${root}/coverage/coverage-summary.json`);
+  const { statements, branches } = total;
+  const loaded = Object.keys(files).map((file) => path.relative(root, file));
   return { statements: statements.pct, branches: branches.pct, loaded };
 }
 

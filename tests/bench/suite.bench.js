@@ -8,6 +8,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { coverage, mutation, minified, shaken } = require('./score.js');
 const { testwright, familyPeak, median, round } = require('./timing.js');
+const { breakingTypes } = require('./types.js');
 
 /** TestPilot's statements, branches and mutants, from github.com/eefscheef/agentic-stryker-tables. */
 const PEERS = {
@@ -41,6 +42,7 @@ async function row(name, folder) {
     statements: stock.statements,
     branches: stock.branches,
     'we say': `${pair(summary.coverage)} ${score}`,
+    'break types': breakingTypes(root),
     'at 3 s': after(3),
     'at 10 s': after(10),
     search: pair(probe?.reached),
