@@ -205,11 +205,7 @@ impl Trial<'_> {
             .await?;
         let Some(exit) = exit.filter(|exit| *exit <= 1 || *exit == step.expect.exit) else {
             self.outcome.environment = exit == Some(3);
-            let message = output
-                .rsplit_once("\nerror: ")
-                .map(|(_, rest)| rest)
-                .or(output.strip_prefix("error: "));
-            bail!("{}", clip(message.unwrap_or("`generate` crashed").trim_end(), 4000));
+            bail!("{}", clip(&failure(exit, &output), 4000));
         };
         let results = Store::open(root)?.record(Record::Results)?.unwrap_or(Value::Null);
         if let Some((wanted, found)) =
@@ -299,5 +295,29 @@ impl Trial<'_> {
             "{}",
             shown.trim_end()
         )?)
+    }
+}
+
+/// Why `generate` ended as it did, from what it printed.
+fn failure(exit: Option<i32>, output: &str) -> String {
+    let output = format!("\n{}", output.trim_end());
+    let last = |kind: &str| Some(output.rsplit_once(&format!("\n{kind}: "))?.1);
+    match (last("error"), exit, last("warning")) {
+        (Some(error), ..) => error.to_owned(),
+        (_, Some(3), Some(warning)) => format!("`generate` exited with 3: {warning}"),
+        _ => "`generate` crashed".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suite_that_could_not_be_confirmed_is_no_crash() {
+        let warned = "Trying mutants\nwarning: not confirmed\n";
+        assert_eq!(failure(Some(3), warned), "`generate` exited with 3: not confirmed");
+        assert_eq!(failure(Some(3), "error: no model\n"), "no model");
+        assert_eq!(failure(None, warned), "`generate` crashed");
     }
 }
