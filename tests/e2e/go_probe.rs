@@ -153,18 +153,15 @@ fn a_file_that_is_written_through_a_temporary_one_is_checked() {
 
 func Save(path string, data []byte) error {
 	draft, err := os.CreateTemp(filepath.Dir(path), "draft-*")
-	if err != nil {
-		return err
+	if err == nil {
+		draft.Write(data)
+		draft.Close()
+		err = os.Rename(draft.Name(), path)
 	}
-	defer os.Remove(draft.Name())
-	if _, err := draft.Write(data); err != nil {
-		return err
-	}
-	draft.Close()
-	return os.Rename(draft.Name(), path)
+	return err
 }
 "#;
-    assert_lacks(&check(code, &["written, _ := os.ReadFile(path)"]), "draft-");
+    assert_lacks(check(code, &["written, _ := os.ReadFile(path)"]), "draft-");
 }
 
 #[test]
