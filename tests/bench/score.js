@@ -6,8 +6,8 @@ const path = require('node:path');
 const { copy } = require('./packages.js');
 const { stockTools } = require('./stock.js');
 const { run } = require('./timing.js');
+const { suiteFiles } = require('./written.js');
 
-const TESTS = 'test/generated/**/*.{js,cjs,mjs}';
 const OUR_MODULES = path.resolve(__dirname, '../../node_modules');
 
 const read = (file) => JSON.parse(fs.readFileSync(file));
@@ -36,7 +36,7 @@ async function coverage(suite) {
   fs.writeFileSync(`${root}/package.json`, JSON.stringify(manifest));
   const { type } = manifest;
   const counter = type === 'module' ? [c8, '--config'] : [nyc, '--nycrc-path'];
-  const tests = [mocha, '--no-config', '--no-package', TESTS];
+  const tests = [mocha, '--no-config', '--no-package', ...suiteFiles(root)];
   await confined(root, [...counter, 'plain.json', '--reporter=json-summary', ...tests]);
   const { total, ...files } = read(`${root}/coverage/coverage-summary.json`);
   const { statements, branches } = total;
@@ -49,7 +49,7 @@ async function mutation(suite, files) {
   const settings = {
     testRunner: 'mocha',
     plugins: [`${modules}/@stryker-mutator/mocha-runner/dist/src/index.js`],
-    mochaOptions: { spec: [TESTS], 'no-config': true, 'no-package': true },
+    mochaOptions: { spec: suiteFiles(root), 'no-config': true, 'no-package': true },
     mutate: files,
     reporters: ['json'],
     inPlace: true,
@@ -71,7 +71,8 @@ async function mutation(suite, files) {
 async function shaken(suite, turns, nodes) {
   const [root, { mocha }] = [copy(suite, 'another café'), await stockTools()];
   fs.copyFileSync(path.join(__dirname, 'shuffle.js'), `${root}/shuffle.cjs`);
-  const [tests, times] = [[mocha, '--no-config', '--no-package', '-r', './shuffle.cjs', TESTS], []];
+  const tests = [mocha, '--no-config', '--no-package', '-r', './shuffle.cjs', ...suiteFiles(root)];
+  const times = [];
   for (let turn = 0; turn < turns; turn++) {
     const zone = ['Asia/Kathmandu', 'America/St_Johns', 'Pacific/Kiritimati'][turn % 3];
     const env = { TZ: zone, LC_ALL: turn % 2 ? 'tr_TR.UTF-8' : 'de_DE.UTF-8' };
@@ -84,7 +85,7 @@ async function shaken(suite, turns, nodes) {
 async function failures(root) {
   const { mocha } = await stockTools();
   const flags = '--no-config --no-package --exit --reporter json -O output=ran.json'.split(' ');
-  await confined(root, ['sh', '-c', '"$@" || true', 'sh', mocha, ...flags, TESTS]);
+  await confined(root, ['sh', '-c', '"$@" || true', 'sh', mocha, ...flags, ...suiteFiles(root)]);
   return read(`${root}/ran.json`).failures.map((one) => `${one.fullTitle}: ${one.err.message}`);
 }
 

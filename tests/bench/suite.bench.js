@@ -76,7 +76,12 @@ async function main() {
     const table = {};
     for (const { name, runs } of scenarios) {
       for (const [seed, run] of runs[place].entries()) {
-        table[seed ? `${name} ${seed}` : name] = await row(name, `${folder}/${run.folder}`);
+        const cells = await row(name, `${folder}/${run.folder}`).catch((error) => {
+          process.exitCode = 1;
+          return { 'not scored': error.message.slice(0, 200) };
+        });
+        console.error(name, JSON.stringify(cells));
+        table[seed ? `${name} ${seed}` : name] = cells;
       }
     }
     const middle = (key) => [key, median(Object.values(table).map((cells) => cells[key]))];
