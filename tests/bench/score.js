@@ -6,7 +6,7 @@ const path = require('node:path');
 const { copy } = require('./packages.js');
 const { stockTools } = require('./stock.js');
 const { run } = require('./timing.js');
-const { suiteFiles } = require('./written.js');
+const { ownFiles, suiteFiles } = require('./written.js');
 
 const OUR_MODULES = path.resolve(__dirname, '../../node_modules');
 
@@ -32,6 +32,14 @@ function confined(root, command, env = {}, cache = root) {
 async function coverage(suite) {
   const [root, { nyc, c8, mocha }] = [copy(suite, 'scoring'), await stockTools()];
   fs.writeFileSync(`${root}/plain.json`, '{}');
+  // With a source map, c8 names files that were not published, and Stryker has nothing to mutate.
+  for (const name of ownFiles(root).filter((one) => /\.[cm]?js\.map$/.test(one))) {
+    const file = `${root}/${name.slice(0, -'.map'.length)}`;
+    fs.writeFileSync(
+      file,
+      fs.readFileSync(file, 'utf8').replace(/^\/\/# sourceMappingURL=.*/m, ''),
+    );
+  }
   const manifest = { ...read(`${root}/package.json`), nyc: undefined, c8: undefined };
   fs.writeFileSync(`${root}/package.json`, JSON.stringify(manifest));
   const { type } = manifest;

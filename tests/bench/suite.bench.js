@@ -84,7 +84,9 @@ async function main() {
         table[seed ? `${name} ${seed}` : name] = cells;
       }
     }
-    const middle = (key) => [key, median(Object.values(table).map((cells) => cells[key]))];
+    // A package with no score counts as 0.
+    const column = (key) => Object.values(table).map((cells) => cells[key] ?? 0);
+    const middle = (key) => [key, median(column(key))];
     const keys = ['statements', 'branches', ...(withStryker ? ['Stryker'] : [])];
     console.log(variant);
     console.table({ ...table, median: Object.fromEntries(keys.map(middle)) });

@@ -75,7 +75,11 @@ function familyPeak() {
   return { most, watch };
 }
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
 const round = (value) => Number(value.toPrecision(3));
 
 module.exports = { BINARY, TARGET, run, testwright, peaks, familyPeak, median, round };

@@ -4,26 +4,26 @@
 const ts = require('typescript');
 const { ownFiles, suiteFiles } = require('./written.js');
 
-/** The checker's codes for an argument or an assigned value that is wrong, spare or missing. */
-const MISUSES = [2322, 2345, 2353, 2554, 2555, 2559, 2560, 2575, 2739, 2740, 2741, 2769];
+/** The checker's codes for an argument, an assigned value or a member that is wrong, spare or missing. */
+const MISUSES = [2322, 2339, 2345, 2353, 2554, 2555, 2559, 2560, 2575, 2739, 2740, 2741, 2769];
 
-/** Undefined for a package that declares no types. */
+/** An import that cannot be called, as when the declarations are of another module format. */
+const NOT_CALLABLE = 2349;
+
+/** Undefined unless the suite's imports lead to declarations of the package that fit them. */
 function breakingTypes(root) {
-  if (!ownFiles(root).some((name) => /\.d\.[cm]?ts$/.test(name))) return undefined;
-  const tests = suiteFiles(root);
-  const program = ts.createProgram(
-    tests.map((name) => `${root}/${name}`),
-    { allowJs: true, checkJs: true, strict: true, module: ts.ModuleKind.Preserve, types: [] },
+  const tests = suiteFiles(root).map((name) => `${root}/${name}`);
+  const options = { allowJs: true, checkJs: true, strict: true, module: ts.ModuleKind.Preserve };
+  const program = ts.createProgram(tests, { ...options, types: [] });
+  const isRead = (name) => program.getSourceFile(`${root}/${name}`)?.isDeclarationFile;
+  const errors = tests.flatMap((name) =>
+    program.getSemanticDiagnostics(program.getSourceFile(name)),
   );
-  const inFile = (name) => {
-    const file = program.getSourceFile(`${root}/${name}`);
-    const errors = program
-      .getSemanticDiagnostics(file)
-      .filter(({ code }) => MISUSES.includes(code));
-    const testAt = ({ start }) => file.text.slice(0, start).match(/^\s*it\(/gm)?.length;
-    return new Set(errors.map(testAt)).size;
-  };
-  return tests.reduce((sum, name) => sum + inFile(name), 0);
+  if (!ownFiles(root).some(isRead) || errors.some(({ code }) => code === NOT_CALLABLE))
+    return undefined;
+  const testOf = ({ file, start }) =>
+    `${file.fileName} ${file.text.slice(0, start).match(/^\s*it\(/gm)?.length}`;
+  return new Set(errors.filter(({ code }) => MISUSES.includes(code)).map(testOf)).size;
 }
 
 module.exports = { breakingTypes };
