@@ -10,6 +10,7 @@ mod figures;
 mod formats;
 mod go;
 mod go_probe;
+mod go_probe_effects;
 mod go_projects;
 mod harness;
 mod hidden;

@@ -9,9 +9,10 @@ use serde_json::{Value as Json, json};
 
 use super::encode::Look;
 use super::mutants::Mutants;
-use super::program::{Program, Step, Value};
-use super::seen::Observation;
+use super::observation::Observation;
+use super::program::{Program, Step};
 use super::table::Row;
+use super::value::Value;
 use super::worker::{Pool, Reload};
 use super::{Notes, Probe};
 use crate::domain::{Coverage, Finding, Function, Suspicion};

@@ -2,8 +2,8 @@
 
 use super::code::Names;
 use super::generate::Generator;
-use super::program::Value;
 use super::types::Type;
+use super::value::Value;
 
 /// Each moment in UTC, then in local time, which suits a function that reads a date's local parts.
 pub const DATES: [[&str; 2]; 2] = [

@@ -2,8 +2,8 @@
 
 use super::code::Names;
 use super::generate::{Generator, one, pick};
-use super::program::{Then, Value};
 use super::types::Type;
+use super::value::{Then, Value};
 
 pub const FUNCTIONS: [&str; 23] = [
     "() => {}",

@@ -3,7 +3,8 @@
 use oxc::syntax::identifier::is_identifier_name;
 
 use super::knowledge::Knowledge;
-use super::program::{Access, Callee, FILES, Program, SHARED, Step, Then, Value};
+use super::program::{Access, Callee, Program, Step};
+use super::value::{FILES, SHARED, Then, Value};
 use crate::language::js::syntax::{member, quote};
 
 /// The name of the folder that a program is given, inside the test's own.

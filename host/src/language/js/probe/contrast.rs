@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::conditions::{Arm, arms};
-use super::program::{Program, Text, Value};
-use super::seen::{Observation, Seen};
+use super::observation::Observation;
+use super::program::Program;
+use super::seen::Seen;
+use super::value::{Text, Value};
 use super::{Notes, Probe};
 use crate::domain::Span;
 use crate::language::js::package::is_typescript;

@@ -2,9 +2,10 @@
 
 use super::knowledge::Knowledge;
 use super::parameter;
-use super::program::{Program, Site, Value};
+use super::program::{Program, Site};
 use super::reply::Reply;
 use super::types::Type;
+use super::value::Value;
 use crate::probe::{Rule, Rules};
 
 /// For one program's values.

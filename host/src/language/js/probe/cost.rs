@@ -12,8 +12,9 @@ use super::generate::KEYS;
 use super::hints::KINDS;
 use super::knowledge::Knowledge;
 use super::parameter::{self, Parameter};
-use super::program::{Callee, Program, Step, Text, Then, Value};
+use super::program::{Callee, Program, Step};
 use super::types::Type;
+use super::value::{Text, Then, Value};
 use crate::probe::text::is_out_of_form;
 use crate::probe::{Grade, Rule, Rules, number};
 

@@ -10,8 +10,9 @@ use super::author::FRESH_WORDS;
 use super::code::{self, Names};
 use super::knowledge::{Knowledge, RESERVED};
 use super::parameter::Parameter;
-use super::program::{Program, Step, Text};
+use super::program::{Program, Step};
 use super::types::{Type, Types};
+use super::value::Text;
 use crate::language::js::imports::{self, Import, What};
 
 /// One overload.

@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::callbacks::answers;
 use super::code::{self, Names};
 use super::knowledge::Knowledge;
-use super::program::{Access, Callee, Program, Then, Value};
+use super::program::{Access, Callee, Program};
+use super::value::{Then, Value};
 
 /// How much a worker is to say of a run.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]

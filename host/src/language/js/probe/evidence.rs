@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use super::parameter::{Parameter, names_a_folder};
-use super::program::{Access, Callee, Step, Text, Value};
+use super::program::{Access, Callee, Step};
 use super::types::Type;
+use super::value::{Text, Value};
 use crate::probe::text::{Format, Lexicon, is_out_of_form};
 
 /// How many values are kept for a slot.

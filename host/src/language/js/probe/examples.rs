@@ -6,9 +6,10 @@ use oxc::span::{GetSpan, Span};
 
 use super::knowledge::Knowledge;
 use super::mutate::bounded;
-use super::program::{Program, Value};
+use super::program::Program;
 use super::reader::{Page, Reader};
 use super::target::Target;
+use super::value::Value;
 use crate::language::js::fences;
 use crate::language::js::syntax::{self, Chain};
 

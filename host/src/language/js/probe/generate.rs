@@ -7,8 +7,8 @@ use fastrand::Rng;
 use super::builtins::MAKERS;
 use super::evidence::Slot;
 use super::knowledge::Knowledge;
-use super::program::{FILES, Text, Value};
 use super::types::{ANY_KEY, Type};
+use super::value::{FILES, Text, Value};
 use crate::probe::text::{ASSORTED, WORDS, map_named};
 
 /// For an object that is only data.

@@ -6,8 +6,9 @@ use serde_json::Value as Json;
 use super::builtins;
 use super::evidence::Reading;
 use super::generate::{Generator, pick};
-use super::program::{Program, Site, Text, Then, Value};
+use super::program::{Program, Site};
 use super::types::Type;
+use super::value::{Text, Then, Value};
 use crate::language::js::mutants::Clue;
 use crate::probe::text::{Format, patterns};
 

@@ -10,9 +10,10 @@ use super::declared::{Declared, Form};
 use super::evidence::{Evidence, Slot};
 use super::generate::pick;
 use super::parameter::{self, Parameter};
-use super::program::{Callee, Program, SHARED, Step, Text, Value};
+use super::program::{Callee, Program, Step};
 use super::target::{Shape, Target};
 use super::types::{Type, Types};
+use super::value::{SHARED, Text, Value};
 use crate::language::js::imports::{Import, What};
 
 /// How many lists of arguments are kept for a function.

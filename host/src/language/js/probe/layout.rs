@@ -8,9 +8,11 @@ use super::Notes;
 use super::code::{Names, declared, furnishing, in_folder};
 use super::contrast::Contrast;
 use super::knowledge::{Knowledge, RESERVED};
-use super::program::{Callee, Program, Step, Value};
+use super::observation::{How, Observation};
+use super::program::{Callee, Program, Step};
 use super::proof::{Proof, Subject, with_proofs};
-use super::seen::{How, Observation, Seen};
+use super::seen::Seen;
+use super::value::Value;
 use crate::language::js::imports::{self, Import, What};
 use crate::language::js::syntax::{self, is_identifier, quote};
 

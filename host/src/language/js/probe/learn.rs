@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::evidence::Reading;
-use super::program::{Callee, Program, Value};
+use super::program::{Callee, Program};
+use super::value::Value;
 use super::{Notes, Probe};
 use crate::probe::{Grade, Role, Rule, Trace};
 

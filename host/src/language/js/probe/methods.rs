@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::Probe;
-use super::program::{Program, Text, Value};
+use super::program::Program;
 use super::survey::Definition;
 use super::target::{Member, Shape, Target};
+use super::value::{Text, Value};
 use crate::domain::{Function, Span};
 
 /// With more than these, they are data and no interface.

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use super::evidence::Slot;
 use super::generate::{Generator, pick};
 use super::parameter::{self, Parameter};
-use super::program::{Access, Callee, FRESH_KEY, Program, Site, Step, Then, Value};
+use super::program::{Access, Callee, Program, Site, Step};
 use super::target::{Member, Shape};
 use super::types::Type;
+use super::value::{FRESH_KEY, Then, Value};
 use crate::probe::{Role, text};
 
 const MOST_STEPS: usize = 9;

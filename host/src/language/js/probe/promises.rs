@@ -2,10 +2,12 @@
 
 use super::code::{self, Names};
 use super::knowledge::Knowledge;
-use super::program::{Callee, Program, Value};
-use super::seen::{How, Observation, Seen};
+use super::observation::{How, Observation};
+use super::program::{Callee, Program};
+use super::seen::Seen;
 use super::target::Target;
 use super::types::Type;
+use super::value::Value;
 use super::wording;
 use crate::domain::{FindingKind, Suspicion};
 

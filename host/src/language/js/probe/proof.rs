@@ -1,6 +1,8 @@
 //! Finds an assertion that holds for the package and fails for a mutant.
 
-use super::seen::{How, Observation, Seen, tolerance};
+use super::claims::tolerance;
+use super::observation::{How, Observation};
+use super::seen::Seen;
 use crate::language::js::syntax::member;
 
 /// Stands for an expression in a claim. No literal holds it, since `quote` escapes it.

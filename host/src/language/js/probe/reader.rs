@@ -10,8 +10,9 @@ use super::builtins::{self, MAKERS};
 use super::evidence::is_placeholder;
 use super::knowledge::Knowledge;
 use super::mutate::bounded_example;
-use super::program::{Access, Callee, Program, Step, Value};
+use super::program::{Access, Callee, Program, Step};
 use super::target::Target;
+use super::value::Value;
 use crate::language::js::imports::{self, What};
 use crate::language::js::syntax::{self, Chain, Tree};
 use crate::probe::Role;
@@ -173,7 +174,7 @@ impl<'t, 'a> Reader<'t, 'a> {
                     .collect::<Option<_>>()?,
             ),
             Expression::ObjectExpression(object) => {
-                let mut fields: Vec<(super::program::Text, _)> = Vec::new();
+                let mut fields: Vec<(super::value::Text, _)> = Vec::new();
                 for property in &object.properties {
                     let field = match property {
                         ObjectPropertyKind::ObjectProperty(one) => {

@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::Probe;
 use super::encode::Look;
 use super::mutate::bounded_example;
-use super::program::{Access, Callee, Program, Step, Value};
+use super::program::{Access, Callee, Program, Step};
+use super::value::Value;
 use crate::language::js::native::{Argument, Call};
 use crate::probe::Role;
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::Deserialize;
 
 use super::hints::Hint;
-use super::seen::Observation;
+use super::observation::Observation;
 use super::target::Shape;
 use crate::language::js::native::Call;
 

@@ -3,7 +3,8 @@
 use super::author::FRESH_WORDS;
 use super::code::{Names, declared, furnishing};
 use super::knowledge::Knowledge;
-use super::program::{Program, Step, Value};
+use super::program::{Program, Step};
+use super::value::Value;
 use crate::domain::text::clip;
 use crate::domain::{FindingKind, Suspicion};
 use crate::language::js::syntax::quote;

@@ -5,10 +5,12 @@ use std::rc::Rc;
 use super::builtins;
 use super::code::{self, Names};
 use super::knowledge::Knowledge;
-use super::program::{Callee, Program, Step, Then, Value};
+use super::observation::{How, Observation};
+use super::program::{Callee, Program, Step};
 use super::reply::{Fault, Reply, Sign};
-use super::seen::{How, Observation, Seen};
+use super::seen::Seen;
 use super::target::Shape;
+use super::value::{Then, Value};
 use crate::domain::{FindingKind, Suspicion};
 use crate::probe::{Role, Rule, Rules, Trace};
 

@@ -7,8 +7,9 @@ use fastrand::Rng;
 
 use super::generate::{Generator, pick};
 use super::mutate::bounded;
-use super::program::{Access, Callee, Program, Step, Then, Value};
+use super::program::{Access, Callee, Program, Step};
 use super::target::{Member, Shape};
+use super::value::{Then, Value};
 use crate::probe::text::{WORDS, tokens};
 
 /// One of a sorted list, which may be too long to copy without the unwanted.

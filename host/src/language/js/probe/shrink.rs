@@ -8,8 +8,9 @@ use super::evidence::Slot;
 use super::generate::KEYS;
 use super::knowledge::Knowledge;
 use super::mutate::bounded;
-use super::program::{Access, Callee, Program, Step, Then, Value};
+use super::program::{Access, Callee, Program, Step};
 use super::target::Shape;
+use super::value::{Then, Value};
 use crate::probe::text::WORDS;
 use crate::probe::{Role, Rules, number};
 

@@ -88,7 +88,8 @@ impl Stalls {
 
 #[cfg(test)]
 mod tests {
-    use super::super::program::{Callee, Value};
+    use super::super::program::Callee;
+    use super::super::value::Value;
     use super::*;
 
     fn calling(functions: &[usize]) -> Program {

@@ -1,8 +1,9 @@
 //! Says what a test is about in words, where its values are too many or too large for a title.
 
-use super::program::{Program, Value};
+use super::program::Program;
 use super::seen::Seen;
 use super::title::Speaker;
+use super::value::Value;
 use super::wording::{BRIEF, quoted};
 use crate::probe::title::{change, list, promise, quirk, verb};
 

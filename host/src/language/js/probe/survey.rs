@@ -13,8 +13,8 @@ use regex::Regex;
 
 use super::evidence::Evidence;
 use super::manual::Manual;
-use super::program::Value;
 use super::usage;
+use super::value::Value;
 use crate::language::js::fences;
 use crate::language::js::package::{Package, is_declaration, is_source, is_typescript};
 use crate::language::js::syntax::{self, Chain, Tree};

@@ -2,9 +2,11 @@
 
 use super::code::{self, Names};
 use super::knowledge::{Knowledge, RESERVED};
-use super::program::{Callee, Program, Value};
+use super::observation::{How, Observation};
+use super::program::{Callee, Program};
 use super::proof::{Proof, Subject};
-use super::seen::{How, Observation, Seen};
+use super::seen::Seen;
+use super::value::Value;
 use super::wording::short;
 use crate::language::js::syntax::{is_identifier, quote};
 

@@ -10,8 +10,8 @@ use serde::Deserialize;
 
 use super::declared::Form;
 use super::parameter::{self, Parameter};
-use super::program::{Text, Value};
 use super::types::Type;
+use super::value::{Text, Value};
 use crate::domain::Function;
 use crate::language::js::imports::Import;
 use crate::language::js::syntax;

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::code::Names;
 use super::controls::Part;
-use super::program::Value;
-use super::seen::Observation;
+use super::observation::Observation;
 use super::target::Target;
+use super::value::Value;
 use super::*;
 use crate::domain::Function;
 use crate::language::js::imports::{Import, What};

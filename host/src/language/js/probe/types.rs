@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::callbacks;
-use super::program::{Text, Then, Value};
+use super::value::{Text, Then, Value};
 
 /// The key of a field that may have any name.
 pub const ANY_KEY: &str = "";
