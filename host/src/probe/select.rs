@@ -11,8 +11,10 @@ const SHARES: [(Grade, usize, usize); 4] =
     [(Grade::Flawed, 10, 2), (Grade::Odd, 3, 0), (Grade::Misused, 1, 0), (Grade::Weak, 1, 0)];
 
 /// A test that is harder to read than this, and than twice its function's first, counts as odd.
-/// One that is three times as hard is never kept.
 const BULKY: u32 = 300;
+
+/// One that is as hard to read as this is never kept.
+const UNREADABLE: u32 = 3 * BULKY;
 
 impl<P: Executor> Corpus<P> {
     /// Each function's ordinary use, then few others that together hold every goal.
@@ -31,9 +33,9 @@ impl<P: Executor> Corpus<P> {
             }
         }
         let mut taken = HashSet::new();
-        let firsts = ordinary
-            .into_values()
-            .filter(|&((grade, _), entry)| grade <= Grade::Odd && trace(entry).reading < 3 * BULKY);
+        let firsts = ordinary.into_values().filter(|&((grade, _), entry)| {
+            grade <= Grade::Odd && trace(entry).reading < UNREADABLE
+        });
         let mut chosen =
             Vec::from_iter(firsts.map(|(_, entry)| entry).filter(|entry| taken.insert(*entry)));
         let fixed = chosen.len();
@@ -72,7 +74,7 @@ impl<P: Executor> Corpus<P> {
         };
         let is_poor = |entry: &mut usize| grade(*entry).is_some();
         let mut poor = Vec::from_iter(chosen.extract_if(fixed.., is_poor));
-        poor.retain(|&entry| trace(entry).reading < 3 * BULKY);
+        poor.retain(|&entry| trace(entry).reading < UNREADABLE);
         poor.sort_by_key(|&entry| {
             Reverse(trace(entry).goals().filter(|goal| counts[goal] == 1).count())
         });

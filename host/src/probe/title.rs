@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 
-use super::text::tokens;
+use super::text::{common_ends, tokens};
 
 /// Those with which a function's name or its docs may start, and which then say what it does.
 const VERBS: &str = "add append apply build calculate capitalize clean clear clone coerce collect \
@@ -122,9 +122,7 @@ pub fn quirk(text: &str, usual: &[&str]) -> Option<&'static str> {
 /// What became of a text of which most is left, such as `replaces "&" with "&amp;"`.
 pub fn change(given: &str, got: &str, quote: impl Fn(&str) -> String) -> Option<String> {
     let [ours, theirs] = [given, got].map(|text| Vec::from_iter(tokens(text)));
-    let start = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
-    let ends = ours[start..].iter().rev().zip(theirs[start..].iter().rev());
-    let end = ends.take_while(|(a, b)| a == b).count();
+    let (start, end) = common_ends(&ours, &theirs);
     let [old, new] = [ours, theirs].map(|all| all[start..all.len() - end].concat());
     let is_small = old.len().max(new.len()) <= LONGEST_PIECE && 2 * old.len() <= given.len();
     Some(match (&*old, &*new) {

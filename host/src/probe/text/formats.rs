@@ -2,6 +2,8 @@
 
 use heck::ToSnakeCase;
 
+use super::is_among;
+
 pub struct Format {
     /// Each is the last word of a name.
     names: &'static str,
@@ -83,10 +85,6 @@ const MAPS: &[(&str, &[(&str, &str)])] = &[
     ),
     ("env environment", &[("HOME", "/home/ada"), ("PATH", "/usr/bin:/bin")]),
 ];
-
-fn is_among(names: &str, word: &str) -> bool {
-    names.split(' ').any(|name| name == word)
-}
 
 /// As in `url`, `url2` and `baseUrlString`.
 fn last_word(name: &str) -> String {

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{ASSORTED, Format, WORDS, outline, tokens};
+use super::{ASSORTED, Format, WORDS, common_ends, outline, tokens};
 use crate::probe::{Rule, Rules};
 
 /// Stands before and after a text.
@@ -74,11 +74,8 @@ fn is_balanced(text: &str) -> bool {
 
 /// Whether one has most of the other's start and its end.
 fn overlap(text: &str, example: &str) -> bool {
-    let (ours, theirs) = (text.as_bytes(), example.as_bytes());
-    let start = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
-    let ends = ours[start..].iter().rev().zip(theirs[start..].iter().rev());
-    let shared = start + ends.take_while(|(a, b)| a == b).count();
-    2 * shared >= ours.len().max(theirs.len())
+    let (start, end) = common_ends(text.as_bytes(), example.as_bytes());
+    2 * (start + end) >= text.len().max(example.len())
 }
 
 /// Whether the examples have a form, and it is like none. One long example is of a language, in

@@ -22,6 +22,18 @@ fn class(symbol: char) -> char {
     }
 }
 
+/// Whether it is one of some names that spaces keep apart.
+pub fn is_among(names: &str, word: &str) -> bool {
+    names.split(' ').any(|name| name == word)
+}
+
+/// How many items two lists share at their start, and then how many of the rest at their end.
+pub fn common_ends<T: PartialEq>(ours: &[T], theirs: &[T]) -> (usize, usize) {
+    let start = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
+    let ends = ours[start..].iter().rev().zip(theirs[start..].iter().rev());
+    (start, ends.take_while(|(a, b)| a == b).count())
+}
+
 /// Its words, its numbers, and each of its other symbols.
 pub fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {

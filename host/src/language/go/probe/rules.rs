@@ -168,13 +168,8 @@ impl Supply<'_> {
                     && call.parts.iter().all(is_blank))
             && results.iter().all(|&kind| self.kinds()[kind].is_basic());
         let is_inner = self.is_inner(call);
-        let texts = Vec::from_iter(call.all().into_iter().filter_map(|one| match &one.shape {
-            Shape::Text(text) => Some(&text[..]),
-            _ => None,
-        }));
         let has_failed = reply.end != End::Well;
-        let of_texts =
-            self.lexicon.rules(texts.iter().filter_map(|one| std::str::from_utf8(one).ok()));
+        let of_texts = self.lexicon.rules(call.strings());
         let chosen = check::choose(&reply.checks, &[]);
         // That a change went well says nothing of what it was.
         let is_receipt = |check: &&Check| check.how == How::Ok || self.is_byte_count(call, check);
@@ -196,7 +191,7 @@ impl Supply<'_> {
             (Rule::ShowsLittle, is_idle),
             (Rule::ShowsLittle, !reply.dull && !chosen.is_empty() && chosen.iter().all(is_receipt)),
             (Rule::PinsPrivate, reply.private && self.has_surface),
-            (Rule::Miscast, reply.garbled || texts.iter().any(|text| is_mangled(text))),
+            (Rule::Miscast, reply.garbled || call.texts().any(is_mangled)),
             (
                 Rule::Hole,
                 chosen.iter().any(|one| one.kind == "string" && self.has_hole(call, &one.want)),

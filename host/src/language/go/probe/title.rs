@@ -24,14 +24,6 @@ pub struct Case<'c> {
     pub is_first: bool,
 }
 
-fn texts(call: &Value) -> Vec<&str> {
-    let all = call.all().into_iter().filter_map(|one| match &one.shape {
-        Shape::Text(text) => str::from_utf8(text).ok(),
-        _ => None,
-    });
-    all.collect()
-}
-
 impl Supply<'_> {
     /// The best first. Each of the others may serve where another test has taken those before it.
     pub fn titles(&self, case: &Case) -> Vec<String> {
@@ -70,9 +62,8 @@ impl Supply<'_> {
         let usual =
             case.siblings.first().filter(|(usual, notes)| *usual != call && notes.end == End::Well);
         let usual = usual.map(|(usual, _)| *usual);
-        let known = usual.map(texts);
-        let quirk =
-            known.and_then(|known| texts(call).into_iter().find_map(|one| quirk(one, &known)));
+        let known = usual.map(|usual| Vec::from_iter(usual.strings()));
+        let quirk = known.and_then(|known| call.strings().find_map(|one| quirk(one, &known)));
         let plain =
             by_values(usual) + &quirk.map(|quirk| format!(" ({quirk})")).unwrap_or_default();
         let change = self.change(case).filter(|_| !is_exact);

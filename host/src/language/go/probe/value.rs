@@ -118,6 +118,19 @@ impl Value {
         1 + self.parts.iter().map(Self::size).sum::<usize>()
     }
 
+    /// All the texts in it.
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.all().into_iter().filter_map(|one| match &one.shape {
+            Shape::Text(text) => Some(&text[..]),
+            _ => None,
+        })
+    }
+
+    /// Those of them that are UTF-8.
+    pub fn strings(&self) -> impl Iterator<Item = &str> {
+        self.texts().filter_map(|text| str::from_utf8(text).ok())
+    }
+
     /// Itself, then all that it is made of.
     pub fn all(&self) -> Vec<&Self> {
         let (mut all, mut next) = (vec![self], 0);

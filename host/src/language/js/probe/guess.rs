@@ -3,7 +3,7 @@
 use heck::ToSnakeCase;
 
 use super::types::Type;
-use crate::probe::text::{Format, map_named};
+use crate::probe::text::{Format, is_among, map_named};
 
 /// By the last word of a name.
 const GUESSES: [(&str, &str); 6] = [
@@ -28,7 +28,7 @@ impl Type {
     pub fn by_name(name: &str) -> Self {
         let words = name.to_snake_case();
         let (first, last) = (words.split('_').next(), words.rsplit('_').next().unwrap_or(""));
-        match GUESSES.iter().find(|(_, names)| names.split(' ').any(|known| known == last)) {
+        match GUESSES.iter().find(|(_, names)| is_among(names, last)) {
             _ if words.contains('_')
                 && matches!(first, Some("is" | "has" | "should" | "allow")) =>
             {

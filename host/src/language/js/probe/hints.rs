@@ -10,7 +10,7 @@ use super::program::{Program, Site};
 use super::types::Type;
 use super::value::{Text, Then, Value};
 use crate::language::js::mutants::Clue;
-use crate::probe::text::{Format, patterns};
+use crate::probe::text::{Format, is_among, patterns};
 
 pub const KINDS: [&str; 8] =
     ["undefined", "boolean", "number", "string", "function", "object", "bigint", "symbol"];
@@ -275,7 +275,7 @@ impl Generator<'_> {
         key: &str,
         called: bool,
     ) -> Option<Program> {
-        let among = |names: &str| names.split(' ').any(|name| name == key);
+        let among = |names: &str| is_among(names, key);
         let built_in = match () {
             () if among("length slice concat indexOf includes") => {
                 Some(if self.chance(60) { "array" } else { "string" })

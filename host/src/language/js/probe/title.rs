@@ -136,7 +136,10 @@ impl Speaker<'_> {
             _ if let Some(code) = short(names.value(value), self.room) => code,
             Value::Var(step) => format!("the result of {}", self.name(*step)),
             Value::Text(text) => self.result(&Seen::Text(text.to_string())),
-            Value::Array(items) => (self.is_vague.set(true), count(items.len(), "item")).1,
+            Value::Array(items) => {
+                self.is_vague.set(true);
+                count(items.len(), "item")
+            }
             Value::Object(fields) => {
                 let keys = Vec::from_iter(fields.iter().take(4).map(|(key, _)| &**key));
                 format!("{{ {}{} }}", keys.join(", "), if fields.len() > 4 { ", …" } else { "" })
@@ -267,7 +270,10 @@ impl Speaker<'_> {
                 format!("{} with {path} {now}", noun(value))
             }
             value if let Some(what) = exactly(value, room) => what,
-            _ if self.verb().is_some() => return (self.is_vague.set(true), None).1,
+            _ if self.verb().is_some() => {
+                self.is_vague.set(true);
+                return None;
+            }
             value => self.result(value),
         };
         Some(format!("{verb} {what}"))

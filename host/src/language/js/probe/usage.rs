@@ -10,6 +10,7 @@ use oxc::span::GetSpan;
 use super::parameter::Parameter;
 use super::types::Type;
 use crate::language::js::syntax::Tree;
+use crate::probe::text::is_among;
 
 const OF_TEXT: &str = "split replace replaceAll trim match charAt charCodeAt toLowerCase toUpperCase startsWith endsWith substring";
 
@@ -45,7 +46,6 @@ fn is_computed_with(tree: &Tree, call: NodeId) -> bool {
 
 /// The one kind of value that an expression's place calls for.
 pub fn kind_by_use(tree: &Tree, node: &AstNode) -> Option<&'static str> {
-    let is_among = |names: &str, name: &str| names.split(' ').any(|one| one == name);
     match tree.parent(node.id()) {
         // As in `options.alias || {}`.
         AstKind::LogicalExpression(choice) if choice.left.span() == node.span() => {
