@@ -14,7 +14,7 @@ const { stringify } = JSON;
  * @property {string[]} linked Packages that Node cannot find by name: this one, and its siblings.
  * @property {boolean} typescript Whether any of them is TypeScript with no build.
  * @property {boolean} cover Whether the package's files get counters.
- * @property {Record<string, {source: string, esm: boolean}>} tests By path. They need not exist.
+ * @property {Record<string, {source: string, esm: boolean, mocks?: string}>} tests By path. They need not exist.
  * @property {import('./project/manner.js').Manner | null} manner Of the package's own runner.
  * @property {boolean} [own] Whether tests that were written for that runner are to load.
  */

@@ -3,6 +3,7 @@
 
 const { types } = require('node:util');
 const { clip } = require('../channel.js');
+const { serverKind } = require('../servers.js');
 
 const MOST_DEPTH = 8;
 const MOST_OBJECTS = 200_000;
@@ -59,7 +60,14 @@ function walk(modules, locator) {
    * @param {string} [kind]
    */
   function visit(value, route, kind) {
-    if (typeof value === 'function') {
+    const server = serverKind(value);
+    // What `memo` and `forwardRef` make is called as the function inside would be.
+    while (isObject(value) && Object.hasOwn(value, '$$typeof') && (value.render ?? value.type))
+      value = value.render ?? value.type;
+    if (server) {
+      functions.push({ ...route, kind: 'server', name: server, aliasOf: listed.get(value) });
+      return void (listed.has(value) || listed.set(value, functions.length - 1));
+    } else if (typeof value === 'function') {
       const text = textOf(value);
       const members = isObject(value.prototype) ? Reflect.ownKeys(value.prototype).length : 0;
       const isClass = /^class\b/.test(text) || (members > 1 && !/^[a-z]/.test(String(value.name)));

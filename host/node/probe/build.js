@@ -4,13 +4,17 @@
 
 const { Callbacks } = require('./callbacks.js');
 const { inFolder } = require('./folder.js');
+const { ACTS } = require('./outside/acts.js');
+const { createElement } = require('./outside/page.js');
+const { Stage } = require('./outside/stage.js');
+const { createStub } = require('./outside/stubs.js');
 const { world, pass } = require('./world.js');
 
 /** @typedef {any} Data A JSON primitive, or a tag and its parts. The host's `encode.rs` has them. */
 
-/** @typedef {[code: string, isAwaited: boolean, receiver: Data, ...given: Data[]]} Step */
+/** @typedef {[code: string | [act: string, key: string], isAwaited: boolean, receiver: Data, ...given: Data[]]} Step */
 
-/** @typedef {[look: string, files: [string, string][] | null, ...steps: Step[]]} Program */
+/** @typedef {[look: string, files: [string, string][] | null, isStaged: boolean, ...steps: Step[]]} Program */
 
 /**
  * @typedef {object} Known One load of the package.
@@ -18,6 +22,7 @@ const { world, pass } = require('./world.js');
  * @property {Record<string, Function>} pieces By their code. A `Map` would be watched for hints.
  * @property {Map<unknown, number>} targets
  * @property {Map<unknown, string>} classes
+ * @property {Record<string, any>} tools Those of the package's dependencies that acts need.
  */
 
 class Builder {
@@ -33,6 +38,11 @@ class Builder {
   callbacks = new Callbacks();
   /** @type {Function | undefined} */
   shared;
+  stage = new Stage(this);
+  /** @type {Data[]} The arguments of the step in hand. */
+  given = [];
+  /** @type {unknown} The one element that a program may pass. */
+  element;
 
   /** @param {Known} known */
   constructor(known) {
@@ -66,11 +76,28 @@ class Builder {
       }
       case 'path':
         return inFolder(first);
+      case 'element':
+        return (this.element ??= createElement());
+      case 'stub':
+        return (this.stage.stubs[first] ??= this.stub(data));
       case 'done':
         this.ends = true;
         return (/** @type {unknown[]} */ ...given) => void this.dones.push(given);
     }
     return undefined;
+  }
+
+  /** @param {Data} data */
+  stub([, number, manner, isEffect, ...answers]) {
+    const { calls } = (this.stage.asked[number] = { calls: [], isEffect });
+    const makers = answers.map((/** @type {Data} */ one) => () => this.value(one));
+    return createStub(manner, makers, calls);
+  }
+
+  /** Gives what makes the arguments of the step in hand anew, as each render does. */
+  remaker() {
+    const { given } = this;
+    return () => this.values(given);
   }
 
   /** @param {Data[]} all */
@@ -80,7 +107,10 @@ class Builder {
 
   /** @type {(step: Step, given: unknown[]) => unknown} `given` starts with the receiver. */
   call(step, given) {
-    return this.piece(step[0])(given[0], given.slice(1));
+    const [code] = step;
+    if (typeof code === 'string') return this.piece(code)(given[0], given.slice(1));
+    this.given = step.slice(3);
+    return ACTS[code[0]](this.stage, code[1], given);
   }
 
   /**
@@ -108,12 +138,12 @@ class Builder {
       this.take(step);
       if (!step[1]) continue;
       let isOver = false;
-      const result = Promise.resolve(this.results.pop());
+      const result = Promise.resolve(this.results.at(-1));
       const end = () => (isOver = true);
       result.then(end, end);
       await pass(() => isOver, true);
       if (!isOver) throw new Error('it never ends');
-      this.results.push(await result);
+      this.results.splice(-1, 1, await result);
       world.drifts = false;
     }
   }

@@ -4,6 +4,7 @@
 const { EventEmitter } = require('node:events');
 const { Stream } = require('node:stream');
 const { types } = require('node:util');
+const { serverKind } = require('../servers.js');
 const { originals } = require('./callbacks.js');
 const { isDeliberate, isEngineError } = require('./errors.js');
 const { folder } = require('./folder.js');
@@ -85,6 +86,13 @@ function isJson(value, depth) {
   return isPlain && depth > 0 && Object.values(value).every((one) => isJson(one, depth - 1));
 }
 
+/** @param {any} value Whether it is a server, or belongs to a page, so that its fields are no result. */
+const isMachinery = (value) =>
+  '$$typeof' in value ||
+  ('nodeType' in value && 'ownerDocument' in value) ||
+  ('bubbles' in value && 'preventDefault' in value) ||
+  serverKind(value) !== null;
+
 class Describer {
   left = MOST_PARTS;
   junk = false;
@@ -157,6 +165,7 @@ class Describer {
    * @returns {Seen}
    */
   object(value) {
+    if (isMachinery(value)) return { type: 'object' };
     const prototype = Object.getPrototypeOf(value);
     const keys = ArrayBuffer.isView(value) || value.length > 1000 ? [] : Object.keys(value);
     if (prototype === Array.prototype) {

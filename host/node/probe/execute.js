@@ -7,6 +7,10 @@ const { Describer, attempt } = require('./describe.js');
 const { isEngineError, isOfRights } = require('./errors.js');
 const { folder, furnish, contents, changesSince } = require('./folder.js');
 const goals = require('./goals.js');
+const { Rendered } = require('./outside/react.js');
+const { Report, sceneHints } = require('./outside/report.js');
+const { shapeOfServer } = require('./outside/requests.js');
+const { forgetCalls } = require('./outside/seams.js');
 const { overhear, MOST_LINES } = require('./output.js');
 const { shapeOf, sortOf } = require('./shapes.js');
 const signs = require('./signs.js');
@@ -48,7 +52,7 @@ const isBarePromise = (value) =>
   Object.getPrototypeOf(value) === Promise.prototype && Object.keys(value).length === 0;
 
 /** @type {(program: Program, known: Known) => Promise<number>} How often our callbacks are called without the last call. */
-async function callsWithoutLast([, files, ...steps], known) {
+async function callsWithoutLast([, files, , ...steps], known) {
   const [{ spoiled }, builder] = [world, new Builder(known)];
   begin();
   refill();
@@ -56,10 +60,17 @@ async function callsWithoutLast([, files, ...steps], known) {
   const prepare = () => attempt(() => builder.prepare(steps));
   await builder.wait(steps).then(prepare, () => {});
   await pass(() => false);
+  builder.stage.strike();
   end();
   world.spoiled ||= spoiled;
   return builder.calls.length + builder.dones.length;
 }
+
+/** @type {(value: unknown, known: Known) => object | null} */
+const shapeOfAny = (value, { targets, classes }) =>
+  value instanceof Rendered
+    ? value.shape()
+    : (shapeOfServer(value) ?? shapeOf(value, targets, classes));
 
 /**
  * @param {Program} program
@@ -68,10 +79,17 @@ async function callsWithoutLast([, files, ...steps], known) {
  *   loop turns only for work that is seen to be left.
  */
 async function execute(program, known, closely) {
-  const [[, files, ...steps], { targets, classes }] = [program, known];
+  const [[, files, isStaged, ...steps], { classes }] = [program, known];
   if (closely) await catchUp();
   const builder = new Builder(known);
-  const { calls, dones, callbacks } = builder;
+  const { calls, dones, callbacks, stage } = builder;
+  const report = new Report(stage, classes);
+  const [isAct, isFramed] = [
+    typeof steps.at(-1)?.[0] !== 'string',
+    steps.some(([code]) => /^(hook|render|request)$/.test(code[0])),
+  ];
+  /** @type {{shown: unknown[], asked: unknown[]} | null} Before the last step. */
+  let earlier = null;
   const view = (/** @type {unknown} */ value) => new Describer(classes).describe(value);
   /** @type {{how: string, threw: boolean, value: unknown, over: boolean}} */
   const got = { how: 'returned', threw: false, value: undefined, over: false };
@@ -79,7 +97,8 @@ async function execute(program, known, closely) {
   const settle = (threw) => (value) => void Object.assign(got, { threw, value, over: true });
   /** @type {unknown[]} The last call's receiver, then its arguments. */
   let given = [];
-  const snapshot = () => given.map((one) => (Object(one) === one ? JSON.stringify(view(one)) : ''));
+  const snapshot = () =>
+    given.map((one) => (Object(one) === one && !isAct ? JSON.stringify(view(one)) : ''));
   /** @type {[string[], Map<string, string | null>, unknown]} */
   let [before, stored, result] = [[], new Map(files), undefined];
   let [isReady, printedEarly] = [false, false];
@@ -88,19 +107,22 @@ async function execute(program, known, closely) {
 
   goals.drop();
   begin();
+  forgetCalls();
   if (files) furnish(files);
-  const [stopListening, output] = [signs.listen(closely), overhear()];
+  const [stopListening, output] = [signs.listen(closely, isFramed), overhear()];
   try {
     if (steps.some((step) => step[1])) await builder.wait(steps);
     given = builder.prepare(steps);
     if (closely) literals = signs.aside(() => builder.results.map(goals.literal));
     [isReady, printedEarly] = [true, output.lines() !== null];
     before = goals.aside(() => signs.aside(snapshot));
+    if (isAct) earlier = signs.aside(() => ({ shown: report.shown(), asked: report.asked() }));
     if (folder.isChanged) stored = contents();
     world.looked &&= steps.length > 1;
     result = builder.call(steps[steps.length - 1], given);
     const [how, open] = builder.ends ? ['called'] : (opening(result) ?? ['returned']);
     got.how = how;
+    if (how === 'awaited' && !isAct) world.unwound = 0;
     if (how === 'awaited' || how === 'streamed')
       Promise.resolve(open?.()).then(settle(false), settle(true));
     else if (how !== 'called') settle(false)(open ? open() : result);
@@ -110,7 +132,10 @@ async function execute(program, known, closely) {
   const isOver = () => got.over || dones.length > 0;
   if (!isOver()) await pass(isOver, !closely);
   if (got.how === 'called') got.value = dones[0];
+  if (isAct)
+    [result, got.how, got.value] = [got.value, 'returned', got.threw ? got.value : undefined];
   const [hints, ticks, endless] = [stopListening(), fuel.used, isSpent()];
+  if (closely) hints.unshift(...sceneHints(isOver()));
   const { doubtful, absurd, miscasts } = signs.state;
   const hasIdleFiles = folder.path !== null && !world.looked && !got.threw;
   const hits = goals.take();
@@ -121,7 +146,12 @@ async function execute(program, known, closely) {
   const describe = (/** @type {unknown} */ one) => describer.describe(one);
   const value = describe(got.value);
   let [seenCalls, afterwards] = [describe(calls), snapshot()];
-  const lines = printedEarly ? null : output.lines();
+  const outside = isStaged
+    ? { asked: report.asked(), shown: report.shown(), earlier, settling: stage.settling }
+    : undefined;
+  const isWarned = stage.rendered !== null && !got.threw && output.lines()?.[0] === 'error';
+  const hasIdleScene = stage.hasIdleScene();
+  const lines = printedEarly || isFramed ? null : output.lines();
   const printed = lines && lines[1].length <= MOST_LINES ? [lines[0], view(lines[1])] : null;
   const written = (folder.isChanged ? changesSince(stored) : []).map(([name, now]) => [
     name,
@@ -129,17 +159,17 @@ async function execute(program, known, closely) {
   ]);
   const promised = got.how === 'awaited' && isBarePromise(result);
   const made = [...builder.results, promised && !got.threw ? got.value : result];
-  const shapes = closely
-    ? made.map((one) => attempt(() => shapeOf(one, targets, classes)))
-    : undefined;
+  const shapes = closely ? made.map((one) => attempt(() => shapeOfAny(one, known))) : undefined;
+  world.unwound = null;
+  world.strayed ||= attempt(() => (stage.strike(), true)) === undefined;
   const [ended, heardAtOnce, usedAtOnce] = [isOver(), calls.length, fuel.used];
   signs.state.absurd = false;
   goals.drop();
   await null;
-  const isDone = !closely && !world.defers && fuel.used === usedAtOnce;
+  const isDone = !closely && !isStaged && !world.defers && fuel.used === usedAtOnce;
   const quiet = isDone || (await pass(() => false));
   world.isBehind = isDone;
-  const mayWait = got.how === 'returned' && !got.threw && quiet && !world.drifts;
+  const mayWait = got.how === 'returned' && !got.threw && !isAct && quiet && !world.drifts;
   const waits = mayWait && calls.length > heardAtOnce ? world.now : null;
   // What follows a call that shows nothing may be a step towards a callback.
   if (waits !== null || (mayWait && result === undefined)) hits.push(...goals.take());
@@ -189,6 +219,8 @@ async function execute(program, known, closely) {
   const hasNaN = describer.hasNaN;
   const isJunk =
     describer.junk ||
+    report.isJunk ||
+    stage.isAbsurd ||
     // A text may hold a function's source in any disguise.
     (callbacks.quotes() && JSON.stringify(value).includes('"text"')) ||
     (changes.length > 0 && /\[object Object|\["undefined",/.test(JSON.stringify(changes)));
@@ -201,11 +233,11 @@ async function execute(program, known, closely) {
       threw: got.threw,
       garbage,
       doubtful,
-      miscast: hasIdleFiles || callbacks.miscast(),
+      miscast: hasIdleFiles || isWarned || callbacks.miscast(),
       uncalled: callbacks.idle(),
-      unheard: asksAgain && (await callsWithoutLast(program, known)) === heard,
+      unheard: hasIdleScene || (asksAgain && (await callsWithoutLast(program, known)) === heard),
       promised,
-      printed: isNoisy,
+      printed: isNoisy && !isFramed,
       busy,
       nan: hasNaN,
     }),
@@ -225,6 +257,7 @@ async function execute(program, known, closely) {
       waits,
       printed,
       foreign: got.how === 'awaited' && !(result instanceof Promise),
+      outside,
     },
     hints,
     shapes,

@@ -4,9 +4,10 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { hint } = require('./signs.js');
 
 // Taken before they are watched.
-const { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } = fs;
+const { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } = fs;
 
 const MOST_FOLDERS = 50;
 const MOST_ENTRIES = 40;
@@ -55,6 +56,12 @@ function furnish(files) {
   });
 }
 
+/** @param {string} file One in the folder that the package reads. */
+function noteSought(file) {
+  const name = path.relative(inFolder(''), file).toWellFormed();
+  if (name.includes('/') && !existsSync(file)) hint('need', 'file', name);
+}
+
 function leave() {
   if (folder.path && (folder.isChanged || ready.size > MOST_FOLDERS)) {
     ready.delete(folder.key);
@@ -98,4 +105,4 @@ function changesSince(before) {
     .map((name) => [name.toWellFormed(), now.get(name)]);
 }
 
-module.exports = { folder, inFolder, furnish, leave, contents, changesSince };
+module.exports = { folder, inFolder, furnish, noteSought, leave, contents, changesSince };

@@ -31,8 +31,8 @@ const isLazy = (value) =>
  * @returns Null if it has left work, or a result that takes more to see. It must then run again.
  */
 function glance(program, known, isCompared) {
-  const steps = /** @type {import('./build.js').Step[]} */ (program.slice(2));
-  if (program[1] || steps.some((step) => step[1])) return null;
+  const steps = /** @type {import('./build.js').Step[]} */ (program.slice(3));
+  if (program[1] || program[2] || steps.some((step) => step[1])) return null;
   const builder = new Builder(known);
   let given, value;
   let threw = false;

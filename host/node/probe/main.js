@@ -18,6 +18,10 @@ const { glance } = require('./glance.js');
 const goals = require('./goals.js');
 const { ration } = require('./loops.js');
 const { Outbox } = require('./outbox.js');
+const { fixedTime } = require('./outside/clock.js');
+const { configure } = require('./outside/requests.js');
+const { watchSeams } = require('./outside/seams.js');
+const { noteReading } = require('./outside/variables.js');
 const { probe } = require('./signs.js');
 const { enclose, catchUp, noteLoaded, pending, world } = require('./world.js');
 const { holdsAbroad } = require('./zones.js');
@@ -30,7 +34,12 @@ const SLOW_READING = 250;
 
 /**
  * @typedef {object} Job
- * @property {import('../hooks.js').Setup} setup Its one test exports `compile`.
+ * @property {import('../hooks.js').Setup} setup
+ * @property {string} file The test that exports `compile`.
+ * @property {Record<string, string>} modules By specifier, the tests that export one as `loaded`.
+ * @property {Record<string, string>} tools By the acts' name for each, its specifier.
+ * @property {import('./outside/seams.js').Seam[]} seams
+ * @property {Parameters<typeof configure>[0]} servers
  * @property {boolean} compares Whether the package has mutants in it, in place of counters.
  * @property {[string, boolean][]} targets The code for each function, and whether it is a class.
  * @property {Record<string, string[]>} hidden The private members of each class, by its name.
@@ -64,20 +73,22 @@ async function main() {
   const sources = new Set();
   const chance = watchChance(job.chance, () => sources.add('chance'));
   let isSlow = false;
-  const moveClock = watchClock(job.clock, (source) => {
+  /** @param {string} source */
+  const touch = (source) => {
     sources.add(source);
     if (isSlow && source === 'clock') moveClock(SLOW_READING);
-  });
+  };
+  const moveClock = watchClock(job.clock, touch, fixedTime);
   watchMachine(job.elsewhere, () => sources.add('machine'));
-  const variables = watchVariables([], () => world.running);
+  const variables = watchVariables([], () => world.running, noteReading);
   chance.watchCrypto();
   watchErrors();
   hideStandIns();
   hide(job.hidden, job.documented, job.marked);
   enclose(job.setup.root, moveClock);
+  configure(job.servers);
 
   const loader = install(job.setup, { ...surroundings, project });
-  const [file] = Object.keys(job.setup.tests);
 
   /**
    * @param {number} life
@@ -88,7 +99,18 @@ async function main() {
     await catchUp();
     loader.forget();
     refill(limit);
-    const { compile } = await loader.load(file, life);
+    /** @param {string} specifier Programs that need one that fails will fail too. */
+    const loadModule = (specifier) =>
+      (async () => (await loader.load(job.modules[specifier], life)).loaded)().catch(() => null);
+    await watchSeams(job.seams, loadModule);
+    /** @type {Record<string, any>} */
+    const tools = {};
+    for (const [name, specifier] of Object.entries(job.tools)) {
+      const loaded = await loadModule(specifier);
+      tools[name] = name === 'library' ? loaded : (loaded?.default ?? loaded);
+    }
+    if (tools.library) Reflect.set(globalThis, 'IS_REACT_ACT_ENVIRONMENT', true);
+    const { compile } = await loader.load(job.file, life);
     const [targets, classes] = [new Map(), new Map()];
     for (const [number, [code, isClass]] of job.targets.entries()) {
       try {
@@ -101,7 +123,7 @@ async function main() {
     }
     noteLoaded();
     world.spoiled = false;
-    return { compile, pieces: Object.create(null), targets, classes };
+    return { compile, pieces: Object.create(null), targets, classes, tools };
   }
 
   /**
@@ -122,7 +144,12 @@ async function main() {
     };
     sources.clear();
     const ran = await once();
+    // Elsewhere, requests meet what others have left, as they do in a suite.
+    if (world.changes > 0) return ((world.spoiled ||= !job.elsewhere), ran);
     if (sources.size === 0) return ran;
+    // A framework draws numbers and reads the machine for its own ends, so a second run decides.
+    if (program[2])
+      for (const source of ['chance', 'machine']) if (sources.delete(source)) sources.add('clock');
     const [usesZone, usesClock] = [sources.delete('zone'), sources.delete('clock')];
     const isLocal = async () => usesZone && !(await holdsAbroad(ran.seen, once));
     const isTimed = async () => {
@@ -133,7 +160,7 @@ async function main() {
     };
     const wavers =
       sources.size > 0 || (travels && !ran.fault && ((await isLocal()) || (await isTimed())));
-    ran.signs.push('varies', ...(wavers ? ['wavers'] : []));
+    if (wavers || !program[2]) ran.signs.push('varies', ...(wavers ? ['wavers'] : []));
     return ran;
   }
 

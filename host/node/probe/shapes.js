@@ -59,4 +59,4 @@ function sortOf(value) {
   return parent && parent !== Object.prototype ? 'instance' : kind;
 }
 
-module.exports = { shapeOf, sortOf };
+module.exports = { shapeOf, signatureOf, sortOf };

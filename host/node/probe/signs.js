@@ -31,6 +31,8 @@ const state = {
   missing: null,
   /** Whether the last `test` or `exec` that was looked up is a pattern's. */
   isMatching: false,
+  /** @type {string | null} The method that watched code has last looked up in order to call it. */
+  called: null,
 };
 
 /** @type {unknown[]} The left operands whose right ones are being worked out. */
@@ -120,15 +122,18 @@ function isUnset(holder, key) {
 function read(holder, key, use = 'tested') {
   const type = typeof holder;
   const called = use === 'called';
-  if (called)
+  if (called) {
     state.isMatching = type === 'object' && (key === 'test' || key === 'exec') && isRegExp(holder);
-  else if (type === 'string' || type === 'number' || type === 'boolean') {
+    state.called = key;
+  } else if (type === 'string' || type === 'number' || type === 'boolean') {
     if (use === 'used' && holder[key] === undefined) miscast(`${key} of ${type}`);
     state.doubtful ||= type !== 'string' && holder[key] === undefined;
   } else if (use === 'used' && (Array.isArray(holder) || originals.has(holder)) && !(key in holder))
     miscast(`${key} of ${kindOf(holder)}`);
   if (called && state.hints && type === 'string' && !(key in Array.prototype) && isWritable(holder))
     hint('format', holder, '');
+  if (called && state.hints && type === 'string' && key === 'toLowerCase' && isWritable(holder))
+    if (holder === holder.toLowerCase()) hint('case', holder, '');
   if (state.hints && isStillHeard(1) && isUnset(holder, key)) {
     hint('key', kindOf(holder), key, called);
     state.missing = key.toWellFormed();
@@ -277,15 +282,19 @@ const SEEKERS = [
   [RegExp.prototype, ['exec'], matched],
 ];
 
+/** @type {Record<string, boolean>} The methods that call `exec`. */
+const MATCHERS = { test: true, match: true };
+
 /** @returns {unknown[][]} */
 const noHints = () => [];
 
 /**
  * Begins a run.
  * @param {boolean} withHints
+ * @param {boolean} [isFramed] Whether a framework runs too, whose own searches are no hints.
  * @returns {() => unknown[][]} Ends it, and gives some of the hints.
  */
-function listen(withHints) {
+function listen(withHints, isFramed) {
   state.doubtful = state.absurd = false;
   if (state.miscasts.length > 0) state.miscasts = [];
   lefts.length = 0;
@@ -297,7 +306,8 @@ function listen(withHints) {
       const original = owner[name];
       owner[name] = new Proxy(original, {
         apply(target, self, given) {
-          if (state.hints) note(self, given[0]);
+          const isOwn = state.called === name || (name === 'exec' && MATCHERS[state.called ?? '']);
+          if (state.hints && (!isFramed || isOwn)) note(self, given[0]);
           return Reflect.apply(target, self, given);
         },
       });
@@ -311,10 +321,11 @@ function listen(withHints) {
     // Counting loops make numbers by the hundred, so they come last.
     const isCount = (/** @type {unknown[]} */ one) => typeof one[2] === 'number';
     // Of too many others, some are taken from every part of the run.
-    const others = all.filter((one) => !isCount(one));
+    const needs = all.filter(([kind]) => kind === 'need' || kind === 'refused');
+    const others = all.filter((one) => !isCount(one) && !needs.includes(one));
     const every = Math.ceil(others.length / MOST_HINTS);
     const spread = others.filter((_, place) => place % every === others.length % every);
-    return [...spread, ...all.filter(isCount)].slice(0, MOST_HINTS);
+    return [...needs, ...spread, ...all.filter(isCount)].slice(0, MOST_HINTS);
   };
 }
 

@@ -6,7 +6,7 @@ const { syncBuiltinESMExports } = require('node:module');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { wrap } = require('../runner/wrap.js');
-const { folder, leave } = require('./folder.js');
+const { folder, leave, noteSought } = require('./folder.js');
 const { hint, localPaths } = require('./signs.js');
 
 const { setImmediate } = globalThis;
@@ -19,6 +19,8 @@ const HORIZON = 100;
 /** Turns of the event loop, after which work is taken to be endless. */
 const MOST_TURNS = 100;
 const FEW_PROMISES = 8;
+/** Of fake timers, in one step. `support/runNodeTimers.ts` fires as many. */
+const MOST_FIRINGS = 30;
 /** In seconds, for files. */
 const PATIENCE = 0.3;
 
@@ -70,6 +72,14 @@ const world = {
   defers: false,
   /** Whether the event loop has not turned since an earlier run. */
   isBehind: false,
+  /** Whether timers are fake, and so fire only when the test says so. */
+  isFrozen: false,
+  /** Whether the run has read the date or set a timer. */
+  isClockUsed: false,
+  /** How many fake timers have fired because the last call waited for them. Null unless it does. */
+  unwound: /** @type {number | null} */ (null),
+  /** How many requests have changed what the package keeps. */
+  changes: 0,
 };
 
 /** @type {Set<{due: number, every: number | null, held: boolean, fire: () => void}>} */
@@ -112,7 +122,7 @@ function replaceTimers() {
         refresh: () => ((timer.due = world.now + wait), timers.add(timer), timer),
       };
       world.drifts ||= world.now > 0 || timer.every !== null;
-      world.defers = true;
+      world.defers = world.isClockUsed = true;
       if (world.running) timers.add(timer);
       return timer;
     });
@@ -123,6 +133,30 @@ function replaceTimers() {
 /** @type {(milliseconds: number) => void} */
 let moveClock = () => {};
 
+const nextTimer = () => [...timers].sort((a, b) => a.due - b.due).at(0);
+
+/** @param {NonNullable<ReturnType<typeof nextTimer>>} timer */
+function fire(timer) {
+  moveClock(timer.due - world.now);
+  world.now = timer.due;
+  if (timer.every === null) timers.delete(timer);
+  else timer.due += timer.every;
+  try {
+    timer.fire();
+  } catch {
+    world.strayed = true;
+  }
+}
+
+/** @param {number} until */
+function fireTimers(until) {
+  for (let count = 0, next; (next = nextTimer()) && next.due <= until; count++) {
+    if (count > MOST_FIRINGS) return void (world.strayed = true);
+    fire(next);
+  }
+  world.now = until;
+}
+
 /**
  * @param {string} root The package's folder.
  * @param {typeof moveClock} move Keeps the clock in step with the timers.
@@ -131,8 +165,8 @@ function enclose(root, move) {
   moveClock = move;
   // A folder such as `/tmp` may stand in any text.
   localPaths.push(root, ...[path.dirname(root)].filter((above) => above.lastIndexOf('/') > 0));
-  /** @type {Parameters<typeof wrap>[2]} */
-  const checkPath = (original, given) => {
+  /** @type {(original: Function, given: any[], onlyReads: boolean) => unknown} */
+  const checkPath = (original, given, onlyReads) => {
     let [file] = given;
     if (file instanceof Uint8Array) file = String(Buffer.from(file));
     if (file instanceof URL && file.protocol === 'file:') file = fileURLToPath(file);
@@ -140,6 +174,7 @@ function enclose(root, move) {
       top !== null && `${path.resolve(file)}/`.startsWith(`${top}/`);
     world.looked = true;
     if (!world.running || file?.fd > 0) return original(...given);
+    if (typeof file === 'string' && onlyReads && isIn(folder.path)) noteSought(file);
     if (typeof file === 'string' && (isIn(folder.path) || file.includes('/node_modules/')))
       return original(...given);
     if (typeof file === 'string' && isIn(root)) return original(...given);
@@ -158,7 +193,7 @@ function enclose(root, move) {
         world.defers ||= !isSync;
         world.drifts ||= !isSync;
         folder.isChanged ||= !onlyReads && !(name.startsWith('open') && given[1] === 'r');
-        return checkPath(original, given);
+        return checkPath(original, given, onlyReads);
       });
     }
   }
@@ -170,6 +205,8 @@ function enclose(root, move) {
     ],
     [require('node:net').Socket.prototype, ['connect']],
     [require('node:net').Server.prototype, ['listen']],
+    [require('node:dgram').Socket.prototype, ['bind']],
+    [require('node:dns'), ['lookup', 'resolve']],
     [fs, ['watch', 'watchFile']],
     [process, ['chdir', 'kill', 'abort', 'exit']],
   ];
@@ -221,17 +258,11 @@ async function pass(isOver, isHasty) {
     else Atomics.wait(NEVER, 0, 0, NAP);
     world.drifts ||= work.length > 0;
     if (work.length > 0) continue;
-    const [next] = [...timers].sort((a, b) => a.due - b.due);
-    if (!next || next.due > HORIZON) return ![...timers].some(({ held }) => held);
-    moveClock(next.due - world.now);
-    world.now = next.due;
-    if (next.every === null) timers.delete(next);
-    else next.due += next.every;
-    try {
-      next.fire();
-    } catch {
-      world.strayed = true;
-    }
+    const next = nextTimer();
+    if (world.isFrozen) {
+      if (!next || world.unwound === null || world.unwound++ >= MOST_FIRINGS) return true;
+    } else if (!next || next.due > HORIZON) return ![...timers].some(({ held }) => held);
+    fire(next);
   }
   world.spoiled = true;
   return false;
@@ -249,7 +280,9 @@ function begin() {
   world.barred = null;
   world.printed = world.looked = world.strayed = world.rejected = false;
   world.spoiled = world.drifts = world.defers = false;
-  world.now = 0;
+  world.isFrozen = world.isClockUsed = false;
+  world.now = world.changes = 0;
+  world.unwound = null;
 }
 
 /** Whether all objects have got a member since the package loaded. */
@@ -260,7 +293,7 @@ function isPolluted() {
 
 /** @returns {[string, unknown][]} What the run added to built-in prototypes, and has now lost. */
 function end() {
-  world.running = false;
+  world.running = world.isFrozen = false;
   timers.clear();
   leave();
   /** @type {[string, unknown][]} */
@@ -278,4 +311,7 @@ function end() {
   return added;
 }
 
-module.exports = { world, enclose, noteLoaded, catchUp, pass, pending, begin, isPolluted, end };
+module.exports = {
+  ...{ world, enclose, noteLoaded, catchUp, pass, pending, begin, isPolluted, end },
+  ...{ bar, nextTimer, fireTimers },
+};

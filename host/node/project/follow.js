@@ -2,6 +2,7 @@
 'use strict';
 
 const { pathToFileURL } = require('node:url');
+const { runInThisContext } = require('node:vm');
 const { createModules } = require('./vite.js');
 
 /** @type {any} */
@@ -58,6 +59,8 @@ function follow(setup, project, { loader, importModule, whileLoading }) {
   }
 
   let isSetUp = false;
+  /** @type {typeof mocks.all | null} Those of the set-up files, while a test file has more. */
+  let usual = null;
 
   /** @param {string} file */
   async function setUp(file) {
@@ -79,10 +82,17 @@ function follow(setup, project, { loader, importModule, whileLoading }) {
       [isSetUp, mocks.from] = [true, file];
       const script = setup.tests[file];
       if (!script) return mocks.loader.load(file);
+      // A runner gives each file modules of its own, which shows only where some are mocks.
+      if (script.mocks || usual) {
+        const before = usual ?? new Map(mocks.all);
+        [mocks.all, usual] = [new Map(before), script.mocks ? before : null];
+        mocks.forget();
+        runInThisContext(`{ const exports = {};\n${script.mocks}\n}`);
+      }
       return vite ? vite.runScript(file, script.source) : loader.load(file, life);
     },
     forget() {
-      isSetUp = false;
+      [isSetUp, usual] = [false, null];
       mocks.all.clear();
       forget();
     },

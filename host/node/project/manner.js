@@ -26,7 +26,7 @@ const { Mocks } = require('./mocks.js');
 const USES_API = /\b(expect|vi|vitest|jest)\b/;
 
 /**
- * Vite's `import.meta.env`. What a private file would give is read from the process, where a test
+ * Vite's `import.meta.env`. What a private file would give, or nothing does, is read from the process, where a test
  * that depends on it is noticed.
  * @param {Manner} manner
  */
@@ -34,7 +34,8 @@ function metaEnv({ variables, withheld, environment }) {
   return new Proxy(
     { ...variables, SSR: !environment },
     {
-      get: (all, key) => Reflect.get(withheld.includes(String(key)) ? process.env : all, key),
+      get: (all, key) =>
+        Reflect.get(withheld.includes(String(key)) || !(key in all) ? process.env : all, key),
       set: (all, key, value) =>
         Reflect.set(process.env, key, value) && Reflect.set(all, key, value),
       deleteProperty: (all, key) =>

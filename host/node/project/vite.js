@@ -146,8 +146,13 @@ function createModules(setup, { manner, mocks, env }, importModule, provided) {
     const [module, needed, required] = [{ exports: {} }, new Map(), createRequire(file)];
     for (const [, , name] of source.matchAll(/\brequire\((["'])([^"'\\\n]+)\1\)/g)) {
       const id = idOf(name, file);
-      if (id.startsWith('node:') || (isOwn(setup, id) && !compiled(setup, id)?.esm)) continue;
-      needed.set(name, await request(name, file));
+      const isNodes = id.startsWith('node:') || (isOwn(setup, id) && !compiled(setup, id)?.esm);
+      if (isNodes && !mocks.all.has(id)) continue;
+      // It was written with `import`, to which a CommonJS module is its own default export.
+      const other = await request(name, file);
+      const get = (/** @type {any} */ all, /** @type {any} */ key) =>
+        key === '__esModule' || all[key];
+      needed.set(name, other.__esModule ? other : new Proxy(other, { get }));
     }
     const require = (/** @type {string} */ name) => needed.get(name) ?? required(idOf(name, file));
     await bodyOf(file, COMMONJS, source)(module, module.exports, require, file, path.dirname(file));

@@ -24,9 +24,10 @@ const ABSOLUTE = /^\d{4}-\d\d-\d\d$|(Z|GMT|UTC|:\d\d(\.\d+)? ?[+-]\d\d:?\d\d)$/;
 /**
  * @param {Plan} plan
  * @param {(source: string) => void} touch
+ * @param {() => number | null} [fixed] Gives the time while that is the test's to say.
  * @returns {(milliseconds: number) => void} Moves the clock on.
  */
-function watchClock({ date, step, hold }, touch) {
+function watchClock({ date, step, hold }, touch, fixed) {
   const realNow = Date.now;
   const shift = date ? Date.parse(date) - realNow() : 0;
   let ahead = 0;
@@ -38,7 +39,8 @@ function watchClock({ date, step, hold }, touch) {
   }
 
   function now() {
-    const real = realNow();
+    const [given, real] = [fixed?.(), realNow()];
+    if (given) return given;
     if (real - held >= hold) held = real;
     return held + lead() + shift;
   }

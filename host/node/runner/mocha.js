@@ -36,6 +36,7 @@ function mochaModule(loadWhole) {
   Object.assign(running, { suite: describe, test: it, beforeAll: before, afterAll: after });
   return new Proxy(running, {
     get(_, name) {
+      if (name === 'mock') return require('node:test').mock;
       if (name in running) return Reflect.get(running, name);
       return Reflect.get(name in globalThis ? globalThis : loadWhole(), name);
     },

@@ -13,7 +13,9 @@ function caller() {
   /** @type {{stack?: NodeJS.CallSite[]}} */
   const holder = {};
   Error.captureStackTrace(holder, caller);
-  const files = (holder.stack ?? []).map((frame) => frame.getFileName());
+  // What the runner's own helper does, the test that called it does.
+  const frames = (holder.stack ?? []).filter((one) => !one.getFunctionName()?.endsWith('stubEnv'));
+  const files = frames.map((frame) => frame.getFileName());
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   return files.find((file) => file && file !== files[0]) ?? 'node:';
 }
@@ -21,8 +23,9 @@ function caller() {
 /**
  * @param {string[]} tests The test files.
  * @param {() => boolean} isRunning Whether the package has loaded, and loads nothing now.
+ * @param {(name: string) => void} [overhear] Is told of each reading.
  */
-function watchVariables(tests, isRunning) {
+function watchVariables(tests, isRunning, overhear) {
   /** @type {Record<Exclude<Use, 'changed'>, Set<string>>} */
   const used = { loading: new Set(), running: new Set(), saved: new Set() };
   /** @type {Map<string, string | undefined>} What a test has set, with what it was before. */
@@ -43,6 +46,7 @@ function watchVariables(tests, isRunning) {
       name === 'then'
     )
       return;
+    overhear?.(name);
     if (own.has(name) || usual.has(name) || fixed.has(name)) return;
     const file = caller();
     if (!file.startsWith('node:')) (isTest(file) ? used.saved : usual).add(name.toWellFormed());

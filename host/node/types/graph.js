@@ -29,6 +29,8 @@ class Graph {
   named = {};
   /** @type {Map<string, object[]>} By name, the methods of objects that only a call gives. */
   methods = new Map();
+  /** @type {Record<string, unknown[]>} Of those that are only methods: what each is called, and its export. */
+  labels = {};
   /** @type {Map<Type, string>} */
   names = new Map();
   /** @type {Set<Type>} */
@@ -73,7 +75,31 @@ class Graph {
       result.flags & (ts.TypeFlags.String | ts.TypeFlags.Number | ts.TypeFlags.Boolean);
     const isPromised = isPrimitive && (!inComment || ts.getJSDocReturnType(declaration));
     if (depth < 2) this.noteMethods(checker.getAwaitedType(result) ?? result, depth);
-    return { parameters, result: isPromised ? this.node(result, 0) : 'any' };
+    const awaited =
+      result.symbol?.name === 'Promise' && !inComment && checker.getAwaitedType(result);
+    return {
+      parameters,
+      result: isPromised ? this.node(result, 0) : 'any',
+      promised: awaited && depth !== 1 ? this.node(awaited, MOST_DEPTH - 3) : undefined,
+    };
+  }
+
+  /**
+   * @param {Type} type Of what a hook gives.
+   * @param {string} path
+   * @returns {[string, object[]][]} The overloads of each function in it, by the keys that lead there.
+   */
+  actions(type, path = '') {
+    const own = type.getCallSignatures().map((one) => this.form(one, 2));
+    const isBundle = type.flags & this.ts.TypeFlags.Object && !this.isForeign(type);
+    const members = isBundle && !path.includes('.') ? type.getProperties() : [];
+    const inner = members
+      .filter((one) => !this.checker.isTupleType(type) || /^\d/.test(one.name))
+      .slice(0, MOST_FIELDS)
+      .flatMap((one) =>
+        this.actions(this.checker.getTypeOfSymbol(one), path ? `${path}.${one.name}` : one.name),
+      );
+    return own.length > 0 ? [[path, own], ...inner] : inner;
   }
 
   /** @type {(type: Type, depth: number) => void} */
@@ -106,6 +132,7 @@ class Graph {
     } = this;
     const { flags } = type;
     if (depth > MOST_DEPTH) return 'any';
+    if (type.aliasSymbol?.name === 'ReactNode') return 'text';
     if (flags & is.Boolean) return 'bool';
     if (flags & is.BooleanLiteral) return { exactly: checker.typeToString(type) === 'true' };
     if (type.isUnion()) return this.union(type.types, depth);
@@ -174,6 +201,7 @@ class Graph {
     const [call] = type.getCallSignatures();
     if (call) return this.callback(call, depth);
     if (name === 'Function') return 'function';
+    if (/^(HTML\w*)?Element$/.test(name) && this.isForeign(type)) return { named: 'HTMLElement' };
     const isMethod = (/** @type {TsSymbol} */ one) =>
       one.flags & ts.SymbolFlags.Method && !(one.flags & ts.SymbolFlags.Optional);
     if (this.isForeign(type)) {
@@ -212,6 +240,15 @@ class Graph {
     return { callback: [arity, choices.every(isNothing) ? 'undefined' : 'any'] };
   }
 
+  /** @type {(symbol: TsSymbol, depth: number) => Node} A method, or what gives a promise, is the outside's. */
+  member(symbol, depth) {
+    const { Method, Optional } = this.ts.SymbolFlags;
+    const type = this.checker.getTypeOfSymbol(symbol);
+    const result = symbol.flags & Optional ? null : type.getCallSignatures()[0]?.getReturnType();
+    const isMethod = result && (symbol.flags & Method || result.symbol?.name === 'Promise');
+    return isMethod ? { method: this.node(result, depth) } : this.node(type, depth);
+  }
+
   /** @type {(type: Type, properties: TsSymbol[], depth: number) => Node} */
   record(type, properties, depth) {
     if (!this.names.has(type)) {
@@ -225,15 +262,16 @@ class Graph {
       );
       const fields = written
         .filter((one, at) => at < MOST_FIELDS || !isOptional(one))
-        .map((one) => [
-          one.name,
-          this.node(this.checker.getTypeOfSymbol(one), depth + 1),
-          isOptional(one),
-        ]);
+        .map((one) => [one.name, this.member(one, depth + 1), isOptional(one)]);
       // A field that may have any name has an empty one.
       const others = type.getStringIndexType();
       if (others) fields.push(['', this.node(others, depth + 1), true]);
       this.named[name] = { record: fields };
+      const symbol = type.aliasSymbol ?? type.symbol;
+      const isGeneric = type.aliasTypeArguments ?? Object(type).typeArguments?.length;
+      const isFake = fields.length > 0 && fields.every(([, one]) => Object(one).method);
+      if (isFake && symbol && /^[A-Z]\w*$/.test(symbol.name))
+        this.labels[name] = [symbol.name, isGeneric ? null : this.exporter(symbol)];
     }
     return { named: this.names.get(type) };
   }

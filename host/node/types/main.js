@@ -13,6 +13,7 @@ const IMPLICIT_ANY = [7005, 7006, 7019, 7031, 7034];
  * @typedef {object} Job
  * @property {string} typescript Where the compiler is.
  * @property {string} root
+ * @property {boolean} hasPage Whether its tests run in one.
  * @property {string} name The package's.
  * @property {import('./project.js').Module[]} modules
  * @property {import('./signatures.js').Place[]} functions
@@ -30,9 +31,12 @@ function main() {
     const program = project.compile('');
     const graph = new Graph(ts, program, project.exporters(program));
     const functions = job.functions.map((place) =>
-      findSignatures(ts, program, project.files[place.module], place).map((one) => graph.form(one)),
+      findSignatures(ts, program, project.files[place.module], place).map((one) => ({
+        ...graph.form(one),
+        actions: place.isHook ? graph.actions(one.getReturnType()) : [],
+      })),
     );
-    return { functions, named: graph.named, methods: [...graph.methods] };
+    return { functions, named: graph.named, labels: graph.labels, methods: [...graph.methods] };
   }
 
   /**

@@ -21,7 +21,7 @@ const isTyped = (file) => /\.([cm]?ts|tsx)$/.test(file);
  * @param {import('./main.js').Job} job
  * @returns {import('typescript').CompilerOptions}
  */
-function optionsOf(ts, { root, typescript }) {
+function optionsOf(ts, { root, typescript, hasPage }) {
   const host = { ...ts.sys, readDirectory: () => [], onUnRecoverableConfigFileDiagnostic() {} };
   const read = (/** @type {string} */ name) =>
     ts.getParsedCommandLineOfConfigFile(path.join(root, name), {}, host)?.options;
@@ -39,7 +39,7 @@ function optionsOf(ts, { root, typescript }) {
     experimentalDecorators: true,
     jsx: ts.JsxEmit.Preserve,
     target: ts.ScriptTarget.ESNext,
-    lib: ['lib.esnext.d.ts'],
+    lib: ['lib.esnext.d.ts', ...(hasPage ? ['lib.dom.d.ts'] : [])],
     module: ts.ModuleKind.Preserve,
     moduleResolution: ts.ModuleResolutionKind.Bundler,
     typeRoots: [path.join(typescript, '../@types')],

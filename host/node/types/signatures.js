@@ -11,6 +11,7 @@
  * @property {boolean} viaDefault
  * @property {string[]} keys From the module to the function.
  * @property {boolean} isClass
+ * @property {boolean} isHook
  * @property {string | null} file With its source.
  * @property {number} lastLine
  * @property {number} firstLine

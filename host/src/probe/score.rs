@@ -84,7 +84,9 @@ rules! {
     Doubtful: Flawed, 0;
     /// Its texts differ from those that people have written in more than one way.
     StrangeText: Flawed, 0;
-    /// Its result depends on chance, the clock or the machine.
+    /// The code puts a text in lower case that is so already, and would do as well without.
+    IdleCase: Sound, 160;
+    /// Its result depends on chance, the clock or the machine, or its test waits for real time.
     Unsteady: Sound, 112;
     /// A text is like none of the examples, though those have a form.
     OutOfForm: Sound, 76;

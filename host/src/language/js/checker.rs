@@ -68,6 +68,7 @@ impl JavaScript {
                     "viaDefault": via_default,
                     "keys": keys,
                     "isClass": function.facts.get("js/kind").is_some_and(|kind| kind == "class"),
+                    "isHook": function.facts.get("js/role").is_some_and(|role| role == "hook"),
                     "file": span.map(|span| package.root.join(&span.path)),
                     "firstLine": span.map(|span| span.first_line),
                     "lastLine": span.map(|span| span.last_line),
@@ -79,6 +80,7 @@ impl JavaScript {
         let job = json!({
             "typescript": tools.join("node_modules/typescript"),
             "root": package.root,
+            "hasPage": self.has_page(),
             "name": package.name,
             "modules": Vec::from_iter(modules),
             "functions": places,

@@ -151,6 +151,13 @@ pub fn print_leaders(modules: impl Iterator<Item = String>, esm: bool) -> String
     modules.map(line).collect()
 }
 
+impl Import {
+    /// Whether a test has it without an import, while it is validated. Node's `mock` is not such.
+    pub fn is_given(&self) -> bool {
+        is_runner(&self.module) && self.what != What::Named("mock".into())
+    }
+}
+
 /// The modules that define `describe` and `it`.
 pub fn is_runner(module: &str) -> bool {
     matches!(module, "mocha" | "node:test" | "vitest" | "jest" | "@jest/globals")

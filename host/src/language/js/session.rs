@@ -5,12 +5,15 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use oxc::span::GetSpan;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use super::JavaScript;
+use super::print::{FixtureKind, fixture_kind};
+use super::syntax::{self, Edit};
 use crate::language::private::StandIn;
 use crate::language::private::keys::redact;
 use crate::sandbox::{Guest, Report};
@@ -25,6 +28,8 @@ pub struct Script {
     pub path: PathBuf,
     pub source: String,
     pub esm: bool,
+    /// Its calls of `vi.mock` and `jest.mock`, which are to run before it imports anything.
+    pub mocks: String,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +71,32 @@ pub struct Job<'a> {
     pub details: Value,
 }
 
+/// The source without the mocks of modules that need nothing else of it, and those. Lines keep their numbers.
+pub fn hoist_mocks(source: String, typescript: bool) -> (String, String) {
+    if !source.contains(".mock(") {
+        return (source, String::new());
+    }
+    syntax::parse(&source, typescript, |tree| {
+        let mocks = tree.program.body.iter().filter(|one| {
+            let is_inner =
+                |symbol| one.span().contains_inclusive(tree.semantic.scoping().symbol_span(symbol));
+            let mut names =
+                tree.names_in(one.node_id()).filter(|name| !["vi", "jest"].contains(&&*name.name));
+            fixture_kind(tree, one) == Some(FixtureKind::Mock)
+                && names.all(|name| tree.symbol(name).is_none_or(is_inner))
+        });
+        let (edits, texts): (Vec<_>, Vec<_>) = mocks
+            .map(|one| {
+                (
+                    Edit::replace(one, "\n".repeat(tree.text(one).matches('\n').count())),
+                    tree.text(one),
+                )
+            })
+            .unzip();
+        (syntax::apply(&source, edits), texts.join("\n"))
+    })
+}
+
 impl JavaScript {
     /// What a guest can run, from what a user would save at `path`.
     pub(super) async fn script(
@@ -74,16 +105,25 @@ impl JavaScript {
         source: String,
         esm: bool,
     ) -> Result<Result<Script, String>> {
-        let converts = self.takes_commonjs(path);
+        let (converts, typescript) =
+            (self.takes_commonjs(path), super::package::is_typescript(path));
+        let (source, mocks) = hoist_mocks(source, typescript);
         let needs_it = converts && (esm || source.contains("import("));
-        let source = if super::package::is_typescript(path) || needs_it {
+        let source = if typescript || needs_it {
             self.compile_text(path, &source, false).await?.map(|output| output.code)
         } else {
             Ok(source)
         };
         // Under Vite it is CommonJS too, but loads as slowly as a module.
         let esm = esm && !converts || self.is_under_vite();
-        Ok(source.map(|source| Script { path: path.to_owned(), source, esm }))
+        let mocks = match mocks {
+            typed if !typed.is_empty() && typescript => {
+                self.compile_text(path, &typed, false).await?.map(|output| output.code)
+            }
+            plain => Ok(plain),
+        };
+        Ok(source
+            .and_then(|source| Ok(Script { path: path.to_owned(), source, esm, mocks: mocks? })))
     }
 
     /// What a guest's loader is told. `tests` are scripts by path.

@@ -188,6 +188,13 @@ impl JavaScript {
         self.toolchain.manner.as_ref().filter(|manner| manner.compiles).map(|manner| manner.modules)
     }
 
+    /// Whether the package's tests run in a stand-in for a browser.
+    pub(super) fn has_page(&self) -> bool {
+        let environment =
+            self.toolchain.manner.as_ref().and_then(|one| one.rest.get("environment"));
+        environment.is_some_and(Value::is_string)
+    }
+
     pub(super) fn is_under_vite(&self) -> bool {
         self.modules() == Some(Modules::Vite)
     }

@@ -141,7 +141,10 @@ impl JavaScript {
     }
 
     /// For each module, a script that exports it as `loaded`.
-    pub(super) fn importers<'a>(&self, modules: impl Iterator<Item = &'a str>) -> Vec<Script> {
+    pub(in crate::language::js) fn importers<'a>(
+        &self,
+        modules: impl Iterator<Item = &'a str>,
+    ) -> Vec<Script> {
         let esm = self.scripts_are_modules();
         let scripts = modules.enumerate().map(|(number, module)| {
             let from = quote(module);
@@ -154,6 +157,7 @@ impl JavaScript {
                 path: self.package.suite_folder().join(format!("module-{number}.js")),
                 source,
                 esm,
+                mocks: String::new(),
             }
         });
         scripts.collect()
@@ -240,7 +244,9 @@ impl JavaScript {
 impl Found {
     /// An application's modules export many a framework's object, whose functions are not its own.
     fn keep_own(&mut self) {
-        let is_own = |function: &Reached| function.location.is_some() && function.keys.len() <= 3;
+        let is_own = |function: &Reached| {
+            (function.location.is_some() || function.kind == "server") && function.keys.len() <= 3
+        };
         let places = Vec::from_iter(self.functions.iter().scan(0, |next, function| {
             *next += usize::from(is_own(function));
             Some(is_own(function).then(|| *next - 1))

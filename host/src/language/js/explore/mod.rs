@@ -6,6 +6,7 @@ mod homes;
 mod loading;
 mod naming;
 mod private;
+mod roles;
 mod signatures;
 mod usages;
 
@@ -158,6 +159,7 @@ impl JavaScript {
 
         let mut classes: HashMap<(usize, &[Key]), String> = HashMap::new();
         let (mut functions, mut routes) = (Vec::new(), Routes::new());
+        let mut components = HashSet::new();
         for reached in &found.functions {
             let Some(module) = found.modules.get(reached.module) else { continue };
             let path = naming::path(module, reached);
@@ -176,6 +178,20 @@ impl JavaScript {
                         place.column,
                         reached.kind == "class",
                     )?,
+                ))
+            });
+            // A server is an object, so it goes with the file that exports it.
+            let defined = defined.or_else(|| {
+                let file = &self
+                    .package
+                    .entry_named(&module.specifier)
+                    .filter(|_| reached.kind == "server")?
+                    .file;
+                let body = redact(&self.package.read(file).ok()?);
+                let (first_line, last_line) = (1, body.lines().count().max(1) as u32);
+                Some((
+                    self.package.relative(file)?,
+                    Definition { body, first_line, last_line, ..Definition::default() },
                 ))
             });
             let location = defined.as_ref().map(|(path, found)| Span {
@@ -198,7 +214,11 @@ impl JavaScript {
                 || signatures::with_jsdoc(&definition),
                 signatures::Declaration::signature,
             );
-            let parameters = if reached.kind == "accessor" { String::new() } else { parameters };
+            let parameters = if ["accessor", "server"].contains(&&*reached.kind) {
+                String::new()
+            } else {
+                parameters
+            };
             let overloads = declared
                 .filter(|one| !one.others.is_empty() && reached.kind != "accessor")
                 .map(|one| ("js/overloads".to_owned(), one.others.join("; ")));
@@ -210,8 +230,30 @@ impl JavaScript {
             let (import, callee) = access(receiver.map(String::as_str));
             let original = reached.alias_of.and_then(|first| found.functions.get(first));
             let title = naming::title(module, reached);
+            let role = match &*reached.kind {
+                "server" => Some(&*reached.name),
+                _ if components.contains(owner) && !name.starts_with(char::is_uppercase) => {
+                    Some("inner method")
+                }
+                _ => {
+                    let own = if reached.keys.is_empty()
+                        && !reached.name.is_empty()
+                        && reached.name != "default"
+                    {
+                        &reached.name
+                    } else {
+                        name
+                    };
+                    self.role(own, &definition.plain_parameters(), &definition.body)
+                }
+            };
+            components.extend(
+                Some(name).filter(|_| role == Some("component") && reached.kind == "class"),
+            );
             functions.push(Function {
-                obstacle: None,
+                obstacle: matches!(role, Some("hook" | "component"))
+                    .then(|| self.lack_for_react())
+                    .flatten(),
                 is_private: false,
                 evidence: Default::default(),
                 module: module.specifier.clone(),
@@ -226,6 +268,7 @@ impl JavaScript {
                 facts: [("js/kind".to_owned(), reached.kind.clone())]
                     .into_iter()
                     .chain(overloads)
+                    .chain(role.map(|role| ("js/role".to_owned(), role.to_owned())))
                     .collect(),
                 call: format!("{callee}{parameters}"),
                 opening: naming::opening(import, &title, self.package.style),

@@ -14,8 +14,11 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
     let mut edits = Vec::new();
     syntax::parse(body, style.typescript, |tree| {
         let has_expect = imports.iter().any(|import| import.local == "expect");
-        let is_of_runner =
-            |name: &str| INTERFACE.contains(&name) || name == "expect" && !has_expect;
+        let is_of_runner = |name: &str| {
+            INTERFACE.contains(&name)
+                || ["vi", "jest"].contains(&name)
+                || name == "expect" && !has_expect
+        };
         for name in tree.globals().filter(|name| is_of_runner(&name.name)) {
             let theirs = match name.name.trim_end_matches("All") {
                 "it" if style.says_test => "test".to_owned(),

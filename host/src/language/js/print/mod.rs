@@ -1,5 +1,6 @@
 //! Prints tests as one file of the suite, and reads such a file back into its tests.
 
+mod fixtures;
 mod framework;
 mod idiom;
 mod merge;
@@ -16,6 +17,7 @@ use super::package::layout::Place;
 use super::syntax::{self, Edit, quote};
 use super::{JavaScript, imports};
 use crate::language::{Placed, Printed, Printer};
+pub(super) use fixtures::{Fixtures, Kind as FixtureKind, kind_of as fixture_kind};
 pub(super) use merge::merge;
 
 #[async_trait(?Send)]
@@ -62,8 +64,9 @@ impl Printer for JavaScript {
             merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
         let (mut groups, mut titles): (Vec<(&str, Vec<String>)>, Vec<String>) = Default::default();
         let mut taken = BTreeMap::<&str, BTreeSet<String>>::new();
-        let mut places = BTreeMap::new();
+        let (mut places, mut fixtures) = (BTreeMap::new(), Fixtures::default());
         for (test, block) in tests.iter().zip(blocks) {
+            let block = fixtures.take(&block, style.typescript);
             let (title, block) =
                 entitle(&block, taken.entry(&test.group).or_default(), style.typescript);
             titles.push(format!("{} {title}", test.group));
@@ -76,8 +79,8 @@ impl Printer for JavaScript {
         let groups = groups.iter().map(|(title, blocks)| {
             format!("describe({}, () => {{\n{}\n}});\n", quote(title), blocks.join("\n\n"))
         });
-        let body =
-            framework::translate(&groups.collect::<Vec<_>>().join("\n"), style, &mut imports);
+        let body = format!("{}\n{}", fixtures.print(), groups.collect::<Vec<_>>().join("\n"));
+        let body = framework::translate(&body, style, &mut imports);
         let rewrite = |specifier: &str| match specifier.strip_prefix("node:") {
             Some(bare) if style.bare_builtins && bare != "test" => Some(bare.to_owned()),
             _ => self.package.written_specifier(file, specifier),
@@ -97,7 +100,7 @@ impl Printer for JavaScript {
             ..import
         });
         let text = format!(
-            "{leaders}{}\n{}",
+            "{leaders}{}{}",
             imports::print(&imports.collect(), style.esm),
             read::respecify(&body, style.typescript, rewrite)
         );

@@ -5,15 +5,26 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{CallExpression, Expression};
+use oxc::ast::ast::{Argument, CallExpression, Expression, Statement};
+use oxc::semantic::SymbolId;
+use oxc::span::GetSpan;
 
+use super::fixtures::{self, Kind};
 use crate::language::js::explore::Module;
 use crate::language::js::imports::{Import, What};
 use crate::language::js::package::{Assertions, is_source, is_typescript};
 use crate::language::js::repair::{BUILT_IN, with_assert};
-use crate::language::js::syntax::{self, Callback, Edit, call_in, quote};
+use crate::language::js::syntax::{self, Callback, Edit, Tree, call_in, quote};
 use crate::language::js::{JavaScript, imports};
 use crate::language::{Placed, Reader, Reopened};
+
+fn groups<'a>(tree: &Tree<'a>) -> impl Iterator<Item = &'a CallExpression<'a>> {
+    tree.program
+        .body
+        .iter()
+        .filter(|one| fixtures::kind_of(tree, one).is_none())
+        .filter_map(call_in)
+}
 
 impl JavaScript {
     /// The lines of each test in a printed file, and its whole title.
@@ -24,7 +35,7 @@ impl JavaScript {
         let line = |offset: u32| text[..offset as usize].matches('\n').count() + 1;
         let title = |call: &CallExpression| syntax::title_of(call).unwrap_or_default();
         syntax::parse(text, self.package.style.typescript, |tree| {
-            let tests = tree.program.body.iter().filter_map(call_in).flat_map(|group| {
+            let tests = groups(tree).flat_map(|group| {
                 let blocks = Callback::last_of(group).into_iter().flat_map(|all| all.statements());
                 blocks.filter_map(call_in).map(move |test| {
                     (
@@ -75,8 +86,8 @@ impl Reader for JavaScript {
         is_named_well
             && syntax::parse(text, style.typescript, |tree| {
                 let bindings = imports::read(tree).into_iter().flat_map(|one| one.bindings);
-                match bindings.map(|(_, one)| one.module).find(|one| imports::is_runner(one)) {
-                    Some(module) => module == style.framework.module(),
+                match bindings.map(|(_, one)| one).find(Import::is_given) {
+                    Some(import) => import.module == style.framework.module(),
                     None => !style.imports_runner,
                 }
             })
@@ -122,20 +133,17 @@ impl Reader for JavaScript {
                     .filter(|statement| tree.parent(statement.id).as_program().is_some());
                 let bindings: Vec<_> = top
                     .flat_map(|statement| statement.bindings)
-                    .filter(|(_, import)| !imports::is_runner(&import.module))
+                    .filter(|(_, import)| !import.is_given())
                     .collect();
                 let mut tests = Vec::new();
-                for call in tree.program.body.iter().filter_map(call_in) {
+                for call in groups(tree) {
                     let (Some(group), Some(callback)) =
                         (syntax::title_of(call), Callback::last_of(call))
                     else {
                         continue;
                     };
                     for block in callback.statements() {
-                        let symbols: Vec<_> = tree
-                            .names_in(block.node_id())
-                            .filter_map(|name| tree.symbol(name))
-                            .collect();
+                        let (around, symbols) = fixtures_of(tree, block);
                         let used: BTreeSet<_> = bindings
                             .iter()
                             .filter(|(symbol, _)| symbols.contains(symbol))
@@ -146,7 +154,8 @@ impl Reader for JavaScript {
                         let is_test = tree.text(block).starts_with("test(")
                             || tree.text(block).starts_with("test.");
                         let block = tree.text(block).replacen("test", "it", usize::from(is_test));
-                        let source = format!("{}\n{block}\n", imports::print(&used, style.esm));
+                        let source =
+                            format!("{}\n{around}{block}\n", imports::print(&used, style.esm));
                         // After a change of runner, there may be no `expect`.
                         let source = if style.assertions == Assertions::Expect {
                             source
@@ -162,6 +171,30 @@ impl Reader for JavaScript {
     }
 }
 
+/// The statements at the top of its file that a test may need, and the symbols that they and it use.
+fn fixtures_of(tree: &Tree, test: &Statement) -> (String, Vec<SymbolId>) {
+    let uses = |one: &Statement| {
+        Vec::from_iter(tree.names_in(one.node_id()).filter_map(|name| tree.symbol(name)))
+    };
+    let is_import =
+        |one: &Statement| imports::read(tree).iter().any(|import| import.id == one.node_id());
+    let all = tree.program.body.iter().filter_map(|one| Some((fixtures::kind_of(tree, one)?, one)));
+    let mut left = Vec::from_iter(all.filter(|(_, one)| !is_import(one)));
+    let (mut symbols, mut taken) = (uses(test), Vec::new());
+    while let Some(place) = left.iter().position(|(kind, one)| {
+        let mut declared =
+            tree.inside(one.node_id()).filter_map(|node| node.kind().as_binding_identifier());
+        matches!(kind, Kind::Mock | Kind::Undoing)
+            || declared.any(|name| symbols.contains(&name.symbol_id()))
+    }) {
+        let (_, one) = left.remove(place);
+        symbols.extend(uses(one));
+        taken.push(one);
+    }
+    taken.sort_by_key(|one| one.span().start);
+    (taken.iter().map(|one| format!("{}\n\n", tree.text(*one))).collect(), symbols)
+}
+
 /// Changes the modules that a text imports, wherever it does so.
 pub fn respecify(
     source: &str,
@@ -170,7 +203,14 @@ pub fn respecify(
 ) -> String {
     let edits = syntax::parse(source, typescript, |tree| {
         let literals = tree.nodes().filter_map(|node| match node.kind() {
-            AstKind::CallExpression(call) => call.common_js_require(),
+            AstKind::CallExpression(call) => match call.arguments.first() {
+                Some(Argument::StringLiteral(module))
+                    if ["vi.mock", "jest.mock"].contains(&tree.text(&call.callee)) =>
+                {
+                    Some(&**module)
+                }
+                _ => call.common_js_require(),
+            },
             AstKind::ImportDeclaration(declaration) => Some(&declaration.source),
             AstKind::ImportExpression(oxc::ast::ast::ImportExpression {
                 source: Expression::StringLiteral(literal),

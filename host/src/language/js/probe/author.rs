@@ -43,7 +43,11 @@ impl Probe<'_> {
         let mut order =
             Vec::from_iter((0..programs.len()).flat_map(|one| vec![one; times(programs[one].1)]));
         let mut agreed: Vec<Option<Option<Observation>>> = vec![None; programs.len()];
+        let writes = |one: &usize| programs[*one].0.0.iter().any(Step::writes);
         for elsewhere in [false, true] {
+            // There a server keeps what requests have made, for the others to meet.
+            order.sort_by_key(|one| elsewhere && !writes(one));
+            let mut met = HashSet::new();
             let encode =
                 |&one: &usize| self.known.encode(&programs[one].0, Look::Close, String::new);
             let encoded = Vec::from_iter(order.iter().map(encode));
@@ -52,6 +56,16 @@ impl Probe<'_> {
             let runs = worker.run(&mut self.ledger, &encoded, Reload::Never).await?;
             for (&one, ran) in order.iter().zip(runs) {
                 let seen = ran.ok().filter(|ran| ran.fault.is_none()).and_then(|ran| ran.seen);
+                // No suite makes the same thing twice, so a server may well refuse that.
+                let status = |seen: &Observation| seen.sight().status();
+                let before = agreed[one].iter().flatten().find_map(status);
+                if elsewhere
+                    && !met.insert(one)
+                    && writes(&one)
+                    && seen.as_deref().and_then(status) != before
+                {
+                    continue;
+                }
                 agreed[one] = Some(match (agreed[one].take(), seen) {
                     (None, seen) => seen.map(|seen| *seen),
                     (Some(Some(before)), Some(seen))
@@ -137,7 +151,7 @@ impl<'js> Author for Probe<'js> {
         let numbers =
             HashMap::<_, _>::from_iter(callable.map(|(at, one)| (&one.function.path, at)));
         let number = |old: usize| numbers.get(paths.get(old)?).copied();
-        programs.into_iter().filter_map(|program| program.retargeted(number)).collect()
+        programs.into_iter().filter_map(|one| self.known.fit(one.retargeted(number)?)).collect()
     }
 
     fn coverage(&self, goals: impl Iterator<Item = u32>) -> Coverage {
@@ -194,6 +208,11 @@ impl<'js> Author for Probe<'js> {
     }
 
     fn working_call(&self, program: &Program, notes: &Notes) -> String {
+        if let Some(case) = notes.staged.as_ref().and_then(|seen| {
+            self.known.case("works", program, notes, seen, &[], &Default::default())
+        }) {
+            return case;
+        }
         let result = notes.result.as_ref().map(|result| format!(" // gives {result}"));
         format!("{};{}", self.reproduction(program), result.unwrap_or_default())
     }

@@ -2,6 +2,7 @@
 
 use super::code::Names;
 use super::generate::{Generator, one, pick};
+use super::outside::Manner;
 use super::types::Type;
 use super::value::{Then, Value};
 
@@ -69,6 +70,9 @@ pub fn suits(code: &str, most: u8, result: &Type) -> bool {
 impl Generator<'_> {
     /// One that a declared type allows, if a few tries find one.
     pub fn callback(&mut self, ty: &Type, result: &Type, depth: u8) -> Value {
+        if result.as_answer().0 == Manner::Resolves && self.chance(60) {
+            return self.stub(result, depth + 1);
+        }
         let (types, is_free) = (&self.known.types, matches!(result, Type::Any | Type::Undefined));
         let mut tries =
             (0..6).map(|_| if is_free { self.function() } else { self.returning(result, depth) });
@@ -90,6 +94,8 @@ impl Generator<'_> {
                 part,
                 Value::Graft(..)
                     | Value::Spy { .. }
+                    | Value::Stub { .. }
+                    | Value::Code { class: "HTMLElement", .. }
                     | Value::Done
                     | Value::Member { .. }
                     | Value::File { .. }

@@ -1,11 +1,14 @@
 //! Writes a program's values and calls as JavaScript.
 
+use std::collections::BTreeSet;
+
 use oxc::syntax::identifier::is_identifier_name;
 
 use super::knowledge::Knowledge;
+use super::outside::Act;
 use super::program::{Access, Callee, Program, Step};
 use super::value::{FILES, SHARED, Then, Value};
-use crate::language::js::syntax::{member, quote};
+use crate::language::js::syntax::{is_identifier, member, quote};
 
 /// The name of the folder that a program is given, inside the test's own.
 pub const FOLDER: &str = "source";
@@ -31,6 +34,7 @@ pub fn object(fields: impl Iterator<Item = (impl AsRef<str>, String)>) -> String
     let field = |(key, value): (_, String)| match AsRef::as_ref(&key) {
         // Written plainly, it would set the prototype.
         "__proto__" => format!("['__proto__']: {value}"),
+        key if key == value && is_identifier(key) => value,
         key if is_identifier_name(key) => format!("{key}: {value}"),
         key => format!("{}: {value}", quote(key)),
     };
@@ -85,6 +89,17 @@ impl Names<'_> {
                     [&parameters, last].concat().join(", ")
                 )
             }
+            Value::Stub { manner, answers } => {
+                answers.last().map_or("() => {}".into(), |answer| manner.function(answer))
+            }
+            Value::Reply { status, body } => {
+                let maker = if body.kind() == "string" { "new Response" } else { "Response.json" };
+                match (status, self.value(body)) {
+                    (200, body) => format!("{maker}({body})"),
+                    (_, body) => format!("{maker}({body}, {{ status: {status} }})"),
+                }
+            }
+            Value::Moment { ahead, form } => form.code(*ahead),
             Value::Done => self.done.to_owned(),
             Value::File { name, .. } => in_folder(name),
             Value::Folder(_) => in_folder(FOLDER),
@@ -104,22 +119,31 @@ pub fn declared(program: &Program) -> (Option<String>, Program) {
 }
 
 /// What the temporary folder holds at first, where a folder has no content. None if it needs none.
-pub fn files(program: &Program) -> Option<Vec<(String, Option<&str>)>> {
+pub fn files(program: &Program) -> Option<Vec<(String, Option<String>)>> {
     let mut all: Option<Vec<_>> = None;
     program.visit(|value| match value {
         Value::File { name, content } => {
-            let file = content.as_deref().map(|content| (name.to_string(), Some(content)));
+            let file = content.as_deref().map(|content| (name.to_string(), Some(content.into())));
             all.get_or_insert_default().extend(file)
         }
         Value::Folder(0) => all.get_or_insert_default().push((FOLDER.into(), None)),
         Value::Folder(count) => all.get_or_insert_default().extend(
             FILES[..usize::from(*count)]
                 .iter()
-                .map(|(name, text)| (format!("{FOLDER}/{name}"), Some(*text))),
+                .map(|(name, text)| (format!("{FOLDER}/{name}"), Some(text.to_string()))),
         ),
         _ => {}
     });
-    all.as_mut()?.sort();
+    let scenes =
+        program.0.iter().filter_map(|step| match (step.outside()?, step.arguments.first()?) {
+            ((Act::File, name), Value::Text(text)) => {
+                Some((name.to_string(), Some(text.to_string())))
+            }
+            ((Act::File, name), data) => Some((name.to_string(), Some(data.to_json().to_string()))),
+            _ => None,
+        });
+    all.as_mut()?.splice(..0, scenes);
+    all.as_mut()?.sort_by(|one, next| one.0.cmp(&next.0));
     all.as_mut()?.dedup_by(|one, before| one.0 == before.0);
     all
 }
@@ -131,13 +155,15 @@ pub fn furnishing(program: &Program) -> Option<Vec<String>> {
         Some(_) => Some(name.rsplit_once('/')?.0),
         None => Some(name),
     });
+    let folders = BTreeSet::from_iter(folders);
     let deepest = folders
-        .max()
+        .iter()
+        .filter(|name| folders.iter().all(|other| !other.starts_with(&format!("{name}/"))))
         .map(|name| format!("fs.mkdirSync({}, {{ recursive: true }});", in_folder(name)));
     let writes = files.iter().filter_map(|(name, content)| {
-        Some(format!("fs.writeFileSync({}, {});", in_folder(name), quote((*content)?)))
+        Some(format!("fs.writeFileSync({}, {});", in_folder(name), quote(content.as_ref()?)))
     });
-    Some(deepest.into_iter().chain(writes).collect())
+    Some(deepest.chain(writes).collect())
 }
 
 impl Knowledge {
@@ -170,6 +196,20 @@ impl Knowledge {
                 format!("{receiver}{} = {list}", member(key))
             }
             Callee::Invoke => format!("{receiver}({list})"),
+            Callee::Outside { act, key, target } => {
+                let own = target.map_or("", |one| &self.targets[one].code);
+                match act {
+                    Act::Server => own.to_owned(),
+                    Act::Hook => format!("{own}({list})"),
+                    Act::Render if list.is_empty() || list == "{}" => {
+                        format!("createElement({own})")
+                    }
+                    Act::Render => format!("createElement({own}, {list})"),
+                    Act::Invoke => format!("{receiver}{}({list})", super::outside::path(key)),
+                    // No call says the others.
+                    _ => "undefined".into(),
+                }
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::conditions::{Arm, arms};
 use super::observation::Observation;
+use super::outside::Sight;
 use super::program::Program;
 use super::seen::Seen;
 use super::value::{Text, Value};
@@ -28,6 +29,8 @@ pub struct Contrast {
     pub starts_as_usual: bool,
     /// What the function's first test gets, where both get objects that are too large to be written out.
     pub usual: Option<Seen>,
+    /// What the outside shows in the function's first test, unless it is this one.
+    pub usual_sight: Option<Sight>,
     /// The function's first test, unless it is this one.
     pub first: Option<Program>,
 }
@@ -65,6 +68,9 @@ impl Probe<'_> {
             own[1..]
                 .iter()
                 .for_each(|(place, _)| all[*place].first = Some(tests[own[0].0].0.clone()));
+            own[1..]
+                .iter()
+                .for_each(|(place, _)| all[*place].usual_sight.clone_from(&own[0].1.outside));
             let mut large =
                 own.iter().filter(|(_, seen)| !seen.threw && seen.value.short_literal().is_none());
             if let Some((_, first)) = large.next() {

@@ -59,7 +59,8 @@ impl Knowledge {
             let values = sites.flat_map(|(site, value)| self.without_value(program, site, value));
             all.extend(values.take(MOST_CONTROLS));
         }
-        all
+        let fitted = all.into_iter().filter_map(|(part, one)| Some((part, self.fit(one)?)));
+        fitted.filter(|(_, one)| one != program).collect()
     }
 
     fn without_value(&self, program: &Program, site: Site, value: &Value) -> Vec<(Part, Program)> {
@@ -85,7 +86,9 @@ impl Knowledge {
                         .then(|| program.with(&site, less).settle())
                 };
                 let part = if is_option && site.len() == 2 { Part::Option } else { Part::Data };
-                let is_read = |key: &str| part == Part::Option || self.evidence.is_field(key);
+                let is_read = |key: &str| {
+                    part == Part::Option || !step.is_call() || self.evidence.is_field(key)
+                };
                 let each = (0..fields.len())
                     .filter_map(|gone| without(&|at, key| at == gone && is_read(key)));
                 all.extend(each.map(|control| (part, control)));

@@ -11,6 +11,7 @@ use super::evidence::{Evidence, Slot};
 use super::generate::KEYS;
 use super::hints::KINDS;
 use super::knowledge::Knowledge;
+use super::outside::Act;
 use super::parameter::{self, Parameter};
 use super::program::{Callee, Program, Step};
 use super::types::Type;
@@ -42,7 +43,7 @@ impl Evidence {
         } else if self.shown(slot).contains(value) && !self.is_file(slot) {
             return own.min(15 + own / 8);
         }
-        let is_unlike = self.is_unlike(slot, value);
+        let is_unlike = self.is_unlike(slot, value) && !value.is_stub();
         let is_expected = is_unlike && self.may_take(slot, value.kind());
         // The docs show too few items of a map, or of what a function takes whatever its kind, to go by.
         let is_sure = !slot.is_item || slot.is_listed && self.shown(slot).len() > 1;
@@ -150,6 +151,18 @@ impl Evidence {
             }
             Value::Folder(files) => [56, 40, 40, 48, 64][usize::from(*files).min(4)],
             Value::Var(_) | Value::Graft(..) => 8,
+            Value::Stub { answers, .. } => {
+                let mut of_answer = |one: &Value| match one {
+                    Value::Undefined | Value::Null => 12,
+                    _ if one.is_error() => 64,
+                    _ => self.cost(one, Slot::default(), rules),
+                };
+                24 + answers.iter().map(&mut of_answer).sum::<u32>()
+            }
+            Value::Reply { status, body } => {
+                self.cost(body, Slot::default(), rules) + if *status == 200 { 8 } else { 32 }
+            }
+            Value::Moment { ahead, .. } => super::outside::cost_of_time(*ahead),
         }
     }
 }
@@ -201,8 +214,11 @@ impl Knowledge {
             let target = step.target().map(|target| &self.targets[target]);
             let is_miscalled = matches!((&step.callee, target), (Callee::Function { construct, .. }, Some(target))
                 if *construct != (target.kind() == "class"));
-            all.cost += STEP
-                + REPEAT * repeats(&step.arguments)
+            all.cost += if step.is_call() || !program.does(Act::Request) || step.act().is_some() {
+                STEP
+            } else {
+                0
+            } + REPEAT * repeats(&step.arguments)
                 + 32 * u32::from(is_miscalled)
                 + if number + 1 < program.0.len() { self.detour(step) } else { 0 };
             let is_twice = |(at, one): (usize, &Value)| {
@@ -211,7 +227,7 @@ impl Knowledge {
             };
             all.rules.note(Rule::Misfit, step.arguments.iter().enumerate().any(is_twice));
             all.cost += 32 * u32::from(step.is_given_itself());
-            for maker in data_in(step, kinds) {
+            for maker in data_in(step, kinds).filter(|_| step.act() != Some(Act::Request)) {
                 // A reader must work out what an earlier call gave, and its own function is no help.
                 all.cost += MISFIT;
                 all.rules.note(Rule::Misfit, program.0[maker].callee == step.callee);
@@ -242,7 +258,7 @@ impl Knowledge {
             other => has_fresh |= other.is_fresh(),
         });
         all.rules = all.rules.and(self.evidence.lexicon.rules(texts));
-        all.rules.note(Rule::Misfit, is_hidden);
+        all.rules.note(Rule::Misfit, is_hidden && !program.does(Act::Request));
         let is_looked_up = program.0[..program.0.len() - 1].iter().any(Step::registers);
         // One callback may go to several calls of one object, or of one function.
         let is_one = spies.len() < 2 || spies.iter().all(|spy| Some(*spy) == program.shared());
@@ -282,7 +298,8 @@ impl Knowledge {
         let slot = Slot::of(step, place, parameter);
         let is_declared = parameter.is_some_and(|one| one.declared);
         let mut rules = Rules::default();
-        all.cost += given.get(place).map_or(0, |value| self.evidence.cost(value, slot, &mut rules));
+        let mut spelling = || given.get(place).map(|one| self.evidence.cost(one, slot, &mut rules));
+        all.cost += step.cost_of(place).or_else(&mut spelling).unwrap_or(0);
         let is_exact = parameter.is_some_and(|one| one.declared && self.types.is_exact(&one.ty));
         all.rules =
             all.rules.and(if is_exact { rules.without(Rule::UnlikeExamples) } else { rules });
@@ -382,7 +399,7 @@ impl Knowledge {
     /// function, and what the docs use.
     pub fn detour(&self, step: &Step) -> u32 {
         match step.target().map(|target| &self.targets[target]) {
-            _ if step.callee == Callee::Invoke => 0,
+            _ if step.callee == Callee::Invoke || step.act().is_some() => 0,
             _ if step.target().is_some_and(|one| self.evidence.fewest.contains_key(&one)) => 0,
             Some(one) if one.is_free() && (one.kind() == "class" || !one.code.contains('.')) => 8,
             _ => 24,

@@ -12,7 +12,7 @@ use super::knowledge::{Knowledge, RESERVED};
 use super::parameter::Parameter;
 use super::program::{Program, Step};
 use super::types::{Type, Types};
-use super::value::Text;
+use super::value::{Text, Value};
 use crate::language::js::imports::{self, Import, What};
 
 /// One overload.
@@ -20,6 +20,11 @@ use crate::language::js::imports::{self, Import, What};
 pub struct Form {
     parameters: Vec<Stated>,
     pub result: Type,
+    /// What it resolves to, if it gives a promise.
+    pub promised: Option<Type>,
+    /// For a hook, the functions in its result by the keys that lead to them.
+    #[serde(default)]
+    pub actions: Vec<(Text, Vec<Form>)>,
 }
 
 #[derive(Deserialize)]
@@ -36,11 +41,18 @@ pub struct Declared {
     /// By path.
     pub functions: HashMap<String, Vec<Form>>,
     pub named: Types,
+    pub labels: HashMap<String, (String, Option<(String, String)>)>,
     /// By name, those of objects that only a call gives.
     pub methods: Vec<(Text, Vec<Form>)>,
 }
 
 impl Form {
+    fn types_mut(&mut self) -> Vec<&mut Type> {
+        let inner = self.actions.iter_mut().flat_map(|(_, forms)| forms).flat_map(Self::types_mut);
+        let stated = self.parameters.iter_mut().map(|one| &mut one.ty);
+        stated.chain(&mut self.promised).chain(inner).collect()
+    }
+
     pub fn is_stated(&self) -> bool {
         self.result != Type::Any || self.parameters.iter().any(|one| one.ty != Type::Any)
     }
@@ -69,7 +81,7 @@ impl Declared {
     /// Gives the imports that its enums need. One whose name is taken is written as its values.
     pub fn settle(&mut self, taken: impl Fn(&Import) -> bool) -> Vec<Import> {
         let forms = self.functions.values_mut().chain(self.methods.iter_mut().map(|(_, all)| all));
-        let stated = forms.flatten().flat_map(|form| &mut form.parameters).map(|one| &mut one.ty);
+        let stated = forms.flatten().flat_map(Form::types_mut);
         let (mut next, mut imports) =
             (Vec::from_iter(stated.chain(self.named.0.values_mut())), Vec::<Import>::new());
         while let Some(ty) = next.pop() {
@@ -102,7 +114,11 @@ impl Declared {
 impl Knowledge {
     /// On one line, as the body of a function.
     fn for_checker(&self, program: &Program) -> String {
-        let (shared, program) = code::declared(&program.with_fresh(FRESH_WORDS[0]));
+        let (shared, mut program) = code::declared(&program.with_fresh(FRESH_WORDS[0]));
+        // A mock function suits any type.
+        for site in program.stubs().into_iter().rev() {
+            *program.at(&site) = Value::code("Function", "(null as any)");
+        }
         let results = Vec::from_iter((0..program.0.len()).map(|step| format!("${step}")));
         let names = Names { results: &results, done: "(...given: any[]) => {}" };
         // A test may say that a result is there.
@@ -122,7 +138,7 @@ impl Probe<'_> {
     pub(super) async fn refused_by_checker(&self, programs: &[&Program]) -> Result<Vec<bool>> {
         let all = self.known.imports.values().cloned().chain(super::layout::of_node(true));
         let start = imports::print(&all.map(|one| self.js.as_typed(one)).collect(), true)
-            + "declare const calls: unknown[], folder: string;\n";
+            + "declare const calls: unknown[], folder: string, element: any;\n";
         let first = start.lines().count();
         // Types that refuse a function's example are wrong, which matters only to typed tests.
         let mut examples = Vec::from_iter(self.known.examples.iter().filter(|one| {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::callbacks::answers;
 use super::code::{self, Names};
 use super::knowledge::Knowledge;
+use super::outside::{Act, ELEMENT};
 use super::program::{Access, Callee, Program};
 use super::value::{Then, Value};
 
@@ -33,6 +34,8 @@ struct Encoder<'a> {
     text: String,
     /// The function that several steps pass.
     shared: Option<&'a Value>,
+    /// The stubs that are still to come: the number of each, and whether its calls are effects.
+    stubs: std::vec::IntoIter<(usize, bool)>,
 }
 
 impl Encoder<'_> {
@@ -75,6 +78,17 @@ impl Encoder<'_> {
             }),
             Value::Var(step) => _ = write!(self.text, r#"["result",{step}"#),
             Value::Done => _ = self.raw(r#"["done""#),
+            Value::Stub { manner, answers } => {
+                let (number, is_effect) = self.stubs.next().unwrap_or_default();
+                self.json(&("stub", number, manner, is_effect)).text.pop();
+                answers.iter().for_each(|one| self.raw(",").value(one));
+            }
+            Value::Reply { status, body } => {
+                let maker = if body.kind() == "string" { "new Response" } else { "Response.json" };
+                let code = format!("{maker}($[0], {{ status: {status} }})");
+                self.raw(r#"["code","#).json(&code).raw(",").value(body)
+            }
+            _ if value.sort() == ELEMENT.0 => _ = self.raw(r#"["element""#),
             Value::File { name, .. } => _ = self.raw(r#"["path","#).json(name),
             Value::Folder(_) => _ = self.raw(r#"["path","#).json(code::FOLDER),
             Value::Made { maker, from, .. } => {
@@ -107,17 +121,29 @@ impl Knowledge {
     pub fn encode(&self, program: &Program, look: Look, fresh: impl FnOnce() -> String) -> String {
         let named = program.has(Value::is_fresh).then(|| program.with_fresh(&fresh()));
         let program = named.as_ref().unwrap_or(program);
-        let mut encoder = Encoder { text: String::with_capacity(256), shared: program.shared() };
-        encoder.raw("[").json(&look).raw(",").json(&code::files(program));
+        let is_staged = program.is_staged();
+        let stubs = if is_staged { program.stubs() } else { Vec::new() };
+        let stubs =
+            Vec::from_iter(stubs.iter().map(|site| self.is_effect(program, site)).enumerate());
+        let (text, shared) = (String::with_capacity(256), program.shared());
+        let mut encoder = Encoder { text, shared, stubs: stubs.into_iter() };
+        encoder.raw("[").json(&look).raw(",").json(&code::files(program)).raw(",").json(&is_staged);
         for (number, step) in program.0.iter().enumerate() {
-            let call = match step.callee {
-                // What an assignment gives is the language's doing.
-                Callee::Member { access: Access::Set, .. } => {
-                    format!("void ({})", self.call(&step.callee, "$r", &["$[0]".into()]))
+            encoder.raw(",[");
+            match &step.callee {
+                Callee::Outside { act, key, target } => {
+                    let own = target.filter(|_| act.renders() || *act == Act::Server);
+                    encoder.json(&(act, own.map_or(&**key, |one| &self.targets[one].code)))
                 }
-                _ => self.call(&step.callee, "$r", &["...$".into()]),
+                // What an assignment gives is the language's doing.
+                Callee::Member { access: Access::Set, .. } => encoder
+                    .json(&format!("void ({})", self.call(&step.callee, "$r", &["$[0]".into()]))),
+                _ => encoder.json(&self.call(&step.callee, "$r", &["...$".into()])),
             };
-            encoder.raw(",[").json(&call).raw(",").json(&self.is_awaited(program, number));
+            let is_act = step.act().is_some_and(|act| !act.is_scene() && act != Act::Server);
+            let is_awaited =
+                is_act && number + 1 < program.0.len() || self.is_awaited(program, number);
+            encoder.raw(",").json(&is_awaited);
             [&step.receiver]
                 .into_iter()
                 .chain(&step.arguments)

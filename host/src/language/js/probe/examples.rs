@@ -21,7 +21,7 @@ impl Knowledge {
     pub fn programs_in(&self, code: &str, about: usize) -> Vec<Program> {
         let mut page = Page::default();
         page.read(self, code, Some(about));
-        page.programs().collect()
+        page.programs().filter_map(|one| self.fit(one)).collect()
     }
 
     /// Takes in what the functions' own docs and these pages show, and gives their programs.
@@ -44,7 +44,11 @@ impl Knowledge {
         for (blocks, about) in own.chain(pages.iter().map(|blocks| (&blocks[..], None))) {
             let mut page = Page::default();
             blocks.iter().for_each(|block| page.read(self, block, about));
-            programs.extend(page.programs().take(MOST_PROGRAMS.saturating_sub(programs.len())));
+            programs.extend(
+                page.programs()
+                    .filter_map(|one| self.fit(one))
+                    .take(MOST_PROGRAMS.saturating_sub(programs.len())),
+            );
             page.calls.iter().for_each(|(target, given)| self.note_call(*target, given));
         }
         self.examples = programs.iter().cloned().collect();

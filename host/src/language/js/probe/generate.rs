@@ -7,6 +7,7 @@ use fastrand::Rng;
 use super::builtins::MAKERS;
 use super::evidence::Slot;
 use super::knowledge::Knowledge;
+use super::outside::ELEMENT;
 use super::types::{ANY_KEY, Type};
 use super::value::{FILES, Text, Value};
 use crate::probe::text::{ASSORTED, WORDS, map_named};
@@ -41,6 +42,9 @@ const NUMBERS: [f64; 25] = [
     f64::INFINITY,
     f64::NEG_INFINITY,
 ];
+
+/// By depth, how many fields a record may require.
+const MOST_FIELDS: [usize; 5] = [40, 20, 12, 8, 4];
 
 const CONTENTS: [&str; 4] = [r#"{"id":1}"#, "apple", "", "one\ntwo\n"];
 
@@ -109,6 +113,14 @@ impl Generator<'_> {
 
     /// A field that a type lists.
     pub fn listed_field(&mut self, key: &Text, ty: &Type, depth: u8) -> (Text, Value) {
+        if let (Type::Method(result), Some(function)) = (ty, self.function) {
+            let body = self.known.targets[function].function.body.as_deref().unwrap_or("");
+            let is_named = body.contains(&format!(".{key}(")) || self.chance(10);
+            return (
+                key.clone(),
+                if is_named { self.stub(result, depth) } else { Value::SILENT_STUB },
+            );
+        }
         let key = if **key == *ANY_KEY { self.key() } else { key.clone() };
         let suggested = self.suggested(self.known.evidence.inside(Slot::default(), Some(&key)), ty);
         (key, suggested.unwrap_or_else(|| self.value(ty, depth + 1)))
@@ -132,6 +144,7 @@ impl Generator<'_> {
             Type::Path => self.path(),
             Type::Function => self.function(),
             ty @ Type::Callback(_, result) => self.callback(ty, result, depth),
+            Type::Method(result) => self.stub(result, depth),
             Type::List(item) => self.list(item, depth),
             Type::Dictionary(item) => {
                 let keys = BTreeSet::from_iter((0..self.random.u8(1..=3)).map(|_| self.key()));
@@ -149,6 +162,13 @@ impl Generator<'_> {
                 Value::Array(items.iter().map(|item| self.value(item, depth + 1)).collect())
             }
             Type::Record(fields) if fields.is_empty() => self.object(depth),
+            // No test writes out such a one, and to make it could take minutes.
+            Type::Record(fields)
+                if fields.iter().filter(|(.., optional)| !optional).count()
+                    > MOST_FIELDS.get(usize::from(depth)).copied().unwrap_or(2) =>
+            {
+                Value::Object(Vec::new())
+            }
             Type::Record(fields)
                 if self.chance(
                     if fields.iter().any(|(_, ty, optional)| ty.is_function() && !optional) {
@@ -188,6 +208,10 @@ impl Generator<'_> {
             }
             one @ (Type::Undefined | Type::Exactly(_) | Type::Member(..)) => {
                 one.only().unwrap_or(Value::Null)
+            }
+            Type::Named(class) if class == ELEMENT.0 => Value::code(ELEMENT.0, ELEMENT.1),
+            Type::Named(class) if class == "Response" => {
+                Value::Reply { status: 200, body: self.object(depth).into() }
             }
             Type::Named(class) => {
                 self.instance(Some(class), depth).unwrap_or_else(|| self.any(depth))

@@ -17,7 +17,12 @@ pub const KINDS: [&str; 8] =
 
 /// Its kind, what the package had in hand, what it wanted, and whether it meant to call that.
 #[derive(Deserialize)]
-pub struct Hint(String, #[serde(default)] Json, #[serde(default)] Json, #[serde(default)] bool);
+pub struct Hint(
+    pub String,
+    #[serde(default)] pub Json,
+    #[serde(default)] pub Json,
+    #[serde(default)] pub bool,
+);
 
 impl Hint {
     /// A text, and what the code has read it as.
@@ -27,6 +32,15 @@ impl Hint {
             name => Reading::Text(Format::named(name)),
         };
         Some((self.1.as_str()?, reading))
+    }
+
+    /// Where the program has a text that the code puts in lower case, though it is so already.
+    pub fn idle_case(&self, program: &Program) -> Option<Site> {
+        let seen = self.1.as_str().filter(|seen| {
+            self.0 == "case" && seen.starts_with(|one: char| one.is_ascii_lowercase())
+        })?;
+        let is_it = |value: &Value| value.as_text().is_some_and(|text| text.trim() == seen);
+        program.sites().into_iter().find(|(_, value)| is_it(value)).map(|(site, _)| site)
     }
 
     pub fn of_clue(clue: &Clue, random: &mut fastrand::Rng) -> Self {
@@ -92,17 +106,25 @@ impl Generator<'_> {
         Some(program)
     }
 
-    pub fn follow(
-        &mut self,
-        program: &Program,
-        Hint(kind, had, wanted, called): &Hint,
-    ) -> Option<Program> {
+    pub fn follow(&mut self, program: &Program, hint: &Hint) -> Option<Program> {
+        let Hint(kind, had, wanted, called) = hint;
         let (text, seen) = (wanted.as_str().unwrap_or(""), Value::of_json(had));
         let is_of_kind = |value: &Value| {
             *had == value.kind()
                 || value.kind() == "result" && (*had == "object" || *had == "function")
         };
         match kind.as_str() {
+            _ if let Some(changed) = self.follow_outside(program, hint) => Some(changed),
+            "need" | "timer" | "refused" => None,
+            "case" => {
+                let site = hint.idle_case(program)?;
+                let text = program.get(&site).as_text()?;
+                let first = text.trim().get(..1)?;
+                Some(
+                    program
+                        .with(&site, Value::text(&text.replacen(first, &first.to_uppercase(), 1))),
+                )
+            }
             "equal" => self.equal(program, &seen, Value::of_json(wanted)),
             "key" => self.key_wanted(program, is_of_kind, text, *called),
             "field" => {
@@ -275,6 +297,10 @@ impl Generator<'_> {
         key: &str,
         called: bool,
     ) -> Option<Program> {
+        if let Some(stub) = self.missing_method(program, key).filter(|_| called && self.chance(70))
+        {
+            return self.add_field(program, is_holder, (key.into(), stub));
+        }
         let among = |names: &str| is_among(names, key);
         let built_in = match () {
             () if among("length slice concat indexOf includes") => {

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::declared::Declared;
 use super::knowledge::{Knowledge, RESERVED};
 use super::manual::Manual;
+use super::outside::Outside;
 use super::survey::Survey;
 use super::target::Target;
 use super::worker::Pool;
@@ -26,13 +27,31 @@ impl JavaScript {
         functions: impl Iterator<Item = (&'a Function, Role)>,
         lanes: Lanes,
     ) -> Probe<'_> {
-        let (surface, mut imports, mut locals) = (self.surface(), BTreeMap::new(), BTreeSet::new());
+        let functions = Vec::from_iter(functions);
+        let Survey { evidence, examples, mut manual, definitions, uses, routes } =
+            Survey::of(&self.package);
+        let role_of =
+            |function: &'a Function| function.facts.get("js/role").map_or("", String::as_str);
+        let has_app = functions.iter().any(|(function, role)| {
+            function.facts.get("js/kind").is_some_and(|kind| kind == "server")
+                && role_of(function) != "router"
+                && *role == Role::Wanted
+        });
+        let mut outside = Outside::new(self, routes, has_app);
+        let (surface, mut imports) = (self.surface(), BTreeMap::new());
+        let mut locals = BTreeSet::from_iter(outside.imports.keys().cloned());
         let declared = self.checker.get().map(|checker| Declared::deserialize(&checker.declared));
         let mut declared = declared.and_then(Result::ok).unwrap_or_default();
         let enums = declared.settle(|import| {
             surface.routes.values().any(|(one, _)| one.local == import.local && one != import)
         });
-        let targets = functions.filter_map(|(function, role)| {
+        let targets = functions.into_iter().filter_map(|(function, role)| {
+            let role = match role_of(function) {
+                _ if function.obstacle.is_some() => Role::Excluded,
+                "inner method" => Role::Excluded,
+                "router" | "handler" | "inner handler" if has_app => Role::Excluded,
+                _ => role,
+            };
             let (import, code) = surface.routes.get(&function.path)?;
             // Two modules may export the same name.
             let import_as = imports.entry((&import.module, &import.what)).or_insert_with(|| {
@@ -54,7 +73,10 @@ impl JavaScript {
             Some(Target::new(function, role, import_as.clone(), code, forms))
         });
         let mut targets: Vec<_> = targets.collect();
-        let Survey { evidence, examples, mut manual, definitions } = Survey::of(&self.package);
+        outside.find_seams(&uses, &self.package, |import| {
+            RESERVED.contains(&&*import.local)
+                || imports.values().any(|one| one.local == import.local && one != import)
+        });
         manual.is_there = targets.iter().any(|one| !one.function.usages.is_empty());
         if targets.iter().any(|one| one.role == Role::Wanted && !manual.omits(one)) {
             targets.iter_mut().for_each(|one| one.is_undocumented = manual.omits(one));
@@ -71,7 +93,7 @@ impl JavaScript {
                 .filter(|one| is_private(one))
                 .for_each(|one| one.role = Role::Excluded);
         }
-        let known = Knowledge::new(targets, declared, enums, evidence);
+        let known = Knowledge::new(targets, declared, enums, evidence, outside);
         Probe {
             js: self,
             workers: Pool::new(self, &self.probe_job(&known, &manual, false), lanes),
@@ -121,10 +143,22 @@ impl JavaScript {
                 None => (target.code.clone(), target.kind() == "class"),
             });
         let file = self.package.suite_folder().join("probe.js").display().to_string();
-        let mut setup = self.setup(true, json!({ file: { "source": source, "esm": esm } }));
+        let (mut job, modules) = known.outside.job();
+        let mut tests = json!({ &file: { "source": source, "esm": esm } });
+        job["modules"] = json!({});
+        for (module, script) in modules.iter().zip(self.importers(modules.iter().copied())) {
+            job["modules"][module] = json!(script.path);
+            tests[script.path.display().to_string()] = json!(script);
+        }
+        let mut setup = self.setup(true, tests);
         setup["reloads"] = true.into();
         json!({
             "nonce": "",
+            "file": file,
+            "modules": job["modules"],
+            "tools": job["tools"],
+            "seams": job["seams"],
+            "servers": job["servers"],
             "setup": setup,
             "targets": targets.collect::<Vec<_>>(),
             "documented": manual.is_there.then_some(&manual.fields),

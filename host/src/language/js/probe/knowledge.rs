@@ -9,6 +9,7 @@ use fastrand::Rng;
 use super::declared::{Declared, Form};
 use super::evidence::{Evidence, Slot};
 use super::generate::pick;
+use super::outside::Outside;
 use super::parameter::{self, Parameter};
 use super::program::{Callee, Program, Step};
 use super::target::{Shape, Target};
@@ -40,6 +41,11 @@ pub struct Knowledge {
     pub declared_methods: HashMap<Text, Vec<Form>>,
     /// By class, name and signature, the target that each method without one has been given.
     pub adopted: HashMap<(String, Text, Text), Option<usize>>,
+    /// Of the types that are only methods: what each is called, and the module and name of its export.
+    pub labels: HashMap<String, (String, Option<(String, String)>)>,
+    /// By a hook's path and the keys into its result, the overloads of a function there.
+    pub declared_actions: HashMap<(String, Text), Vec<Form>>,
+    pub outside: Outside,
     pub evidence: Evidence,
     pub constants: Vec<Value>,
     pub keys: Vec<Text>,
@@ -88,13 +94,22 @@ impl Knowledge {
         declared: Declared,
         enums: Vec<Import>,
         evidence: Evidence,
+        outside: Outside,
     ) -> Self {
         let imports = targets.iter().map(|one| one.import.clone()).chain(enums);
+        let imports = imports.chain(outside.imports.values().cloned());
+        let actions = declared.functions.into_iter().flat_map(|(path, forms)| {
+            let all = forms.into_iter().flat_map(|form| form.actions);
+            all.map(move |(keys, forms)| ((path.clone(), keys), forms))
+        });
         let mut known = Self {
             imports: imports.map(|one| (one.local.clone(), one)).collect(),
             declared_methods: declared.methods.into_iter().collect(),
+            declared_actions: actions.collect(),
             types: declared.named,
+            labels: declared.labels,
             evidence,
+            outside,
             ..Self::default()
         };
         targets.into_iter().for_each(|target| _ = known.add(target));
@@ -192,6 +207,7 @@ impl Knowledge {
     pub fn is_awaited(&self, program: &Program, step: usize) -> bool {
         let own = &program.0[step];
         step + 1 < program.0.len()
+            && own.act().is_none()
             && own.target().is_some_and(|one| self.promising.contains(&one))
             && !program.has(|value| *value == Value::Done)
             && (program.is_used(step) || own.arguments.iter().all(|one| one.kind() != "function"))
@@ -323,6 +339,12 @@ impl Knowledge {
         match (&program.0[step], program.0[step].target()) {
             (_, Some(target)) => target,
             (Step { receiver: Value::Var(maker), .. }, _) => self.subject(program, *maker),
+            (own, _) if own.is_scene() && step + 1 < program.0.len() => {
+                self.subject(program, step + 1)
+            }
+            (own, _) if own.is_ambient() && step > 0 && !program.0[step - 1].is_scene() => {
+                self.subject(program, step - 1)
+            }
             _ => 0,
         }
     }

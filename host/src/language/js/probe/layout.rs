@@ -9,6 +9,7 @@ use super::code::{Names, declared, furnishing, in_folder};
 use super::contrast::Contrast;
 use super::knowledge::{Knowledge, RESERVED};
 use super::observation::{How, Observation};
+use super::outside::{Act, Fact, Server, Sight, Staging};
 use super::program::{Callee, Program, Step};
 use super::proof::{Proof, Subject, with_proofs};
 use super::seen::Seen;
@@ -37,11 +38,13 @@ pub fn of_node(esm: bool) -> impl Iterator<Item = Import> {
     whole.into_iter().chain([readable])
 }
 
-struct Page<'a> {
-    known: &'a Knowledge,
-    lines: Vec<String>,
-    taken: BTreeSet<String>,
-    proofs: &'a [&'a Proof],
+pub struct Page<'a> {
+    pub known: &'a Knowledge,
+    pub lines: Vec<String>,
+    pub taken: BTreeSet<String>,
+    pub proofs: &'a [&'a Proof],
+    pub staging: Staging,
+    pub usual_sight: Option<&'a Sight>,
     usual: Option<&'a Seen>,
     /// Whether the last function gives something at times, so that `undefined` from it says something.
     may_give: bool,
@@ -49,7 +52,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     /// Declares a variable, under this name if that is free.
-    fn declare(&mut self, wanted: &str, value: &str) -> String {
+    pub fn declare(&mut self, wanted: &str, value: &str) -> String {
         let base = Some(wanted.to_lower_camel_case())
             .filter(|name| is_identifier(name))
             .unwrap_or("value".into());
@@ -109,17 +112,20 @@ impl Knowledge {
         contrast: &Contrast,
     ) -> Option<String> {
         let records = program.has(|value| matches!(value, Value::Spy { .. }));
-        let (shared, program) = &declared(program);
-        let lines = Vec::from_iter(shared.clone());
+        let (original, sight) = (program, &*seen.sight());
         let mut page = Page {
             known: self,
-            lines,
+            lines: Vec::new(),
+            staging: Staging::default(),
+            usual_sight: contrast.usual_sight.as_ref(),
             taken: BTreeSet::new(),
             proofs,
             usual: contrast.usual.as_ref(),
             may_give: program.last().is_call()
                 && program.last().target().is_some_and(|one| self.giving.contains(&one)),
         };
+        let (shared, program) = &declared(&page.stage(original, sight));
+        page.lines.extend(shared.clone());
         let last = program.last();
         let done =
             if seen.how == How::Called { "(...given) => resolve(given)" } else { "() => {}" };
@@ -143,13 +149,20 @@ impl Knowledge {
                 .collect()
         };
         for (number, step) in program.0[..program.0.len() - 1].iter().enumerate() {
-            let call = self.expression(program, number, &Names { results: &results, done });
+            let names = Names { results: &results, done };
+            if step.act().is_some() {
+                let result = page.act(program, number, &names, notes, sight);
+                results.push(result);
+                continue;
+            }
+            let call = self.expression(program, number, &names);
             let is_watched = watched.iter().any(|&place| *given[place] == Value::Var(number));
             results.push(match users(number)[..] {
                 [] => {
                     page.lines.push(format!("{call};"));
                     String::new()
                 }
+                [_] if !step.is_call() && program.does(Act::Request) => call,
                 [user]
                     if !is_watched
                         && step.is_call()
@@ -174,7 +187,10 @@ impl Knowledge {
                 .filter(|name| name.len() > 2 && is_identifier(name));
             texts[place] = page.declare(name.unwrap_or(given[place].kind()), &texts[place]);
         }
-        let call = self.call(&last.callee, &texts[0], &texts[1..]);
+        let call = match self.call(&last.callee, &texts[0], &texts[1..]) {
+            call if sight.get(&Fact::Elapsed).is_some() => format!("runTimers({call})"),
+            call => call,
+        };
 
         let mut after = Vec::from_iter(seen.waits.map(|time| match time {
             0 => "await new Promise((resolve) => setImmediate(resolve));".to_owned(),
@@ -224,14 +240,18 @@ impl Knowledge {
                 }
                 None => call,
             };
-        page.conclude(
-            &call,
-            seen,
-            seen.same.filter(|place| watched.contains(place)).map(|place| texts[place].as_str()),
-            !after.is_empty(),
-        )?;
-        let mut body = [page.lines, after].concat();
-        if !body.iter().any(|line| line.contains("assert.")) {
+        if last.act().is_some() {
+            let thrown = if seen.threw { Some(seen.value.matcher()?) } else { None };
+            after.extend(page.finish(program, &names, notes, sight, thrown));
+            after.extend(page.claim_calls(sight, after.is_empty() && !seen.threw));
+        } else {
+            after.extend(page.claim_facts(program, sight, ""));
+            after.extend(page.claim_calls(sight, seen.threw || !seen.value.tells()));
+            let same = seen.same.filter(|place| watched.contains(place));
+            page.conclude(&call, seen, same.map(|place| texts[place].as_str()), !after.is_empty())?;
+        }
+        let mut body = [std::mem::take(&mut page.lines), after].concat();
+        if !body.iter().any(|line| line.contains("assert.") || line.starts_with("expect(")) {
             return None;
         }
         if records {
@@ -258,9 +278,11 @@ impl Knowledge {
         }
         let is_prompt = matches!(seen.how, How::Returned | How::Spread)
             && seen.waits.is_none()
+            && sight.settling.is_empty()
+            && !program.does(Act::Request)
             && !self.awaits(program);
         let start = if is_prompt { "()" } else { "async ()" };
-        Some(format!("it({}, {start} => {{\n{body}\n}});\n", quote(title)))
+        Some(page.surround(format!("it({}, {start} => {{\n{body}\n}});\n", quote(title))))
     }
 
     /// What to call a step's result.
@@ -274,6 +296,14 @@ impl Knowledge {
             _ if shape.is_some_and(|shape| shape.members.iter().any(|one| &*one.key == "then")) => {
                 "promise".into()
             }
+            _ if let Some(server) = shape.and_then(|shape| shape.server) => {
+                if matches!(server, Server::Handler | Server::Middleware) {
+                    "handler"
+                } else {
+                    "app"
+                }
+                .into()
+            }
             _ if let Some(class) = class.filter(free) => class.to_owned(),
             Callee::Member { key, .. } => key.to_string(),
             Callee::Function { target, construct: false }
@@ -286,7 +316,7 @@ impl Knowledge {
     }
 
     pub fn with_imports(&self, case: &str, esm: bool) -> String {
-        let used = syntax::parse(case, false, |tree| {
+        let used = syntax::parse(case, true, |tree| {
             BTreeSet::from_iter(tree.globals().map(|name| name.name.to_string()))
         });
         let all =

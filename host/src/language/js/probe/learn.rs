@@ -32,6 +32,12 @@ impl Probe<'_> {
 
     pub(super) fn learn_values(&mut self, program: &Program, trace: &Trace, notes: &Notes) {
         let (last, known) = (program.last(), &mut self.known);
+        known.outside.note_needs(trace.function, &notes.hints);
+        if let Some(seen) =
+            notes.staged.as_ref().filter(|_| trace.succeeded && trace.grade() == Grade::Sound)
+        {
+            known.outside.note_creation(program, &seen.sight());
+        }
         known.deferring.extend(last.target().filter(|_| notes.defers));
         let is_helper = known.targets[trace.function].role == Role::Helper;
         // To show nothing is no fault in a way to make or to fill an object.
@@ -66,7 +72,7 @@ impl Probe<'_> {
                 known.note_arguments(target, &last.arguments);
             }
             if let Some(Some(shape)) = notes.shapes.last()
-                && shape.signature.is_some()
+                && (shape.signature.is_some() || shape.server.is_some())
             {
                 known.curried.insert(target, shape.clone());
             }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Probe;
+use super::outside::Act;
 use super::program::Program;
 use super::survey::Definition;
 use super::target::{Member, Shape, Target};
@@ -21,6 +22,10 @@ impl Probe<'_> {
     ) -> Vec<Option<Rc<Shape>>> {
         let each = shapes.into_iter().zip(0..program.0.len()).map(|(shape, step)| {
             let (mut shape, maker) = (shape?, self.known.subject(program, step));
+            if shape.server.is_some() || shape.members.iter().any(|one| one.act.is_some()) {
+                self.adopt_acts(&mut shape, maker);
+                return Some(Rc::new(shape));
+            }
             let is_declared = |one: &Member| self.known.declared_methods.contains_key(&one.key);
             let is_new = |one: &Member| one.target.is_none() && one.signature.is_some();
             // Where the types name some of its methods, the others are private.
@@ -40,6 +45,48 @@ impl Probe<'_> {
             Some(Rc::new(shape))
         });
         each.collect()
+    }
+
+    /// Each route of a server gets tests of its own, and so does each function that a hook gives.
+    fn adopt_acts(&mut self, shape: &mut Shape, maker: usize) {
+        let known = &mut self.known;
+        let (routes, maker) =
+            (known.outside.complete(shape), known.targets[maker].maker.unwrap_or(maker));
+        for (place, member) in shape.members.iter_mut().enumerate() {
+            let (made_by, key) = (&known.targets[maker], &member.key);
+            let identity = (made_by.function.path.clone(), key.clone(), "".into());
+            let is_wanted = place < routes || member.act == Some(Act::Invoke);
+            if is_wanted
+                && !known.adopted.contains_key(&identity)
+                && known.adopted.len() < MOST_ADOPTED
+            {
+                let name = key.rsplit('.').next().filter(|name| name.parse::<u8>().is_err());
+                let function = Function {
+                    path: format!("{} {key}", made_by.function.path),
+                    signature: format!(
+                        "{}{}",
+                        name.unwrap_or(""),
+                        member.signature.as_deref().unwrap_or("()")
+                    ),
+                    facts: [("js/kind".into(), "method".into())].into(),
+                    title: if place < routes {
+                        key.to_string()
+                    } else {
+                        made_by.function.title.clone()
+                    },
+                    ..Function::default()
+                };
+                let forms = known.declared_actions.get(&(identity.0.clone(), key.clone()));
+                let (import, forms) =
+                    (made_by.import.clone(), forms.map_or(&[][..], Vec::as_slice));
+                let target = Target::new(&function, made_by.role, import, String::new(), forms);
+                let target =
+                    Target { maker: Some(maker), constants: made_by.constants.clone(), ..target };
+                let number = known.add(target);
+                known.adopted.insert(identity.clone(), Some(number));
+            }
+            member.target = known.adopted.get(&identity).copied().flatten();
+        }
     }
 
     fn adopt_method(&mut self, class: &str, method: &Member, maker: usize) -> Option<usize> {

@@ -27,6 +27,7 @@ mod methods;
 mod mutants;
 mod mutate;
 mod observation;
+mod outside;
 mod parameter;
 mod program;
 mod promises;
@@ -69,6 +70,7 @@ use encode::Look;
 use generate::{Generator, pick};
 use knowledge::Knowledge;
 use observation::How;
+use outside::Act;
 use program::{Program, Step};
 use reply::{Reply, Sign};
 use seen::Seen;
@@ -95,6 +97,8 @@ pub struct Notes {
     defers: bool,
     /// What it gave, if a short literal says that.
     result: Option<String>,
+    /// All that it did, if it meets the outside.
+    staged: Option<Box<observation::Observation>>,
 }
 
 pub struct Probe<'a> {
@@ -219,13 +223,25 @@ impl Probe<'_> {
             self.has_learned |= self.known.promising.insert(target);
         }
         let mut trace = self.known.judge(program, &reply, &shapes);
+        let is_set = |name: &str| {
+            program.0.iter().any(|step| {
+                step.outside().is_some_and(|(act, key)| act == Act::Variable && **key == *name)
+            })
+        };
+        for name in reply.variables.iter().filter(|name| !is_set(name) && *name != "*") {
+            let obstacle = self.js.hidden().of_reading([name]);
+            let hints = reply.close.iter_mut().filter(|_| obstacle.is_some());
+            hints.for_each(|close| close.hints.push(hints::Hint::of_variable(name)));
+        }
         if !reply.variables.is_empty() {
-            trace.obstacle = self.js.hidden().of_reading(&reply.variables);
+            trace.obstacle =
+                self.js.hidden().of_reading(reply.variables.iter().filter(|name| !is_set(name)));
             trace.finding.take_if(|_| trace.obstacle.is_some());
         }
         trace.rules =
             trace.rules.and(idle).and(Rules::of([(Rule::Outside, trace.obstacle.is_some())]));
-        let varies = reply.shows(Sign::Varies);
+        // A server's answers may depend on what other tests have asked of it.
+        let varies = reply.shows(Sign::Varies) || program.does(Act::Request);
         let Some((seen, close)) = reply.seen.zip(reply.close) else {
             return (trace, Notes::default());
         };
@@ -243,6 +259,7 @@ impl Probe<'_> {
             defers: seen.how != How::Returned || seen.waits.is_some(),
             gave_itself: seen.same == Some(0),
             result: seen.value.short_literal().filter(|_| has_returned && !varies),
+            staged: Some(seen).filter(|seen| seen.outside.is_some()),
         };
         (trace, notes)
     }
@@ -266,7 +283,7 @@ impl Executor for Probe<'_> {
 
     fn generate(&self, function: usize, random: &mut Rng) -> Option<Program> {
         let mut generator = Generator { known: &self.known, function: Some(function), random };
-        generator.generate(function).and_then(mutate::bounded)
+        self.known.fit(generator.generate(function).and_then(mutate::bounded)?)
     }
 
     fn mutate(
@@ -285,10 +302,11 @@ impl Executor for Probe<'_> {
                 None => generator.mutate(parent, &notes.shapes, donor)?,
             };
             // Some branches need two changes at once.
+            let child = self.known.fit(child)?;
             let again =
                 generator.chance(30).then(|| generator.mutate(&child, &[], donor)).flatten();
             let child = again.unwrap_or(child);
-            Some(generator.mirror(parent, &child).unwrap_or(child))
+            self.known.fit(generator.mirror(parent, &child).unwrap_or(child))
         });
         tries.next().unwrap_or_else(|| parent.clone())
     }
@@ -296,15 +314,19 @@ impl Executor for Probe<'_> {
     fn shrink(&self, program: &Program, notes: &Notes, values_too: bool) -> Vec<Program> {
         let known = &self.known;
         let asked = notes.is_opaque.then(|| known.with_question(program, &notes.shapes));
-        [
+        let function = Some(known.subject(program, program.0.len() - 1));
+        let random = &mut Rng::with_seed(u64::from(values_too));
+        let sequels = Generator { known, function, random }.sequels(program, notes);
+        let all = [
+            sequels.into_iter().filter_map(mutate::bounded).collect(),
             known.simpler(program, values_too),
             known.mended(program, &notes.kinds),
             known.inlined(program, &notes.literals),
             asked.unwrap_or_default(),
             if notes.is_opaque { known.with_setup(program) } else { Vec::new() },
             known.remade(program, &notes.shapes, if values_too { 8 } else { 2 }),
-        ]
-        .concat()
+        ];
+        all.into_iter().flatten().filter_map(|one| known.fit(one)).collect()
     }
 
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {

@@ -184,6 +184,7 @@ impl Hunter for Probe<'_> {
         let described = self.js.described(mutant)?;
         let hint = Hint::of_clue(pick(&described.clues, random)?, random);
         let function = Some(self.known.subject(parent, parent.0.len() - 1));
-        mutate::bounded(Generator { known: &self.known, function, random }.follow(parent, &hint)?)
+        let child = Generator { known: &self.known, function, random }.follow(parent, &hint)?;
+        self.known.fit(mutate::bounded(child)?)
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::evidence::Slot;
-use super::generate::{Generator, pick};
+use super::generate::{Generator, one, pick};
 use super::parameter::{self, Parameter};
 use super::program::{Access, Callee, Program, Site, Step};
 use super::target::{Member, Shape};
@@ -28,7 +28,7 @@ impl Generator<'_> {
         if let Some(shape) = self.known.curried.get(&target).filter(|_| self.chance(60)) {
             program.0.push(self.use_result(program.0.len() - 1, shape)?);
         }
-        Some(program)
+        Some(self.staged(program))
     }
 
     pub fn call_of(&mut self, target: usize) -> Option<Program> {
@@ -65,7 +65,7 @@ impl Generator<'_> {
         self.named(name, Slot::parameter(callee.target(), place, parameter), ty, 0)
     }
 
-    fn arguments(&mut self, callee: &Callee, signature: &str) -> Vec<Value> {
+    pub fn arguments(&mut self, callee: &Callee, signature: &str) -> Vec<Value> {
         let parameters = self.form(callee, signature);
         let open = callee.target().is_some_and(|target| self.known.targets[target].variadic)
             || parameters.iter().any(|one| one.rest);
@@ -84,6 +84,8 @@ impl Generator<'_> {
     fn use_member(&mut self, receiver: Value, member: &Member) -> Option<Step> {
         if member.target.is_some_and(|target| self.known.targets[target].role == Role::Excluded) {
             return None;
+        } else if let Some(act) = member.act {
+            return Some(self.act(act, receiver, member));
         }
         let callee =
             |access| Callee::Member { key: member.key.clone(), access, target: member.target };
@@ -131,6 +133,9 @@ impl Generator<'_> {
         donor: &Program,
     ) -> Option<Program> {
         let (mut program, last) = (parent.clone(), parent.0.len() - 1);
+        if parent.is_staged() && self.chance(45) {
+            return bounded(self.vary_outside(parent, shapes)?);
+        }
         let step = if self.random.bool() { last } else { self.random.usize(..=last) };
         self.function = Some(self.known.subject(parent, step));
         let shape = |step: usize| shapes.get(step)?.as_deref();
@@ -237,7 +242,9 @@ impl Generator<'_> {
     ) -> Value {
         let (old, depth) = (program.get(site).clone(), site.len() as u8 - 2);
         let (slot, ty) = (self.known.slot_at(program, site), self.known.type_at(program, site));
-        if self.chance(15)
+        if old.is_stub() && ty.is_none() && self.chance(80) {
+            return self.tweak(old, depth);
+        } else if self.chance(15)
             && let Some(value) = self.suggested(slot, ty.as_ref().unwrap_or(&Type::Any))
         {
             return value;
@@ -373,6 +380,12 @@ impl Generator<'_> {
                 }
                 Value::Object(fields)
             }
+            Value::Stub { manner, answers } => self.tweak_stub(manner, answers, depth),
+            Value::Reply { status, body } => self.tweak_reply(status, body, depth),
+            Value::Moment { ahead, form } => Value::Moment {
+                ahead: one(&[-ahead, ahead * 2, ahead / 2, ahead + 1, ahead - 1], self.random),
+                form,
+            },
             Value::File { name, .. } if self.chance(30) => {
                 Value::File { name, content: Some(self.text()) }
             }

@@ -1,7 +1,10 @@
 //! All that one run was seen to do.
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 
+use super::outside::Sight;
 use super::seen::{Fields, Seen};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -40,9 +43,16 @@ pub struct Observation {
     pub printed: Option<(String, Seen)>,
     /// Whether what is awaited is not a native promise.
     pub foreign: bool,
+    /// For a program that meets the outside.
+    pub outside: Option<Sight>,
 }
 
 impl Observation {
+    /// Empty for a program that does not meet the outside.
+    pub fn sight(&self) -> Cow<'_, Sight> {
+        self.outside.as_ref().map_or_else(Cow::default, Cow::Borrowed)
+    }
+
     /// Whether a test of it could assert more than a type.
     pub fn tells(&self) -> bool {
         let has_items =
@@ -55,6 +65,7 @@ impl Observation {
             || !self.files.is_empty()
             || !self.patches.is_empty()
             || self.printed.is_some()
+            || self.outside.as_ref().is_some_and(Sight::tells)
             || self.changes.iter().any(|(_, _, after)| after.tells())
     }
 
@@ -105,6 +116,7 @@ impl Observation {
                 &other.printed,
             )
             && self.patches == other.patches
+            && self.sight().is_like(&other.sight())
             && ends(self) == ends(other)
     }
 
@@ -116,6 +128,7 @@ impl Observation {
             && self.value.short_literal().is_none()
             && self.value.all_claims("", None) == other.value.all_claims("", None)
             && (&self.calls, &self.files) == (&other.calls, &other.files)
+            && self.sight().is_like(&other.sight())
     }
 
     /// Whether the callback that is waited for was told of an error.
@@ -135,6 +148,10 @@ impl Observation {
             let (.., theirs) = other.changes.iter().find(|(same, ..)| same == place)?;
             Some((*place, before.clone(), after.and(theirs)))
         });
+        let outside = match &self.outside {
+            Some(ours) => Some(ours.and(&other.sight())?),
+            None => None,
+        };
         ((self.how, self.threw, self.same, &self.files)
             == (other.how, other.threw, other.same, &other.files))
             .then(|| Self {
@@ -149,6 +166,7 @@ impl Observation {
                     (ours, theirs) => ours.and(theirs),
                 },
                 calls: self.calls.and(&other.calls),
+                outside,
                 changes: changes.collect(),
                 waits: self.waits.max(other.waits),
                 printed: self.printed.clone().filter(|_| self.printed == other.printed),

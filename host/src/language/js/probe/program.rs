@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::outside::Act;
 use super::value::{FILES, FRESH_KEY, SHARED, Text, Then, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,6 +28,11 @@ pub enum Callee {
     },
     /// The receiver is itself a function.
     Invoke,
+    Outside {
+        act: Act,
+        key: Text,
+        target: Option<usize>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,7 +54,7 @@ impl Callee {
     pub fn target(&self) -> Option<usize> {
         match *self {
             Self::Function { target, .. } => Some(target),
-            Self::Member { target, .. } => target,
+            Self::Member { target, .. } | Self::Outside { target, .. } => target,
             Self::Invoke => None,
         }
     }
@@ -66,6 +72,7 @@ impl Step {
     /// Whether arguments may be added and taken away.
     pub fn is_call(&self) -> bool {
         !matches!(self.callee, Callee::Member { access: Access::Get | Access::Set, .. })
+            && self.act().is_none_or(|act| act.renders() || act == Act::Invoke)
     }
 
     /// Whether it hands the package something under a fresh word.
@@ -194,7 +201,10 @@ impl Program {
             };
             let later = self.0[number + 1..].iter().filter(is_alike);
             later.flat_map(|other| &other.arguments).find(|one| {
-                one.kind() == "function" && **one != Value::Done && step.arguments.contains(one)
+                one.kind() == "function"
+                    && **one != Value::Done
+                    && !one.is_stub()
+                    && step.arguments.contains(one)
             })
         })
     }
@@ -222,8 +232,9 @@ impl Program {
                 _ => true,
             };
             step.values().iter().all(is_sound).then_some(())?;
-            if let Callee::Function { target, .. } | Callee::Member { target: Some(target), .. } =
-                &mut step.callee
+            if let Callee::Function { target, .. }
+            | Callee::Member { target: Some(target), .. }
+            | Callee::Outside { target: Some(target), .. } = &mut step.callee
             {
                 *target = number(*target)?;
             }
@@ -299,12 +310,14 @@ impl Program {
             steps.push(step);
         }
         // A step bears on those that it uses too, since it may change their results.
-        let last = &steps[steps.len() - 1];
+        let last = steps.iter().rfind(|step| !step.is_ambient()).unwrap_or(&steps[0]);
         let looks_up = steps.iter().any(|step| {
             (step == last || !step.registers()) && step.values().into_iter().any(Value::is_fresh)
         });
-        let mut linked: Vec<_> =
-            steps.iter().map(|step| step == last || looks_up && step.registers()).collect();
+        let mut linked: Vec<_> = steps
+            .iter()
+            .map(|step| step == last || step.is_ambient() || looks_up && step.registers())
+            .collect();
         for _ in 0..3 {
             for (number, step) in steps.iter().enumerate().rev() {
                 if linked[number] || step.uses().any(|used| linked[used]) {

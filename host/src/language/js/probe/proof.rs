@@ -2,11 +2,12 @@
 
 use super::claims::tolerance;
 use super::observation::{How, Observation};
+use super::outside::Fact;
 use super::seen::Seen;
 use crate::language::js::syntax::member;
 
 /// Stands for an expression in a claim. No literal holds it, since `quote` escapes it.
-const HOLE: &str = "\0";
+pub const HOLE: &str = "\0";
 
 /// How many assertions a test may have about one subject for the sake of mutants alone.
 const MOST_PROOFS: usize = 3;
@@ -30,6 +31,10 @@ pub enum Proof {
     /// What the program's test asserts anyway will do.
     Any,
     Claim(Subject, String),
+    /// The calls of the stub with this number.
+    Asked(usize),
+    /// With a claim that tells, should the whole be too large to assert.
+    Fact(Fact, String),
 }
 
 /// `claims`, and after them those that the proofs add about this subject.
@@ -63,7 +68,7 @@ impl Seen {
     }
 
     /// One of this value's claims that is false of the rival.
-    fn against(&self, rival: &Self, of: &str) -> Option<String> {
+    pub fn against(&self, rival: &Self, of: &str) -> Option<String> {
         let first = || self.claims(of, None).into_iter().next();
         let of_fields = |ours: &[(String, Self)], theirs: &[(String, Self)]| {
             ours.iter().filter(|(_, one)| one.tells()).find_map(|(key, one)| {
@@ -162,6 +167,7 @@ impl Observation {
         }
         of_result
             .or_else(of_print)
+            .or_else(|| self.outside.as_ref()?.against(&rival.sight()))
             .or_else(|| claim(Subject::Calls, &self.calls, &rival.calls))
             .or_else(|| (0..after.len()).filter(|_| watches).find_map(of_place))
     }

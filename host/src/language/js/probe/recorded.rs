@@ -94,7 +94,7 @@ impl Probe<'_> {
             let uses = earlier[1..].iter().filter_map(step).filter(|one| !one.constructs());
             steps.splice(..0, [maker].into_iter().chain(uses));
         }
-        bounded_example(Program(steps))
+        self.known.fit(bounded_example(Program(steps))?)
     }
 
     /// Takes each list of calls as evidence, and gives the programs that make them again.

@@ -75,7 +75,8 @@ impl Knowledge {
                 if reply.kinds.get(maker).is_some_and(|kind| PRIMITIVES.contains(&&**kind)))
         });
         let is_allowed = reading.is_typed && !program.has(is_wild) && !is_astray;
-        let finding = self.suspicion(program, reply, is_allowed);
+        // What a stub or a framework has a part in may be that one's doing.
+        let finding = self.suspicion(program, reply, is_allowed).filter(|_| !program.is_staged());
         let error = reply.seen.as_ref().filter(|_| threw).map(|seen| &seen.value);
         // An error that the program brought along is no guard's.
         let is_guard = threw
@@ -118,6 +119,14 @@ impl Knowledge {
                 Rule::Doubtful,
                 reply.shows(Sign::Doubtful) && !threw && !self.doubtful.contains(&function),
             ),
+            (
+                Rule::IdleCase,
+                reply
+                    .close
+                    .iter()
+                    .flat_map(|one| &one.hints)
+                    .any(|one| one.idle_case(program).is_some()),
+            ),
             (Rule::Unsteady, reply.shows(Sign::Wavers)),
             (Rule::Fails, threw),
             (Rule::SideEffect, reply.shows(Sign::Printed)),
@@ -137,7 +146,9 @@ impl Knowledge {
             preparations: last,
             function,
             effect: self.effect(program).and_then(|step| program.0[step].target()),
-            succeeded: !threw && reply.fault.is_none(),
+            succeeded: !threw
+                && reply.fault.is_none()
+                && reply.seen.as_ref().is_none_or(|seen| seen.sight().status() < Some(400)),
             finding,
             obstacle: None,
         }
@@ -207,8 +218,10 @@ impl Knowledge {
                     || seen.changes.iter().any(|(at, _, now)| *at > 0 && is_too_large(now)),
             ),
             (Rule::Fails, seen.is_error()),
+            (Rule::Unsteady, seen.waits > Some(0)),
             (Rule::DullResult, is_silent || is_dull(seen, last)),
         ])
+        .and(seen.outside.as_ref().map(|sight| self.of_outside(program, sight)).unwrap_or_default())
     }
 
     /// `is_allowed` says whether the declared types allow every argument.

@@ -27,6 +27,7 @@ fn smaller(value: &Value) -> Vec<Value> {
     }
     let mut all = Vec::from_iter(value.parts().into_iter().cloned());
     match value {
+        Value::Stub { .. } | Value::Reply { .. } => all.clear(),
         Value::Array(items) => all.extend(less(items).map(Value::Array)),
         Value::Object(fields) => {
             let free = KEYS.into_iter().find(|key| fields.iter().all(|(used, _)| **used != **key));
@@ -101,7 +102,7 @@ impl Knowledge {
                 Value::Spy { then: Then::Nothing, .. } | Value::Done => {
                     Vec::from_iter((0..3).map(|arity| Value::Spy { arity, then: Then::Nothing }))
                 }
-                Value::File { .. } | Value::Folder(_) => Vec::new(),
+                Value::File { .. } | Value::Folder(_) | Value::Stub { .. } => Vec::new(),
                 _ if self.evidence.shown(slot).contains(value) && !self.evidence.is_file(slot) => {
                     Vec::new()
                 }
@@ -157,9 +158,10 @@ impl Knowledge {
         };
         let Some(Some(shape)) = shapes.get(object) else { return Vec::new() };
         let members = shape.members.iter().filter(|one| {
-            one.target.is_some_and(|one| {
-                self.targets[one].role != Role::Excluded && !self.chaining.contains(&one)
-            })
+            one.act.is_none()
+                && one.target.is_some_and(|one| {
+                    self.targets[one].role != Role::Excluded && !self.chaining.contains(&one)
+                })
         });
         let mut all = Vec::new();
         for member in members.take(MOST_QUESTIONS) {
@@ -280,6 +282,23 @@ impl Knowledge {
             Value::Code { class: "Date", .. } => {
                 others.extend(DATES.as_flattened().iter().map(|code| Value::code("Date", code)))
             }
+            Value::Stub { manner, answers } => {
+                let less = answers
+                    .split_last()
+                    .map(|(_, rest)| Value::Stub { manner: *manner, answers: rest.to_vec() });
+                return less
+                    .into_iter()
+                    .chain([Value::SILENT_STUB])
+                    .filter(|one| one != value)
+                    .collect();
+            }
+            Value::Reply { body, .. } => {
+                others = vec![Value::Reply { status: 200, body: body.clone() }]
+            }
+            Value::Moment { ahead, form } => {
+                let round = [1000, 60_000, 3_600_000, 86_400_000].map(|unit| ahead / unit * unit);
+                others = round.map(|ahead| Value::Moment { ahead, form: *form }).into();
+            }
             Value::Folder(files) => others.extend((0..*files).map(Value::Folder)),
             Value::Var(_) => others.extend([counting(3), Value::code("Function", FUNCTIONS[1])]),
             _ if value.kind() == "function" => {
@@ -336,7 +355,7 @@ impl Knowledge {
                 direct.0[number].receiver = first.clone();
                 all.push(direct);
             }
-            for place in (0..step.arguments.len()).filter(|_| step.is_call()) {
+            for place in (0..step.arguments.len()).filter(|place| step.is_call() || *place > 2) {
                 let mut shorter = program.clone();
                 shorter.0[number].arguments.remove(place);
                 all.push(shorter);

@@ -13,6 +13,7 @@ use regex::Regex;
 
 use super::evidence::Evidence;
 use super::manual::Manual;
+use super::outside::{Routes, Uses};
 use super::usage;
 use super::value::Value;
 use crate::language::js::fences;
@@ -43,6 +44,8 @@ pub struct Survey {
     pub examples: Vec<Vec<String>>,
     pub manual: Manual,
     pub definitions: HashMap<String, Vec<Definition>>,
+    pub uses: Uses,
+    pub routes: Routes,
 }
 
 /// The last word of `value` or `options.value`.
@@ -151,6 +154,10 @@ impl Survey {
 
     fn note_source(&mut self, tree: &Tree, file: &Path, source: &Rc<str>) {
         self.evidence.lexicon.note_code(source);
+        if !is_declaration(file) {
+            self.uses.note(tree, file);
+            self.routes.note(tree);
+        }
         for comment in &tree.program.comments {
             self.evidence.lexicon.note_prose(tree.text(&comment.span));
             if comment.is_jsdoc() {

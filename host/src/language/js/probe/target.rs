@@ -9,6 +9,7 @@ use oxc::span::GetSpan;
 use serde::Deserialize;
 
 use super::declared::Form;
+use super::outside::{Act, Server};
 use super::parameter::{self, Parameter};
 use super::types::Type;
 use super::value::{Text, Value};
@@ -29,6 +30,10 @@ pub struct Target {
     /// The parameters of each overload. Never empty.
     pub forms: Vec<Rc<[Parameter]>>,
     pub returns: Type,
+    /// What it is declared to resolve to.
+    pub promised: Option<Type>,
+    /// For one that a test does not call itself, the step that takes the place of a call.
+    pub act: Option<Act>,
     /// Whether it reads `arguments`.
     pub variadic: bool,
     pub calls_itself: bool,
@@ -50,6 +55,7 @@ pub struct Shape {
     /// For a function.
     pub signature: Option<Text>,
     pub members: Vec<Member>,
+    pub server: Option<Server>,
 }
 
 impl Shape {
@@ -58,8 +64,11 @@ impl Shape {
     }
 }
 
-#[derive(PartialEq, Eq, Deserialize)]
+#[derive(Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
 pub struct Member {
+    /// For something that is done to a server, a hook or a component.
+    pub act: Option<Act>,
     pub key: Text,
     pub target: Option<usize>,
     /// For a method.
@@ -164,6 +173,13 @@ impl Target {
                 [only] => only.result.clone(),
                 _ => Type::Any,
             },
+            promised: declared.first().and_then(|form| form.promised.clone()),
+            act: match function.facts.get("js/role").map(String::as_str) {
+                Some("hook") => Some(Act::Hook),
+                Some("component") => Some(Act::Render),
+                Some("inner handler" | "inner method") | None => None,
+                Some(_) => Some(Act::Server),
+            },
             variadic: body.contains("arguments"),
             calls_itself: rest.contains(&format!("{}(", own.unwrap_or(name))),
             is_undocumented: false,
@@ -184,7 +200,7 @@ impl Target {
 
     /// Whether it is called with no receiver of the test's making.
     pub fn is_free(&self) -> bool {
-        matches!(self.kind(), "function" | "class") && self.role != Role::Excluded
+        matches!(self.kind(), "function" | "class" | "server") && self.role != Role::Excluded
     }
 
     /// Whether it is the method `wrap(value).name(…)` for the other's `name(value, …)`.

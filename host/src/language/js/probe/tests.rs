@@ -21,7 +21,13 @@ fn knowing(body: &str) -> Knowledge {
     };
     let import = Import::new("lib", What::Named("mix".into()), "mix");
     let target = Target::new(&function, Role::Wanted, import, "mix".into(), &[]);
-    Knowledge::new(vec![target], Default::default(), Vec::new(), Default::default())
+    Knowledge::new(
+        vec![target],
+        Default::default(),
+        Vec::new(),
+        Default::default(),
+        Default::default(),
+    )
 }
 
 fn knowledge() -> Knowledge {

@@ -30,11 +30,11 @@ pub struct Speaker<'a> {
     pub program: &'a Program,
     pub seen: &'a Observation,
     pub contrast: &'a Contrast,
-    room: usize,
+    pub room: usize,
     /// Whether it has had to say of a value no more than its kind or its size.
     is_vague: Cell<bool>,
     /// For each step, its call.
-    steps: Vec<String>,
+    pub steps: Vec<String>,
 }
 
 impl Knowledge {
@@ -61,8 +61,13 @@ impl Knowledge {
             fuller.into_iter().find(|(title, _)| title.len() <= LONGEST_TITLE).unwrap_or(briefest);
         let is_dense = best.len() > LONGEST_LITERAL || best.matches(['↵', '\\', '…']).count() > 2;
         let brief = speaker(contrast, BRIEF);
-        let summary = brief.summary().filter(|_| (is_vague || is_dense) && !seen.threw);
-        let best = match brief.quirk().filter(|_| contrast.condition.is_none()) {
+        let summary = brief
+            .summary()
+            .filter(|_| (is_vague || is_dense) && !seen.threw && seen.outside.is_none());
+        let best = match brief
+            .quirk()
+            .filter(|_| contrast.condition.is_none() && seen.outside.is_none())
+        {
             Some(quirk) => format!("{best} ({quirk})"),
             None => best,
         };
@@ -88,6 +93,9 @@ impl Speaker<'_> {
             Callee::Function { target, .. } => self.known.targets[*target].name(),
             Callee::Member { key, .. } => key,
             Callee::Invoke => "",
+            Callee::Outside { target, .. } => {
+                target.map_or("", |one| self.known.targets[one].name())
+            }
         }
     }
 
@@ -96,6 +104,7 @@ impl Speaker<'_> {
         let inputs = Vec::from_iter(step.arguments.iter().map(|one| self.input(one))).join(", ");
         let inputs = if inputs.len() <= self.room + BRIEF / 2 { &inputs } else { "…" };
         match (&step.callee, &step.receiver) {
+            (Callee::Outside { .. }, _) => self.act(step),
             (Callee::Invoke, Value::Var(maker)) => format!("{}({inputs})", self.steps[*maker]),
             (Callee::Member { access: Access::Get, .. }, _) => name.to_owned(),
             (Callee::Member { access: Access::Set, .. }, _) => {
@@ -126,7 +135,9 @@ impl Speaker<'_> {
             Value::Folder(0) => "an empty folder".into(),
             Value::Folder(1) => "a folder".into(),
             Value::Folder(_) => "nested folders".into(),
-            Value::Spy { .. } | Value::Done => "a callback".into(),
+            Value::Spy { .. } | Value::Done | Value::Stub { .. } => "a callback".into(),
+            Value::Moment { ahead, .. } => Value::moment_in_words(*ahead),
+            _ if value.is_fake() => "a fake".into(),
             Value::Code { code, .. } if code.contains("new Error") && code.contains("=>") => {
                 "a function that fails".into()
             }
@@ -232,7 +243,7 @@ impl Speaker<'_> {
     }
 
     /// None where the result is too large to be said, and the function's own verb says more.
-    fn outcome(&self) -> Option<String> {
+    pub fn outcome(&self) -> Option<String> {
         let (seen, last, room) = (self.seen, self.program.last(), self.room);
         let verb = match seen.how {
             How::Awaited if seen.threw => "rejects with",
@@ -283,7 +294,7 @@ impl Speaker<'_> {
         let has_input =
             self.program.last().arguments.first().is_some_and(|one| one.kind() != "function");
         verb(self.name(self.program.0.len() - 1))
-            .filter(|_| has_input && self.contrast.step.is_none())
+            .filter(|_| has_input && self.seen.outside.is_none() && self.contrast.step.is_none())
     }
 
     /// Such as `"a" and 2 with { strict: true }`.
@@ -385,6 +396,9 @@ impl Speaker<'_> {
     }
 
     fn title(&self) -> String {
+        if let Some(sight) = &self.seen.outside {
+            return self.staged_title(sight);
+        }
         let (last, number) = (self.program.last(), self.program.0.len() - 1);
         let (inputs, context) = (self.inputs(), self.context());
         let Some(outcome) = self.outcome() else {

@@ -22,6 +22,8 @@ pub enum Type {
     Function,
     /// A function that gets so many arguments, and must give a value of this type.
     Callback(u8, Box<Type>),
+    /// A function of an interface, with the type of its result. A stub stands in for it.
+    Method(Box<Type>),
     List(Box<Type>),
     Tuple(Vec<Type>),
     /// Each field with whether it may be left out. With none, it is any object.
@@ -63,7 +65,7 @@ impl Type {
     }
 
     pub fn is_function(&self) -> bool {
-        matches!(self, Self::Function | Self::Callback(..))
+        matches!(self, Self::Function | Self::Callback(..) | Self::Method(_))
     }
 
     pub fn is_nothing(&self) -> bool {
@@ -117,6 +119,7 @@ impl Type {
     pub fn parts_mut(&mut self) -> Vec<&mut Self> {
         match self {
             Self::Callback(_, one)
+            | Self::Method(one)
             | Self::List(one)
             | Self::Dictionary(one)
             | Self::Holding(_, one) => vec![one],
@@ -157,6 +160,9 @@ impl Types {
             (Type::List(one), Value::Array(_))
             | (Type::Dictionary(one), Value::Object(_))
             | (Type::Holding(_, one), Value::Made { .. }) => Some(one),
+            (Type::Method(result) | Type::Callback(_, result), Value::Stub { .. }) => {
+                Some(result.as_answer().1)
+            }
             (Type::Tuple(all), Value::Array(_)) => all.get(place),
             (Type::Record(known), Value::Object(fields)) => field(known, &fields[place].0),
             _ => None,
@@ -202,6 +208,14 @@ impl Types {
             (Type::Number, _) => value.kind() == "number",
             (Type::Text | Type::Path, _) => value.kind() == "string",
             (Type::Function, _) => value.kind() == "function",
+            (Type::Method(result) | Type::Callback(_, result), Value::Stub { manner, answers }) => {
+                let (wanted, answer) = result.as_answer();
+                let is_free = matches!(**result, Type::Any | Type::Undefined);
+                (*manner == wanted || is_free)
+                    && (!answers.is_empty() || is_free || matches!(ty, Type::Method(_)))
+                    && answers.iter().all(|one| one.is_error() || self.allows(answer, one))
+            }
+            (Type::Named(name), Value::Moment { .. } | Value::Reply { .. }) => name == value.sort(),
             (Type::Callback(most, result), _) => match value {
                 Value::Code { class: "Function", code } => callbacks::suits(code, *most, result),
                 Value::Spy { arity, then } => {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::outside::{Form, Manner};
 use super::program::Program;
 
 pub type Text = Rc<str>;
@@ -49,6 +50,21 @@ pub enum Value {
     Spy {
         arity: u8,
         then: Then,
+    },
+    /// A mock function, with an answer for one call after another. The last is for all the rest.
+    Stub {
+        manner: Manner,
+        answers: Vec<Value>,
+    },
+    /// A response from the network. Its body is a text, or else JSON.
+    Reply {
+        status: u16,
+        body: Box<Value>,
+    },
+    /// A time that is so many milliseconds after that of the fake clock.
+    Moment {
+        ahead: i64,
+        form: Form,
     },
     /// The callback that the test waits for.
     Done,
@@ -118,13 +134,29 @@ impl Value {
         }
     }
 
+    /// What JSON cannot hold is null.
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Bool(truth) => (*truth).into(),
+            Self::Number(_) => super::code::Names::NONE.value(self).parse().unwrap_or_default(),
+            Self::Text(text) => (**text).into(),
+            Self::Array(items) => items.iter().map(Self::to_json).collect(),
+            Self::Object(fields) => {
+                fields.iter().map(|(key, one)| (&**key, one.to_json())).collect()
+            }
+            _ => serde_json::Value::Null,
+        }
+    }
+
     /// As `typeof` has it, but for `null`, arrays, and results, which may be anything.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Undefined => "undefined",
             Self::Null => "null",
             Self::Bool(_) => "boolean",
-            Self::Number(_) => "number",
+            Self::Moment { form: Form::Date, .. } | Self::Reply { .. } => "object",
+            Self::Number(_) | Self::Moment { .. } => "number",
+            Self::Stub { .. } => "function",
             Self::Text(_)
             | Self::File { .. }
             | Self::Folder(_)
@@ -149,24 +181,26 @@ impl Value {
             {
                 class
             }
+            Self::Moment { form: Form::Date, .. } => "Date",
+            Self::Reply { .. } => "Response",
             other => other.kind(),
         }
     }
 
     pub fn parts(&self) -> Vec<&Self> {
         match self {
-            Self::Array(items) => items.iter().collect(),
+            Self::Array(items) | Self::Stub { answers: items, .. } => items.iter().collect(),
             Self::Object(fields) => fields.iter().map(|(_, value)| value).collect(),
-            Self::Made { from, .. } => vec![from],
+            Self::Made { from, .. } | Self::Reply { body: from, .. } => vec![from],
             _ => Vec::new(),
         }
     }
 
     pub fn parts_mut(&mut self) -> Vec<&mut Self> {
         match self {
-            Self::Array(items) => items.iter_mut().collect(),
+            Self::Array(items) | Self::Stub { answers: items, .. } => items.iter_mut().collect(),
             Self::Object(fields) => fields.iter_mut().map(|(_, value)| value).collect(),
-            Self::Made { from, .. } => vec![from],
+            Self::Made { from, .. } | Self::Reply { body: from, .. } => vec![from],
             _ => Vec::new(),
         }
     }
@@ -174,9 +208,11 @@ impl Value {
     pub fn visit<'a>(&'a self, see: &mut impl FnMut(&'a Self)) {
         see(self);
         match self {
-            Self::Array(items) => items.iter().for_each(|item| item.visit(see)),
+            Self::Array(items) | Self::Stub { answers: items, .. } => {
+                items.iter().for_each(|item| item.visit(see))
+            }
             Self::Object(fields) => fields.iter().for_each(|(_, field)| field.visit(see)),
-            Self::Made { from, .. } => from.visit(see),
+            Self::Made { from, .. } | Self::Reply { body: from, .. } => from.visit(see),
             _ => {}
         }
     }
@@ -202,6 +238,7 @@ impl Value {
     /// Whether it is a function that leaves a caller who wants an answer with `undefined`.
     pub fn gives_nothing(&self) -> bool {
         matches!(self, Self::Spy { then: Then::Nothing, .. } | Self::Done)
+            || *self == Self::SILENT_STUB
             || matches!(self, Self::Code { code, .. } if &**code == "() => {}")
     }
 

@@ -42,6 +42,7 @@ const BUILT_IN_MEMBERS: &[(&str, &[&str])] = &[
     ("node:events", &["EventEmitter"]),
     ("node:fs", &["existsSync", "mkdtempSync", "readFileSync", "rmSync", "writeFileSync"]),
     ("node:os", &["tmpdir"]),
+    ("node:test", &["mock"]),
     ("node:stream", &["Duplex", "PassThrough", "Readable", "Transform", "Writable"]),
     ("node:util", &["inspect", "promisify"]),
 ];
@@ -124,7 +125,7 @@ pub fn edits(tree: &Tree, context: &Context) -> Vec<Edit> {
         for (symbol, import) in &statement.bindings {
             let mut uses = Uses::default();
             tree.references(*symbol).for_each(|at| uses.add(tree, at));
-            if imports::is_runner(&import.module) {
+            if import.is_given() {
                 // `mocha.describe(…)`
                 let through = tree
                     .references(*symbol)

@@ -20,13 +20,14 @@ mod unused;
 pub use links::BUILT_IN;
 pub use matchers::with_assert;
 pub use title::{describe, written};
+pub use types::strip as strip_types;
 
 use std::collections::HashSet;
 
 use super::explore::Module;
 use super::package::Style;
 use super::syntax::{self, Edit, Tree};
-use crate::domain::{FailureKind, Function, Outcome};
+use crate::domain::{FailureKind, Framework, Function, Outcome};
 use crate::language::Candidate;
 
 /// The most code that one answer may hold, in bytes.
@@ -51,6 +52,8 @@ impl Context<'_> {
         let of_commonjs = ["require", "module", "exports", "__dirname", "__filename"];
         self.globals.contains(name)
             || of_mocha.contains(&name)
+            || [(Framework::Vitest, "vi"), (Framework::Jest, "jest")]
+                .contains(&(self.style.framework, name))
             || !self.style.esm && of_commonjs.contains(&name)
     }
 }

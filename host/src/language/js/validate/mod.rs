@@ -20,8 +20,8 @@ use serde_json::Value;
 
 use super::package::conventions::is_for_other_runner;
 use super::package::{is_typescript, read_source};
-use super::print::merge;
-use super::session::Script;
+use super::print::{Fixtures, merge};
+use super::session::{Script, hoist_mocks};
 use super::{JavaScript, imports};
 use crate::domain::{Case, Failure, FailureKind, Framework, Outcome, Verdict};
 use crate::language::Validator;
@@ -48,12 +48,25 @@ impl Validator for JavaScript {
     /// does not simply pass there runs again in its own.
     async fn validate_batch(&self, sources: &[&str]) -> Result<Vec<Outcome>> {
         let style = self.package.style;
+        // A module's mock holds for all the tests of a file.
+        let mocks = |source: &&str| hoist_mocks(source.to_string(), style.typescript).1;
+        let runs = Vec::from_iter(sources.chunk_by(|one, next| mocks(one) == mocks(next)));
+        if runs.len() > 1 {
+            let mut all = Vec::new();
+            for run in runs {
+                all.extend(self.validate_batch(run).await?);
+            }
+            return Ok(all);
+        }
         let (needed, blocks) = merge(sources.iter().copied(), style.typescript);
+        let mut fixtures = Fixtures::default();
+        let blocks = Vec::from_iter(blocks.iter().map(|one| fixtures.take(one, style.typescript)));
         let groups = blocks
             .iter()
             .enumerate()
             .map(|(place, block)| format!("describe('{place}', () => {{\n{block}\n}});\n"));
-        let file = imports::print(&needed, style.esm) + &String::from_iter(groups);
+        let file =
+            imports::print(&needed, style.esm) + &fixtures.print() + &String::from_iter(groups);
         let all = self.validate_at(&self.candidate_path(), &file, Purpose::Batch).await?;
         // What befalls them all is the doing of a few, which halving finds.
         let is_shared = all.cases.iter().all(|case| case.failure == all.failure);
@@ -185,6 +198,7 @@ impl JavaScript {
             path: path.to_owned(),
             source: code.to_owned(),
             esm: reply["esm"] == true,
+            mocks: String::new(),
         };
         Ok(reply["code"].as_str().map(script).ok_or_else(|| reply["error"].to_string()))
     }

@@ -1,0 +1,73 @@
+//! Says which rules apply to a run that has met the outside.
+
+use super::requests::{PARAMETERS, UNKNOWN_ID};
+use super::{Act, Fact, Sight, time};
+use crate::language::js::probe::knowledge::Knowledge;
+use crate::language::js::probe::program::{Program, Step};
+use crate::language::js::probe::seen::Seen;
+use crate::language::js::probe::types::Type;
+use crate::language::js::probe::value::Value;
+use crate::probe::{Rule, Rules};
+
+/// What a text or a number in a path, or a header, costs.
+const PLAIN: u32 = 16;
+
+impl Step {
+    /// What an act's argument costs, where that is not what it would in a call.
+    pub fn cost_of(&self, place: usize) -> Option<u32> {
+        match (self.act()?, self.arguments.get(place)?) {
+            (Act::Request | Act::Render, Value::Object(fields)) if fields.is_empty() => Some(0),
+            (Act::Request, Value::Object(fields)) if place == PARAMETERS => {
+                let is_usual = |one: &Value| {
+                    matches!(one, Value::Var(_))
+                        || [Some(1.0), Some(UNKNOWN_ID)].contains(&one.as_number())
+                };
+                fields.iter().all(|(_, one)| is_usual(one)).then_some(PLAIN)
+            }
+            (Act::Variable, Value::Undefined) => Some(PLAIN),
+            (Act::Wait, time) => Some(time::cost(time.as_number()? as i64)),
+            _ => None,
+        }
+    }
+}
+
+impl Knowledge {
+    pub fn of_outside(&self, program: &Program, sight: &Sight) -> Rules {
+        let (last, stubs) = (program.last(), program.stubs());
+        let status = sight.status().unwrap_or(0);
+        let is_unanswered = |(number, site): (usize, &Vec<usize>)| {
+            sight.calls(number) > 0
+                && program.get(site).parts().is_empty()
+                && matches!(self.type_at(program, site), Some(Type::Method(result)) if *result != Type::Undefined)
+        };
+        let is_idle = |(number, site): (usize, &Vec<usize>)| {
+            sight.calls(number) == 0
+                && (site.len() == 2 || !program.get(&site[..site.len() - 1]).is_fake())
+        };
+        let is_shared =
+            matches!(last.receiver, Value::Var(at) if program.0[at].act() == Some(Act::Server));
+        // What a test has not made itself, other tests may need.
+        let harms = |step: &Step| {
+            step.writes()
+                && step.arguments[PARAMETERS].parts().last().is_some_and(|id| id.stands_alone())
+        };
+        let is_harm = is_shared
+            && stubs.is_empty()
+            && program
+                .0
+                .iter()
+                .enumerate()
+                .any(|(at, step)| harms(step) && (status < 400 || at + 1 < program.0.len()));
+        let is_quiet = sight.earlier.as_ref().is_some_and(|earlier| earlier.is_like(sight));
+        let is_nan = |(_, seen): &(Fact, Seen)| matches!(seen, Seen::Code(code) if code == "NaN");
+        Rules::of([
+            (Rule::Outside, is_harm),
+            (Rule::BreaksTypes, stubs.iter().enumerate().any(is_unanswered)),
+            (Rule::Garbage, sight.shown.iter().any(is_nan)),
+            (Rule::Doubtful, status >= 500 && !program.has(Value::is_error)),
+            (Rule::Fails, status >= 400),
+            (Rule::DullResult, is_quiet),
+            (Rule::IdleCallback, stubs.iter().enumerate().any(is_idle)),
+        ])
+    }
+}

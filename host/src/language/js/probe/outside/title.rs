@@ -1,0 +1,305 @@
+//! Says in words what a test has the outside do, and what comes of that.
+
+use super::fact::Asked;
+use super::requests::{self, BODY, HEADERS, PARAMETERS, QUERY, UNKNOWN_ID};
+use super::{Act, Fact, Sight, react, time};
+use crate::domain::text::count;
+use crate::language::js::probe::code::Names;
+use crate::language::js::probe::program::Step;
+use crate::language::js::probe::seen::Seen;
+use crate::language::js::probe::title::Speaker;
+use crate::language::js::probe::value::Value;
+use crate::language::js::probe::wording::{BRIEF, exactly, result};
+use crate::probe::title::list;
+
+/// Of the steps and the answers that lead to a result, a title names so many.
+const MOST_CAUSES: usize = 2;
+
+fn times(number: usize) -> String {
+    ["never", "once", "twice"].get(number).map_or(count(number, "time"), |one| one.to_string())
+}
+
+/// The first text in a body that may say what went wrong.
+fn message(seen: &Seen) -> Option<&Seen> {
+    match seen {
+        Seen::Text(_) => Some(seen),
+        Seen::Record(fields, _) => {
+            let mut told =
+                fields.iter().filter(|(key, _)| ["message", "error", "msg"].contains(&&**key));
+            told.find_map(|(_, one)| message(one))
+        }
+        _ => None,
+    }
+}
+
+impl Value {
+    pub fn moment_in_words(ahead: i64) -> String {
+        match ahead {
+            0 => "now".to_owned(),
+            ..0 => format!("{} ago", time::in_words(-ahead)),
+            _ => format!("{} from now", time::in_words(ahead)),
+        }
+    }
+}
+
+impl Speaker<'_> {
+    /// A step that is an act, as in "after …".
+    pub fn act(&self, step: &Step) -> String {
+        let Some((act, key)) = step.outside() else { return String::new() };
+        let given = Vec::from_iter(step.arguments.iter().map(|one| self.input(one))).join(", ");
+        match (act, react::event(key)) {
+            (Act::Wait, _) => time::in_words(step.arguments[0].as_number().unwrap_or(0.0) as i64),
+            (Act::Request, _) => key.to_string(),
+            (Act::Invoke, _) => {
+                let own = step.target().map_or("", |one| self.known.targets[one].name());
+                format!(
+                    "{}({given})",
+                    if own.starts_with(char::is_alphabetic) {
+                        own
+                    } else {
+                        "a call of its function"
+                    }
+                )
+                .replace("function()", "function")
+                .replace(&format!("function({given})"), &format!("function with {given}"))
+            }
+            (Act::Rerender, _) => {
+                let site = self.program.origin(key).unwrap_or_default();
+                format!("{} changes to {given}", self.known.name_at(self.program, &site))
+            }
+            (Act::Unmount, _) => "it is unmounted".into(),
+            (Act::Notify, _) => format!("its {key} reports {given}"),
+            (_, Some((event, _, target))) => match (&*event, target.in_words()) {
+                ("click", target) => format!("a click on {target}"),
+                (_, _) if event.starts_with("key") => format!("{event} of {given}"),
+                (_, target) if !given.is_empty() => format!("typing {given} into {target}"),
+                (_, target) => format!("{event} on {target}"),
+            },
+            _ => String::new(),
+        }
+    }
+
+    fn answer(&self, answer: &Value) -> Option<String> {
+        Some(match answer {
+            _ if answer.is_error() => "fails".into(),
+            Value::Reply { status: 200, body } => format!("answers {}", self.input(body)),
+            Value::Reply { status, .. } => format!("answers {status}"),
+            Value::Null | Value::Undefined => "gives nothing".into(),
+            Value::Object(fields) if fields.iter().any(|(_, one)| one.is_stub()) => {
+                let data = fields.iter().filter(|(_, one)| !one.is_stub()).cloned();
+                format!(
+                    "gives {}",
+                    self.input(
+                        &Some(Value::Object(data.collect()))
+                            .filter(|one| !one.parts().is_empty())?
+                    )
+                )
+            }
+            _ => format!("gives {}", self.input(answer)),
+        })
+    }
+
+    /// What the outside says, as in "when …". What goes wrong comes first.
+    fn conditions(&self, sight: &Sight) -> Vec<String> {
+        let (program, mut all) = (self.program, Vec::new());
+        for (number, site) in program.stubs().iter().enumerate() {
+            let answers = program.get(site).parts();
+            let used = &answers[..answers.len().min(sight.calls(number))];
+            let name = self.known.name_at(program, site);
+            let is_told = |one: &&Value| {
+                one.is_error()
+                    || matches!(one, Value::Reply { .. })
+                    || !self.known.is_effect(program, site)
+            };
+            let said = match used {
+                [first, .., last] if first != last => {
+                    let repeats = used.iter().take_while(|one| one == &first).count();
+                    self.answer(first).map(|one| format!("{one} {}", times(repeats)))
+                }
+                [.., last] if is_told(last) => self.answer(last),
+                _ => None,
+            };
+            all.extend(said.map(|said| format!("{name} {said}")));
+        }
+        all.sort_by_key(|one| !one.contains(" fails"));
+        all.extend(program.0.iter().filter_map(|step| {
+            match (step.outside()?, step.arguments.first()) {
+                ((Act::Variable, name), Some(Value::Undefined)) => {
+                    Some(format!("{name} is not set"))
+                }
+                ((Act::Variable, name), Some(value)) => {
+                    Some(format!("{name} is {}", self.input(value)))
+                }
+                ((Act::File, name), Some(value)) => {
+                    Some(format!("{} holds {}", name.rsplit('/').next()?, self.input(value)))
+                }
+                ((Act::Stored, entry), Some(value)) => {
+                    Some(format!("{} has {}", entry.split(' ').next()?, self.input(value)))
+                }
+                _ => None,
+            }
+        }));
+        all
+    }
+
+    fn response(&self, sight: &Sight, status: u16) -> String {
+        let body = sight.get(&Fact::Json).or(sight.get(&Fact::Text));
+        let told = match (&body, sight.get(&Fact::Header("location".into()))) {
+            (_, Some(place)) if status / 100 == 3 => {
+                return format!("redirects to {}", result(&place, self.room));
+            }
+            (Some(body), _) if status >= 400 => {
+                message(body).and_then(|one| exactly(one, self.room))
+            }
+            (Some(body), _) => {
+                exactly(body, BRIEF).or(message(body).and_then(|one| exactly(one, self.room)))
+            }
+            _ => None,
+        };
+        format!(
+            "responds with {status}{}",
+            told.map(|one| format!(" and {one}")).unwrap_or_default()
+        )
+    }
+
+    /// What sets a request apart, as in "for …".
+    fn request(&self) -> Vec<String> {
+        let last = self.program.last();
+        let fields = |place: usize| {
+            if let Some(Value::Object(all)) = last.arguments.get(place) { &all[..] } else { &[] }
+        };
+        let each =
+            [PARAMETERS, QUERY, HEADERS].into_iter().flat_map(fields).map(
+                |(key, value)| match value {
+                    Value::Var(_) => "what has been created".to_owned(),
+                    _ if value.as_number() == Some(UNKNOWN_ID) => format!("an unknown {key}"),
+                    _ => format!("{key} {}", self.input(value)),
+                },
+            );
+        let body = last.arguments.get(BODY).map(|body| match fields(BODY) {
+            [] if body.kind() == "object" => "an empty body".to_owned(),
+            _ => self.input(body),
+        });
+        // A route that was guessed has no group of its own.
+        let route = last
+            .outside()
+            .filter(|_| last.target().is_none() && last.uses().count() == 1)
+            .map(|(_, route)| {
+                let names = Names { results: &self.steps, done: "" };
+                format!(
+                    "{} {}",
+                    route.split(' ').next().unwrap_or(""),
+                    requests::url(last, &names).trim_matches('\'')
+                )
+            });
+        match route {
+            Some(route) => [route]
+                .into_iter()
+                .chain(fields(HEADERS).iter().map(|one| format!("a {} header", one.0)))
+                .chain(body)
+                .collect(),
+            None => each.chain(body).collect(),
+        }
+    }
+
+    fn fact(&self, fact: &Fact, seen: &Seen, is_first: bool) -> String {
+        let value = result(seen, self.room.min(2 * BRIEF));
+        match (fact, is_first) {
+            (Fact::Current(Some(key)), true) if key.parse::<u8>().is_err() => {
+                format!("starts with {key} {value}")
+            }
+            (Fact::Current(_), true) => format!("starts with {value}"),
+            (Fact::Current(Some(key)), _) if key.parse::<u8>().is_err() => {
+                format!("has {key} {value}")
+            }
+            (Fact::Current(_) | Fact::Gives, _) => format!("gives {value}"),
+            (Fact::Stored(_), _) if value == "null" => "leaves nothing in storage".into(),
+            (Fact::Stored(_), _) => format!("stores {value}"),
+            (Fact::Title, _) => format!("sets the title to {value}"),
+            (Fact::Style(name), _) => format!("leaves the page's {name} at {value}"),
+            (Fact::Count(query), _) if value == "0" => {
+                format!("does not show {}", query.in_words())
+            }
+            (Fact::Count(query), _) => format!("shows {}", query.in_words()),
+            (Fact::Property(query, name) | Fact::Attribute(query, name), _) => {
+                format!("gives {} {name} {value}", query.in_words())
+            }
+            _ => format!("gives {value}"),
+        }
+    }
+
+    fn calls(&self, stub: usize, Asked(number, calls): &Asked) -> String {
+        let name = self.known.name_at(self.program, &self.program.stubs()[stub]);
+        let first = calls.iter().flatten().flatten().find(|one| one.tells());
+        match first.filter(|_| *number == 1) {
+            _ if *number == 0 => format!("does not call {name}"),
+            Some(given) => format!("calls {name} with {}", result(given, self.room)),
+            None if *number == 1 => format!("calls {name}"),
+            None => format!("calls {name} {}", times(*number)),
+        }
+    }
+
+    pub fn staged_title(&self, sight: &Sight) -> String {
+        let (program, last) = (self.program, self.program.last());
+        let is_first = last.act().is_some_and(Act::renders);
+        let earlier = sight.earlier.as_deref().filter(|_| !is_first);
+        let effect = sight
+            .effects()
+            .filter(|(stub, asked)| earlier.is_none_or(|one| one.calls(*stub) != asked.0))
+            .last();
+        let point = sight.points(program, self.contrast.usual_sight.as_ref()).into_iter().next();
+        let has_changed = earlier.is_none_or(|earlier| sight.news(earlier).next().is_some());
+        let unheard = sight.asked.iter().enumerate().find(|(_, asked)| asked.1.is_some());
+        let outcome = match (sight.status(), effect, point) {
+            _ if self.seen.threw => self.outcome(),
+            (Some(status), ..) => Some(self.response(sight, status)),
+            (_, _, Some((fact, seen))) if has_changed && last.act().is_some() => {
+                Some(self.fact(&fact, &seen, is_first))
+            }
+            (_, Some((stub, asked)), _)
+                if !self.seen.value.tells()
+                    || asked.1.iter().flatten().flatten().any(Seen::tells) =>
+            {
+                Some(self.calls(stub, asked))
+            }
+            _ if last.act().is_none() => self.outcome(),
+            _ if let Some((stub, asked)) = unheard => Some(self.calls(stub, asked)),
+            (.., point) => {
+                point.map(|(fact, seen)| format!("still {}", self.fact(&fact, &seen, false)))
+            }
+        };
+        let mut title = outcome.unwrap_or("works".into());
+        let own = program
+            .rendering()
+            .or(program.0.iter().rposition(|step| !step.is_ambient()))
+            .unwrap_or(0);
+        let is_said = |one: &&Value| !one.is_stub() && !one.is_fake();
+        let inputs = match (last.act(), &program.0[own].arguments[..]) {
+            (Some(Act::Request), _) => self.request(),
+            (_, [Value::Object(fields)]) => {
+                let fields = fields.iter().filter(|(_, one)| is_said(&one));
+                fields.take(3).map(|(key, one)| format!("{key} {}", self.input(one))).collect()
+            }
+            (_, given) => given.iter().filter(is_said).map(|one| self.input(one)).collect(),
+        };
+        let is_echo = inputs.len() == 1 && title.ends_with(&inputs[0]);
+        let is_cause = |at: &usize| {
+            let step = &program.0[*at];
+            *at != own
+                && !step.is_scene()
+                && (step.act().is_some() && !program.is_used(*at)
+                    || *at < own && self.known.is_for_effect(program, *at))
+        };
+        let mut steps =
+            Vec::from_iter((0..program.0.len()).filter(is_cause).map(|at| self.steps[at].clone()));
+        steps.drain(..steps.len().saturating_sub(MOST_CAUSES + 1));
+        let mut conditions = self.conditions(sight);
+        conditions.truncate(MOST_CAUSES);
+        let inputs =
+            if is_echo || !steps.is_empty() && self.room == BRIEF { Vec::new() } else { inputs };
+        for (word, parts) in [("for", inputs), ("after", steps), ("when", conditions)] {
+            title.extend((!parts.is_empty()).then(|| format!(" {word} {}", list(&parts))));
+        }
+        title
+    }
+}
