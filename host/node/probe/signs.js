@@ -31,6 +31,8 @@ const state = {
   missing: null,
   /** Whether the last `test` or `exec` that was looked up is a pattern's. */
   isMatching: false,
+  /** Whether the run has read the clock. */
+  isTimed: false,
   /** @type {string | null} The method that watched code has last looked up in order to call it. */
   called: null,
 };
@@ -83,6 +85,15 @@ function compared(seen, wanted) {
   if (seen === wanted || !isWritable(wanted)) return;
   if (seen === undefined && state.missing) hint('field', state.missing, wanted);
   hint('equal', isWritable(seen) ? seen : null, wanted);
+}
+
+/** @type {(a: number, b: number) => void} A small number that meets the time of day was meant as one. */
+function ordered(a, b) {
+  const [low, high] = [Math.abs(a), Math.abs(b)].sort((one, other) => one - other);
+  const unit = [1, 1000].find((size) => high > 1.4e9 * size && high < 2.1e9 * size);
+  if (Number.isFinite(high) && (!unit || low > high / 20)) return;
+  state.doubtful = true;
+  hint('moment', null, unit === 1);
 }
 
 /** @param {unknown} value */
@@ -155,6 +166,7 @@ function right(right, operator) {
     const orders = operator[0] === '<' || operator[0] === '>';
     if (orders && (typeof left !== 'string' || typeof right !== 'string'))
       [left, right].forEach(number);
+    if (orders && state.isTimed && typeof left === 'number') ordered(left, Number(right));
     if (state.hints) [compared(left, right), compared(right, left)];
   }
   return right;
@@ -295,7 +307,7 @@ const noHints = () => [];
  * @returns {() => unknown[][]} Ends it, and gives some of the hints.
  */
 function listen(withHints, isFramed) {
-  state.doubtful = state.absurd = false;
+  state.doubtful = state.absurd = state.isTimed = false;
   if (state.miscasts.length > 0) state.miscasts = [];
   lefts.length = 0;
   if (!withHints) return noHints;
@@ -321,7 +333,7 @@ function listen(withHints, isFramed) {
     // Counting loops make numbers by the hundred, so they come last.
     const isCount = (/** @type {unknown[]} */ one) => typeof one[2] === 'number';
     // Of too many others, some are taken from every part of the run.
-    const needs = all.filter(([kind]) => kind === 'need' || kind === 'refused');
+    const needs = all.filter(([kind]) => /^(need|refused|moment)$/.test(String(kind)));
     const others = all.filter((one) => !isCount(one) && !needs.includes(one));
     const every = Math.ceil(others.length / MOST_HINTS);
     const spread = others.filter((_, place) => place % every === others.length % every);

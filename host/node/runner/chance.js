@@ -1,6 +1,7 @@
 // Notes the use of random numbers, and draws them from a seed.
 'use strict';
 
+const { caller } = require('./caller.js');
 const { wrap } = require('./wrap.js');
 
 /** How many draws at the start of each case are held to the run's range. */
@@ -8,11 +9,11 @@ const STEERED = 3;
 
 /**
  * @param {{seed: number, low: number, high: number}} plan
- * @param {() => void} touch
+ * @param {(source: 'chance' | 'id') => void} touch
  */
 function watchChance({ seed, low, high }, touch) {
   let state = seed;
-  let drawn = 0;
+  let [drawn, isLoading] = [0, true];
 
   function word() {
     state = (state + 0x9e3779b9) | 0;
@@ -21,8 +22,11 @@ function watchChance({ seed, low, high }, touch) {
     return (mixed ^ (mixed >>> 16)) >>> 0;
   }
 
+  /** A dependency that draws as it loads makes a name or a key of that. */
+  const isForDependency = () => isLoading && /\/node_modules\//.test(caller());
+
   function draw() {
-    touch();
+    touch(isForDependency() ? 'id' : 'chance');
     const value = (word() * 2 ** 20 + (word() >>> 12)) / 2 ** 52;
     return drawn++ < STEERED ? low + value * (high - low) : value;
   }
@@ -43,7 +47,7 @@ function watchChance({ seed, low, high }, touch) {
     watchingCrypto = true;
     const crypto = require('node:crypto');
     /** @type {Parameters<typeof wrap>[2]} */
-    const note = (original, given) => (touch(), original(...given));
+    const note = (original, given) => (touch('id'), original(...given));
     /** @type {Parameters<typeof wrap>[2]} */
     const refill = (original, given) => {
       const result = note(original, given);
@@ -67,7 +71,7 @@ function watchChance({ seed, low, high }, touch) {
     get: () => (watchCrypto(), global?.get?.call(globalThis)),
   });
 
-  return { watchCrypto, beginCase: () => void (drawn = 0) };
+  return { watchCrypto, beginCase: () => void ([drawn, isLoading] = [0, false]) };
 }
 
 module.exports = { watchChance };

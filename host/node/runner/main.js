@@ -97,7 +97,7 @@ async function main(surroundings) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   }
 
-  const chance = watchChance(job.chance, () => touched.add('chance'));
+  const chance = watchChance(job.chance, (source) => touched.add(source));
   const advanceClock = watchClock(job.clock, (source) => touched.add(source));
   watchMachine(job.elsewhere, () => touched.add('machine'));
   const leftovers = watchLeftovers(counters.isLoading, advanceClock);

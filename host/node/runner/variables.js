@@ -1,24 +1,12 @@
 // Notes which variables are read and changed, and by whom. The sandbox hides the user's own.
 'use strict';
 
+const { caller } = require('./caller.js');
+
 /** @typedef {'loading' | 'running' | 'saved' | 'changed'} Use As the host's `Variables` has them. */
 
-/** The file of the code that is using a variable. */
-function caller() {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, {
-    stackTraceLimit: 8,
-    prepareStackTrace: (/** @type {any[]} */ ...all) => all[1],
-  });
-  /** @type {{stack?: NodeJS.CallSite[]}} */
-  const holder = {};
-  Error.captureStackTrace(holder, caller);
-  // What the runner's own helper does, the test that called it does.
-  const frames = (holder.stack ?? []).filter((one) => !one.getFunctionName()?.endsWith('stubEnv'));
-  const files = frames.map((frame) => frame.getFileName());
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return files.find((file) => file && file !== files[0]) ?? 'node:';
-}
+/** What these read are settings of the tests themselves. */
+const TOOLS = /\/node_modules\/(supertest|superagent|light-my-request|@testing-library)\//;
 
 /**
  * @param {string[]} tests The test files.
@@ -49,7 +37,8 @@ function watchVariables(tests, isRunning, overhear) {
     overhear?.(name);
     if (own.has(name) || usual.has(name) || fixed.has(name)) return;
     const file = caller();
-    if (!file.startsWith('node:')) (isTest(file) ? used.saved : usual).add(name.toWellFormed());
+    if (file.startsWith('node:') || TOOLS.test(file)) return;
+    (isTest(file) ? used.saved : usual).add(name.toWellFormed());
   }
 
   /** @param {string | symbol} name */

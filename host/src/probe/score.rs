@@ -84,6 +84,8 @@ rules! {
     Doubtful: Flawed, 0;
     /// Its texts differ from those that people have written in more than one way.
     StrangeText: Flawed, 0;
+    /// Its last act changes nothing that a user could see.
+    IdleAct: Flawed, 0;
     /// The code puts a text in lower case that is so already, and would do as well without.
     IdleCase: Sound, 160;
     /// Its result depends on chance, the clock or the machine, or its test waits for real time.

@@ -200,7 +200,7 @@ async fn conduct(
         } else {
             clock.for_checking(probing.checking() + language.starting())
         };
-        probed = probing.conclude(cores, time).await?;
+        probed = probing.conclude(cores, time, interrupt).await?;
     }
     let mut tests = HashMap::<_, _>::from_iter(
         trails.iter_mut().map(|Trail { function, tests, .. }| (&function.path, tests)),

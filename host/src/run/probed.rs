@@ -30,6 +30,9 @@ const TYPE_ROUNDS: usize = 6;
 /// How many tests are validated in one process. More in a large package, which each must load.
 const BATCH: usize = 24;
 
+/// To end a slow package's first batches at the time limit would leave it with no test at all.
+const SURE_BATCHES: usize = 2;
+
 const MOST_FINDINGS: usize = 10;
 
 /// With fewer programs than this, a function has not had its chance.
@@ -86,13 +89,13 @@ type Filed<P> = (usize, <P as Author>::Draft);
 /// By entry of the corpus.
 type Passed<P> = BTreeMap<usize, (Filed<P>, Outcome)>;
 
-/// Those whose turn came before `stop`.
+/// Those whose turn came before `stop`. The first batches may go on until `last_stop`.
 async fn validate_all<P: Author>(
     language: &Language,
     printed: &[(usize, Filed<P>)],
     batch: usize,
     cores: &Semaphore,
-    stop: &CancellationToken,
+    [stop, last_stop]: [&CancellationToken; 2],
 ) -> Result<HashMap<usize, Outcome>> {
     language.expect(printed.iter().map(|(_, (_, draft))| P::source(draft)));
     let validate = async |batch: &[(usize, Filed<P>)]| {
@@ -101,21 +104,29 @@ async fn validate_all<P: Author>(
         let entries = batch.iter().map(|(entry, _)| *entry);
         anyhow::Ok(Vec::from_iter(entries.zip(language.validate_batch(&sources).await?)))
     };
-    let all = printed
-        .chunks(batch)
-        .map(async |batch| stop.run_until_cancelled(validate(batch)).await.transpose());
+    let all = printed.chunks(batch).enumerate().map(async |(place, batch)| {
+        let stop = if place < SURE_BATCHES { last_stop } else { stop };
+        stop.run_until_cancelled(validate(batch)).await.transpose()
+    });
     Ok(try_join_all(all).await?.into_iter().flatten().flatten().collect())
 }
 
 impl<P: Author> Probing<'_, P> {
-    pub async fn conclude(mut self, cores: &Semaphore, time: Option<Duration>) -> Result<Probed> {
+    pub async fn conclude(
+        mut self,
+        cores: &Semaphore,
+        time: Option<Duration>,
+        interrupt: &CancellationToken,
+    ) -> Result<Probed> {
         let (stop, mut passed, mut tried) =
             (within(time, &CancellationToken::new()), Passed::<P>::new(), 0);
-        for _ in 0..ROUNDS {
-            let printed = self.print(&passed, &stop).await?;
+        for round in 0..ROUNDS {
+            let last_stop = if round == 0 && !interrupt.is_cancelled() { interrupt } else { &stop };
+            let printed = self.print(&passed, &stop, last_stop).await?;
             let batch = BATCH * self.search.scale();
             let mut outcomes =
-                validate_all::<P>(self.language, &printed, batch, cores, &stop).await?;
+                validate_all::<P>(self.language, &printed, batch, cores, [&stop, last_stop])
+                    .await?;
             tried += outcomes.len();
             for (entry, draft) in printed {
                 match outcomes.remove(&entry) {
@@ -215,6 +226,7 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
         &mut self,
         passed: &Passed<P>,
         stop: &CancellationToken,
+        last_stop: &CancellationToken,
     ) -> Result<Vec<(usize, Filed<P>)>> {
         stop.run_until_cancelled(self.keep_to_types()).await;
         let mut fresh = self.hunt.choose(&self.search);
@@ -224,7 +236,7 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
             let entry = &corpus.entries[choice.entry];
             (&entry.program, &entry.notes, self.hunt.kills.proofs(choice))
         });
-        let drafts = stop
+        let drafts = last_stop
             .run_until_cancelled(executor.tests(&Vec::from_iter(programs)))
             .await
             .transpose()?;

@@ -1,6 +1,7 @@
 // Fake timers: the time stands still, but for the steps that let it pass.
 'use strict';
 
+const { state } = require('../signs.js');
 const { fireTimers, nextTimer, world } = require('../world.js');
 
 /** The host prints the same time. */
@@ -11,7 +12,7 @@ const FRAME = 16;
 
 /** @returns {number | null} Null unless the clock stands still. */
 function fixedTime() {
-  world.isClockUsed = true;
+  world.isClockUsed = state.isTimed = true;
   return world.isFrozen ? START + world.now : null;
 }
 

@@ -42,10 +42,13 @@ class Rendered {
   ofResult() {
     const { result } = this.view ?? {};
     if (!result || !this.isMounted) return [];
-    const parts = partsOf(result.current) ?? [[null, result.current]];
-    return parts.flatMap(([key, one]) =>
-      typeof one === 'function' ? [] : [[{ current: key }, one]],
-    );
+    /** @type {(value: unknown, keys: string[]) => Shown[]} */
+    const shown = (value, keys) => {
+      const parts = keys.length < 2 && partsOf(value);
+      if (parts) return parts.flatMap(([key, one]) => shown(one, [...keys, key]));
+      return typeof value === 'function' ? [] : [[{ current: keys.join('.') || null }, value]];
+    };
+    return shown(result.current, []);
   }
 
   /** @param {() => unknown} render */
@@ -96,7 +99,15 @@ const acts = {
     const [rendered, { builder, provider: wrapper }] = [new Rendered(stage), stage];
     const [hook, given] = [builder.piece(code)(), builder.remaker()];
     // As in a test, where the arguments are written inside the function that renders.
-    const render = () => (rendered.renders++, hook(...Object.assign(given(), rendered.changed)));
+    function render() {
+      const values = Object.assign(given(), rendered.changed);
+      const before = stage.asked.map(({ calls }) => calls.length);
+      const result = hook(...values);
+      rendered.renders++;
+      // React may render as often as it likes, so what is called then is only asked for a value.
+      stage.asked.forEach((one, at) => (one.isEffect &&= one.calls.length === before[at]));
+      return result;
+    }
     return rendered.mount(() => rendered.library.renderHook(render, { wrapper }));
   },
   render(stage, code) {

@@ -32,6 +32,9 @@ const SWITCHES: &[&str] = &[
 /// The same, for the ends of names.
 const SWITCH_ENDINGS: &[&str] = &["NODE_ENV", "LOG_LEVEL"];
 
+/// A variable with one of these words in its name holds a number, and hardly that of 1.
+const AMOUNTS: &[&str] = &["LIMIT", "MAX", "MS", "TIMEOUT", "TTL"];
+
 /// The sandbox gives these, and watches the folders that they name.
 const GIVEN: &[&str] = &["HOME", "TMPDIR"];
 
@@ -135,6 +138,7 @@ impl Hidden<'_> {
             let flow = self.flow_of(name, first);
             let usual: &[&str] = match (is_switch(name), flow.lines.is_empty()) {
                 _ if name == "NODE_ENV" => &["test", "production", "development"],
+                _ if name.split('_').any(|word| AMOUNTS.contains(&word)) => &["1000"],
                 // Only a dependency reads it.
                 (true, true) => &["1"],
                 (false, true) => &[DECOY, "1"],

@@ -71,9 +71,10 @@ pub struct Job<'a> {
     pub details: Value,
 }
 
-/// The source without the mocks of modules that need nothing else of it, and those. Lines keep their numbers.
+/// The source without its imports of types and the mocks of modules that need nothing else of it,
+/// and those mocks. Lines keep their numbers.
 pub fn hoist_mocks(source: String, typescript: bool) -> (String, String) {
-    if !source.contains(".mock(") {
+    if !source.contains(".mock(") && !source.contains("import type") {
         return (source, String::new());
     }
     syntax::parse(&source, typescript, |tree| {
@@ -85,14 +86,12 @@ pub fn hoist_mocks(source: String, typescript: bool) -> (String, String) {
             fixture_kind(tree, one) == Some(FixtureKind::Mock)
                 && names.all(|name| tree.symbol(name).is_none_or(is_inner))
         });
-        let (edits, texts): (Vec<_>, Vec<_>) = mocks
-            .map(|one| {
-                (
-                    Edit::replace(one, "\n".repeat(tree.text(one).matches('\n').count())),
-                    tree.text(one),
-                )
-            })
-            .unzip();
+        let mocks = Vec::from_iter(mocks);
+        let all = tree.program.body.iter();
+        let types = all.filter(|one| fixture_kind(tree, one) == Some(FixtureKind::Type));
+        let blank = |one| Edit::replace(one, "\n".repeat(tree.text(one).matches('\n').count()));
+        let edits = types.chain(mocks.iter().copied()).map(blank).collect();
+        let texts = Vec::from_iter(mocks.iter().map(|one| tree.text(*one)));
         (syntax::apply(&source, edits), texts.join("\n"))
     })
 }

@@ -87,6 +87,7 @@ const HELPERS: &[(&str, &str)] = helpers![
     "project/mocks.js",
     "project/vite.js",
     "runner/bundle.js",
+    "runner/caller.js",
     "runner/chance.js",
     "runner/clock.js",
     "runner/counters.js",

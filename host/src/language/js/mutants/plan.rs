@@ -1,6 +1,6 @@
 //! Sorts a lab's tests into the groups that its guest loads, one at a time.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -12,13 +12,15 @@ use tokio::sync::OnceCell;
 use crate::domain::Framework;
 use crate::domain::text::{digest, is_marked};
 use crate::language::js::print::merge;
+use crate::language::js::session::hoist_mocks;
 use crate::language::js::{JavaScript, imports};
 use crate::language::private::keys::pattern;
 use crate::language::{Baseline, Specimen, Witness};
 
 pub struct Plan {
     pub job: Value,
-    /// For each file, the specimen that it is. The first holds every source, in a numbered group.
+    /// For each file, the specimen that it is. The first ones hold the sources, each in a numbered
+    /// group: one file for each set of mocks.
     owners: Vec<Option<usize>>,
     specimens: usize,
     /// The files that people wrote, each with the place of its specimen.
@@ -44,23 +46,35 @@ impl Plan {
     pub async fn of(js: &JavaScript, specimens: &[Specimen]) -> Result<Self> {
         static ENVIRONMENT: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"@(?:vitest|jest)-environment\s+(\S+)"));
-        let (package, mut sources, mut files) = (&js.package, Vec::new(), Vec::new());
+        let (package, mut files) = (&js.package, Vec::new());
+        let mut sources = BTreeMap::from([(String::new(), Vec::new())]);
         for (place, specimen) in specimens.iter().enumerate() {
             match specimen {
-                Specimen::Source(source) => sources.push((place, source.as_str())),
+                Specimen::Source(source) => {
+                    let (source, mocks) = hoist_mocks(source.clone(), package.style.typescript);
+                    sources.entry(mocks).or_default().push((place, source));
+                }
                 Specimen::File(path) => {
                     files.push((Some(place), path.clone(), package.read(path)?))
                 }
             }
         }
-        let (needed, blocks) =
-            merge(sources.iter().map(|(_, source)| *source), package.style.typescript);
-        let groups = sources
-            .iter()
-            .zip(blocks)
-            .map(|((place, _), block)| format!("describe('{place}', () => {{\n{block}\n}});\n"));
-        let merged = imports::print(&needed, package.style.esm) + &groups.collect::<String>();
-        files.insert(0, (None, js.candidate_path(), merged));
+        let has_files = !files.is_empty();
+        for (number, (mocks, sources)) in sources.iter().enumerate() {
+            let (needed, blocks) =
+                merge(sources.iter().map(|(_, source)| &**source), package.style.typescript);
+            let groups = sources.iter().zip(blocks).map(|((place, _), block)| {
+                format!("describe('{place}', () => {{\n{block}\n}});\n")
+            });
+            let head = format!("{}{mocks}\n", imports::print(&needed, package.style.esm));
+            let path = js.candidate_path();
+            let name =
+                format!("{}{}", "_".repeat(number), path.file_name().unwrap_or_default().display());
+            files.insert(
+                number,
+                (None, path.with_file_name(name), head + &String::from_iter(groups)),
+            );
+        }
         let key = digest(files.iter().map(|(_, path, source)| format!("{path:?} {source}")));
 
         let (mut tests, mut groups, mut own) = (Map::new(), Vec::<Value>::new(), Vec::new());
@@ -101,7 +115,7 @@ impl Plan {
             }
         }
         let mut setup = js.setup(true, tests.into());
-        (setup["reloads"], setup["own"]) = (true.into(), (files.len() > 1).into());
+        (setup["reloads"], setup["own"]) = (true.into(), has_files.into());
         Ok(Self {
             job: json!({ "nonce": "", "setup": setup, "groups": groups }),
             owners: files.into_iter().map(|(owner, ..)| owner).collect(),

@@ -10,6 +10,7 @@ use serde_json::{Value as Json, json};
 use super::encode::Look;
 use super::mutants::Mutants;
 use super::observation::Observation;
+use super::outside::Act;
 use super::program::{Program, Step};
 use super::table::Row;
 use super::value::Value;
@@ -55,6 +56,16 @@ impl Probe<'_> {
                 Pool::new(self.js, &self.job(elsewhere), Lanes { count: 1, ..self.lanes });
             let runs = worker.run(&mut self.ledger, &encoded, Reload::Never).await?;
             for (&one, ran) in order.iter().zip(runs) {
+                if std::env::var("TWD").is_ok() {
+                    eprintln!(
+                        "DBS {elsewhere} {} {:?}",
+                        self.known.reproduction(&programs[one].0),
+                        ran.as_ref().map(|r| (
+                            r.fault.map(|f| f as u8),
+                            r.seen.as_ref().map(|s| s.sight().status())
+                        ))
+                    );
+                } // DBG
                 let seen = ran.ok().filter(|ran| ran.fault.is_none()).and_then(|ran| ran.seen);
                 // No suite makes the same thing twice, so a server may well refuse that.
                 let status = |seen: &Observation| seen.sight().status();
@@ -69,7 +80,9 @@ impl Probe<'_> {
                 agreed[one] = Some(match (agreed[one].take(), seen) {
                     (None, seen) => seen.map(|seen| *seen),
                     (Some(Some(before)), Some(seen))
-                        if programs[one].1.varies || before.is_like(&seen) =>
+                        if programs[one].1.varies
+                            || elsewhere && before.has_date()
+                            || before.is_like(&seen) =>
                     {
                         before.and(&seen)
                     }
@@ -119,10 +132,18 @@ impl<'js> Author for Probe<'js> {
         let mut firsts = programs.clone();
         firsts.sort_by_cached_key(|one| !callees.insert(one.last().callee.clone()));
         let made = (0..2 * listed).filter_map(|turn| self.generate(turn / 2, random));
-        let made = Vec::from_iter(made.take(MOST_TRIALS));
+        let servers = (0..listed).filter(|&one| self.known.targets[one].act == Some(Act::Server));
+        let servers = servers.filter(|&one| self.is_wanted(one)).map(Program::of_server);
+        let made = Vec::from_iter(servers.chain(made.take(MOST_TRIALS)));
         firsts.truncate(MOST_TRIALS);
         let ran = self.execute(&firsts, Look::Record).await?;
-        self.execute(&made, Look::Trial).await?;
+        let tried = self.execute(&made, Look::Trial).await?;
+        // To name a server reaches no code, so the search would never look at it.
+        for (program, (trace, notes)) in made.iter().zip(tried) {
+            if program.last().act() == Some(Act::Server) {
+                self.learn(program, &trace, &notes);
+            }
+        }
         let programs = if self.functions() > listed { self.known.study(&pages) } else { programs };
         let fine = ran.into_iter().filter(|(trace, _)| trace.succeeded);
         let inner = self.replay(&Vec::from_iter(fine.flat_map(|(_, notes)| notes.calls))).await?;

@@ -207,7 +207,7 @@ impl Knowledge {
                     Act::Render => format!("createElement({own}, {list})"),
                     Act::Invoke => format!("{receiver}{}({list})", super::outside::path(key)),
                     // No call says the others.
-                    _ => "undefined".into(),
+                    _ => format!("/* {act:?} {} */ [{list}]", key.replace('*', "")),
                 }
             }
         }

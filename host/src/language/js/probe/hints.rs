@@ -115,7 +115,7 @@ impl Generator<'_> {
         };
         match kind.as_str() {
             _ if let Some(changed) = self.follow_outside(program, hint) => Some(changed),
-            "need" | "timer" | "refused" => None,
+            "need" | "timer" | "refused" | "moment" => None,
             "case" => {
                 let site = hint.idle_case(program)?;
                 let text = program.get(&site).as_text()?;

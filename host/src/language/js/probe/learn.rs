@@ -78,6 +78,7 @@ impl Probe<'_> {
             }
         }
         let receiver = last.uses().next().filter(|step| last.receiver == Value::Var(*step));
+        let receiver = receiver.filter(|_| last.act().is_none() || last.writes());
         for step in receiver.into_iter().chain([program.0.len() - 1]) {
             if let Some(Some(shape)) = notes.shapes.get(step)
                 && !program.has(|value| *value == Value::Done)

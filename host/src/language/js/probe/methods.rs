@@ -60,7 +60,7 @@ impl Probe<'_> {
                 && !known.adopted.contains_key(&identity)
                 && known.adopted.len() < MOST_ADOPTED
             {
-                let name = key.rsplit('.').next().filter(|name| name.parse::<u8>().is_err());
+                let name = made_by.part_name(key).filter(|_| place >= routes);
                 let function = Function {
                     path: format!("{} {key}", made_by.function.path),
                     signature: format!(

@@ -142,6 +142,11 @@ impl Observation {
         *self == Self { printed: self.printed.clone(), ..other.clone() }
     }
 
+    /// Whether its result holds one, which may be that of the package's loading.
+    pub fn has_date(&self) -> bool {
+        self.value.literal().is_some_and(|code| code.contains("new Date("))
+    }
+
     /// What two runs agree on. None if they did not even end in the same way.
     pub fn and(&self, other: &Self) -> Option<Self> {
         let changes = self.changes.iter().filter_map(|(place, before, after)| {

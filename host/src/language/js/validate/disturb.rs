@@ -88,12 +88,16 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
     let mut sources: BTreeSet<_> =
         first.done.iter().flat_map(|done| done.touched.iter().copied()).collect();
     sources.extend(report.used_work.then_some(Source::Folder));
+    if sources.contains(&Source::Chance) {
+        sources.remove(&Source::Id);
+    }
     // It is refused already, and in the package's folder it could only be denied.
     if report.stray_write.is_some() {
         sources.remove(&Source::Folder);
     }
     let describe = |source: &Source| match source {
         Source::Chance => ("chance", DRAWS.len()),
+        Source::Id => ("chance", 2),
         Source::Clock => ("the clock", CLOCKS.len()),
         Source::Zone => ("the time zone", ZONES.len()),
         Source::Locale => ("the locale", LOCALES.len()),
@@ -112,6 +116,7 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
                         high: DRAWS[round].1,
                     }
                 }
+                Source::Id => conditions.chance.seed = (round + 1) * 7919,
                 Source::Clock => conditions.clock = CLOCKS[round],
                 Source::Zone => conditions.zone = Some(ZONES[round]),
                 Source::Locale => conditions.locale = Some(LOCALES[round]),

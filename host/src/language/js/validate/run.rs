@@ -91,6 +91,8 @@ pub enum ThrownKind {
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     Chance,
+    /// Chance that no range of draws could steer, such as that of a UUID.
+    Id,
     Clock,
     Zone,
     Locale,

@@ -82,6 +82,11 @@ impl Step {
 }
 
 impl Program {
+    pub fn of_server(target: usize) -> Self {
+        let callee = Callee::Outside { act: Act::Server, key: "".into(), target: Some(target) };
+        Self(vec![Step { callee, receiver: Value::Undefined, arguments: Vec::new() }])
+    }
+
     pub fn does(&self, act: Act) -> bool {
         self.0.iter().any(|step| step.act() == Some(act))
     }

@@ -57,13 +57,23 @@ impl Sight {
         let before = if is_first { usual } else { self.earlier.as_deref() };
         let news = before.into_iter().flat_map(|before| self.news(before));
         let news = Vec::from_iter(news.map(|(fact, seen)| (fact.clone(), seen)));
+        let is_own_doing = |entry: &str| {
+            program.0.iter().any(|one| one.outside() == Some((Act::Stored, &entry.into())))
+        };
+        let news = Vec::from_iter(news.into_iter().filter(|(fact, _)| {
+            !(is_first && matches!(fact, Fact::Stored(entry) if is_own_doing(entry)))
+        }));
         let is_basic = |fact: &Fact| match fact {
             Fact::Header(name) => ["location", "set-cookie"].contains(&&**name),
             Fact::Current(_) => is_first || news.is_empty(),
             _ => matches!(fact, Fact::Status | Fact::Json | Fact::Text | Fact::Gives),
         };
         let is_told = |(fact, seen): &&(Fact, Seen)| {
-            seen.tells() || *fact == Fact::Current(None) && seen.is_undefined()
+            seen.tells()
+                || *fact == Fact::Current(None)
+                    && seen.is_undefined()
+                    && self.shown.len() == 1
+                    && self.asked.is_empty()
         };
         let mut all = Vec::from_iter(
             self.shown.iter().filter(is_told).filter(|one| is_basic(&one.0)).cloned(),

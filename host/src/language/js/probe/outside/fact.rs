@@ -109,6 +109,11 @@ impl Sight {
         })
     }
 
+    /// Whether its last step is an act that has changed nothing.
+    pub fn is_quiet(&self) -> bool {
+        self.earlier.as_ref().is_some_and(|earlier| earlier.is_like(self))
+    }
+
     /// Whether a test of one would pass for the other.
     pub fn is_like(&self, other: &Self) -> bool {
         self.shown == other.shown

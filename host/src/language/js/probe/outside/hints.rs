@@ -3,10 +3,10 @@
 use serde_json::Value as Json;
 
 use super::seams::Kind;
-use super::{Act, Outside};
+use super::{Act, Form, Outside};
 use crate::language::js::probe::generate::{Generator, one, pick};
 use crate::language::js::probe::hints::Hint;
-use crate::language::js::probe::program::Program;
+use crate::language::js::probe::program::{Program, Site, Step};
 use crate::language::js::probe::types::Type;
 use crate::language::js::probe::value::{Text, Value};
 
@@ -74,6 +74,17 @@ impl Generator<'_> {
                 let time = wanted.as_f64()? - one(&[0.0, 0.0, 0.0, 1.0], self.random);
                 Some(program.with_step(program.0.len(), wait(time)))
             }
+            "moment" => {
+                let mut sites = program.sites();
+                sites.retain(|(_, value)| value.kind() == "number");
+                let is_named = |site: &Site| Form::suits(&self.known.name_at(program, site));
+                if sites.iter().any(|(site, _)| is_named(site)) {
+                    sites.retain(|(site, _)| is_named(site));
+                }
+                let form = if wanted.as_bool()? { Form::Seconds } else { Form::Milliseconds };
+                let ahead = one(&[-60_000, -60_000, 60_000], self.random);
+                Some(program.with(&pick(&sites, self.random)?.0, Value::Moment { ahead, form }))
+            }
             "refused" => self.comply(program, wanted.as_str()?),
             "equal" if program.does(Act::Clock) && self.chance(80) => {
                 self.retime(program, had, wanted)
@@ -112,6 +123,6 @@ impl Generator<'_> {
     }
 }
 
-pub fn wait(time: f64) -> crate::language::js::probe::program::Step {
+pub fn wait(time: f64) -> Step {
     Act::Wait.step("", Value::Undefined, vec![Value::number(time)])
 }

@@ -1,13 +1,19 @@
 //! Makes the steps that act on a hook or a component, and writes them for Testing Library.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Act;
 use super::fact::Query;
 use crate::language::js::probe::generate::{Generator, one, pick};
 use crate::language::js::probe::knowledge::Knowledge;
 use crate::language::js::probe::program::{Program, Site, Step};
+use crate::language::js::probe::target::Target;
 use crate::language::js::probe::types::Type;
 use crate::language::js::probe::value::Value;
-use crate::language::js::syntax::{member, quote};
+use crate::language::js::syntax::{is_identifier, member, quote};
+use crate::language::private::keys::pattern;
 
 pub const LIBRARY: &str = "@testing-library/react";
 
@@ -72,6 +78,18 @@ impl Program {
             }
             _ => None,
         }
+    }
+}
+
+impl Target {
+    /// What a hook's source calls the part of its result to which these keys lead.
+    pub fn part_name<'a>(&'a self, keys: &'a str) -> Option<&'a str> {
+        static TUPLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"return \[([^\]]*)\]"));
+        let last = keys.rsplit('.').next().filter(|last| !last.is_empty())?;
+        let Ok(place) = last.parse() else { return Some(last) };
+        let tuple = TUPLE.captures_iter(self.function.body.as_deref()?).last()?;
+        let name = tuple.get(1)?.as_str().split(',').nth(place)?.trim();
+        Some(name.trim_end_matches(".current")).filter(|name| is_identifier(name))
     }
 }
 

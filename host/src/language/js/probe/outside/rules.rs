@@ -44,6 +44,14 @@ impl Knowledge {
             sight.calls(number) == 0
                 && (site.len() == 2 || !program.get(&site[..site.len() - 1]).is_fake())
         };
+        // A hook wants a value of a function that it calls as it renders.
+        let is_mute = |(number, site): (usize, &Vec<usize>)| {
+            sight.calls(number) > 0
+                && sight.asked[number].1.is_none()
+                && program.0[site[0]].act() == Some(Act::Hook)
+                && site.len() == 2
+                && program.get(site).parts().is_empty()
+        };
         let is_shared =
             matches!(last.receiver, Value::Var(at) if program.0[at].act() == Some(Act::Server));
         // What a test has not made itself, other tests may need.
@@ -58,7 +66,7 @@ impl Knowledge {
                 .iter()
                 .enumerate()
                 .any(|(at, step)| harms(step) && (status < 400 || at + 1 < program.0.len()));
-        let is_quiet = sight.earlier.as_ref().is_some_and(|earlier| earlier.is_like(sight));
+        let is_quiet = sight.is_quiet();
         let is_nan = |(_, seen): &(Fact, Seen)| matches!(seen, Seen::Code(code) if code == "NaN");
         Rules::of([
             (Rule::Outside, is_harm),
@@ -67,6 +75,8 @@ impl Knowledge {
             (Rule::Doubtful, status >= 500 && !program.has(Value::is_error)),
             (Rule::Fails, status >= 400),
             (Rule::DullResult, is_quiet),
+            (Rule::IdleAct, is_quiet && last.act().is_some_and(|act| act > Act::Render)),
+            (Rule::Miscast, stubs.iter().enumerate().any(is_mute)),
             (Rule::IdleCallback, stubs.iter().enumerate().any(is_idle)),
         ])
     }

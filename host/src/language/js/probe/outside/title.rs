@@ -50,19 +50,11 @@ impl Speaker<'_> {
         match (act, react::event(key)) {
             (Act::Wait, _) => time::in_words(step.arguments[0].as_number().unwrap_or(0.0) as i64),
             (Act::Request, _) => key.to_string(),
-            (Act::Invoke, _) => {
-                let own = step.target().map_or("", |one| self.known.targets[one].name());
-                format!(
-                    "{}({given})",
-                    if own.starts_with(char::is_alphabetic) {
-                        own
-                    } else {
-                        "a call of its function"
-                    }
-                )
-                .replace("function()", "function")
-                .replace(&format!("function({given})"), &format!("function with {given}"))
-            }
+            (Act::Invoke, _) => match self.part_name(key) {
+                Some(name) => format!("{name}({given})"),
+                None if given.is_empty() => "a call".into(),
+                None => format!("a call with {given}"),
+            },
             (Act::Rerender, _) => {
                 let site = self.program.origin(key).unwrap_or_default();
                 format!("{} changes to {given}", self.known.name_at(self.program, &site))
@@ -77,6 +69,10 @@ impl Speaker<'_> {
             },
             _ => String::new(),
         }
+    }
+
+    fn part_name<'a>(&'a self, keys: &'a str) -> Option<&'a str> {
+        self.known.targets[self.program.0[self.program.rendering()?].target()?].part_name(keys)
     }
 
     fn answer(&self, answer: &Value) -> Option<String> {
@@ -204,14 +200,11 @@ impl Speaker<'_> {
 
     fn fact(&self, fact: &Fact, seen: &Seen, is_first: bool) -> String {
         let value = result(seen, self.room.min(2 * BRIEF));
+        let name = if let Fact::Current(Some(keys)) = fact { self.part_name(keys) } else { None };
         match (fact, is_first) {
-            (Fact::Current(Some(key)), true) if key.parse::<u8>().is_err() => {
-                format!("starts with {key} {value}")
-            }
+            (_, true) if let Some(name) = name => format!("starts with {name} {value}"),
+            (_, false) if let Some(name) = name => format!("has {name} {value}"),
             (Fact::Current(_), true) => format!("starts with {value}"),
-            (Fact::Current(Some(key)), _) if key.parse::<u8>().is_err() => {
-                format!("has {key} {value}")
-            }
             (Fact::Current(_) | Fact::Gives, _) => format!("gives {value}"),
             (Fact::Stored(_), _) if value == "null" => "leaves nothing in storage".into(),
             (Fact::Stored(_), _) => format!("stores {value}"),
@@ -273,7 +266,8 @@ impl Speaker<'_> {
             .rendering()
             .or(program.0.iter().rposition(|step| !step.is_ambient()))
             .unwrap_or(0);
-        let is_said = |one: &&Value| !one.is_stub() && !one.is_fake();
+        let is_said =
+            |one: &&Value| !one.is_stub() && !one.is_fake() && one.sort() != react::ELEMENT.0;
         let inputs = match (last.act(), &program.0[own].arguments[..]) {
             (Some(Act::Request), _) => self.request(),
             (_, [Value::Object(fields)]) => {
@@ -295,8 +289,14 @@ impl Speaker<'_> {
         steps.drain(..steps.len().saturating_sub(MOST_CAUSES + 1));
         let mut conditions = self.conditions(sight);
         conditions.truncate(MOST_CAUSES);
-        let inputs =
-            if is_echo || !steps.is_empty() && self.room == BRIEF { Vec::new() } else { inputs };
+        let inputs = if is_echo
+            || !conditions.is_empty() && self.room == BRIEF && last.act().is_none()
+            || !steps.is_empty() && self.room == BRIEF
+        {
+            Vec::new()
+        } else {
+            inputs
+        };
         for (word, parts) in [("for", inputs), ("after", steps), ("when", conditions)] {
             title.extend((!parts.is_empty()).then(|| format!(" {word} {}", list(&parts))));
         }

@@ -131,8 +131,10 @@ impl Generator<'_> {
     /// The programs that a close look at one calls for: each has what that lacked, or goes a step on.
     pub fn sequels(&mut self, program: &Program, notes: &Notes) -> Vec<Program> {
         let mut all = Vec::new();
-        for hint in
-            notes.hints.iter().filter(|one| ["need", "timer", "refused", "case"].contains(&&*one.0))
+        for hint in notes
+            .hints
+            .iter()
+            .filter(|one| ["need", "timer", "refused", "case", "moment"].contains(&&*one.0))
         {
             all.extend((0..2).filter_map(|_| self.follow(program, hint)));
         }
@@ -156,6 +158,7 @@ impl Generator<'_> {
                 all.extend([1.0, UNKNOWN_ID].map(|id| program.with(&site, Value::number(id))));
             }
         }
+        let is_quiet = notes.staged.as_ref().is_some_and(|seen| seen.sight().is_quiet());
         let serves =
             notes.shapes.get(last).and_then(Option::as_ref).is_some_and(|one| one.server.is_some());
         if let Some(step) =
@@ -164,7 +167,25 @@ impl Generator<'_> {
         {
             for member in &shape.members {
                 let next = member.act.map(|act| self.act(act, Value::Var(step), member));
-                all.extend(next.map(|next| program.with_step(last + 1, next)));
+                all.extend(next.clone().map(|next| program.with_step(last + 1, next)));
+                // What changes nothing may undo something else.
+                all.extend(
+                    next.filter(|_| is_quiet && last > step)
+                        .map(|next| program.with_step(last, next)),
+                );
+            }
+            if program.rendering().is_some() {
+                let unmount = Act::Unmount.step("", Value::Var(step), Vec::new());
+                all.extend(
+                    [last, last + 1]
+                        .into_iter()
+                        .filter(|at| *at > step)
+                        .map(|at| program.with_step(at, unmount.clone())),
+                );
+                all.extend(
+                    (0..2)
+                        .filter_map(|_| Some(program.with_step(last + 1, self.rerender(program)?))),
+                );
             }
         }
         all
