@@ -20,6 +20,8 @@ type builder struct {
 	calls reflect.Value
 	// sinks are the empty buffers that it has made.
 	sinks []*bytes.Buffer
+	// fakes has the last of each type that it has made.
+	fakes map[string]reflect.Value
 	// isSpare is whether no call gets these values.
 	isSpare bool
 }
@@ -94,7 +96,9 @@ func (b *builder) value(wanted reflect.Type) reflect.Value {
 			field.Set(b.value(field.Type()))
 		}
 	case 'p':
-		value.Set(b.value(wanted.Elem()).Addr())
+		if value.Set(b.value(wanted.Elem()).Addr()); isFake(value) && !b.isSpare {
+			b.fakes[wanted.Elem().Name()] = value
+		}
 	case 'a':
 		value.Set(b.value(reflect.TypeOf(Package.Types[whole(text)]).Elem()))
 	case 'c':
@@ -122,9 +126,9 @@ func (b *builder) value(wanted reflect.Type) reflect.Value {
 			_, number := b.word()
 			callee := reflect.ValueOf(Package.Callees[whole(number)])
 			receiver := []reflect.Value{adapt(value, callee.Type().In(0))}
-			arguments, visits := b.arguments(callee.Type(), receiver), len(trace.Visits(false))
+			arguments, visits := b.arguments(callee.Type(), receiver), len(trace.Visits(false))+pauses
 			// A step that changes nothing would only be in a reader's way. A mutant has to meet the same program.
-			if isIdle(value, func() { succeed(call(callee, arguments), 0) }) && len(trace.Visits(false)) == visits && trace.Active < 0 {
+			if isIdle(value, func() { succeed(call(callee, arguments), 0) }) && len(trace.Visits(false))+pauses == visits && trace.Active < 0 {
 				panic(unbuilt{})
 			}
 		}

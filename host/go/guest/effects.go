@@ -44,10 +44,17 @@ func (o *observer) effects(arguments []argument, values []reflect.Value, isMute 
 	if len(arguments) > 1 {
 		key = arguments[1].value
 	}
+	// All else that a handler changes is its own affair.
+	if at := slices.IndexFunc(arguments, argument.isRecorder); at >= 0 && (isMute || fingerprint(arguments[at].value) != arguments[at].print) {
+		o.of = "a" + strconv.Itoa(at)
+		o.response(arguments[at].held().Elem())
+		return true
+	}
 	hasFile := false
 	for i, one := range arguments {
 		o.of = "a" + strconv.Itoa(i)
 		switch kind := one.value.Kind(); {
+		case isFake(one.held()):
 		case kind == reflect.String:
 			hasFile = hasFile || o.file(one)
 		case one.held().IsValid() && one.held().Type() == reflect.TypeFor[*testing.T]() && !one.held().IsNil():

@@ -33,6 +33,10 @@ var Package struct {
 	// Callees and Types are numbered as the host numbers them.
 	Callees []any
 	Types   []any
+	// Fakes are the names of the types that stand in for the outside.
+	Fakes []string
+	// Bubble runs a function with a fake clock.
+	Bubble func(func())
 }
 
 var channel = os.NewFile(3, "host")
@@ -72,6 +76,8 @@ type reply struct {
 	Private  bool     `json:"private,omitempty"`
 	Varies   bool     `json:"varies,omitempty"`
 	Dull     bool     `json:"dull,omitempty"`
+	Timed    bool     `json:"timed,omitempty"`
+	Status   int      `json:"status,omitempty"`
 	Heavy    bool     `json:"heavy,omitempty"`
 	Operands []string `json:"operands,omitempty"`
 	Reached  []int    `json:"reached,omitempty"`

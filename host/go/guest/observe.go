@@ -37,7 +37,8 @@ const opening = 60
 
 // A check is one thing that a test could assert.
 type check struct {
-	// Of is r0 for the first result, a0 for the first argument, calls, written, or g and a variable's name.
+	// Of is r0 for the first result, a0 for the first argument, calls, written, elapsed,
+	// g and a variable's name, or f and a fake's.
 	Of string `json:"of"`
 	// Path is an expression, in which $ stands for that.
 	Path string `json:"path"`
@@ -68,6 +69,8 @@ type observer struct {
 	spoilt bool
 	// garbled is set by a text in which fmt complains of its arguments.
 	garbled bool
+	// status is that of the response, if there is one.
+	status int
 }
 
 var (
@@ -182,10 +185,7 @@ func (o *observer) look(path string, v reflect.Value, rank, depth int) {
 	switch inner.Kind() {
 	case reflect.Struct:
 		for i := range min(inner.NumField(), 12) {
-			if field := inner.Type().Field(i); field.Name == "HeaderMap" && t.String() == "*httptest.ResponseRecorder" {
-				// The field is deprecated.
-				o.exact(path+".Header()", inner.Field(i), false, secondary)
-			} else if field.IsExported() {
+			if field := inner.Type().Field(i); field.IsExported() {
 				o.look(path+"."+field.Name, inner.Field(i), min(rank, secondary), depth+1)
 			}
 		}
@@ -244,6 +244,7 @@ func isOwn(v reflect.Value) bool {
 func (o *observer) pry(path string, v reflect.Value, all bool, depth int) {
 	before, inner := len(o.checks), reflect.Indirect(v)
 	switch kind := v.Kind(); {
+	case isFake(v):
 	case isSync(v.Type()):
 		if atomicNumber.MatchString(v.Type().String()) {
 			o.exact(path+".Load()", v.FieldByName("v"), false, secondary)

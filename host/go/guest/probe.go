@@ -12,6 +12,7 @@ import (
 	"runtime/metrics"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"testwright/trace"
@@ -130,7 +131,9 @@ func (o *observer) guarded(program string) reply {
 		watched.Store(runs)
 		defer watched.Store(0)
 	}
-	if !takesTests() {
+	if rest, isTimed := strings.CutPrefix(program, "B "); isTimed {
+		return o.bubbled(rest)
+	} else if !takesTests() {
 		return o.attempt(program)
 	}
 	ran, done := reply{End: "unfit"}, make(chan struct{})
@@ -145,7 +148,8 @@ func (o *observer) guarded(program string) reply {
 // attempt makes a program's arguments, then its call.
 func (o *observer) attempt(program string) (ran reply) {
 	trace.Fuel, trace.Raised, trace.Trespassed, trace.Local = fuel, false, false, false
-	b, stage := builder{rest: program}, "unbuilt"
+	trace.Timed, trace.Waits = false, false
+	b, stage, began := builder{rest: program, fakes: map[string]reflect.Value{}}, "unbuilt", time.Now()
 	hasChanged, isEcho, goroutines := false, false, runtime.NumGoroutine()
 	var prepared []uint32
 	notePath := func() {
@@ -177,6 +181,9 @@ func (o *observer) attempt(program string) (ran reply) {
 				ran.End = "endless"
 			}
 		}
+		if strike(); trace.Waits && !trace.Bubbled && time.Since(began) > trace.LongestWait {
+			trace.Trespassed = true
+		}
 		// A test does not fail because a mutant leaves a file alone.
 		if ran.Changed, ran.Touched = restore(); !clearPaths() && trace.Active < 0 || trace.Trespassed {
 			ran.End = "unfit"
@@ -186,7 +193,7 @@ func (o *observer) attempt(program string) (ran reply) {
 			runtime.Gosched()
 			ran.Leaks = runtime.NumGoroutine() > goroutines
 		}
-		ran.Checks, ran.Garbled, ran.Variables = o.conclude(), o.garbled, trace.Read()
+		ran.Checks, ran.Garbled, ran.Status, ran.Variables = o.conclude(), o.garbled, o.status, trace.Read()
 		if trace.Local {
 			ran.Varies, ran.Checks = true, slices.DeleteFunc(ran.Checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
 		}
@@ -208,7 +215,9 @@ func (o *observer) attempt(program string) (ran reply) {
 	if sink != nil {
 		filled = sink.Len()
 	}
+	start := time.Now()
 	results := call(callee, passed)
+	elapsed := time.Since(start)
 	if trace.Fuel < 0 {
 		return ran
 	}
@@ -217,11 +226,18 @@ func (o *observer) attempt(program string) (ran reply) {
 	// A goroutine may yet call back.
 	isRacing := runtime.NumGoroutine() > running
 
+	outside := func() bool {
+		if o.of = "elapsed"; trace.Bubbled && elapsed > 0 {
+			o.exact("$", reflect.ValueOf(elapsed), false, primary)
+		}
+		return o.asked(b.fakes)
+	}
 	values := results
 	if last := len(results) - 1; last >= 0 && results[last].Type() == errorType {
 		values, o.of = results[:last], "r"+strconv.Itoa(last)
 		if err, _ := results[last].Interface().(error); err != nil {
 			o.failure(err)
+			outside()
 			ran.End, stage = "error", ""
 			return ran
 		}
@@ -253,6 +269,7 @@ func (o *observer) attempt(program string) (ran reply) {
 		_, unused := (&builder{rest: program, isSpare: true}).program()
 		return unused
 	}))
+	hasChanged = outside() || hasChanged
 	if sink != nil && sink.Len() != filled && !isRacing {
 		o.of, hasChanged = "written", true
 		o.exact("$.String()", reflect.ValueOf(sink.String()), false, primary)

@@ -25,6 +25,8 @@ type analysis struct {
 	Words    words             `json:"words"`
 	Phrases  []string          `json:"phrases,omitempty"`
 	Examples []written         `json:"examples,omitempty"`
+	Web      web               `json:"web"`
+	Routes   []route           `json:"routes,omitempty"`
 	// Registries describe the package to the probe's guest, and to the validator's.
 	Registries [2]string `json:"registries"`
 	Own        []ownFile `json:"own,omitempty"`
@@ -54,7 +56,9 @@ type function struct {
 	// Fields are those of the package's structs that it may read.
 	Fields []string `json:"fields,omitempty"`
 	// IsCalled is whether the package itself calls it, or may through an interface.
-	IsCalled bool `json:"is_called"`
+	IsCalled bool    `json:"is_called"`
+	Web      web     `json:"web"`
+	Served   *served `json:"served"`
 	// Counter counts its calls.
 	Counter int `json:"counter"`
 }
@@ -74,6 +78,14 @@ type callee struct {
 	Manner   string   `json:"manner"`
 	// IsProp is whether what it makes has no part in what a test is about.
 	IsProp bool `json:"is_prop"`
+	// IsWire is whether its texts are parts of a request.
+	IsWire bool `json:"is_wire"`
+	// IsAdapter is whether it only makes a handler of its first argument.
+	IsAdapter bool `json:"is_adapter"`
+	// IsTimed is whether it runs with a fake clock.
+	IsTimed bool `json:"is_timed"`
+	// Scenes are statements that come before the call, one for each of its last parameters, which $ stands for.
+	Scenes []string `json:"scenes,omitempty"`
 	// value is Go for the function itself.
 	value string
 }
@@ -115,6 +127,7 @@ func (s *subject) analyse() (*analysis, error) {
 			f.Usages, f.Samples = usages, samplesIn(f.Doc)
 			for _, used := range uses.reach(object) {
 				f.Words.merge(used.words)
+				f.Web.merge(used.web)
 				f.UsesFiles = f.UsesFiles || used.usesFiles
 				for _, object := range used.objects {
 					if v, ok := object.(*types.Var); ok && v.IsField() {
@@ -135,10 +148,13 @@ func (s *subject) analyse() (*analysis, error) {
 		}
 	}
 	t.openFronts(a, objects, uses)
+	t.serve(a, objects)
+	a.Routes = s.routes(objects)
 	for _, object := range s.objects() {
 		a.Reserved = append(a.Reserved, object.Name())
 		if used := uses[object]; used != nil {
 			a.Words.merge(used.words)
+			a.Web.merge(used.web)
 		}
 		if _, isType := object.(*types.TypeName); isType && s.canName(object.Type()) && !types.IsInterface(object.Type()) {
 			t.place(types.NewPointer(object.Type()))
@@ -146,7 +162,12 @@ func (s *subject) analyse() (*analysis, error) {
 			a.Globals[object.Name()] = s.spell(object.Type())
 		}
 	}
-	a.Callees = slices.Concat(a.Callees, t.namedValues(), t.stock())
+	for _, f := range a.Functions {
+		a.Web.merge(f.Web)
+	}
+	t.stage(a, objects, uses)
+	t.fakes()
+	a.Callees = slices.Concat(a.Callees, t.namedValues(), t.stock(), t.requestSteps(a.Web))
 	t.noteImplementers()
 	a.Kinds, a.Phrases, a.Registries = t.kinds, uses.phrases(), t.registry(a.Callees)
 	for _, alias := range s.aliases {

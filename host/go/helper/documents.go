@@ -10,7 +10,7 @@ import (
 )
 
 // mostKeys is how many fields a made-up document has in one object.
-const mostKeys = 4
+const mostKeys = 6
 
 // documentFor is a JSON text that suits a call of json.Unmarshal or Decode, and empty for any other call.
 func (s *subject) documentFor(call *ast.CallExpr) string {

@@ -29,6 +29,7 @@ type kind struct {
 	// Open is whether an interface has no methods.
 	Open         bool  `json:"open"`
 	Implementers []int `json:"implementers,omitempty"`
+	Fake         *fake `json:"fake"`
 }
 
 type field struct {
@@ -40,9 +41,10 @@ type field struct {
 
 type table struct {
 	*subject
-	kinds  []*kind
-	all    []types.Type
-	places map[string]int
+	kinds         []*kind
+	all           []types.Type
+	places        map[string]int
+	fakeTransport types.Type
 }
 
 var (

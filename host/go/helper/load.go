@@ -61,7 +61,7 @@ type subject struct {
 
 // usual are the packages that a test may name without importing them. Of two with one name, the first counts.
 var usual = strings.Fields(`bufio bytes context errors fmt io maps math math/big math/cmplx math/rand net net/url
-	os path/filepath reflect regexp slices sort strconv strings sync testing testing/iotest time unicode
+	os path/filepath reflect regexp slices sort strconv strings sync testing testing/iotest testing/synctest time unicode
 	unicode/utf8 encoding/json encoding/hex net/http net/http/httptest
 	github.com/stretchr/testify/assert github.com/stretchr/testify/require`)
 

@@ -14,7 +14,7 @@ const (
 
 // registry gives two test files that describe the package to a guest: one runs programs, and one cases.
 func (t *table) registry(callees []callee) [2]string {
-	var shared, probe strings.Builder
+	var shared, probe, fakes strings.Builder
 	add := func(to *strings.Builder, list, format string, arguments ...any) {
 		fmt.Fprintf(to, "%s.Package.%s = append(%[1]s.Package.%[2]s, %s)\n", guestName, list, fmt.Sprintf(format, arguments...))
 	}
@@ -48,17 +48,24 @@ func (t *table) registry(callees []callee) [2]string {
 		} else {
 			add(&probe, "Types", "(*(%s))(nil)", k.Name)
 		}
+		if k.Fake != nil {
+			add(&probe, "Fakes", "%q", k.Label)
+			fakes.WriteString(k.Fake.Source)
+		}
+	}
+	if t.hasFakeTime() {
+		probe.WriteString(t.expand(guestName + ".Package.Bubble = func(f func()) { @{testing/synctest}.Test(_t, func(*@{testing}.T) { f() }) }\n"))
 	}
 	fmt.Fprintf(&shared, "%s.Package.Path, %[1]s.Package.Any = %q, %q\n", guestName, t.Path, t.emptyInterface())
 	fmt.Fprintf(&shared, "%s.Package.Imports, %[1]s.Package.Declared = %#v, %#v\n", guestName, t.aliases, declared)
 
-	file := func(body, entry string) string {
-		text := fmt.Sprintf("package %s\nfunc TestTestwright(_t *%s.T) {\n%s\n%s.%s\n}\n", t.types.Name(), t.aliases["testing"], body, guestName, entry)
+	file := func(body, entry, rest string) string {
+		text := fmt.Sprintf("package %s\nfunc TestTestwright(_t *%s.T) {\n%s\n%s.%s\n}\n", t.types.Name(), t.aliases["testing"], body, guestName, entry) + rest
 		whole, err := t.complete(text, map[string]string{guestName: t.Runtime + "/guest"})
 		if err != nil {
 			panic(err)
 		}
 		return whole
 	}
-	return [2]string{file(shared.String()+probe.String(), "Probe()"), file(shared.String(), "Judge(_t)")}
+	return [2]string{file(shared.String()+probe.String(), "Probe()", fakes.String()), file(shared.String(), "Judge(_t)", "")}
 }

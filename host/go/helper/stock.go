@@ -44,9 +44,15 @@ var recipes = []recipe{
 	{"@{reflect}.Type", "@{reflect}.TypeOf($0)", []string{"value interface{}"}, ""},
 	{"@{net}.IP", "@{net}.ParseIP($0)", []string{"ip string"}, ""},
 	{"*@{net/url}.URL", `&@{net/url}.URL{Scheme: "https", Host: $0, Path: $1}`, []string{"host string", "path string"}, "a URL with path $1"},
-	{"*@{net/http}.Request", `@{net/http/httptest}.NewRequest("GET", $0, nil)`, []string{"url string"}, "GET $0"},
-	{"*@{net/http}.Request", `@{net/http/httptest}.NewRequest("POST", $0, @{strings}.NewReader($1))`, []string{"url string", "body string"}, "a POST of $1"},
-	{"*@{net/http}.Request", "request := @{net/http/httptest}.NewRequest(\"GET\", \"/\", nil)\nrequest.Header.Set($0, $1)\nrequest", []string{"header string", "value string"}, "a request with $0: $1"},
+	{requestType, "@{net/http/httptest}.NewRequest($0, $1, nil)", []string{"method string", "target string"}, ""},
+	{requestType, "@{net/http/httptest}.NewRequest($0, $1, @{strings}.NewReader($2))", []string{"method string", "target string", "body string"}, ""},
+	{handlerType, answering, nil, "a handler"},
+	{handlerType + "Func", answering, nil, "a handler"},
+	{handlerType, `@{net/http}.HandlerFunc(func(w @{net/http}.ResponseWriter, r *@{net/http}.Request) { @{fmt}.Fprint(w, r.Method, " ", r.URL, " from ", r.RemoteAddr) })`, nil, "a handler that echoes"},
+	{handlerType, `@{net/http}.HandlerFunc(func(w @{net/http}.ResponseWriter, r *@{net/http}.Request) { panic("failed") })`, nil, "a broken handler"},
+	{"*@{net/http}.Client", "&@{net/http}.Client{Transport: $0}", []string{"transport @{net/http}.RoundTripper"}, "$0"},
+	{"*@{log}.Logger", `@{log}.New(@{io}.Discard, "", 0)`, nil, "a logger"},
+	{"*@{log/slog}.Logger", "@{log/slog}.New(@{log/slog}.NewTextHandler(@{io}.Discard, nil))", nil, "a logger"},
 	{"*@{net/http/httptest}.ResponseRecorder", "@{net/http/httptest}.NewRecorder()", nil, "a recorder"},
 	{"*@{encoding/json}.Decoder", "@{encoding/json}.NewDecoder(@{strings}.NewReader($0))", []string{"jsonText string"}, ""},
 	{"*@{image}.RGBA", "picture := @{image}.NewRGBA(@{image}.Rect(0, 0, 2, 2))\npicture.Set(1, 0, @{image/color}.RGBA{R: $0, G: $1, B: $2, A: 255})\npicture", []string{"red uint8", "green uint8", "blue uint8"}, "an image with a pixel of ($0, $1, $2)"},
@@ -54,8 +60,11 @@ var recipes = []recipe{
 	{"@{hash}.Hash", "@{crypto/sha256}.New()", nil, ""},
 }
 
+// answering is the handler that stands behind a middleware.
+const answering = `@{net/http}.HandlerFunc(func(w @{net/http}.ResponseWriter, r *@{net/http}.Request) { @{fmt}.Fprint(w, "ok") })`
+
 // props are the manners of values that a call only writes to, or that have to be there.
-var props = []string{"a buffer", "a context", "a recorder", "a test"}
+var props = []string{"a buffer", "a context", "a handler", "a logger", "a recorder", "a test"}
 
 var packageMark = regexp.MustCompile(`@\{([a-z0-9/]+)\}`)
 
@@ -101,6 +110,9 @@ func (t *table) stock() (all []callee) {
 			}
 			last := strings.LastIndex(body, "\n") + 1
 			c.value = t.expand(fmt.Sprintf("func(%s) %s { %sreturn %s }", strings.Join(r.parameters, ", "), r.result, body[:last], body[last:]))
+			if c.IsWire = r.result == requestType; strings.HasSuffix(r.result, ".Client") {
+				t.transport()
+			}
 			c.Manner, c.IsProp = r.manner, slices.Contains(props, r.manner)
 			all = append(all, c)
 			return true

@@ -10,6 +10,8 @@ var surroundings = []struct {
 	{regexp.MustCompile(`^time\.Now$`), "Now"},
 	{regexp.MustCompile(`^time\.Since$`), "Since"},
 	{regexp.MustCompile(`^time\.Until$`), "Until"},
+	{regexp.MustCompile(`^time\.Sleep$`), "Sleep"},
+	{regexp.MustCompile(`^time\.(After|AfterFunc|Tick|NewTimer|NewTicker)$`), "Timer"},
 	{regexp.MustCompile(`^os\.Environ$`), "Environ"},
 	{regexp.MustCompile(`^runtime\.Caller$`), "Caller"},
 	{regexp.MustCompile(`^runtime\.Callers$`), "Callers"},
@@ -19,7 +21,7 @@ var surroundings = []struct {
 	{regexp.MustCompile(`^(os\.(Hostname|Gete?[ug]id)|runtime\.(NumCPU|Version))$`), "Identity"},
 	{regexp.MustCompile(`^os\.(Exit|Is\w+|Expand(Env)?|New\w*Error|Getenv|LookupEnv)$`), ""},
 	{regexp.MustCompile(`^(os\.(Get\w+|Executable|TempDir|User\w+)|os/user\.\w+|net\.Interface\w*|runtime\.(Num\w+|Stack|GO\w+)|runtime/debug\.\w+|path/filepath\.Abs)$`), "Machine"},
-	{regexp.MustCompile(`^((os|os/exec|os/signal|syscall|plugin|golang\.org/x/sys/\w+)\.\w+|net\.(Dial|Listen|Lookup|Resolve)\w*|net/http\.(Get|Head|Post|Listen|ServeFile)\w*|path/filepath\.EvalSymlinks|database/sql\.Open)$`), "Outside"},
+	{regexp.MustCompile(`^((os|os/exec|os/signal|syscall|plugin|golang\.org/x/sys/\w+)\.\w+|net\.(Dial|Listen|Lookup|Resolve)\w*|net/http\.(Listen|ServeFile)\w*|path/filepath\.EvalSymlinks|database/sql\.Open)$`), "Outside"},
 }
 
 func wrapperOf(qualified string) string {

@@ -100,6 +100,8 @@ type use struct {
 	// tagKeys are what it asks struct tags for.
 	tagKeys   []string
 	usesFiles bool
+	web       web
+	needs     needs
 }
 
 type uses map[types.Object]*use
@@ -169,12 +171,15 @@ func (s *subject) useIn(root ast.Node) *use {
 				literal, _ := node.(*ast.BasicLit)
 				if value.Kind() == constant.String {
 					u.messages = append(u.messages, constant.StringVal(value))
+					u.web.noteText(constant.StringVal(value))
 				}
 				if isProse := value.Kind() == constant.String && strings.Count(constant.StringVal(value), " ") > 5; !inMessage && !isProse {
 					u.words.add(value, literal != nil && literal.Kind == token.CHAR)
 				}
 				return false
 			}
+			s.noteKey(node, &u.web)
+			s.noteNeed(node, &u.needs)
 			switch n := node.(type) {
 			case *ast.Ident:
 				if object := s.info.Uses[n]; object != nil && object.Pkg() == s.types {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
-	"time"
 )
 
 // Outside wraps a function that uses files, processes or the network.
@@ -120,29 +119,4 @@ func Pid(pid func() int) func() int {
 		return Machine(func() int { return pid() + 1<<23 })
 	}
 	return Machine(pid)
-}
-
-// lag is what a program whose clock is shifted loses between two looks at it, as on a busy machine.
-const lag = 100 * time.Millisecond
-
-func shifted() time.Duration {
-	if Strict && Shift != 0 {
-		Shift += lag
-	}
-	return Shift
-}
-
-// Now wraps time.Now.
-func Now(now func() time.Time) func() time.Time {
-	return func() time.Time { return now().Add(shifted()) }
-}
-
-// Since wraps time.Since.
-func Since(since func(time.Time) time.Duration) func(time.Time) time.Duration {
-	return func(then time.Time) time.Duration { return since(then.Add(-shifted())) }
-}
-
-// Until wraps time.Until.
-func Until(until func(time.Time) time.Duration) func(time.Time) time.Duration {
-	return Since(until)
 }

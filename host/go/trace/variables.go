@@ -156,3 +156,21 @@ func joined(one, other map[string]string) map[string]string {
 	maps.Copy(both, other)
 	return both
 }
+
+// Setenv sets a variable as t.Setenv would, and gives what undoes that.
+func Setenv(name, value string) (undo func()) {
+	variables.Lock()
+	defer variables.Unlock()
+	variables.own[name] = true
+	_ = os.Setenv(name, value)
+	return func() {
+		variables.Lock()
+		defer variables.Unlock()
+		delete(variables.own, name)
+		if was, wasSet := variables.before[name]; wasSet {
+			_ = os.Setenv(name, was)
+		} else {
+			_ = os.Unsetenv(name)
+		}
+	}
+}

@@ -135,7 +135,7 @@ async function execute(program, known, closely) {
   if (isAct)
     [result, got.how, got.value] = [got.value, 'returned', got.threw ? got.value : undefined];
   const [hints, ticks, endless] = [stopListening(), fuel.used, isSpent()];
-  if (closely) hints.unshift(...sceneHints(isOver()));
+  if (closely) hints.unshift(...sceneHints(isOver(), got.threw && got.value));
   const { doubtful, absurd, miscasts } = signs.state;
   const hasIdleFiles = folder.path !== null && !world.looked && !got.threw;
   const hits = goals.take();

@@ -40,9 +40,11 @@ const acts = {
 
 /** @returns {unknown[][]} Hints at what the time would have to do for more to happen. */
 function clockHints() {
-  const next = world.isFrozen && nextTimer();
-  if (next) return [['timer', null, Math.max(1, next.due - world.now)]];
-  return world.isClockUsed && !world.isFrozen ? [['need', 'clock', '']] : [];
+  const next = nextTimer();
+  return [
+    ...(next ? [['timer', null, Math.max(1, next.due - world.now)]] : []),
+    ...(world.isClockUsed && !world.isFrozen ? [['need', 'clock', '']] : []),
+  ];
 }
 
 module.exports = { acts, fixedTime, clockHints };

@@ -48,7 +48,10 @@ class Report {
   }
 }
 
-/** @param {boolean} hasEnded Hints at the scenes that would take the run further. */
-const sceneHints = (hasEnded) => [...seamHints(hasEnded), ...clockHints()];
+/** @type {(hasEnded: boolean, error: unknown) => unknown[][]} Hints at the scenes that would take the run further. */
+const sceneHints = (hasEnded, error) => [
+  ...seamHints(hasEnded, error instanceof Error ? error.message : ''),
+  ...clockHints(),
+];
 
 module.exports = { Report, sceneHints };

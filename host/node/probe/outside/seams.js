@@ -114,13 +114,16 @@ function forgetCalls() {
 
 /**
  * @param {boolean} hasEnded
+ * @param {string} thrown The message of its error.
  * @returns {unknown[][]} Hints at the seams that a stub would get the run past.
  */
-function seamHints(hasEnded) {
+function seamHints(hasEnded, thrown) {
   const stuck = atBar ?? (hasEnded ? [] : entered);
   const isLoose = (/** @type {string} */ code) =>
     found.get(code)?.kind === 'harmless' && !standIns.has(code);
+  const missed = [...found].filter(([, { kind, key }]) => kind === 'missing' && thrown.includes(key));
   const lists = [
+    ...missed.map(([code]) => [code]),
     ...(stuck.length > 0 ? [stuck] : []),
     ...[...called].filter(isLoose).map((one) => [one]),
   ];

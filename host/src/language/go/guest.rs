@@ -77,6 +77,10 @@ pub struct Reply {
     pub dull: bool,
     /// Whether it allocated much.
     pub heavy: bool,
+    /// Whether it used a fake clock.
+    pub timed: bool,
+    /// That of its response, if it has one.
+    pub status: u16,
     pub operands: Vec<String>,
     reached: Vec<u32>,
     infected: Vec<u32>,

@@ -11,7 +11,7 @@ use tokio::sync::OnceCell;
 use super::listing::Listed;
 use super::own::{Own, OwnFile, Unfit};
 use super::place::Place;
-use super::probe::{Callee, Condition, Kind, Words, Written};
+use super::probe::{Callee, Condition, Kind, Route, Served, Web, Words, Written};
 use crate::domain::text::{decode, is_marked};
 use crate::domain::{Coverage, FileCoverage, Function, Mutant, Shape, Span};
 
@@ -31,6 +31,8 @@ pub struct Analysis {
     pub words: Words,
     pub phrases: Vec<String>,
     pub examples: Vec<Written>,
+    pub web: Web,
+    pub routes: Vec<Route>,
     /// By counter.
     pub conditions: HashMap<u32, Condition>,
     pub registries: [String; 2],
@@ -48,7 +50,7 @@ pub struct Declared {
     signature: String,
     pub doc: String,
     body: String,
-    file: String,
+    pub file: String,
     lines: [u32; 2],
     pub exported: bool,
     usages: Vec<String>,
@@ -61,6 +63,15 @@ pub struct Declared {
     pub fields: HashSet<String>,
     pub is_called: bool,
     pub counter: u32,
+    pub web: Web,
+    pub served: Option<Served>,
+}
+
+impl Declared {
+    /// Those whose calls are tests of it.
+    pub fn callees(&self) -> impl Iterator<Item = usize> {
+        self.callee.into_iter().chain(self.served.map(|one| one.callee))
+    }
 }
 
 #[derive(Default, Deserialize)]

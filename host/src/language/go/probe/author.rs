@@ -177,7 +177,12 @@ impl<'a> Author for Probe<'a> {
                     steady.retain(|check| !check.of.starts_with('a'));
                 }
                 let checks = Vec::from_iter(check::choose(&steady, proofs).into_iter().cloned());
-                let plan = Plan { call: &program.call, checks, guards: &notes.guards };
+                let plan = Plan {
+                    call: &program.call,
+                    checks,
+                    guards: &notes.guards,
+                    is_timed: notes.is_timed,
+                };
                 (*program, Some(plan).filter(|plan| !plan.checks.is_empty()))
             }));
         share_tolerance(&mut plans);

@@ -14,8 +14,8 @@ const LONG: usize = 60;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Check {
-    /// `r0` for the first result, `a0` for the first argument, `calls`, `panic`, `written`, or `g` and the
-    /// name of a variable.
+    /// `r0` for the first result, `a0` for the first argument, `calls`, `panic`, `written`,
+    /// `elapsed`, `g` and the name of a variable, or `f` and that of a fake.
     pub of: String,
     /// An expression, in which `$` stands for that, and `#` for the argument after the receiver.
     pub path: String,
@@ -59,9 +59,17 @@ impl Check {
     /// The field or the method that it asks, unless it stands for the whole value.
     pub fn member(&self) -> Option<&str> {
         let member = self.path.rsplit_once("$.")?.1;
+        if let Some(header) = member.strip_prefix("Header().Get(\"") {
+            return Some(header.trim_end_matches(['"', ')']));
+        }
         let is_whole =
             ["String()", "UTC()", "Error()"].iter().any(|whole| member.starts_with(whole));
         (!is_whole).then(|| member.trim_end_matches(".String()").trim_end_matches(['(', '#', ')']))
+    }
+
+    /// Whether it is of a response.
+    pub fn is_status(&self) -> bool {
+        self.path == "$.Code" && self.of.starts_with('a') && self.kind == "int"
     }
 
     pub fn is_length(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Writes the statements and expressions that make a call's arguments.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use heck::ToLowerCamelCase;
 
@@ -14,7 +14,7 @@ use super::value::{Body, Shape, Value};
 const TAKEN: &str = "break case chan const continue default defer else fallthrough for func go goto if \
     import interface map package range return select struct switch type var \
     any append bool byte close complex error false int len make new nil recover rune string true uint \
-    assert calls err found got name ok old out require stored t tests tt want written";
+    assert calls err found got name ok old out require start stored t tests tt want written";
 
 /// The variable for a buffer inside an argument.
 pub const SINK: &str = "out";
@@ -43,6 +43,8 @@ pub struct Writer<'s, 'a> {
     pub columns: Vec<Column>,
     /// Whether the test checks what is written to the empty buffer inside an argument.
     pub has_sink: bool,
+    /// By the name of its type, the variable of each fake whose calls the test checks.
+    pub fakes: HashMap<String, String>,
     variables: HashSet<String>,
 }
 
@@ -59,6 +61,7 @@ impl<'s, 'a> Writer<'s, 'a> {
             statements: Vec::new(),
             columns: Vec::new(),
             has_sink: false,
+            fakes: HashMap::new(),
             variables: HashSet::new(),
         }
     }
@@ -111,17 +114,22 @@ impl<'s, 'a> Writer<'s, 'a> {
         callee.results[0] != value.kind && self.supply.base(value.kind) == callee.results[0]
     }
 
+    fn is_watched(&self, pointer: &Value) -> bool {
+        self.fakes.contains_key(&self.supply.kind(&pointer.parts[0]).label)
+    }
+
     /// Whether it needs no statement.
     fn is_expression(&self, value: &Value) -> bool {
         let own = match value.shape {
             Shape::Used | Shape::Channel { .. } | Shape::Path { .. } => false,
-            Shape::Pointer => self.is_composite(&value.parts[0]),
+            Shape::Pointer => self.is_composite(&value.parts[0]) && !self.is_watched(value),
             Shape::Call(number) => {
                 let callee = self.supply.callee(number);
                 let is_chained = callee.style != Style::Method || self.can_receive(&value.parts[0]);
                 let is_read_later = self.has_sink && callee.makes_buffer();
                 callee.results.len() == 1
                     && !is_read_later
+                    && callee.scenes.is_empty()
                     && !callee.code.contains('\n')
                     && !self.needs_address(value, callee)
                     && is_chained
@@ -194,7 +202,11 @@ impl<'s, 'a> Writer<'s, 'a> {
                     format!(
                         "{}: {}",
                         field.name,
-                        self.put(part, Site { name: &field.name, ..site }, Context::Typed)
+                        self.put(
+                            part,
+                            Site { name: &field.name, is_wire: supply.is_transport(value), ..site },
+                            Context::Typed
+                        )
                     )
                 });
                 composite(kind, &Vec::from_iter(fields), context)
@@ -227,6 +239,7 @@ impl<'s, 'a> Writer<'s, 'a> {
                 name
             }
             Shape::Path { is_folder } => self.path(value, site, is_folder),
+            Shape::Int(code) if site.is_wire => supply.status(&code.to_string()),
             _ => supply.scalar(value, context),
         }
     }
@@ -248,7 +261,13 @@ impl<'s, 'a> Writer<'s, 'a> {
 
     fn pointer(&mut self, value: &Value, site: Site<'a>, context: Context) -> String {
         let target = &value.parts[0];
-        if self.is_composite(target) {
+        if self.is_watched(value) {
+            let (made, name) =
+                (self.build(target, site, Context::Typed), self.variable(value, site));
+            self.statements.push(format!("{name} := &{made}"));
+            self.fakes.insert(self.supply.kind(target).label.clone(), name.clone());
+            return name;
+        } else if self.is_composite(target) {
             return match context {
                 Context::Element => self.build(target, site, context),
                 _ => format!("&{}", self.build(target, site, Context::Typed)),
@@ -337,11 +356,16 @@ impl<'s, 'a> Writer<'s, 'a> {
                     arguments.extend(self.parts(part, site, Context::Typed));
                     continue;
                 }
-                None if is_receiver && !self.can_receive(part) => self.hold(part, site),
+                None if is_receiver && (!self.can_receive(part) || callee.code == "ServeHTTP") => {
+                    self.hold(part, site)
+                }
                 None => self.put(part, site, Context::Typed),
             };
             arguments.push(argument + if is_rest { "..." } else { "" });
         }
+        let given = arguments.split_off(arguments.len() - callee.scenes.len());
+        let scenes = callee.scenes.iter().zip(given);
+        self.statements.extend(scenes.map(|(scene, value)| scene.replace('$', &value)));
         match callee.style {
             Style::Function => format!("{}({})", callee.code, arguments.join(", ")),
             Style::Method => {

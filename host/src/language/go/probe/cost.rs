@@ -66,6 +66,7 @@ impl<'a> Supply<'a> {
         };
         let is_unfilled = |part: &&Value| {
             matches!(part.shape, Shape::Call(number) if self.callee(number).style == Style::Function)
+                && !call.parts.iter().any(|one| self.is_request(one.kind))
                 && part.parts.iter().all(Value::is_empty_list)
                 && self.changers[part.kind].iter().copied().any(fills)
         };
@@ -111,6 +112,14 @@ impl<'a> Supply<'a> {
             });
         let parts: u32 = parts.sum();
         match &value.shape {
+            Shape::Text(_) | Shape::Int(_) if site.is_wire => {
+                self.wire_cost(value, site).unwrap_or(4 * EMPTY)
+            }
+            Shape::Zero | Shape::Record if let Some(fake) = &kind.fake => {
+                16 + parts + 3 * EMPTY * u32::from(fake.is_spare)
+            }
+            Shape::Boxed if self.fake(&value.parts[0]).is_some() => parts,
+            Shape::Call(_) | Shape::Step(_) if self.is_wire(value) => parts + 8,
             Shape::Zero => EMPTY + 12,
             Shape::Bool(_) => 12,
             Shape::Int(_) | Shape::Text(_) if self.members(value.kind) > 1 => 2 * EMPTY,
@@ -197,6 +206,7 @@ impl<'a> Supply<'a> {
                         .iter()
                         .any(|word| callee.code.starts_with(word));
                 let length = callee.code.len().min(40) as u32 / 8
+                    + 24 * u32::from(callee.manner.contains("echoes"))
                     + 30 * callee.code.matches('\n').count() as u32;
                 // Where two constructors would do, all tests take the same one, and so share a table.
                 let turn = self.makers[value.kind].iter().position(|&maker| maker == number);

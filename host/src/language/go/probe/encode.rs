@@ -22,7 +22,10 @@ impl Supply<'_> {
     }
 
     pub fn wire(&self, call: &Value) -> String {
-        let mut words = format!("c{} ", call.callee().unwrap_or(0));
+        let is_timed =
+            call.all().iter().any(|one| one.callee().is_some_and(|one| self.callee(one).is_timed));
+        let mut words =
+            format!("{}c{} ", if is_timed { "B " } else { "" }, call.callee().unwrap_or(0));
         let _ = self.write_parts(call, self.recorder(call), &mut words);
         words
     }

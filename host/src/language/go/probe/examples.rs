@@ -84,8 +84,12 @@ impl<'a> Reader<'_, 'a> {
             given.push(Written { form: Syntax::Composite, parts, ..Written::default() });
         }
         let whole = Value::leaf(kind, Shape::Call(number));
-        (given.len() == callee.parameters.len())
-            .then(|| self.fill(whole, given.iter().zip(callee.parameters.iter().copied()), site))
+        let (own, scenes) =
+            callee.parameters.split_at(callee.parameters.len() - callee.scenes.len());
+        (given.len() == own.len()).then_some(())?;
+        let mut whole = self.fill(whole, given.iter().zip(own.iter().copied()), site);
+        whole.parts.extend(scenes.iter().map(|&kind| self.supply.zero(kind)));
+        Some(whole)
     }
 
     fn fill<'w>(

@@ -15,7 +15,18 @@ impl<'a> Supply<'a> {
         let callee =
             self.package.analysis.functions[function].callee.filter(|&one| self.can_test(one))?;
         let mut call = self.call(0, callee, ROOT, random);
-        if random.bool() {
+        if let Some(served) = self.package.analysis.functions[function].served {
+            let around = |inner: Value, outer: usize, random: &mut Rng| {
+                let kinds = &self.callee(outer).parameters;
+                let mut whole =
+                    self.call(0, outer, Site { function, root: function, ..ROOT }, random);
+                whole.parts[0] = Value { kind: kinds[0], ..inner };
+                whole
+            };
+            let steps = served.adapter.into_iter().chain([served.callee]);
+            call = steps.fold(call, |inner, outer| around(inner, outer, random));
+        }
+        if random.bool() && !call.parts.iter().any(|part| self.is_request(part.kind)) {
             call.echo(random);
         }
         Some(call)
@@ -24,13 +35,22 @@ impl<'a> Supply<'a> {
     pub fn draw(&self, number: usize, site: Site<'a>, random: &mut Rng) -> Value {
         let kind = &self.kinds()[number];
         let is_deep = site.depth >= DEEPEST;
-        if !kind.is_basic() && kind.form != Form::Chan && random.u8(..16) == 0 {
+        if self.is_request(number)
+            && let Some(request) = self.request(number, site, random)
+        {
+            return request;
+        }
+        let is_needed = kind.form == Form::Chan || self.kinds()[self.base(number)].fake.is_some();
+        if !kind.is_basic() && !is_needed && random.u8(..16) == 0 {
             return self.zero(number);
         }
         if let Some(kept) = random.choice(&self.kept[number]).filter(|_| is_deep || random.bool()) {
             return kept.clone();
         }
-        if is_deep && !kind.is_basic() {
+        if site.depth
+            >= DEEPEST + 3 * usize::from(is_needed || kind.form == Form::Interface && !kind.open)
+            && !kind.is_basic()
+        {
             return self.zero(number);
         }
         // A method makes a value only from another, so functions come first.
@@ -80,6 +100,9 @@ impl<'a> Supply<'a> {
         let count = [0, 1, 1, 2, 2, 2, 3, 3, 4][random.usize(..9)];
         let (shape, parts) = match kind.form {
             Form::Bool => (Shape::Bool(random.bool()), Vec::new()),
+            Form::Int if site.is_wire => (Shape::Int(Self::wire_number(random)), Vec::new()),
+            Form::String if site.is_wire => (Shape::Text(self.wire_text(site, random)), Vec::new()),
+            Form::Struct if kind.fake.is_some() => return self.answers(number, site, random),
             Form::Int | Form::Uint => (Shape::Int(self.integer(kind, site, random)), Vec::new()),
             Form::Float => (Shape::Float(self.float(kind.size, site, random)), Vec::new()),
             Form::Complex => {

@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::fakes::Fake;
 use crate::language::go::Package;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -49,6 +50,7 @@ pub struct Kind {
     /// Whether an interface has no methods.
     pub open: bool,
     pub implementers: Vec<usize>,
+    pub fake: Option<Fake>,
 }
 
 #[derive(Deserialize)]
@@ -86,6 +88,14 @@ pub struct Callee {
     pub manner: String,
     /// Whether what it makes is the same in any test, as an empty buffer is.
     pub is_prop: bool,
+    /// Whether its texts are parts of a request.
+    pub is_wire: bool,
+    /// Whether it only makes a handler of its first argument.
+    pub is_adapter: bool,
+    /// Whether it runs with a fake clock.
+    pub is_timed: bool,
+    /// Statements that come before the call, one for each of its last parameters, which `$` stands for.
+    pub scenes: Vec<String>,
 }
 
 /// Constants that may serve as inputs.
@@ -116,6 +126,11 @@ impl Callee {
 
     pub fn makes_buffer(&self) -> bool {
         self.manner == "a buffer"
+    }
+
+    /// Whether it is a step that only lets time pass.
+    pub fn is_pause(&self) -> bool {
+        self.style == Style::Expression && self.is_timed
     }
 
     /// Whether it is a constant or a variable.

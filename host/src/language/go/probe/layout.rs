@@ -20,6 +20,8 @@ pub struct Plan<'p> {
     pub checks: Vec<Check>,
     /// Its first statements.
     pub guards: &'p [String],
+    /// Whether it runs with a fake clock.
+    pub is_timed: bool,
 }
 
 /// The statements of a test, and the cells that they read.
@@ -82,12 +84,14 @@ impl<'a> Supply<'a> {
     }
 
     pub fn lay_out(&self, plan: &Plan, manner: Manner) -> Layout {
-        let Plan { call, checks, guards } = plan;
+        let Plan { call, checks, guards, is_timed } = plan;
         let (mut writer, callee) =
             (Writer::new(self, manner), self.callee(call.callee().unwrap_or(0)));
         writer.statements.extend_from_slice(guards);
         let is_checked = |of: &str| checks.iter().any(|check| check.of == of);
         writer.has_sink = is_checked("written");
+        let fakes = checks.iter().filter_map(|check| check.of.strip_prefix('f'));
+        writer.fakes.extend(fakes.map(|name| (name.to_owned(), String::new())));
         let mut written = Vec::new();
         for (place, part) in call.parts.iter().enumerate() {
             let site = self.inside(call, place, ROOT);
@@ -108,7 +112,7 @@ impl<'a> Supply<'a> {
         let expression = writer.call(call, ROOT, None, &written);
 
         let name = format!("{}()", callee.name());
-        let values = self.values(callee);
+        let (values, time) = (self.values(callee), self.alias("time"));
         let result = |place: usize| match place {
             _ if place == values => ("err".to_owned(), format!("{name} error"), "Err".to_owned()),
             _ if values > 1
@@ -149,18 +153,39 @@ impl<'a> Supply<'a> {
                 ("g", variable) => {
                     (variable.to_owned(), variable.to_owned(), variable.to_upper_camel_case())
                 }
+                ("f", fake) => {
+                    let name = writer.fakes[fake].clone();
+                    let suffix = if writer.fakes.len() > 1 {
+                        name.to_upper_camel_case()
+                    } else {
+                        String::new()
+                    };
+                    (name.clone(), name, suffix)
+                }
+                ("e", _) => (
+                    format!("{time}.Since(start)"),
+                    "elapsed time".to_owned(),
+                    "Elapsed".to_owned(),
+                ),
                 ("w", _) => (SINK.to_owned(), SINK.to_owned(), "Out".to_owned()),
                 ("c", _) => ("calls".to_owned(), "calls".to_owned(), "Calls".to_owned()),
                 _ => ("got".to_owned(), format!("the panic of {name}"), "Panic".to_owned()),
             };
             let key = written.get(1).cloned().flatten().unwrap_or_default();
-            writer.assertion(check, &Subject { expression, label, suffix, key })
+            let named = check
+                .is_status()
+                .then(|| Check { want: self.status(&check.want), ..check.clone() });
+            writer.assertion(
+                named.as_ref().unwrap_or(check),
+                &Subject { expression, label, suffix, key },
+            )
         }));
         let targets = (0..callee.results.len()).map(|place| {
             if is_checked(&format!("r{place}")) { result(place).0 } else { "_".to_owned() }
         });
         let targets = Vec::from_iter(targets);
         let mut lines = writer.statements;
+        lines.extend(is_checked("elapsed").then(|| format!("start := {time}.Now()")));
         let is_new = |name: &String| {
             name != "_"
                 && (name != "err"
@@ -181,7 +206,16 @@ impl<'a> Supply<'a> {
         } else {
             lines.extend([assigned].into_iter().chain(assertions));
         }
-        Layout { columns: writer.columns, body: lines.join("\n") }
+        let body = match lines.join("\n") {
+            body if *is_timed => {
+                format!(
+                    "{}.Test(t, func(t *$testing.T) {{\n{body}\n}})",
+                    self.alias("testing/synctest")
+                )
+            }
+            body => body,
+        };
+        Layout { columns: writer.columns, body }
     }
 
     /// A file with one test in it, and no imports but testify's. `hint` follows the function's name.
@@ -194,13 +228,17 @@ impl<'a> Supply<'a> {
         let imports = ["assert", "require"]
             .map(|one| format!("import \"github.com/stretchr/testify/{one}\"\n"));
         let imports = if package.testify { imports.concat() } else { String::new() };
-        format!("package p\n{imports}\nfunc {name}{hint}(t *{testing}.T) {{\n{inside}\n}}\n")
+        let test =
+            format!("package p\n{imports}\nfunc {name}{hint}(t *{testing}.T) {{\n{inside}\n}}\n");
+        self.with_fakes(test, function)
     }
 
     /// A test that would make the call, were it not skipped.
     pub fn skipped(&self, call: &Value, reason: &str) -> Layout {
-        let Layout { columns, body } =
-            self.lay_out(&Plan { call, checks: Vec::new(), guards: &[] }, Manner::Inline);
+        let Layout { columns, body } = self.lay_out(
+            &Plan { call, checks: Vec::new(), guards: &[], is_timed: false },
+            Manner::Inline,
+        );
         Layout { columns, body: format!("t.Skip({})\n{body}", quote(reason)) }
     }
 

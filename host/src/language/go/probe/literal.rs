@@ -6,6 +6,7 @@ use super::kinds::{Form, Kind};
 use super::scalars::DURATIONS;
 use super::supply::Supply;
 use super::value::{Shape, Value};
+use super::web::status_name;
 
 /// What the code around an expression says of its type.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +53,12 @@ impl Supply<'_> {
     /// The name by which tests know a package of the standard library.
     pub fn alias<'s>(&'s self, path: &'s str) -> &'s str {
         self.package.analysis.aliases.get(path).map_or(path, String::as_str)
+    }
+
+    /// By its name, if it has a common one.
+    pub fn status(&self, code: &str) -> String {
+        status_name(code)
+            .map_or(code.to_owned(), |name| format!("{}.Status{name}", self.alias("net/http")))
     }
 
     /// For a value that has no parts, and is no call.

@@ -31,6 +31,7 @@ impl<'a> Supply<'a> {
     pub fn has_odd_value(&self, value: &Value, site: Site<'a>) -> bool {
         let (kind, words) = (self.kind(value), &self.package.analysis.words);
         let is_odd = match value.shape {
+            _ if site.is_wire => false,
             Shape::Int(number) if kind.is_file_mode() => !MODES.contains(&number),
             // Where anything will do, an error is meant only if the code looks for one.
             Shape::Boxed if kind.open && self.kind(&value.parts[0]).name == "error" => {
@@ -77,6 +78,7 @@ impl<'a> Supply<'a> {
     pub fn is_out_of_form(&self, value: &Value, site: Site<'a>) -> bool {
         let is_out = |(place, part)| self.is_out_of_form(part, self.inside(value, place, site));
         match &value.shape {
+            _ if site.is_wire => false,
             Shape::Text(text) => {
                 is_out_of_form(&String::from_utf8_lossy(text), self.examples(site))
             }
@@ -129,7 +131,8 @@ impl<'a> Supply<'a> {
         let fills_in = call.all().into_iter().any(|one| self.overwrites(one));
         call.all().into_iter().any(|value| match value.shape {
             Shape::Record | Shape::Zero => {
-                self.has_surface && self.set_fields(value).any(|(field, _)| !field.exported)
+                let is_for_users = self.has_surface && self.package.analysis.name != "main";
+                is_for_users && self.set_fields(value).any(|(field, _)| !field.exported)
                     || !fills_in && value.is_zero() && self.needs_making(value.kind)
             }
             Shape::Call(callee) if self.callee(callee).style == Style::Expression => {
@@ -158,7 +161,10 @@ impl<'a> Supply<'a> {
     pub fn is_misfit(&self, call: &Value) -> bool {
         let is_nil = |one: &Value| one.shape == Shape::Zero && self.kind(one).form == Form::Pointer;
         call.all().into_iter().any(|value| match value.shape {
-            Shape::Pointer => self.members(value.kind) > 1,
+            Shape::Pointer => self.members(value.kind) > 1 || self.is_request(value.kind),
+            Shape::Zero => {
+                self.is_request(value.kind) || self.fake(value).is_some() && is_nil(value)
+            }
             Shape::List => value.parts.iter().any(|item| {
                 (is_blank(item) || item.is_zero())
                     && self.kinds()[self.base(item.kind)].has_private_fields()
@@ -217,6 +223,8 @@ impl<'a> Supply<'a> {
             return false;
         }
         call.all().into_iter().all(|value| match (&value.shape, self.kind(value)) {
+            // What a fake or a router has a part in may be that one's doing.
+            _ if self.fake(value).is_some() || self.is_request(value.kind) => false,
             (Shape::Zero, kind) => kind.form == Form::Slice,
             (Shape::Int(number), kind) => {
                 (0..=100).contains(number) && !kind.own && !kind.is_duration()

@@ -8,6 +8,7 @@ mod cost;
 mod echo;
 mod encode;
 mod examples;
+mod fakes;
 mod generate;
 mod kinds;
 mod layout;
@@ -22,6 +23,7 @@ mod stalls;
 mod supply;
 mod title;
 mod value;
+mod web;
 mod wording;
 mod worker;
 
@@ -43,6 +45,7 @@ use mutate::Operand;
 use stalls::Stalls;
 use supply::Supply;
 use value::{Program, Value};
+pub use web::{Route, Served, Web};
 use worker::{Binaries, Death, Pool, Worker};
 
 /// How often a program that is studied runs again, with the clock moved.
@@ -83,6 +86,8 @@ pub struct Notes {
     path: Vec<u32>,
     end: End,
     is_dull: bool,
+    /// Whether it uses a fake clock.
+    is_timed: bool,
 }
 
 /// None for a program that was not run.
@@ -116,8 +121,9 @@ impl Go {
                 role(place) != Some(Role::Excluded)
             }));
         }
-        let numbers = targets.iter().enumerate().filter_map(|(number, &(package, place))| {
-            Some(((package, self.packages[package].analysis.functions[place].callee?), number))
+        let numbers = targets.iter().enumerate().flat_map(|(number, &(package, place))| {
+            let callees = self.packages[package].analysis.functions[place].callees();
+            callees.map(move |callee| ((package, callee), number))
         });
         let binaries = Rc::new(Binaries::new(self, shunned, progress));
         Probe {
@@ -322,6 +328,7 @@ impl Executor for Probe<'_> {
                 path: reply.path,
                 end: reply.end,
                 is_dull: reply.dull,
+                is_timed: reply.timed,
             });
             (trace, notes.unwrap_or_default())
         });

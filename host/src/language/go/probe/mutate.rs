@@ -185,11 +185,19 @@ impl<'a> Supply<'a> {
         if value.parts.is_empty() {
             return;
         }
-        let place = random.usize(..value.parts.len());
+        let request = value.parts.iter().position(|part| self.is_request(part.kind));
+        let place = request.filter(|_| random.bool()).unwrap_or(random.usize(..value.parts.len()));
         let site = self.inside(value, place, site);
         let part = &mut value.parts[place];
-        if matches!(part.shape, Shape::Step(_)) || !part.parts.is_empty() && random.u8(..10) < 6 {
+        let odds = if self.is_request(part.kind) { 1 } else { 6 };
+        if matches!(part.shape, Shape::Step(_)) || !part.parts.is_empty() && random.u8(..10) < odds
+        {
             return self.descend(part, site, donor, random);
+        }
+        if random.u8(..5) > 0
+            && let Some(other) = self.vary_request(part, site, random)
+        {
+            return *part = other;
         }
         let gifts = donor.into_iter().flat_map(|donor| donor.all().into_iter().skip(1));
         let gifts =
@@ -215,6 +223,7 @@ impl<'a> Supply<'a> {
         let (kind, count) = (self.kind(value), value.parts.len());
         let inner = Site { depth: site.depth + 1, ..site };
         match &mut value.shape {
+            _ if site.is_wire => *value = self.draw(value.kind, site, random),
             Shape::Bool(truth) => *truth = !*truth,
             Shape::Int(n) => {
                 *n = [*n + 1, *n - 1, -*n, *n * 2, *n * 10, *n / 10, *n * 1000][random.usize(..7)]

@@ -59,7 +59,7 @@ impl Probe<'_> {
             hits: hits.collect(),
             rules: supply.rules(call, reply),
             reading: trace.reading + DULLNESS * u32::from(reply.dull),
-            succeeded: reply.end == End::Well,
+            succeeded: reply.end == End::Well && reply.status < 400,
             finding: if reply.end == End::Crash { supply.crash(call, reply) } else { None },
             ..trace
         }
@@ -86,7 +86,7 @@ pub fn controls(supply: &Supply, value: &Value) -> Vec<(Rule, Value)> {
             whole
         };
         match (&value.shape, &part.shape) {
-            (Shape::Used, Shape::Step(_)) => {
+            (Shape::Used, Shape::Step(step)) if supply.callee(*step).code != "SetPathValue" => {
                 let mut less = value.clone();
                 less.parts.remove(place);
                 all.push((
@@ -102,7 +102,7 @@ pub fn controls(supply: &Supply, value: &Value) -> Vec<(Rule, Value)> {
                 less.parts.remove(place);
                 all.push((Rule::IdleOption, less));
             }
-            (Shape::Record, _) if !part.is_zero() => {
+            (Shape::Record, _) if !part.is_zero() && !supply.is_transport(value) => {
                 all.push((Rule::UnusedInput, with(part.with(Shape::Zero))))
             }
             _ => {}
@@ -169,7 +169,7 @@ impl Supply<'_> {
             && results.iter().all(|&kind| self.kinds()[kind].is_basic());
         let is_inner = self.is_inner(call);
         let has_failed = reply.end != End::Well;
-        let of_texts = self.lexicon.rules(call.strings());
+        let of_texts = self.lexicon.rules(self.prose(call).into_iter());
         let chosen = check::choose(&reply.checks, &[]);
         // That a change went well says nothing of what it was.
         let is_receipt = |check: &&Check| check.how == How::Ok || self.is_byte_count(call, check);
@@ -180,10 +180,17 @@ impl Supply<'_> {
             && reply.dull
             && reply.hits().all(|(counter, _)| self.exit(callee, counter).is_none());
         let has_callback = call.parts.iter().any(|part| matches!(part.shape, Shape::Callback(_)));
+        let is_given = |one: &&Value| {
+            one.callee()
+                .map(|one| self.callee(one))
+                .is_some_and(|one| one.is_prop || one.is_wire || one.is_adapter)
+        };
+        let preparations = call.preparations().filter(|one| !is_given(one));
         let rules = Rules::of([
             (Rule::Unfinished, reply.leaks && call.all().into_iter().any(|one| self.is_brief(one))),
             (Rule::WrongFunction, reply.hits().all(|(counter, _)| Some(counter) != own)),
             (Rule::Garbage, is_inner && self.has_innards(call) || self.is_impossible(call)),
+            (Rule::Garbage, self.has_bad_wire(call, ROOT)),
             (Rule::ShowsNothing, reply.rank == 0),
             (Rule::ShowsLittle, reply.rank < SECONDARY || is_unset),
             (Rule::ShowsLittle, is_helper && (reply.dull || reply.end != End::Well)),
@@ -200,13 +207,10 @@ impl Supply<'_> {
             (Rule::Misfit, self.is_misfit(call) || is_helper && call.parts.len() > 1),
             (Rule::PrivateHelper, is_inner),
             (Rule::UnlikeExamples, self.has_odd_value(call, ROOT)),
-            (Rule::TooLarge, chosen.iter().any(|one| one.how == How::Prefix)),
+            (Rule::TooLarge, reply.status == 0 && chosen.iter().any(|one| one.how == How::Prefix)),
             (Rule::OutOfForm, !has_failed && self.is_out_of_form(call, ROOT)),
-            (
-                Rule::Doubtful,
-                call.preparations().count() > MOST_PREPARATIONS[usize::from(reply.dull)],
-            ),
-            (Rule::Fails, has_failed),
+            (Rule::Doubtful, preparations.count() > MOST_PREPARATIONS[usize::from(reply.dull)]),
+            (Rule::Fails, has_failed || reply.status >= 400),
             (Rule::SideEffect, reply.changed.len() + reply.touched.len() > 0),
             (Rule::DullResult, reply.dull),
         ]);

@@ -70,6 +70,12 @@ impl<'a> Supply<'a> {
                 (0..count).map(|at| without(at, 1)).collect()
             }
             Shape::Map => (0..count).step_by(2).map(|at| without(at, 2)).collect(),
+            Shape::Call(_) if self.is_wire(value) && count == 3 => {
+                let shorter = self.makers[value.kind]
+                    .iter()
+                    .filter(|&&one| self.callee(one).parameters.len() == 2);
+                shorter.map(|&one| Value { shape: Shape::Call(one), ..without(2, 1) }).collect()
+            }
             Shape::Used if count > 2 => (1..count).map(|at| without(at, 1)).collect(),
             Shape::Text(text) if text.len() > 8 => {
                 let (front, back) = text.split_at(text.len() / 2);
@@ -85,6 +91,10 @@ impl<'a> Supply<'a> {
         let kind = self.kind(value);
         let shapes: Vec<_> = match &value.shape {
             Shape::Step(_) => return Vec::new(),
+            Shape::Int(_) if site.is_wire => vec![Shape::Int(200), Shape::Int(500)],
+            Shape::Text(text) if site.is_wire => {
+                self.plainer_wire(text, site).into_iter().map(Shape::Text).collect()
+            }
             &Shape::Int(n) => {
                 let usual = usual_range(site.name).map_or(2, |(low, _)| low);
                 let all = [usual, 3, 1, 0, -1, 5, 10, 100, -n, n / 2, n / 10, n - n.signum()];

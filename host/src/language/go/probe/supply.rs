@@ -47,12 +47,14 @@ pub struct Site<'a> {
     /// Of its parameter or field.
     pub name: &'a str,
     pub depth: usize,
+    /// Whether it is a part of a request, or of a response from a fake.
+    pub is_wire: bool,
 }
 
 /// The name of the site of a file's content.
 pub const CONTENT: &str = "content";
 
-pub const ROOT: Site = Site { function: 0, root: 0, name: "", depth: 0 };
+pub const ROOT: Site = Site { function: 0, root: 0, name: "", depth: 0, is_wire: false };
 
 fn names_fractions(doc: &str) -> bool {
     let doc = doc.replace(".0", "").replace(' ', "");
@@ -78,7 +80,9 @@ impl<'a> Supply<'a> {
         texts.for_each(|text| _ = lexicon.note_text(text));
         let mut supply = Self {
             package,
-            declared: functions.filter_map(|(place, one)| Some((one.callee?, place))).collect(),
+            declared: functions
+                .flat_map(|(place, one)| one.callees().map(move |callee| (callee, place)))
+                .collect(),
             lexicon,
             passed: HashMap::new(),
             usual: HashMap::new(),
@@ -139,13 +143,14 @@ impl<'a> Supply<'a> {
         // A number is plainer than the arithmetic that gives it.
         let is_roundabout = base.is_basic() && callee.style == Style::Method;
         wanted.form != Form::Opaque
+            && !callee.is_adapter
             && !is_roundabout
             && (result == kind || is_near)
             && (is_special || is_stock)
     }
 
     fn changes(&self, callee: &Callee, kind: usize) -> bool {
-        callee.style == Style::Method
+        (callee.style == Style::Method || callee.is_pause())
             && self.base(callee.parameters[0]) == self.base(kind)
             && self.kinds()[callee.parameters[0]].can_be_nil()
     }
@@ -300,6 +305,15 @@ impl<'a> Supply<'a> {
         Value::leaf(kind, shape)
     }
 
+    /// Its texts, less those that have the form of a request.
+    pub fn prose<'v>(&self, value: &'v Value) -> Vec<&'v str> {
+        match &value.shape {
+            Shape::Text(text) => Vec::from_iter(str::from_utf8(text)),
+            _ if self.is_wire(value) || self.is_transport(value) => Vec::new(),
+            _ => value.parts.iter().flat_map(|part| self.prose(part)).collect(),
+        }
+    }
+
     pub fn set_fields<'v>(
         &self,
         record: &'v Value,
@@ -321,7 +335,10 @@ impl<'a> Supply<'a> {
         let is_wrapper = matches!(value.shape, Shape::Pointer | Shape::Used | Shape::Boxed);
         let depth = site.depth + usize::from(!is_wrapper || site.depth > 1);
         let function = own.copied().unwrap_or(site.function);
-        Site { function, root: if site.depth == 0 { function } else { site.root }, name, depth }
+        let is_wire =
+            self.is_wire(value) || value.shape == Shape::Record && self.is_transport(value);
+        let root = if site.depth == 0 { function } else { site.root };
+        Site { function, root, name, depth, is_wire }
     }
 
     /// Keeps the objects in a call that has worked, and its result.

@@ -27,6 +27,48 @@ pub struct Case<'c> {
 impl Supply<'_> {
     /// The best first. Each of the others may serve where another test has taken those before it.
     pub fn titles(&self, case: &Case) -> Vec<String> {
+        let when = self.conditions(case.plan.call).map(|one| format!(" when {one}"));
+        let all = self.response_titles(case).unwrap_or_else(|| self.call_titles(case));
+        let told = |title: String| match &when {
+            Some(when) if !title.contains(" when ") => title + when,
+            _ => title,
+        };
+        all.into_iter().map(told).collect()
+    }
+
+    /// None unless it answers a request.
+    fn response_titles(&self, case @ Case { plan, .. }: &Case) -> Option<Vec<String>> {
+        let status = &plan.checks.iter().find(|check| check.is_status())?.want;
+        let request = plan.call.parts.iter().find_map(|part| self.request_in_words(part))?;
+        let (made, steps) = plan.call.parts[0].history();
+        let header = plan.checks.iter().filter(|one| one.rank == PRIMARY).find_map(|one| {
+            let name = one
+                .member()
+                .filter(|name| one.path.starts_with("$.Header()") && *name != "Content-Type")?;
+            Some(
+                format!(" and {name} {}", short(&one.want).unwrap_or_default())
+                    .trim_end()
+                    .to_owned(),
+            )
+        });
+        let start = format!("responds to {request} with {status}{}", header.unwrap_or_default());
+        let is_made = made.callee().is_some() && !self.is_wire(made);
+        let start = match self.cause(case).filter(|_| status.as_str() >= "400") {
+            _ if is_made && !steps.is_empty() => format!("{start} after {}", self.steps(&steps)),
+            Some(cause) if self.conditions(plan.call).is_none() && !cause.contains(".Method") => {
+                format!("{start} when {}", requoted(cause))
+            }
+            _ => start,
+        };
+        let is_adapter = made.callee().is_some_and(|one| self.callee(one).is_adapter);
+        let made = if is_adapter { &made.parts[0] } else { made };
+        let settings = made.parts.iter().filter(|part| !self.goes_without_saying(part));
+        let settings = Vec::from_iter(settings.take(2).map(|part| self.describe(part)));
+        let given = (!settings.is_empty()).then(|| format!("{start}, given {}", list(&settings)));
+        Some([start].into_iter().chain(given).collect())
+    }
+
+    fn call_titles(&self, case: &Case) -> Vec<String> {
         let (call, number) = (case.plan.call, case.plan.call.callee().unwrap_or(0));
         let (callee, (outcome, is_exact)) = (self.callee(number), self.outcome(case));
         let promise = self.declared(number).and_then(|one| promise(callee.name(), &one.doc));
@@ -82,7 +124,11 @@ impl Supply<'_> {
 
     /// The condition on which the call has ended, if that is what the test is about.
     fn cause(&self, Case { plan, notes, siblings, .. }: &Case) -> Option<&str> {
-        let (callee, has_failed) = (plan.call.callee()?, notes.end != End::Well);
+        let (callee, has_failed) = (
+            plan.call.callee()?,
+            notes.end != End::Well
+                || plan.checks.iter().any(|one| one.is_status() && *one.want >= *"400"),
+        );
         notes.path.iter().find_map(|&counter| {
             let sharers =
                 siblings.iter().filter(|(_, other)| other.path.binary_search(&counter).is_ok());
@@ -112,6 +158,7 @@ impl Supply<'_> {
         let is_told = |&(place, part): &(usize, &Value)| {
             let made = if part.shape == Shape::Boxed { &part.parts[0] } else { part };
             let is_outlet = self.is_outlet(call, part)
+                || self.fake(made).is_some()
                 || made.callee().is_some_and(|one| self.callee(one).is_prop);
             !(is_outlet || place + 1 == call.parts.len() && self.lacks_rest(call))
         };
@@ -251,6 +298,17 @@ impl Supply<'_> {
             (("r", _), ..) => {
                 return vague(format!("returns {}", self.noun(callee.results[place])));
             }
+            (("f", _), ..) => match check.want.split(['"', '`', '(']).nth(1) {
+                Some(first) if check.how == How::Deep && first.contains(' ') => {
+                    return vague(format!(
+                        "sends {}",
+                        first.split(' ').take(2).collect::<Vec<_>>().join(" ")
+                    ));
+                }
+                Some(first) if check.how == How::Deep => return vague(format!("calls {first}")),
+                _ => "asks nothing of the outside".to_owned(),
+            },
+            (("e", _), .., value) => format!("waits {}", value.unwrap_or_default()),
             (("w", _), .., Some(value)) => format!("writes {value}"),
             (("w", _), ..) => return vague("writes its output".to_owned()),
             (("c", _), _, _, value) => match value.as_deref() {

@@ -52,6 +52,8 @@ impl Supply<'_> {
         part.is_empty_list()
             || part.shape == Shape::Callback(Body::Less)
             || part.is_zero() && self.kind(part).is_duration()
+            || self.fake(held).is_some()
+            || held.callee().is_some_and(|one| self.callee(one).manner == "$0")
             || held.callee().is_some_and(|one| self.callee(one).is_prop)
     }
 
@@ -94,6 +96,16 @@ impl Supply<'_> {
     /// Such as "Set('a', 1)", with no receiver.
     fn invocation(&self, call: &Value) -> String {
         let callee = self.callee(call.callee().unwrap_or(0));
+        if callee.is_pause() {
+            return self
+                .describe(&call.parts[0])
+                .replace(" * ", " ")
+                .replace("time.", "")
+                .to_lowercase();
+        } else if let Some(request) = call.parts.iter().find_map(|part| self.request_in_words(part))
+        {
+            return request;
+        }
         let has_receiver = callee.style == Style::Method && !matches!(call.shape, Shape::Step(_));
         let given = match call.parts[usize::from(has_receiver)..].split_last() {
             Some((last, others))
@@ -103,7 +115,10 @@ impl Supply<'_> {
             }
             _ => Vec::from_iter(&call.parts[usize::from(has_receiver)..]),
         };
-        let given = Vec::from_iter(given.into_iter().map(|part| self.describe(part)));
+        let given = given
+            .into_iter()
+            .filter(|part| self.fake(part.parts.first().unwrap_or(part)).is_none());
+        let given = Vec::from_iter(given.map(|part| self.describe(part)));
         format!("{}({})", callee.name(), given.join(", "))
     }
 
@@ -112,6 +127,7 @@ impl Supply<'_> {
         let thing = noun.split_once(' ').map_or(noun.as_str(), |(_, thing)| thing);
         let parts = || Vec::from_iter(value.parts.iter().map(|part| self.describe(part)));
         let text = match &value.shape {
+            _ if let Some(request) = self.request_in_words(value) => Some(request),
             Shape::Zero if kind.can_be_nil() => Some("nil".to_owned()),
             Shape::Zero | Shape::Record if value.is_zero() => Some(format!("a zero {thing}")),
             Shape::Text(text) if text.is_empty() && kind.form == Form::String => {

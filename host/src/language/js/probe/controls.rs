@@ -1,6 +1,7 @@
 //! A reader expects each part of a test to matter. A control is the same program without one part.
 
 use super::knowledge::Knowledge;
+use super::outside::Act;
 use super::parameter;
 use super::program::{Program, Site};
 use super::reply::Reply;
@@ -55,7 +56,13 @@ impl Knowledge {
             let is_usual = |site: &Site| {
                 site[0] + 1 < program.0.len() && self.evidence.shows(program.get(&site[..2]))
             };
-            let sites = program.sites().into_iter().filter(|(site, _)| !is_usual(site));
+            // What stands in for a part of the page has all of that one's methods.
+            let is_whole = |site: &Site| match program.0[site[0]].outside() {
+                Some((Act::Stub, code)) => self.outside.is_of_page(code),
+                other => other.is_some_and(|(act, _)| act == Act::Notify),
+            };
+            let sites =
+                program.sites().into_iter().filter(|(site, _)| !is_usual(site) && !is_whole(site));
             let values = sites.flat_map(|(site, value)| self.without_value(program, site, value));
             all.extend(values.take(MOST_CONTROLS));
         }

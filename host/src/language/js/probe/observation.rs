@@ -144,7 +144,17 @@ impl Observation {
 
     /// Whether its result holds one, which may be that of the package's loading.
     pub fn has_date(&self) -> bool {
-        self.value.literal().is_some_and(|code| code.contains("new Date("))
+        fn is_in(seen: &Seen) -> bool {
+            match seen {
+                Seen::Date(_) => true,
+                Seen::List(items, ..) => items.iter().any(is_in),
+                Seen::Record(fields, _) | Seen::Instance(_, fields, _) => {
+                    fields.iter().any(|(_, one)| is_in(one))
+                }
+                _ => false,
+            }
+        }
+        is_in(&self.value)
     }
 
     /// What two runs agree on. None if they did not even end in the same way.

@@ -138,6 +138,9 @@ impl Knowledge {
                 .into_iter()
                 .filter(|_| is_guard);
         let of_text = of_text.fold(reading.rules, Rules::without);
+        // Examples seldom show what the outside answers.
+        let of_text =
+            if program.is_staged() { of_text.without(Rule::UnlikeExamples) } else { of_text };
         let of_result = reply.seen.as_ref().map(|seen| self.of_result(program, reply, seen));
         Trace {
             hits: reply.hits.clone(),

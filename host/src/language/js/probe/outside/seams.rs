@@ -186,6 +186,10 @@ impl Outside {
         self.seams.iter().find(|seam| seam.code == code)
     }
 
+    pub fn is_of_page(&self, code: &str) -> bool {
+        self.seam(code).is_some_and(|seam| seam.kind == Kind::Missing)
+    }
+
     /// `is_taken` says whether tests use a name for something else.
     pub fn find_seams(
         &mut self,
