@@ -69,14 +69,27 @@ func isFake(v reflect.Value) bool {
 	return v.Kind() == reflect.Pointer && v.Type().Elem().PkgPath() == Package.Path && slices.Contains(Package.Fakes, v.Type().Elem().Name())
 }
 
-// asked adds a check of the calls that each fake has recorded, and says whether there were any.
-func (o *observer) asked(fakes map[string]reflect.Value) (hasCalls bool) {
+func callsOf(fakes map[string]reflect.Value) (count int) {
+	for _, fake := range fakes {
+		if calls := fake.Elem().FieldByName("calls"); calls.IsValid() {
+			count += calls.Len()
+		}
+	}
+	return count
+}
+
+// asked adds a check of the calls that each fake has recorded, and says whether there are more than before.
+// That there are none is worth saying of a call that has failed.
+func (o *observer) asked(fakes map[string]reflect.Value, before int, hasFailed bool) (hasCalls bool) {
+	hasCalls = callsOf(fakes) > before
 	for _, name := range slices.Sorted(maps.Keys(fakes)) {
 		if calls := fakes[name].Elem().FieldByName("calls"); calls.IsValid() {
 			o.of = "f" + name
-			if calls.Len() == 0 {
+			if calls.Len() == 0 && hasFailed {
 				o.exact("$.calls", unlocked(calls), false, secondary)
-			} else if hasCalls = true; !o.exact("$.calls", unlocked(calls), false, primary) {
+			} else if calls.Len() == 0 || !hasCalls {
+				o.exact("$.calls", unlocked(calls), false, weak)
+			} else if !o.exact("$.calls", unlocked(calls), false, primary) {
 				o.exact("len($.calls)", reflect.ValueOf(calls.Len()), false, secondary)
 			}
 		}

@@ -215,7 +215,7 @@ func (o *observer) attempt(program string) (ran reply) {
 	if sink != nil {
 		filled = sink.Len()
 	}
-	start := time.Now()
+	start, asked := time.Now(), callsOf(b.fakes)
 	results := call(callee, passed)
 	elapsed := time.Since(start)
 	if trace.Fuel < 0 {
@@ -225,19 +225,22 @@ func (o *observer) attempt(program string) (ran reply) {
 	stage, trace.Noting = "unfit", false
 	// A goroutine may yet call back.
 	isRacing := runtime.NumGoroutine() > running
+	if isRacing && len(b.fakes) > 0 {
+		return ran
+	}
 
-	outside := func() bool {
+	outside := func(hasFailed bool) bool {
 		if o.of = "elapsed"; trace.Bubbled && elapsed > 0 {
 			o.exact("$", reflect.ValueOf(elapsed), false, primary)
 		}
-		return o.asked(b.fakes)
+		return o.asked(b.fakes, asked, hasFailed)
 	}
 	values := results
 	if last := len(results) - 1; last >= 0 && results[last].Type() == errorType {
 		values, o.of = results[:last], "r"+strconv.Itoa(last)
 		if err, _ := results[last].Interface().(error); err != nil {
 			o.failure(err)
-			outside()
+			outside(true)
 			ran.End, stage = "error", ""
 			return ran
 		}
@@ -269,7 +272,7 @@ func (o *observer) attempt(program string) (ran reply) {
 		_, unused := (&builder{rest: program, isSpare: true}).program()
 		return unused
 	}))
-	hasChanged = outside() || hasChanged
+	hasChanged = outside(o.status >= 400) || hasChanged
 	if sink != nil && sink.Len() != filled && !isRacing {
 		o.of, hasChanged = "written", true
 		o.exact("$.String()", reflect.ValueOf(sink.String()), false, primary)

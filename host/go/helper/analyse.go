@@ -150,6 +150,7 @@ func (s *subject) analyse() (*analysis, error) {
 	t.openFronts(a, objects, uses)
 	t.serve(a, objects)
 	a.Routes = s.routes(objects)
+	hideRouted(a, objects)
 	for _, object := range s.objects() {
 		a.Reserved = append(a.Reserved, object.Name())
 		if used := uses[object]; used != nil {

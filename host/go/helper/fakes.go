@@ -36,11 +36,26 @@ var (
 
 func lowerFirst(name string) string { return strings.ToLower(name[:1]) + name[1:] }
 
+func (s *subject) hasGoroutines() (found bool) {
+	for _, file := range s.sources {
+		ast.Inspect(file.tree, func(node ast.Node) bool {
+			_, isGo := node.(*ast.GoStmt)
+			found = found || isGo
+			return !found
+		})
+	}
+	return found
+}
+
 // declare adds a fake to the package's scope, and gives a pointer to it. That is nil if it does not compile.
 func (t *table) declare(label, source string, f fake) types.Type {
 	name := "fake" + label
 	if t.isTaken(name) {
 		name = "generatedFake" + label
+	}
+	if t.hasGoroutines() && strings.Contains(source, "f.calls =") {
+		source = strings.ReplaceAll(source, "f.calls =", "f.mu.Lock()\ndefer f.mu.Unlock()\nf.calls =")
+		source = strings.Replace(source, "\n}", t.expand("\nmu @{sync}.Mutex\n}"), 1)
 	}
 	text, err := format.Source([]byte(strings.ReplaceAll(source, "fake"+label, name)))
 	whole, _ := t.complete("package p\n"+string(text), nil)

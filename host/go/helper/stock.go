@@ -126,6 +126,10 @@ func serves(made, wanted types.Type) bool {
 	if methods, ok := wanted.Underlying().(*types.Interface); ok && (methods.NumMethods() == 0 || strings.HasSuffix(made.String(), "reflect.Value")) {
 		return false
 	}
+	// Nor is a recorder or a hash a mere writer.
+	if wanted.String() == "io.Writer" && (made.String() == "hash.Hash" || strings.HasSuffix(made.String(), ".ResponseRecorder")) {
+		return false
+	}
 	return types.AssignableTo(made, wanted) || types.Identical(made, types.NewPointer(wanted))
 }
 

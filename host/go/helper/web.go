@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
@@ -25,6 +26,8 @@ type web struct {
 type route struct {
 	Pattern string `json:"pattern"`
 	Handler *int   `json:"handler"`
+	// at is where that is done.
+	at token.Pos
 }
 
 // served says how a test sends a request to what a function gives.
@@ -103,7 +106,7 @@ func (s *subject) routes(functions []*types.Func) (all []route) {
 			if at < 0 || at == len(call.Args)-1 {
 				return true
 			}
-			found := route{Pattern: s.textOf(call.Args[at])}
+			found := route{Pattern: s.textOf(call.Args[at]), at: call.Pos()}
 			if verb := s.functionOf(call.Fun); verb != nil && methodText.MatchString(strings.ToUpper(verb.Name())) {
 				found.Pattern = strings.ToUpper(verb.Name()) + " " + found.Pattern
 			}
@@ -208,5 +211,16 @@ func (t *table) serve(a *analysis, objects []*types.Func) {
 			Parameters: []int{t.place(result), t.place(t.resolve(recorderType)), t.place(t.resolve(requestType))},
 			value:      t.expand(fmt.Sprintf("func(h %s, w %s, r %s) { h.ServeHTTP(w, r) }", t.spell(result), recorderType, requestType)),
 		})}
+	}
+}
+
+// hideRouted has the unexported handlers tested through their router, where a test can get at that.
+func hideRouted(a *analysis, objects []*types.Func) {
+	hasServer := slices.ContainsFunc(objects, func(one *types.Func) bool { return one.Name() == "ServeHTTP" })
+	for _, one := range a.Routes {
+		at := slices.IndexFunc(objects, func(around *types.Func) bool { return around.Scope() != nil && around.Scope().Contains(one.at) })
+		if one.Handler != nil && !objects[*one.Handler].Exported() && at >= 0 && (hasServer || a.Functions[at].Served != nil) {
+			a.Functions[*one.Handler].Exported, a.Functions[*one.Handler].IsCalled = false, true
+		}
 	}
 }

@@ -375,7 +375,10 @@ impl<'a> Supply<'a> {
         let (text, web) = (text_of(value), &self.package.analysis.web);
         let length = text.len() as u32 / 4;
         let is_usual = |word: &str| {
-            is_among("1 apple unknown", word) || web.paths.iter().any(|one| one.contains(word))
+            let mut known = web.paths.iter().chain(&web.queries);
+            word.is_empty()
+                || is_among("1 apple unknown", word)
+                || known.any(|one| one.contains(word))
         };
         match (&value.shape, site.name) {
             (Shape::Int(status), _) => {
@@ -393,7 +396,10 @@ impl<'a> Supply<'a> {
                 let is_astray = self.routes(site).iter().any(|one| one.handler == Some(site.root))
                     && text == "/";
                 TARGET.is_match(text).then_some(
-                    length + 8 * (strange + u32::from(is_astray)) + 3 * u32::from(is_bare),
+                    length
+                        + 8 * (strange
+                            + u32::from(is_astray || text.len() > 1 && text.ends_with('/')))
+                        + 3 * u32::from(is_bare),
                 )
             }
             (_, "header") => (is_among("Content-Type Cookie", text)
