@@ -31,7 +31,7 @@ const state = {
   missing: null,
   /** Whether the last `test` or `exec` that was looked up is a pattern's. */
   isMatching: false,
-  /** Whether the run has read the clock. */
+  /** Whether the run has read the real clock. */
   isTimed: false,
   /** @type {string | null} The method that watched code has last looked up in order to call it. */
   called: null,
@@ -87,11 +87,12 @@ function compared(seen, wanted) {
   hint('equal', isWritable(seen) ? seen : null, wanted);
 }
 
-/** @type {(a: number, b: number) => void} A small number that meets the time of day was meant as one. */
+/** @type {(a: number, b: number) => void} What is months from the time of day, or from a limit on it, was
+ *   meant to be near it. */
 function ordered(a, b) {
   const [low, high] = [Math.abs(a), Math.abs(b)].sort((one, other) => one - other);
   const unit = [1, 1000].find((size) => high > 1.4e9 * size && high < 2.1e9 * size);
-  if (Number.isFinite(high) && (!unit || low > high / 20)) return;
+  if (high - low < 1e10 && (!unit || low > high / 20)) return;
   state.doubtful = true;
   hint('moment', null, unit === 1);
 }

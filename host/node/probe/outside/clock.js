@@ -12,7 +12,7 @@ const FRAME = 16;
 
 /** @returns {number | null} Null unless the clock stands still. */
 function fixedTime() {
-  world.isClockUsed = state.isTimed = true;
+  [world.isClockUsed, state.isTimed] = [true, !world.isFrozen];
   return world.isFrozen ? START + world.now : null;
 }
 

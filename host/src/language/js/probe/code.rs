@@ -93,7 +93,7 @@ impl Names<'_> {
                 answers.last().map_or("() => {}".into(), |answer| manner.function(answer))
             }
             Value::Reply { status, body } => {
-                let maker = if body.kind() == "string" { "new Response" } else { "Response.json" };
+                let maker = body.reply_maker();
                 match (status, self.value(body)) {
                     (200, body) => format!("{maker}({body})"),
                     (_, body) => format!("{maker}({body}, {{ status: {status} }})"),

@@ -47,7 +47,10 @@ impl Part {
 impl Knowledge {
     pub fn controls(&self, program: &Program) -> Vec<(Part, Program)> {
         let steps = program.0[..program.0.len() - 1].iter().enumerate();
-        let steps = steps.filter(|(number, _)| self.is_for_effect(program, *number));
+        // A variable that is read must be set, whatever it would be here without that.
+        let steps = steps.filter(|(number, step)| {
+            self.is_for_effect(program, *number) && step.act() != Some(Act::Variable)
+        });
         let mut all = Vec::from_iter(
             steps.map(|(number, step)| (Part::Step, program.without(number, &step.receiver))),
         );
@@ -103,6 +106,7 @@ impl Knowledge {
                 all.extend(without(&|_, key| !is_read(key)).map(|control| (Part::Data, control)));
             }
             Value::Undefined | Value::Done | Value::Spy { .. } => {}
+            Value::Object(_) if step.act() == Some(Act::Render) => {}
             Value::Var(_) if self.type_at(program, &site).is_none() && !is_option => {
                 all.push((Part::Data, program.with(&site, Value::Object(Vec::new())).settle()))
             }

@@ -159,6 +159,9 @@ impl Evidence {
                 };
                 24 + answers.iter().map(&mut of_answer).sum::<u32>()
             }
+            Value::Reply { status, body } if **body == Value::Null => {
+                12 + 16 * u32::from(*status != 200) + u32::from(*status > 500)
+            }
             Value::Reply { status, body } => {
                 self.cost(body, Slot::default(), rules) + if *status == 200 { 8 } else { 32 }
             }

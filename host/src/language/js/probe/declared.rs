@@ -154,7 +154,9 @@ impl Probe<'_> {
         let refused = (first + programs.len()..).zip(examples).filter(|(at, _)| lines.contains(at));
         let untyped = Vec::from_iter(refused.filter_map(|(_, one)| one.last().target()));
         let is_typed = |one: &Program| {
-            one.0.iter().filter_map(Step::target).all(|one| !untyped.contains(&one))
+            // No types say what a route takes.
+            !one.does(super::outside::Act::Request)
+                && one.0.iter().filter_map(Step::target).all(|one| !untyped.contains(&one))
                 && (self.js.package.style.typescript || !self.known.examples.contains(one))
         };
         Ok((first..).zip(programs).map(|(at, one)| lines.contains(&at) && is_typed(one)).collect())

@@ -84,7 +84,7 @@ impl Encoder<'_> {
                 answers.iter().for_each(|one| self.raw(",").value(one));
             }
             Value::Reply { status, body } => {
-                let maker = if body.kind() == "string" { "new Response" } else { "Response.json" };
+                let maker = body.reply_maker();
                 let code = format!("{maker}($[0], {{ status: {status} }})");
                 self.raw(r#"["code","#).json(&code).raw(",").value(body)
             }

@@ -108,6 +108,7 @@ impl JavaScript {
             is_changed: false,
             has_learned: false,
             has_replayed: false,
+            scouted: Default::default(),
             runs: 0,
             words_taken: 0,
         }

@@ -32,7 +32,11 @@ impl Probe<'_> {
 
     pub(super) fn learn_values(&mut self, program: &Program, trace: &Trace, notes: &Notes) {
         let (last, known) = (program.last(), &mut self.known);
-        known.outside.note_needs(trace.function, &notes.hints);
+        known.outside.note_needs(
+            trace.function,
+            known.targets[trace.function].name(),
+            &notes.hints,
+        );
         if let Some(seen) =
             notes.staged.as_ref().filter(|_| trace.succeeded && trace.grade() == Grade::Sound)
         {

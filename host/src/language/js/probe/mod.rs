@@ -54,7 +54,7 @@ mod value;
 mod wording;
 mod worker;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -63,7 +63,7 @@ use fastrand::Rng;
 use super::JavaScript;
 use super::native::Call;
 use crate::domain::FindingKind;
-use crate::probe::{Executor, Goals, Lanes, Role, Rule, Rules, Trace};
+use crate::probe::{Executor, Goals, Grade, Lanes, Role, Rule, Rules, Trace};
 pub(super) use claims::near;
 pub(super) use code::{number, object};
 use encode::Look;
@@ -120,6 +120,8 @@ pub struct Probe<'a> {
     has_learned: bool,
     /// Whether the calls that the package's own tests made have been taken.
     has_replayed: bool,
+    /// The functions that have had a close look for their needs.
+    scouted: HashSet<usize>,
     runs: usize,
     /// How many tests have had a fresh word.
     words_taken: usize,
@@ -199,6 +201,22 @@ impl Probe<'_> {
             .zip(results)
             .map(|(one, ran)| ran.unwrap_or_else(|| unrun(one)))
             .collect())
+    }
+
+    /// Finds out what a function needs of the outside, though another may hold all of its goals.
+    async fn scout(&mut self, programs: &[Program], traces: &[Trace]) -> Result<()> {
+        let stuck = programs.iter().zip(traces).filter(|(program, trace)| {
+            let is_stuck = trace.rules.has(Rule::Outside)
+                || program.rendering().is_some() && trace.grade() > Grade::Weak;
+            is_stuck && !trace.rules.has(Rule::BreaksTypes) && self.scouted.insert(trace.function)
+        });
+        let programs = Vec::from_iter(stuck.map(|(program, _)| program.clone()));
+        for (program, (trace, notes)) in
+            programs.iter().zip(self.execute(&programs, Look::Trial).await?)
+        {
+            self.learn_values(program, &trace, &notes);
+        }
+        Ok(())
     }
 
     /// `idle` are the rules that its controls have shown to apply.
@@ -356,6 +374,7 @@ impl Executor for Probe<'_> {
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
         let judged = self.execute(programs, Look::Glance).await?;
         let mut traces = Vec::from_iter(judged.into_iter().map(|(trace, _)| trace));
+        self.scout(programs, &traces).await?;
         self.confirm(programs.iter().zip(&mut traces)).await?;
         Ok(traces)
     }

@@ -224,7 +224,12 @@ impl Knowledge {
             (Rule::Unsteady, seen.waits > Some(0)),
             (Rule::DullResult, is_silent || is_dull(seen, last)),
         ])
-        .and(seen.outside.as_ref().map(|sight| self.of_outside(program, sight)).unwrap_or_default())
+        .and(
+            seen.outside
+                .as_ref()
+                .map(|sight| self.of_outside(program, sight, seen.value.tells()))
+                .unwrap_or_default(),
+        )
     }
 
     /// `is_allowed` says whether the declared types allow every argument.

@@ -292,8 +292,13 @@ impl Knowledge {
                     .filter(|one| one != value)
                     .collect();
             }
-            Value::Reply { body, .. } => {
-                others = vec![Value::Reply { status: 200, body: body.clone() }]
+            Value::Reply { status, body } => {
+                let bare =
+                    [*status, 500].map(|status| Value::Reply { status, body: Value::Null.into() });
+                others = [Value::Reply { status: 200, body: body.clone() }]
+                    .into_iter()
+                    .chain(bare)
+                    .collect()
             }
             Value::Moment { ahead, form } => {
                 let round = [1000, 60_000, 3_600_000, 86_400_000].map(|unit| ahead / unit * unit);

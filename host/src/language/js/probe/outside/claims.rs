@@ -102,7 +102,10 @@ impl Sight {
         let mut pairs = self.asked.iter().zip(&rival.asked).enumerate();
         let of_calls = pairs.find(|(_, (ours, theirs))| ours.1.is_some() && ours != theirs);
         of_calls.map(|(stub, _)| Proof::Asked(stub)).or_else(|| {
-            self.news(rival).find_map(|(fact, ours)| {
+            // That a page lacks a mutant's own text is nothing that a person would assert.
+            let is_real =
+                |(fact, _): &(&Fact, Seen)| !format!("{fact:?}").contains("Stryker was here");
+            self.news(rival).filter(is_real).find_map(|(fact, ours)| {
                 let claim =
                     ours.against(&rival.get(fact).unwrap_or(Seen::Code("undefined".into())), HOLE)?;
                 Some(Proof::Fact(fact.clone(), claim))

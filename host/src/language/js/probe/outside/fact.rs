@@ -55,7 +55,7 @@ pub struct Sight {
     /// By stub. Those that the run never came to are missing.
     pub asked: Vec<Asked>,
     pub shown: Facts,
-    /// Before the last step, if that is an act.
+    /// Before the last step, if that is an act or the clock is fake.
     pub earlier: Option<Box<Sight>>,
     /// The steps whose work went on in promises.
     #[serde(default)]
@@ -109,7 +109,7 @@ impl Sight {
         })
     }
 
-    /// Whether its last step is an act that has changed nothing.
+    /// Whether its last step is known to have changed nothing.
     pub fn is_quiet(&self) -> bool {
         self.earlier.as_ref().is_some_and(|earlier| earlier.is_like(self))
     }

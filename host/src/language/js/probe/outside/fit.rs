@@ -3,6 +3,7 @@
 use super::requests::{BODY, HEADERS, PARAMETERS, parameters_in};
 use super::stubs::MOST_ANSWERS;
 use super::{Act, Manner, react, seams};
+use crate::language::js::probe::code::FOLDER;
 use crate::language::js::probe::knowledge::Knowledge;
 use crate::language::js::probe::program::{Callee, Program, Step};
 use crate::language::js::probe::value::{Then, Value};
@@ -137,7 +138,12 @@ impl Knowledge {
             (Act::Variable, [Value::Undefined]) => true,
             (Act::Variable, [Value::Text(text)]) => !text.contains('\0'),
             (Act::File, [content]) => {
-                is_json(content) && program.has(|one| matches!(one, Value::Folder(_)))
+                let holds = |one: &Value| match one {
+                    Value::Folder(_) => key.starts_with(FOLDER),
+                    Value::File { name: "target", content: None } => key.starts_with("target/"),
+                    _ => false,
+                };
+                is_json(content) && program.has(holds)
             }
             (Act::Stored, [content]) => is_json(content) && rendering.is_some(),
             (Act::Provider, []) => {
@@ -169,7 +175,11 @@ impl Knowledge {
                         .as_number()
                         .is_some_and(|one| (1.0..LONGEST_WAIT).contains(&one) && one.fract() == 0.0)
             }
-            (Act::Server, []) => is_alone && step.target().is_some(),
+            (Act::Server, []) => {
+                is_alone
+                    && step.target().is_some()
+                    && (program.is_used(number) || program.0.len() == 1)
+            }
             (Act::Request, given) => {
                 let has_written = program.0[..number].iter().any(Step::writes);
                 // Only a response can say which id a new thing has got.

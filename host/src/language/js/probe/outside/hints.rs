@@ -11,17 +11,23 @@ use crate::language::js::probe::types::Type;
 use crate::language::js::probe::value::{Text, Value};
 
 impl Outside {
-    /// The scene that a hint asks for.
-    pub fn need(&self, Hint(kind, act, key, _): &Hint) -> Option<(Act, Text)> {
+    /// The scene that a hint asks for, where the function with this name is tested.
+    pub fn need(&self, Hint(kind, act, key, _): &Hint, tested: &str) -> Option<(Act, Text)> {
         let act: Act = serde_json::from_value(act.clone()).ok().filter(|_| kind == "need")?;
-        // Of the functions that were on their way out, the last is the nearest to the boundary.
-        let key = key.as_array().and_then(|all| all.last()).unwrap_or(key).as_str()?;
+        // Of the functions that were on their way out, the last is the nearest to the boundary. The
+        // package's own seam comes before a driver's, unless that seam is what is being tested.
+        let all = Vec::from_iter(key.as_array().into_iter().flatten().filter_map(Json::as_str));
+        let is_own = |code: &&str| {
+            self.seam(code).is_some_and(|seam| seam.kind == Kind::Own && seam.name() != tested)
+        };
+        let last = all.last().copied().or(key.as_str())?;
+        let key = all.iter().copied().rev().take(2).find(is_own).unwrap_or(last);
         (act.is_scene() && (act != Act::Stub || self.seam(key).is_some()))
             .then(|| (act, key.into()))
     }
 
-    pub fn note_needs(&mut self, function: usize, hints: &[Hint]) {
-        let needs = Vec::from_iter(hints.iter().filter_map(|hint| self.need(hint)));
+    pub fn note_needs(&mut self, function: usize, name: &str, hints: &[Hint]) {
+        let needs = Vec::from_iter(hints.iter().filter_map(|hint| self.need(hint, name)));
         self.needs.entry(function).or_default().extend(needs);
     }
 
@@ -65,7 +71,8 @@ impl Generator<'_> {
 
     /// None if the hint is not about the outside, or leads nowhere.
     pub fn follow_outside(&mut self, program: &Program, hint: &Hint) -> Option<Program> {
-        if let Some((act, key)) = self.known.outside.need(hint) {
+        let tested = self.function.map_or("", |one| self.known.targets[one].name());
+        if let Some((act, key)) = self.known.outside.need(hint, tested) {
             return self.with_scene(program, act, &key);
         }
         let Hint(kind, had, wanted, _) = hint;
@@ -76,14 +83,19 @@ impl Generator<'_> {
             }
             "moment" => {
                 let mut sites = program.sites();
-                sites.retain(|(_, value)| value.kind() == "number");
+                sites.retain(|(_, value)| value.kind() == "number" || value.sort() == "Date");
                 let is_named = |site: &Site| Form::suits(&self.known.name_at(program, site));
                 if sites.iter().any(|(site, _)| is_named(site)) {
                     sites.retain(|(site, _)| is_named(site));
                 }
-                let form = if wanted.as_bool()? { Form::Seconds } else { Form::Milliseconds };
+                let (site, old) = pick(&sites, self.random)?;
+                let form = match wanted.as_bool()? {
+                    _ if old.sort() == "Date" => Form::Date,
+                    true => Form::Seconds,
+                    false => Form::Milliseconds,
+                };
                 let ahead = one(&[-60_000, -60_000, 60_000], self.random);
-                Some(program.with(&pick(&sites, self.random)?.0, Value::Moment { ahead, form }))
+                Some(program.with(site, Value::Moment { ahead, form }))
             }
             "refused" => self.comply(program, wanted.as_str()?),
             "equal" if program.does(Act::Clock) && self.chance(80) => {

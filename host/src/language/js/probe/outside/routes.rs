@@ -19,7 +19,8 @@ use crate::probe::text::is_among;
 const MOST_GUESSES: usize = 40;
 
 /// Values for a schema's field, by a word in what it says of that.
-const SAMPLES: [(&str, &str); 6] = [
+const SAMPLES: [(&str, &str); 7] = [
+    ("password", "correct-horse-1"),
     ("email", "ada@example.com"),
     ("uuid", "123e4567-e89b-42d3-a456-426614174000"),
     ("objectid", "507f1f77bcf86cd799439011"),

@@ -32,7 +32,7 @@ impl Step {
 }
 
 impl Knowledge {
-    pub fn of_outside(&self, program: &Program, sight: &Sight) -> Rules {
+    pub fn of_outside(&self, program: &Program, sight: &Sight, gives: bool) -> Rules {
         let (last, stubs) = (program.last(), program.stubs());
         let status = sight.status().unwrap_or(0);
         let is_unanswered = |(number, site): (usize, &Vec<usize>)| {
@@ -67,6 +67,12 @@ impl Knowledge {
                 .enumerate()
                 .any(|(at, step)| harms(step) && (status < 400 || at + 1 < program.0.len()));
         let is_quiet = sight.is_quiet();
+        // That nothing comes of a wait, or of an event after the end, is worth knowing.
+        let is_deed = match last.act() {
+            Some(Act::Fire) => !program.does(Act::Unmount),
+            Some(act) => act > Act::Render,
+            None => program.does(Act::Wait) && !gives,
+        };
         let is_nan = |(_, seen): &(Fact, Seen)| matches!(seen, Seen::Code(code) if code == "NaN");
         Rules::of([
             (Rule::Outside, is_harm),
@@ -74,8 +80,8 @@ impl Knowledge {
             (Rule::Garbage, sight.shown.iter().any(is_nan)),
             (Rule::Doubtful, status >= 500 && !program.has(Value::is_error)),
             (Rule::Fails, status >= 400),
-            (Rule::DullResult, is_quiet),
-            (Rule::IdleAct, is_quiet && last.act().is_some_and(|act| act > Act::Render)),
+            (Rule::DullResult, is_quiet && last.act().is_some()),
+            (Rule::IdleAct, is_quiet && is_deed),
             (Rule::Miscast, stubs.iter().enumerate().any(is_mute)),
             (Rule::IdleCallback, stubs.iter().enumerate().any(is_idle)),
         ])

@@ -267,7 +267,8 @@ impl Outside {
             }
             _ => (import.what.clone(), import.local.clone(), &keys[..]),
         };
-        let locals = [local.clone(), format!("{local}Module")];
+        let stem = Path::new(module.trim_start_matches("node:")).file_stem()?.to_str()?;
+        let locals = [local.clone(), format!("{stem} {local}").to_lower_camel_case()];
         let import =
             locals.iter().map(|local| Import::new(module, what.clone(), local)).find(|one| {
                 let is_ours = self.imports.get(&one.local).is_none_or(|known| known == one);

@@ -70,6 +70,11 @@ impl Value {
         self.sort().ends_with("Error")
     }
 
+    /// What makes a response with this for its body.
+    pub fn reply_maker(&self) -> &'static str {
+        if matches!(self, Self::Text(_) | Self::Null) { "new Response" } else { "Response.json" }
+    }
+
     pub fn is_stub(&self) -> bool {
         matches!(self, Self::Stub { .. })
     }

@@ -78,7 +78,9 @@ impl Speaker<'_> {
     fn answer(&self, answer: &Value) -> Option<String> {
         Some(match answer {
             _ if answer.is_error() => "fails".into(),
-            Value::Reply { status: 200, body } => format!("answers {}", self.input(body)),
+            Value::Reply { status: 200, body } if **body != Value::Null => {
+                format!("answers {}", self.input(body))
+            }
             Value::Reply { status, .. } => format!("answers {status}"),
             Value::Null | Value::Undefined => "gives nothing".into(),
             Value::Object(fields) if fields.iter().any(|(_, one)| one.is_stub()) => {
@@ -243,6 +245,12 @@ impl Speaker<'_> {
         let point = sight.points(program, self.contrast.usual_sight.as_ref()).into_iter().next();
         let has_changed = earlier.is_none_or(|earlier| sight.news(earlier).next().is_some());
         let unheard = sight.asked.iter().enumerate().find(|(_, asked)| asked.1.is_some());
+        // Where a driver is asked something, what the code makes of the answer is the point.
+        let is_for_answer = |stub: usize| {
+            let site = &program.stubs()[stub];
+            program.0[site[0]].is_scene()
+                && program.get(site).parts().iter().any(|one| **one != Value::Undefined)
+        };
         let outcome = match (sight.status(), effect, point) {
             _ if self.seen.threw => self.outcome(),
             (Some(status), ..) => Some(self.response(sight, status)),
@@ -251,7 +259,8 @@ impl Speaker<'_> {
             }
             (_, Some((stub, asked)), _)
                 if !self.seen.value.tells()
-                    || asked.1.iter().flatten().flatten().any(Seen::tells) =>
+                    || asked.1.iter().flatten().flatten().any(Seen::tells)
+                        && !is_for_answer(stub) =>
             {
                 Some(self.calls(stub, asked))
             }
@@ -266,8 +275,12 @@ impl Speaker<'_> {
             .rendering()
             .or(program.0.iter().rposition(|step| !step.is_ambient()))
             .unwrap_or(0);
-        let is_said =
-            |one: &&Value| !one.is_stub() && !one.is_fake() && one.sort() != react::ELEMENT.0;
+        let is_said = |one: &&Value| {
+            one.kind() != "function"
+                && !one.is_stub()
+                && !one.is_fake()
+                && one.sort() != react::ELEMENT.0
+        };
         let inputs = match (last.act(), &program.0[own].arguments[..]) {
             (Some(Act::Request), _) => self.request(),
             (_, [Value::Object(fields)]) => {
@@ -284,8 +297,11 @@ impl Speaker<'_> {
                 && (step.act().is_some() && !program.is_used(*at)
                     || *at < own && self.known.is_for_effect(program, *at))
         };
-        let mut steps =
-            Vec::from_iter((0..program.0.len()).filter(is_cause).map(|at| self.steps[at].clone()));
+        let causes = Vec::from_iter((0..program.0.len()).filter(is_cause));
+        let mut steps = Vec::from_iter(causes.iter().map(|&at| match program.0[at].act() {
+            Some(Act::Wait) if causes.len() > 1 => format!("{} pass", self.steps[at]),
+            _ => self.steps[at].clone(),
+        }));
         steps.drain(..steps.len().saturating_sub(MOST_CAUSES + 1));
         let mut conditions = self.conditions(sight);
         conditions.truncate(MOST_CAUSES);

@@ -150,6 +150,8 @@ impl Generator<'_> {
         let last = program.0.len() - 1;
         if program.last().act() == Some(Act::Request) {
             all.extend(self.about_creation(program));
+            let fields = QUERY..program.last().arguments.len();
+            all.extend(fields.map(|place| program.with(&[last, place], Value::Object(Vec::new()))));
             let ids = program
                 .sites()
                 .into_iter()
@@ -157,6 +159,12 @@ impl Generator<'_> {
             for (site, _) in ids {
                 all.extend([1.0, UNKNOWN_ID].map(|id| program.with(&site, Value::number(id))));
             }
+        }
+        // A call that comes too late may do something in time.
+        if let Some(wait) = program.0[..last].iter().rposition(|step| step.act() == Some(Act::Wait))
+        {
+            let earlier = program.without(wait, &Value::Undefined);
+            all.push(earlier.with_step(earlier.0.len(), program.0[wait].clone()));
         }
         let is_quiet = notes.staged.as_ref().is_some_and(|seen| seen.sight().is_quiet());
         let serves =
