@@ -2,6 +2,7 @@
 
 mod answers;
 mod authoring;
+mod boundaries;
 mod budgets;
 mod confinement;
 mod errors;

@@ -21,6 +21,7 @@ type recipe struct {
 
 var recipes = []recipe{
 	{"error", "@{errors}.New($0)", []string{"message string"}, ""},
+	{"error", `@{errors}.New("failed")`, nil, "an error"},
 	{"error", "@{io}.EOF", nil, ""},
 	{"*@{strings}.Reader", "@{strings}.NewReader($0)", []string{"text string"}, ""},
 	{"*@{bytes}.Reader", "@{bytes}.NewReader($0)", []string{"data []byte"}, ""},

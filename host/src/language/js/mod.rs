@@ -42,6 +42,13 @@ const RULES: &[&str] = &[
     "No file exists until a test writes it, in a folder from `fs.mkdtempSync`.",
 ];
 
+/// For a package that has a library with which to send requests or to render.
+const RULES_WITH_TOOLS: &[&str] = &[
+    RULES[0],
+    "Tests import only the package, Node's own modules, and its dev dependencies such as supertest or Testing Library.",
+    RULES[2],
+];
+
 pub(super) fn in_language(language: &'static str) -> Dialect {
     // Models write for mocha whatever the package uses, and the printer translates.
     Dialect { language, framework: "mocha", rules: RULES, find_code: fences::find_code }
@@ -165,7 +172,10 @@ impl Backend for JavaScript {
     }
 
     fn dialect(&self) -> Dialect {
-        in_language(if self.package.style.typescript { "typescript" } else { "javascript" })
+        let dialect =
+            in_language(if self.package.style.typescript { "typescript" } else { "javascript" });
+        let has_tools = self.package.depends_on("supertest") || self.lack_for_react().is_none();
+        Dialect { rules: if has_tools { RULES_WITH_TOOLS } else { RULES }, ..dialect }
     }
 
     fn fingerprint(&self) -> Result<String> {

@@ -99,6 +99,15 @@ impl<'a> Supply<'a> {
                         }
                     }
                 }
+                // A fake fails with a known error only where that matters.
+                Shape::Record if kind.fake.is_some() && self.kind(part).name == "error" => {
+                    EMPTY
+                        + self.cost_at(part, site)
+                        + EMPTY
+                            * u32::from(
+                                part.callee().is_some_and(|one| self.callee(one).is_named_value()),
+                            )
+                }
                 Shape::Record if !kind.fields[place].exported => {
                     20 + self.cost_at(part, self.inside(value, place, site))
                 }

@@ -129,6 +129,12 @@ pub fn shown(rule: Rule, whole: &Reply, control: &Reply) -> Option<Rule> {
     }
 }
 
+/// Whether a response shows that the data behind it was left out.
+fn is_blank_body(check: &Check) -> bool {
+    let body = check.want.replace('\\', "");
+    check.path == "$.Body.String()" && (body.contains("\":\"\"") || body.starts_with("\"null"))
+}
+
 /// Whether bytes are a text with a stray byte in it, and neither one nor plain data.
 fn is_mangled(bytes: &[u8]) -> bool {
     std::str::from_utf8(bytes).is_err()
@@ -212,7 +218,7 @@ impl Supply<'_> {
             (Rule::Doubtful, preparations.count() > MOST_PREPARATIONS[usize::from(reply.dull)]),
             (Rule::Fails, has_failed || reply.status >= 400),
             (Rule::SideEffect, reply.changed.len() + reply.touched.len() > 0),
-            (Rule::DullResult, reply.dull),
+            (Rule::DullResult, reply.dull || chosen.iter().any(|one| is_blank_body(one))),
         ]);
         rules.and(if has_failed { of_texts.without(Rule::StrangeText) } else { of_texts })
     }

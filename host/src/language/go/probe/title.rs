@@ -51,7 +51,7 @@ impl Supply<'_> {
                     .to_owned(),
             )
         });
-        let start = format!("responds to {request} with {status}{}", header.unwrap_or_default());
+        let start = format!("{request} responds with {status}{}", header.unwrap_or_default());
         let is_made = made.callee().is_some() && !self.is_wire(made);
         let start = match self.cause(case).filter(|_| status.as_str() >= "400") {
             _ if is_made && !steps.is_empty() => format!("{start} after {}", self.steps(&steps)),
@@ -159,6 +159,7 @@ impl Supply<'_> {
             let made = if part.shape == Shape::Boxed { &part.parts[0] } else { part };
             let is_outlet = self.is_outlet(call, part)
                 || self.fake(made).is_some()
+                || made.callee().is_some_and(|one| self.callee(one).manner == "$0")
                 || made.callee().is_some_and(|one| self.callee(one).is_prop);
             !(is_outlet || place + 1 == call.parts.len() && self.lacks_rest(call))
         };
@@ -176,6 +177,7 @@ impl Supply<'_> {
             let is_bare = part.is_literal() && self.kind(part).is_basic()
                 || part.shape == Shape::Zero && text == "nil";
             match text.as_str() {
+                _ if place + callee.scenes.len() >= call.parts.len() => format!("{name} {text}"),
                 _ if name.len() < 2
                     || !is_bare
                     || !are_several && !matches!(part.shape, Shape::Bool(_) | Shape::Zero) =>

@@ -373,7 +373,7 @@ impl<'a> Supply<'a> {
         });
         static WORDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w/-][\w =&.,:;/@-]*$"));
         let (text, web) = (text_of(value), &self.package.analysis.web);
-        let length = text.len() as u32 / 4;
+        let length = text.len() as u32 / 2;
         let is_usual = |word: &str| {
             let mut known = web.paths.iter().chain(&web.queries);
             word.is_empty()
@@ -406,9 +406,16 @@ impl<'a> Supply<'a> {
                 || web.headers.iter().any(|one| one == text))
             .then_some(8),
             (_, "wildcard") => web.wildcards.iter().any(|one| one == text).then_some(0),
-            (_, "body") if text.starts_with(['{', '[']) => {
-                text.parse::<Json>().ok().map(|_| 8 + length / 2)
-            }
+            (_, "body") if text.starts_with(['{', '[']) => text.parse::<Json>().ok().map(|_| {
+                let is_whole = self.package.analysis.words.texts.iter().any(|one| one == text);
+                if is_whole {
+                    4
+                } else if text == "{}" {
+                    20
+                } else {
+                    12 + length / 8
+                }
+            }),
             (_, "body") if text.is_empty() => Some(24),
             _ => {
                 let is_known =
@@ -416,7 +423,7 @@ impl<'a> Supply<'a> {
                 WORDS.is_match(text).then_some(if is_known {
                     4
                 } else {
-                    8 + 2 * length + 8 * u32::from(!is_usual(text))
+                    8 + length + 8 * u32::from(!is_usual(text))
                 })
             }
         }

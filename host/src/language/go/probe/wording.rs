@@ -97,11 +97,11 @@ impl Supply<'_> {
     fn invocation(&self, call: &Value) -> String {
         let callee = self.callee(call.callee().unwrap_or(0));
         if callee.is_pause() {
-            return self
-                .describe(&call.parts[0])
-                .replace(" * ", " ")
-                .replace("time.", "")
-                .to_lowercase();
+            let wait = self.describe(&call.parts[0]).to_lowercase();
+            return match wait.split_once(" * time.") {
+                Some((number, unit)) => format!("{number} {unit}s"),
+                None => wait.replace("time.", "1 "),
+            };
         } else if let Some(request) = call.parts.iter().find_map(|part| self.request_in_words(part))
         {
             return request;

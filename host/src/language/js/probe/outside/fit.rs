@@ -98,6 +98,7 @@ impl Knowledge {
             && (0..scenes).all(is_new)
             && (0..program.0.len()).all(|step| self.is_sound(&program, step, scenes))
             && !program.has(|value| !is_sound_value(value))
+            && (!program.does(Act::Request) || is_exchange(&program))
             // A server and its client need the real timers.
             && !(program.does(Act::Clock) && program.does(Act::Request))
             && !(program.has(|one| *one == Value::Done) && program.0[scenes..].iter().any(|one| one.act().is_some()));
@@ -218,6 +219,23 @@ impl Knowledge {
             _ => false,
         }
     }
+}
+
+/// Whether all that follows its first request is another, or reads an id for one.
+fn is_exchange(program: &Program) -> bool {
+    let is_request = |step: &Step| step.act() == Some(Act::Request);
+    let first = program.0.iter().position(is_request).unwrap_or(0);
+    let is_read = |step: &Step| {
+        !step.is_call() && matches!(step.receiver, Value::Var(maker) if maker >= first)
+    };
+    let takes_ids = |step: &Step| {
+        let mut ids = step.arguments.first().into_iter().flat_map(Value::parts);
+        ids.all(|id| !matches!(id, Value::Var(read) if *read <= first))
+    };
+    is_request(program.last())
+        && program.0[first..]
+            .iter()
+            .all(|step| is_request(step) && takes_ids(step) || is_read(step))
 }
 
 fn is_sound_value(value: &Value) -> bool {

@@ -209,7 +209,9 @@ impl Page<'_> {
             self.lines.push(format!("{code};"));
             return seam.code.clone();
         }
-        let is_plain = seam.import.is_some() && is_identifier(seam.name());
+        let is_plain = seam.import.is_some()
+            && is_identifier(seam.name())
+            && !self.known.imports.contains_key(seam.name());
         let name =
             self.declare(&format!("{}{}", seam.name(), if is_plain { "" } else { " mock" }), &code);
         self.lines.extend(more.iter().map(|rest| format!("{name}{rest}")));

@@ -25,6 +25,7 @@ impl Step {
                 fields.iter().all(|(_, one)| is_usual(one)).then_some(PLAIN)
             }
             (Act::Variable, Value::Undefined) => Some(PLAIN),
+            (Act::Variable, Value::Text(text)) if text.contains(['{', '\n']) => Some(8 * PLAIN),
             (Act::Wait, time) => Some(time::cost(time.as_number()? as i64)),
             _ => None,
         }

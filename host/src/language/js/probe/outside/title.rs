@@ -107,6 +107,7 @@ impl Speaker<'_> {
             let is_told = |one: &&Value| {
                 one.is_error()
                     || matches!(one, Value::Reply { .. })
+                    || program.0[site[0]].is_scene() && **one != Value::Undefined
                     || !self.known.is_effect(program, site)
             };
             let said = match used {
@@ -283,6 +284,7 @@ impl Speaker<'_> {
         };
         let inputs = match (last.act(), &program.0[own].arguments[..]) {
             (Some(Act::Request), _) => self.request(),
+            _ if program.does(Act::File) => Vec::new(),
             (_, [Value::Object(fields)]) => {
                 let fields = fields.iter().filter(|(_, one)| is_said(&one));
                 fields.take(3).map(|(key, one)| format!("{key} {}", self.input(one))).collect()
