@@ -214,12 +214,12 @@ func (t *table) serve(a *analysis, objects []*types.Func) {
 	}
 }
 
-// hideRouted has the unexported handlers tested through their router, where a test can get at that.
+// hideRouted has handlers tested through their router, where a test can get at that.
 func hideRouted(a *analysis, objects []*types.Func) {
 	hasServer := slices.ContainsFunc(objects, func(one *types.Func) bool { return one.Name() == "ServeHTTP" })
 	for _, one := range a.Routes {
 		at := slices.IndexFunc(objects, func(around *types.Func) bool { return around.Scope() != nil && around.Scope().Contains(one.at) })
-		if one.Handler != nil && !objects[*one.Handler].Exported() && at >= 0 && (hasServer || a.Functions[at].Served != nil) {
+		if one.Handler != nil && isHandling(objects[*one.Handler].Type()) && at >= 0 && (hasServer || a.Functions[at].Served != nil) {
 			a.Functions[*one.Handler].Exported, a.Functions[*one.Handler].IsCalled = false, true
 		}
 	}

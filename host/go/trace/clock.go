@@ -14,7 +14,8 @@ const LongestWait = 30 * time.Millisecond
 const lag = 100 * time.Millisecond
 
 func shifted() time.Duration {
-	if Timed = true; Bubbled {
+	// A fake clock starts in 2000, in a test as in the probe.
+	if Timed = true; time.Now().Year() < 2010 {
 		return 0
 	}
 	if Strict && Shift != 0 {

@@ -116,7 +116,8 @@ async function execute(program, known, closely) {
     if (closely) literals = signs.aside(() => builder.results.map(goals.literal));
     [isReady, printedEarly] = [true, output.lines() !== null];
     before = goals.aside(() => signs.aside(snapshot));
-    if (isAct || world.isFrozen) earlier = signs.aside(() => ({ shown: report.shown(), asked: report.asked() }));
+    if (isAct || world.isFrozen)
+      earlier = signs.aside(() => ({ shown: report.shown(), asked: report.asked() }));
     if (folder.isChanged) stored = contents();
     world.looked &&= steps.length > 1;
     result = builder.call(steps[steps.length - 1], given);

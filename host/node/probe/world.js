@@ -82,7 +82,9 @@ const world = {
   changes: 0,
 };
 
-/** @type {Set<{due: number, every: number | null, held: boolean, fire: () => void}>} */
+/** @typedef {{due: number, every: number | null, held: boolean, fire: () => void}} Timer */
+
+/** @type {Set<Timer>} */
 const timers = new Set();
 
 /** @param {string} why */
@@ -135,7 +137,7 @@ let moveClock = () => {};
 
 const nextTimer = () => [...timers].sort((a, b) => a.due - b.due).at(0);
 
-/** @param {NonNullable<ReturnType<typeof nextTimer>>} timer */
+/** @param {Timer} timer */
 function fire(timer) {
   moveClock(timer.due - world.now);
   world.now = timer.due;

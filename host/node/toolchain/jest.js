@@ -3,7 +3,7 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { parseArgs } = require('node:util');
+const { parseArgs, stripVTControlCharacters } = require('node:util');
 const { through, ifThere } = require('./find.js');
 
 /**
@@ -27,8 +27,17 @@ async function open({ words, root }) {
   const { config: named, env, testEnvironment, rootDir } = values;
   const given = { config: named, env: env ?? testEnvironment, rootDir, _: [], $0: 'jest' };
   const argv = JSON.parse(JSON.stringify(given));
-  /** @type {{configs: any[]}} */
-  const { configs } = await require(part('jest-config')).readConfigs(argv, [process.cwd()]);
+  /** @type {() => Promise<{configs: any[]}>} A folder for tests may be named, and not be there yet. */
+  const read = () =>
+    require(part('jest-config'))
+      .readConfigs(argv, [process.cwd()])
+      .catch((/** @type {Error} */ error) => {
+        const [, folder] =
+          /Directory (.+) in the roots/.exec(stripVTControlCharacters(error.message)) ?? [];
+        if (!folder || !fs.mkdirSync(folder, { recursive: true })) throw error;
+        return read();
+      });
+  const { configs } = await read();
   const config = configs.find((one) => `${one.rootDir}/`.startsWith(`${root}/`)) ?? configs[0];
 
   const runtime = require(part('jest-runtime'));

@@ -72,6 +72,8 @@ rules! {
     Hole: Odd, 0;
     /// A value is of another kind than all that the examples pass there.
     UnlikeExamples: Odd, 0;
+    /// Its last act changes nothing that a user could see.
+    IdleAct: Odd, 0;
     /// The function is there for the package's own use: it is unexported, or nothing documents it.
     PrivateHelper: Odd, 80;
     /// It ends with an error that the language made, such as that of `JSON.parse`.
@@ -84,8 +86,6 @@ rules! {
     Doubtful: Flawed, 0;
     /// Its texts differ from those that people have written in more than one way.
     StrangeText: Flawed, 0;
-    /// Its last act changes nothing that a user could see.
-    IdleAct: Flawed, 0;
     /// The code puts a text in lower case that is so already, and would do as well without.
     IdleCase: Sound, 160;
     /// Its result depends on chance, the clock or the machine, or its test waits for real time.

@@ -54,7 +54,10 @@ function ofDocument() {
   const { title, body } = page.document;
   /** @type {import('./stage.js').Shown[]} */
   const shown = AREAS.flatMap((area) =>
-    Object.entries(page[area]).map(([key, value]) => [{ stored: `${area} ${key}` }, value]),
+    Object.entries(page[area]).map(
+      /** @returns {import('./stage.js').Shown} */
+      ([key, value]) => [{ stored: `${area} ${key}` }, value],
+    ),
   );
   if (title) shown.push(['title', title]);
   for (const name of Array.from(body.style))

@@ -39,7 +39,8 @@ class Report {
 
   /** For each stub, how often it was called, and with what if those calls are effects. */
   asked() {
-    return Array.from(this.stage.asked, ({ calls, isEffect } = { calls: [], isEffect: false }) => {
+    return Array.from(this.stage.asked, (one) => {
+      const { calls = [], isEffect = false } = one ?? {};
       const isTold = isEffect && !(calls.length > 0 && calls.every(isQuery));
       const told = calls.slice(0, isTold ? MOST_CALLS : 0);
       const described = told.map((given) => given.slice(0, 8).map((one) => this.describe(one)));

@@ -121,7 +121,9 @@ function seamHints(hasEnded, thrown) {
   const stuck = atBar ?? (hasEnded ? [] : entered);
   const isLoose = (/** @type {string} */ code) =>
     found.get(code)?.kind === 'harmless' && !standIns.has(code);
-  const missed = [...found].filter(([, { kind, key }]) => kind === 'missing' && thrown.includes(key));
+  const missed = [...found].filter(
+    ([, { kind, key }]) => kind === 'missing' && thrown.includes(key),
+  );
   const lists = [
     ...missed.map(([code]) => [code]),
     ...(stuck.length > 0 ? [stuck] : []),

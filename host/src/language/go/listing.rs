@@ -171,6 +171,7 @@ pub async fn load(
             (masked != text).then_some((name, masked))
         }));
         let local = one.deps.iter().filter_map(|path| all.get(path)).filter(|dep| dep.is_local());
+        let linked = Vec::from_iter(local.clone().chain([&*one]).map(|dep| dep.dir.clone()));
         let neighbours = local.map(|dep| dep.as_neighbour(None));
         let neighbours =
             Vec::from_iter([one.as_neighbour(Some(&own))].into_iter().chain(neighbours));
@@ -182,7 +183,9 @@ pub async fn load(
         let analysis = helper.ask("load", json!({ "load": listing }));
         match analysis.with_context(|| format!("cannot analyse `{}`", one.import_path)) {
             Ok(analysis) => {
-                packages.push(Package::new(one, testify, analysis, &packages, &selection.root));
+                let mut package = Package::new(one, testify, analysis, &packages, &selection.root);
+                package.linked = linked;
+                packages.push(package);
             }
             Err(error) => errors.push(error),
         }

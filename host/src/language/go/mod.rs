@@ -31,7 +31,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::fences::Marks;
-use super::hidden::{Hidden, Memo};
+use super::hidden::Hidden;
 use super::interface::{Backend, Candidate, Pinned, Scope, Tester};
 use crate::domain::text::digest;
 use crate::domain::{Coverage, Dialect, Event, FailureKind, Function, Mutant, Outcome, Progress};
@@ -76,7 +76,6 @@ pub struct Go {
     packages: Vec<Package>,
     toolbox: Toolbox,
     helper: Helper,
-    memo: Memo,
     call_limit: Duration,
     builds: RefCell<build::Shelf>,
     /// Held while tests compile, so that those which wait find themselves built.
@@ -118,7 +117,6 @@ impl Go {
             packages,
             toolbox,
             helper,
-            memo: Memo::default(),
             call_limit: options.call_limit.unwrap_or(Duration::from_secs(1)),
             builds: RefCell::default(),
             building: ().into(),
@@ -137,7 +135,8 @@ impl Go {
             top: &self.selection.root,
             policy,
             private,
-            memo: &self.memo,
+            memo: &package.memo,
+            linked: Some(&package.linked),
         }
     }
 

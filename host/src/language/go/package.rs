@@ -14,6 +14,7 @@ use super::place::Place;
 use super::probe::{Callee, Condition, Kind, Route, Served, Web, Words, Written};
 use crate::domain::text::{decode, is_marked};
 use crate::domain::{Coverage, FileCoverage, Function, Mutant, Shape, Span};
+use crate::language::hidden::Memo;
 
 /// The helper's `analysis`.
 #[derive(Default, Deserialize)]
@@ -96,6 +97,9 @@ pub struct Package {
     /// Its import path.
     pub path: String,
     pub folder: PathBuf,
+    /// Its own folder, and those of the user's packages that it imports.
+    pub linked: Vec<PathBuf>,
+    pub memo: Memo,
     /// The files that tags or the platform keep out of the build.
     pub ignored: Vec<String>,
     /// Both are found out when they are first needed.
@@ -198,6 +202,8 @@ impl Package {
             own: OnceCell::new(),
             preparation: OnceCell::new(),
             testify,
+            linked: Vec::new(),
+            memo: Memo::default(),
             compiled: listed.export.clone(),
             by_title: (0..)
                 .zip(&analysis.functions)

@@ -36,6 +36,8 @@ pub struct Hidden<'a> {
     pub policy: &'a Policy,
     pub private: &'a Private,
     pub memo: &'a Memo,
+    /// The folders whose code can run in its tests. None where that is not known.
+    pub linked: Option<&'a [PathBuf]>,
 }
 
 /// What holds for all the tests of a run.
@@ -57,13 +59,15 @@ fn is_test(file: &Path, top: &Path) -> bool {
     name.split(['/', '.', '_']).any(|word| ["test", "tests", "spec"].contains(&word))
 }
 
-/// Go keeps copies of its dependencies inside a module. They are no more its code than any others.
-fn is_vendored(file: &Path) -> bool {
-    let has_it = |folder: &Path| folder.ends_with("vendor") && folder.join("modules.txt").exists();
-    file.extension().is_some_and(|ending| ending == "go") && file.ancestors().any(has_it)
-}
-
 impl Hidden<'_> {
+    /// Whether its tests may run a file as the package's code. What a server only hands out is none.
+    fn is_own(&self, file: &Path) -> bool {
+        match self.linked {
+            Some(folders) => folders.iter().any(|folder| file.parent() == Some(folder)),
+            None => !["public", "static"].iter().any(|name| file.starts_with(self.root.join(name))),
+        }
+    }
+
     /// Why a test may not be kept, by its text alone.
     pub fn in_text(&self, test: &str) -> Option<String> {
         if self.private.is_in(test) {
@@ -114,7 +118,7 @@ impl Hidden<'_> {
         });
         let built = Vec::from_iter(built);
         let all = known.iter().chain(built.iter().map(|(code, file)| (file, code)));
-        let all = all.filter(|(file, _)| !is_vendored(file));
+        let all = all.filter(|(file, _)| self.is_own(file));
         let texts = all.filter(|(file, _)| !is_test(file, self.top)).map(|(file, code)| Text {
             file,
             name: file.strip_prefix(self.top).unwrap_or(file).display().to_string(),

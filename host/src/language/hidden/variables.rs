@@ -8,7 +8,7 @@ use regex::Regex;
 use serde::Deserialize;
 
 use super::flow::Flow;
-use super::{Hidden, Sight, is_vendored};
+use super::{Hidden, Sight};
 use crate::language::private::keys::pattern;
 
 /// A variable with one of these words in its name says how much a program tells, and not what it
@@ -107,11 +107,13 @@ impl Hidden<'_> {
             LazyLock::new(|| pattern(r#"\.env\b|\b(Getenv|LookupEnv|Environ)\b|\benv\w*:""#));
         static NAME: LazyLock<Regex> =
             LazyLock::new(|| pattern(r#"[."'{ ]([A-Z][A-Z0-9_]+[A-Z0-9])(?:[^(\w]|$)"#));
-        let own = self.private.code().iter().filter(|(file, _)| !is_vendored(file));
+        let own = self.private.code().iter().filter(|(file, _)| self.is_own(file));
         let (using, others): (Vec<_>, Vec<_>) =
             own.map(|(_, text)| text).partition(|text| SIGN.is_match(text));
         let found = |texts: &[&String], mark: &str| {
-            let all = texts.iter().flat_map(|text| NAME.captures_iter(text));
+            let lines = texts.iter().flat_map(|text| text.lines());
+            let code = lines.filter(|line| !line.trim_start().starts_with("//"));
+            let all = code.flat_map(|line| NAME.captures_iter(line));
             Vec::from_iter(all.filter(|one| one[0].starts_with(mark)).map(|one| one[1].to_owned()))
         };
         // Elsewhere, it is a field of the copy.

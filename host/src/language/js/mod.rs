@@ -149,7 +149,7 @@ impl JavaScript {
 
     fn hidden(&self) -> Hidden<'_> {
         let Self { package: Package { root, private, .. }, policy, memo, .. } = self;
-        Hidden { root, top: root, policy, private, memo }
+        Hidden { root, top: root, policy, private, memo, linked: None }
     }
 
     fn surface(&self) -> Rc<explore::Surface> {

@@ -55,6 +55,14 @@ pub struct Route {
     handler: Option<usize>,
 }
 
+impl Route {
+    /// Of its path, up to the first wildcard.
+    fn start(&self) -> &str {
+        let path = self.pattern.rsplit(' ').next().unwrap_or("");
+        path.split(['{', ':', '*']).next().unwrap_or("")
+    }
+}
+
 /// How a test sends a request to what a function gives.
 #[derive(Clone, Copy, Deserialize)]
 pub struct Served {
@@ -132,12 +140,8 @@ impl<'a> Supply<'a> {
 
     /// With the function of the handler that a target leads to.
     fn aimed(&self, site: Site<'a>, target: &str) -> Site<'a> {
-        let start = |route: &Route| {
-            let path = route.pattern.rsplit(' ').next().unwrap_or("");
-            path.split(['{', ':', '*']).next().unwrap_or("").to_owned()
-        };
-        let fitting = self.routes(site).into_iter().filter(|one| target.starts_with(&start(one)));
-        let handler = fitting.max_by_key(|one| start(one).len()).and_then(|one| one.handler);
+        let fitting = self.routes(site).into_iter().filter(|one| target.starts_with(one.start()));
+        let handler = fitting.max_by_key(|one| one.start().len()).and_then(|one| one.handler);
         Site { function: handler.unwrap_or(site.function), ..site }
     }
 
@@ -346,6 +350,7 @@ impl<'a> Supply<'a> {
     /// Plainer forms of a part of a request.
     pub fn plainer_wire(&self, text: &[u8], site: Site) -> Vec<Vec<u8>> {
         let text = str::from_utf8(text).unwrap_or("");
+        let own = self.routes(site).into_iter().filter(|one| one.handler == Some(site.root));
         let all = match site.name {
             "method" => vec!["GET".to_owned(), "POST".to_owned()],
             "target" => {
@@ -358,7 +363,11 @@ impl<'a> Supply<'a> {
                 let ends = text.rfind(['/', '=']).into_iter().flat_map(|at| {
                     SEGMENTS[..4].iter().map(move |end| format!("{}{end}", &text[..=at]))
                 });
-                less.chain(ends).chain([text.replacen(path, "/", 1)]).collect()
+                let starts =
+                    own.map(Route::start).flat_map(|start| [start.to_owned(), format!("{start}1")]);
+                let moved =
+                    starts.chain(["/".to_owned()]).map(|start| text.replacen(path, &start, 1));
+                less.chain(ends).chain(moved).collect()
             }
             "body" => vec![BAD_BODY.to_owned(), "{}".to_owned()],
             _ => SEGMENTS[..2].iter().map(|one| one.to_string()).collect(),
@@ -378,7 +387,7 @@ impl<'a> Supply<'a> {
             let mut known = web.paths.iter().chain(&web.queries);
             word.is_empty()
                 || is_among("1 apple unknown", word)
-                || known.any(|one| one.contains(word))
+                || known.any(|one| one.split(['/', ' ']).any(|part| part == word))
         };
         match (&value.shape, site.name) {
             (Shape::Int(status), _) => {
@@ -393,12 +402,15 @@ impl<'a> Supply<'a> {
                     text.split(['/', '?', '&', '=']).filter(|word| !is_usual(word)).count() as u32;
                 let is_bare =
                     text.starts_with("/1") && web.paths.is_empty() || text.ends_with("=1");
-                let is_astray = self.routes(site).iter().any(|one| one.handler == Some(site.root))
-                    && text == "/";
+                let own =
+                    self.routes(site).into_iter().filter(|one| one.handler == Some(site.root));
+                let is_astray = own.map(|one| !text.starts_with(one.start())).reduce(|a, b| a && b);
+                let is_astray = is_astray == Some(true);
                 TARGET.is_match(text).then_some(
                     length
                         + 8 * (strange
-                            + u32::from(is_astray || text.len() > 1 && text.ends_with('/')))
+                            + 5 * u32::from(is_astray)
+                            + u32::from(text.len() > 1 && text.ends_with('/')))
                         + 3 * u32::from(is_bare),
                 )
             }

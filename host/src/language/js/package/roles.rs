@@ -49,7 +49,7 @@ pub fn is_of_tests(name: &str) -> bool {
 pub fn is_aside(name: &str) -> bool {
     static ALL: LazyLock<GlobSet> = LazyLock::new(|| {
         globs(&[
-            "{scripts,tools,doc,docs,website,vendor,e2e,cypress,test-d,playground}/**",
+            "{scripts,tools,doc,docs,website,vendor,e2e,cypress,test-d,playground,public,static}/**",
             "{example,demo,bench,perf}*{,/**}",
             "{gulpfile,gruntfile}.*",
             // `src/db.config.js` and `config.js` are the application's own, where these are a tool's.
@@ -65,7 +65,7 @@ pub fn is_aside(name: &str) -> bool {
 pub fn is_no_target(name: &str) -> bool {
     static ALL: LazyLock<GlobSet> = LazyLock::new(|| {
         globs(&[
-            "{bin,public,static,dist,build,out}/**",
+            "{bin,dist,build,out}/**",
             "**/{scripts,seed,seeds,seeders,migrations,mocks,testing}/**",
             "**/{seed,seeds,seeder,migrate,knexfile}.*",
             "**/*{.,-,_}{seed,seeder,mock,setup,config}.*",

@@ -24,7 +24,7 @@ pub enum Part {
 
 impl Part {
     /// Much input gives the same truth value, so there the path must be the same too.
-    pub fn rules(self, whole: &Reply, control: &Reply) -> Rules {
+    fn rules(self, whole: &Reply, control: &Reply) -> Rules {
         let Some((ours, theirs)) = whole.seen.as_ref().zip(control.seen.as_ref()) else {
             return Rules::default();
         };
@@ -42,6 +42,19 @@ impl Part {
             (Rule::IdleOption, self != Self::Step && ours.misses_the_difference(theirs)),
         ])
     }
+}
+
+/// The rules that the controls of a program show to apply.
+pub fn verdict(program: &Program, whole: &Reply, controls: &[(Part, &Reply)]) -> Rules {
+    let each = controls.iter().map(|(part, control)| (*part, control, part.rules(whole, control)));
+    // A test that nothing happens needs the step that would have set it off, beside the one that stops it.
+    let is_stopped = matches!(program.last().act(), Some(Act::Wait | Act::Fire))
+        && whole.seen.as_ref().is_some_and(|seen| seen.sight().is_quiet())
+        && each.clone().any(|(part, _, rules)| part == Part::Step && !rules.has(Rule::IdleStep));
+    each.filter(|(part, control, _)| {
+        !(is_stopped && *part == Part::Step && control.hits != whole.hits)
+    })
+    .fold(Rules::default(), |all, (.., rules)| all.and(rules))
 }
 
 impl Knowledge {

@@ -334,7 +334,9 @@ impl Knowledge {
                 return;
             }
             None => {
-                let is_usual = self.is_often_omitted(step, place, parameter);
+                // Typed tests must keep to the types, whatever the examples do.
+                let is_usual = self.is_often_omitted(step, place, parameter)
+                    && !(is_declared && self.outside.style.typescript);
                 let is_provided = is_usual || parameter.may_lack && !is_declared;
                 all.is_typed = false;
                 all.breaks_types |= is_declared && !is_provided;

@@ -181,10 +181,9 @@ impl Probe<'_> {
             self.stalls.note(program, loss);
             results[one] = Some(match ran {
                 Ok(reply) => {
-                    let controls = controls
-                        .iter()
-                        .filter_map(|(part, ran)| Some(part.rules(&reply, ran.as_ref().ok()?)));
-                    let idle = controls.fold(Rules::default(), Rules::and);
+                    let ended =
+                        controls.iter().filter_map(|(part, ran)| Some((*part, ran.as_ref().ok()?)));
+                    let idle = controls::verdict(program, &reply, &Vec::from_iter(ended));
                     self.conclude(program, reply, idle)
                 }
                 Err(how) => {

@@ -227,7 +227,7 @@ impl Knowledge {
         .and(
             seen.outside
                 .as_ref()
-                .map(|sight| self.of_outside(program, sight, seen.value.tells()))
+                .map(|sight| self.of_outside(program, seen, sight))
                 .unwrap_or_default(),
         )
     }

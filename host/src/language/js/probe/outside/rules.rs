@@ -3,7 +3,8 @@
 use super::requests::{PARAMETERS, UNKNOWN_ID};
 use super::{Act, Fact, Sight, time};
 use crate::language::js::probe::knowledge::Knowledge;
-use crate::language::js::probe::program::{Program, Step};
+use crate::language::js::probe::observation::Observation;
+use crate::language::js::probe::program::{Program, Site, Step};
 use crate::language::js::probe::seen::Seen;
 use crate::language::js::probe::types::Type;
 use crate::language::js::probe::value::Value;
@@ -33,7 +34,7 @@ impl Step {
 }
 
 impl Knowledge {
-    pub fn of_outside(&self, program: &Program, sight: &Sight, gives: bool) -> Rules {
+    pub fn of_outside(&self, program: &Program, seen: &Observation, sight: &Sight) -> Rules {
         let (last, stubs) = (program.last(), program.stubs());
         let status = sight.status().unwrap_or(0);
         let is_unanswered = |(number, site): (usize, &Vec<usize>)| {
@@ -72,10 +73,23 @@ impl Knowledge {
         let is_deed = match last.act() {
             Some(Act::Fire) => !program.does(Act::Unmount),
             Some(act) => act > Act::Render,
-            None => program.does(Act::Wait) && !gives,
+            None => program.does(Act::Wait) && !seen.value.tells(),
         };
         let is_nan = |(_, seen): &(Fact, Seen)| matches!(seen, Seen::Code(code) if code == "NaN");
+        // That a callback's error comes out again says nothing, unless the code has tried once more.
+        let is_passed_on = |(number, site): (usize, &Vec<usize>)| {
+            site.len() == 2
+                && !program.0[site[0]].is_scene()
+                && sight.calls(number) == 1
+                && program.get(site).parts().iter().any(|one| one.is_error())
+        };
+        let is_hasty = |(site, value): &(Site, &Value)| {
+            value.as_number().is_some_and(|time| time < time::SHORTEST || time.fract() != 0.0)
+                && time::is_span(&self.name_at(program, site))
+        };
         Rules::of([
+            (Rule::ShowsLittle, seen.threw && stubs.iter().enumerate().any(is_passed_on)),
+            (Rule::OutOfForm, program.sites().iter().any(is_hasty)),
             (Rule::Outside, is_harm),
             (Rule::BreaksTypes, stubs.iter().enumerate().any(is_unanswered)),
             (Rule::Garbage, sight.shown.iter().any(is_nan)),

@@ -57,6 +57,14 @@ pub fn in_words(time: i64) -> String {
     }
 }
 
+/// In milliseconds. Nobody waits for less.
+pub const SHORTEST: f64 = 50.0;
+
+/// Whether a parameter or a field of this name may hold a length of time.
+pub fn is_span(name: &str) -> bool {
+    name.to_snake_case().split('_').any(|word| is_among("delay wait timeout interval ms ttl", word))
+}
+
 /// How hard a time is to read.
 pub fn cost(time: i64) -> u32 {
     let (_, count, rest) = split(time.abs());

@@ -59,7 +59,7 @@ impl Speaker<'_> {
                 let site = self.program.origin(key).unwrap_or_default();
                 format!("{} changes to {given}", self.known.name_at(self.program, &site))
             }
-            (Act::Unmount, _) => "it is unmounted".into(),
+            (Act::Unmount, _) => "unmounting".into(),
             (Act::Notify, _) => format!("its {key} reports {given}"),
             (_, Some((event, _, target))) => match (&*event, target.in_words()) {
                 ("click", target) => format!("a click on {target}"),
@@ -244,6 +244,7 @@ impl Speaker<'_> {
             .filter(|(stub, asked)| earlier.is_none_or(|one| one.calls(*stub) != asked.0))
             .last();
         let point = sight.points(program, self.contrast.usual_sight.as_ref()).into_iter().next();
+        let is_question = point.as_ref().is_some_and(|(fact, _)| *fact == Fact::Gives);
         let has_changed = earlier.is_none_or(|earlier| sight.news(earlier).next().is_some());
         let unheard = sight.asked.iter().enumerate().find(|(_, asked)| asked.1.is_some());
         // Where a driver is asked something, what the code makes of the answer is the point.
@@ -255,6 +256,9 @@ impl Speaker<'_> {
         let outcome = match (sight.status(), effect, point) {
             _ if self.seen.threw => self.outcome(),
             (Some(status), ..) => Some(self.response(sight, status)),
+            (.., Some((_, seen))) if is_question => {
+                Some(format!("answers {} to {}", result(&seen, self.room), self.act(last)))
+            }
             (_, _, Some((fact, seen))) if has_changed && last.act().is_some() => {
                 Some(self.fact(&fact, &seen, is_first))
             }
@@ -289,7 +293,20 @@ impl Speaker<'_> {
                 let fields = fields.iter().filter(|(_, one)| is_said(&one));
                 fields.take(3).map(|(key, one)| format!("{key} {}", self.input(one))).collect()
             }
-            (_, given) => given.iter().filter(is_said).map(|one| self.input(one)).collect(),
+            (_, given) => {
+                let said = given.iter().enumerate().filter(|(_, one)| is_said(one));
+                let named =
+                    said.map(|(place, one)| match self.known.name_at(program, &[own, place]) {
+                        name if name.len() > 2
+                            && name != "callback"
+                            && ["number", "boolean"].contains(&one.kind()) =>
+                        {
+                            format!("{name} {}", self.input(one))
+                        }
+                        _ => self.input(one),
+                    });
+                named.collect()
+            }
         };
         let is_echo = inputs.len() == 1 && title.ends_with(&inputs[0]);
         let is_cause = |at: &usize| {
@@ -304,6 +321,15 @@ impl Speaker<'_> {
             Some(Act::Wait) if causes.len() > 1 => format!("{} pass", self.steps[at]),
             _ => self.steps[at].clone(),
         }));
+        if is_question {
+            steps.pop();
+        }
+        let mut steps =
+            Vec::from_iter(steps.chunk_by(|one, next| one == next).map(|alike| match alike {
+                [one] => one.clone(),
+                _ if alike[0] == "a call" => format!("{} calls", alike.len()),
+                _ => format!("{} {}", alike[0], times(alike.len())),
+            }));
         steps.drain(..steps.len().saturating_sub(MOST_CAUSES + 1));
         let mut conditions = self.conditions(sight);
         conditions.truncate(MOST_CAUSES);

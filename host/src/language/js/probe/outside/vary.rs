@@ -4,13 +4,16 @@ use std::rc::Rc;
 
 use super::hints::wait;
 use super::requests::{BODY, HEADERS, QUERY, UNKNOWN_ID};
-use super::{Act, Form};
+use super::{Act, Form, time};
 use crate::language::js::probe::Notes;
 use crate::language::js::probe::generate::{Generator, one, pick};
 use crate::language::js::probe::program::{Callee, Program, Step};
 use crate::language::js::probe::target::{Member, Shape};
 use crate::language::js::probe::types::Type;
 use crate::language::js::probe::value::Value;
+
+/// In milliseconds.
+const USUAL_SPAN: f64 = 500.0;
 
 /// A longer program is not tried with every step that could follow.
 const MOST_FOLLOWED: usize = 4;
@@ -52,6 +55,15 @@ impl Generator<'_> {
                 {
                     program = self.with_scene(&program, act, key).unwrap_or(program);
                 }
+            }
+        }
+        if program.is_staged() && self.chance(80) {
+            let mut spans = program.sites();
+            spans.retain(|(site, one)| {
+                one.kind() == "number" && time::is_span(&known.name_at(&program, site))
+            });
+            for site in Vec::from_iter(spans.into_iter().map(|(site, _)| site)) {
+                *program.at(&site) = Value::number(USUAL_SPAN);
             }
         }
         program
@@ -167,6 +179,17 @@ impl Generator<'_> {
             all.push(earlier.with_step(earlier.0.len(), program.0[wait].clone()));
         }
         let is_quiet = notes.staged.as_ref().is_some_and(|seen| seen.sight().is_quiet());
+        let mut spans = program.sites();
+        spans.retain(|(site, _)| time::is_span(&self.known.name_at(program, site)));
+        let span = spans.iter().find_map(|(_, one)| one.as_number()).unwrap_or(2.0 * USUAL_SPAN);
+        match program.last().act() {
+            Some(Act::Wait) => all.push(program.with(&[last, 0], Value::number(span))),
+            // It may have called something off.
+            Some(_) if is_quiet && !spans.is_empty() => {
+                all.push(program.with_step(last + 1, wait(span)))
+            }
+            _ => {}
+        }
         let serves =
             notes.shapes.get(last).and_then(Option::as_ref).is_some_and(|one| one.server.is_some());
         if let Some(step) =
