@@ -70,7 +70,7 @@ fn a_hook_that_cannot_be_rendered_names_what_it_lacks_and_is_no_bug() {
     );
     let summary = generate(&project.with_runners(), "500").exits(0).json();
     assert_eq!(summary["findings"], json!([]));
-    assert_has(&summary["untested"][0]["reason"], "jsdom or happy-dom as the runner's");
+    assert_has(&summary["untested"][0]["reason"], "Vitest with jsdom");
 }
 
 #[test]

@@ -13,7 +13,7 @@ import (
 )
 
 // mostHeaders is how many of a response's headers a test asserts of its own accord.
-const mostHeaders = 3
+const mostHeaders = 5
 
 // undoings put back what the scenes of the current program have changed.
 var undoings []func()

@@ -19,6 +19,7 @@ const { Mocks } = require('./mocks.js');
  * @property {Record<string, string | undefined>} tools The main files of the runner's parts.
  * @property {string | null} environment
  * @property {string} url Of the page.
+ * @property {string | null} [pragma] The comment by which a file asks for that, unless all get it.
  * @property {Record<string, any>} settings For mocks and timers.
  */
 

@@ -38,4 +38,7 @@ function importer() {
   return import(pathToFileURL(file).href);
 }
 
-module.exports = { through, ifThere, importer };
+/** @param {string} root Whether its tests need a page, which each file may then ask for by itself. */
+const rendersReact = (root) => Boolean(ifThere(() => through(root, '@testing-library/react')));
+
+module.exports = { through, ifThere, rendersReact, importer };

@@ -4,7 +4,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { parseArgs, stripVTControlCharacters } = require('node:util');
-const { through, ifThere } = require('./find.js');
+const { through, ifThere, rendersReact } = require('./find.js');
 
 /**
  * @param {import('./main.js').Job} job
@@ -50,7 +50,10 @@ async function open({ words, root }) {
   const transformer =
     (await createScriptTransformer?.(config, texts)) ?? new ScriptTransformer(config);
   const takesEsm = `${process.env.NODE_OPTIONS} ${words}`.includes('--experimental-vm-modules');
-  const dom = ['jsdom', 'happy-dom'].find((name) => config.testEnvironment.includes(name));
+  const usual = ['jsdom', 'happy-dom'].find((name) => config.testEnvironment.includes(name));
+  const spare =
+    !usual && rendersReact(root) && ifThere(() => through(root, 'jest-environment-jsdom'));
+  const dom = spare ? 'jsdom' : usual;
 
   /** @type {(specifier: string, from: string, esm: boolean) => string} */
   function resolve(specifier, from, esm) {
@@ -77,9 +80,10 @@ async function open({ words, root }) {
         expect: ifThere(() => part('jest-snapshot', 'expect')),
         mock: ifThere(() => part('jest-runtime', 'jest-mock')),
         timers: ifThere(() => part('jest-runtime', '@jest/fake-timers')),
-        ...(dom && { [dom]: through(path.dirname(config.testEnvironment), dom) }),
+        ...(dom && { [dom]: through(path.dirname(spare || config.testEnvironment), dom) }),
       },
       environment: dom ?? null,
+      pragma: spare ? '@jest-environment jsdom' : null,
       url: config.testEnvironmentOptions?.url ?? 'http://localhost/',
       settings: { fakeTimers, clearMocks, resetMocks, restoreMocks },
     },

@@ -4,7 +4,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { fileURLToPath } = require('node:url');
-const { through, ifThere, importer } = require('./find.js');
+const { through, ifThere, rendersReact, importer } = require('./find.js');
 
 /** @type {(folder: string, file: string) => boolean} */
 const holds = (folder, file) => `${file}/`.startsWith(`${folder}/`);
@@ -37,7 +37,9 @@ async function open({ words, root }) {
   const doms = Object.fromEntries(
     ['jsdom', 'happy-dom'].map((name) => [name, ifThere(() => through(root, name))]),
   );
-  const ssr = !(config.environment in doms);
+  const isPlain = !(config.environment in doms);
+  const spare = isPlain && rendersReact(root) && Object.keys(doms).find((name) => doms[name]);
+  const ssr = isPlain && !spare;
 
   /** @param {string} file */
   function isLeftToNode(file) {
@@ -59,7 +61,8 @@ async function open({ words, root }) {
       variables: { ...server.config.env, NODE_ENV: 'test', TEST: 'true', VITEST: 'true', ...env },
       globals: defines ?? {},
       tools: { vitest: fileURLToPath(find('vitest')), ...doms },
-      environment: ssr ? null : config.environment,
+      environment: ssr ? null : spare || config.environment,
+      pragma: spare ? `@vitest-environment ${spare}` : null,
       url: config.environmentOptions?.jsdom?.url ?? 'http://localhost:3000',
       settings: { fakeTimers, clearMocks, resetMocks: mockReset, restoreMocks },
     },

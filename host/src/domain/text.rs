@@ -36,7 +36,13 @@ pub fn from_outside(folder: &Path, command: &str) -> String {
 
 /// Whether we once wrote it.
 pub fn is_marked(text: &str) -> bool {
-    text.starts_with(MARK)
+    split_pragma(text).1.starts_with(MARK)
+}
+
+/// A first line that names a test file's environment, and the rest. Jest reads that only at the top.
+pub fn split_pragma(text: &str) -> (&str, &str) {
+    let is_pragma = |line: &&str| line.starts_with("/** @") && line.contains("-environment ");
+    text.split_at(text.split_inclusive('\n').next().filter(is_pragma).map_or(0, str::len))
 }
 
 /// A file's text as Node reads it: UTF-8, less any byte order mark.

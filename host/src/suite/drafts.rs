@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{Change, Suite};
+use crate::domain::text::split_pragma;
 use crate::generate::select::Chosen;
 use crate::language::{Language, Placed};
 
@@ -74,13 +75,10 @@ impl Draft {
             None => {
                 let notice =
                     self.tests.iter().any(|entry| entry.is_observed).then(|| format!("{NOTICE}\n"));
-                language
-                    .format(
-                        &self.path,
-                        &(notice.unwrap_or_default()
-                            + &language.draft(&self.path, &self.placed()).text),
-                    )
-                    .await
+                let draft = language.draft(&self.path, &self.placed()).text;
+                let (pragma, rest) = split_pragma(&draft);
+                let text = format!("{pragma}{}{rest}", notice.unwrap_or_default());
+                language.format(&self.path, &text).await
             }
         }
     }

@@ -1,16 +1,18 @@
 //! The first line of a generated file, which tells whether anyone has edited the rest.
 
-use crate::domain::text::{line_ending, mark_line as line};
+use crate::domain::text::{line_ending, mark_line as line, split_pragma};
 
 pub fn add(body: &str) -> String {
-    format!("{}{}{body}", line(&plain(body)), line_ending(body))
+    let (pragma, rest) = split_pragma(body);
+    format!("{pragma}{}{}{rest}", line(&plain(body)), line_ending(body))
 }
 
 /// The rest of a file that is as we wrote it. A mark of a later version counts as an edit.
 pub fn strip(text: &str) -> Option<String> {
     let text = plain(text);
-    let (first, body) = text.split_once('\n')?;
-    (first == line(body)).then(|| body.to_owned())
+    let (pragma, rest) = split_pragma(&text);
+    let (first, rest) = rest.split_once('\n')?;
+    Some(format!("{pragma}{rest}")).filter(|body| first == line(body))
 }
 
 /// Git and editors change line endings without anyone meaning to.
@@ -21,6 +23,15 @@ fn plain(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_pragma_stays_the_first_thing_in_a_file() {
+        let body = "/** @jest-environment jsdom */\nit();\n";
+        let text = add(body);
+        assert!(text.starts_with("/** @jest") && crate::domain::text::is_marked(&text));
+        assert_eq!(strip(&text).as_deref(), Some(body));
+        assert_eq!(strip(&text.replace("jsdom", "node")), None);
+    }
 
     #[test]
     fn any_change_but_of_line_endings_is_an_edit() {

@@ -195,6 +195,12 @@ impl JavaScript {
         environment.is_some_and(Value::is_string)
     }
 
+    /// The line by which a file of tests asks for one, where the runner's settings do not.
+    pub(super) fn page_pragma(&self) -> Option<String> {
+        let pragma = self.toolchain.manner.as_ref()?.rest.get("pragma")?.as_str()?;
+        Some(format!("/** {pragma} */\n"))
+    }
+
     pub(super) fn is_under_vite(&self) -> bool {
         self.modules() == Some(Modules::Vite)
     }

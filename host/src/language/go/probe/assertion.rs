@@ -104,9 +104,7 @@ impl Writer<'_, '_> {
             _ if !check.before.is_empty() => check.variable().to_owned(),
             _ if check.is_status() => "status".to_owned(),
             _ if check.path == "$.Body.String()" => "body".to_owned(),
-            _ if check.path.starts_with("$.Header()") => {
-                check.member().unwrap_or("").replace('%', "%%")
-            }
+            _ if check.is_header() => check.member().unwrap_or("").replace('%', "%%"),
             _ => follow(&check.path, &subject.label, "").replace('%', "%%"),
         };
         let verb = if check.kind == "string" || check.of.starts_with('f') && !check.is_length() {

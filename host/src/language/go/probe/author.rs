@@ -82,6 +82,29 @@ fn share_tolerance(plans: &mut [(&Program, Option<Plan>)]) {
     }
 }
 
+/// A header that most of a function's responses have is asserted in the first of them.
+fn say_headers_once(plans: &mut [(&Program, Option<Plan>)]) {
+    let (mut counts, mut totals) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
+    for (program, plan) in plans.iter() {
+        *totals.entry(program.function).or_default() += 1;
+        for check in plan.iter().flat_map(|plan| &plan.checks).filter(|one| one.is_header()) {
+            *counts
+                .entry((program.function, check.path.clone(), check.want.clone()))
+                .or_default() += 1;
+        }
+    }
+    let mut said = HashSet::new();
+    for (program, plan) in plans {
+        plan.iter_mut().for_each(|plan| {
+            plan.checks.retain(|check| {
+                let key = (program.function, check.path.clone(), check.want.clone());
+                let count = counts.get(&key).copied().unwrap_or(0);
+                count < 4 || 2 * count <= totals[&program.function] || said.insert(key)
+            })
+        });
+    }
+}
+
 impl<'a> Author for Probe<'a> {
     type Mutants = Mutants<'a>;
     type Draft = String;
@@ -186,6 +209,7 @@ impl<'a> Author for Probe<'a> {
                 (*program, Some(plan).filter(|plan| !plan.checks.is_empty()))
             }));
         share_tolerance(&mut plans);
+        say_headers_once(&mut plans);
 
         let rows = plans.iter().map(|(program, plan)| {
             Some(self.supply(program).lay_out(plan.as_ref()?, Manner::Table))

@@ -72,6 +72,10 @@ impl Check {
         self.path == "$.Code" && self.of.starts_with('a') && self.kind == "int"
     }
 
+    pub fn is_header(&self) -> bool {
+        self.path.starts_with("$.Header()")
+    }
+
     pub fn is_length(&self) -> bool {
         self.path.starts_with("len(")
     }

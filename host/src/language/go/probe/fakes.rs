@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::supply::{Site, Supply};
 use super::value::{Shape, Value};
+use crate::language::private::keys::pattern;
 use crate::probe::title::list;
 
 #[derive(Deserialize)]
@@ -47,7 +48,7 @@ impl<'a> Supply<'a> {
             test = format!("{test}\n{}", fake.source);
             if fake.home != *file {
                 let own = file.trim_end_matches(".go").to_upper_camel_case();
-                let name = crate::language::private::keys::pattern(&format!(r"\b{}\b", kind.label));
+                let name = pattern(&format!(r"\b{}\b", kind.label));
                 test = name.replace_all(&test, format!("{}For{own}", kind.label)).into_owned();
             }
         }

@@ -197,6 +197,7 @@ impl Supply<'_> {
             (Rule::WrongFunction, reply.hits().all(|(counter, _)| Some(counter) != own)),
             (Rule::Garbage, is_inner && self.has_innards(call) || self.is_impossible(call)),
             (Rule::Garbage, self.has_bad_wire(call, ROOT)),
+            (Rule::OutOfForm, !has_failed && reply.status < 400 && self.has_odd_header(call)),
             (Rule::ShowsNothing, reply.rank == 0),
             (Rule::ShowsLittle, reply.rank < SECONDARY || is_unset),
             (Rule::ShowsLittle, is_helper && (reply.dull || reply.end != End::Well)),

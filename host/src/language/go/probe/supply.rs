@@ -27,6 +27,7 @@ pub struct Supply<'a> {
     /// What one function prints, another often parses.
     pub outputs: Vec<Vec<u8>>,
     pub lexicon: Lexicon,
+    pub web_words: HashSet<&'a str>,
     /// By callee: how its results print, one text for each outline. Such text suits it as input.
     pub forms: HashMap<usize, Vec<String>>,
     /// The constructors that give another value each time.
@@ -84,6 +85,7 @@ impl<'a> Supply<'a> {
                 .flat_map(|(place, one)| one.callees().map(move |callee| (callee, place)))
                 .collect(),
             lexicon,
+            web_words: analysis.web.words(),
             passed: HashMap::new(),
             usual: HashMap::new(),
             makers: Vec::new(),

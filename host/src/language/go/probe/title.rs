@@ -42,9 +42,7 @@ impl Supply<'_> {
         let request = plan.call.parts.iter().find_map(|part| self.request_in_words(part))?;
         let (made, steps) = plan.call.parts[0].history();
         let header = plan.checks.iter().filter(|one| one.rank == PRIMARY).find_map(|one| {
-            let name = one
-                .member()
-                .filter(|name| one.path.starts_with("$.Header()") && *name != "Content-Type")?;
+            let name = one.member().filter(|name| one.is_header() && *name != "Content-Type")?;
             Some(
                 format!(" and {name} {}", short(&one.want).unwrap_or_default())
                     .trim_end()

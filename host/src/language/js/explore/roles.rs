@@ -43,7 +43,7 @@ impl JavaScript {
         let library = (!has_library)
             .then(|| format!("{LIBRARY} {OLDEST_LIBRARY} or later as a dev dependency"));
         let page = (!self.has_page())
-            .then(|| "jsdom or happy-dom as the runner's test environment".to_owned());
+            .then(|| "Vitest with jsdom, or Jest with jest-environment-jsdom".to_owned());
         let all = Vec::from_iter(library.into_iter().chain(page));
         (!all.is_empty())
             .then(|| format!("with {}, hooks and components would get tests", all.join(", and ")))

@@ -31,7 +31,7 @@ pub struct Tree {
 fn is_generated(root: &Path, file: &Path) -> bool {
     let start = || {
         let mut start = Vec::new();
-        fs::File::open(file).ok()?.take(MARK.len() as u64 + 3).read_to_end(&mut start).ok()?;
+        fs::File::open(file).ok()?.take(MARK.len() as u64 + 64).read_to_end(&mut start).ok()?;
         Some(decode(&start))
     };
     let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();

@@ -90,6 +90,8 @@ impl Printer for JavaScript {
             let home = homes.get(&(import.module.clone(), import.what.clone()));
             imports::Import { module: home.cloned().unwrap_or(import.module), ..import }
         }));
+        let renders = imports.iter().any(|import| import.module.starts_with("@testing-library/"));
+        let pragma = self.page_pragma().filter(|_| renders).unwrap_or_default();
         let leaders = self.leaders_of(imports.iter().map(|import| import.module.as_str()));
         let leaders = imports::print_leaders(
             leaders.into_iter().map(|leader| rewrite(&leader).unwrap_or(leader)),
@@ -100,7 +102,7 @@ impl Printer for JavaScript {
             ..import
         });
         let text = format!(
-            "{leaders}{}{}",
+            "{pragma}{leaders}{}{}",
             imports::print(&imports.collect(), style.esm),
             read::respecify(&body, style.typescript, rewrite)
         );

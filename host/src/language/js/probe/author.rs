@@ -56,16 +56,6 @@ impl Probe<'_> {
                 Pool::new(self.js, &self.job(elsewhere), Lanes { count: 1, ..self.lanes });
             let runs = worker.run(&mut self.ledger, &encoded, Reload::Never).await?;
             for (&one, ran) in order.iter().zip(runs) {
-                if std::env::var("TWD").is_ok() {
-                    eprintln!(
-                        "DBS {elsewhere} {} {:?}",
-                        self.known.reproduction(&programs[one].0),
-                        ran.as_ref().map(|r| (
-                            r.fault.map(|f| f as u8),
-                            r.seen.as_ref().map(|s| s.sight().status())
-                        ))
-                    );
-                } // DBG
                 let seen = ran.ok().filter(|ran| ran.fault.is_none()).and_then(|ran| ran.seen);
                 // No suite makes the same thing twice, so a server may well refuse that.
                 let status = |seen: &Observation| seen.sight().status();

@@ -49,7 +49,10 @@ pub fn verdict(program: &Program, whole: &Reply, controls: &[(Part, &Reply)]) ->
     let each = controls.iter().map(|(part, control)| (*part, control, part.rules(whole, control)));
     // A test that nothing happens needs the step that would have set it off, beside the one that stops it.
     let is_stopped = matches!(program.last().act(), Some(Act::Wait | Act::Fire))
-        && whole.seen.as_ref().is_some_and(|seen| seen.sight().is_quiet())
+        && whole
+            .seen
+            .as_ref()
+            .is_some_and(|seen| seen.sight().is_quiet() && seen.sight().effects().next().is_none())
         && each.clone().any(|(part, _, rules)| part == Part::Step && !rules.has(Rule::IdleStep));
     each.filter(|(part, control, _)| {
         !(is_stopped && *part == Part::Step && control.hits != whole.hits)

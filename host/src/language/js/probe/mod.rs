@@ -257,30 +257,6 @@ impl Probe<'_> {
         }
         trace.rules =
             trace.rules.and(idle).and(Rules::of([(Rule::Outside, trace.obstacle.is_some())]));
-        if std::env::var("TWD").is_ok() {
-            eprintln!(
-                "DBG {} {:?} {:?} hits={} [{}] {} {} {}",
-                reply.close.is_some(),
-                reply.fault.is_some(),
-                trace.obstacle,
-                reply.hits.len(),
-                Vec::from_iter(trace.rules.iter().map(|r| r.to_string())).join(","),
-                trace.reading,
-                self.known.reproduction(program).replace('\n', " "),
-                reply
-                    .close
-                    .as_ref()
-                    .map(|c| format!(
-                        "{:?} {:?}",
-                        c.message,
-                        reply.seen.as_ref().map(|s| format!("{:?} {:?}", s.value, s.outside)
-                            .chars()
-                            .take(500)
-                            .collect::<String>())
-                    ))
-                    .unwrap_or_default()
-            );
-        } // DBG
         // A server's answers may depend on what other tests have asked of it.
         let varies = reply.shows(Sign::Varies) || program.does(Act::Request);
         let Some((seen, close)) = reply.seen.zip(reply.close) else {

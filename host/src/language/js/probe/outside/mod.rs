@@ -14,10 +14,12 @@ mod react;
 mod requests;
 mod routes;
 mod rules;
+mod scenes;
 mod seams;
 mod stubs;
 mod time;
 mod title;
+mod uses;
 mod vary;
 
 use std::collections::{BTreeSet, HashMap};
@@ -35,9 +37,9 @@ pub use kit::Kit;
 pub use layout::Staging;
 pub use react::{ELEMENT, path};
 pub use routes::{Routes, Server};
-pub use seams::Uses;
 pub use stubs::Manner;
 pub use time::{Form, cost as cost_of_time};
+pub use uses::Uses;
 
 /// The means that the package's tests have, and what is known of its boundaries.
 #[derive(Default)]

@@ -1,90 +1,16 @@
-//! Requests to a package's handlers: making and changing them, and telling which a person would send.
+//! Makes requests whose parts belong together, and changes one part of them.
 
 use std::sync::LazyLock;
 
 use fastrand::Rng;
 use regex::Regex;
-use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::supply::{Site, Supply, used};
-use super::value::{Shape, Value};
+use super::{BAD_BODY, METHODS, Route, SEGMENTS, STATUSES, Web, text_of, usual_values};
+use crate::language::go::probe::supply::{Site, Supply, used};
+use crate::language::go::probe::value::{Shape, Value};
 use crate::language::private::keys::pattern;
-use crate::probe::text::{is_among, patterns};
-
-const METHODS: [&str; 7] = ["GET", "POST", "PUT", "DELETE", "PATCH", "OPTIONS", "HEAD"];
-
-/// For a part of a path, or the value of a query.
-const SEGMENTS: [&str; 8] = ["1", "apple", "2", "unknown", "0", "true", "-1", "200"];
-
-/// What no decoder takes.
-const BAD_BODY: &str = "not json";
-
-const STATUSES: [i128; 6] = [200, 404, 500, 201, 401, 429];
-
-/// Values by a word in the header's name.
-const HEADERS: [(&str, &[&str]); 10] = [
-    ("content-type", &["application/json", "application/x-www-form-urlencoded", "text/plain"]),
-    ("authorization", &["Bearer secret", "Basic YWRhOnNlY3JldA=="]),
-    ("origin", &["https://example.com"]),
-    ("encoding", &["gzip", "deflate"]),
-    ("method", &["POST", "PUT", "DELETE"]),
-    ("accept", &["application/json", "text/html"]),
-    ("host", &["example.org"]),
-    ("proto", &["https"]),
-    ("range", &["bytes=0-1"]),
-    ("", &["203.0.113.7", "secret", "1"]),
-];
-
-/// What code shows of the requests that it expects.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Web {
-    paths: Vec<String>,
-    methods: Vec<String>,
-    queries: Vec<String>,
-    headers: Vec<String>,
-    wildcards: Vec<String>,
-    cookies: Vec<String>,
-}
-
-/// With the place of its handler among the functions.
-#[derive(Deserialize)]
-pub struct Route {
-    pattern: String,
-    handler: Option<usize>,
-}
-
-impl Route {
-    /// Of its path, up to the first wildcard.
-    fn start(&self) -> &str {
-        let path = self.pattern.rsplit(' ').next().unwrap_or("");
-        path.split(['{', ':', '*']).next().unwrap_or("")
-    }
-}
-
-/// How a test sends a request to what a function gives.
-#[derive(Clone, Copy, Deserialize)]
-pub struct Served {
-    pub callee: usize,
-    pub adapter: Option<usize>,
-}
-
-fn text_of(value: &Value) -> &str {
-    if let Shape::Text(text) = &value.shape { str::from_utf8(text).unwrap_or("") } else { "" }
-}
-
-/// The name that `net/http` has for it.
-pub fn status_name(code: &str) -> Option<&'static str> {
-    const NAMES: &str = "200 OK 201 Created 202 Accepted 204 NoContent 206 PartialContent \
-        301 MovedPermanently 302 Found 303 SeeOther 304 NotModified 307 TemporaryRedirect \
-        308 PermanentRedirect 400 BadRequest 401 Unauthorized 403 Forbidden 404 NotFound \
-        405 MethodNotAllowed 406 NotAcceptable 409 Conflict 410 Gone 412 PreconditionFailed \
-        413 RequestEntityTooLarge 415 UnsupportedMediaType 418 Teapot 422 UnprocessableEntity \
-        429 TooManyRequests 500 InternalServerError 501 NotImplemented 502 BadGateway \
-        503 ServiceUnavailable 504 GatewayTimeout";
-    NAMES.split_whitespace().skip_while(|word| *word != code).nth(1)
-}
+use crate::probe::text::patterns;
 
 /// A document with one field gone, or blank.
 fn lacking(document: &str, random: &mut Rng) -> Option<String> {
@@ -132,7 +58,7 @@ impl<'a> Supply<'a> {
     }
 
     /// The routes of a handler, or else all.
-    fn routes(&self, site: Site) -> Vec<&'a Route> {
+    pub(super) fn routes(&self, site: Site) -> Vec<&'a Route> {
         let all = &self.package.analysis.routes;
         let own = Vec::from_iter(all.iter().filter(|one| one.handler == Some(site.root)));
         if own.is_empty() { all.iter().collect() } else { own }
@@ -208,11 +134,8 @@ impl<'a> Supply<'a> {
     }
 
     fn header_value(&self, name: &str, site: Site<'a>, random: &mut Rng) -> String {
-        let name = name.to_lowercase();
-        let usual =
-            HEADERS.iter().find(|(word, _)| name.contains(word)).map_or(&[][..], |one| one.1);
-        match random.choice(usual) {
-            _ if name == "cookie" => {
+        match random.choice(usual_values(name)) {
+            _ if name == "Cookie" => {
                 let cookie = self.wanted(site, |web| &web.cookies, random).unwrap_or("session");
                 format!("{cookie}={}", self.segment(site, random))
             }
@@ -346,159 +269,11 @@ impl<'a> Supply<'a> {
         other.parts[place].shape = Shape::Text(text.into());
         Some(request.replacing(made, &other))
     }
-
-    /// Plainer forms of a part of a request.
-    pub fn plainer_wire(&self, text: &[u8], site: Site) -> Vec<Vec<u8>> {
-        let text = str::from_utf8(text).unwrap_or("");
-        let own = self.routes(site).into_iter().filter(|one| one.handler == Some(site.root));
-        let all = match site.name {
-            "method" => vec!["GET".to_owned(), "POST".to_owned()],
-            "target" => {
-                let (path, query) = text.split_once('?').unwrap_or((text, ""));
-                let pairs = Vec::from_iter(query.split('&'));
-                let less = (0..pairs.len()).map(|gone| {
-                    let rest = [&pairs[..gone], &pairs[gone + 1..]].concat().join("&");
-                    format!("{path}?{rest}").trim_end_matches('?').to_owned()
-                });
-                let ends = text.rfind(['/', '=']).into_iter().flat_map(|at| {
-                    SEGMENTS[..4].iter().map(move |end| format!("{}{end}", &text[..=at]))
-                });
-                let starts =
-                    own.map(Route::start).flat_map(|start| [start.to_owned(), format!("{start}1")]);
-                let moved =
-                    starts.chain(["/".to_owned()]).map(|start| text.replacen(path, &start, 1));
-                less.chain(ends).chain(moved).collect()
-            }
-            "body" => vec![BAD_BODY.to_owned(), "{}".to_owned()],
-            _ => SEGMENTS[..2].iter().map(|one| one.to_string()).collect(),
-        };
-        all.into_iter().map(Vec::from).collect()
-    }
-
-    /// None for one that no client would send, and no server give.
-    pub fn wire_cost(&self, value: &Value, site: Site) -> Option<u32> {
-        static TARGET: LazyLock<Regex> = LazyLock::new(|| {
-            pattern(r"^(/|(/[\w.,:=-]+)+/?)(\?[\w.-]+=[\w.,:/-]+(&[\w.-]+=[\w.,:/-]+)*)?$")
-        });
-        static WORDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w/-][\w =&.,:;/@-]*$"));
-        let (text, web) = (text_of(value), &self.package.analysis.web);
-        let length = text.len() as u32 / 2;
-        let is_usual = |word: &str| {
-            let mut known = web.paths.iter().chain(&web.queries);
-            word.is_empty()
-                || is_among("1 apple unknown", word)
-                || known.any(|one| one.split(['/', ' ']).any(|part| part == word))
-        };
-        match (&value.shape, site.name) {
-            (Shape::Int(status), _) => {
-                let rank = STATUSES.iter().position(|one| one == status).unwrap_or(STATUSES.len());
-                status_name(&status.to_string()).map(|_| 4 * rank as u32)
-            }
-            (_, "method") => {
-                METHODS.iter().position(|one| *one == text).map(|rank| 2 * rank as u32)
-            }
-            (_, "target") => {
-                let strange =
-                    text.split(['/', '?', '&', '=']).filter(|word| !is_usual(word)).count() as u32;
-                let is_bare =
-                    text.starts_with("/1") && web.paths.is_empty() || text.ends_with("=1");
-                let own =
-                    self.routes(site).into_iter().filter(|one| one.handler == Some(site.root));
-                let is_astray = own.map(|one| !text.starts_with(one.start())).reduce(|a, b| a && b);
-                let is_astray = is_astray == Some(true);
-                TARGET.is_match(text).then_some(
-                    length
-                        + 8 * (strange
-                            + 5 * u32::from(is_astray)
-                            + u32::from(text.len() > 1 && text.ends_with('/')))
-                        + 3 * u32::from(is_bare),
-                )
-            }
-            (_, "header") => (is_among("Content-Type Cookie", text)
-                || web.headers.iter().any(|one| one == text))
-            .then_some(8),
-            (_, "wildcard") => web.wildcards.iter().any(|one| one == text).then_some(0),
-            (_, "body") if text.starts_with(['{', '[']) => text.parse::<Json>().ok().map(|_| {
-                let is_whole = self.package.analysis.words.texts.iter().any(|one| one == text);
-                if is_whole {
-                    4
-                } else if text == "{}" {
-                    20
-                } else {
-                    12 + length / 8
-                }
-            }),
-            (_, "body") if text.is_empty() => Some(24),
-            _ => {
-                let is_known =
-                    HEADERS.iter().any(|(_, all)| all.contains(&text)) || text == BAD_BODY;
-                WORDS.is_match(text).then_some(if is_known {
-                    4
-                } else {
-                    8 + length + 8 * u32::from(!is_usual(text))
-                })
-            }
-        }
-    }
-
-    pub fn has_bad_wire(&self, value: &Value, site: Site<'a>) -> bool {
-        let is_bad = |(place, part): (usize, &Value)| {
-            self.has_bad_wire(part, self.inside(value, place, site))
-        };
-        match value.shape {
-            // A fake that fails needs no status.
-            Shape::Record if site.is_wire || self.is_transport(value) => {
-                value.parts.last().is_some_and(Value::is_zero)
-                    && value.parts.iter().enumerate().any(is_bad)
-            }
-            Shape::Zero => self.is_transport(value),
-            Shape::Text(_) | Shape::Int(_) => site.is_wire && self.wire_cost(value, site).is_none(),
-            _ => value.parts.iter().enumerate().any(is_bad),
-        }
-    }
-
-    pub fn is_transport(&self, value: &Value) -> bool {
-        self.kind(value).fake.is_some() && self.kind(value).label.ends_with("akeTransport")
-    }
-
-    /// Such as "POST /items with Origin 'x'".
-    pub fn request_in_words(&self, request: &Value) -> Option<String> {
-        let (made, steps) = request.history();
-        let [method, target, body @ ..] = &made.parts[..] else { return None };
-        let body = body.iter().map(|body| match text_of(body) {
-            "" => "no body".to_owned(),
-            BAD_BODY => "a body that is no JSON".to_owned(),
-            text if text.len() > 48 => "a full body".to_owned(),
-            text => text.replace('"', ""),
-        });
-        let steps = steps.iter().filter_map(|step| {
-            match (&*self.callee(step.callee()?).code, &step.parts[..]) {
-                ("SetBasicAuth", _) => Some("a user and a password".to_owned()),
-                (_, [_, value]) if text_of(target).contains(&format!("/{}", text_of(value))) => {
-                    None
-                }
-                (_, [name, value]) => Some(format!("{} {}", text_of(name), self.describe(value))),
-                _ => None,
-            }
-        });
-        let more = Vec::from_iter(body.chain(steps));
-        let more = if more.is_empty() {
-            String::new()
-        } else {
-            format!(" with {}", crate::probe::title::list(&more))
-        };
-        self.is_wire(made).then(|| format!("{} {}{more}", text_of(method), text_of(target)))
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_status_has_the_name_of_its_constant() {
-        assert_eq!(["200", "404", "299"].map(status_name), [Some("OK"), Some("NotFound"), None]);
-    }
 
     #[test]
     fn a_document_with_one_change_is_still_a_document() {

@@ -1,0 +1,163 @@
+//! Tells which requests a person would send, makes them plainer, and says them in words.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde_json::Value as Json;
+
+use super::{
+    BAD_BODY, HEADERS, METHODS, Route, SEGMENTS, STATUSES, status_name, text_of, usual_values,
+};
+use crate::language::go::probe::supply::{Site, Supply};
+use crate::language::go::probe::value::{Shape, Value};
+use crate::language::private::keys::pattern;
+use crate::probe::text::is_among;
+use crate::probe::title::list;
+
+impl<'a> Supply<'a> {
+    /// Plainer forms of a part of a request.
+    pub fn plainer_wire(&self, text: &[u8], site: Site) -> Vec<Vec<u8>> {
+        let text = str::from_utf8(text).unwrap_or("");
+        let own = self.routes(site).into_iter().filter(|one| one.handler == Some(site.root));
+        let all = match site.name {
+            "method" => vec!["GET".to_owned(), "POST".to_owned()],
+            "target" => {
+                let (path, query) = text.split_once('?').unwrap_or((text, ""));
+                let pairs = Vec::from_iter(query.split('&'));
+                let less = (0..pairs.len()).map(|gone| {
+                    let rest = [&pairs[..gone], &pairs[gone + 1..]].concat().join("&");
+                    format!("{path}?{rest}").trim_end_matches('?').to_owned()
+                });
+                let ends = text.rfind(['/', '=']).into_iter().flat_map(|at| {
+                    SEGMENTS[..4].iter().map(move |end| format!("{}{end}", &text[..=at]))
+                });
+                let starts =
+                    own.map(Route::start).flat_map(|start| [start.to_owned(), format!("{start}1")]);
+                let moved =
+                    starts.chain(["/".to_owned()]).map(|start| text.replacen(path, &start, 1));
+                less.chain(ends).chain(moved).collect()
+            }
+            "body" => vec![BAD_BODY.to_owned(), "{}".to_owned()],
+            "value" => HEADERS.iter().map(|(_, all)| all[0].to_owned()).collect(),
+            _ => SEGMENTS[..2].iter().map(|one| one.to_string()).collect(),
+        };
+        all.into_iter().map(Vec::from).collect()
+    }
+
+    /// None for one that no client would send, and no server give.
+    pub fn wire_cost(&self, value: &Value, site: Site) -> Option<u32> {
+        static TARGET: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"^(/|(/[\w.,:=-]+)+/?)(\?[\w.-]+=[\w.,:/-]+(&[\w.-]+=[\w.,:/-]+)*)?$")
+        });
+        static WORDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\w/-][\w =&.,:;/@-]*$"));
+        let (text, web) = (text_of(value), &self.package.analysis.web);
+        let length = text.len() as u32 / 2;
+        let is_usual = |word: &str| self.web_words.contains(word);
+        match (&value.shape, site.name) {
+            (Shape::Int(status), _) => {
+                let rank = STATUSES.iter().position(|one| one == status).unwrap_or(STATUSES.len());
+                status_name(&status.to_string()).map(|_| 4 * rank as u32)
+            }
+            (_, "method") => {
+                METHODS.iter().position(|one| *one == text).map(|rank| 2 * rank as u32)
+            }
+            (_, "target") => {
+                let strange =
+                    text.split(['/', '?', '&', '=']).filter(|word| !is_usual(word)).count() as u32;
+                let is_bare =
+                    text.starts_with("/1") && web.paths.is_empty() || text.ends_with("=1");
+                let own =
+                    self.routes(site).into_iter().filter(|one| one.handler == Some(site.root));
+                let is_astray = own.map(|one| !text.starts_with(one.start())).reduce(|a, b| a && b);
+                let is_astray = is_astray == Some(true);
+                TARGET.is_match(text).then_some(
+                    length
+                        + 8 * (strange
+                            + 5 * u32::from(is_astray)
+                            + u32::from(text.len() > 1 && text.ends_with('/')))
+                        + 3 * u32::from(is_bare),
+                )
+            }
+            (_, "header") => (is_among("Content-Type Cookie", text)
+                || web.headers.iter().any(|one| one == text))
+            .then_some(8),
+            (_, "wildcard") => web.wildcards.iter().any(|one| one == text).then_some(0),
+            (_, "body") if text.starts_with(['{', '[']) => text.parse::<Json>().ok().map(|_| {
+                let is_whole = self.package.analysis.words.texts.iter().any(|one| one == text);
+                if is_whole {
+                    4
+                } else if text == "{}" {
+                    20
+                } else {
+                    12 + length / 8
+                }
+            }),
+            (_, "body") if text.is_empty() => Some(24),
+            _ => {
+                let is_known =
+                    HEADERS.iter().any(|(_, all)| all.contains(&text)) || text == BAD_BODY;
+                WORDS.is_match(text).then_some(if is_known {
+                    4
+                } else {
+                    8 + length + 8 * u32::from(!is_usual(text))
+                })
+            }
+        }
+    }
+
+    pub fn has_bad_wire(&self, value: &Value, site: Site<'a>) -> bool {
+        let is_bad = |(place, part): (usize, &Value)| {
+            self.has_bad_wire(part, self.inside(value, place, site))
+        };
+        match value.shape {
+            // A fake that fails needs no status.
+            Shape::Record if self.is_transport(value) => {
+                value.parts.last().is_some_and(Value::is_zero)
+                    && value.parts.iter().enumerate().any(is_bad)
+            }
+            Shape::Zero => self.is_transport(value),
+            Shape::Text(_) | Shape::Int(_) => site.is_wire && self.wire_cost(value, site).is_none(),
+            _ => value.parts.iter().enumerate().any(is_bad),
+        }
+    }
+
+    /// Whether a header has a value that is not of its kind.
+    pub fn has_odd_header(&self, call: &Value) -> bool {
+        call.all().into_iter().any(|step| match (&step.shape, &step.parts[..]) {
+            (Shape::Step(number), [name, value]) if self.callee(*number).code == "Header.Set" => {
+                let usual = usual_values(text_of(name));
+                usual != HEADERS[HEADERS.len() - 1].1 && !usual.contains(&text_of(value))
+            }
+            _ => false,
+        })
+    }
+
+    pub fn is_transport(&self, value: &Value) -> bool {
+        self.kind(value).fake.is_some() && self.kind(value).label.ends_with("akeTransport")
+    }
+
+    /// Such as "POST /items with Origin 'x'".
+    pub fn request_in_words(&self, request: &Value) -> Option<String> {
+        let (made, steps) = request.history();
+        let [method, target, body @ ..] = &made.parts[..] else { return None };
+        let body = body.iter().map(|body| match text_of(body) {
+            "" => "no body".to_owned(),
+            BAD_BODY => "a body that is no JSON".to_owned(),
+            text if text.len() > 48 => "a full body".to_owned(),
+            text => text.replace('"', ""),
+        });
+        let steps = steps.iter().filter_map(|step| {
+            match (&*self.callee(step.callee()?).code, &step.parts[..]) {
+                ("SetBasicAuth", _) => Some("a user and a password".to_owned()),
+                (_, [_, value]) if text_of(target).contains(&format!("/{}", text_of(value))) => {
+                    None
+                }
+                (_, [name, value]) => Some(format!("{} {}", text_of(name), self.describe(value))),
+                _ => None,
+            }
+        });
+        let more = Vec::from_iter(body.chain(steps));
+        let more = if more.is_empty() { String::new() } else { format!(" with {}", list(&more)) };
+        self.is_wire(made).then(|| format!("{} {}{more}", text_of(method), text_of(target)))
+    }
+}
