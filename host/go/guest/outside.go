@@ -108,7 +108,7 @@ func (o *observer) response(recorder reflect.Value) {
 	o.status = int(recorder.FieldByName("Code").Int())
 	o.exact("$.Code", reflect.ValueOf(o.status), false, primary)
 	body, _ := recorder.FieldByName("Body").Interface().(*bytes.Buffer)
-	if text := body.String(); text == "" || isReadable(text) && !borrowed.MatchString(text) {
+	if text := body.String(); text == "" || isReadable(text) && !borrowed.MatchString(text) && (o.status < 400 || !strings.Contains(text, ": ") || isOwnMessage(text)) {
 		o.exact("$.Body.String()", reflect.ValueOf(text), false, primary)
 	}
 	headers := recorder.FieldByName("HeaderMap").Convert(reflect.TypeFor[map[string][]string]()).Interface().(map[string][]string)

@@ -180,7 +180,7 @@ func (t *table) serve(a *analysis, objects []*types.Func) {
 		f := &a.Functions[i]
 		// A program has no users, so its handlers are all that it shows.
 		isShown := t.types.Name() == "main"
-		f.Exported = f.Exported || isShown && isHandling(objects[i].Type())
+		f.Exported = f.Exported || isShown && !f.IsCalled && isHandling(objects[i].Type())
 		if f.Callee == nil || len(a.Callees[*f.Callee].Results) == 0 || t.Exports["net/http/httptest"] == "" {
 			continue
 		}

@@ -127,8 +127,12 @@ const acts = {
     const whole = { window: page, body: page.document.body, element: stage.builder.element };
     const isIt = (/** @type {any} */ one) => JSON.stringify(single(one)) === JSON.stringify(query);
     const target = Reflect.get(whole, query) ?? survey(page.document.body).find(isIt)?.element;
+    const pressed = () => ({
+      key: text,
+      code: /^[a-z]$/.test(text) ? `Key${text.toUpperCase()}` : text,
+    });
     const init =
-      text === undefined ? {} : /^key/.test(event) ? { key: text } : { target: { value: text } };
+      text === undefined ? {} : /^key/.test(event) ? pressed() : { target: { value: text } };
     stage.isAbsurd ||= !target;
     return stage.perform(() =>
       isKnown

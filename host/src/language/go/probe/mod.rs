@@ -240,7 +240,10 @@ impl Executor for Probe<'_> {
 
     fn generate(&self, function: usize, random: &mut Rng) -> Option<Program> {
         let &(package, place) = self.targets.get(function)?;
-        Some(Program { function, call: self.supplies[package].generate(place, random)? })
+        Some(Program {
+            function,
+            call: self.supplies[package].routed(self.supplies[package].generate(place, random)?),
+        })
     }
 
     fn mutate(
@@ -257,7 +260,7 @@ impl Executor for Probe<'_> {
             is_near.then_some(&donor.call),
             random,
         );
-        Program { function: parent.function, call }
+        Program { function: parent.function, call: self.supply(parent).routed(call) }
     }
 
     fn shrink(&self, program: &Program, notes: &Notes, values_too: bool) -> Vec<Program> {
@@ -267,7 +270,9 @@ impl Executor for Probe<'_> {
         let controls = rules::controls(supply, &program.call).into_iter();
         let emptier = controls.filter(|(rule, _)| *rule == Rule::UnusedInput).map(|(_, call)| call);
         let calls = mended.chain(emptier).chain(supply.simpler(&program.call, values_too));
-        calls.map(|call| Program { function: program.function, call }).collect()
+        calls
+            .map(|call| Program { function: program.function, call: supply.routed(call) })
+            .collect()
     }
 
     async fn run(&mut self, programs: &[Program]) -> Result<Vec<Trace>> {
@@ -370,7 +375,7 @@ impl Hunter for Probe<'_> {
             random.choice(Vec::from_iter(words.filter_map(|word| word.parse().ok())))?;
         Some(Program {
             function: parent.function,
-            call: supply.aim_at(&parent.call, number.into(), random)?,
+            call: supply.routed(supply.aim_at(&parent.call, number.into(), random)?),
         })
     }
 }

@@ -132,7 +132,7 @@ pub fn shown(rule: Rule, whole: &Reply, control: &Reply) -> Option<Rule> {
 /// Whether a response shows that the data behind it was left out.
 fn is_blank_body(check: &Check) -> bool {
     let body = check.want.replace('\\', "");
-    check.path == "$.Body.String()" && (body.contains("\":\"\"") || body.starts_with("\"null"))
+    check.path == "$.Body.String()" && body.contains("\":\"\"")
 }
 
 /// Whether bytes are a text with a stray byte in it, and neither one nor plain data.
@@ -197,6 +197,14 @@ impl Supply<'_> {
             (Rule::WrongFunction, reply.hits().all(|(counter, _)| Some(counter) != own)),
             (Rule::Garbage, is_inner && self.has_innards(call) || self.is_impossible(call)),
             (Rule::Garbage, self.has_bad_wire(call, ROOT)),
+            (Rule::WrongFunction, self.has_stray_handler(call)),
+            (Rule::ShowsLittle, self.is_untouched(call, &chosen)),
+            (
+                Rule::Hole,
+                chosen
+                    .iter()
+                    .any(|one| one.path == "$.Body.String()" && one.want.starts_with("\"null")),
+            ),
             (Rule::OutOfForm, !has_failed && reply.status < 400 && self.has_odd_header(call)),
             (Rule::ShowsNothing, reply.rank == 0),
             (Rule::ShowsLittle, reply.rank < SECONDARY || is_unset),

@@ -37,33 +37,76 @@ impl Supply<'_> {
     }
 
     /// None unless it answers a request.
-    fn response_titles(&self, case @ Case { plan, .. }: &Case) -> Option<Vec<String>> {
+    fn response_titles(&self, case @ Case { plan, siblings, .. }: &Case) -> Option<Vec<String>> {
         let status = &plan.checks.iter().find(|check| check.is_status())?.want;
         let request = plan.call.parts.iter().find_map(|part| self.request_in_words(part))?;
-        let (made, steps) = plan.call.parts[0].history();
-        let header = plan.checks.iter().filter(|one| one.rank == PRIMARY).find_map(|one| {
-            let name = one.member().filter(|name| one.is_header() && *name != "Content-Type")?;
-            Some(
-                format!(" and {name} {}", short(&one.want).unwrap_or_default())
-                    .trim_end()
-                    .to_owned(),
-            )
+        let sharers = |check: &Check| {
+            siblings.iter().filter(|(_, notes)| notes.checks.contains(check)).count()
+        };
+        // Of its headers and a short body, the one that the fewest of its function's tests have.
+        let told = plan.checks.iter().filter(|one| one.rank == PRIMARY).filter_map(|one| {
+            let value = short(&one.want.replace("\\n\"", "\""));
+            let text = match one.member()? {
+                "Content-Type" => None,
+                name if one.is_header() => Some(format!("{name} {}", value.unwrap_or_default())),
+                "Body" if !["\"\"", "\"ok\""].contains(&&*one.want) && !one.want.contains('{') => {
+                    value
+                }
+                _ => None,
+            };
+            Some((sharers(one), text?))
         });
-        let start = format!("{request} responds with {status}{}", header.unwrap_or_default());
-        let is_made = made.callee().is_some() && !self.is_wire(made);
+        let told = told
+            .min_by_key(|(count, _)| *count)
+            .map(|(_, text)| format!(" and {}", text.trim_end()));
+        let start = format!("{request} responds with {status}{}", told.unwrap_or_default());
+        let (first, steps) = plan.call.parts[0].history();
+        let is_made = first.callee().is_some() && !self.is_wire(first);
         let start = match self.cause(case).filter(|_| status.as_str() >= "400") {
             _ if is_made && !steps.is_empty() => format!("{start} after {}", self.steps(&steps)),
-            Some(cause) if self.conditions(plan.call).is_none() && !cause.contains(".Method") => {
+            Some(cause)
+                if self.conditions(plan.call).is_none()
+                    && !cause.contains(".Method")
+                    && !start.contains(" and '") =>
+            {
                 format!("{start} when {}", requoted(cause))
             }
             _ => start,
         };
-        let is_adapter = made.callee().is_some_and(|one| self.callee(one).is_adapter);
-        let made = if is_adapter { &made.parts[0] } else { made };
-        let settings = made.parts.iter().filter(|part| !self.goes_without_saying(part));
-        let settings = Vec::from_iter(settings.take(2).map(|part| self.describe(part)));
-        let given = (!settings.is_empty()).then(|| format!("{start}, given {}", list(&settings)));
-        Some([start].into_iter().chain(given).collect())
+        let made = self.handler_in(plan.call).unwrap_or(first);
+        let settings = Vec::from_iter(self.settings(made).into_iter().filter(|_| is_made).take(2));
+        Some(vec![if settings.is_empty() {
+            start
+        } else {
+            format!("with {}, {start}", list(&settings))
+        }])
+    }
+
+    /// What sets apart the making of a handler.
+    fn settings(&self, made: &Value) -> Vec<String> {
+        let parts = made.parts.iter().filter(|part| !self.goes_without_saying(part));
+        let each = parts.flat_map(|part| {
+            let part = part.history().0;
+            let callee = part.callee().map(|one| self.callee(one));
+            match (&part.shape, callee) {
+                (Shape::List, _) if self.kinds()[self.kind(part).element].form == Form::Func => {
+                    part.parts.iter().map(|one| self.describe(one)).collect()
+                }
+                (Shape::Pointer | Shape::Boxed, _) => self.settings(part),
+                (Shape::Record, _) => self
+                    .set_fields(part)
+                    .map(|(field, one)| match self.kind(one).form {
+                        Form::Bool | Form::Func => field.name.clone(),
+                        _ => format!("{} {}", field.name, self.describe(one)),
+                    })
+                    .collect(),
+                (_, Some(callee)) if callee.code.starts_with("New") => self.settings(part),
+                (_, Some(callee)) if callee.manner.contains("echoes") => Vec::new(),
+                (Shape::Zero, _) => Vec::new(),
+                _ => vec![self.describe(part)],
+            }
+        });
+        each.collect()
     }
 
     fn call_titles(&self, case: &Case) -> Vec<String> {

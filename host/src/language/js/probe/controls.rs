@@ -24,7 +24,7 @@ pub enum Part {
 
 impl Part {
     /// Much input gives the same truth value, so there the path must be the same too.
-    fn rules(self, whole: &Reply, control: &Reply) -> Rules {
+    pub fn rules(self, whole: &Reply, control: &Reply) -> Rules {
         let Some((ours, theirs)) = whole.seen.as_ref().zip(control.seen.as_ref()) else {
             return Rules::default();
         };

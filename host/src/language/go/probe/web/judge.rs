@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use super::{
     BAD_BODY, HEADERS, METHODS, Route, SEGMENTS, STATUSES, status_name, text_of, usual_values,
 };
+use crate::language::go::probe::check::Check;
 use crate::language::go::probe::supply::{Site, Supply};
 use crate::language::go::probe::value::{Shape, Value};
 use crate::language::private::keys::pattern;
@@ -130,6 +131,46 @@ impl<'a> Supply<'a> {
             }
             _ => false,
         })
+    }
+
+    /// What the handler of a call of `ServeHTTP` is made by, before any adapter.
+    pub fn handler_in<'v>(&self, call: &'v Value) -> Option<&'v Value> {
+        self.declared(call.callee()?)?.served.filter(|one| Some(one.callee) == call.callee())?;
+        let made = call.parts[0].history().0;
+        let is_adapter = made.callee().is_some_and(|one| self.callee(one).is_adapter);
+        Some(if is_adapter { made.parts[0].history().0 } else { made })
+    }
+
+    /// Whether the handler is another function's, or has one of the package's own behind it.
+    pub fn has_stray_handler(&self, call: &Value) -> bool {
+        let Some(made) = self.handler_in(call) else { return false };
+        let own = call.callee().and_then(|one| self.declared(one)?.callee);
+        let is_handler =
+            |one: &&Value| self.kind(one).label.starts_with("Handler") && !self.kind(one).own;
+        let is_stock = |one: &Value| {
+            let inner = if one.shape == Shape::Boxed { &one.parts[0] } else { one };
+            inner.callee().is_some_and(|maker| self.callee(maker).manner.contains("handler"))
+        };
+        let outer = call.parts[0].history().0;
+        let behind = made.parts.iter().chain(outer.parts.iter().skip(1));
+        made.callee() != own || behind.filter(is_handler).any(|one| !is_stock(one))
+    }
+
+    /// Whether the response is one that a plain request would get with no code in the way.
+    pub fn is_untouched(&self, call: &Value, checks: &[&Check]) -> bool {
+        let is_usual = |check: &&Check| {
+            ["200", "\"\"", "\"ok\""].contains(&&*check.want)
+                || check.want.starts_with("\"GET /")
+                || check.want.starts_with("\"192.0.2.1")
+                || check.path.contains("Content-Type") && check.want.contains("text/plain")
+        };
+        let has_earned_it = |part: &Value| {
+            let (made, steps) = part.history();
+            self.is_wire(made) && !steps.is_empty() && checks.iter().any(|one| one.want == "\"ok\"")
+        };
+        checks.iter().any(|one| one.is_status())
+            && checks.iter().all(is_usual)
+            && !call.parts.iter().any(has_earned_it)
     }
 
     pub fn is_transport(&self, value: &Value) -> bool {

@@ -2,6 +2,7 @@
 
 mod judge;
 mod make;
+mod route;
 
 use std::collections::HashSet;
 

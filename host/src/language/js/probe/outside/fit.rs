@@ -215,7 +215,13 @@ impl Knowledge {
                 let is_stubbed = |one: &Step| one.outside() == Some((Act::Stub, key));
                 is_mounted && is_json(entry) && program.0.iter().any(is_stubbed)
             }
-            (Act::Fire, [] | [Value::Text(_)]) => is_on_view && react::event(key).is_some(),
+            (Act::Fire, given @ ([] | [Value::Text(_)])) => {
+                let text = given.first().and_then(Value::as_text);
+                is_on_view
+                    && react::event(key).is_some_and(|(name, ..)| {
+                        !name.starts_with("key") || text.is_some_and(|one| react::is_key(one))
+                    })
+            }
             _ => false,
         }
     }

@@ -113,7 +113,11 @@ impl Page<'_> {
                     return String::new();
                 };
                 let details = match given.first() {
-                    Some(key) if event.starts_with("key") => format!(", {{ key: {key} }}"),
+                    Some(key) if event.starts_with("key") => {
+                        let code =
+                            react::key_code(step.arguments[0].as_text().map_or("", |one| one));
+                        format!(", {{ key: {key}, code: {} }}", quote(&code))
+                    }
                     Some(text) => format!(", {{ target: {{ value: {text} }} }}"),
                     None => String::new(),
                 };

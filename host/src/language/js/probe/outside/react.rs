@@ -14,8 +14,11 @@ use crate::language::js::probe::types::Type;
 use crate::language::js::probe::value::Value;
 use crate::language::js::syntax::{is_identifier, member, quote};
 use crate::language::private::keys::pattern;
+use crate::probe::text::is_among;
 
 pub const LIBRARY: &str = "@testing-library/react";
+
+const KEYS: &str = "Enter Escape Tab Backspace Home End ArrowDown ArrowUp ArrowLeft ArrowRight";
 
 /// The one that a program may pass, as for a ref.
 pub const ELEMENT: (&str, &str) = ("HTMLElement", "element");
@@ -23,6 +26,19 @@ pub const ELEMENT: (&str, &str) = ("HTMLElement", "element");
 /// The key of a step that fires an event: its name, whether `fireEvent` has that, and its target.
 pub fn event(key: &str) -> Option<(String, bool, Query)> {
     serde_json::from_str(key).ok()
+}
+
+/// The `code` of the event for a key. The worker's `fire` makes the same.
+pub fn key_code(key: &str) -> String {
+    match key.as_bytes() {
+        [letter @ b'a'..=b'z'] => format!("Key{}", letter.to_ascii_uppercase() as char),
+        _ => key.to_owned(),
+    }
+}
+
+/// Whether a keyboard has it.
+pub fn is_key(key: &str) -> bool {
+    key_code(key) != key || is_among(KEYS, key)
 }
 
 /// The code for the keys that lead into a hook's result.
@@ -119,7 +135,8 @@ impl Generator<'_> {
                 ("intersectionRatio", Value::number(1.0)),
             ])],
             Some((name, ..)) if name.starts_with("key") => {
-                vec![Value::text(one(&["Enter", "Escape", "ArrowDown", "a"], self.random))]
+                let named = self.random.choice(Vec::from_iter(KEYS.split(' '))).unwrap_or_default();
+                vec![Value::text(one(&["Enter", "Escape", "a", "a", named], self.random))]
             }
             Some((name, ..)) if name == "change" || name == "input" => {
                 vec![Value::Text(self.text())]

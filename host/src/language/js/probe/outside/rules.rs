@@ -88,7 +88,7 @@ impl Knowledge {
                 && time::is_span(&self.name_at(program, site))
         };
         Rules::of([
-            (Rule::ShowsLittle, seen.threw && stubs.iter().enumerate().any(is_passed_on)),
+            (Rule::Garbage, seen.threw && stubs.iter().enumerate().any(is_passed_on)),
             (Rule::OutOfForm, program.sites().iter().any(is_hasty)),
             (Rule::Outside, is_harm),
             (Rule::BreaksTypes, stubs.iter().enumerate().any(is_unanswered)),

@@ -115,9 +115,12 @@ mod tests {
     fn the_code_for_a_time_has_that_value() {
         let random = &mut fastrand::Rng::with_seed(1);
         for _ in 0..500 {
-            let time = (random.i64(1..400) * UNITS[random.usize(..4)].0 + random.i64(-2..=2)).max(0);
+            let time =
+                (random.i64(1..400) * UNITS[random.usize(..4)].0 + random.i64(-2..=2)).max(0);
             let code = duration(time).replace("- ", "+ -");
-            let product = |term: &str| term.split(" * ").map(|one| one.parse::<i64>().unwrap()).product::<i64>();
+            let product = |term: &str| {
+                term.split(" * ").map(|one| one.parse::<i64>().unwrap()).product::<i64>()
+            };
             assert_eq!(code.split(" + ").map(product).sum::<i64>(), time, "{code}");
         }
     }

@@ -179,6 +179,16 @@ impl Generator<'_> {
             all.push(earlier.with_step(earlier.0.len(), program.0[wait].clone()));
         }
         let is_quiet = notes.staged.as_ref().is_some_and(|seen| seen.sight().is_quiet());
+        // A key that is pressed may have to be one that the program names.
+        if let (Some(Act::Fire), [key @ Value::Text(_)]) =
+            (program.last().act(), &program.last().arguments[..])
+        {
+            let texts = program
+                .sites()
+                .into_iter()
+                .filter(|(site, one)| site[0] < last && one.kind() == "string");
+            all.extend(texts.take(2).map(|(site, _)| program.with(&site, key.clone())));
+        }
         let mut spans = program.sites();
         spans.retain(|(site, _)| time::is_span(&self.known.name_at(program, site)));
         let span = spans.iter().find_map(|(_, one)| one.as_number()).unwrap_or(2.0 * USUAL_SPAN);
