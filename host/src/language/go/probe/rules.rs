@@ -206,6 +206,7 @@ impl Supply<'_> {
                     .any(|one| one.path == "$.Body.String()" && one.want.starts_with("\"null")),
             ),
             (Rule::OutOfForm, !has_failed && reply.status < 400 && self.has_odd_header(call)),
+            (Rule::OutOfForm, self.has_stray_body(call)),
             (Rule::ShowsNothing, reply.rank == 0),
             (Rule::ShowsLittle, reply.rank < SECONDARY || is_unset),
             (Rule::ShowsLittle, is_helper && (reply.dull || reply.end != End::Well)),

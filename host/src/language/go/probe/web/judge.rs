@@ -122,6 +122,18 @@ impl<'a> Supply<'a> {
         }
     }
 
+    /// The request among a call's arguments, before its headers are set.
+    fn request_in<'v>(&self, call: &'v Value) -> Option<&'v Value> {
+        let mut all = call.parts.iter().map(|part| part.history().0);
+        all.find(|made| self.is_wire(made) && made.parts.len() > 1)
+    }
+
+    /// Whether a request has a body although its method takes none.
+    pub fn has_stray_body(&self, call: &Value) -> bool {
+        self.request_in(call)
+            .is_some_and(|made| made.parts.len() > 2 && !text_of(&made.parts[0]).starts_with('P'))
+    }
+
     /// Whether a header has a value that is not of its kind.
     pub fn has_odd_header(&self, call: &Value) -> bool {
         call.all().into_iter().any(|step| match (&step.shape, &step.parts[..]) {
@@ -158,9 +170,10 @@ impl<'a> Supply<'a> {
 
     /// Whether the response is one that a plain request would get with no code in the way.
     pub fn is_untouched(&self, call: &Value, checks: &[&Check]) -> bool {
+        let sent = self.request_in(call).map_or("GET", |made| text_of(&made.parts[0]));
         let is_usual = |check: &&Check| {
             ["200", "\"\"", "\"ok\""].contains(&&*check.want)
-                || check.want.starts_with("\"GET /")
+                || check.want.starts_with(&format!("\"{sent} /"))
                 || check.want.starts_with("\"192.0.2.1")
                 || check.path.contains("Content-Type") && check.want.contains("text/plain")
         };

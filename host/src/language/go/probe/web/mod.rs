@@ -23,7 +23,7 @@ const STATUSES: [i128; 6] = [200, 404, 500, 201, 401, 429];
 /// Values by a word in the header's name.
 const HEADERS: [(&str, &[&str]); 12] = [
     ("-ip", &["203.0.113.7"]),
-    ("-for", &["203.0.113.7"]),
+    ("forwarded-for", &["203.0.113.7"]),
     ("content-type", &["application/json", "application/x-www-form-urlencoded", "text/plain"]),
     ("authorization", &["Bearer secret", "Basic YWRhOnNlY3JldA=="]),
     ("origin", &["https://example.com"]),
@@ -102,6 +102,13 @@ fn usual_values(header: &str) -> &'static [&'static str] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_header_gets_values_of_its_own_kind() {
+        let names = ["X-Forwarded-For", "X-Forwarded-Proto", "X-Forwarded-Host"];
+        let firsts = names.map(|name| usual_values(name)[0]);
+        assert_eq!(firsts, ["203.0.113.7", "https", "example.org"]);
+    }
 
     #[test]
     fn a_status_has_the_name_of_its_constant() {
