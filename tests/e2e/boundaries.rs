@@ -45,6 +45,26 @@ fn the_example_service_is_tested_with_what_node_ships() {
 }
 
 #[test]
+fn a_call_that_waits_between_tries_is_tested_without_waiting() {
+    let project = Project::with_source(
+        "/** @param {() => Promise<boolean>} isReady */
+        exports.poll = async function poll(isReady) {
+          for (let left = 4; left > 0; left--) {
+            if (await isReady()) return 'ready';
+            await new Promise((resolve) => setTimeout(resolve, 60000));
+          }
+          return 'late';
+        };",
+    );
+    project.write("package.json", r#"{ "name": "lib", "scripts": { "test": "node --test" } }"#);
+    let breaks = [["index.js", "left = 4", "left = 3"], ["index.js", "'late'", "'ready'"]];
+    let expected = json!({
+        "run": "node --test", "test": "node --test", "parts": ["runTimers("], "breaks": breaks,
+    });
+    check(&project, &expected, "3000");
+}
+
+#[test]
 fn go_handlers_interfaces_clients_variables_and_time_are_faked() {
     check_fixture(&project("go-service"), "20000");
 }
@@ -71,6 +91,30 @@ fn a_hook_that_cannot_be_rendered_names_what_it_lacks_and_is_no_bug() {
     let summary = generate(&project.with_runners(), "500").exits(0).json();
     assert_eq!(summary["findings"], json!([]));
     assert_has(&summary["untested"][0]["reason"], "Vitest with jsdom");
+}
+
+#[test]
+#[ignore = "slow: a whole tool chain"]
+fn a_hook_s_test_has_its_page_whichever_files_the_runner_takes() {
+    let cases = [("**/__tests__/*-test.js", "-test.js"), ("checks/*.check.js", "test/generated/")];
+    for (include, place) in cases {
+        let project = Project::with_source(
+            "import { basename } from 'node:path';
+            import { useState } from 'react';
+            export function useName(path = 'a/b.txt') { return useState(basename(path))[0]; }",
+        );
+        let manifest = json!({
+            "name": "lib", "type": "module", "scripts": { "test": "vitest run" },
+            "devDependencies": { "vitest": "*", "react": "*", "@testing-library/react": "*" },
+        });
+        let settings = json!({ "test": { "include": [include], "environment": "jsdom" } });
+        project.write("package.json", manifest.to_string());
+        project.write("vitest.config.js", format!("export default {settings};"));
+        let project = project.with_runners();
+        let summary = generate(&project, "200").exits(0).json();
+        assert_has(&summary["files"][0], place);
+        project.shell(summary["command"].as_str().unwrap()).exits(0);
+    }
 }
 
 #[test]

@@ -67,8 +67,7 @@ fn source_that_nothing_loads_counts_as_the_packages_settings_say() {
 
 #[test]
 fn nothing_to_add_is_success_and_nothing_kept_is_not() {
-    let project =
-        Project::with_source(&format!("{SIGN}exports._cache = () => process.env.CACHE;\n"));
+    let project = Project::with_source(&format!("{SIGN}exports._quit = () => process.exit(2);\n"));
     project.write(
         "package.json",
         r#"{"name": "lib", "scripts": {"test": "node --test test/own.test.js"}}"#,
@@ -79,7 +78,7 @@ fn nothing_to_add_is_success_and_nothing_kept_is_not() {
     );
     let summary = probe(&project, &[]);
     assert_eq!((&summary["tests"]["kept"], &summary["untested"]), (&0.into(), &json!([])));
-    project.edit("index.js", "_cache", "cache");
+    project.edit("index.js", "_host", "host");
     generate(&project, &["--max-executions=200"]).exits(1);
 }
 

@@ -257,8 +257,8 @@ func Stop(t Reporter) { t.FailNow() }
     let suite = project.read("lib_gen_test.go");
     for part in [
         "httptest.NewRecorder()",
-        "request.Header.Set(",
-        "401",
+        "r.Header.Set(",
+        "GET / with no credentials responds with 401",
         "welcome",
         "new(testing.T)",
         "mockT.Failed()",

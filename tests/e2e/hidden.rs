@@ -185,8 +185,8 @@ fn the_probes_suite_passes_in_another_clone_with_other_variables_and_harms_nothi
     let precious = project.top.path().join("uploads");
     std::fs::create_dir(&precious).unwrap();
     project.write(".env", format!("UPLOADS={}\n", precious.display()));
-    let summary = probe(&project, &[]);
-    assert_has(&summary["untested"], "reads the variable USER");
+    probe(&project, &[]);
+    assert_has(project.suite(), "stubEnv('USER'");
     assert_has(project.suite(), "lib.add(");
     assert_has(project.suite(), "lib.greet(");
     assert_lacks(project.suite(), "café");
@@ -277,7 +277,8 @@ fn the_same_holds_for_go() {
         );
     }
 
-    assert_has(&go::probing(&project, &[]).json()["untested"], "reads the variable EDITOR");
+    go::probing(&project, &[]);
+    assert_has(project.read("lib_gen_test.go"), "t.Setenv(\"EDITOR\"");
     assert_has(project.read("lib_gen_test.go"), "func TestAdd");
     project.write("data/precious", "");
     project

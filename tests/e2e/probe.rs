@@ -78,7 +78,8 @@ fn it_asserts_state_callbacks_promises_iterators_and_files() {
 
 #[test]
 fn each_part_of_a_test_makes_a_difference_and_the_whole_result_is_asserted() {
-    let source = "exports.shuffle = (items) => [...items].sort(() => Math.random() - 0.5);
+    let source =
+        "exports.shuffle = (items) => [...items].sort(() => require('crypto').randomInt(3) - 1);
         exports.index = (name) => Object.assign(Object.create(null), { [name]: name.length });
         exports.trim = function (text, options = {}) {
           return options.digits ? text.replace(/[0-9]/g, '') : text.trim();
@@ -183,9 +184,10 @@ fn it_pins_no_chance_time_path_machine_or_error_of_the_engine() {
         exports.worker = () => `job-${process.pid}`; exports.agent = () => `node/${process.version}`;
         const host = require('os').hostname(); exports.host = () => `at ${host}`;
         exports.shout = (text) => text.toUpperCase();";
-    let (project, _) = check(source, &["lib.shout("]);
+    let (project, _) =
+        check(source, &["lib.shout(", "lib.now(), 1705320000000", "lib.roll(), 0.5"]);
     let suite = project.suite();
-    ["TypeError", "testwright-", "Math.abs", "strictEqual(lib.now", "node/v", "'at ", "endsWith"]
+    ["TypeError", "testwright-", "Math.abs", "node/v", "'at ", "endsWith"]
         .iter()
         .for_each(|part| assert_lacks(&suite, part));
     for start in ["job-", "node/"] {

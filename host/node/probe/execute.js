@@ -14,7 +14,7 @@ const { forgetCalls } = require('./outside/seams.js');
 const { overhear, MOST_LINES } = require('./output.js');
 const { shapeOf, sortOf } = require('./shapes.js');
 const signs = require('./signs.js');
-const { world, pass, catchUp, begin, end } = require('./world.js');
+const { world, pass, catchUp, nextTimer, begin, end } = require('./world.js');
 
 const MOST_ITEMS = 20;
 
@@ -193,7 +193,8 @@ async function execute(program, known, closely) {
       : [[place, JSON.parse(before[place] ?? '"unknown"'), JSON.parse(after)]],
   );
   // A queue of the package's may wait for ever for the timer or the task that was cut off.
-  world.spoiled ||= !quiet || (endless && (world.strayed || world.rejected));
+  const isCutOff = !quiet || (world.isFrozen && Boolean(nextTimer()));
+  world.spoiled ||= isCutOff || (endless && (world.strayed || world.rejected));
   const busy = got.how === 'returned' && folder.path !== null && world.drifts;
   output.stop();
   const patches = end().map(([name, value]) => [name, describer.describe(value)]);

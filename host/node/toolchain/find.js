@@ -39,6 +39,12 @@ function importer() {
 }
 
 /** @param {string} root Whether its tests need a page, which each file may then ask for by itself. */
-const rendersReact = (root) => Boolean(ifThere(() => through(root, '@testing-library/react')));
+function rendersReact(root) {
+  // In a workspace, a server's package finds the tools of its neighbours too.
+  const manifest = ifThere(() => require(path.join(root, 'package.json'))) ?? {};
+  const named = { ...manifest.dependencies, ...manifest.devDependencies };
+  const isUsed = 'react' in { ...named, ...manifest.peerDependencies };
+  return isUsed && Boolean(ifThere(() => through(root, '@testing-library/react')));
+}
 
 module.exports = { through, ifThere, rendersReact, importer };

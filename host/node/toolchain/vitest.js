@@ -85,7 +85,9 @@ async function open({ words, root }) {
       let result = await server.transformRequest(url, { ssr });
       if (!ssr && !result.ssr && !result.deps)
         result = await server.ssrTransform(result.code, result.map, file);
-      return { code: result.code, esm: true, map: result.map?.mappings ? result.map : null };
+      // For a page, Vite hides Node's own modules, which Vitest still gives to tests.
+      const code = result.code.replaceAll('"/@id/__vite-browser-external:', '"');
+      return { code, esm: true, map: result.map?.mappings ? result.map : null };
     },
   };
 }

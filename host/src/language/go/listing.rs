@@ -171,7 +171,7 @@ pub async fn load(
             (masked != text).then_some((name, masked))
         }));
         let local = one.deps.iter().filter_map(|path| all.get(path)).filter(|dep| dep.is_local());
-        let linked = Vec::from_iter(local.clone().chain([&*one]).map(|dep| dep.dir.clone()));
+        let linked = Vec::from_iter(local.clone().chain([one]).map(|dep| dep.dir.clone()));
         let neighbours = local.map(|dep| dep.as_neighbour(None));
         let neighbours =
             Vec::from_iter([one.as_neighbour(Some(&own))].into_iter().chain(neighbours));

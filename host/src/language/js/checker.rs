@@ -80,7 +80,7 @@ impl JavaScript {
         let job = json!({
             "typescript": tools.join("node_modules/typescript"),
             "root": package.root,
-            "hasPage": self.has_page(),
+            "hasPage": self.page().is_some(),
             "name": package.name,
             "modules": Vec::from_iter(modules),
             "functions": places,

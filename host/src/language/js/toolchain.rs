@@ -188,11 +188,9 @@ impl JavaScript {
         self.toolchain.manner.as_ref().filter(|manner| manner.compiles).map(|manner| manner.modules)
     }
 
-    /// Whether the package's tests run in a stand-in for a browser.
-    pub(super) fn has_page(&self) -> bool {
-        let environment =
-            self.toolchain.manner.as_ref().and_then(|one| one.rest.get("environment"));
-        environment.is_some_and(Value::is_string)
+    /// The stand-in for a browser that the package's tests run in.
+    pub(super) fn page(&self) -> Option<&str> {
+        self.toolchain.manner.as_ref()?.rest.get("environment")?.as_str()
     }
 
     /// The line by which a file of tests asks for one, where the runner's settings do not.

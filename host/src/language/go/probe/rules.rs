@@ -175,7 +175,7 @@ impl Supply<'_> {
             && results.iter().all(|&kind| self.kinds()[kind].is_basic());
         let is_inner = self.is_inner(call);
         let has_failed = reply.end != End::Well;
-        let of_texts = self.lexicon.rules(self.prose(call).into_iter());
+        let of_texts = self.lexicon.rules(self.prose(call));
         let chosen = check::choose(&reply.checks, &[]);
         // That a change went well says nothing of what it was.
         let is_receipt = |check: &&Check| check.how == How::Ok || self.is_byte_count(call, check);

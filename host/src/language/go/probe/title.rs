@@ -8,6 +8,7 @@ use super::layout::Plan;
 use super::literal::quote;
 use super::supply::Supply;
 use super::value::{Shape, Value};
+use super::web::complaint;
 use super::wording::{requoted, short};
 use crate::domain::text::count;
 use crate::language::go::guest::End;
@@ -40,6 +41,8 @@ impl Supply<'_> {
     fn response_titles(&self, case @ Case { plan, siblings, .. }: &Case) -> Option<Vec<String>> {
         let status = &plan.checks.iter().find(|check| check.is_status())?.want;
         let request = plan.call.parts.iter().find_map(|part| self.request_in_words(part))?;
+        let is_anonymous = status == "401" && !request.contains(" with ");
+        let request = if is_anonymous { request + " with no credentials" } else { request };
         let sharers = |check: &Check| {
             siblings.iter().filter(|(_, notes)| notes.checks.contains(check)).count()
         };
@@ -52,6 +55,7 @@ impl Supply<'_> {
                 "Body" if !["\"\"", "\"ok\""].contains(&&*one.want) && !one.want.contains('{') => {
                     value
                 }
+                "Body" if status.as_str() >= "400" => complaint(&one.text()?),
                 _ => None,
             };
             Some((sharers(one), text?))
@@ -74,7 +78,7 @@ impl Supply<'_> {
             _ => start,
         };
         let made = self.handler_in(plan.call).unwrap_or(first);
-        let settings = Vec::from_iter(self.settings(made).into_iter().filter(|_| is_made).take(2));
+        let settings = Vec::from_iter(self.settings(made).into_iter().filter(|_| is_made).take(3));
         Some(vec![if settings.is_empty() {
             start
         } else {
@@ -93,6 +97,9 @@ impl Supply<'_> {
                     part.parts.iter().map(|one| self.describe(one)).collect()
                 }
                 (Shape::Pointer | Shape::Boxed, _) => self.settings(part),
+                (Shape::List, _) if part.parts.iter().any(|one| one.shape == Shape::Record) => {
+                    self.settings(part)
+                }
                 (Shape::Record, _) => self
                     .set_fields(part)
                     .map(|(field, one)| match self.kind(one).form {

@@ -42,7 +42,9 @@ impl JavaScript {
         let has_library = self.package.major_version_of(LIBRARY) >= Some(OLDEST_LIBRARY);
         let library = (!has_library)
             .then(|| format!("{LIBRARY} {OLDEST_LIBRARY} or later as a dev dependency"));
-        let page = (!self.has_page())
+        let page = self
+            .page()
+            .is_none()
             .then(|| "Vitest with jsdom, or Jest with jest-environment-jsdom".to_owned());
         let all = Vec::from_iter(library.into_iter().chain(page));
         (!all.is_empty())

@@ -113,7 +113,9 @@ impl JavaScript {
                     && !self.settings_of("vitest", &["vitest.config", "vite.config"]).is_empty();
                 // It has no flag for `include`, nor for doing without settings, but any JSON object will serve.
                 let options = if is_hidden {
-                    " --config package.json".to_owned()
+                    let page = self.page().filter(|_| self.page_pragma().is_none());
+                    let page = page.map(|name| format!(" --environment {name}"));
+                    format!(" --config package.json{}", page.unwrap_or_default())
                 } else {
                     step.options(&["--config", "-c"])
                 };

@@ -79,7 +79,8 @@ impl JavaScript {
             .filter(|_| !is_settled)
         {
             let named = |place: &Place| {
-                [".test", ".spec"].map(|suffix| Layout::new(place.clone(), suffix, extension))
+                [".test", ".spec", "-test"]
+                    .map(|suffix| Layout::new(place.clone(), suffix, extension))
             };
             rounds.push(places.iter().flat_map(named).collect());
         }

@@ -163,9 +163,11 @@ impl<'a> Supply<'a> {
             let inner = if one.shape == Shape::Boxed { &one.parts[0] } else { one };
             inner.callee().is_some_and(|maker| self.callee(maker).manner.contains("handler"))
         };
+        // Among settings, one may be left out.
+        let is_given = |one: &&Value| !one.is_zero() || made.parts.contains(one);
         let outer = call.parts[0].history().0;
-        let behind = made.parts.iter().chain(outer.parts.iter().skip(1));
-        made.callee() != own || behind.filter(is_handler).any(|one| !is_stock(one))
+        let behind = made.parts.iter().chain(outer.parts.iter().skip(1)).flat_map(Value::all);
+        made.callee() != own || behind.filter(is_handler).filter(is_given).any(|one| !is_stock(one))
     }
 
     /// Whether the response is one that a plain request would get with no code in the way.
@@ -202,7 +204,11 @@ impl<'a> Supply<'a> {
         });
         let steps = steps.iter().filter_map(|step| {
             match (&*self.callee(step.callee()?).code, &step.parts[..]) {
-                ("SetBasicAuth", _) => Some("a user and a password".to_owned()),
+                ("SetBasicAuth", [user, password]) => Some(format!(
+                    "the login {} and the password {}",
+                    self.describe(user),
+                    self.describe(password)
+                )),
                 (_, [_, value]) if text_of(target).contains(&format!("/{}", text_of(value))) => {
                     None
                 }

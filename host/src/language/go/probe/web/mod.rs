@@ -94,6 +94,15 @@ pub fn status_name(code: &str) -> Option<&'static str> {
     NAMES.split_whitespace().skip_while(|word| *word != code).nth(1)
 }
 
+/// What a JSON body gives as the reason for a refusal, in quotes.
+pub fn complaint(body: &[u8]) -> Option<String> {
+    let body: serde_json::Value = serde_json::from_slice(body).ok()?;
+    let reasons = ["/error", "/error/message", "/message", "/detail", "/title"];
+    let mut texts = reasons.into_iter().filter_map(|path| body.pointer(path)?.as_str());
+    let is_brief = |text: &&str| (1..=48).contains(&text.len()) && !text.contains(char::is_control);
+    texts.find(is_brief).map(|text| format!("'{text}'"))
+}
+
 fn usual_values(header: &str) -> &'static [&'static str] {
     let name = header.to_lowercase();
     HEADERS.iter().find(|(word, _)| name.contains(word)).map_or(&[], |one| one.1)
@@ -108,6 +117,14 @@ mod tests {
         let names = ["X-Forwarded-For", "X-Forwarded-Proto", "X-Forwarded-Host"];
         let firsts = names.map(|name| usual_values(name)[0]);
         assert_eq!(firsts, ["203.0.113.7", "https", "example.org"]);
+    }
+
+    #[test]
+    fn a_refusal_is_told_by_its_brief_reason() {
+        let told = |body: &str| complaint(body.as_bytes());
+        assert_eq!(told(r#"{"status":400,"error":"no name"}"#).unwrap(), "'no name'");
+        assert_eq!(told(r#"{"error":{"message":"gone"}}"#).unwrap(), "'gone'");
+        assert_eq!([r#"{"error":"a\nb"}"#, r#"{"error":1}"#, "{"].map(told), [None, None, None]);
     }
 
     #[test]

@@ -89,7 +89,9 @@ impl Sight {
             // What only the usual test shows is no point of this one, unless it has no other.
             let is_gone =
                 is_first && !all.is_empty() && self.shown.iter().all(|own| own.0 != one.0);
-            if !all.contains(&one) && !is_gone && one.0 != Fact::Header("content-type".into()) {
+            // These are asserted only to tell a mutant.
+            let is_minor = [Fact::Elapsed, Fact::Header("content-type".into())].contains(&one.0);
+            if !all.contains(&one) && !is_gone && !is_minor {
                 all.push(one);
             }
         }

@@ -235,7 +235,10 @@ impl Generator<'_> {
     pub fn add_to_request(&mut self, arguments: &mut [Value], place: usize) -> Option<()> {
         let routes = &self.known.outside.routes;
         let key = match place {
-            BODY => return Some(*arguments.get_mut(BODY)? = self.body()),
+            BODY => {
+                *arguments.get_mut(BODY)? = self.body();
+                return Some(());
+            }
             HEADERS => self.random.choice(&routes.headers)?,
             _ if self.chance(25) => &pick(pick(&routes.forms, self.random)?, self.random)?.0,
             _ => self.random.choice(&routes.queries)?,
@@ -246,7 +249,8 @@ impl Generator<'_> {
         };
         let Value::Object(fields) = &mut arguments[place] else { return None };
         fields.retain(|(known, _)| known != key);
-        Some(fields.push(field))
+        fields.push(field);
+        Some(())
     }
 
     /// The last request with each field that a refusal names.
