@@ -67,7 +67,9 @@ fn source_that_nothing_loads_counts_as_the_packages_settings_say() {
 
 #[test]
 fn nothing_to_add_is_success_and_nothing_kept_is_not() {
-    let project = Project::with_source(&format!("{SIGN}exports._quit = () => process.exit(2);\n"));
+    let project = Project::with_source(&format!(
+        "{SIGN}const name = require('os').hostname(); exports._host = () => name;\n"
+    ));
     project.write(
         "package.json",
         r#"{"name": "lib", "scripts": {"test": "node --test test/own.test.js"}}"#,

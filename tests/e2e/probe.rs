@@ -86,7 +86,8 @@ fn each_part_of_a_test_makes_a_difference_and_the_whole_result_is_asserted() {
         };";
     let (project, _) = check(source, &["].sort(), [", "deepStrictEqual({ ...", "in some order"]);
     let suite = project.suite();
-    let call = suite.lines().find(|line| line.contains("assert") && line.contains("digits: true"));
+    let call =
+        suite.lines().find(|line| line.contains("lib.trim(") && line.contains("digits: true"));
     assert!(call.unwrap().contains(|c: char| c.is_ascii_digit()), "{suite}");
 }
 

@@ -63,7 +63,7 @@ fn a_callback_may_end_a_loop_and_a_varying_result_leaves_the_error_asserted() {
     let source = "exports.each = (items, fn) => {
           for (const item of items) if (fn(item) === false) break;
         };
-        exports.draw = (callback) => { callback(null, Math.random()); };";
+        exports.draw = (callback) => { callback(null, require('crypto').randomInt(1e9)); };";
     check(source, &["return false;", "strictEqual(error, null)", "typeof result, 'number'"]);
 }
 

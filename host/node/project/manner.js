@@ -59,7 +59,7 @@ async function prepare({ manner, tests, own }, { importModule }) {
   const isWanted =
     own ||
     manner.setupFiles.length > 0 ||
-    Object.values(tests).some(({ source }) => USES_API.test(source));
+    Object.values(tests).some(({ source, mocks }) => mocks || USES_API.test(source));
   const parts = { manner, mocks, env: metaEnv(manner) };
   const api = isWanted ? await openApi(parts, importModule) : null;
   arm();

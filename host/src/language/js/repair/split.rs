@@ -7,6 +7,7 @@ use oxc::semantic::{NodeId, SymbolId};
 use oxc::span::GetSpan;
 
 use crate::language::js::imports;
+use crate::language::js::print::{FixtureKind, fixture_kind};
 use crate::language::js::syntax::{Callback, Chain, Tree, call_in, calls_one_of, is_case};
 
 const BEFORE: &[&str] = &["before", "beforeEach", "beforeAll"];
@@ -25,9 +26,7 @@ struct Splitter<'t, 'a> {
 pub fn cases(tree: &Tree) -> Vec<String> {
     let imports: HashSet<_> = imports::read(tree).iter().map(|statement| statement.id).collect();
     let body = &tree.program.body;
-    let is_import = |statement: &&Statement| {
-        imports.contains(&statement.node_id()) || statement.is_module_declaration()
-    };
+    let is_import = |statement: &&Statement| is_header(tree, &imports, statement);
     let header: String =
         body.iter().filter(is_import).map(|statement| terminated(tree, statement)).collect();
     let loose: String = body
@@ -52,6 +51,13 @@ pub fn cases(tree: &Tree) -> Vec<String> {
             .push(format!("it('', {}() => {{\n{loose}}});", if waits { "async " } else { "" }));
     }
     splitter.cases.into_iter().map(|case| format!("{header}\n{case}\n")).collect()
+}
+
+/// What loads a module or replaces one, and so must stay at the top of the file.
+fn is_header(tree: &Tree, imports: &HashSet<NodeId>, statement: &Statement) -> bool {
+    let is_mock = fixture_kind(tree, statement) == Some(FixtureKind::Mock)
+        && tree.function_around(statement.node_id()).is_none();
+    is_mock || imports.contains(&statement.node_id()) || statement.is_module_declaration()
 }
 
 /// On a line of its own, so that it cannot run into the next.
@@ -82,10 +88,7 @@ impl<'a> Splitter<'_, 'a> {
                     "assert" | "expect" | "describe" | "it" | "test" | "xit" | "xdescribe"
                 )
             });
-            !other
-                && !defines_tests(statement)
-                && !self.imports.contains(&statement.node_id())
-                && !statement.is_module_declaration()
+            !other && !defines_tests(statement) && !is_header(tree, &self.imports, statement)
         };
         self.levels.push(statements.iter().filter(is_set_up).collect());
         for statement in statements.iter().filter(defines_tests) {
