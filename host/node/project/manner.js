@@ -27,8 +27,8 @@ const { Mocks } = require('./mocks.js');
 const USES_API = /\b(expect|vi|vitest|jest)\b/;
 
 /**
- * Vite's `import.meta.env`. What a private file would give, or nothing does, is read from the process, where a test
- * that depends on it is noticed.
+ * Vite's `import.meta.env`. What a private file would give, or nothing does, is read from the
+ * process, where a test that depends on it is noticed.
  * @param {Manner} manner
  */
 function metaEnv({ variables, withheld, environment }) {

@@ -74,11 +74,10 @@ function survey(body) {
     const query = queryFor(element);
     const key = JSON.stringify(query);
     const isFit = query !== null && key.length < LONGEST_TEXT + 20;
-    groups
-      .set(key, groups.get(key) ?? [])
-      .get(key)
-      ?.push(element);
-    return { element, query: isFit ? query : null, alike: groups.get(key) ?? [] };
+    const alike = groups.get(key) ?? [];
+    alike.push(element);
+    groups.set(key, alike);
+    return { element, query: isFit ? query : null, alike };
   });
 }
 

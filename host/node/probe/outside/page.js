@@ -101,8 +101,9 @@ function eventKeys({ rendered }) {
     const name = known.find((one) => one.toLowerCase() === event.toLowerCase());
     return JSON.stringify([name ?? event, Boolean(name), query]);
   };
-  const found = survey(page.document.body).filter(({ query }) => query);
-  const keys = survey(page.document.body).flatMap(({ element }) => {
+  const all = survey(page.document.body);
+  const found = all.filter(({ query }) => query);
+  const keys = all.flatMap(({ element }) => {
     // A user reaches a handler through anything inside its element, and a form through its button.
     const inside = found.filter((one) => element.contains(one.element));
     const button = inside.find((one) => one.element.type === 'submit');
