@@ -33,8 +33,8 @@ var Package struct {
 	// Callees and Types are numbered as the host numbers them.
 	Callees []any
 	Types   []any
-	// Fakes are the names of the types that stand in for the outside.
-	Fakes []string
+	// Fakes has, by the name of each type that stands in for the outside, the fields that record its calls.
+	Fakes map[string][]string
 	// Bubble runs a function with a fake clock.
 	Bubble func(func())
 }
@@ -77,6 +77,7 @@ type reply struct {
 	Varies   bool     `json:"varies,omitempty"`
 	Dull     bool     `json:"dull,omitempty"`
 	Timed    bool     `json:"timed,omitempty"`
+	Headers  []string `json:"headers,omitempty"`
 	Status   int      `json:"status,omitempty"`
 	Heavy    bool     `json:"heavy,omitempty"`
 	Operands []string `json:"operands,omitempty"`

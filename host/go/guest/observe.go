@@ -71,6 +71,8 @@ type observer struct {
 	garbled bool
 	// status is that of the response, if there is one.
 	status int
+	// headers are the names of all that it has, whether or not a test can assert them.
+	headers []string
 }
 
 var (

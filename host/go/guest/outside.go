@@ -66,34 +66,44 @@ func (o *observer) bubbled(program string) (ran reply) {
 }
 
 func isFake(v reflect.Value) bool {
-	return v.Kind() == reflect.Pointer && v.Type().Elem().PkgPath() == Package.Path && slices.Contains(Package.Fakes, v.Type().Elem().Name())
+	if v.Kind() != reflect.Pointer || v.Type().Elem().PkgPath() != Package.Path {
+		return false
+	}
+	_, isListed := Package.Fakes[v.Type().Elem().Name()]
+	return isListed
 }
 
-func callsOf(fakes map[string]reflect.Value) (count int) {
-	for _, fake := range fakes {
-		if calls := fake.Elem().FieldByName("calls"); calls.IsValid() {
-			count += calls.Len()
+// eachRecord visits the fields that list or count a fake's calls, with how many each has.
+func eachRecord(fakes map[string]reflect.Value, visit func(fake, field string, record reflect.Value, count int)) {
+	for _, name := range slices.Sorted(maps.Keys(fakes)) {
+		for _, field := range Package.Fakes[name] {
+			if record := fakes[name].Elem().FieldByName(field); record.Kind() == reflect.Slice {
+				visit(name, field, record, record.Len())
+			} else if record.CanInt() {
+				visit(name, field, record, int(record.Int()))
+			}
 		}
 	}
-	return count
+}
+
+func callsOf(fakes map[string]reflect.Value) (all int) {
+	eachRecord(fakes, func(_, _ string, _ reflect.Value, count int) { all += count })
+	return all
 }
 
 // asked adds a check of the calls that each fake has recorded, and says whether there are more than before.
 // That there are none is worth saying of a call that has failed.
 func (o *observer) asked(fakes map[string]reflect.Value, before int, hasFailed bool) (hasCalls bool) {
 	hasCalls = callsOf(fakes) > before
-	for _, name := range slices.Sorted(maps.Keys(fakes)) {
-		if calls := fakes[name].Elem().FieldByName("calls"); calls.IsValid() {
-			o.of = "f" + name
-			if calls.Len() == 0 && hasFailed {
-				o.exact("$.calls", unlocked(calls), false, secondary)
-			} else if calls.Len() == 0 || !hasCalls {
-				o.exact("$.calls", unlocked(calls), false, weak)
-			} else if !o.exact("$.calls", unlocked(calls), false, primary) {
-				o.exact("len($.calls)", reflect.ValueOf(calls.Len()), false, secondary)
-			}
+	eachRecord(fakes, func(name, field string, record reflect.Value, count int) {
+		if o.of = "f" + name; count == 0 && hasFailed {
+			o.exact("$."+field, unlocked(record), false, secondary)
+		} else if count == 0 || !hasCalls {
+			o.exact("$."+field, unlocked(record), false, weak)
+		} else if !o.exact("$."+field, unlocked(record), false, primary) {
+			o.exact("len($."+field+")", reflect.ValueOf(count), false, secondary)
 		}
-	}
+	})
 	return hasCalls
 }
 
@@ -113,13 +123,18 @@ func (o *observer) response(recorder reflect.Value) {
 	}
 	headers := recorder.FieldByName("HeaderMap").Convert(reflect.TypeFor[map[string][]string]()).Interface().(map[string][]string)
 	told := 0
-	for _, name := range slices.Sorted(maps.Keys(headers)) {
+	o.headers = slices.Sorted(maps.Keys(headers))
+	for _, name := range o.headers {
 		rank := secondary
 		if len(headers[name]) == 0 || name == "Date" || name == "Content-Length" || strings.ContainsAny(name, "$#") {
 			continue
 		} else if !strings.Contains(name, "Content-Type") && told < mostHeaders || name == "Location" || len(o.checks) == 1 {
 			rank, told = primary, told+1
 		}
-		o.exact("$.Header().Get("+quote(name)+")", reflect.ValueOf(headers[name][0]), false, rank)
+		if values := headers[name]; len(values) > 1 {
+			o.exact("$.Header().Values("+quote(name)+")", reflect.ValueOf(values), false, rank)
+		} else {
+			o.exact("$.Header().Get("+quote(name)+")", reflect.ValueOf(values[0]), false, rank)
+		}
 	}
 }

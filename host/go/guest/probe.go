@@ -194,6 +194,7 @@ func (o *observer) attempt(program string) (ran reply) {
 			ran.Leaks = runtime.NumGoroutine() > goroutines
 		}
 		ran.Checks, ran.Garbled, ran.Status, ran.Variables = o.conclude(), o.garbled, o.status, trace.Read()
+		ran.Headers = o.headers
 		if trace.Local {
 			ran.Varies, ran.Checks = true, slices.DeleteFunc(ran.Checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
 		}

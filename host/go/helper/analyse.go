@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -30,6 +31,8 @@ type analysis struct {
 	// Registries describe the package to the probe's guest, and to the validator's.
 	Registries [2]string `json:"registries"`
 	Own        []ownFile `json:"own,omitempty"`
+	// Borrows is whether tests may use fakes or factories of those files.
+	Borrows bool `json:"borrows"`
 	*instrumented
 }
 
@@ -167,14 +170,22 @@ func (s *subject) analyse() (*analysis, error) {
 		a.Web.merge(f.Web)
 	}
 	t.stage(a, objects, uses)
+	known := len(s.types.Scope().Names())
+	factories := t.borrow()
 	t.fakes()
-	a.Callees = slices.Concat(a.Callees, t.namedValues(), t.stock(), t.requestSteps(a.Web))
+	a.Borrows = len(s.borrowed) > 0
+	a.Callees = slices.Concat(a.Callees, factories, t.namedValues(), t.stock(), t.requestSteps(a.Web))
 	t.noteImplementers()
 	a.Kinds, a.Phrases, a.Registries = t.kinds, uses.phrases(), t.registry(a.Callees)
 	for _, alias := range s.aliases {
 		a.Reserved = append(a.Reserved, alias)
 	}
-	return a, nil
+	a.Reserved = append(a.Reserved, slices.Sorted(maps.Keys(s.borrowed))...)
+	// A model's test may declare a fake of the same name as one of ours.
+	if len(s.types.Scope().Names()) > known {
+		err = s.check()
+	}
+	return a, err
 }
 
 func holdsLock(t types.Type) bool {

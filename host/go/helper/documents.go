@@ -6,19 +6,31 @@ import (
 	"go/ast"
 	"go/types"
 	"reflect"
+	"regexp"
 	"strings"
 )
 
 // mostKeys is how many fields a made-up document has in one object.
 const mostKeys = 6
 
-// documentFor is a JSON text that suits a call of json.Unmarshal or Decode, and empty for any other call.
+// decoding matches the names of functions that fill their last argument from a document.
+var decoding = regexp.MustCompile(`(?i)^(unmarshal|decode|(should)?bind)$|^(read|decode|parse|(should)?bind)(json|body|request)`)
+
+// documentFor is a JSON text that suits a call such as json.Unmarshal, and empty for any other call.
 func (s *subject) documentFor(call *ast.CallExpr) string {
 	function := s.functionOf(call.Fun)
-	if function == nil || function.FullName() != "encoding/json.Unmarshal" && function.FullName() != "(*encoding/json.Decoder).Decode" {
+	if function == nil || len(call.Args) == 0 || !decoding.MatchString(function.Name()) {
 		return ""
 	}
-	return document(s.info.TypeOf(call.Args[len(call.Args)-1]), 0)
+	// Of the standard library's decoders, only one reads JSON.
+	if path := function.Pkg().Path(); strings.HasPrefix(path, "encoding/") && path != "encoding/json" {
+		return ""
+	}
+	target, isPointer := s.info.TypeOf(call.Args[len(call.Args)-1]).(*types.Pointer)
+	if !isPointer || target.String() == "*net/http.Request" {
+		return ""
+	}
+	return document(target, 0)
 }
 
 func document(of types.Type, depth int) string {

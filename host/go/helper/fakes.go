@@ -18,11 +18,14 @@ var transportSource string
 
 // A fake is a type that tests declare in order to stand in for the outside. Its fields are its answers.
 type fake struct {
+	// Source is empty for one that the package's own tests declare.
 	Source string `json:"source"`
 	// Home is the source file whose tests have it under its plain name.
 	Home string `json:"home"`
-	// IsSpare is whether the package has a real one too.
+	// IsSpare is whether the package has a real one too, or its tests a fake of their own.
 	IsSpare bool `json:"is_spare"`
+	// records are the fields that say what it has been told to do.
+	records []string
 }
 
 var (
@@ -66,7 +69,7 @@ func (t *table) declare(label, source string, f fake) types.Type {
 	}
 	of := t.types.Scope().Lookup(name).Type()
 	k := t.kinds[t.place(of)]
-	f.Source = string(text)
+	f.Source, f.records = string(text), []string{"calls"}
 	k.Fake, k.Fields = &f, slices.DeleteFunc(k.Fields, func(one field) bool { return one.Name == "calls" || one.Exported })
 	for i := range k.Fields {
 		k.Fields[i].Exported = true
@@ -109,7 +112,10 @@ func (t *table) fakes() {
 				home = filepath.Base(t.fset.Position(named.Obj().Pos()).Filename)
 			}
 			labels[label] = true
-			t.declare(label, source, fake{Home: home, IsSpare: isReal})
+			hasFake := slices.ContainsFunc(t.all, func(one types.Type) bool {
+				return namedOf(one) != nil && t.borrowed[namedOf(one).Obj().Name()] && serves(one, named)
+			})
+			t.declare(label, source, fake{Home: home, IsSpare: isReal || hasFake})
 		}
 	}
 }

@@ -55,6 +55,8 @@ type subject struct {
 	aliases map[string]string
 	// declared has, by name, the test file or ignored file that declares it.
 	declared map[string]string
+	// borrowed has the names of the fakes and factories that tests take from the package's own.
+	borrowed map[string]bool
 	// references is made when it is first needed.
 	references *graph
 }
@@ -79,14 +81,13 @@ func plain(text string) string {
 }
 
 func load(listed *listing) (*subject, error) {
-	s := &subject{listing: listed, fset: token.NewFileSet(), aliases: map[string]string{}, declared: map[string]string{}, needed: map[string]bool{}}
+	s := &subject{listing: listed, fset: token.NewFileSet(), aliases: map[string]string{}, declared: map[string]string{}, needed: map[string]bool{}, borrowed: map[string]bool{}}
 	s.importer = importer.ForCompiler(s.fset, "gc", func(path string) (io.ReadCloser, error) {
 		if s.Exports[path] == "" {
 			return nil, fmt.Errorf("it is not listed")
 		}
 		return os.Open(s.Exports[path])
 	})
-	var trees []*ast.File
 	for _, name := range s.Files {
 		text, err := s.read(name)
 		if err != nil {
@@ -96,7 +97,7 @@ func load(listed *listing) (*subject, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.sources, trees = append(s.sources, &source{name, text, tree}), append(trees, tree)
+		s.sources = append(s.sources, &source{name, text, tree})
 		s.outlines = append(s.outlines, outline(tree))
 		for _, declaration := range tree.Decls {
 			if general, ok := declaration.(*ast.GenDecl); ok {
@@ -104,12 +105,7 @@ func load(listed *listing) (*subject, error) {
 			}
 		}
 	}
-	s.info = &types.Info{
-		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-	}
-	var err error
-	config := types.Config{Importer: s.importer, GoVersion: s.Language}
-	if s.types, err = config.Check(s.Path, s.fset, trees, s.info); err != nil {
+	if err := s.check(); err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Concat(s.Ours, s.Ignored, s.Own) {
@@ -122,6 +118,20 @@ func load(listed *listing) (*subject, error) {
 	}
 	s.nameImports()
 	return s, nil
+}
+
+// check gives it its types, with nothing in its scope but what its own sources declare.
+func (s *subject) check() (err error) {
+	var trees []*ast.File
+	for _, file := range s.sources {
+		trees = append(trees, file.tree)
+	}
+	s.info = &types.Info{
+		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+	}
+	config := types.Config{Importer: s.importer, GoVersion: s.Language}
+	s.types, err = config.Check(s.Path, s.fset, trees, s.info)
+	return err
 }
 
 func noteNames(root ast.Node, names map[string]bool) {
@@ -222,11 +232,12 @@ func (s *subject) text(file *source, node ast.Node) string {
 	return file.text[s.offset(node.Pos()):s.offset(node.End())]
 }
 
-// objects are those of the package's scope, in the order of the source.
+// objects are those of the package's scope but for its tests', in the order of the source.
 func (s *subject) objects() (all []types.Object) {
 	for _, name := range s.types.Scope().Names() {
 		all = append(all, s.types.Scope().Lookup(name))
 	}
+	all = slices.DeleteFunc(all, func(one types.Object) bool { return slices.Contains(s.Own, s.fset.File(one.Pos()).Name()) })
 	slices.SortFunc(all, func(a, b types.Object) int { return int(a.Pos() - b.Pos()) })
 	return all
 }

@@ -39,6 +39,7 @@ func (t *table) registry(callees []callee) [2]string {
 	for _, constant := range t.constants() {
 		named("Constants", t.nameOfObject(constant), t.nameOfObject(constant))
 	}
+	probe.WriteString(guestName + ".Package.Fakes = map[string][]string{}\n")
 	for _, c := range callees {
 		add(&probe, "Callees", "%s", c.value)
 	}
@@ -49,7 +50,7 @@ func (t *table) registry(callees []callee) [2]string {
 			add(&probe, "Types", "(*(%s))(nil)", k.Name)
 		}
 		if k.Fake != nil {
-			add(&probe, "Fakes", "%q", k.Label)
+			fmt.Fprintf(&probe, "%s.Package.Fakes[%q] = %#v\n", guestName, k.Label, k.Fake.records)
 			fakes.WriteString(k.Fake.Source)
 		}
 	}

@@ -49,9 +49,11 @@ var recipes = []recipe{
 	{requestType, "@{net/http/httptest}.NewRequest($0, $1, @{strings}.NewReader($2))", []string{"method string", "target string", "body string"}, ""},
 	{handlerType, answering, nil, "a handler"},
 	{handlerType + "Func", answering, nil, "a handler"},
-	{handlerType, `@{net/http}.HandlerFunc(func(w @{net/http}.ResponseWriter, r *@{net/http}.Request) { @{fmt}.Fprint(w, r.Method, " ", r.URL) })`, nil, "a handler that echoes"},
-	{handlerType, `@{net/http}.HandlerFunc(func(w @{net/http}.ResponseWriter, r *@{net/http}.Request) { @{fmt}.Fprint(w, r.RemoteAddr) })`, nil, "a handler that echoes the client"},
-	{handlerType, `@{net/http}.HandlerFunc(func(w @{net/http}.ResponseWriter, r *@{net/http}.Request) { panic("failed") })`, nil, "a broken handler"},
+	{handlerType, custom, nil, "a custom handler"},
+	{handlerType + "Func", custom, nil, "a custom handler"},
+	{handlerType, handler("echo", `@{fmt}.Fprint(w, r.Method, " ", r.URL)`), nil, "a handler that echoes"},
+	{handlerType, handler("echoClient", `@{fmt}.Fprint(w, r.RemoteAddr)`), nil, "a handler that echoes the client"},
+	{handlerType, handler("broken", `panic("failed")`), nil, "a broken handler"},
 	{"*@{net/http}.Client", "&@{net/http}.Client{Transport: $0}", []string{"transport @{net/http}.RoundTripper"}, "$0"},
 	{"*@{log}.Logger", `@{log}.New(@{io}.Discard, "", 0)`, nil, "a logger"},
 	{"*@{log/slog}.Logger", "@{log/slog}.New(@{log/slog}.NewTextHandler(@{io}.Discard, nil))", nil, "a logger"},
@@ -62,8 +64,17 @@ var recipes = []recipe{
 	{"@{hash}.Hash", "@{crypto/sha256}.New()", nil, ""},
 }
 
-// answering is the handler that stands behind a middleware.
-const answering = `@{net/http}.HandlerFunc(func(w @{net/http}.ResponseWriter, r *@{net/http}.Request) { @{fmt}.Fprint(w, "ok") })`
+// handler is the code for one in a variable of this name.
+func handler(name, body string) string {
+	return name + " := @{net/http}.HandlerFunc(func(w @{net/http}.ResponseWriter, r *@{net/http}.Request) { " + body + " })\n" + name
+}
+
+var (
+	// answering stands behind a middleware.
+	answering = handler("next", `@{fmt}.Fprint(w, "ok")`)
+	// custom can be told from that, where a setting is a handler too.
+	custom = handler("custom", `w.WriteHeader(@{net/http}.StatusTeapot)`)
+)
 
 // props are the manners of values that a call only writes to, or that have to be there.
 var props = []string{"a buffer", "a context", "a handler", "a logger", "a recorder", "a test"}

@@ -157,7 +157,7 @@ func (s *subject) faultsOf(f *testFile) (all []types.Error) {
 	}
 	config := types.Config{Importer: s.importer, GoVersion: s.Language, Error: func(err error) {
 		var fault types.Error
-		if errors.As(err, &fault) && s.fset.File(fault.Pos) == f.file && !strings.HasPrefix(fault.Msg, "\t") {
+		if errors.As(err, &fault) && s.fset.File(fault.Pos) == f.file && !strings.HasPrefix(fault.Msg, "\t") && !s.borrowed[strings.TrimPrefix(fault.Msg, "undefined: ")] {
 			all = append(all, fault)
 		}
 	}}

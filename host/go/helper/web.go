@@ -20,6 +20,8 @@ type web struct {
 	// Wildcards are the names that it gives to PathValue.
 	Wildcards []string `json:"wildcards,omitempty"`
 	Cookies   []string `json:"cookies,omitempty"`
+	// Bodies are documents of the types that it decodes.
+	Bodies []string `json:"bodies,omitempty"`
 }
 
 // A route is a pattern that is registered, with the place of its handler among the functions.
@@ -50,6 +52,7 @@ func (w *web) merge(other web) {
 	join(&w.Headers, other.Headers...)
 	join(&w.Wildcards, other.Wildcards...)
 	join(&w.Cookies, other.Cookies...)
+	join(&w.Bodies, other.Bodies...)
 }
 
 func (w *web) noteText(text string) {

@@ -71,9 +71,15 @@ func isShort(text string) bool { return len(text) <= longestWord && utf8.ValidSt
 func literalsIn(text string) (found words) {
 	var tokens scanner.Scanner
 	tokens.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
-	for previous := token.ILLEGAL; previous != token.EOF; {
+	// importEnd is the token that ends the import in hand, whose paths are no inputs.
+	for previous, importEnd := token.ILLEGAL, token.ILLEGAL; previous != token.EOF; {
 		_, kind, literal := tokens.Scan()
-		if kind.IsLiteral() && kind != token.IDENT {
+		if previous == token.IMPORT {
+			importEnd = map[bool]token.Token{true: token.RPAREN, false: token.SEMICOLON}[kind == token.LPAREN]
+		} else if kind == importEnd {
+			importEnd = token.ILLEGAL
+		}
+		if kind.IsLiteral() && kind != token.IDENT && importEnd == token.ILLEGAL {
 			value := constant.MakeFromLiteral(literal, kind, 0)
 			if previous == token.SUB && (kind == token.INT || kind == token.FLOAT) {
 				value = constant.UnaryOp(token.SUB, value, 0)
@@ -201,6 +207,7 @@ func (s *subject) useIn(root ast.Node) *use {
 				}
 				if text := s.documentFor(n); text != "" && isShort(text) {
 					join(&u.words.Texts, text)
+					join(&u.web.Bodies, text)
 				}
 				switch name := s.qualified(n.Fun); {
 				case name == "fmt.Errorf" || name == "errors.New" || name == "panic":

@@ -91,10 +91,14 @@ const isTested = ({ key, parent, parentPath }) =>
 function tellRead(path) {
   const { node, key, parent } = path;
   const { object, property, computed } = node;
-  const isWritten = key === 'left' && t.isAssignmentExpression(parent);
+  const isAssigned = key === 'left' && t.isAssignmentExpression(parent);
+  const isChanged =
+    t.isUpdateExpression(parent) || (isAssigned && /^[-+*/]=$/.test(parent.operator));
+  const isWritten = isAssigned && (!isChanged || computed);
   const isChain = t.isOptionalMemberExpression(object) || t.isOptionalCallExpression(object);
   if (isWritten || isChain || t.isSuper(object) || t.isPrivateName(property)) return;
-  const use = t.stringLiteral(key === 'callee' ? 'called' : isTested(path) ? 'tested' : 'used');
+  const plainUse = isChanged ? 'changed' : isTested(path) ? 'tested' : 'used';
+  const use = t.stringLiteral(key === 'callee' ? 'called' : plainUse);
   if (!computed && t.isIdentifier(property) && !t.isThisExpression(object)) {
     node.object = tell('read', object, t.stringLiteral(property.name), use);
   } else if (computed && t.isStringLiteral(property)) {

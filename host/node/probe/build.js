@@ -6,6 +6,7 @@ const { Callbacks } = require('./callbacks.js');
 const { inFolder } = require('./folder.js');
 const { ACTS } = require('./outside/acts.js');
 const { createElement } = require('./outside/page.js');
+const { brokenElement, elementOf } = require('./outside/react.js');
 const { Stage } = require('./outside/stage.js');
 const { createStub } = require('./outside/stubs.js');
 const { world, pass } = require('./world.js');
@@ -78,6 +79,12 @@ class Builder {
         return inFolder(first);
       case 'element':
         return (this.element ??= createElement());
+      case 'markup':
+        return elementOf(this.stage, this.piece(first)(), this.value(data[2]));
+      case 'broken':
+        return brokenElement(this.stage);
+      case 'wrapped':
+        return this.stage.wrapped;
       case 'stub':
         return (this.stage.stubs[first] ??= this.stub(data));
       case 'done':

@@ -34,9 +34,13 @@ function isEngineError(error) {
 /** @param {any} error Whether it says what the user who runs the test may do. */
 const isOfRights = (error) => isNativeError(error) && /^E(PERM|ACCES)$/.test(Object(error).code);
 
+/** @param {any} error */
+const isOfReact = (error) => /^ +at .*/m.exec(error?.stack)?.[0].includes('/react-dom') ?? false;
+
 module.exports = {
   watchErrors,
   isEngineError,
+  isOfReact,
   isOfRights,
   isDeliberate: deliberate.has.bind(deliberate),
 };

@@ -4,7 +4,7 @@
 const { fuel, refill, isSpent } = require('../fuel.js');
 const { Builder } = require('./build.js');
 const { Describer, attempt } = require('./describe.js');
-const { isEngineError, isOfRights } = require('./errors.js');
+const { isEngineError, isOfReact, isOfRights } = require('./errors.js');
 const { folder, furnish, contents, changesSince } = require('./folder.js');
 const goals = require('./goals.js');
 const { Rendered } = require('./outside/react.js');
@@ -150,7 +150,10 @@ async function execute(program, known, closely) {
   const outside = isStaged
     ? { asked: report.asked(), shown: report.shown(), earlier, settling: stage.settling }
     : undefined;
-  const isWarned = stage.rendered !== null && !got.threw && output.lines()?.[0] === 'error';
+  const isWarned =
+    stage.rendered !== null && !stage.isBroken && !got.threw && output.lines()?.[0] === 'error';
+  // What React says of a mistake is no behaviour of the package's.
+  stage.isAbsurd ||= stage.rendered !== null && got.threw && (stage.isBroken || isOfReact(got.value));
   const hasIdleScene = stage.hasIdleScene();
   const lines = printedEarly || isFramed ? null : output.lines();
   const printed = lines && lines[1].length <= MOST_LINES ? [lines[0], view(lines[1])] : null;

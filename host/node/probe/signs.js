@@ -129,11 +129,12 @@ function isUnset(holder, key) {
 /**
  * @param {any} holder
  * @param {string} key
- * @param {string} use The member is `called`, only `tested`, or else `used`.
+ * @param {string} use The member is `called`, only `tested`, `changed` as by `+=`, or else `used`.
  */
 function read(holder, key, use = 'tested') {
   const type = typeof holder;
   const called = use === 'called';
+  state.absurd ||= use === 'changed' && isUnset(holder, key);
   if (called) {
     state.isMatching = type === 'object' && (key === 'test' || key === 'exec') && isRegExp(holder);
     state.called = key;

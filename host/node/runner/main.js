@@ -5,6 +5,7 @@ const assert = require('node:assert');
 const { send, awaitJob, sayLoaded, clip } = require('../channel.js');
 const { install } = require('../loader.js');
 const { prepare } = require('../project/manner.js');
+const { isRendererCalling } = require('./caller.js');
 const { watchChance } = require('./chance.js');
 const { watchClock } = require('./clock.js');
 const counters = require('./counters.js');
@@ -97,8 +98,13 @@ async function main(surroundings) {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   }
 
-  const chance = watchChance(job.chance, (source) => touched.add(source));
-  const advanceClock = watchClock(job.clock, (source) => touched.add(source));
+  /** @param {string} source */
+  function touch(source) {
+    const lesser = touched.has(source) ? undefined : { chance: 'id', clock: 'stamp' }[source];
+    touched.add(lesser && isRendererCalling() ? lesser : source);
+  }
+  const chance = watchChance(job.chance, touch);
+  const advanceClock = watchClock(job.clock, touch);
   watchMachine(job.elsewhere, () => touched.add('machine'));
   const leftovers = watchLeftovers(counters.isLoading, advanceClock);
   wrap(process, 'cwd', (original) => (touched.add('folder'), original()));

@@ -24,6 +24,17 @@ const HOLDERS = new Map([
   ['PromiseLike', 'Promise'],
 ]);
 
+const CHILD = { oneOf: ['text', 'element'] };
+const MARKUP = { oneOf: ['text', 'text', 'element', { list: CHILD }] };
+
+/** Of the hundreds of props that a component may take over from a tag, those that tests pass. */
+const OF_TAGS = /^(children|className|disabled|placeholder|value|defaultValue|checked|on(Click|Change|Blur|Focus|KeyDown))$/;
+
+/** @param {TsSymbol} prop */
+const isOfTag = ({ declarations = [] }) =>
+  declarations.length > 0 &&
+  declarations.every((one) => one.getSourceFile().fileName.includes('/@types/react/'));
+
 class Graph {
   /** @type {Record<string, Node>} */
   named = {};
@@ -132,7 +143,7 @@ class Graph {
     } = this;
     const { flags } = type;
     if (depth > MOST_DEPTH) return 'any';
-    if (type.aliasSymbol?.name === 'ReactNode') return 'text';
+    if (type.aliasSymbol?.name === 'ReactNode') return MARKUP;
     if (flags & is.Boolean) return 'bool';
     if (flags & is.BooleanLiteral) return { exactly: checker.typeToString(type) === 'true' };
     if (type.isUnion()) return this.union(type.types, depth);
@@ -201,6 +212,7 @@ class Graph {
     const [call] = type.getCallSignatures();
     if (call) return this.callback(call, depth);
     if (name === 'Function') return 'function';
+    if (['type', 'props', 'key'].every((one) => type.getProperty(one))) return 'element';
     if (/^(HTML\w*)?Element$/.test(name) && this.isForeign(type)) return { named: 'HTMLElement' };
     const isMethod = (/** @type {TsSymbol} */ one) =>
       one.flags & ts.SymbolFlags.Method && !(one.flags & ts.SymbolFlags.Optional);
@@ -261,6 +273,7 @@ class Graph {
         (one) => !one.name.startsWith('__@') && one.name.isWellFormed(),
       );
       const fields = written
+        .filter((one) => !isOptional(one) || !isOfTag(one) || OF_TAGS.test(one.name))
         .filter((one, at) => at < MOST_FIELDS || !isOptional(one))
         .map((one) => [one.name, this.member(one, depth + 1), isOptional(one)]);
       // A field that may have any name has an empty one.

@@ -18,7 +18,7 @@ const ROLES = {
 /** Their text is their name. */
 const NAMED_BY_TEXT = /^(button|link|heading|option|tab|menuitem|checkbox|radio|switch)$/;
 
-const ATTRIBUTES = /^(aria-(?!label|describedby|controls|hidden|live)|href$|src$|class$)/;
+const ATTRIBUTES = /^(aria-(?!label|describedby|controls|hidden|live)|data-state$|(href|src|class)$)/;
 
 /** The host's `Query` has the same tags. @typedef {Record<string, unknown> | string} Query */
 
@@ -33,51 +33,53 @@ function ownText(element) {
   return tidy(text);
 }
 
-/** @type {(element: any) => Query | null} */
-function queryFor(element) {
+/** @type {(element: any, isHidden: boolean) => Query[]} All that find it, the best first. */
+function queriesFor(element, isHidden) {
   const attribute = (/** @type {string} */ name) => tidy(element.getAttribute(name));
   const tag = element.localName === 'input' ? element.type : element.localName;
   const implied = tag === 'a' && !element.hasAttribute('href') ? '' : ROLES[tag];
-  const role = attribute('role') || implied;
+  const role = !isHidden && (attribute('role') || implied);
   const label = attribute('aria-label') || tidy(element.labels?.[0]?.textContent);
   const [text, placeholder] = [ownText(element), attribute('placeholder')];
   const name = label || attribute('alt') || (NAMED_BY_TEXT.test(role) && tidy(element.textContent));
-  if (role && name) return { role: [role, name] };
-  if (label && 'value' in element) return { label };
-  if (placeholder) return { placeholder };
-  if (text && element.localName !== 'label') return { text };
-  if (attribute('data-testid')) return { testId: attribute('data-testid') };
-  return role && !/^(none|presentation)$/.test(role) ? { role: [role, null] } : null;
+  return [
+    role && name && { role: [role, name] },
+    label && 'value' in element && { label },
+    placeholder && { placeholder },
+    text && element.localName !== 'label' && { text },
+    attribute('data-testid') && { testId: attribute('data-testid') },
+    role && !/^(none|presentation)$/.test(role) && { role: [role, null] },
+  ].filter(Boolean);
 }
 
-/** @type {(parent: any, all: any[]) => any[]} */
-function visible(parent, all) {
+/** @type {(parent: any, isAway: boolean, all: [any, boolean][]) => [any, boolean][]} Each with whether it is hidden. */
+function descendants(parent, isAway, all) {
   for (let one = parent.firstElementChild; one; one = one.nextElementSibling) {
-    const isHidden =
-      one.hidden ||
-      one.getAttribute('aria-hidden') === 'true' ||
-      /display: none/.test(one.getAttribute('style'));
-    if (all.length < MOST_ELEMENTS && !isHidden && !/^(script|style)$/.test(one.localName))
-      visible(one, (all.push(one), all));
+    const isHidden = isAway || one.hidden || /display: none/.test(one.getAttribute('style'));
+    const isForEyes = one.getAttribute('aria-hidden') === 'true';
+    if (all.length < MOST_ELEMENTS && !isForEyes && !/^(script|style)$/.test(one.localName))
+      descendants(one, isHidden, (all.push([one, isHidden]), all));
   }
   return all;
 }
 
 /**
  * @param {any} body
- * @returns {{element: any, query: Query | null, alike: any[]}[]} `alike` are all that the query finds.
+ * @returns {{element: any, isHidden: boolean, query: Query | null, alike: any[]}[]} `alike` are all
+ *   that the query finds.
  */
 function survey(body) {
   /** @type {Map<string, any[]>} */
   const groups = new Map();
-  return visible(body, []).map((element) => {
-    const query = queryFor(element);
-    const key = JSON.stringify(query);
-    const isFit = query !== null && key.length < LONGEST_TEXT + 20;
-    const alike = groups.get(key) ?? [];
-    alike.push(element);
-    groups.set(key, alike);
-    return { element, query: isFit ? query : null, alike };
+  return descendants(body, false, []).map(([element, isHidden]) => {
+    const queries = queriesFor(element, isHidden);
+    const keys = queries.map((one) => JSON.stringify(one));
+    const [alike = []] = keys.map((key) => {
+      const group = groups.get(key) ?? [];
+      return (group.push(element), groups.set(key, group), group);
+    });
+    const isFit = keys[0]?.length < LONGEST_TEXT + 20;
+    return { element, isHidden, query: isFit ? queries[0] : null, alike };
   });
 }
 
@@ -92,9 +94,12 @@ const single = ({ element, query, alike }) =>
 function factsOf(body) {
   /** @type {import('./stage.js').Shown[][]} */
   const [present, states, looks] = [[], [], []];
+  const counted = new Set();
   for (const found of survey(body).filter(({ query }) => query)) {
-    const { element, query, alike } = found;
-    if (alike[0] === element) present.push([{ count: query }, alike.length]);
+    const { element, isHidden, query, alike } = found;
+    if (!counted.has(alike)) present.push([{ count: query }, alike.length]);
+    counted.add(alike);
+    if (Object(query).text) (isHidden ? states : looks).push([{ hidden: single(found) }, isHidden]);
     const isBox = element.type === 'checkbox' || element.type === 'radio';
     const isField = /^(input|select|textarea)$/.test(element.localName);
     const names = [...(isField ? [isBox ? 'checked' : 'value'] : []), 'disabled'];

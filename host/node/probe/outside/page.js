@@ -7,6 +7,8 @@ const { Stage } = require('./stage.js');
 
 const AREAS = ['localStorage', 'sessionStorage'];
 
+const MOST_TARGETS = 4;
+
 /** React listens for these itself. */
 const OF_REACT = ['error', 'selectionchange'];
 
@@ -18,6 +20,8 @@ const heard = new Map();
 /** @type {Set<string>} The entries that have been looked up in this run. */
 const sought = new Set();
 
+/** @type {string[]} The names of the root's attributes. */
+let atFirst = [];
 let isWatched = false;
 
 /** @type {(target: any, query: string) => any} */
@@ -32,7 +36,7 @@ function overhear(target, query) {
 }
 
 function watchPage() {
-  isWatched = true;
+  [isWatched, atFirst] = [true, page.document.documentElement.getAttributeNames()];
   overhear(page, 'window');
   overhear(page.document, 'body');
   const { prototype } = page.Storage;
@@ -49,6 +53,10 @@ function watchPage() {
 /** An element for a program to pass, as for a ref. */
 const createElement = () => overhear(page.document.createElement('div'), 'element');
 
+/** @returns {{name: string, value: string}[]} Those that the root has got since the page opened. */
+const newAttributes = () =>
+  Array.from(page.document.documentElement.attributes).filter((one) => !atFirst.includes(one.name));
+
 /** @returns {import('./stage.js').Shown[]} */
 function ofDocument() {
   const { title, body } = page.document;
@@ -60,6 +68,8 @@ function ofDocument() {
     ),
   );
   if (title) shown.push(['title', title]);
+  for (const { name, value } of newAttributes())
+    if (value) shown.push([{ attribute: ['root', name] }, value]);
   for (const name of Array.from(body.style))
     shown.push([{ style: name }, body.style.getPropertyValue(name)]);
   return [...shown, ...factsOf(body)];
@@ -69,7 +79,7 @@ function ofDocument() {
 function openPage(stage) {
   if (stage.watchers.includes(ofDocument)) return;
   if (!isWatched) watchPage();
-  const trip = () => (stage.isAbsurd = true);
+  const trip = () => (stage.isAbsurd ||= !stage.isBroken);
   page.addEventListener('error', trip);
   stage.watchers.push(ofDocument);
   stage.undoings.push(() => {
@@ -77,6 +87,7 @@ function openPage(stage) {
     page.removeEventListener('error', trip);
     for (const all of [heard, sought, ...AREAS.map((area) => page[area])]) all.clear();
     if (document.title) document.title = '';
+    for (const { name } of newAttributes()) document.documentElement.removeAttribute(name);
     document.body.removeAttribute('style');
     if (document.body.firstChild) document.body.replaceChildren();
   });
@@ -102,14 +113,16 @@ function eventKeys({ rendered }) {
     return JSON.stringify([name ?? event, Boolean(name), query]);
   };
   const all = survey(page.document.body);
-  const found = all.filter(({ query }) => query);
+  const found = all.filter(({ query, isHidden }) => query && !isHidden);
   const keys = all.flatMap(({ element }) => {
     // A user reaches a handler through anything inside its element, and a form through its button.
     const inside = found.filter((one) => element.contains(one.element));
     const button = inside.find((one) => one.element.type === 'submit');
     return eventsOf(element).flatMap((event) => {
       if (event === 'Submit' && button) return [keyOf('click', single(button))];
-      return inside.length > 0 ? [keyOf(event, single(inside[0]))] : [];
+      // One that has no query of its own listens for its parts.
+      const count = inside[0]?.element === element ? 1 : MOST_TARGETS;
+      return inside.slice(0, count).map((one) => keyOf(event, single(one)));
     });
   });
   return [...new Set([...keys, ...[...heard.values()].map((pair) => keyOf(...pair))])];

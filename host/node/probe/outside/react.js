@@ -16,6 +16,21 @@ function partsOf(value) {
   return entries.some(([, one]) => typeof one === 'function') ? entries : null;
 }
 
+/** @type {(stage: Stage, tag: unknown, props: any) => unknown} Several children need no keys. */
+function elementOf(stage, tag, { children = [], ...props }) {
+  return stage.builder.known.tools.react.createElement(tag, props, ...[children].flat());
+}
+
+function Broken() {
+  throw new Error('failed');
+}
+
+/** @param {Stage} stage */
+function brokenElement(stage) {
+  stage.isBroken = true;
+  return elementOf(stage, Broken, {});
+}
+
 class Rendered {
   /** @type {any} What Testing Library gave. */
   view = null;
@@ -94,7 +109,10 @@ function listenerOf({ asked, stubs }, code) {
 
 /** @type {Record<string, import('./stage.js').Act>} */
 const acts = {
-  provider: (stage, code) => void (stage.provider = stage.builder.piece(code)()),
+  provider(stage) {
+    const given = stage.builder.remaker();
+    stage.provider = (/** @type {any} */ { children }) => ((stage.wrapped = children), given()[0]);
+  },
   hook(stage, code) {
     const [rendered, { builder, provider: wrapper }] = [new Rendered(stage), stage];
     const [hook, given] = [builder.piece(code)(), builder.remaker()];
@@ -114,7 +132,7 @@ const acts = {
     const [rendered, { builder, provider: wrapper }] = [new Rendered(stage), stage];
     const [component, given] = [builder.piece(code)(), builder.remaker()];
     rendered.element = () =>
-      builder.known.tools.react.createElement(component, { ...given()[0], ...rendered.changed });
+      elementOf(stage, component, { ...given()[0], ...rendered.changed });
     return rendered.mount(() => rendered.library.render(rendered.element(), { wrapper }));
   },
   async invoke(stage, key, [rendered, ...given]) {
@@ -140,4 +158,4 @@ const acts = {
   notify: (stage, code, [, entry]) => stage.perform(() => listenerOf(stage, code)?.([entry])),
 };
 
-module.exports = { acts, Rendered };
+module.exports = { acts, brokenElement, elementOf, Rendered };

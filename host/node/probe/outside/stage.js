@@ -31,6 +31,10 @@ class Stage {
   rendered = null;
   /** @type {unknown} The component that is put around what is rendered. */
   provider = undefined;
+  /** @type {unknown} What that has been given to render. */
+  wrapped = undefined;
+  /** Whether a component throws on purpose, so that React's complaints are no fault. */
+  isBroken = false;
   /** Whether a dependency has refused the program's values, or the package has tripped over them. */
   isAbsurd = false;
 

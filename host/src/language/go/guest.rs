@@ -81,6 +81,8 @@ pub struct Reply {
     pub timed: bool,
     /// That of its response, if it has one.
     pub status: u16,
+    /// The names of all the headers of that.
+    pub headers: Vec<String>,
     pub operands: Vec<String>,
     reached: Vec<u32>,
     infected: Vec<u32>,

@@ -169,8 +169,9 @@ impl Backend for Go {
     fn fingerprint(&self) -> Result<String> {
         let settings = self.toolbox.identity()?;
         let compiled = self.packages.iter().map(|package| package.compiled.as_str());
-        let own = self.packages.iter().map(|package| &package.analysis.own);
-        let prepared = own.filter(|files| files.iter().any(|file| file.prepares)).flatten();
+        let all = self.packages.iter().map(|package| &package.analysis);
+        let needing = all.filter(|one| one.borrows || one.own.iter().any(|file| file.prepares));
+        let prepared = needing.flat_map(|one| &one.own);
         let compiled = compiled.chain(prepared.map(|file| file.support.as_str()));
         Ok(digest(compiled.chain([settings.as_str(), env!("CARGO_PKG_VERSION")])))
     }

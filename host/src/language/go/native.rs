@@ -105,8 +105,7 @@ impl Commands for Go {
             ..Report::default()
         };
         for (package, files) in self.by_package(&files) {
-            let is_prepared = self.preparation(package).await?.is_some();
-            let beside = if is_prepared { Beside::Support } else { Beside::Nothing };
+            let beside = self.beside(package).await?;
             let run = Run { limit: LIMIT, ..Run::default() };
             report = match self.compile(package, Code::Plain, beside, &named(&files), false).await?
             {

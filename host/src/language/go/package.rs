@@ -40,6 +40,8 @@ pub struct Analysis {
     pub files: Vec<Instrumented>,
     /// The test files that people wrote.
     pub own: Vec<OwnFile>,
+    /// Whether tests may use fakes or factories of those.
+    pub borrows: bool,
     pub groups: Vec<u32>,
     mutants: Vec<Mutant>,
 }

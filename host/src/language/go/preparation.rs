@@ -55,6 +55,12 @@ impl Go {
         Ok(Err(obstacle))
     }
 
+    /// What generated tests need of the package's own.
+    pub(super) async fn beside(&self, package: &Package) -> Result<Beside> {
+        let is_needed = package.analysis.borrows || self.preparation(package).await?.is_some();
+        Ok(if is_needed { Beside::Support } else { Beside::Nothing })
+    }
+
     /// A binary that a guest is to run in. `helped` adds what the package's test files declare.
     pub(super) async fn compile_guest(
         &self,
@@ -64,7 +70,7 @@ impl Go {
         optimise: bool,
     ) -> Result<Result<Binary, String>> {
         let place = self.preparation(package).await?;
-        let beside = if helped || place.is_some() { Beside::Support } else { Beside::Nothing };
+        let beside = if helped { Beside::Support } else { self.beside(package).await? };
         let binary = self.compile(package, Code::Counted, beside, files, optimise).await?;
         Ok(binary.map(|binary| Binary { place: place.unwrap_or_default(), ..binary }))
     }

@@ -6,6 +6,7 @@ mod compiler;
 mod explore;
 mod fences;
 mod imports;
+mod jsx;
 mod mutants;
 mod native;
 mod package;

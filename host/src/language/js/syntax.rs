@@ -308,6 +308,17 @@ pub fn is_identifier(name: &str) -> bool {
     identifier::is_identifier_name(name) && !keyword::is_reserved_keyword(name)
 }
 
+/// One of an object's, as a literal has it.
+pub fn field(key: &str, value: String) -> String {
+    match key {
+        // Written plainly, it would set the prototype.
+        "__proto__" => format!("['__proto__']: {value}"),
+        key if key == value && is_identifier(key) => value,
+        key if identifier::is_identifier_name(key) => format!("{key}: {value}"),
+        key => format!("{}: {value}", quote(key)),
+    }
+}
+
 /// Marks of no width, but for the joiner, which is part of many an emoji.
 fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')

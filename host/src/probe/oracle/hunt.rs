@@ -193,7 +193,11 @@ impl<A: MutantExecutor> Hunt<A> {
         mut aim: Aim,
         effort: &Effort,
     ) -> Result<BTreeSet<u32>> {
-        for part in entries.chunks(16 * search.scale()) {
+        let mut left = entries;
+        // A batch that the time limit cuts off is lost, and the first meet the most mutants.
+        while let size = (2 * self.compared.len()).clamp(2, 16) * search.scale()
+            && let Some(part) = left.split_off(..size.min(left.len())).filter(|one| !one.is_empty())
+        {
             let attempt =
                 |&entry: &usize| (search.corpus.entries[entry].program.clone(), Some(entry), 0);
             let attempts: Vec<_> = part.iter().map(attempt).collect();

@@ -103,15 +103,16 @@ impl Writer<'_, '_> {
             _ if check.path == "string($)" => subject.label.clone(),
             _ if !check.before.is_empty() => check.variable().to_owned(),
             _ if check.is_status() => "status".to_owned(),
-            _ if check.path == "$.Body.String()" => "body".to_owned(),
+            _ if check.is_body() => "body".to_owned(),
             _ if check.is_header() => check.member().unwrap_or("").replace('%', "%%"),
             _ => follow(&check.path, &subject.label, "").replace('%', "%%"),
         };
-        let verb = if check.kind == "string" || check.of.starts_with('f') && !check.is_length() {
-            "%q"
-        } else {
-            "%v"
-        };
+        let verb =
+            if check.kind == "string" || check.of.starts_with('f') && check.kind == "[]string" {
+                "%q"
+            } else {
+                "%v"
+            };
         let report = |how: &str, message: String, values: &[&str]| {
             let how = if values.is_empty() { how.to_owned() } else { format!("{how}f") };
             format!("{{\nt.{how}({})\n}}", [&[quote(message).as_str()], values].concat().join(", "))

@@ -82,8 +82,12 @@ fn share_tolerance(plans: &mut [(&Program, Option<Plan>)]) {
     }
 }
 
-/// A header that most of a function's responses have is asserted in the first of them.
-fn say_headers_once(plans: &mut [(&Program, Option<Plan>)]) {
+/// A header that most of a function's responses have is asserted in the first of them, and where
+/// a setting decides it or a test has nothing else to show.
+fn say_headers_once<'n>(
+    plans: &mut [(&Program, Option<Plan>)],
+    notes: impl Iterator<Item = &'n Notes>,
+) {
     let (mut counts, mut totals) = (HashMap::<_, usize>::new(), HashMap::<_, usize>::new());
     for (program, plan) in plans.iter() {
         *totals.entry(program.function).or_default() += 1;
@@ -94,12 +98,15 @@ fn say_headers_once(plans: &mut [(&Program, Option<Plan>)]) {
         }
     }
     let mut said = HashSet::new();
-    for (program, plan) in plans {
-        plan.iter_mut().for_each(|plan| {
+    for ((program, plan), Notes { contrast, .. }) in plans.iter_mut().zip(notes) {
+        plan.iter_mut().filter(|_| !contrast.stressed.is_empty()).for_each(|plan| {
             plan.checks.retain(|check| {
                 let key = (program.function, check.path.clone(), check.want.clone());
                 let count = counts.get(&key).copied().unwrap_or(0);
-                count < 4 || 2 * count <= totals[&program.function] || said.insert(key)
+                count < 4
+                    || 2 * count <= totals[&program.function]
+                    || said.insert(key)
+                    || contrast.stresses(check)
             })
         });
     }
@@ -199,7 +206,10 @@ impl<'a> Author for Probe<'a> {
                 {
                     steady.retain(|check| !check.of.starts_with('a'));
                 }
-                let checks = Vec::from_iter(check::choose(&steady, proofs).into_iter().cloned());
+                let needed = Vec::from_iter(proofs.iter().copied().chain(&notes.contrast.stressed));
+                let chosen = check::choose(&steady, &needed).into_iter();
+                let absent = notes.contrast.absent.iter().filter(|_| !steady.is_empty());
+                let checks = Vec::from_iter(chosen.chain(absent).cloned());
                 let plan = Plan {
                     call: &program.call,
                     checks,
@@ -209,7 +219,7 @@ impl<'a> Author for Probe<'a> {
                 (*program, Some(plan).filter(|plan| !plan.checks.is_empty()))
             }));
         share_tolerance(&mut plans);
-        say_headers_once(&mut plans);
+        say_headers_once(&mut plans, programs.iter().map(|(_, notes, _)| *notes));
 
         let rows = plans.iter().map(|(program, plan)| {
             Some(self.supply(program).lay_out(plan.as_ref()?, Manner::Table))

@@ -59,8 +59,8 @@ impl Check {
     /// The field or the method that it asks, unless it stands for the whole value.
     pub fn member(&self) -> Option<&str> {
         let member = self.path.rsplit_once("$.")?.1;
-        if let Some(header) = member.strip_prefix("Header().Get(\"") {
-            return Some(header.trim_end_matches(['"', ')']));
+        if let Some(header) = member.strip_prefix("Header().") {
+            return header.split('"').nth(1);
         }
         let is_whole =
             ["String()", "UTC()", "Error()"].iter().any(|whole| member.starts_with(whole));
@@ -72,8 +72,17 @@ impl Check {
         self.path == "$.Code" && self.of.starts_with('a') && self.kind == "int"
     }
 
+    pub fn is_body(&self) -> bool {
+        self.path == "$.Body.String()"
+    }
+
     pub fn is_header(&self) -> bool {
         self.path.starts_with("$.Header()")
+    }
+
+    /// Go sets that by itself, from the body.
+    pub fn is_content_type(&self) -> bool {
+        self.is_header() && self.member() == Some("Content-Type")
     }
 
     pub fn is_length(&self) -> bool {

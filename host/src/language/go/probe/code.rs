@@ -14,7 +14,7 @@ use super::value::{Body, Shape, Value};
 const TAKEN: &str = "break case chan const continue default defer else fallthrough for func go goto if \
     import interface map package range return select struct switch type var \
     any append bool byte close complex error false int len make new nil recover rune string true uint \
-    assert calls err found got name ok old out require start stored t tests tt want written";
+    assert broken calls custom echo err found got name next ok old out require start stored t tests tt want written";
 
 /// The variable for a buffer inside an argument.
 pub const SINK: &str = "out";

@@ -216,7 +216,9 @@ impl<'a> Supply<'a> {
                         .any(|word| callee.code.starts_with(word));
                 let length = callee.code.len().min(40) as u32 / 8
                     + 24 * u32::from(callee.manner.contains("echoes"))
-                    + 30 * callee.code.matches('\n').count() as u32;
+                    + 16 * u32::from(callee.manner.contains("custom"))
+                    + 30 * callee.code.matches('\n').count() as u32
+                        * u32::from(!callee.manner.contains("handler"));
                 // Where two constructors would do, all tests take the same one, and so share a table.
                 let turn = self.makers[value.kind].iter().position(|&maker| maker == number);
                 let as_argument = turn.unwrap_or(0).min(3) as u32

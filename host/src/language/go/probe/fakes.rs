@@ -11,10 +11,11 @@ use crate::probe::title::list;
 
 #[derive(Deserialize)]
 pub struct Fake {
+    /// Empty for one that the package's own tests declare.
     source: String,
     /// The source file whose tests have it under its plain name.
     home: String,
-    /// Whether the package has a real one too.
+    /// Whether the package has a real one too, or its tests a fake of their own.
     pub is_spare: bool,
 }
 
@@ -42,7 +43,11 @@ impl<'a> Supply<'a> {
     pub fn with_fakes(&self, mut test: String, function: usize) -> String {
         let file = &self.package.analysis.functions[function].file;
         for kind in self.kinds() {
-            let Some(fake) = kind.fake.as_ref().filter(|_| test.contains(&kind.label)) else {
+            let Some(fake) = kind
+                .fake
+                .as_ref()
+                .filter(|one| !one.source.is_empty() && test.contains(&kind.label))
+            else {
                 continue;
             };
             test = format!("{test}\n{}", fake.source);
@@ -68,7 +73,10 @@ impl<'a> Supply<'a> {
                     (true, "err") => Some("the request fails".to_owned()),
                     (true, "status") if part.shape == Shape::Int(200) => None,
                     (true, _) => Some(format!("the server answers {}", self.describe(part))),
-                    _ if let Some(name) = named("Err") => {
+                    _ if let Some(name) = named("Err")
+                        .or((self.kind(part).name == "error")
+                            .then(|| self.kind(fake).label.clone())) =>
+                    {
                         Some(match part.callee().map(|one| self.callee(one)) {
                             Some(known) if known.is_named_value() => {
                                 format!("{name} fails with {}", known.code)
@@ -76,7 +84,11 @@ impl<'a> Supply<'a> {
                             _ => format!("{name} fails"),
                         })
                     }
-                    _ => Some(format!("{} gives {}", named("Result")?, self.describe(part))),
+                    _ if let Some(name) = named("Result") => {
+                        Some(format!("{name} gives {}", self.describe(part)))
+                    }
+                    (_, name) => Some(format!("{name} is {}", self.describe(part)))
+                        .filter(|_| !name.ends_with("OK")),
                 }
             })
         });

@@ -88,6 +88,7 @@ pub struct Notes {
     is_dull: bool,
     /// Whether it uses a fake clock.
     is_timed: bool,
+    contrast: web::Contrast,
 }
 
 /// None for a program that was not run.
@@ -306,26 +307,30 @@ impl Executor for Probe<'_> {
             let supply = self.supply(program);
             let mended = supply.mended(&program.call).filter(|_| reply.end != End::Well);
             let plainer = supply.plainly_made(&program.call).into_iter();
-            for (rule, call) in rules::controls(supply, &program.call)
-                .into_iter()
-                .chain(plainer.map(|call| (Rule::UnusedInput, call)))
-                .chain(mended.map(|call| (Rule::IdleOption, call)))
-            {
-                owners.push((place, rule));
+            let lesser = rules::controls(supply, &program.call);
+            let count = lesser.len();
+            let others = plainer
+                .map(|call| (Rule::UnusedInput, call))
+                .chain(mended.map(|call| (Rule::IdleOption, call)));
+            for (turn, (rule, call)) in lesser.into_iter().chain(others).enumerate() {
+                owners.push((place, rule, turn < count));
                 controls.push(Program { function: program.function, call });
             }
         }
         let mut traces =
             Vec::from_iter(programs.iter().zip(&all).map(|(one, ran)| self.trace(one, ran)));
         let others = self.execute(&controls, json!({ "repeats": 1 }), None).await?;
-        for ((place, rule), other) in owners.into_iter().zip(others) {
+        let mut contrasts = Vec::from_iter(programs.iter().map(|_| web::Contrast::default()));
+        for ((place, rule, is_lesser), other) in owners.into_iter().zip(others) {
             if let (Some(Ok(whole)), Some(Ok(control))) = (&all[place], other)
+                && !(is_lesser && contrasts[place].note(whole, &control))
                 && let Some(rule) = rules::shown(rule, whole, &control)
             {
                 traces[place].rules.note(rule, true);
             }
         }
-        let studied = programs.iter().zip(all).zip(traces).map(|((program, ran), trace)| {
+        let studied = programs.iter().zip(all).zip(traces.into_iter().zip(contrasts));
+        let studied = studied.map(|((program, ran), (trace, contrast))| {
             let notes = ran.and_then(Result::ok).map(|reply| Notes {
                 compared: reply.operands.iter().filter_map(|words| Operand::pair(words)).collect(),
                 guards: self.supply(program).guards(&reply),
@@ -334,6 +339,7 @@ impl Executor for Probe<'_> {
                 end: reply.end,
                 is_dull: reply.dull,
                 is_timed: reply.timed,
+                contrast,
             });
             (trace, notes.unwrap_or_default())
         });

@@ -19,7 +19,7 @@ const DULLNESS: u32 = 48;
 const MOST_PREPARATIONS: [usize; 2] = [5, 2];
 
 /// For one program.
-const MOST_CONTROLS: usize = 6;
+const MOST_CONTROLS: usize = 8;
 
 impl Probe<'_> {
     pub(super) fn trace(&self, program: &Program, ran: &Ran) -> Trace {
@@ -124,7 +124,10 @@ pub fn shown(rule: Rule, whole: &Reply, control: &Reply) -> Option<Rule> {
     match rule {
         _ if !is_same => None,
         Rule::IdleStep if whole.path != control.path && is_coarse => Some(Rule::IdleOption),
-        Rule::UnusedInput if whole.path != control.path => None,
+        // All that a handler's setting is for shows in its response.
+        Rule::UnusedInput if whole.path != control.path => {
+            (whole.status > 0).then_some(Rule::IdleOption)
+        }
         _ => Some(rule),
     }
 }
@@ -132,7 +135,7 @@ pub fn shown(rule: Rule, whole: &Reply, control: &Reply) -> Option<Rule> {
 /// Whether a response shows that the data behind it was left out.
 fn is_blank_body(check: &Check) -> bool {
     let body = check.want.replace('\\', "");
-    check.path == "$.Body.String()" && body.contains("\":\"\"")
+    check.is_body() && body.contains("\":\"\"")
 }
 
 /// Whether bytes are a text with a stray byte in it, and neither one nor plain data.
@@ -185,6 +188,13 @@ impl Supply<'_> {
         let is_idle = results.is_empty()
             && reply.dull
             && reply.hits().all(|(counter, _)| self.exit(callee, counter).is_none());
+        // What a constructor has made of its settings shows only once that is used.
+        let is_opaque = results.first().is_some_and(|&kind| {
+            self.kinds()[self.base(kind)].has_private_fields()
+                && self.changers[kind].iter().any(|&one| {
+                    self.callee(one).parameters.iter().any(|&given| self.is_request(given))
+                })
+        });
         let has_callback = call.parts.iter().any(|part| matches!(part.shape, Shape::Callback(_)));
         let is_given = |one: &&Value| {
             one.callee()
@@ -198,13 +208,9 @@ impl Supply<'_> {
             (Rule::Garbage, is_inner && self.has_innards(call) || self.is_impossible(call)),
             (Rule::Garbage, self.has_bad_wire(call, ROOT)),
             (Rule::WrongFunction, self.has_stray_handler(call)),
+            (Rule::Misfit, self.has_twin_handlers(call)),
             (Rule::ShowsLittle, self.is_untouched(call, &chosen)),
-            (
-                Rule::Hole,
-                chosen
-                    .iter()
-                    .any(|one| one.path == "$.Body.String()" && one.want.starts_with("\"null")),
-            ),
+            (Rule::Hole, chosen.iter().any(|one| one.is_body() && one.want.starts_with("\"null"))),
             (Rule::OutOfForm, !has_failed && reply.status < 400 && self.has_odd_header(call)),
             (Rule::OutOfForm, self.has_stray_body(call)),
             (Rule::ShowsNothing, reply.rank == 0),
@@ -212,6 +218,7 @@ impl Supply<'_> {
             (Rule::ShowsLittle, is_helper && (reply.dull || reply.end != End::Well)),
             (Rule::ShowsLittle, has_callback && reply.dull && reply.rank < PRIMARY),
             (Rule::ShowsLittle, is_idle),
+            (Rule::ShowsLittle, is_opaque && !has_failed && chosen.iter().all(|one| one.is_dull())),
             (Rule::ShowsLittle, !reply.dull && !chosen.is_empty() && chosen.iter().all(is_receipt)),
             (Rule::PinsPrivate, reply.private && self.has_surface),
             (Rule::Miscast, reply.garbled || call.texts().any(is_mangled)),

@@ -247,13 +247,20 @@ impl<'a> Supply<'a> {
         let is_first = names
             .get(usize::from(function.name.contains('.')))
             .is_some_and(|name| name == site.name);
+        let is_of_web = self.package.analysis.callees.last().is_some_and(|one| one.is_wire);
+        let settings = if is_of_web { super::web::usual_settings(site.name) } else { &[] };
         let format = Format::named(site.name)
+            .or_else(|| Format::named(site.name.strip_suffix('s').filter(|_| is_of_web)?))
             .or_else(|| is_first.then(|| Format::taken_by(&function.name))?);
         let documented = function.samples.texts.iter().take(8).map(String::as_str);
         let named = format.into_iter().flat_map(|format| format.samples).copied();
         // Go is tested only where paths have slashes.
         let named = named.filter(|text| !text.contains('\\'));
-        passed.chain(documented).chain(named).chain(forms.map(String::as_str))
+        passed
+            .chain(settings.iter().copied())
+            .chain(documented)
+            .chain(named)
+            .chain(forms.map(String::as_str))
     }
 
     pub fn note_usual(&mut self, call: &Value, cost: u32) {

@@ -8,7 +8,6 @@ use super::layout::Plan;
 use super::literal::quote;
 use super::supply::Supply;
 use super::value::{Shape, Value};
-use super::web::complaint;
 use super::wording::{requoted, short};
 use crate::domain::text::count;
 use crate::language::go::guest::End;
@@ -35,85 +34,6 @@ impl Supply<'_> {
             _ => title,
         };
         all.into_iter().map(told).collect()
-    }
-
-    /// None unless it answers a request.
-    fn response_titles(&self, case @ Case { plan, siblings, .. }: &Case) -> Option<Vec<String>> {
-        let status = &plan.checks.iter().find(|check| check.is_status())?.want;
-        let request = plan.call.parts.iter().find_map(|part| self.request_in_words(part))?;
-        let is_anonymous = status == "401" && !request.contains(" with ");
-        let request = if is_anonymous { request + " with no credentials" } else { request };
-        let sharers = |check: &Check| {
-            siblings.iter().filter(|(_, notes)| notes.checks.contains(check)).count()
-        };
-        // Of its headers and a short body, the one that the fewest of its function's tests have.
-        let told = plan.checks.iter().filter(|one| one.rank == PRIMARY).filter_map(|one| {
-            let value = short(&one.want.replace("\\n\"", "\""));
-            let text = match one.member()? {
-                "Content-Type" => None,
-                name if one.is_header() => Some(format!("{name} {}", value.unwrap_or_default())),
-                "Body" if !["\"\"", "\"ok\""].contains(&&*one.want) && !one.want.contains('{') => {
-                    value
-                }
-                "Body" if status.as_str() >= "400" => complaint(&one.text()?),
-                _ => None,
-            };
-            Some((sharers(one), text?))
-        });
-        let told = told
-            .min_by_key(|(count, _)| *count)
-            .map(|(_, text)| format!(" and {}", text.trim_end()));
-        let start = format!("{request} responds with {status}{}", told.unwrap_or_default());
-        let (first, steps) = plan.call.parts[0].history();
-        let is_made = first.callee().is_some() && !self.is_wire(first);
-        let start = match self.cause(case).filter(|_| status.as_str() >= "400") {
-            _ if is_made && !steps.is_empty() => format!("{start} after {}", self.steps(&steps)),
-            Some(cause)
-                if self.conditions(plan.call).is_none()
-                    && !cause.contains(".Method")
-                    && !start.contains(" and '") =>
-            {
-                format!("{start} when {}", requoted(cause))
-            }
-            _ => start,
-        };
-        let made = self.handler_in(plan.call).unwrap_or(first);
-        let settings = Vec::from_iter(self.settings(made).into_iter().filter(|_| is_made).take(3));
-        Some(vec![if settings.is_empty() {
-            start
-        } else {
-            format!("with {}, {start}", list(&settings))
-        }])
-    }
-
-    /// What sets apart the making of a handler.
-    fn settings(&self, made: &Value) -> Vec<String> {
-        let parts = made.parts.iter().filter(|part| !self.goes_without_saying(part));
-        let each = parts.flat_map(|part| {
-            let part = part.history().0;
-            let callee = part.callee().map(|one| self.callee(one));
-            match (&part.shape, callee) {
-                (Shape::List, _) if self.kinds()[self.kind(part).element].form == Form::Func => {
-                    part.parts.iter().map(|one| self.describe(one)).collect()
-                }
-                (Shape::Pointer | Shape::Boxed, _) => self.settings(part),
-                (Shape::List, _) if part.parts.iter().any(|one| one.shape == Shape::Record) => {
-                    self.settings(part)
-                }
-                (Shape::Record, _) => self
-                    .set_fields(part)
-                    .map(|(field, one)| match self.kind(one).form {
-                        Form::Bool | Form::Func => field.name.clone(),
-                        _ => format!("{} {}", field.name, self.describe(one)),
-                    })
-                    .collect(),
-                (_, Some(callee)) if callee.code.starts_with("New") => self.settings(part),
-                (_, Some(callee)) if callee.manner.contains("echoes") => Vec::new(),
-                (Shape::Zero, _) => Vec::new(),
-                _ => vec![self.describe(part)],
-            }
-        });
-        each.collect()
     }
 
     fn call_titles(&self, case: &Case) -> Vec<String> {
@@ -171,7 +91,7 @@ impl Supply<'_> {
     }
 
     /// The condition on which the call has ended, if that is what the test is about.
-    fn cause(&self, Case { plan, notes, siblings, .. }: &Case) -> Option<&str> {
+    pub(super) fn cause(&self, Case { plan, notes, siblings, .. }: &Case) -> Option<&str> {
         let (callee, has_failed) = (
             plan.call.callee()?,
             notes.end != End::Well
@@ -347,6 +267,9 @@ impl Supply<'_> {
             }
             (("r", _), ..) => {
                 return vague(format!("returns {}", self.noun(callee.results[place])));
+            }
+            (("f", _), _, Some(record), _) if record != "calls" && !check.is_dull() => {
+                return vague(format!("adds to {record}"));
             }
             (("f", _), ..) => match check.want.split(['"', '`', '(']).nth(1) {
                 Some(first) if check.how == How::Deep && first.contains(' ') => {

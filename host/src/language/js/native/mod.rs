@@ -5,6 +5,7 @@ mod checkers;
 mod commands;
 mod conform;
 mod copy;
+mod jsx;
 mod launch;
 mod linters;
 mod mutants;
@@ -19,6 +20,7 @@ mod verdict;
 use std::time::Duration;
 
 pub(super) use copy::Copy;
+pub(super) use jsx::JsxRuntime;
 pub(super) use mutants::RunnerLab;
 pub(super) use placing::Placing;
 pub(super) use survey::{Argument, Call, OwnTests};

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::launch::Launch;
-use super::{Copy, REHEARSAL_LIMIT};
+use super::{Copy, JsxRuntime, REHEARSAL_LIMIT};
 use crate::language::js::JavaScript;
 use crate::language::js::package::layout::{Layout, Place};
 use crate::language::js::syntax::quote;
@@ -15,6 +15,7 @@ pub struct Placing {
     pub layout: Layout,
     /// Whether the runner finds files there with no more said.
     pub is_reached: bool,
+    pub jsx: Option<JsxRuntime>,
 }
 
 impl JavaScript {
@@ -50,7 +51,11 @@ impl JavaScript {
             };
             let apart =
                 Layout::new(Place::Folder("generated-tests".to_owned()), ".generated", extension);
-            return Ok(Placing { layout: if is_taken { apart } else { usual }, is_reached: false });
+            return Ok(Placing {
+                layout: if is_taken { apart } else { usual },
+                is_reached: false,
+                jsx: None,
+            });
         };
         let theirs = package
             .conventions
@@ -86,7 +91,8 @@ impl JavaScript {
         }
         for layouts in &rounds {
             if let Some(at) = self.first_reached(&launch, layouts).await? {
-                return Ok(Placing { layout: layouts[at].clone(), is_reached: true });
+                let jsx = self.try_jsx(&launch, &layouts[at]).await?;
+                return Ok(Placing { layout: layouts[at].clone(), is_reached: true, jsx });
             }
         }
         // If not even a file like its own is run, the runner is broken here, and its tests are the guide.
@@ -94,6 +100,7 @@ impl JavaScript {
         Ok(Placing {
             layout: if is_broken { rounds.swap_remove(0).swap_remove(0) } else { usual },
             is_reached: is_broken,
+            jsx: None,
         })
     }
 
@@ -111,33 +118,38 @@ impl JavaScript {
         package.root.join(format!("{stem}-canary{ending}"))
     }
 
+    /// The places of the files that the runner loads, and whose text then runs with no error.
+    pub(super) async fn reached(
+        &self,
+        launch: &Launch,
+        canaries: &[(PathBuf, String)],
+    ) -> Result<(Copy, Vec<usize>)> {
+        let copy = Copy::without_tests(self)?;
+        for (at, (file, start)) in canaries.iter().enumerate().rev() {
+            let mark = quote(&copy.top.join(format!("reached-{at}")).display().to_string());
+            let text = format!(
+                "// @ts-nocheck\n{start}(process.getBuiltinModule || require)('fs').writeFileSync({mark}, '');\n"
+            );
+            copy.write(file, &text)?;
+        }
+        let command = launch.reported(self, &copy, false);
+        copy.run_in(self, &launch.folder, &command, REHEARSAL_LIMIT).await?;
+        let reached = (0..canaries.len()).filter(|at| copy.read(format!("reached-{at}")).is_some());
+        let reached = reached.collect();
+        Ok((copy, reached))
+    }
+
     /// The first in which the runner loads a file, and the package's `tsc` can bear one.
     async fn first_reached(&self, launch: &Launch, layouts: &[Layout]) -> Result<Option<usize>> {
         let find = async {
-            let copy = Copy::without_tests(self)?;
-            let files = Vec::from_iter(layouts.iter().map(|layout| self.sample_file(layout)));
-            for (at, file) in files.iter().enumerate().rev() {
-                let mark = quote(&copy.top.join(format!("reached-{at}")).display().to_string());
-                let text = format!(
-                    "// @ts-nocheck\n(process.getBuiltinModule || require)('fs').writeFileSync({mark}, '');\n"
-                );
-                copy.write(file, &text)?;
-            }
-            copy.run_in(
-                self,
-                &launch.folder,
-                &launch.reported(self, &copy, false),
-                REHEARSAL_LIMIT,
-            )
-            .await?;
+            let canaries = layouts.iter().map(|layout| (self.sample_file(layout), String::new()));
+            let canaries = Vec::from_iter(canaries);
+            let (copy, reached) = self.reached(launch, &canaries).await?;
             // Where its own tests are, ours can do no more harm.
             let is_theirs = layouts.len() == 1 && self.package.conventions.layout.is_some();
             let strays =
                 if is_theirs { Vec::new() } else { self.outside_root_folder(&copy).await? };
-            let is_fit = |at: &usize| {
-                copy.read(format!("reached-{at}")).is_some() && !strays.contains(&files[*at])
-            };
-            Ok((0..files.len()).find(is_fit))
+            Ok(reached.into_iter().find(|&at| !strays.contains(&canaries[at].0)))
         };
         self.recall_or(&("reached", layouts), find).await
     }

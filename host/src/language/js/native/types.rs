@@ -45,7 +45,7 @@ impl JavaScript {
     }
 
     /// The settings that are likeliest to hold for a test.
-    fn settings_for_tests(&self) -> Option<PathBuf> {
+    pub(super) fn settings_for_tests(&self) -> Option<PathBuf> {
         let (root, first) = (&self.package.root, self.sample_file(&self.layout()));
         let beside = first
             .ancestors()

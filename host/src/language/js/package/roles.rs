@@ -45,6 +45,18 @@ pub fn is_of_tests(name: &str) -> bool {
     ALL.is_match(name)
 }
 
+/// A file that may hold what tests share, such as their fakes and factories.
+pub fn serves_tests(name: &str) -> bool {
+    static ALL: LazyLock<GlobSet> = LazyLock::new(|| {
+        globs(&[
+            "**/{mocks,__mocks__,__fixtures__,testing}/**",
+            "**/test{-,_,}{util,helper}*{,/**}",
+            "**/*.mock.*",
+        ])
+    });
+    is_of_tests(name) || ALL.is_match(name)
+}
+
 /// Code that is no part of the package itself.
 pub fn is_aside(name: &str) -> bool {
     static ALL: LazyLock<GlobSet> = LazyLock::new(|| {

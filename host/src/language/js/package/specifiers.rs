@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::conventions::{Ending, module_name};
-use super::{Framework, Package, is_typescript};
+use super::{Framework, Package, is_typescript, roles};
 use crate::domain::text::path_between;
 
 /// As an import gives it.
@@ -89,6 +89,8 @@ impl Package {
                     == Some(&module)
         };
         let mut entries = self.entries.iter().chain(&self.modules);
-        Some(entries.find(is_meant)?.specifier.clone())
+        let is_helper = || self.relative(&module).is_some_and(|name| roles::serves_tests(&name));
+        let of_entry = entries.find(is_meant).map(|entry| entry.specifier.clone());
+        of_entry.or_else(|| is_helper().then(|| self.file_specifier(&module)))
     }
 }

@@ -166,6 +166,10 @@ impl Style {
         }
     }
 
+    pub fn jsx_extension(self) -> &'static str {
+        if self.typescript { "tsx" } else { "jsx" }
+    }
+
     /// The module that a test imports `describe` and `it` from.
     pub fn runner(self) -> Option<&'static str> {
         self.imports_runner.then(|| self.framework.module())

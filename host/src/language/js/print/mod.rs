@@ -13,9 +13,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use async_trait::async_trait;
 
+use super::imports::{Import, What};
+use super::native::JsxRuntime;
 use super::package::layout::Place;
 use super::syntax::{self, Edit, quote};
-use super::{JavaScript, imports};
+use super::{JavaScript, imports, jsx};
 use crate::language::{Placed, Printed, Printer};
 pub(super) use fixtures::{Fixtures, Kind as FixtureKind, kind_of as fixture_kind};
 pub(super) use merge::merge;
@@ -36,7 +38,12 @@ impl Printer for JavaScript {
         let is_twin =
             |file: &PathBuf| file.with_extension("").as_os_str().eq_ignore_ascii_case(&theirs);
         let is_taken = self.package.tree.files.iter().any(is_twin);
-        (if is_taken { stem + ".generated" } else { stem }, ending)
+        let stem = if is_taken { stem + ".generated" } else { stem };
+        let is_begun = self.package.root.join(format!("{stem}{ending}")).exists();
+        match self.jsx().filter(|_| !is_begun && self.package.is_of_react(source)) {
+            Some(_) => (stem, format!("{}.{}", layout.suffix, self.package.style.jsx_extension())),
+            None => (stem, ending),
+        }
     }
 
     /// One for the whole package, where the tests of its first module go.
@@ -81,6 +88,11 @@ impl Printer for JavaScript {
         });
         let body = format!("{}\n{}", fixtures.print(), groups.collect::<Vec<_>>().join("\n"));
         let body = framework::translate(&body, style, &mut imports);
+        let is_for_jsx = file.extension().is_some_and(|one| one == style.jsx_extension());
+        let body = match self.jsx().filter(|_| is_for_jsx) {
+            Some(runtime) => with_elements(&body, runtime, &mut imports),
+            None => body,
+        };
         let rewrite = |specifier: &str| match specifier.strip_prefix("node:") {
             Some(bare) if style.bare_builtins && bare != "test" => Some(bare.to_owned()),
             _ => self.package.written_specifier(file, specifier),
@@ -88,7 +100,7 @@ impl Printer for JavaScript {
         let homes = &self.surface().homes;
         let imports = Vec::from_iter(imports.into_iter().map(|import| {
             let home = homes.get(&(import.module.clone(), import.what.clone()));
-            imports::Import { module: home.cloned().unwrap_or(import.module), ..import }
+            Import { module: home.cloned().unwrap_or(import.module), ..import }
         }));
         let renders = imports.iter().any(|import| import.module.starts_with("@testing-library/"));
         let pragma = self.page_pragma().filter(|_| renders).unwrap_or_default();
@@ -97,7 +109,7 @@ impl Printer for JavaScript {
             leaders.into_iter().map(|leader| rewrite(&leader).unwrap_or(leader)),
             style.esm,
         );
-        let imports = imports.into_iter().map(|import| imports::Import {
+        let imports = imports.into_iter().map(|import| Import {
             module: rewrite(&import.module).unwrap_or(import.module),
             ..import
         });
@@ -135,6 +147,21 @@ impl Printer for JavaScript {
             crate::domain::text::digest(tokens)
         })
     }
+}
+
+/// The body of a file in JSX. Its imports become those that this needs.
+fn with_elements(body: &str, runtime: JsxRuntime, imports: &mut BTreeSet<Import>) -> String {
+    let raised = jsx::raise(body);
+    if raised != body {
+        syntax::parse(&raised, true, |tree| {
+            let is_used = |one: &Import| tree.globals().any(|name| name.name == &*one.local);
+            imports.retain(|one| one.module != "react" || is_used(one));
+        });
+        if runtime == JsxRuntime::Classic && imports.iter().all(|one| one.local != "React") {
+            imports.insert(Import::new("react", What::Whole, "React"));
+        }
+    }
+    raised
 }
 
 /// A block's title, and the block with that title made unlike those that are taken.

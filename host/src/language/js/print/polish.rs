@@ -8,12 +8,17 @@ use oxc::ast::AstKind;
 use serde_json::json;
 
 use crate::domain::Problem;
-use crate::language::js::{JavaScript, syntax};
+use crate::language::js::{JavaScript, jsx, syntax};
 
 impl JavaScript {
     pub(super) async fn polish(&self, file: &Path, source: &str) -> Result<String> {
         let style = self.package.style;
-        if style.typescript || !self.linters(&[file]).iter().all(|one| one.only_formats()) {
+        // Those rules do not see that an element uses its name.
+        let has_jsx = file.extension().is_some_and(|one| one == "jsx");
+        if style.typescript
+            || has_jsx
+            || !self.linters(&[file]).iter().all(|one| one.only_formats())
+        {
             return self.prettify(file, source).await;
         }
         let lint =
@@ -74,7 +79,10 @@ impl JavaScript {
                         &line[line.trim_end().len()..],
                     );
                     for comment in comments.remove(&number).unwrap_or_default().lines() {
-                        annotated += &format!("{indent}// {comment}{ending}");
+                        annotated += &match jsx::is_in_text(tree, start) {
+                            true => format!("{indent}{{/* {comment} */}}{ending}"),
+                            false => format!("{indent}// {comment}{ending}"),
+                        };
                     }
                 }
                 annotated += line;

@@ -15,7 +15,7 @@ use crate::language::js::imports::{Import, What};
 use crate::language::js::package::{Assertions, is_source, is_typescript};
 use crate::language::js::repair::{BUILT_IN, with_assert};
 use crate::language::js::syntax::{self, Callback, Edit, Tree, call_in, quote};
-use crate::language::js::{JavaScript, imports};
+use crate::language::js::{JavaScript, imports, jsx};
 use crate::language::{Placed, Reader, Reopened};
 
 fn groups<'a>(tree: &Tree<'a>) -> impl Iterator<Item = &'a CallExpression<'a>> {
@@ -80,7 +80,7 @@ impl Reader for JavaScript {
         let style = self.package.style;
         let is_in_folder = file.starts_with(self.package.suite_folder());
         let is_named_well = match file.extension().filter(|_| is_in_folder) {
-            Some(extension) => extension == style.extension,
+            Some(extension) => extension == style.extension || extension == style.jsx_extension(),
             None => is_typescript(file) == style.typescript,
         };
         is_named_well
@@ -125,7 +125,7 @@ impl Reader for JavaScript {
             of_node.or_else(|| self.package.candidate_specifier(file, written))
         };
         syntax::parse(
-            &respecify(&text.replace("\r\n", "\n"), style.typescript, by_name),
+            &respecify(&jsx::lower(&text.replace("\r\n", "\n")), style.typescript, by_name),
             style.typescript,
             |tree| {
                 let top = imports::read(tree)

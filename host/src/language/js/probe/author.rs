@@ -83,7 +83,11 @@ impl Probe<'_> {
         }
         // What one showed at first may have been a matter of timing.
         let still_tells = |(seen, (_, notes)): (Option<Option<Observation>>, &(_, &Notes))| {
-            seen.flatten().filter(|seen| !seen.is_silent() || notes.is_opaque)
+            let mut seen = seen.flatten().filter(|seen| !seen.is_silent() || notes.is_opaque)?;
+            if let Some((sight, first)) = seen.outside.as_mut().zip(notes.staged.as_ref()) {
+                sight.stressed = first.sight().stressed.clone();
+            }
+            Some(seen)
         };
         Ok(agreed.into_iter().zip(programs).map(still_tells).collect())
     }

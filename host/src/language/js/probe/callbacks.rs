@@ -95,6 +95,7 @@ impl Generator<'_> {
                 Value::Graft(..)
                     | Value::Spy { .. }
                     | Value::Stub { .. }
+                    | Value::Element { .. }
                     | Value::Code { class: "HTMLElement", .. }
                     | Value::Done
                     | Value::Member { .. }

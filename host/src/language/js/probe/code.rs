@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use oxc::syntax::identifier::is_identifier_name;
-
 use super::knowledge::Knowledge;
 use super::outside::Act;
 use super::program::{Access, Callee, Program, Step};
 use super::value::{FILES, SHARED, Then, Value};
-use crate::language::js::syntax::{is_identifier, member, quote};
+use crate::language::js::syntax::{field, member, quote};
 
 /// The name of the folder that a program is given, inside the test's own.
 pub const FOLDER: &str = "source";
@@ -31,14 +29,7 @@ pub fn number(number: f64) -> String {
 }
 
 pub fn object(fields: impl Iterator<Item = (impl AsRef<str>, String)>) -> String {
-    let field = |(key, value): (_, String)| match AsRef::as_ref(&key) {
-        // Written plainly, it would set the prototype.
-        "__proto__" => format!("['__proto__']: {value}"),
-        key if key == value && is_identifier(key) => value,
-        key if is_identifier_name(key) => format!("{key}: {value}"),
-        key => format!("{}: {value}", quote(key)),
-    };
-    match fields.map(field).collect::<Vec<_>>().join(", ") {
+    match fields.map(|(key, value)| field(key.as_ref(), value)).collect::<Vec<_>>().join(", ") {
         none if none.is_empty() => "{}".to_owned(),
         some => format!("{{ {some} }}"),
     }
@@ -72,6 +63,7 @@ impl Names<'_> {
                 format!("{}.values()", self.value(from))
             }
             Value::Made { maker, from, .. } => format!("{maker}({})", self.value(from)),
+            Value::Element { tag, props } => self.element(tag, props),
             Value::Spy { arity, then } => {
                 let (last, then) = match then {
                     Then::Nothing => (&[][..], ""),
@@ -170,7 +162,12 @@ impl Knowledge {
     /// One of a program's steps, as an expression.
     pub fn expression(&self, program: &Program, step: usize, names: &Names) -> String {
         let Step { callee, receiver, arguments } = &program.0[step];
-        let call = self.call(callee, &names.value(receiver), &names.values(arguments));
+        let call = match (program.0[step].act(), callee.target()) {
+            (Some(Act::Render), Some(own)) => {
+                names.element(&self.targets[own].code, arguments.first().unwrap_or(&Value::Null))
+            }
+            _ => self.call(callee, &names.value(receiver), &names.values(arguments)),
+        };
         if self.is_awaited(program, step) { format!("await {call}") } else { call }
     }
 
@@ -201,10 +198,6 @@ impl Knowledge {
                 match act {
                     Act::Server => own.to_owned(),
                     Act::Hook => format!("{own}({list})"),
-                    Act::Render if list.is_empty() || list == "{}" => {
-                        format!("createElement({own})")
-                    }
-                    Act::Render => format!("createElement({own}, {list})"),
                     Act::Invoke => format!("{receiver}{}({list})", super::outside::path(key)),
                     // No call says the others.
                     _ => format!("/* {act:?} {} */ [{list}]", key.replace('*', "")),

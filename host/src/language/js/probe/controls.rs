@@ -1,7 +1,7 @@
 //! A reader expects each part of a test to matter. A control is the same program without one part.
 
 use super::knowledge::Knowledge;
-use super::outside::Act;
+use super::outside::{Act, CHILDREN, Fact, MARKUP};
 use super::parameter;
 use super::program::{Program, Site};
 use super::reply::Reply;
@@ -44,8 +44,34 @@ impl Part {
     }
 }
 
-/// The rules that the controls of a program show to apply.
-pub fn verdict(program: &Program, whole: &Reply, controls: &[(Part, &Reply)]) -> Rules {
+/// What the controls of a program show.
+pub struct Verdict {
+    pub rules: Rules,
+    /// The facts that its options and its scenes decide.
+    pub stressed: Vec<Fact>,
+    /// Whether one of those keeps its last step from changing something.
+    pub is_held_back: bool,
+}
+
+pub fn verdict(program: &Program, whole: &Reply, controls: &[(Part, &Reply)]) -> Verdict {
+    let sight = |reply: &'_ Reply| Some(reply.seen.as_ref()?.sight().into_owned());
+    let options = controls.iter().filter(|(part, _)| *part == Part::Option && program.is_staged());
+    let others = Vec::from_iter(options.filter_map(|(_, control)| sight(control)));
+    let (own, mut stressed) = (sight(whole).unwrap_or_default(), Vec::new());
+    // Each option gets a fact before any gets a second.
+    let each = Vec::from_iter(others.iter().map(|other| {
+        let mut news = Vec::from_iter(own.news(other));
+        news.sort_by_key(|(fact, seen)| fact.weight(seen));
+        news
+    }));
+    for (fact, _) in (0..2).flat_map(|turn| each.iter().filter_map(move |news| news.get(turn))) {
+        stressed.extend((!stressed.contains(*fact)).then(|| (*fact).clone()));
+    }
+    let is_held_back = others.iter().any(|other| other.earlier.is_some() && !other.is_quiet());
+    Verdict { rules: rules(program, whole, controls), stressed, is_held_back }
+}
+
+fn rules(program: &Program, whole: &Reply, controls: &[(Part, &Reply)]) -> Rules {
     let each = controls.iter().map(|(part, control)| (*part, control, part.rules(whole, control)));
     // A test that nothing happens needs the step that would have set it off, beside the one that stops it.
     let is_stopped = matches!(program.last().act(), Some(Act::Wait | Act::Fire))
@@ -70,10 +96,12 @@ impl Knowledge {
         let mut all = Vec::from_iter(
             steps.map(|(number, step)| (Part::Step, program.without(number, &step.receiver))),
         );
-        if !self.examples.contains(program) {
+        if !self.examples.contains(program) || program.rendering().is_some() {
             // An object may be made as an example makes it, whatever is then asked of it.
             let is_usual = |site: &Site| {
-                site[0] + 1 < program.0.len() && self.evidence.shows(program.get(&site[..2]))
+                site[0] + 1 < program.0.len()
+                    && program.rendering().is_none()
+                    && self.evidence.shows(program.get(&site[..2]))
             };
             // What stands in for a part of the page has all of that one's methods.
             let is_whole = |site: &Site| match program.0[site[0]].outside() {
@@ -102,6 +130,8 @@ impl Knowledge {
         let is_option = is_optional && (place > 0 || value.kind() == "object") && step.is_call();
         let mut all = Vec::new();
         match value {
+            // What a factory fills in is not there for a reader to wonder at.
+            _ if self.evidence.factory_of(value).is_some() => {}
             Value::Object(fields) if !fields.is_empty() => {
                 let ty = self.type_at(program, &site).unwrap_or(Type::Any);
                 let without = |is_gone: &dyn Fn(usize, &str) -> bool| {
@@ -111,12 +141,20 @@ impl Knowledge {
                     (less != *value && self.types.allows(&ty, &less))
                         .then(|| program.with(&site, less).settle())
                 };
-                let part = if is_option && site.len() == 2 { Part::Option } else { Part::Data };
+                let are_props = match site.len() {
+                    2 => step.act() == Some(Act::Render),
+                    length => program.get(&site[..length - 1]).sort() == MARKUP,
+                };
+                let is_option = is_option && site.len() == 2 || are_props;
+                let part = if is_option { Part::Option } else { Part::Data };
                 let is_read = |key: &str| {
                     part == Part::Option || !step.is_call() || self.evidence.is_field(key)
                 };
-                let each = (0..fields.len())
-                    .filter_map(|gone| without(&|at, key| at == gone && is_read(key)));
+                let each = (0..fields.len()).filter_map(|gone| {
+                    without(&|at, key| {
+                        at == gone && is_read(key) && !(are_props && key == CHILDREN)
+                    })
+                });
                 all.extend(each.map(|control| (part, control)));
                 // One entry of a table may be there only to be passed over.
                 all.extend(without(&|_, key| !is_read(key)).map(|control| (Part::Data, control)));

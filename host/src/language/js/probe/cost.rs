@@ -36,6 +36,13 @@ fn repeats(values: &[Value]) -> u32 {
 
 impl Evidence {
     pub fn cost(&self, value: &Value, slot: Slot, rules: &mut Rules) -> u32 {
+        if let Some((_, overrides)) = self.factory_of(value) {
+            return if overrides.fields().is_empty() {
+                12
+            } else {
+                self.spelling(&overrides, slot, rules)
+            };
+        }
         let mut inner = Rules::default();
         let own = self.spelling(value, slot, &mut inner);
         if !value.parts().is_empty() && self.shows(value) {
@@ -117,6 +124,7 @@ impl Evidence {
                     .map(|(key, one)| of_key(key) + of_part(one, Some(key)))
                     .sum::<u32>()
             }
+            _ if value.is_wrapped() => 0,
             Value::Code { code, .. } => match FUNCTIONS.iter().position(|one| **one == **code) {
                 Some(0 | 1) => 32,
                 turn => 40 + code.len() as u32 / 2 + turn.unwrap_or(0) as u32 / 3,
@@ -142,6 +150,8 @@ impl Evidence {
                 rules.note(Rule::Misfit, !fits);
                 cost
             }
+            Value::Element { props, .. } if props.parts().is_empty() => 24,
+            Value::Element { props, .. } => self.cost(props, Slot::default(), rules),
             Value::Spy { arity, then } => {
                 32 + 8 * (u32::from(*arity) / 3 + u32::from(*then != Then::Nothing))
             }
@@ -230,6 +240,11 @@ impl Knowledge {
             };
             all.rules.note(Rule::Misfit, step.arguments.iter().enumerate().any(is_twice));
             all.cost += 32 * u32::from(step.is_given_itself());
+            if step.act() == Some(Act::Render) {
+                // A test cannot tell which of two equal texts the page shows.
+                let texts = step.values().into_iter().filter(|one| one.kind() == "string");
+                all.cost += MISFIT * repeats(&Vec::from_iter(texts.cloned()));
+            }
             for maker in data_in(step, kinds).filter(|_| step.act() != Some(Act::Request)) {
                 // A reader must work out what an earlier call gave, and its own function is no help.
                 all.cost += MISFIT;

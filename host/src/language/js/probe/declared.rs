@@ -119,6 +119,19 @@ impl Knowledge {
         for site in program.stubs().into_iter().rev() {
             *program.at(&site) = Value::code("Function", "(null as any)");
         }
+        // With its children among its props, a call is checked as an element would be.
+        let whole = |props: &mut Value| *props = Value::code("Object", &Names::NONE.value(props));
+        for step in &mut program.0 {
+            let is_render = step.act() == Some(super::outside::Act::Render);
+            for argument in step.arguments.iter_mut().filter(|one| one.stands_alone()) {
+                argument.change(&mut |one| {
+                    if let Value::Element { props, .. } = one {
+                        whole(props)
+                    }
+                });
+                is_render.then(|| whole(argument));
+            }
+        }
         let results = Vec::from_iter((0..program.0.len()).map(|step| format!("${step}")));
         let names = Names { results: &results, done: "(...given: any[]) => {}" };
         // A test may say that a result is there.
@@ -138,7 +151,7 @@ impl Probe<'_> {
     pub(super) async fn refused_by_checker(&self, programs: &[&Program]) -> Result<Vec<bool>> {
         let all = self.known.imports.values().cloned().chain(super::layout::of_node(true));
         let start = imports::print(&all.map(|one| self.js.as_typed(one)).collect(), true)
-            + "declare const calls: unknown[], folder: string, element: any;\n";
+            + "declare const calls: unknown[], folder: string, element: any, children: any, Broken: () => never;\n";
         let first = start.lines().count();
         // Types that refuse a function's example are wrong, which matters only to typed tests.
         let mut examples = Vec::from_iter(self.known.examples.iter().filter(|one| {

@@ -88,6 +88,11 @@ impl Encoder<'_> {
                 let code = format!("{maker}($[0], {{ status: {status} }})");
                 self.raw(r#"["code","#).json(&code).raw(",").value(body)
             }
+            Value::Element { .. } if value.is_broken() => _ = self.raw(r#"["broken""#),
+            Value::Element { tag, props } => {
+                self.raw(r#"["markup","#).json(&**tag).raw(",").value(props)
+            }
+            _ if value.is_wrapped() => _ = self.raw(r#"["wrapped""#),
             _ if value.sort() == ELEMENT.0 => _ = self.raw(r#"["element""#),
             Value::File { name, .. } => _ = self.raw(r#"["path","#).json(name),
             Value::Folder(_) => _ = self.raw(r#"["path","#).json(code::FOLDER),

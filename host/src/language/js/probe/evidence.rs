@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
+use super::factories::Factory;
 use super::parameter::{Parameter, names_a_folder};
 use super::program::{Access, Callee, Step};
 use super::types::Type;
@@ -123,6 +124,7 @@ pub struct Evidence {
     pub lexicon: Lexicon,
     /// Those in the docs and the tests, wherever they stand.
     pub texts: Vec<Text>,
+    pub factories: Vec<Factory>,
     /// What the package emits.
     pub events: Vec<Value>,
     /// The keys that it reads of what it calls its options.
@@ -138,6 +140,8 @@ pub struct Evidence {
     readings: HashMap<u64, Reading>,
     /// The slots that have been shown a text, each with whether any was of the format of its name.
     has_format: HashMap<u64, bool>,
+    /// By the tag of a component, those that examples put it in.
+    pub parents: HashMap<Text, HashSet<Text>>,
     /// By function, the fewest arguments that an example gives it, and the most.
     pub fewest: HashMap<usize, usize>,
     pub most: HashMap<usize, usize>,
@@ -241,6 +245,10 @@ impl Evidence {
     /// Whether examples pass this kind there, and not only to another parameter of that name.
     pub fn shows_kind(&self, slot: Slot, kind: &str) -> bool {
         self.shown.0.get(&slot.own).into_iter().flatten().any(|one| one.kind() == kind)
+    }
+
+    pub fn shows_field(&self, key: &str, value: &Value) -> bool {
+        self.shown(Slot::field(key)).contains(value)
     }
 
     pub fn worked(&self, slot: Slot) -> &[Value] {

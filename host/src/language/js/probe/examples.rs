@@ -51,6 +51,7 @@ impl Knowledge {
             );
             page.calls.iter().for_each(|(target, given)| self.note_call(*target, given));
         }
+        programs.iter().for_each(|one| self.note_nestings(one));
         self.examples = programs.iter().cloned().collect();
         programs
     }

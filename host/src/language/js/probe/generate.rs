@@ -6,8 +6,9 @@ use fastrand::Rng;
 
 use super::builtins::MAKERS;
 use super::evidence::Slot;
+use super::factories::Factory;
 use super::knowledge::Knowledge;
-use super::outside::ELEMENT;
+use super::outside::{CHILDREN, ELEMENT};
 use super::types::{ANY_KEY, Type};
 use super::value::{FILES, Text, Value};
 use crate::probe::text::{ASSORTED, WORDS, map_named};
@@ -135,6 +136,15 @@ impl Generator<'_> {
             return made;
         }
         match known.types.open(ty) {
+            Type::Record(_) | Type::Any
+                if let Some(Factory { defaults, .. }) =
+                    pick(&known.evidence.factories, self.random)
+                    && !defaults.is_fake()
+                    && known.types.allows(ty, defaults)
+                    && self.chance(if *ty == Type::Any { 15 } else { 60 }) =>
+            {
+                defaults.clone()
+            }
             Type::Any if depth > 3 => self.number(),
             _ if depth > 6 => self.number(),
             Type::Any => self.any(depth),
@@ -143,6 +153,7 @@ impl Generator<'_> {
             Type::Text => Value::Text(self.text()),
             Type::Path => self.path(),
             Type::Function => self.function(),
+            Type::Element => self.element(depth),
             ty @ Type::Callback(_, result) => self.callback(ty, result, depth),
             Type::Method(result) => self.stub(result, depth),
             Type::List(item) => self.list(item, depth),
@@ -284,6 +295,7 @@ impl Generator<'_> {
                     Type::of_kind(kind)
                 }
             }
+            _ if &*key == CHILDREN && self.known.outside.has_react => Type::markup(),
             _ if self.known.hooks.contains(&key) && self.chance(85) => Type::Function,
             Type::Any if self.chance(25) => Type::Bool,
             guess => guess,

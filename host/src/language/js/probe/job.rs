@@ -28,7 +28,7 @@ impl JavaScript {
         lanes: Lanes,
     ) -> Probe<'_> {
         let functions = Vec::from_iter(functions);
-        let Survey { evidence, examples, mut manual, definitions, uses, routes } =
+        let Survey { evidence, examples, mut manual, definitions, uses, routes, factories } =
             Survey::of(&self.package);
         let role_of =
             |function: &'a Function| function.facts.get("js/role").map_or("", String::as_str);
@@ -93,7 +93,8 @@ impl JavaScript {
                 .filter(|one| is_private(one))
                 .for_each(|one| one.role = Role::Excluded);
         }
-        let known = Knowledge::new(targets, declared, enums, evidence, outside);
+        let mut known = Knowledge::new(targets, declared, enums, evidence, outside);
+        known.note_factories(factories);
         Probe {
             js: self,
             workers: Pool::new(self, &self.probe_job(&known, &manual, false), lanes),

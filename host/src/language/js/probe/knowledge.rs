@@ -222,15 +222,18 @@ impl Knowledge {
     /// The type that is declared for a value in a program.
     pub fn type_at(&self, program: &Program, site: &[usize]) -> Option<Type> {
         let step = &program.0[site[0]];
-        let parameters = self.parameters_of(step, &[])?;
-        let start = (
-            &parameter::at(&parameters, site[1]).filter(|one| one.declared)?.ty,
-            &step.arguments[site[1]],
-        );
-        let (ty, _) = site[2..].iter().try_fold(start, |(ty, value), &place| {
-            Some((self.types.of_part(ty, value, place)?, value.parts()[place]))
-        })?;
-        Some(ty.clone()).filter(|ty| *ty != Type::Any)
+        let parameters = self.parameters_of(step, &[]);
+        let declared = parameters.as_deref().and_then(|all| parameter::at(all, site[1]));
+        let start =
+            (declared.filter(|one| one.declared).map(|one| &one.ty), &step.arguments[site[1]]);
+        let (ty, _) = site[2..].iter().fold(start, |(ty, value), &place| {
+            let inner = match value {
+                Value::Element { tag, .. } => self.props_of(tag),
+                _ => ty.and_then(|ty| self.types.of_part(ty, value, place)),
+            };
+            (inner, value.parts()[place])
+        });
+        ty.filter(|ty| **ty != Type::Any).cloned()
     }
 
     pub fn note_arguments(&mut self, target: usize, arguments: &[Value]) {

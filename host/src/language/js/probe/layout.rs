@@ -112,7 +112,7 @@ impl Knowledge {
         contrast: &Contrast,
     ) -> Option<String> {
         let records = program.has(|value| matches!(value, Value::Spy { .. }));
-        let (original, sight) = (program, &*seen.sight());
+        let (original, sight) = (&self.with_factories(program), &*seen.sight());
         let mut page = Page {
             known: self,
             lines: Vec::new(),

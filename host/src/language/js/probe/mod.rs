@@ -14,6 +14,7 @@ mod declared;
 mod encode;
 mod evidence;
 mod examples;
+mod factories;
 mod generate;
 mod guess;
 mod hints;
@@ -23,6 +24,7 @@ mod layout;
 mod learn;
 mod ledger;
 mod manual;
+mod markup;
 mod methods;
 mod mutants;
 mod mutate;
@@ -183,8 +185,8 @@ impl Probe<'_> {
                 Ok(reply) => {
                     let ended =
                         controls.iter().filter_map(|(part, ran)| Some((*part, ran.as_ref().ok()?)));
-                    let idle = controls::verdict(program, &reply, &Vec::from_iter(ended));
-                    self.conclude(program, reply, idle)
+                    let verdict = controls::verdict(program, &reply, &Vec::from_iter(ended));
+                    self.conclude(program, reply, verdict)
                 }
                 Err(how) => {
                     let finding = how
@@ -218,8 +220,15 @@ impl Probe<'_> {
         Ok(())
     }
 
-    /// `idle` are the rules that its controls have shown to apply.
-    fn conclude(&mut self, program: &Program, mut reply: Reply, idle: Rules) -> (Trace, Notes) {
+    fn conclude(
+        &mut self,
+        program: &Program,
+        mut reply: Reply,
+        verdict: controls::Verdict,
+    ) -> (Trace, Notes) {
+        if let Some(sight) = reply.seen.as_mut().and_then(|seen| seen.outside.as_mut()) {
+            sight.stressed = verdict.stressed;
+        }
         let shapes = reply.close.as_mut().map(|close| std::mem::take(&mut close.shapes));
         let shapes = self.adopt(program, shapes.unwrap_or_default());
         if reply.close.is_some()
@@ -255,8 +264,13 @@ impl Probe<'_> {
                 self.js.hidden().of_reading(reply.variables.iter().filter(|name| !is_set(name)));
             trace.finding.take_if(|_| trace.obstacle.is_some());
         }
-        trace.rules =
-            trace.rules.and(idle).and(Rules::of([(Rule::Outside, trace.obstacle.is_some())]));
+        if verdict.is_held_back {
+            trace.rules = trace.rules.without(Rule::IdleAct);
+        }
+        trace.rules = trace
+            .rules
+            .and(verdict.rules)
+            .and(Rules::of([(Rule::Outside, trace.obstacle.is_some())]));
         // A server's answers may depend on what other tests have asked of it.
         let varies = reply.shows(Sign::Varies) || program.does(Act::Request);
         let Some((seen, close)) = reply.seen.zip(reply.close) else {

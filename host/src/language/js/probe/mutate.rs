@@ -380,6 +380,10 @@ impl Generator<'_> {
                 }
                 Value::Object(fields)
             }
+            Value::Element { tag, props } if self.chance(70) => {
+                Value::Element { tag, props: self.tweak(*props, depth).into() }
+            }
+            Value::Element { .. } => self.element(depth),
             Value::Stub { manner, answers } => self.tweak_stub(manner, answers, depth),
             Value::Reply { status, body } => self.tweak_reply(status, body, depth),
             Value::Moment { ahead, form } => Value::Moment {

@@ -14,6 +14,7 @@ use super::program::{Access, Callee, Program, Step};
 use super::target::Target;
 use super::value::Value;
 use crate::language::js::imports::{self, What};
+use crate::language::js::jsx;
 use crate::language::js::syntax::{self, Chain, Tree};
 use crate::probe::Role;
 
@@ -31,14 +32,14 @@ pub struct Page {
     firsts: Vec<usize>,
     variables: HashMap<String, Value>,
     /// By the name that it imports, the name of the function. None for one of another package.
-    aliases: HashMap<String, Option<String>>,
+    pub(super) aliases: HashMap<String, Option<String>>,
     /// Each call of a target that is not meant to fail, with the arguments that can be followed.
     pub calls: Vec<(usize, Vec<Option<Value>>)>,
 }
 
 pub struct Reader<'t, 'a> {
-    known: &'t Knowledge,
-    tree: &'t Tree<'a>,
+    pub(super) known: &'t Knowledge,
+    pub(super) tree: &'t Tree<'a>,
     pub page: &'t mut Page,
     /// The function that the code is an example of, which wins a name that several have.
     about: Option<usize>,
@@ -47,13 +48,15 @@ pub struct Reader<'t, 'a> {
     first: usize,
     /// Up to here, the code is expected to throw.
     failing_until: u32,
+    /// Up to here, elements are part of one that has been rendered.
+    pub(super) rendered_until: u32,
     /// The calls that have been read, so that each is one step.
     calls: HashMap<Span, Option<Value>>,
 }
 
 impl Page {
     pub fn read(&mut self, known: &Knowledge, code: &str, about: Option<usize>) {
-        let is_code = syntax::parse(code, true, |tree| {
+        let is_code = syntax::parse(&jsx::lower(code), true, |tree| {
             let mut reader = Reader { is_lenient: true, ..Reader::new(known, tree, self, about) };
             tree.nodes().for_each(|node| reader.visit(node.kind()));
             tree.error.as_ref().is_none_or(|error| !error.fatal)
@@ -89,7 +92,17 @@ impl<'t, 'a> Reader<'t, 'a> {
                 .insert(import.local.clone(), name.or(Some(import.local)).filter(|_| !is_foreign));
         }
         let (first, calls) = (page.steps.len(), HashMap::new());
-        Self { known, tree, page, about, is_lenient: false, first, failing_until: 0, calls }
+        Self {
+            known,
+            tree,
+            page,
+            about,
+            is_lenient: false,
+            first,
+            failing_until: 0,
+            rendered_until: 0,
+            calls,
+        }
     }
 
     fn bind(&mut self, name: Option<&str>, value: Option<&'a Expression<'a>>) {
@@ -125,7 +138,8 @@ impl<'t, 'a> Reader<'t, 'a> {
                 if words.contains("throw") || words.contains("reject") {
                     self.failing_until = self.failing_until.max(call.span.end);
                 }
-                self.call(call.span, &call.callee, &call.arguments, false);
+                let value = self.call(call.span, &call.callee, &call.arguments, false);
+                value.into_iter().for_each(|value| self.render(call.span, &value));
             }
             AstKind::NewExpression(new) => {
                 _ = self.call(new.span, &new.callee, &new.arguments, true)
@@ -251,13 +265,13 @@ impl<'t, 'a> Reader<'t, 'a> {
         })
     }
 
-    fn push(&mut self, step: Step) -> Option<Value> {
+    pub(super) fn push(&mut self, step: Step) -> Option<Value> {
         let Page { steps, firsts, .. } = self.page;
         (steps.len() < MOST_STEPS).then(|| (steps.push(step), firsts.push(self.first)))?;
         Some(Value::Var(steps.len() - 1))
     }
 
-    fn find(&self, name: &str, fits: impl Fn(&Target) -> bool) -> Option<usize> {
+    pub(super) fn find(&self, name: &str, fits: impl Fn(&Target) -> bool) -> Option<usize> {
         let named = |&target: &usize| {
             self.known.targets[target].name() == name && fits(&self.known.targets[target])
         };
@@ -294,8 +308,12 @@ impl<'t, 'a> Reader<'t, 'a> {
         construct: bool,
     ) -> Option<Value> {
         let chain = Chain::of(callee);
-        if ["assert", "expect", "console", "Math", "JSON", "Object", "t", "describe", "it", "test"]
-            .contains(&chain.name())
+        if chain.last() == "createElement" && chain.name() != "document" {
+            return self.element(arguments);
+        } else if [
+            "assert", "expect", "console", "Math", "JSON", "Object", "t", "describe", "it", "test",
+        ]
+        .contains(&chain.name())
         {
             return None;
         }

@@ -83,6 +83,7 @@ impl Knowledge {
             && error.is_none_or(|error| !is_leaked(error))
             && (!reading.breaks_types || error.is_none_or(speaks_of_kinds))
             && reading.wrong < 2
+            && !(reading.breaks_types && program.rendering().is_some())
             && !program
                 .has(|value| matches!(value, Value::Code { code, .. } if code.contains("Error")));
         let is_own_function = |value: &Value| value.kind() == "function" && *value != Value::Done;

@@ -10,7 +10,7 @@ use super::knowledge::Knowledge;
 use super::mutate::bounded;
 use super::program::{Access, Callee, Program, Step};
 use super::target::Shape;
-use super::value::{Then, Value};
+use super::value::{Text, Then, Value};
 use crate::probe::text::WORDS;
 use crate::probe::{Role, Rules, number};
 
@@ -28,6 +28,7 @@ fn smaller(value: &Value) -> Vec<Value> {
     let mut all = Vec::from_iter(value.parts().into_iter().cloned());
     match value {
         Value::Stub { .. } | Value::Reply { .. } => all.clear(),
+        Value::Element { props, .. } => all = props.children().into(),
         Value::Array(items) => all.extend(less(items).map(Value::Array)),
         Value::Object(fields) => {
             let free = KEYS.into_iter().find(|key| fields.iter().all(|(used, _)| **used != **key));
@@ -274,8 +275,21 @@ impl Knowledge {
                 others.extend([items.len(), 3].map(counting));
                 others.push(Value::Array(WORDS[..2].iter().map(|one| Value::text(one)).collect()));
             }
-            Value::Object(_) => {
-                others.push(Value::Object(vec![("name".into(), Value::text(WORDS[0]))]))
+            Value::Object(given) => {
+                others.push(Value::Object(vec![("name".into(), Value::text(WORDS[0]))]));
+                // A factory's record, as it is or with one of these fields.
+                for own in self.evidence.factories.iter().map(|one| one.defaults.fields()) {
+                    let shared =
+                        given.iter().filter(|one| own.iter().any(|other| other.0 == one.0));
+                    let with = |kept: Option<&(Text, Value)>| {
+                        let each = own
+                            .iter()
+                            .map(|one| kept.filter(|kept| kept.0 == one.0).unwrap_or(one));
+                        Value::Object(each.cloned().collect())
+                    };
+                    let records = shared.flat_map(|one| [with(None), with(Some(one))]);
+                    others.extend(records.filter(|one| !one.is_fake()));
+                }
             }
             Value::File { name, content: Some(_) } => others
                 .extend([None, Some(WORDS[0].into())].map(|content| Value::File { name, content })),
@@ -369,7 +383,9 @@ impl Knowledge {
         for (site, value) in program.sites() {
             let slot = self.slot_at(program, &site);
             let mut others = match value {
-                Value::Object(_) | Value::Array(_) | Value::Var(_) => self.plainer(value, slot),
+                Value::Object(_) | Value::Array(_) | Value::Var(_) | Value::Element { .. } => {
+                    self.plainer(value, slot)
+                }
                 _ if values_too => self.plainer(value, slot),
                 _ => continue,
             };

@@ -12,12 +12,13 @@ use oxc::span::{GetSpan, Span};
 use regex::Regex;
 
 use super::evidence::Evidence;
+use super::factories;
 use super::manual::Manual;
 use super::outside::{Routes, Uses};
 use super::usage;
 use super::value::Value;
 use crate::language::js::fences;
-use crate::language::js::package::{Package, is_declaration, is_source, is_typescript};
+use crate::language::js::package::{Package, is_declaration, is_source, is_typescript, roles};
 use crate::language::js::syntax::{self, Chain, Tree};
 use crate::language::private::keys::pattern;
 
@@ -46,6 +47,7 @@ pub struct Survey {
     pub definitions: HashMap<String, Vec<Definition>>,
     pub uses: Uses,
     pub routes: Routes,
+    pub factories: Vec<factories::Written>,
 }
 
 /// The last word of `value` or `options.value`.
@@ -90,7 +92,7 @@ impl Survey {
         let is_doc = |file: &PathBuf| {
             let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
             let is_log = ["change", "history", "release"].iter().any(|log| name.starts_with(log));
-            (name.ends_with(".md") || name.ends_with(".markdown")) && !is_log
+            [".md", ".mdx", ".markdown"].iter().any(|end| name.ends_with(end)) && !is_log
         };
         read(&is_doc).iter().for_each(|(_, text)| survey.note_page(text));
         for (_, text) in read(&|file| tests.contains(file)) {
@@ -98,6 +100,24 @@ impl Survey {
             survey.manual.note_mentions(&text, false);
             survey.examples.push(vec![text]);
         }
+        let is_helper = |file: &PathBuf| {
+            let name = package.relative(file).unwrap_or_default();
+            is_source(file)
+                && roles::serves_tests(&name)
+                && !package.private.is_ignored(file)
+                && !package.is_nested(file)
+        };
+        for (file, text) in read(&is_helper) {
+            let found =
+                syntax::parse(&text, true, |tree| factories::written_in(tree, package, file));
+            survey.factories.extend(found);
+        }
+        // Components show how they go together in a demo more often than on a page.
+        let is_demo = |file: &PathBuf| {
+            let name = package.relative(file).unwrap_or_default();
+            name.ends_with("sx") && roles::is_aside(&name) && !roles::is_of_tests(&name)
+        };
+        survey.examples.extend(read(&is_demo).into_iter().map(|(_, text)| vec![text]));
         let is_own = |file: &PathBuf| is_source(file) && package.covered(file).is_some();
         for (file, text) in read(&|file| is_own(file) || is_declaration(file)) {
             let source: Rc<str> = text.into();

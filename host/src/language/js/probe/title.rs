@@ -73,8 +73,10 @@ impl Knowledge {
         };
         // A truth value, or nothing, says little of why it is given.
         let is_coarse = matches!(&seen.value, Seen::Code(code) if code.parse::<f64>().is_err());
-        let remarked =
-            contrast.remark.as_ref().filter(|_| contrast.condition.is_none() && is_coarse);
+        let remarked = contrast
+            .remark
+            .as_ref()
+            .filter(|_| contrast.condition.is_none() && is_coarse && program.rendering().is_none());
         let remarked = remarked.map(|remark| format!("{best} ({remark})"));
         let remarked =
             remarked.filter(|title| title.len() <= LONGEST_TITLE && !best.ends_with(')'));
@@ -138,6 +140,14 @@ impl Speaker<'_> {
             Value::Spy { .. } | Value::Done | Value::Stub { .. } => "a callback".into(),
             Value::Moment { ahead, .. } => Value::moment_in_words(*ahead),
             _ if value.is_fake() => "a fake".into(),
+            _ if let Some((factory, overrides)) = self.known.evidence.factory_of(value) => {
+                match overrides.fields() {
+                    [] => format!("{}()", factory.name),
+                    _ => self.input(&overrides),
+                }
+            }
+            _ if value.is_broken() => "a child that throws".into(),
+            Value::Element { tag, .. } => format!("<{}>", tag.trim_matches('\'')),
             Value::Code { code, .. } if code.contains("new Error") && code.contains("=>") => {
                 "a function that fails".into()
             }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Deserialize;
 
 use super::callbacks;
+use super::outside::MARKUP;
 use super::value::{Text, Then, Value};
 
 /// The key of a field that may have any name.
@@ -20,6 +21,8 @@ pub enum Type {
     Text,
     Path,
     Function,
+    /// One of React's.
+    Element,
     /// A function that gets so many arguments, and must give a value of this type.
     Callback(u8, Box<Type>),
     /// A function of an interface, with the type of its result. A stub stands in for it.
@@ -208,6 +211,7 @@ impl Types {
             (Type::Number, _) => value.kind() == "number",
             (Type::Text | Type::Path, _) => value.kind() == "string",
             (Type::Function, _) => value.kind() == "function",
+            (Type::Element, _) => value.sort() == MARKUP,
             (Type::Method(result) | Type::Callback(_, result), Value::Stub { manner, answers }) => {
                 let (wanted, answer) = result.as_answer();
                 let is_free = matches!(**result, Type::Any | Type::Undefined);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::outside::{Form, Manner};
+use super::outside::{Form, MARKUP, Manner};
 use super::program::Program;
 
 pub type Text = Rc<str>;
@@ -45,6 +45,11 @@ pub enum Value {
         #[serde(deserialize_with = "name")]
         maker: Name,
         from: Box<Value>,
+    },
+    /// One of React's. Its tag is code, and its children are among its props.
+    Element {
+        tag: Text,
+        props: Box<Value>,
     },
     /// A callback that records its arguments.
     Spy {
@@ -154,7 +159,9 @@ impl Value {
             Self::Undefined => "undefined",
             Self::Null => "null",
             Self::Bool(_) => "boolean",
-            Self::Moment { form: Form::Date, .. } | Self::Reply { .. } => "object",
+            Self::Moment { form: Form::Date, .. } | Self::Reply { .. } | Self::Element { .. } => {
+                "object"
+            }
             Self::Number(_) | Self::Moment { .. } => "number",
             Self::Stub { .. } => "function",
             Self::Text(_)
@@ -183,6 +190,7 @@ impl Value {
             }
             Self::Moment { form: Form::Date, .. } => "Date",
             Self::Reply { .. } => "Response",
+            Self::Element { .. } => MARKUP,
             other => other.kind(),
         }
     }
@@ -191,7 +199,9 @@ impl Value {
         match self {
             Self::Array(items) | Self::Stub { answers: items, .. } => items.iter().collect(),
             Self::Object(fields) => fields.iter().map(|(_, value)| value).collect(),
-            Self::Made { from, .. } | Self::Reply { body: from, .. } => vec![from],
+            Self::Made { from, .. }
+            | Self::Reply { body: from, .. }
+            | Self::Element { props: from, .. } => vec![from],
             _ => Vec::new(),
         }
     }
@@ -200,7 +210,9 @@ impl Value {
         match self {
             Self::Array(items) | Self::Stub { answers: items, .. } => items.iter_mut().collect(),
             Self::Object(fields) => fields.iter_mut().map(|(_, value)| value).collect(),
-            Self::Made { from, .. } | Self::Reply { body: from, .. } => vec![from],
+            Self::Made { from, .. }
+            | Self::Reply { body: from, .. }
+            | Self::Element { props: from, .. } => vec![from],
             _ => Vec::new(),
         }
     }
@@ -212,7 +224,9 @@ impl Value {
                 items.iter().for_each(|item| item.visit(see))
             }
             Self::Object(fields) => fields.iter().for_each(|(_, field)| field.visit(see)),
-            Self::Made { from, .. } | Self::Reply { body: from, .. } => from.visit(see),
+            Self::Made { from, .. }
+            | Self::Reply { body: from, .. }
+            | Self::Element { props: from, .. } => from.visit(see),
             _ => {}
         }
     }

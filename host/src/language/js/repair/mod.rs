@@ -25,6 +25,7 @@ pub use types::strip as strip_types;
 use std::collections::HashSet;
 
 use super::explore::Module;
+use super::jsx;
 use super::package::Style;
 use super::syntax::{self, Edit, Tree};
 use crate::domain::{FailureKind, Framework, Function, Outcome};
@@ -91,7 +92,7 @@ pub fn repair(code: &str, context: &Context) -> Vec<Candidate> {
     } else if code.len() > SIZE_LIMIT {
         return refuse(FailureKind::Limit, "the code is longer than the limit of 64 KiB".into());
     }
-    let typescript = context.style.typescript;
+    let (typescript, code) = (context.style.typescript, &*jsx::lower(code));
     let stripped = if typescript { None } else { types::strip(code) };
     let whole = match brackets::mend(stripped.as_deref().unwrap_or(code), typescript) {
         Ok(mended) => follow(WHOLE, mended, context),

@@ -91,6 +91,9 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
     if sources.contains(&Source::Chance) {
         sources.remove(&Source::Id);
     }
+    if sources.contains(&Source::Clock) {
+        sources.remove(&Source::Stamp);
+    }
     // It is refused already, and in the package's folder it could only be denied.
     if report.stray_write.is_some() {
         sources.remove(&Source::Folder);
@@ -99,6 +102,7 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
         Source::Chance => ("chance", DRAWS.len()),
         Source::Id => ("chance", 2),
         Source::Clock => ("the clock", CLOCKS.len()),
+        Source::Stamp => ("the clock", 1),
         Source::Zone => ("the time zone", ZONES.len()),
         Source::Locale => ("the locale", LOCALES.len()),
         Source::Folder => ("the folder that it runs in", 1),
@@ -117,7 +121,7 @@ pub fn plan(first: &Run, root: &Path) -> (String, Vec<Conditions>) {
                     }
                 }
                 Source::Id => conditions.chance.seed = (round + 1) * 7919,
-                Source::Clock => conditions.clock = CLOCKS[round],
+                Source::Clock | Source::Stamp => conditions.clock = CLOCKS[round],
                 Source::Zone => conditions.zone = Some(ZONES[round]),
                 Source::Locale => conditions.locale = Some(LOCALES[round]),
                 Source::Folder => conditions.folder = Some(root.to_owned()),

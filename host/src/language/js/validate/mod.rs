@@ -22,7 +22,7 @@ use super::package::conventions::is_for_other_runner;
 use super::package::{is_typescript, read_source};
 use super::print::{Fixtures, merge};
 use super::session::{Script, hoist_mocks};
-use super::{JavaScript, imports};
+use super::{JavaScript, imports, jsx};
 use crate::domain::{Case, Failure, FailureKind, Framework, Outcome, Verdict};
 use crate::language::Validator;
 use crate::language::hidden::{Sight, Variant};
@@ -188,7 +188,8 @@ impl JavaScript {
         path: &Path,
         source: &str,
     ) -> Result<Result<Script, String>> {
-        let (source, esm) = marks::adapt(source, is_typescript(path), self.forced_esm(path));
+        let (source, esm) =
+            marks::adapt(&jsx::lower(source), is_typescript(path), self.forced_esm(path));
         if !path.is_file() || !self.is_for_toolchain(path) || self.is_under_vite() {
             return self.script(path, source, esm).await;
         }
@@ -210,6 +211,7 @@ impl JavaScript {
                 "the file is larger than the limit of 4 MiB",
             )));
         }
+        let source = &*jsx::lower(source);
         let marked = match marks::mark(source, is_typescript(path), self.forced_esm(path)) {
             Ok(marked) => marked,
             Err(message) => return Ok(Err(Outcome::refused(FailureKind::Syntax, message))),

@@ -94,6 +94,8 @@ pub enum Source {
     /// Chance that no range of draws could steer, such as that of a UUID.
     Id,
     Clock,
+    /// The clock, where only React or the page has read it, to stamp an event or to plan its work.
+    Stamp,
     Zone,
     Locale,
     Folder,

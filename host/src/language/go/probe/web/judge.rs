@@ -6,14 +6,14 @@ use regex::Regex;
 use serde_json::Value as Json;
 
 use super::{
-    BAD_BODY, HEADERS, METHODS, Route, SEGMENTS, STATUSES, status_name, text_of, usual_values,
+    BAD_BODY, HEADERS, METHODS, PLAIN_HANDLER, Route, SEGMENTS, STATUSES, status_name, text_of,
+    usual_values,
 };
 use crate::language::go::probe::check::Check;
 use crate::language::go::probe::supply::{Site, Supply};
 use crate::language::go::probe::value::{Shape, Value};
 use crate::language::private::keys::pattern;
 use crate::probe::text::is_among;
-use crate::probe::title::list;
 
 impl<'a> Supply<'a> {
     /// Plainer forms of a part of a request.
@@ -84,8 +84,7 @@ impl<'a> Supply<'a> {
             .then_some(8),
             (_, "wildcard") => web.wildcards.iter().any(|one| one == text).then_some(0),
             (_, "body") if text.starts_with(['{', '[']) => text.parse::<Json>().ok().map(|_| {
-                let is_whole = self.package.analysis.words.texts.iter().any(|one| one == text);
-                if is_whole {
+                if web.bodies.iter().any(|one| one == text) {
                     4
                 } else if text == "{}" {
                     20
@@ -123,7 +122,7 @@ impl<'a> Supply<'a> {
     }
 
     /// The request among a call's arguments, before its headers are set.
-    fn request_in<'v>(&self, call: &'v Value) -> Option<&'v Value> {
+    pub(super) fn request_in<'v>(&self, call: &'v Value) -> Option<&'v Value> {
         let mut all = call.parts.iter().map(|part| part.history().0);
         all.find(|made| self.is_wire(made) && made.parts.len() > 1)
     }
@@ -170,11 +169,29 @@ impl<'a> Supply<'a> {
         made.callee() != own || behind.filter(is_handler).filter(is_given).any(|one| !is_stock(one))
     }
 
+    /// Our own handlers in a value: how each is called, and whether it is a setting and no next one.
+    pub(super) fn stock_handlers(&self, value: &Value, is_setting: bool) -> Vec<(&'a str, bool)> {
+        let manner = value.callee().map_or("", |one| &self.callee(one).manner);
+        let is_setting =
+            is_setting || matches!(value.shape, Shape::Record | Shape::List | Shape::Step(_));
+        let inner = value.parts.iter().flat_map(|part| self.stock_handlers(part, is_setting));
+        inner.chain(manner.contains("handler").then_some((manner, is_setting))).collect()
+    }
+
+    /// Whether a reader could not tell from the response which of its handlers has run.
+    pub fn has_twin_handlers(&self, call: &Value) -> bool {
+        let all = self.stock_handlers(call, false);
+        let has_next = all.iter().any(|(_, is_setting)| !is_setting);
+        let is_twin =
+            |(at, one): (usize, &(&str, bool))| all[..at].iter().any(|other| other.0 == one.0);
+        all.iter().enumerate().any(is_twin) || has_next && all.contains(&(PLAIN_HANDLER, true))
+    }
+
     /// Whether the response is one that a plain request would get with no code in the way.
     pub fn is_untouched(&self, call: &Value, checks: &[&Check]) -> bool {
         let sent = self.request_in(call).map_or("GET", |made| text_of(&made.parts[0]));
         let is_usual = |check: &&Check| {
-            ["200", "\"\"", "\"ok\""].contains(&&*check.want)
+            ["200", "418", "\"\"", "\"ok\""].contains(&&*check.want)
                 || check.want.starts_with(&format!("\"{sent} /"))
                 || check.want.starts_with("\"192.0.2.1")
                 || check.path.contains("Content-Type") && check.want.contains("text/plain")
@@ -183,41 +200,18 @@ impl<'a> Supply<'a> {
             let (made, steps) = part.history();
             self.is_wire(made) && !steps.is_empty() && checks.iter().any(|one| one.want == "\"ok\"")
         };
+        // That a request finds a handler which was set up for it is no matter of course.
+        let is_routed = self.stock_handlers(call, false).iter().any(|(manner, is_setting)| {
+            let sign = if *manner == PLAIN_HANDLER { "\"ok\"" } else { "418" };
+            *is_setting && checks.iter().any(|one| one.want == sign)
+        });
         checks.iter().any(|one| one.is_status())
+            && !is_routed
             && checks.iter().all(is_usual)
             && !call.parts.iter().any(has_earned_it)
     }
 
     pub fn is_transport(&self, value: &Value) -> bool {
         self.kind(value).fake.is_some() && self.kind(value).label.ends_with("akeTransport")
-    }
-
-    /// Such as "POST /items with Origin 'x'".
-    pub fn request_in_words(&self, request: &Value) -> Option<String> {
-        let (made, steps) = request.history();
-        let [method, target, body @ ..] = &made.parts[..] else { return None };
-        let body = body.iter().map(|body| match text_of(body) {
-            "" => "no body".to_owned(),
-            BAD_BODY => "a body that is no JSON".to_owned(),
-            text if text.len() > 48 => "a full body".to_owned(),
-            text => text.replace('"', ""),
-        });
-        let steps = steps.iter().filter_map(|step| {
-            match (&*self.callee(step.callee()?).code, &step.parts[..]) {
-                ("SetBasicAuth", [user, password]) => Some(format!(
-                    "the login {} and the password {}",
-                    self.describe(user),
-                    self.describe(password)
-                )),
-                (_, [_, value]) if text_of(target).contains(&format!("/{}", text_of(value))) => {
-                    None
-                }
-                (_, [name, value]) => Some(format!("{} {}", text_of(name), self.describe(value))),
-                _ => None,
-            }
-        });
-        let more = Vec::from_iter(body.chain(steps));
-        let more = if more.is_empty() { String::new() } else { format!(" with {}", list(&more)) };
-        self.is_wire(made).then(|| format!("{} {}{more}", text_of(method), text_of(target)))
     }
 }

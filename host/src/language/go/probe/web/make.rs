@@ -111,24 +111,12 @@ impl<'a> Supply<'a> {
     }
 
     fn request_body(&self, site: Site, random: &mut Rng) -> String {
-        let analysis = &self.package.analysis;
-        let documents = |texts: &'a [String]| {
-            let is_one =
-                |text: &&String| text.starts_with(['{', '[']) && text.parse::<Json>().is_ok();
-            Vec::from_iter(texts.iter().filter(is_one))
-        };
-        let all = [
-            &analysis.functions[site.function].words,
-            &analysis.functions[site.root].words,
-            &analysis.words,
-        ];
-        let mut all = all.into_iter().map(|words| documents(&words.texts));
-        let document = all.find(|one| !one.is_empty()).and_then(|own| random.choice(own));
+        let document = self.wanted(site, |web| &web.bodies, random);
         match (random.u8(..10), document) {
             (0, _) => BAD_BODY.into(),
             (1, _) if let Some(form) = self.with_query("", site, random) => form[1..].into(),
             (2..5, Some(whole)) if let Some(less) = lacking(whole, random) => less,
-            (_, Some(whole)) => whole.clone(),
+            (_, Some(whole)) => whole.to_owned(),
             _ => random.choice([r#"{"id":1}"#, "apple"]).unwrap_or_default().into(),
         }
     }

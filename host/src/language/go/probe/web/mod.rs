@@ -1,19 +1,27 @@
 //! Requests to a package's handlers, and what its code shows of those that it expects.
 
+mod contrast;
 mod judge;
 mod make;
 mod route;
+mod title;
 
 use std::collections::HashSet;
 
+use heck::ToSnakeCase;
 use serde::Deserialize;
 
 use super::value::{Shape, Value};
+
+pub use contrast::Contrast;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "DELETE", "PATCH", "OPTIONS", "HEAD"];
 
 /// For a part of a path, or the value of a query.
 const SEGMENTS: [&str; 8] = ["1", "apple", "2", "unknown", "0", "true", "-1", "200"];
+
+/// The manner of the handler that answers "ok".
+const PLAIN_HANDLER: &str = "a handler";
 
 /// What no decoder takes.
 const BAD_BODY: &str = "not json";
@@ -46,6 +54,7 @@ pub struct Web {
     headers: Vec<String>,
     wildcards: Vec<String>,
     cookies: Vec<String>,
+    bodies: Vec<String>,
 }
 
 /// With the place of its handler among the functions.
@@ -95,12 +104,23 @@ pub fn status_name(code: &str) -> Option<&'static str> {
 }
 
 /// What a JSON body gives as the reason for a refusal, in quotes.
-pub fn complaint(body: &[u8]) -> Option<String> {
+fn complaint(body: &[u8]) -> Option<String> {
     let body: serde_json::Value = serde_json::from_slice(body).ok()?;
     let reasons = ["/error", "/error/message", "/message", "/detail", "/title"];
     let mut texts = reasons.into_iter().filter_map(|path| body.pointer(path)?.as_str());
     let is_brief = |text: &&str| (1..=48).contains(&text.len()) && !text.contains(char::is_control);
     texts.find(is_brief).map(|text| format!("'{text}'"))
+}
+
+/// For a setting of a handler, by the last word of its name.
+pub fn usual_settings(name: &str) -> &'static [&'static str] {
+    match name.to_snake_case().trim_end_matches('s').rsplit('_').next() {
+        Some("method") => &METHODS[..4],
+        Some("header") => &["X-Request-Id", "Content-Type"],
+        Some("user" | "username" | "login") => &["ada", "grace"],
+        Some("password" | "secret") => &["secret", "other-secret"],
+        _ => &[],
+    }
 }
 
 fn usual_values(header: &str) -> &'static [&'static str] {

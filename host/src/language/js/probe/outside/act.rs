@@ -19,7 +19,7 @@ pub enum Act {
     Stub,
     /// The name of a page's storage and a key, and what is kept there.
     Stored,
-    /// The code for a component that is put around what is rendered.
+    /// The code for a component, and its element, which is put around what is rendered.
     Provider,
     /// Milliseconds of fake time.
     Wait,

@@ -13,7 +13,7 @@ use crate::language::js::probe::seen::Seen;
 use crate::language::js::syntax::{member, quote};
 
 /// A test asserts so many facts of its own accord, and as many more for the sake of mutants.
-const MOST_FACTS: usize = 4;
+const MOST_FACTS: usize = 3;
 
 /// Of one stub's calls, so many have their arguments asserted.
 const MOST_CALLS: usize = 3;
@@ -55,8 +55,22 @@ impl Sight {
     pub fn points(&self, program: &Program, usual: Option<&Self>) -> Facts {
         let is_first = program.last().act().is_some_and(|act| act.renders() || act == Act::Request);
         let before = if is_first { usual } else { self.earlier.as_deref() };
+        // Two pages differ in too much for that to say anything.
+        let is_apart = !self.stressed.is_empty() || program.does(Act::Render);
+        let before = before.filter(|_| !is_first || !is_apart);
         let news = before.into_iter().flat_map(|before| self.news(before));
-        let news = Vec::from_iter(news.map(|(fact, seen)| (fact.clone(), seen)));
+        let mut news = Vec::from_iter(news.map(|(fact, seen)| (fact.clone(), seen)));
+        news.sort_by_key(|(fact, seen)| (!self.stressed.contains(fact), fact.weight(seen)));
+        // A class is a matter of style, unless it is all that shows.
+        let has_more = news.first().is_some_and(|(fact, _)| !fact.is_style());
+        news.retain(|(fact, _)| !has_more || !fact.is_style() || self.stressed.contains(fact));
+        let stressed = self.stressed.iter().filter_map(|one| Some((one.clone(), self.get(one)?)));
+        let mut stressed = Vec::from_iter(stressed);
+        stressed.sort_by_key(|(fact, seen)| fact.weight(seen));
+        // Where an option matters to what a step has changed, that is all there is to say.
+        if news.iter().all(|(fact, _)| !self.stressed.contains(fact)) {
+            news.splice(news.len().min(1)..news.len().min(1), stressed);
+        }
         let is_own_doing = |entry: &str| {
             program.0.iter().any(|one| one.outside() == Some((Act::Stored, &entry.into())))
         };
@@ -79,7 +93,10 @@ impl Sight {
             self.shown.iter().filter(is_told).filter(|one| is_basic(&one.0)).cloned(),
         );
         let is_plain = |(fact, _): &&(Fact, Seen)| {
-            !matches!(fact, Fact::Property(..) | Fact::Attribute(..) | Fact::Elapsed)
+            !matches!(
+                fact,
+                Fact::Property(..) | Fact::Attribute(..) | Fact::Elapsed | Fact::Hidden(_)
+            )
         };
         // What has not changed is worth saying where nothing else is.
         let is_bare =
@@ -87,8 +104,10 @@ impl Sight {
         let rest = self.shown.iter().filter(is_told).filter(is_plain).filter(|_| is_bare).cloned();
         for one in news.iter().cloned().chain(rest) {
             // What only the usual test shows is no point of this one, unless it has no other.
-            let is_gone =
-                is_first && !all.is_empty() && self.shown.iter().all(|own| own.0 != one.0);
+            let is_gone = is_first
+                && !all.is_empty()
+                && self.stressed.is_empty()
+                && self.shown.iter().all(|own| own.0 != one.0);
             // These are asserted only to tell a mutant.
             let is_minor = [Fact::Elapsed, Fact::Header("content-type".into())].contains(&one.0);
             if !all.contains(&one) && !is_gone && !is_minor {
@@ -175,7 +194,10 @@ impl Outside {
         });
         let most = points.len() + MOST_FACTS;
         for (fact, _) in proved.clone() {
-            let is_new = points.len() < most && points.iter().all(|(known, _)| known != fact);
+            let has_style = points.iter().any(|(known, _)| known.is_style());
+            let is_new = points.len() < most
+                && !(has_style && fact.is_style())
+                && points.iter().all(|(known, _)| known != fact);
             points.extend(sight.get(fact).filter(|_| is_new).map(|seen| (fact.clone(), seen)));
         }
         let mut lines = Vec::new();
@@ -209,11 +231,20 @@ impl Outside {
                 let (verb, not) = if count == "0" { ("query", "not.") } else { ("get", "") };
                 format!("expect({}).{not}toBeInTheDocument();", query.code(verb))
             }
+            (Fact::Hidden(query), Some(truth)) if has_matchers => {
+                let not = if truth == "true" { "not." } else { "" };
+                format!("expect({}).{not}toBeVisible();", query.code("get"))
+            }
+            (Fact::Hidden(_), Some("true")) => format!("assert.notStrictEqual({of}, null);"),
+            (Fact::Hidden(_), _) => format!("assert.strictEqual({of}, null);"),
             (Fact::Count(query), Some("0")) => {
                 format!("assert.strictEqual({}, null);", query.code("query"))
             }
             (Fact::Count(query), Some("1")) => {
                 format!("assert.notStrictEqual({}, null);", query.code("query"))
+            }
+            (Fact::Attribute(query, name), Some("null")) if has_matchers => {
+                format!("expect({}).not.toHaveAttribute({});", query.code("get"), quote(name))
             }
             (Fact::Attribute(query, name), Some(value)) if has_matchers => {
                 format!("expect({}).toHaveAttribute({}, {value});", query.code("get"), quote(name))
@@ -260,6 +291,9 @@ pub fn subject(fact: &Fact, client: Client, gives: &str) -> String {
         Fact::Style(name) => format!("document.body.style{}", member(&name.to_lower_camel_case())),
         Fact::Elapsed => "Date.now() - start".into(),
         Fact::Count(query) => format!("{}.length", query.code("getAll")),
+        Fact::Hidden(query) => {
+            format!("{}.closest('[hidden], [style*=\"display: none\"]')", query.code("get"))
+        }
         Fact::Property(query, name) => format!("{}{}", query.code("get"), member(name)),
         Fact::Attribute(query, name) => {
             format!("{}.getAttribute({})", query.code("get"), quote(name))

@@ -10,6 +10,7 @@ use crate::language::js::probe::seen::Seen;
 pub enum Query {
     Window,
     Body,
+    Root,
     /// The one that the program passes.
     Element,
     /// With its name.
@@ -40,6 +41,8 @@ pub enum Fact {
     /// How long the last call waited.
     Elapsed,
     Count(Query),
+    /// Whether a text is there, but not to be seen.
+    Hidden(Query),
     Property(Query, String),
     Attribute(Query, String),
 }
@@ -60,6 +63,9 @@ pub struct Sight {
     /// The steps whose work went on in promises.
     #[serde(default)]
     pub settling: Vec<usize>,
+    /// The facts that would be otherwise without one of the program's options.
+    #[serde(skip)]
+    pub stressed: Vec<Fact>,
 }
 
 impl Fact {
@@ -67,9 +73,24 @@ impl Fact {
     fn absent(&self) -> Option<Seen> {
         match self {
             Self::Count(_) => Some(Seen::Code("0".into())),
-            Self::Stored(_) => Some(Seen::Code("null".into())),
+            Self::Stored(_) | Self::Attribute(Query::Root, _) => Some(Seen::Code("null".into())),
             Self::Title | Self::Style(_) => Some(Seen::Text(String::new())),
             _ => None,
+        }
+    }
+
+    pub fn is_style(&self) -> bool {
+        matches!(self, Self::Attribute(query, name) if name == "class" && *query != Query::Root)
+    }
+
+    /// The less, the more a user would notice that it has this value.
+    pub fn weight(&self, seen: &Seen) -> u8 {
+        let is_off = ["0", "'false'", "null"].map(Some).contains(&seen.literal().as_deref());
+        match self {
+            _ if self.is_style() => 4,
+            Self::Attribute(..) | Self::Property(..) => 2 * u8::from(is_off),
+            Self::Count(_) | Self::Hidden(_) => 1 + 2 * u8::from(is_off),
+            _ => 0,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::requests::{BODY, HEADERS, PARAMETERS, parameters_in};
 use super::stubs::MOST_ANSWERS;
-use super::{Act, Manner, react, seams};
+use super::{Act, CHILDREN, MARKUP, Manner, react, seams};
 use crate::language::js::probe::code::FOLDER;
 use crate::language::js::probe::knowledge::Knowledge;
 use crate::language::js::probe::program::{Callee, Program, Step};
@@ -69,7 +69,7 @@ impl Knowledge {
                 });
             }
         }
-        let has_element = program.has(|one| one.sort() == react::ELEMENT.0);
+        let has_element = program.has(|one| [react::ELEMENT.0, MARKUP].contains(&one.sort()));
         if has_element && program.rendering().is_none() {
             return None;
         } else if !program.is_staged() {
@@ -98,6 +98,7 @@ impl Knowledge {
             && (0..scenes).all(is_new)
             && (0..program.0.len()).all(|step| self.is_sound(&program, step, scenes))
             && !program.has(|value| !is_sound_value(value))
+            && (program.rendering().is_none() || self.has_sound_elements(&program))
             && (!program.does(Act::Request) || is_exchange(&program))
             // A server and its client need the real timers.
             && !(program.does(Act::Clock) && program.does(Act::Request))
@@ -147,8 +148,9 @@ impl Knowledge {
                 is_json(content) && program.has(holds)
             }
             (Act::Stored, [content]) => is_json(content) && rendering.is_some(),
-            (Act::Provider, []) => {
-                rendering.is_some() && self.providers().any(|code| code == &**key)
+            (Act::Provider, [Value::Element { tag, .. }]) => {
+                let is_first = program.0[..number].iter().all(|one| one.act() != Some(act));
+                rendering.is_some() && is_first && tag == key && self.component(tag).is_some()
             }
             (Act::Stub, [value]) => self.outside.seam(key).is_some_and(|seam| match value {
                 Value::Stub { answers, .. } if seam.kind == seams::Kind::Harmless => {
@@ -204,7 +206,10 @@ impl Knowledge {
                 is_mounted
                     && program.origin(key).is_some_and(|site| {
                         let (old, ty) = (program.get(&site), self.type_at(program, &site));
+                        // Several children in one variable would each need a key.
+                        let is_list = [old, value].iter().any(|one| one.kind() == "array");
                         old != value
+                            && !(is_list && &**key == CHILDREN)
                             && value.stands_alone()
                             && ty.map_or(old.kind() == value.kind(), |ty| {
                                 self.types.allows(&ty, value)

@@ -57,6 +57,7 @@ impl Generator<'_> {
             }),
             Act::File if key.ends_with(".json") => Some(self.value(&Type::of_kind("object"), 1)),
             Act::File => Some(Value::Text(self.text())),
+            Act::Provider => Some(self.wrapper(key)?),
             Act::Stored => Some(self.value(&Type::Any, 2)),
             _ => None,
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::requests::Client;
-use super::{Act, Fact, Kit, Server, Sight, claims, react, time};
+use super::{Act, CHILDREN, Fact, Kit, Server, Sight, claims, react, time};
 use crate::language::js::probe::Notes;
 use crate::language::js::probe::code::{self, Names};
 use crate::language::js::probe::layout::Page;
@@ -166,10 +166,13 @@ impl Page<'_> {
             *bare.at(&site) = named(&name);
             self.staging.varied.push((key.to_string(), name, names.value(program.get(&site))));
         }
-        let provider =
-            program.0.iter().filter_map(|one| one.outside().filter(|one| one.0 == Act::Provider));
-        let mut options =
-            Vec::from_iter(provider.take(1).map(|(_, code)| ("wrapper", code.to_string())));
+        let provider = program.0.iter().find(|one| one.act() == Some(Act::Provider));
+        let mut options = Vec::from_iter(provider.map(|scene| match &scene.arguments[0] {
+            Value::Element { tag, props } if props.parts() == [&Value::wrapped()] => {
+                ("wrapper", tag.to_string())
+            }
+            element => ("wrapper", format!("({{ {CHILDREN} }}) => {}", names.value(element))),
+        }));
         let is_hook = step.act() == Some(Act::Hook);
         let first = if is_hook {
             let variables = self.staging.varied.iter().map(|(_, name, _)| (name, name.clone()));

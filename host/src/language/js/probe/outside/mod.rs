@@ -5,6 +5,7 @@
 
 mod act;
 mod claims;
+mod elements;
 mod fact;
 mod fit;
 mod hints;
@@ -32,6 +33,7 @@ use crate::language::js::JavaScript;
 use crate::language::js::imports::{Import, What};
 use crate::language::js::package::Style;
 pub use act::Act;
+pub use elements::{BROKEN, CHILDREN, MARKUP};
 pub use fact::{Fact, Sight};
 pub use kit::Kit;
 pub use layout::Staging;
@@ -52,7 +54,7 @@ pub struct Outside {
     pub has_app: bool,
     has_supertest: bool,
     has_express: bool,
-    has_react: bool,
+    pub has_react: bool,
     /// Whether `expect` has the matchers of jest-dom.
     has_dom_matchers: bool,
     /// By name, what a test may import beside the package's functions.
@@ -83,7 +85,8 @@ impl Outside {
         let named = |module, name: &str| Import::new(module, What::Named(name.into()), name);
         let of_library = ["act", "cleanup", "fireEvent", "render", "renderHook", "screen"];
         let of_react = of_library.map(|name| named(react::LIBRARY, name)).into_iter();
-        let of_react = of_react.chain([named("react", "createElement")]);
+        let of_react =
+            of_react.chain(["createElement", "Fragment"].map(|name| named("react", name)));
         let others = [
             (outside.kit == Kit::Node, named("node:test", "mock")),
             (outside.has_supertest, Import::new("supertest", main.clone(), "request")),

@@ -7,7 +7,6 @@ use regex::Regex;
 use super::Act;
 use super::fact::Query;
 use crate::language::js::probe::generate::{Generator, one, pick};
-use crate::language::js::probe::knowledge::Knowledge;
 use crate::language::js::probe::program::{Program, Site, Step};
 use crate::language::js::probe::target::Target;
 use crate::language::js::probe::types::Type;
@@ -53,6 +52,7 @@ impl Query {
         let (by, given) = match self {
             Self::Window => return "window".into(),
             Self::Body => return "document.body".into(),
+            Self::Root => return "document.documentElement".into(),
             Self::Element => return ELEMENT.1.into(),
             Self::Nth(all, place) => return format!("{}[{place}]", all.code("getAll")),
             Self::Role(role, None) => ("Role", quote(role)),
@@ -70,7 +70,7 @@ impl Query {
     pub fn in_words(&self) -> String {
         match self {
             Self::Window => "the window".into(),
-            Self::Body => "the page".into(),
+            Self::Body | Self::Root => "the page".into(),
             Self::Element => "its element".into(),
             Self::Nth(all, _) => all.in_words(),
             Self::Role(role, None) => format!("the {role}"),
@@ -106,14 +106,6 @@ impl Target {
         let tuple = TUPLE.captures_iter(self.function.body.as_deref()?).last()?;
         let name = tuple.get(1)?.as_str().split(',').nth(place)?.trim();
         Some(name.trim_end_matches(".current")).filter(|name| is_identifier(name))
-    }
-}
-
-impl Knowledge {
-    /// The components that give others a context.
-    pub fn providers(&self) -> impl Iterator<Item = &str> {
-        let components = self.targets.iter().filter(|one| one.act == Some(Act::Render));
-        components.filter(|one| one.name().ends_with("Provider")).map(|one| &*one.code)
     }
 }
 

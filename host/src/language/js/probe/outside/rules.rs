@@ -91,6 +91,7 @@ impl Knowledge {
             (Rule::Garbage, seen.threw && stubs.iter().enumerate().any(is_passed_on)),
             (Rule::OutOfForm, program.sites().iter().any(is_hasty)),
             (Rule::Outside, is_harm),
+            (Rule::Misfit, self.is_misnested(program)),
             (Rule::BreaksTypes, stubs.iter().enumerate().any(is_unanswered)),
             (Rule::Garbage, sight.shown.iter().any(is_nan)),
             (Rule::Doubtful, status >= 500 && !program.has(Value::is_error)),

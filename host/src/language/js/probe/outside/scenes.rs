@@ -2,10 +2,11 @@
 
 use heck::ToUpperCamelCase;
 
+use super::fact::Query;
 use super::kit::Change;
 use super::layout::named;
 use super::seams::{Kind, Seam};
-use super::{Act, Fact, Kit, Manner, Sight, react};
+use super::{Act, BROKEN, Fact, Kit, MARKUP, Manner, Sight, react};
 use crate::language::js::probe::code::{self, Names};
 use crate::language::js::probe::knowledge::Knowledge;
 use crate::language::js::probe::layout::Page;
@@ -47,6 +48,17 @@ impl Page<'_> {
         if original.has(|one| *one == Value::code(react::ELEMENT.0, react::ELEMENT.1)) {
             self.declare(react::ELEMENT.1, "document.createElement('div')");
         }
+        if original.has(Value::is_broken) {
+            let never = if outside.style.typescript { ": never" } else { "" };
+            let broken = format!("function {BROKEN}(){never} {{\nthrow new Error('failed');\n}}");
+            self.staging.fixtures.insert(broken);
+            // React logs each error that a boundary catches.
+            let mute = format!(
+                "{}.spyOn(console, 'error').mockImplementation(() => {{}});",
+                outside.kit.name()
+            );
+            self.change((mute, outside.kit.restore()));
+        }
         let sites = original.stubs();
         self.staging.stubs = vec![String::new(); sites.len()];
         // One that is part of another's answer comes first.
@@ -86,6 +98,9 @@ impl Page<'_> {
                 Fact::Stored(entry) => {
                     entry.split(' ').next().map(|area| format!("{area}.clear();"))
                 }
+                Fact::Attribute(Query::Root, name) => {
+                    Some(format!("document.documentElement.removeAttribute({});", quote(name)))
+                }
                 Fact::Title => Some("document.title = '';".into()),
                 _ => None,
             });
@@ -112,7 +127,8 @@ impl Page<'_> {
             .outside()
             .filter(|one| one.0 == Act::Stub && site.len() == 2)
             .and_then(|(_, code)| known.outside.seam(code));
-        let is_props = step.act() == Some(Act::Render) && site.len() == 3;
+        let is_props = step.act() == Some(Act::Render) && site.len() == 3
+            || site.len() > 3 && original.get(&site[..site.len() - 2]).sort() == MARKUP;
         let is_inner = sites.iter().any(|outer| outer != site && site.starts_with(outer));
         let is_asserted = sight.asked.get(number).is_some_and(|asked| asked.1.is_some());
         let (code, more) = kit.mock(&make, program.get(site), calls);
@@ -217,7 +233,14 @@ impl Page<'_> {
         let ty = known.type_at(original, holder);
         let label = ty.as_ref().and_then(|ty| known.label(ty, original.get(holder)));
         let (make, mut later) = (format!("{}.fn(", kit.name()), Vec::new());
+        let theirs = known.factory_of_fake(original.get(holder));
+        if theirs.is_some() || label.is_some() {
+            for (place, (key, stub)) in fields.iter().enumerate() {
+                later.extend(kit.answer(&member(key), stub, sight.calls(number(place))));
+            }
+        }
         let code = match label {
+            _ if let Some(factory) = theirs => format!("{factory}()"),
             Some((title, home)) => {
                 let home = home.as_ref().filter(|_| typescript);
                 let methods = fields.iter().map(|(key, _)| match home {
@@ -236,9 +259,6 @@ impl Page<'_> {
                 self.staging
                     .fixtures
                     .insert(format!("function {maker}() {{\nreturn {object}{check};\n}}"));
-                for (place, (key, stub)) in fields.iter().enumerate() {
-                    later.extend(kit.answer(&member(key), stub, sight.calls(number(place))));
-                }
                 format!("{maker}()")
             }
             None => code::object(fields.iter().enumerate().map(|(place, (key, stub))| {

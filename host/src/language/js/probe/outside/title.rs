@@ -1,8 +1,8 @@
 //! Says in words what a test has the outside do, and what comes of that.
 
-use super::fact::Asked;
+use super::fact::{Asked, Query};
 use super::requests::{self, BODY, HEADERS, PARAMETERS, QUERY, UNKNOWN_ID};
-use super::{Act, Fact, Sight, react, time};
+use super::{Act, CHILDREN, Fact, Sight, react, time};
 use crate::domain::text::count;
 use crate::language::js::probe::code::Names;
 use crate::language::js::probe::program::Step;
@@ -63,7 +63,13 @@ impl Speaker<'_> {
             (Act::Notify, _) => format!("its {key} reports {given}"),
             (_, Some((event, _, target))) => match (&*event, target.in_words()) {
                 ("click", target) => format!("a click on {target}"),
-                (_, _) if event.starts_with("key") => format!("{event} of {given}"),
+                (_, place) if event.starts_with("key") => {
+                    match (&*event, given.trim_matches('"')) {
+                        ("keyDown", key) => format!("pressing {key} on {place}"),
+                        ("keyUp", key) => format!("releasing {key}"),
+                        (_, key) => format!("{event} of {key}"),
+                    }
+                }
                 (_, target) if !given.is_empty() => format!("typing {given} into {target}"),
                 (_, target) => format!("{event} on {target}"),
             },
@@ -216,12 +222,84 @@ impl Speaker<'_> {
             (Fact::Count(query), _) if value == "0" => {
                 format!("does not show {}", query.in_words())
             }
-            (Fact::Count(query), _) => format!("shows {}", query.in_words()),
+            (Fact::Count(Query::Text(text)), true) if self.is_child(text) => {
+                "renders its children".into()
+            }
+            (Fact::Count(query), _) if value == "1" => format!("shows {}", query.in_words()),
+            (Fact::Count(query), _) => format!("shows {} {value} times", query.in_words()),
+            (Fact::Hidden(query), _) => {
+                format!(
+                    "{} {}",
+                    if value == "true" { "hides" } else { "reveals" },
+                    query.in_words()
+                )
+            }
+            (Fact::Property(query, name) | Fact::Attribute(query, name), _)
+                if let Ok(is_on) = value.trim_matches('"').parse::<bool>()
+                    && name != "value" =>
+            {
+                let (not, state) =
+                    (if is_on { "" } else { "not " }, name.trim_start_matches("aria-"));
+                format!("marks {} as {not}{state}", query.in_words())
+            }
+            (Fact::Attribute(query, name), _) if value == "null" => {
+                format!("gives {} no {name}", query.in_words())
+            }
             (Fact::Property(query, name) | Fact::Attribute(query, name), _) => {
-                format!("gives {} {name} {value}", query.in_words())
+                format!("gives {} the {name} {value}", query.in_words())
             }
             _ => format!("gives {value}"),
         }
+    }
+
+    /// Whether it is all that the component is given to show.
+    fn is_child(&self, text: &str) -> bool {
+        let props = self.program.last().arguments.first();
+        props.is_some_and(|props| match props.children() {
+            [Value::Element { props, .. }] => props.children() == [Value::text(text)],
+            all => all == [Value::text(text)],
+        })
+    }
+
+    /// Those that a step's elements are given, but for their children. What may be left out comes first.
+    fn props(&self, step: usize) -> Vec<String> {
+        let (program, mut all) = (self.program, Vec::new());
+        for (site, value) in program.sites().into_iter().filter(|(site, _)| site[0] == step) {
+            let holder = (site.len() > 2).then(|| program.get(&site[..site.len() - 1]));
+            let owner = match holder {
+                _ if value.is_broken() => {
+                    all.push((false, self.input(value)));
+                    continue;
+                }
+                None => String::new(),
+                Some(Value::Element { .. }) if site.len() == 3 && program.0[step].is_scene() => {
+                    String::new()
+                }
+                Some(Value::Element { tag, .. }) => format!(" on {tag}"),
+                Some(_) => continue,
+            };
+            let ty = self.known.type_at(program, &site);
+            for (place, (key, one)) in value.fields().iter().enumerate() {
+                let said = match one {
+                    _ if &**key == CHILDREN
+                        || key.starts_with("on") && one.kind() == "function" =>
+                    {
+                        continue;
+                    }
+                    Value::Bool(true) => key.to_string(),
+                    _ if one.kind() == "function" => key.to_string(),
+                    _ => format!("{key} {}", self.input(one)),
+                };
+                let less = Value::Object(
+                    [&value.fields()[..place], &value.fields()[place + 1..]].concat(),
+                );
+                let is_needed = ty.as_ref().is_some_and(|ty| !self.known.types.allows(ty, &less));
+                all.push((is_needed, said + &owner));
+            }
+        }
+        all.sort_by_key(|(is_needed, _)| *is_needed);
+        all.dedup();
+        all.into_iter().take(MOST_CAUSES + 1).map(|(_, said)| said).collect()
     }
 
     fn calls(&self, stub: usize, Asked(number, calls): &Asked) -> String {
@@ -289,6 +367,7 @@ impl Speaker<'_> {
         let inputs = match (last.act(), &program.0[own].arguments[..]) {
             (Some(Act::Request), _) => self.request(),
             _ if program.does(Act::File) => Vec::new(),
+            _ if program.0[own].act() == Some(Act::Render) => self.props(own),
             (_, [Value::Object(fields)]) => {
                 let fields = fields.iter().filter(|(_, one)| is_said(&one));
                 fields.take(3).map(|(key, one)| format!("{key} {}", self.input(one))).collect()
@@ -335,13 +414,26 @@ impl Speaker<'_> {
         conditions.truncate(MOST_CAUSES);
         let inputs = if is_echo
             || !conditions.is_empty() && self.room == BRIEF && last.act().is_none()
-            || !steps.is_empty() && self.room == BRIEF
+            || !steps.is_empty() && self.room == BRIEF && sight.stressed.is_empty()
         {
             Vec::new()
         } else {
             inputs
         };
-        for (word, parts) in [("for", inputs), ("after", steps), ("when", conditions)] {
+        let scene = program.0.iter().position(|step| step.act() == Some(Act::Provider));
+        let around = scene.and_then(|at| Some((program.0[at].outside()?.1, self.props(at))));
+        let around = Vec::from_iter(around.map(|(tag, props)| match props[..] {
+            [] => tag.to_string(),
+            _ => format!("{tag} with {}", list(&props)),
+        }));
+        let given = match program.does(Act::Render) {
+            true if title.contains(" with ") => "given",
+            true => "with",
+            false => "for",
+        };
+        for (word, parts) in
+            [(given, inputs), ("inside", around), ("after", steps), ("when", conditions)]
+        {
             title.extend((!parts.is_empty()).then(|| format!(" {word} {}", list(&parts))));
         }
         title

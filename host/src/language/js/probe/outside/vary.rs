@@ -40,7 +40,8 @@ impl Generator<'_> {
             let missing = known.outside.missing_in(body).map(|seam| (Act::Stub, &*seam.code));
             let providers = known
                 .providers()
-                .filter(|_| body.contains("Context"))
+                .filter(|code| body.contains("Context") && *code != own.code)
+                .take(1)
                 .map(|code| (Act::Provider, code));
             let learned = known.outside.needs.get(&function).into_iter().flatten();
             for (act, key) in
@@ -104,6 +105,7 @@ impl Generator<'_> {
                     * one(&[-2, -1, 1, 3], self.random);
                 *program.at(site) = Value::Moment { ahead, form };
             }
+            (14..32, Some(_)) => return self.compose(parent),
             (14..72, Some(view)) => {
                 let step = self.use_result(view, shape(view)?)?;
                 program.insert(place, step);
@@ -158,6 +160,10 @@ impl Generator<'_> {
                 _ => manner.stub(Value::failure()),
             };
             all.push(program.with(&site, others));
+        }
+        if program.rendering().is_some() && !program.does(Act::Provider) {
+            let providers = self.known.providers().take(MOST_FOLLOWED);
+            all.extend(providers.filter_map(|tag| self.with_scene(program, Act::Provider, tag)));
         }
         let last = program.0.len() - 1;
         if program.last().act() == Some(Act::Request) {
