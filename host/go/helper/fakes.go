@@ -122,7 +122,7 @@ func (t *table) fakes() {
 
 // isNear is whether a package is the subject, or another of the user's.
 func (t *table) isNear(p *types.Package) bool {
-	return p == t.types || slices.ContainsFunc(t.Neighbours, func(one neighbour) bool { return one.Path == p.Path() })
+	return p == t.types || p != nil && slices.ContainsFunc(t.Neighbours, func(one neighbour) bool { return one.Path == p.Path() })
 }
 
 // fakeOf has the methods that the package calls, and embeds the interface for the rest. It is empty if there are none.

@@ -134,7 +134,10 @@ function isUnset(holder, key) {
 function read(holder, key, use = 'tested') {
   const type = typeof holder;
   const called = use === 'called';
-  state.absurd ||= use === 'changed' && isUnset(holder, key);
+  if (use === 'changed') {
+    const { value = 0 } = Object.getOwnPropertyDescriptor(Object(holder), key) ?? {};
+    state.absurd ||= isUnset(holder, key) || value === null || typeof value === 'boolean';
+  }
   if (called) {
     state.isMatching = type === 'object' && (key === 'test' || key === 'exec') && isRegExp(holder);
     state.called = key;

@@ -49,6 +49,7 @@ const HELPER: &[(&str, &str)] = files![
     "go.mod",
     "helper/analyse.go",
     "helper/basics.go",
+    "helper/borrow.go",
     "helper/conditions.go",
     "helper/constraints.go",
     "helper/documents.go",

@@ -152,20 +152,25 @@ impl Supply<'_> {
                 Some(format!("an empty {thing}"))
             }
             Shape::List => fitting(format!("[{}]", parts().join(", ")))
+                .or(parts().pop().filter(|_| value.parts.len() == 1))
                 .or(Some(count(value.parts.len(), "item"))),
             Shape::Map => {
                 let entries = value
                     .entries()
                     .into_iter()
                     .map(|entry| entry.each_ref().map(|one| self.describe(one)).join(": "));
+                let keys = value.entries().into_iter().map(|[key, _]| self.describe(key) + ": …");
                 fitting(format!("{{{}}}", Vec::from_iter(entries).join(", ")))
+                    .or(fitting(format!("{{{}}}", Vec::from_iter(keys).join(", "))))
             }
             Shape::Channel { .. } => fitting(format!("a channel of {}", parts().join(", "))),
             Shape::Record => {
                 let fields =
                     self.set_fields(value).map(|(field, part)| self.setting(&field.name, part));
                 let names = self.set_fields(value).map(|(field, _)| field.name.clone());
-                fitting(list(&Vec::from_iter(fields)))
+                let fields = Vec::from_iter(fields);
+                fitting(list(&fields))
+                    .or(fields.first().cloned().filter(|_| fields.len() == 1))
                     .or(Some(list(&Vec::from_iter(names.take(4)))))
                     .map(|fields| format!("{noun} with {fields}"))
             }
@@ -220,7 +225,14 @@ impl Supply<'_> {
                     fitting(format!("{receiver}.{}", self.invocation(value)))
                 }
                 (callee, _) if callee.code.starts_with("New") => {
-                    fitting(self.invocation(value)).or(Some(format!("a new {thing}")))
+                    let settings = Vec::from_iter(self.settings(value).into_iter().take(3));
+                    let is_plain = value.all().iter().all(|one| one.shape != Shape::Record);
+                    match fitting(self.invocation(value)) {
+                        _ if !is_plain && !settings.is_empty() => {
+                            Some(format!("{noun} with {}", list(&settings)))
+                        }
+                        call => call.or(Some(format!("a new {thing}"))),
+                    }
                 }
                 (callee, _) => {
                     fitting(self.invocation(value)).or(Some(format!("{noun} from {}", callee.code)))

@@ -28,7 +28,7 @@ impl Package {
         let (style, theirs, folder) = (self.style, &self.conventions, file.parent()?);
         let module = self.resolve(specifier, &self.root, style.esm)?;
         let (name, entry) = (self.relative(&module)?, self.entry_named(specifier));
-        let published = entry.is_none_or(|entry| entry.published);
+        let published = entry.map_or(!roles::serves_tests(&name), |entry| entry.published);
         let is_public = entry.is_none() || self.entries.iter().any(|one| one.file == module);
         let has_own_name = !self.manifest["exports"].is_null() && self.manifest["name"].is_string();
         let by_name = match theirs.imported.len() {

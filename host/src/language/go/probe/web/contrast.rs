@@ -43,6 +43,12 @@ impl Contrast {
         !absent.is_empty()
     }
 
+    /// The less, the earlier the part that decides it. A handler's settings come before its request.
+    pub fn weight(&self, check: &Check) -> usize {
+        let first = self.stressed.iter().position(|key| *key == check.key());
+        first.unwrap_or(usize::MAX)
+    }
+
     pub fn stresses(&self, check: &Check) -> bool {
         self.stressed.contains(&check.key())
     }

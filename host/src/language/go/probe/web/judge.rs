@@ -9,7 +9,7 @@ use super::{
     BAD_BODY, HEADERS, METHODS, PLAIN_HANDLER, Route, SEGMENTS, STATUSES, status_name, text_of,
     usual_values,
 };
-use crate::language::go::probe::check::Check;
+use crate::language::go::probe::check::{Check, How};
 use crate::language::go::probe::supply::{Site, Supply};
 use crate::language::go::probe::value::{Shape, Value};
 use crate::language::private::keys::pattern;
@@ -184,7 +184,9 @@ impl<'a> Supply<'a> {
         let has_next = all.iter().any(|(_, is_setting)| !is_setting);
         let is_twin =
             |(at, one): (usize, &(&str, bool))| all[..at].iter().any(|other| other.0 == one.0);
-        all.iter().enumerate().any(is_twin) || has_next && all.contains(&(PLAIN_HANDLER, true))
+        all.iter().enumerate().any(is_twin)
+            || has_next
+                && all.iter().any(|(manner, is_setting)| *is_setting && !manner.contains("custom"))
     }
 
     /// Whether the response is one that a plain request would get with no code in the way.
@@ -192,6 +194,7 @@ impl<'a> Supply<'a> {
         let sent = self.request_in(call).map_or("GET", |made| text_of(&made.parts[0]));
         let is_usual = |check: &&Check| {
             ["200", "418", "\"\"", "\"ok\""].contains(&&*check.want)
+                || check.how == How::Ok
                 || check.want.starts_with(&format!("\"{sent} /"))
                 || check.want.starts_with("\"192.0.2.1")
                 || check.path.contains("Content-Type") && check.want.contains("text/plain")

@@ -9,7 +9,7 @@ use crate::language::go::probe::value::{Shape, Value};
 use crate::language::go::probe::wording::{requoted, short};
 use crate::probe::title::list;
 
-/// Of a handler's settings, a title names so many.
+/// Of a handler's settings, or of a body's fields, a title names so many.
 const MOST_SETTINGS: usize = 3;
 
 /// Such as "Vary 'Origin'".
@@ -33,6 +33,23 @@ fn body_in_words(check: &Check, has_failed: bool) -> Option<String> {
     }
 }
 
+/// How a document differs from the nearest of those that the code expects, if by little.
+fn against(text: &str, expected: &[String]) -> Option<String> {
+    let fields = |text: &str| serde_json::from_str::<serde_json::Map<_, _>>(text).ok();
+    let given = fields(text).filter(|all| !all.is_empty())?;
+    let each = expected.iter().filter_map(|one| fields(one));
+    let each = each.filter(|usual| given.keys().all(|key| usual.contains_key(key))).map(|usual| {
+        Vec::from_iter(usual.iter().filter_map(|(key, value)| match given.get(key) {
+            None => Some(format!("no {key}")),
+            Some(own) => (own != value).then(|| format!("{key} {}", requoted(&own.to_string()))),
+        }))
+    });
+    match each.min_by_key(Vec::len)? {
+        none if none.is_empty() => Some("a complete body".to_owned()),
+        few => (few.len() <= MOST_SETTINGS).then(|| list(&few)),
+    }
+}
+
 impl Supply<'_> {
     /// None unless it answers a request.
     pub fn response_titles(&self, case @ Case { plan, .. }: &Case) -> Option<Vec<String>> {
@@ -41,7 +58,8 @@ impl Supply<'_> {
         let is_anonymous = status == "401" && !request.contains(" with ");
         let request = if is_anonymous { request + " with no credentials" } else { request };
         let (first, _) = plan.call.parts[0].history();
-        let is_made = first.callee().is_some() && !self.is_wire(first) || self.kind(first).own;
+        let is_made = first.callee().is_some() && !self.is_wire(first)
+            || self.kinds()[self.base(first.kind)].own;
         let made = self.handler_in(plan.call).unwrap_or(first);
         let mut settings = if is_made { self.settings(made) } else { Vec::new() };
         settings.truncate(MOST_SETTINGS);
@@ -69,12 +87,10 @@ impl Supply<'_> {
             siblings.iter().filter(|(_, other)| other.checks.contains(check)).count()
         };
         let is_stressed = |check: &Check| notes.contrast.stresses(check);
-        let mut headers = Vec::from_iter(
-            plan.checks
-                .iter()
-                .filter(|one| one.is_header() && (one.rank == PRIMARY || is_stressed(one))),
-        );
-        headers.sort_by_key(|one| (!is_stressed(one), sharers(one)));
+        let mut headers = Vec::from_iter(plan.checks.iter().filter(|one| {
+            one.is_header() && !one.is_content_type() && (one.rank == PRIMARY || is_stressed(one))
+        }));
+        headers.sort_by_key(|one| (notes.contrast.weight(one), sharers(one)));
         let is_passed = body.is_some_and(|one| one.want == "\"ok\"") && status == "200";
         let reached = match status {
             _ if is_passed && handlers.contains(&(PLAIN_HANDLER, false)) => {
@@ -124,7 +140,9 @@ impl Supply<'_> {
         };
         let conditions = notes.path.iter().filter(|one| !is_of_fine(one));
         let mut conditions = conditions.filter_map(|one| Some(&analysis.conditions.get(one)?.text));
-        match conditions.find(|one| !one.ends_with(" fails") && !one.contains(".Method")) {
+        match conditions.find(|one| {
+            !one.ends_with(" fails") && !one.contains(".Method") && !one.contains(") is ")
+        }) {
             _ if is_missing && !start.is_empty() && is_known(start) && !is_known(last) => {
                 Some(" for an unknown id".to_owned())
             }
@@ -135,7 +153,7 @@ impl Supply<'_> {
     }
 
     /// What sets apart the making of a handler.
-    fn settings(&self, made: &Value) -> Vec<String> {
+    pub fn settings(&self, made: &Value) -> Vec<String> {
         let parts = made.parts.iter().filter(|part| !self.goes_without_saying(part));
         let each = parts.flat_map(|part| {
             let part = part.history().0;
@@ -174,7 +192,8 @@ impl Supply<'_> {
         let body = body.iter().map(|body| match text_of(body) {
             "" => "no body".to_owned(),
             BAD_BODY => "a body that is no JSON".to_owned(),
-            text if text.len() > 48 => "a full body".to_owned(),
+            text if let Some(words) = against(text, &self.package.analysis.web.bodies) => words,
+            text if text.len() > 48 => "a long body".to_owned(),
             text => text.replace('"', ""),
         });
         let steps = steps.iter().filter_map(|step| {
@@ -194,5 +213,18 @@ impl Supply<'_> {
         let more = Vec::from_iter(body.chain(steps));
         let more = if more.is_empty() { String::new() } else { format!(" with {}", list(&more)) };
         self.is_wire(made).then(|| format!("{} {}{more}", text_of(method), text_of(target)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_body_is_told_by_how_it_differs_from_the_expected() {
+        let said = |text| against(text, &[r#"{"id":"a","price":2}"#.to_owned()]);
+        assert_eq!(said(r#"{"id":"a","price":2}"#).unwrap(), "a complete body");
+        assert_eq!(said(r#"{"price":-1}"#).unwrap(), "no id and price -1");
+        assert_eq!([r#"{"rate":2}"#, "{}", "["].map(said), [None, None, None]);
     }
 }

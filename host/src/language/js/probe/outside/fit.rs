@@ -152,6 +152,18 @@ impl Knowledge {
                 let is_first = program.0[..number].iter().all(|one| one.act() != Some(act));
                 rendering.is_some() && is_first && tag == key && self.component(tag).is_some()
             }
+            // A test of the stand-in would be none of the package.
+            (Act::Stub, _)
+                if self.outside.seam(key).is_some_and(|seam| {
+                    seam.kind == seams::Kind::Own
+                        && program
+                            .last()
+                            .target()
+                            .is_some_and(|one| self.targets[one].name() == seam.name())
+                }) =>
+            {
+                false
+            }
             (Act::Stub, [value]) => self.outside.seam(key).is_some_and(|seam| match value {
                 Value::Stub { answers, .. } if seam.kind == seams::Kind::Harmless => {
                     !answers.is_empty()

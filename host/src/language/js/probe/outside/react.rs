@@ -13,7 +13,7 @@ use crate::language::js::probe::types::Type;
 use crate::language::js::probe::value::Value;
 use crate::language::js::syntax::{is_identifier, member, quote};
 use crate::language::private::keys::pattern;
-use crate::probe::text::is_among;
+use crate::probe::text::{Format, is_among};
 
 pub const LIBRARY: &str = "@testing-library/react";
 
@@ -130,8 +130,11 @@ impl Generator<'_> {
                 let named = self.random.choice(Vec::from_iter(KEYS.split(' '))).unwrap_or_default();
                 vec![Value::text(one(&["Enter", "Escape", "a", "a", named], self.random))]
             }
-            Some((name, ..)) if name == "change" || name == "input" => {
-                vec![Value::Text(self.text())]
+            Some((name, _, field)) if name == "change" || name == "input" => {
+                let label = field.in_words();
+                let format =
+                    label.split('"').nth(1).and_then(Format::named).filter(|_| self.chance(60));
+                vec![Value::Text(format.map_or_else(|| self.text(), |one| one.samples[0].into()))]
             }
             _ => Vec::new(),
         }

@@ -397,7 +397,16 @@ impl Speaker<'_> {
         };
         let causes = Vec::from_iter((0..program.0.len()).filter(is_cause));
         let mut steps = Vec::from_iter(causes.iter().map(|&at| match program.0[at].act() {
-            Some(Act::Wait) if causes.len() > 1 => format!("{} pass", self.steps[at]),
+            Some(Act::Wait) if causes.len() > 1 => format!("a wait of {}", self.steps[at]),
+            // What the title has named already.
+            Some(Act::Fire)
+                if let Some((.., target)) =
+                    program.0[at].outside().and_then(|one| react::event(one.1))
+                    && causes.len() == 1
+                    && title.contains(&target.in_words()) =>
+            {
+                self.steps[at].replace(&target.in_words(), "it")
+            }
             _ => self.steps[at].clone(),
         }));
         if is_question {
@@ -426,6 +435,14 @@ impl Speaker<'_> {
             [] => tag.to_string(),
             _ => format!("{tag} with {}", list(&props)),
         }));
+        if let Some(tag) = self
+            .known
+            .providers()
+            .next()
+            .filter(|_| self.seen.threw && is_first && scene.is_none() && inputs.is_empty())
+        {
+            title += &format!(" outside {tag}");
+        }
         let given = match program.does(Act::Render) {
             true if title.contains(" with ") => "given",
             true => "with",
