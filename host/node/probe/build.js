@@ -6,7 +6,7 @@ const { Callbacks } = require('./callbacks.js');
 const { inFolder } = require('./folder.js');
 const { ACTS } = require('./outside/acts.js');
 const { createElement } = require('./outside/page.js');
-const { brokenElement, elementOf } = require('./outside/react.js');
+const { Broken, elementOf } = require('./outside/react.js');
 const { Stage } = require('./outside/stage.js');
 const { createStub } = require('./outside/stubs.js');
 const { world, pass } = require('./world.js');
@@ -82,7 +82,7 @@ class Builder {
       case 'markup':
         return elementOf(this.stage, this.piece(first)(), this.value(data[2]));
       case 'broken':
-        return brokenElement(this.stage);
+        return elementOf(this.stage, Broken, {});
       case 'wrapped':
         return this.stage.wrapped;
       case 'stub':

@@ -34,8 +34,11 @@ function isEngineError(error) {
 /** @param {any} error Whether it says what the user who runs the test may do. */
 const isOfRights = (error) => isNativeError(error) && /^E(PERM|ACCES)$/.test(Object(error).code);
 
-/** @param {any} error */
-const isOfReact = (error) => /^ +at .*/m.exec(error?.stack)?.[0].includes('/react-dom') ?? false;
+/** @param {any} error Whether React has made it, or a component of ours that React has called. */
+function isOfReact(error) {
+  const frames = String(error?.stack).match(/^ +at .*\/.*/gm) ?? [];
+  return frames.find((one) => !one.includes(__dirname))?.includes('/react-dom') ?? false;
+}
 
 module.exports = {
   watchErrors,

@@ -147,13 +147,13 @@ async function execute(program, known, closely) {
   const describe = (/** @type {unknown} */ one) => describer.describe(one);
   const value = describe(got.value);
   let [seenCalls, afterwards] = [describe(calls), snapshot()];
+  const complains = stage.rendered !== null && output.lines()?.[0] === 'error';
   const outside = isStaged
-    ? { asked: report.asked(), shown: report.shown(), earlier, settling: stage.settling }
+    ? { asked: report.asked(), shown: report.shown(), earlier, settling: stage.settling, complains }
     : undefined;
-  const isWarned =
-    stage.rendered !== null && !stage.isBroken && !got.threw && output.lines()?.[0] === 'error';
+  const isWarned = complains && !stage.hasBoundary && !got.threw;
   // What React says of a mistake is no behaviour of the package's.
-  stage.isAbsurd ||= stage.rendered !== null && got.threw && (stage.isBroken || isOfReact(got.value));
+  stage.isAbsurd ||= stage.rendered !== null && got.threw && isOfReact(got.value);
   const hasIdleScene = stage.hasIdleScene();
   const lines = printedEarly || isFramed ? null : output.lines();
   const printed = lines && lines[1].length <= MOST_LINES ? [lines[0], view(lines[1])] : null;

@@ -248,6 +248,7 @@ class Graph {
     const choices = /** @type {any[]} */ (Object(result).oneOf ?? [result]);
     const isNothing = (/** @type {any} */ one) =>
       one === 'undefined' || one.holding?.[1] === 'undefined';
+    if (JSON.stringify(choices).includes('"element"')) return { callback: [arity, 'element'] };
     if (!choices.includes('undefined')) return { callback: [arity, result] };
     return { callback: [arity, choices.every(isNothing) ? 'undefined' : 'any'] };
   }

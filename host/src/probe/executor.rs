@@ -152,7 +152,7 @@ pub trait Author: Hunter {
     /// What these goals, and those that need no test, amount to.
     fn coverage(&self, goals: impl Iterator<Item = u32>) -> Coverage;
 
-    /// Every function that it calls.
+    /// Every function that it calls, or may have a framework call.
     fn called(&self, program: &Self::Program) -> Vec<usize>;
 
     /// Each with the function that it is about. None for a program that does not do the same each time.

@@ -175,11 +175,10 @@ impl<'a> Ledger<'a> {
             *counts.entry(entry.test.group.as_str()).or_default() += 1;
             sources.insert(entry.tried.as_str());
         }
-        let written = chosen
-            .iter()
-            .map(|chosen| chosen.source)
-            .filter(|source| sources.contains(source))
-            .collect();
+        let kept = Vec::from_iter(chosen.iter().filter(|one| sources.contains(one.source)));
+        let written = kept.iter().map(|one| one.source).collect();
+        // The tests of a server stand in groups by route.
+        reasons.tested.extend(kept.iter().map(|one| one.function.title.clone()));
         reasons.tested.extend(counts.keys().map(|&group| group.to_owned()));
         Self { trails, written, counts, reasons }
     }

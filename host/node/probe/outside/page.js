@@ -79,7 +79,7 @@ function ofDocument() {
 function openPage(stage) {
   if (stage.watchers.includes(ofDocument)) return;
   if (!isWatched) watchPage();
-  const trip = () => (stage.isAbsurd ||= !stage.isBroken);
+  const trip = () => (stage.isAbsurd ||= !stage.hasBoundary);
   page.addEventListener('error', trip);
   stage.watchers.push(ofDocument);
   stage.undoings.push(() => {

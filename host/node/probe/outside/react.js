@@ -18,17 +18,12 @@ function partsOf(value) {
 
 /** @type {(stage: Stage, tag: unknown, props: any) => unknown} Several children need no keys. */
 function elementOf(stage, tag, { children = [], ...props }) {
+  stage.hasBoundary ||= 'getDerivedStateFromError' in Object(tag);
   return stage.builder.known.tools.react.createElement(tag, props, ...[children].flat());
 }
 
 function Broken() {
   throw new Error('failed');
-}
-
-/** @param {Stage} stage */
-function brokenElement(stage) {
-  stage.isBroken = true;
-  return elementOf(stage, Broken, {});
 }
 
 class Rendered {
@@ -158,4 +153,4 @@ const acts = {
   notify: (stage, code, [, entry]) => stage.perform(() => listenerOf(stage, code)?.([entry])),
 };
 
-module.exports = { acts, brokenElement, elementOf, Rendered };
+module.exports = { acts, Broken, elementOf, Rendered };

@@ -33,8 +33,8 @@ class Stage {
   provider = undefined;
   /** @type {unknown} What that has been given to render. */
   wrapped = undefined;
-  /** Whether a component throws on purpose, so that React's complaints are no fault. */
-  isBroken = false;
+  /** Whether a component catches errors, so that React's complaints of those are no fault. */
+  hasBoundary = false;
   /** Whether a dependency has refused the program's values, or the package has tripped over them. */
   isAbsurd = false;
 

@@ -174,7 +174,11 @@ impl<'js> Author for Probe<'js> {
     }
 
     fn called(&self, program: &Program) -> Vec<usize> {
-        program.0.iter().filter_map(Step::target).collect()
+        // A framework may call any of these for it.
+        let targets = self.known.targets.iter().enumerate();
+        let framed = targets
+            .filter(|(_, one)| program.is_staged() && one.function.facts.contains_key("js/role"));
+        program.0.iter().filter_map(Step::target).chain(framed.map(|(number, _)| number)).collect()
     }
 
     async fn tests(&mut self, all: &[Commission<'_, Self>]) -> Result<Vec<Option<(usize, Draft)>>> {

@@ -48,6 +48,9 @@ const GIVING: [(&str, &[&str]); 4] = [
     ("string", &["() => 'done'"]),
 ];
 
+/// For a prop that is a component, or renders something.
+const RENDERING: &str = "() => createElement('p', null, 'plum')";
+
 /// Whether a function may stand where one gets so many arguments and gives this. In doubt, it may.
 pub fn suits(code: &str, most: u8, result: &Type) -> bool {
     let listed = code.split_once('(').and_then(|(_, rest)| rest.split_once(") =>"));
@@ -58,6 +61,7 @@ pub fn suits(code: &str, most: u8, result: &Type) -> bool {
     arity <= usize::from(most)
         && match (result, kind) {
             (Type::Any, _) => true,
+            (Type::Element, _) => code.contains("createElement("),
             // Nobody passes a listener that works something out.
             (Type::Undefined, _) => {
                 code.ends_with("=> {}") || code.contains("throw") || answers(code)
@@ -72,6 +76,9 @@ impl Generator<'_> {
     pub fn callback(&mut self, ty: &Type, result: &Type, depth: u8) -> Value {
         if result.as_answer().0 == Manner::Resolves && self.chance(60) {
             return self.stub(result, depth + 1);
+        }
+        if *result == Type::Element {
+            return Value::code("Function", RENDERING);
         }
         let (types, is_free) = (&self.known.types, matches!(result, Type::Any | Type::Undefined));
         let mut tries =

@@ -127,7 +127,8 @@ impl JavaScript {
                 ..import.clone()
             }
         });
-        let all: BTreeSet<_> = imports.chain(layout::of_node(esm)).collect();
+        let of_react = known.outside.imports.get("createElement").cloned();
+        let all: BTreeSet<_> = imports.chain(layout::of_node(esm)).chain(of_react).collect();
         let export = if esm { "export const compile" } else { "exports.compile" };
         let source = format!("{}{export} = ($text) => eval($text);", imports::print(&all, esm));
         let targets =

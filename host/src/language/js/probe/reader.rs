@@ -219,6 +219,7 @@ impl<'t, 'a> Reader<'t, 'a> {
                 let stands_alone = self.tree.names_in(function.node_id()).all(|name| {
                     is_own(name)
                         || ["Math", "Error", "String", "Number"].contains(&name.name.as_str())
+                        || name.name == "createElement" && self.known.outside.has_react
                 });
                 let parses = || {
                     syntax::parse(&format!("({text})"), false, |tree| {

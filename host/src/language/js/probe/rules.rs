@@ -180,6 +180,7 @@ impl Knowledge {
         let is_pattern = matches!(&seen.value, Seen::Code(code) if code.starts_with('/'));
         let is_table = (is_pattern || matches!(seen.value, Seen::List(_, 25.., _)))
             && last.arguments.is_empty();
+        let is_toolbox = matches!(&seen.value, Seen::List(items, 1.., _) if items.iter().all(|one| one.kind() == Some("function")));
         Rules::of([
             (
                 Rule::Garbage,
@@ -187,7 +188,7 @@ impl Knowledge {
             ),
             (Rule::ShowsNothing, is_silent && !is_refusal && seen.how != How::Awaited),
             (Rule::ShowsLittle, !seen.tells() && !is_refusal),
-            (Rule::ShowsLittle, plays_a_part || is_table || is_hollow(seen, program)),
+            (Rule::ShowsLittle, plays_a_part || is_table || is_toolbox || is_hollow(seen, program)),
             // A field that holds an object with workings of its own is only a way to that.
             (
                 Rule::ShowsLittle,

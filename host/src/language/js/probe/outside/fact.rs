@@ -63,6 +63,9 @@ pub struct Sight {
     /// The steps whose work went on in promises.
     #[serde(default)]
     pub settling: Vec<usize>,
+    /// Whether React has logged an error, as it does each that a boundary catches.
+    #[serde(default)]
+    pub complains: bool,
     /// The facts that would be otherwise without one of the program's options.
     #[serde(skip)]
     pub stressed: Vec<Fact>,

@@ -32,6 +32,7 @@ fn is_request(route: &str, arguments: &[Value]) -> bool {
     let is_segment = |value: &Value| {
         matches!(value, Value::Var(_))
             || is_word(value)
+                && value.kind() != "boolean"
                 && value.as_text().is_none_or(|text| !text.trim_matches('.').is_empty())
     };
     let is_token = |text: &str| {

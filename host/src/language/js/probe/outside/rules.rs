@@ -83,12 +83,14 @@ impl Knowledge {
                 && sight.calls(number) == 1
                 && program.get(site).parts().iter().any(|one| one.is_error())
         };
+        let fails = |site: &Site| program.get(site).parts().iter().any(|one| one.is_error());
         let is_hasty = |(site, value): &(Site, &Value)| {
             value.as_number().is_some_and(|time| time < time::SHORTEST || time.fract() != 0.0)
                 && time::is_span(&self.name_at(program, site))
         };
         Rules::of([
             (Rule::Garbage, seen.threw && stubs.iter().enumerate().any(is_passed_on)),
+            (Rule::Garbage, seen.threw && program.rendering().is_some() && stubs.iter().any(fails)),
             (Rule::OutOfForm, program.sites().iter().any(is_hasty)),
             (Rule::Outside, is_harm),
             (Rule::Misfit, self.is_misnested(program)),

@@ -52,7 +52,8 @@ impl Page<'_> {
             let never = if outside.style.typescript { ": never" } else { "" };
             let broken = format!("function {BROKEN}(){never} {{\nthrow new Error('failed');\n}}");
             self.staging.fixtures.insert(broken);
-            // React logs each error that a boundary catches.
+        }
+        if sight.complains {
             let mute = format!(
                 "{}.spyOn(console, 'error').mockImplementation(() => {{}});",
                 outside.kit.name()
