@@ -28,7 +28,8 @@ const CHILD = { oneOf: ['text', 'element'] };
 const MARKUP = { oneOf: ['text', 'text', 'element', { list: CHILD }] };
 
 /** Of the hundreds of props that a component may take over from a tag, those that tests pass. */
-const OF_TAGS = /^(children|className|disabled|placeholder|value|defaultValue|checked|on(Click|Change|Blur|Focus|KeyDown))$/;
+const OF_TAGS =
+  /^(children|className|disabled|placeholder|value|defaultValue|checked|on(Click|Change|Blur|Focus|KeyDown))$/;
 
 /** @param {TsSymbol} prop */
 const isOfTag = ({ declarations = [] }) =>

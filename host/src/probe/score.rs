@@ -62,6 +62,8 @@ rules! {
     UnusedInput: Misused, 0;
     /// An option or a field takes another path, and the test would pass without it.
     IdleOption: Misused, 0;
+    /// Its last act changes nothing that a user could see, and nothing in the test is the reason.
+    IdleAct: Misused, 0;
     /// An argument is not what its name, its use or its type's constructor calls for.
     Misfit: Odd, 0;
     /// A text has marks in an order that nothing in the package has.
@@ -72,8 +74,6 @@ rules! {
     Hole: Odd, 0;
     /// A value is of another kind than all that the examples pass there.
     UnlikeExamples: Odd, 0;
-    /// Its last act changes nothing that a user could see.
-    IdleAct: Odd, 0;
     /// The function is there for the package's own use: it is unexported, or nothing documents it.
     PrivateHelper: Odd, 80;
     /// It ends with an error that the language made, such as that of `JSON.parse`.

@@ -18,7 +18,8 @@ const ROLES = {
 /** Their text is their name. */
 const NAMED_BY_TEXT = /^(button|link|heading|option|tab|menuitem|checkbox|radio|switch)$/;
 
-const ATTRIBUTES = /^(aria-(?!label|describedby|controls|hidden|live)|data-state$|(href|src|class)$)/;
+const ATTRIBUTES =
+  /^(aria-(?!label|describedby|controls|hidden|live)|data-state$|(href|src|class)$)/;
 
 /** The host's `Query` has the same tags. @typedef {Record<string, unknown> | string} Query */
 
@@ -38,7 +39,7 @@ function queriesFor(element, isHidden) {
   const attribute = (/** @type {string} */ name) => tidy(element.getAttribute(name));
   const tag = element.localName === 'input' ? element.type : element.localName;
   const implied = tag === 'a' && !element.hasAttribute('href') ? '' : ROLES[tag];
-  const role = !isHidden && (attribute('role') || implied);
+  const role = isHidden ? '' : attribute('role') || implied;
   const label = attribute('aria-label') || tidy(element.labels?.[0]?.textContent);
   const [text, placeholder] = [ownText(element), attribute('placeholder')];
   const name = label || attribute('alt') || (NAMED_BY_TEXT.test(role) && tidy(element.textContent));
@@ -49,7 +50,7 @@ function queriesFor(element, isHidden) {
     text && element.localName !== 'label' && { text },
     attribute('data-testid') && { testId: attribute('data-testid') },
     role && !/^(none|presentation)$/.test(role) && { role: [role, null] },
-  ].filter(Boolean);
+  ].flatMap((one) => one || []);
 }
 
 /** @type {(parent: any, isAway: boolean, all: [any, boolean][]) => [any, boolean][]} Each with whether it is hidden. */

@@ -126,8 +126,7 @@ const acts = {
   render(stage, code) {
     const [rendered, { builder, provider: wrapper }] = [new Rendered(stage), stage];
     const [component, given] = [builder.piece(code)(), builder.remaker()];
-    rendered.element = () =>
-      elementOf(stage, component, { ...given()[0], ...rendered.changed });
+    rendered.element = () => elementOf(stage, component, { ...given()[0], ...rendered.changed });
     return rendered.mount(() => rendered.library.render(rendered.element(), { wrapper }));
   },
   async invoke(stage, key, [rendered, ...given]) {

@@ -59,7 +59,7 @@ impl Supply<'_> {
             self.values(callee) == 1 && self.kinds()[callee.results[0]].form == Form::Bool;
         // One item shows no order.
         let is_shown = |text: &String| {
-            call.preparations().count() != 2
+            call.parts.first().is_none_or(|first| first.history().1.len() != 1)
                 || !["order", "minimum", "maximum", " all "].iter().any(|word| text.contains(word))
         };
         let promise = promise.filter(|text| does_its_job && !is_question && is_shown(text));
@@ -161,6 +161,17 @@ impl Supply<'_> {
             }
         }));
         let Some(receiver) = call.parts.first().filter(|_| is_method) else {
+            // A function that finds nothing in one has looked for what a middleware puts there.
+            if let [only] = &call.parts[..]
+                && is_dull
+                && only.history().1.is_empty()
+            {
+                if self.is_wire(only) {
+                    return "for a request that no handler has seen".to_owned();
+                } else if self.kind(only).label == "Context" && given.is_empty() {
+                    return "for a context with nothing in it".to_owned();
+                }
+            }
             return if given.is_empty() { String::new() } else { format!("for {}", list(&given)) };
         };
         let (made, steps) = receiver.history();

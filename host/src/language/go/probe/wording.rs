@@ -69,7 +69,11 @@ impl Supply<'_> {
 
     /// Such as "Push(1) and Pop()".
     pub fn steps(&self, steps: &[&Value]) -> String {
-        let names = steps.iter().filter_map(|step| Some(self.callee(step.callee()?).code.clone()));
+        let names = steps.iter().filter_map(|step| {
+            let request = step.parts.iter().find_map(|part| self.request_in_words(part));
+            let route = request.and_then(|words| Some(words.split(" with ").next()?.to_owned()));
+            route.or(Some(self.callee(step.callee()?).code.clone()))
+        });
         let mut names = Vec::from_iter(names);
         names.dedup();
         fitting(list(&Vec::from_iter(steps.iter().map(|step| self.invocation(step)))))

@@ -251,9 +251,7 @@ impl JavaScript {
                 Some(name).filter(|_| role == Some("component") && reached.kind == "class"),
             );
             functions.push(Function {
-                obstacle: matches!(role, Some("hook" | "component"))
-                    .then(|| self.lack_for_react())
-                    .flatten(),
+                obstacle: role.and_then(|role| self.lack_for(role)),
                 is_private: false,
                 evidence: Default::default(),
                 module: module.specifier.clone(),

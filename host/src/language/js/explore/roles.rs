@@ -9,8 +9,9 @@ use crate::language::private::keys::pattern;
 
 const LIBRARY: &str = "@testing-library/react";
 
-/// The first version of that to have `renderHook`.
-const OLDEST_LIBRARY: u32 = 13;
+/// Of that, the first versions that have `screen` and `renderHook`.
+const OLDEST_FOR_COMPONENTS: u32 = 10;
+const OLDEST_FOR_HOOKS: u32 = 13;
 
 impl JavaScript {
     /// For the fact `js/role`. `parameters` are their bare names.
@@ -39,15 +40,24 @@ impl JavaScript {
 
     /// What the package's tests lack in order to render anything.
     pub(in crate::language::js) fn lack_for_react(&self) -> Option<String> {
-        let has_library = self.package.major_version_of(LIBRARY) >= Some(OLDEST_LIBRARY);
-        let library = (!has_library)
-            .then(|| format!("{LIBRARY} {OLDEST_LIBRARY} or later as a dev dependency"));
+        self.lack_for("component")
+    }
+
+    /// The same for a function of this role.
+    pub(super) fn lack_for(&self, role: &str) -> Option<String> {
+        let oldest = match role {
+            "component" => OLDEST_FOR_COMPONENTS,
+            "hook" => OLDEST_FOR_HOOKS,
+            _ => return None,
+        };
+        let has_library = self.package.major_version_of(LIBRARY) >= Some(oldest);
+        let library =
+            (!has_library).then(|| format!("{LIBRARY} {oldest} or later as a dev dependency"));
         let page = self
             .page()
             .is_none()
             .then(|| "Vitest with jsdom, or Jest with jest-environment-jsdom".to_owned());
         let all = Vec::from_iter(library.into_iter().chain(page));
-        (!all.is_empty())
-            .then(|| format!("with {}, hooks and components would get tests", all.join(", and ")))
+        (!all.is_empty()).then(|| format!("with {}, {role}s would get tests", all.join(", and ")))
     }
 }

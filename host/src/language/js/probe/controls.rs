@@ -47,9 +47,9 @@ impl Part {
 /// What the controls of a program show.
 pub struct Verdict {
     pub rules: Rules,
-    /// The facts that its options and its scenes decide.
+    /// The facts that its options decide.
     pub stressed: Vec<Fact>,
-    /// Whether one of those keeps its last step from changing something.
+    /// Whether some part of it keeps its last step from changing something.
     pub is_held_back: bool,
 }
 
@@ -67,7 +67,8 @@ pub fn verdict(program: &Program, whole: &Reply, controls: &[(Part, &Reply)]) ->
     for (fact, _) in (0..2).flat_map(|turn| each.iter().filter_map(move |news| news.get(turn))) {
         stressed.extend((!stressed.contains(*fact)).then(|| (*fact).clone()));
     }
-    let is_held_back = others.iter().any(|other| other.earlier.is_some() && !other.is_quiet());
+    let mut all = controls.iter().filter_map(|(_, control)| sight(control));
+    let is_held_back = all.any(|other| other.earlier.is_some() && !other.is_quiet());
     Verdict { rules: rules(program, whole, controls), stressed, is_held_back }
 }
 

@@ -1,6 +1,7 @@
 //! Says what a test is about in words, where its values are too many or too large for a title.
 
-use super::program::Program;
+use super::parameter::Parameter;
+use super::program::{Program, Step};
 use super::seen::Seen;
 use super::title::Speaker;
 use super::value::Value;
@@ -84,6 +85,20 @@ impl Speaker<'_> {
         (text.len() > 2 && result.contains(text)).then(|| self.name(step))
     }
 
+    /// If not, its records are only what it works on.
+    fn may_have_options(&self) -> bool {
+        let is_data = |one: &Parameter| {
+            one.declared
+                && !one.optional
+                && !["opt", "conf", "sett"].iter().any(|start| one.name.starts_with(start))
+        };
+        let given = |step: &Step| {
+            let parameters = self.known.parameters_of(step, &[]).unwrap_or_default();
+            !parameters.iter().take(step.arguments.len()).all(is_data)
+        };
+        self.program.0.iter().any(given)
+    }
+
     pub fn summary(&self) -> Option<String> {
         let (last, own) = (self.program.last(), self.name(self.program.0.len() - 1));
         let subject = &self.known.targets[self.contrast.function];
@@ -112,7 +127,7 @@ impl Speaker<'_> {
             self.contrast.step.is_some() || self.known.effect(self.program).is_none();
         match doc.and_then(|doc| promise(subject.name(), doc)).filter(|_| is_about_result) {
             Some(deed) if is_special || self.contrast.first.is_none() => Some(with(deed)),
-            _ if !options.is_empty() && !self.seen.value.is_blank() => {
+            _ if !options.is_empty() && !self.seen.value.is_blank() && self.may_have_options() => {
                 Some(format!("applies {options}"))
             }
             _ => {

@@ -442,6 +442,9 @@ impl Speaker<'_> {
             (_, [], _) if last.receiver == Value::Undefined && context.is_empty() => {
                 format!("{outcome} when given no arguments")
             }
+            _ if outcome == format!("returns {inputs}") && context.is_empty() => {
+                outcome + " as it is"
+            }
             _ if inputs.is_empty() || outcome.ends_with(&format!("s {inputs}")) => {
                 outcome + &context
             }

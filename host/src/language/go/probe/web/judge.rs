@@ -15,6 +15,23 @@ use crate::language::go::probe::value::{Shape, Value};
 use crate::language::private::keys::pattern;
 use crate::probe::text::is_among;
 
+/// The expected document, and that with each of a text's differences from it alone.
+fn with_one_fault(text: &str, expected: &str) -> Vec<String> {
+    let fields =
+        |text: &str| serde_json::from_str::<serde_json::Map<_, _>>(text).unwrap_or_default();
+    let (given, whole) = (fields(text), fields(expected));
+    let each =
+        whole.iter().filter(|(key, value)| given.get(*key) != Some(value)).map(|(key, _)| {
+            let mut other = whole.clone();
+            match given.get(key) {
+                Some(own) => other[key] = own.clone(),
+                None => _ = other.shift_remove(key),
+            }
+            Json::Object(other).to_string()
+        });
+    each.chain([expected.to_owned()]).collect()
+}
+
 impl<'a> Supply<'a> {
     /// Plainer forms of a part of a request.
     pub fn plainer_wire(&self, text: &[u8], site: Site) -> Vec<Vec<u8>> {
@@ -38,7 +55,16 @@ impl<'a> Supply<'a> {
                     starts.chain(["/".to_owned()]).map(|start| text.replacen(path, &start, 1));
                 less.chain(ends).chain(moved).collect()
             }
-            "body" => vec![BAD_BODY.to_owned(), "{}".to_owned()],
+            "body" => {
+                let mended = self
+                    .package
+                    .analysis
+                    .web
+                    .bodies
+                    .iter()
+                    .flat_map(|whole| with_one_fault(text, whole));
+                [BAD_BODY.to_owned(), "{}".to_owned()].into_iter().chain(mended).collect()
+            }
             "value" => HEADERS.iter().map(|(_, all)| all[0].to_owned()).collect(),
             _ => SEGMENTS[..2].iter().map(|one| one.to_string()).collect(),
         };
@@ -84,12 +110,11 @@ impl<'a> Supply<'a> {
             .then_some(8),
             (_, "wildcard") => web.wildcards.iter().any(|one| one == text).then_some(0),
             (_, "body") if text.starts_with(['{', '[']) => text.parse::<Json>().ok().map(|_| {
-                if web.bodies.iter().any(|one| one == text) {
-                    4
-                } else if text == "{}" {
-                    20
-                } else {
-                    12 + length / 8
+                // A body that is turned away should have one thing wrong with it.
+                match super::title::differences(text, &web.bodies) {
+                    Some(all) => 4 + 12 * all.len().pow(2) as u32,
+                    None if text == "{}" => 20,
+                    None => 40 + length / 8,
                 }
             }),
             (_, "body") if text.is_empty() => Some(24),

@@ -1,16 +1,23 @@
 //! A handler that is called with no router before it gets only what its route would let through.
 
 use super::text_of;
-use crate::language::go::probe::supply::Supply;
+use crate::language::go::probe::supply::{Supply, used};
 use crate::language::go::probe::value::{Shape, Value};
 
 impl Supply<'_> {
-    /// The call with the method of its handler's route, and the path that its wildcards make.
+    /// Each call of a handler in it gets the method of its route, and the path that its wildcards make.
     pub fn routed(&self, mut call: Value) -> Value {
+        if self.package.analysis.routes.is_empty() {
+            return call;
+        }
+        call.parts = call.parts.into_iter().map(|part| self.routed(part)).collect();
         let function = call.callee().and_then(|callee| self.declared(callee));
         let analysis = &self.package.analysis;
         let is_own = |handler: usize| analysis.functions[handler].callee == call.callee();
-        let route = analysis.routes.iter().find(|one| one.handler.is_some_and(is_own));
+        let route = analysis
+            .routes
+            .iter()
+            .find(|one| function.is_some() && one.handler.is_some_and(is_own));
         let request = call.parts.iter().position(|part| self.is_wire(part.history().0));
         let (Some(function), Some(route), Some(place)) = (function, route, request) else {
             return call;
@@ -46,7 +53,14 @@ impl Supply<'_> {
         if !method.is_empty() {
             new.parts[0].shape = Shape::Text(method.into());
         }
-        call.parts[place] = call.parts[place].replacing(made, &new);
+        // A wildcard has one value.
+        let is_last = |(at, step): &(usize, &&Value)| {
+            steps[at + 1..]
+                .iter()
+                .all(|later| later.shape != step.shape || later.parts[0] != step.parts[0])
+        };
+        let kept = steps.iter().enumerate().filter(is_last);
+        call.parts[place] = kept.fold(new, |request, (_, step)| used(request, (*step).clone()));
         call
     }
 }

@@ -18,7 +18,12 @@ fn header_in_words(check: &Check) -> Option<String> {
     Some(match short(&check.want) {
         _ if check.want == "\"\"" => format!("no {name}"),
         Some(value) => format!("{name} {value}"),
-        None => format!("its {name} header"),
+        None => match check.want.rsplit_once(", ").and_then(|(_, last)| {
+            short(&format!("\"{}", last.trim_start_matches('"').trim_end_matches('}')))
+        }) {
+            Some(last) => format!("a {name} that ends with {last}"),
+            None => format!("its {name} header"),
+        },
     })
 }
 
@@ -33,8 +38,8 @@ fn body_in_words(check: &Check, has_failed: bool) -> Option<String> {
     }
 }
 
-/// How a document differs from the nearest of those that the code expects, if by little.
-fn against(text: &str, expected: &[String]) -> Option<String> {
+/// How a document differs from the nearest of those that the code expects.
+pub(super) fn differences(text: &str, expected: &[String]) -> Option<Vec<String>> {
     let fields = |text: &str| serde_json::from_str::<serde_json::Map<_, _>>(text).ok();
     let given = fields(text).filter(|all| !all.is_empty())?;
     let each = expected.iter().filter_map(|one| fields(one));
@@ -44,7 +49,11 @@ fn against(text: &str, expected: &[String]) -> Option<String> {
             Some(own) => (own != value).then(|| format!("{key} {}", requoted(&own.to_string()))),
         }))
     });
-    match each.min_by_key(Vec::len)? {
+    each.min_by_key(Vec::len)
+}
+
+fn against(text: &str, expected: &[String]) -> Option<String> {
+    match differences(text, expected)? {
         none if none.is_empty() => Some("a complete body".to_owned()),
         few => (few.len() <= MOST_SETTINGS).then(|| list(&few)),
     }
@@ -55,8 +64,13 @@ impl Supply<'_> {
     pub fn response_titles(&self, case @ Case { plan, .. }: &Case) -> Option<Vec<String>> {
         let status = &*plan.checks.iter().find(|check| check.is_status())?.want;
         let request = plan.call.parts.iter().find_map(|part| self.request_in_words(part))?;
-        let is_anonymous = status == "401" && !request.contains(" with ");
-        let request = if is_anonymous { request + " with no credentials" } else { request };
+        let request = match status {
+            "401" if !request.contains(" with ") => request + " with no credentials",
+            "400" | "403" if !request.contains(" with ") && request.starts_with('P') => {
+                request + " with no body or headers"
+            }
+            _ => request,
+        };
         let (first, _) = plan.call.parts[0].history();
         let is_made = first.callee().is_some() && !self.is_wire(first)
             || self.kinds()[self.base(first.kind)].own;
@@ -129,15 +143,36 @@ impl Supply<'_> {
     fn refusal(&self, Case { plan, notes, siblings, .. }: &Case) -> Option<String> {
         let analysis = &self.package.analysis;
         let is_missing = plan.checks.iter().any(|one| one.is_status() && one.want == "404");
-        let target = text_of(&self.request_in(plan.call)?.parts[1]);
-        let (start, last) = target.split('?').next()?.rsplit_once('/')?;
-        let is_known = |path: &str| analysis.web.paths.iter().any(|one| one.contains(path));
-        let is_of_fine = |counter: &u32| {
-            let is_fine = |check: &Check| check.is_status() && *check.want < *"400";
-            siblings
-                .iter()
-                .any(|(_, other)| other.checks.iter().any(is_fine) && other.path.contains(counter))
+        let made = self.request_in(plan.call)?;
+        let target = text_of(&made.parts[1]);
+        let path = target.split('?').next()?;
+        let (start, last) = path.trim_end_matches('/').rsplit_once('/').unwrap_or_default();
+        // Of a header or a wildcard, each name with its value.
+        let set = |call: &'_ Value, method: &str| {
+            let steps =
+                call.parts.iter().map(Value::history).filter(|(made, _)| self.is_wire(made));
+            let steps = steps.flat_map(|(_, steps)| steps);
+            let own = steps
+                .filter(|step| step.callee().is_some_and(|one| self.callee(one).code == method));
+            Vec::from_iter(own.map(|step| [0, 1].map(|at| text_of(&step.parts[at]).to_owned())))
         };
+        let is_fine = |check: &Check| check.is_status() && *check.want < *"400";
+        let fine =
+            Vec::from_iter(siblings.iter().filter(|(_, other)| other.checks.iter().any(is_fine)));
+        let is_alike = |call: &Value| {
+            self.request_in(call).is_some_and(|other| other.parts[..2] == made.parts[..2])
+        };
+        let (own, wildcards) = (set(plan.call, "Header.Set"), set(plan.call, "SetPathValue"));
+        let needs =
+            fine.iter().filter(|(call, _)| is_alike(call)).map(|(call, _)| set(call, "Header.Set"));
+        let lacking = needs
+            .min_by_key(Vec::len)
+            .into_iter()
+            .flatten()
+            .find(|[name, _]| own.iter().all(|one| one[0] != *name));
+        let odd = Vec::from_iter(wildcards.iter().filter(|[_, value]| value != "1"));
+        let is_known = |path: &str| analysis.web.paths.iter().any(|one| one.contains(path));
+        let is_of_fine = |counter: &u32| fine.iter().any(|(_, other)| other.path.contains(counter));
         let conditions = notes.path.iter().filter(|one| !is_of_fine(one));
         let mut conditions = conditions.filter_map(|one| Some(&analysis.conditions.get(one)?.text));
         match conditions.find(|one| {
@@ -146,6 +181,8 @@ impl Supply<'_> {
             _ if is_missing && !start.is_empty() && is_known(start) && !is_known(last) => {
                 Some(" for an unknown id".to_owned())
             }
+            _ if let Some([name, _]) = lacking => Some(format!(" without {name}")),
+            _ if let [[name, value]] = odd[..] => Some(format!(" for {name} '{value}'")),
             Some(condition) => Some(format!(" when {}", requoted(condition))),
             None => (is_missing && (target == "/" || !is_known(target)))
                 .then(|| " for an unknown path".to_owned()),

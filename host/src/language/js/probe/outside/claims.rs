@@ -123,9 +123,10 @@ impl Sight {
         let mut pairs = self.asked.iter().zip(&rival.asked).enumerate();
         let of_calls = pairs.find(|(_, (ours, theirs))| ours.1.is_some() && ours != theirs);
         of_calls.map(|(stub, _)| Proof::Asked(stub)).or_else(|| {
-            // That a page lacks a mutant's own text is nothing that a person would assert.
-            let is_real =
-                |(fact, _): &(&Fact, Seen)| !format!("{fact:?}").contains("Stryker was here");
+            // No person would assert a class in passing, or that a page lacks a mutant's own text.
+            let is_real = |(fact, _): &(&Fact, Seen)| {
+                !fact.is_style() && !format!("{fact:?}").contains("Stryker was here")
+            };
             self.news(rival).filter(is_real).find_map(|(fact, ours)| {
                 let claim =
                     ours.against(&rival.get(fact).unwrap_or(Seen::Code("undefined".into())), HOLE)?;
@@ -194,10 +195,7 @@ impl Outside {
         });
         let most = points.len() + MOST_FACTS;
         for (fact, _) in proved.clone() {
-            let has_style = points.iter().any(|(known, _)| known.is_style());
-            let is_new = points.len() < most
-                && !(has_style && fact.is_style())
-                && points.iter().all(|(known, _)| known != fact);
+            let is_new = points.len() < most && points.iter().all(|(known, _)| known != fact);
             points.extend(sight.get(fact).filter(|_| is_new).map(|seen| (fact.clone(), seen)));
         }
         let mut lines = Vec::new();

@@ -48,9 +48,14 @@ impl Knowledge {
         };
         // A hook wants a value of a function that it calls as it renders.
         let is_mute = |(number, site): (usize, &Vec<usize>)| {
+            let is_asked = match program.0[site[0]].act() {
+                Some(Act::Hook) => sight.asked.get(number).is_some_and(|asked| asked.1.is_none()),
+                // So does a setter, of the function that it is given.
+                Some(Act::Invoke) => sight.shown.iter().any(|(_, seen)| seen.is_undefined()),
+                _ => false,
+            };
             sight.calls(number) > 0
-                && sight.asked[number].1.is_none()
-                && program.0[site[0]].act() == Some(Act::Hook)
+                && is_asked
                 && site.len() == 2
                 && program.get(site).parts().is_empty()
         };

@@ -138,6 +138,12 @@ impl Speaker<'_> {
                 ((Act::File, name), Some(value)) => {
                     Some(format!("{} holds {}", name.rsplit('/').next()?, self.input(value)))
                 }
+                ((Act::Stored, entry), Some(Value::Text(text)))
+                    if text.starts_with(['{', '['])
+                        && serde_json::from_str::<serde_json::Value>(text).is_err() =>
+                {
+                    Some(format!("{} has broken JSON", entry.split(' ').next()?))
+                }
                 ((Act::Stored, entry), Some(value)) => {
                     Some(format!("{} has {}", entry.split(' ').next()?, self.input(value)))
                 }
