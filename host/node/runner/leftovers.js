@@ -59,7 +59,12 @@ function watchLeftovers(isLoading, advanceClock) {
   /** Work that will end by itself, other than the timers that are known here. */
   function isBusy() {
     const known = [...timers.keys(), ...ofPackage].filter((t) => isLive(t) && t.hasRef()).length;
-    const work = activeResources().filter((kind) => !STREAM.test(kind) && !LISTENER.test(kind));
+    // React 17 keeps a channel to a page, and a runner that gives one ends its workers by force.
+    const isOfPage = (/** @type {string} */ kind) =>
+      kind === 'MessagePort' && 'document' in globalThis;
+    const work = activeResources().filter(
+      (kind) => !STREAM.test(kind) && !LISTENER.test(kind) && !isOfPage(kind),
+    );
     return work.length > known;
   }
 
