@@ -82,6 +82,27 @@ fn hooks_and_components_are_rendered_and_used() {
 }
 
 #[test]
+#[ignore = "slow: a whole tool chain"]
+fn a_model_s_test_in_jsx_is_kept_and_read_again() {
+    let server = Server::knowing(&[(
+        "Stepper",
+        "import { render, screen } from '@testing-library/react';
+        it('starts at one', () => {
+          render(<Stepper />);
+          assert.ok(screen.queryByText('Step 1') !== null);
+        });",
+    )]);
+    let project = project("jest-widgets").with_runners();
+    let first = project.generate(&server, &["--function", "Stepper"]).exits(0).json();
+    assert_eq!(first["files"], json!(["test/generated/Stepper.test.tsx"]));
+    let written = project.read("test/generated/Stepper.test.tsx");
+    assert_has(&written, "render(<Stepper />);");
+    let second = project.generate(&server, &["--function", "Stepper"]).exits(0).json();
+    assert_eq!((&second["tests"]["kept"], &second["tests"]["new"]), (&json!(1), &json!(0)));
+    assert_eq!(project.read("test/generated/Stepper.test.tsx"), written);
+}
+
+#[test]
 fn a_hook_that_cannot_be_rendered_names_what_it_lacks_and_is_no_bug() {
     let project = Project::with_source(
         "const { useState } = require('react');

@@ -163,6 +163,32 @@ fn a_test_that_fails_only_under_the_package_s_runner_is_dropped() {
 }
 
 #[test]
+fn the_suite_goes_where_a_linter_with_types_can_read_it() {
+    let project = Project::empty();
+    let scripts = json!({ "test": "mocha '{src,test}/**/*.test.js'", "lint": "eslint ." });
+    project.write(
+        "package.json",
+        json!({ "name": "lib", "main": "src/index.js", "scripts": scripts }).to_string(),
+    );
+    project.write("src/index.js", "exports.twice = (n) => n * 2;\n");
+    project.write(
+        "eslint.config.js",
+        "const parse = (code, options) => {
+          if (options.filePath.includes('/test/')) throw new Error('it is not in the project');
+          return require('espree').parse(code, options);
+        };
+        module.exports = [{ languageOptions: { parser: { parse } } }];",
+    );
+    let project = project.with_runners();
+    let server = Server::knowing(&[("twice", "it('doubles', () => assert.equal(twice(2), 4));")]);
+    assert_eq!(
+        project.generate(&server, &[]).exits(0).json()["files"],
+        json!(["src/index.test.js"])
+    );
+    project.shell("npx eslint .").exits(0);
+}
+
+#[test]
 fn the_suite_passes_eslint_and_the_package_s_tsc() {
     let messy = "const fs = require('fs'); let spare;\nit('is', async function (done) { var a = sign(-9), b = 2; let c = sign(1); try { assert.equal(a, -1); done(); } catch (e) { done(e); } });
         it('refuses text', () => { assert.equal(sign('te\\yt'.concat([1, , 2].hasOwnProperty(1))), 1); });";

@@ -5,6 +5,7 @@ use heck::ToUpperCamelCase;
 use super::assertion::Subject;
 use super::check::{Check, How};
 use super::code::{Column, Manner, SINK, Writer, bare};
+use super::kinds::Style;
 use super::literal::{Context, quote};
 use super::supply::{ROOT, Supply};
 use super::value::{Shape, Value};
@@ -100,7 +101,10 @@ impl<'a> Supply<'a> {
                 Shape::Callback(body)
                     if is_checked("calls") && self.recorder(call) == Some(place) =>
                 {
-                    Some(writer.callback(part, body, site, Context::Typed, true))
+                    // A receiver must have its own type.
+                    let is_receiver = place == 0 && callee.style == Style::Method;
+                    let context = if is_receiver { Context::Untyped } else { Context::Typed };
+                    Some(writer.callback(part, body, site, context, true))
                 }
                 _ if is_checked(&format!("a{place}")) => Some(writer.hold(part, site)),
                 _ if is_rest || place == 0 => None,

@@ -225,6 +225,7 @@ impl<'a> Supply<'a> {
         call.all().into_iter().all(|value| match (&value.shape, self.kind(value)) {
             // What a fake or a router has a part in may be that one's doing.
             _ if self.fake(value).is_some() || self.is_request(value.kind) => false,
+            (_, kind) if kind.name.contains("http.") || kind.name.contains("httptest.") => false,
             (Shape::Zero, kind) => kind.form == Form::Slice,
             (Shape::Int(number), kind) => {
                 (0..=100).contains(number) && !kind.own && !kind.is_duration()

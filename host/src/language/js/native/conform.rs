@@ -1,13 +1,13 @@
 //! Has the package's own formatter, `tsc` and linters go over test files before they are written.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::Copy;
 use super::linters::{Linter, Speech, UNPARSED};
-use crate::domain::text::{line_ending, mark_line, shell_word};
+use crate::domain::text::{line_ending, mark_line};
 use crate::language::Reader;
 use crate::language::js::JavaScript;
 use crate::tools::write_atomically;
@@ -112,15 +112,7 @@ impl JavaScript {
         files: &mut [(PathBuf, String)],
     ) -> Result<Vec<(String, usize, String)>> {
         files.iter().try_for_each(|(path, text)| copy.write(path, &marked(text)))?;
-        let name = |path: &Path| {
-            shell_word(&format!(
-                "./{}",
-                path.strip_prefix(&linter.folder).unwrap_or(path).display()
-            ))
-        };
-        let names = Vec::from_iter(files.iter().map(|(path, _)| name(path))).join(" ");
-        let (_, printed) =
-            copy.capture(self, &linter.folder, &format!("{} {names}", linter.command)).await?;
+        let printed = linter.run(self, copy, files.iter().map(|(path, _)| path.as_path())).await?;
         for (path, text) in files {
             let Some(mended) = copy.read(copy.mirror(path)) else { continue };
             let lines =

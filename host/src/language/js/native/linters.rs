@@ -3,9 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use anyhow::Result;
 use regex::Regex;
 use serde_json::Value;
 
+use super::Copy;
+use crate::domain::text::shell_word;
 use crate::language::js::JavaScript;
 use crate::language::js::package::scripts::{self, Step, unquoted};
 use crate::language::private::keys::pattern;
@@ -81,6 +84,20 @@ pub struct Linter {
 impl Linter {
     pub fn only_formats(&self) -> bool {
         self.speech == Speech::Silent
+    }
+
+    /// Has it mend these files in a copy. Gives what it prints.
+    pub(super) async fn run(
+        &self,
+        js: &JavaScript,
+        copy: &Copy,
+        files: impl Iterator<Item = &Path>,
+    ) -> Result<String> {
+        let name = |path: &Path| {
+            shell_word(&format!("./{}", path.strip_prefix(&self.folder).unwrap_or(path).display()))
+        };
+        let command = format!("{} {}", self.command, Vec::from_iter(files.map(name)).join(" "));
+        Ok(copy.capture(js, &self.folder, &command).await?.1)
     }
 }
 

@@ -1,11 +1,12 @@
 //! Finds a place for the suite in which the package's runner will see it, by trying some.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::Value;
 
 use super::launch::Launch;
+use super::linters::{Speech, UNPARSED};
 use super::{Copy, JsxRuntime, REHEARSAL_LIMIT};
 use crate::language::js::JavaScript;
 use crate::language::js::package::layout::{Layout, Place};
@@ -72,6 +73,9 @@ impl JavaScript {
             Place::Beside(Some("__tests__".to_owned())),
             folder("__tests__"),
             folder("spec"),
+            folder("src/__tests__"),
+            folder("src/test"),
+            folder("src/tests"),
             folder("test/unit"),
             folder("tests/unit"),
             usual.place.clone(),
@@ -139,19 +143,41 @@ impl JavaScript {
         Ok((copy, reached))
     }
 
-    /// The first in which the runner loads a file, and the package's `tsc` can bear one.
+    /// The first in which the runner loads a file, and the package's `tsc` and ESLint can bear one.
     async fn first_reached(&self, launch: &Launch, layouts: &[Layout]) -> Result<Option<usize>> {
         let find = async {
             let canaries = layouts.iter().map(|layout| (self.sample_file(layout), String::new()));
             let canaries = Vec::from_iter(canaries);
-            let (copy, reached) = self.reached(launch, &canaries).await?;
+            let (copy, mut reached) = self.reached(launch, &canaries).await?;
             // Where its own tests are, ours can do no more harm.
             let is_theirs = layouts.len() == 1 && self.package.conventions.layout.is_some();
             let strays =
                 if is_theirs { Vec::new() } else { self.outside_root_folder(&copy).await? };
-            Ok(reached.into_iter().find(|&at| !strays.contains(&canaries[at].0)))
+            reached.retain(|&at| !strays.contains(&canaries[at].0));
+            let files = Vec::from_iter(reached.iter().map(|&at| canaries[at].0.as_path()));
+            let unread =
+                if is_theirs { Vec::new() } else { self.unread_by_linter(&copy, &files).await? };
+            Ok(reached.into_iter().find(|&at| !unread.contains(&canaries[at].0)))
         };
         self.recall_or(&("reached", layouts), find).await
+    }
+
+    /// ESLint with types refuses a file that no `tsconfig.json` takes in.
+    async fn unread_by_linter(&self, copy: &Copy, files: &[&Path]) -> Result<Vec<PathBuf>> {
+        let has_types =
+            self.settings_of("eslintConfig", &["eslint.config", ".eslintrc"]).contains("project");
+        let mut unread = Vec::new();
+        for linter in self
+            .linters(files)
+            .iter()
+            .filter(|one| has_types && !files.is_empty() && one.speech == Speech::EslintJson)
+        {
+            let printed = linter.run(self, copy, files.iter().copied()).await?;
+            let refused =
+                linter.speech.remarks(&printed).into_iter().filter(|(.., rule)| rule == UNPARSED);
+            unread.extend(refused.map(|(file, ..)| self.package.root.join(file)));
+        }
+        Ok(unread)
     }
 
     /// The files that `tsconfig.json` takes in, and that its `rootDir` does not allow.
