@@ -103,6 +103,31 @@ fn a_model_s_test_in_jsx_is_kept_and_read_again() {
 }
 
 #[test]
+#[ignore = "slow: a whole tool chain"]
+fn a_nameless_component_is_rendered_under_a_dependency_s_set_up_file() {
+    let project = Project::empty();
+    let manifest = json!({
+        "name": "badge", "type": "module", "main": "src/index.jsx", "scripts": { "test": "vitest run" },
+        "devDependencies": { "vitest": "*", "react": "*", "@testing-library/react": "*" },
+    });
+    let settings = json!({ "test": {
+        "include": ["src/__tests__/*.test.*"], "environment": "jsdom", "setupFiles": ["@testing-library/dom"],
+    } });
+    project.write("package.json", manifest.to_string());
+    project.write("vitest.config.js", format!("export default {settings};"));
+    project.write(
+        "src/index.jsx",
+        "import * as React from 'react';
+        export default React.forwardRef((props, ref) => <p ref={ref}>New</p>);",
+    );
+    let project = project.with_runners();
+    let summary = generate(&project, "200").exits(0).json();
+    assert_eq!(summary["files"], json!(["src/__tests__/index.test.jsx"]));
+    assert_has(&project.read("src/__tests__/index.test.jsx"), "render(<Badge />)");
+    assert_eq!(summary["unchecked"], json!([]));
+}
+
+#[test]
 fn a_hook_that_cannot_be_rendered_names_what_it_lacks_and_is_no_bug() {
     let project = Project::with_source(
         "const { useState } = require('react');

@@ -244,6 +244,11 @@ impl JavaScript {
                     } else {
                         name
                     };
+                    // A default export may have no name, as when `forwardRef` has made it.
+                    let has_elements = ["</", "/>"].iter().any(|end| definition.body.contains(end));
+                    let is_nameless =
+                        reached.keys.is_empty() && ["", "default"].contains(&&*reached.name);
+                    let own = if is_nameless && has_elements { "Component" } else { own };
                     self.role(own, &definition.plain_parameters(), &definition.body)
                 }
             };

@@ -134,7 +134,40 @@ impl Copy {
                 }
             }
         }
+        if package.runner == Framework::Vitest {
+            package.setup_files.iter().try_for_each(|file| copy.take_in_package_of(js, file))?;
+        }
         Ok(copy)
+    }
+
+    /// Vite serves no set-up file from outside the project, so a dependency that has one is copied too.
+    fn take_in_package_of(&self, js: &JavaScript, file: &Path) -> Result<()> {
+        let Some(modules) = file.ancestors().find(|one| one.ends_with("node_modules")) else {
+            return Ok(());
+        };
+        let inside = file.strip_prefix(modules)?;
+        let name = PathBuf::from_iter(
+            inside.iter().take(1 + usize::from(inside.to_string_lossy().starts_with('@'))),
+        );
+        let links = [&js.package.root, &js.package.top]
+            .map(|one| self.mirror(one).join("node_modules").join(&name));
+        let Some(link) = links.into_iter().find(|one| one.is_symlink()) else { return Ok(()) };
+        let real = modules.join(&name);
+        fs::remove_file(&link)?;
+        let entries =
+            WalkDir::new(&real).into_iter().filter_entry(|one| one.file_name() != "node_modules");
+        for entry in entries.flatten().filter(|one| js.project_policy().readable(one.path())) {
+            let target = link.join(entry.path().strip_prefix(&real)?);
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(target)?;
+            } else if entry.file_type().is_file() {
+                fs::copy(entry.path(), target)?;
+            }
+        }
+        // Its own dependencies are inside it, or with pnpm beside it.
+        let own = Some(real.join("node_modules"))
+            .filter(|one| one.is_dir() && !modules.iter().any(|part| part == ".pnpm"));
+        Ok(symlink(own.as_deref().unwrap_or(modules), link.join("node_modules"))?)
     }
 
     /// Where a real path is in the copy.

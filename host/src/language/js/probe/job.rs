@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use heck::ToLowerCamelCase;
+use heck::{ToLowerCamelCase, ToUpperCamelCase};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -58,7 +58,15 @@ impl JavaScript {
                 let module = import.module.trim_end_matches(|c| c != '/');
                 let stem = import.module[module.len()..].split('.').next().unwrap_or("");
                 let qualified = format!("{stem} {}", import.local).to_lower_camel_case();
-                let mut names = [import.local.clone(), qualified]
+                // In JSX, a tag in lower case is one of the page's.
+                let own = match role_of(function) == "component"
+                    && *code == import.local
+                    && !code.starts_with(char::is_uppercase)
+                {
+                    true => code.to_upper_camel_case(),
+                    false => import.local.clone(),
+                };
+                let mut names = [own, qualified]
                     .into_iter()
                     .chain((2..).map(|number| format!("{}{number}", import.local)));
                 let is_free = |name: &String| {
