@@ -70,16 +70,21 @@ impl JavaScript {
             Place::Beside(None),
             folder("test"),
             folder("tests"),
-            Place::Beside(Some("__tests__".to_owned())),
-            folder("__tests__"),
-            folder("spec"),
+            // A file beside the first module would pass for one of these, and the others would not.
             folder("src/__tests__"),
             folder("src/test"),
             folder("src/tests"),
+            Place::Beside(Some("__tests__".to_owned())),
+            folder("__tests__"),
+            folder("spec"),
             folder("test/unit"),
             folder("tests/unit"),
             usual.place.clone(),
         ];
+        let is_near = |place: &Place| {
+            !matches!(place, Place::Folder(name) if name.starts_with("src/"))
+                || package.root.join("src").is_dir()
+        };
         let plain = if package.style.typescript { ["ts", "tsx"] } else { ["js", "jsx"] };
         let mut rounds = vec![vec![first]];
         for extension in [extension]
@@ -91,7 +96,7 @@ impl JavaScript {
                 [".test", ".spec", "-test"]
                     .map(|suffix| Layout::new(place.clone(), suffix, extension))
             };
-            rounds.push(places.iter().flat_map(named).collect());
+            rounds.push(places.iter().filter(|one| is_near(one)).flat_map(named).collect());
         }
         for layouts in &rounds {
             if let Some(at) = self.first_reached(&launch, layouts).await? {
