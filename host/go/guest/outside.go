@@ -126,7 +126,9 @@ func (o *observer) response(recorder reflect.Value) {
 	o.headers = slices.Sorted(maps.Keys(headers))
 	for _, name := range o.headers {
 		rank := secondary
-		if len(headers[name]) == 0 || name == "Date" || name == "Content-Length" || strings.ContainsAny(name, "$#") {
+		// http.Error sets this one by itself.
+		isStock := name == "X-Content-Type-Options" && o.status >= 400
+		if len(headers[name]) == 0 || isStock || name == "Date" || name == "Content-Length" || strings.ContainsAny(name, "$#") {
 			continue
 		} else if !strings.Contains(name, "Content-Type") && told < mostHeaders || name == "Location" || len(o.checks) == 1 {
 			rank, told = primary, told+1

@@ -34,12 +34,17 @@ function ownText(element) {
   return tidy(text);
 }
 
+/** @type {(element: any) => string} */
+function roleOf(element) {
+  const tag = element.localName === 'input' ? element.type : element.localName;
+  const implied = tag === 'a' && !element.hasAttribute('href') ? '' : ROLES[tag];
+  return tidy(element.getAttribute('role')) || implied;
+}
+
 /** @type {(element: any, isHidden: boolean) => Query[]} All that find it, the best first. */
 function queriesFor(element, isHidden) {
   const attribute = (/** @type {string} */ name) => tidy(element.getAttribute(name));
-  const tag = element.localName === 'input' ? element.type : element.localName;
-  const implied = tag === 'a' && !element.hasAttribute('href') ? '' : ROLES[tag];
-  const role = isHidden ? '' : attribute('role') || implied;
+  const role = isHidden ? '' : roleOf(element);
   const label = attribute('aria-label') || tidy(element.labels?.[0]?.textContent);
   const [text, placeholder] = [ownText(element), attribute('placeholder')];
   const name = label || attribute('alt') || (NAMED_BY_TEXT.test(role) && tidy(element.textContent));
@@ -47,7 +52,7 @@ function queriesFor(element, isHidden) {
     role && name && { role: [role, name] },
     label && 'value' in element && { label },
     placeholder && { placeholder },
-    text && element.localName !== 'label' && { text },
+    /[^\p{Cf}\s]/u.test(text) && element.localName !== 'label' && { text },
     attribute('data-testid') && { testId: attribute('data-testid') },
     role && !/^(none|presentation)$/.test(role) && { role: [role, null] },
   ].flatMap((one) => one || []);
@@ -56,7 +61,7 @@ function queriesFor(element, isHidden) {
 /** @type {(parent: any, isAway: boolean, all: [any, boolean][]) => [any, boolean][]} Each with whether it is hidden. */
 function descendants(parent, isAway, all) {
   for (let one = parent.firstElementChild; one; one = one.nextElementSibling) {
-    const isHidden = isAway || one.hidden || /display: none/.test(one.getAttribute('style'));
+    const isHidden = isAway || one.hidden || /(^|; ?)display: none/.test(one.getAttribute('style'));
     const isForEyes = one.getAttribute('aria-hidden') === 'true';
     if (all.length < MOST_ELEMENTS && !isForEyes && !/^(script|style)$/.test(one.localName))
       descendants(one, isHidden, (all.push([one, isHidden]), all));
@@ -96,7 +101,8 @@ function factsOf(body) {
   /** @type {import('./stage.js').Shown[][]} */
   const [present, states, looks] = [[], [], []];
   const counted = new Set();
-  for (const found of survey(body).filter(({ query }) => query)) {
+  const all = survey(body);
+  for (const found of all.filter(({ query }) => query)) {
     const { element, isHidden, query, alike } = found;
     if (!counted.has(alike)) present.push([{ count: query }, alike.length]);
     counted.add(alike);
@@ -113,6 +119,12 @@ function factsOf(body) {
         { attribute: [single(found), name] },
         element.getAttribute(name),
       ]);
+  }
+  // A screen reader announces these, so their role matters beside their text.
+  for (const role of ['alert', 'status']) {
+    const own = all.filter((one) => !one.isHidden && roleOf(one.element) === role);
+    if (own.some(({ query }) => Object(query).text))
+      present.push([{ count: { role: [role, null] } }, own.length]);
   }
   return [...present, ...states, ...looks];
 }

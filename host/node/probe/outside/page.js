@@ -9,8 +9,8 @@ const AREAS = ['localStorage', 'sessionStorage'];
 
 const MOST_TARGETS = 4;
 
-/** React listens for these itself. */
-const OF_REACT = ['error', 'selectionchange'];
+/** React listens for the first two itself. The others say nothing without their fields. */
+const UNFIRED = ['error', 'selectionchange', 'storage', 'message'];
 
 const page = /** @type {any} */ (globalThis);
 
@@ -28,7 +28,7 @@ let isWatched = false;
 function overhear(target, query) {
   wrap(target, 'addEventListener', (original, given) => {
     const [event] = given;
-    if (typeof event === 'string' && !OF_REACT.includes(event))
+    if (typeof event === 'string' && !UNFIRED.includes(event))
       heard.set(event + query, [event, query]);
     return original(...given);
   });

@@ -12,7 +12,7 @@ const { standIns } = require('./seams.js');
 function partsOf(value) {
   const isBundle =
     Array.isArray(value) || (value && Object.getPrototypeOf(value) === Object.prototype);
-  const entries = isBundle ? Object.entries(value) : [];
+  const entries = isBundle ? Object.entries(value).filter(([key]) => !/^[_$]/.test(key)) : [];
   return entries.some(([, one]) => typeof one === 'function') ? entries : null;
 }
 
@@ -75,7 +75,7 @@ class Rendered {
     /** @type {(parts: [string, any][], depth: number) => object[]} */
     const actions = (parts, depth) =>
       parts.flatMap(([key, one]) => {
-        if (typeof one === 'function' && !/^_/.test(key))
+        if (typeof one === 'function' && !/^[_$]/.test(key))
           return [{ key, act: 'invoke', signature: signatureOf(one) }];
         const inner = depth > 0 ? (partsOf(one) ?? []) : [];
         return actions(

@@ -88,7 +88,8 @@ impl Fact {
 
     /// The less, the more a user would notice that it has this value.
     pub fn weight(&self, seen: &Seen) -> u8 {
-        let is_off = ["0", "'false'", "null"].map(Some).contains(&seen.literal().as_deref());
+        let is_off =
+            ["0", "false", "'false'", "null"].map(Some).contains(&seen.literal().as_deref());
         match self {
             _ if self.is_style() => 4,
             Self::Attribute(..) | Self::Property(..) => 2 * u8::from(is_off),
@@ -129,6 +130,12 @@ impl Sight {
         let all = self.shown.iter().chain(other.shown.iter().filter(is_gone));
         all.filter_map(|(fact, _)| {
             let now = self.get(fact).filter(|now| other.get(fact).as_ref() != Some(now))?;
+            // Of what has only just appeared, it goes without saying that it is shown and enabled.
+            let is_default = matches!(fact, Fact::Property(..) | Fact::Hidden(_))
+                && now.literal().as_deref() == Some("false");
+            if is_default && other.get(fact).is_none() {
+                return None;
+            }
             (now.tells() || now.is_undefined() && other.get(fact).is_some()).then_some((fact, now))
         })
     }

@@ -359,7 +359,10 @@ impl Speaker<'_> {
                 point.map(|(fact, seen)| format!("still {}", self.fact(&fact, &seen, false)))
             }
         };
-        let mut title = outcome.unwrap_or("works".into());
+        let mut title = outcome.unwrap_or_else(|| {
+            let first = sight.shown.iter().find(|(_, seen)| seen.tells());
+            first.map_or("works".into(), |(fact, seen)| self.fact(fact, seen, is_first))
+        });
         let own = program
             .rendering()
             .or(program.0.iter().rposition(|step| !step.is_ambient()))
@@ -441,12 +444,12 @@ impl Speaker<'_> {
             [] => tag.to_string(),
             _ => format!("{tag} with {}", list(&props)),
         }));
-        if let Some(tag) = self
-            .known
-            .providers()
-            .next()
-            .filter(|_| self.seen.threw && is_first && scene.is_none() && inputs.is_empty())
-        {
+        let hook = last.target().filter(|_| last.act() == Some(Act::Hook));
+        let body = hook.and_then(|one| self.known.targets[one].function.body.as_deref());
+        let reads_context = body.is_some_and(|body| body.contains("useContext("));
+        if let Some(tag) = self.known.providers().next().filter(|_| {
+            (self.seen.threw || reads_context) && is_first && scene.is_none() && inputs.is_empty()
+        }) {
             title += &format!(" outside {tag}");
         }
         let given = match program.does(Act::Render) {
