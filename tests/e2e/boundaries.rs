@@ -123,7 +123,7 @@ fn a_nameless_component_is_rendered_under_a_dependency_s_set_up_file() {
     let project = project.with_runners();
     let summary = generate(&project, "200").exits(0).json();
     assert_eq!(summary["files"], json!(["src/__tests__/index.test.jsx"]));
-    assert_has(&project.read("src/__tests__/index.test.jsx"), "render(<Badge />)");
+    assert_has(project.read("src/__tests__/index.test.jsx"), "render(<Badge />)");
     assert_eq!(summary["unchecked"], json!([]));
 }
 

@@ -127,7 +127,7 @@ pub struct Merge {
     #[command(flatten)]
     writing: Writing,
 
-    /// Finish within this time, with the score of a sample of mutants if need be [default: 5m]
+    /// Aim to finish within this time, scoring a sample of mutants if need be; the last check of the suite is never cut short [default: 5m]
     #[arg(long, value_name = "TIME", env = "TESTWRIGHT_TIME_LIMIT", value_parser = config::duration)]
     time_limit: Option<Duration>,
 

@@ -154,7 +154,7 @@ fn with_elements(body: &str, runtime: JsxRuntime, imports: &mut BTreeSet<Import>
     let raised = jsx::raise(body);
     if raised != body {
         syntax::parse(&raised, true, |tree| {
-            let is_used = |one: &Import| tree.globals().any(|name| name.name == &*one.local);
+            let is_used = |one: &Import| tree.globals().any(|name| name.name == *one.local);
             imports.retain(|one| one.module != "react" || is_used(one));
         });
         if runtime == JsxRuntime::Classic && imports.iter().all(|one| one.local != "React") {
