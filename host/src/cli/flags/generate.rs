@@ -127,7 +127,7 @@ pub struct Merge {
     #[command(flatten)]
     writing: Writing,
 
-    /// Aim to finish within this time, scoring a sample of mutants if need be; the last check of the suite is never cut short [default: 5m]
+    /// Finish within this time, with the score of a sample of mutants if need be [default: 5m]
     #[arg(long, value_name = "TIME", env = "TESTWRIGHT_TIME_LIMIT", value_parser = config::duration)]
     time_limit: Option<Duration>,
 
@@ -208,7 +208,7 @@ pub struct PluginFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Budgets")]
 struct Budgets {
-    /// Finish within this time, such as 30s or 2h [default: 5m, if there is no other budget]
+    /// Aim to finish within this time, such as 30s or 2h; the last check of the suite is never cut short [default: 5m, if there is no other budget]
     #[arg(long, value_name = "TIME", env = "TESTWRIGHT_TIME_LIMIT", value_parser = config::duration)]
     time_limit: Option<Duration>,
 
