@@ -23,6 +23,7 @@ mod knowledge;
 mod layout;
 mod learn;
 mod ledger;
+mod legibility;
 mod manual;
 mod markup;
 mod methods;

@@ -11,6 +11,7 @@ mod fit;
 mod hints;
 mod kit;
 mod layout;
+mod phrases;
 mod react;
 mod requests;
 mod routes;
