@@ -24,7 +24,8 @@ fn no_test_waits_by_the_clock_for_files_or_for_a_chain_of_timers() {
         exports.relay = (fn) => { setTimeout(() => setTimeout(fn, 5, 'late'), 5); };
         exports.add = (a, b) => a + b;";
     let (project, _) = check(source, &["lib.add("]);
-    ["setImmediate", "setTimeout"].iter().for_each(|part| assert_lacks(project.suite(), part));
+    // Fake timers are fine, and name the functions that they replace.
+    ["setImmediate(", "setTimeout("].iter().for_each(|part| assert_lacks(project.suite(), part));
 }
 
 #[test]
