@@ -7,8 +7,8 @@ use regex::Regex;
 
 /// Each may import only from those after it.
 const ROOMS: &[&str] = &[
-    "cli", "eval", "run", "sharing", "suite", "generate", "mutation", "plugin", "model",
-    "language", "probe", "store", "config", "tools", "sandbox", "domain",
+    "cli", "eval", "review", "run", "sharing", "suite", "generate", "mutation", "plugin", "model",
+    "change", "language", "probe", "store", "config", "tools", "sandbox", "domain",
 ];
 
 fn source_folder() -> PathBuf {

@@ -3,6 +3,7 @@
 #[cfg(not(unix))]
 compile_error!("Testwright runs on Linux and macOS. On Windows, install it inside WSL.");
 
+mod change;
 mod cli;
 mod config;
 mod domain;
@@ -15,6 +16,7 @@ mod model;
 mod mutation;
 mod plugin;
 mod probe;
+mod review;
 mod run;
 mod sandbox;
 mod sharing;

@@ -60,7 +60,7 @@ func (o *observer) effects(arguments []argument, values []reflect.Value, isMute 
 		case one.held().IsValid() && one.held().Type() == reflect.TypeFor[*testing.T]() && !one.held().IsNil():
 			hasFailed := one.held().Interface().(*testing.T).Failed()
 			hasChanged = o.exact("$.Failed()", reflect.ValueOf(hasFailed), false, primary) && hasFailed || hasChanged
-		case len(values) > 0 && isSame(values[0], one.value):
+		case len(values) > 0 && isSame(values[0], one.value) && !verbatim:
 			// The checks of the result say it all.
 		case fingerprint(one.value) != one.print:
 			var earlier reflect.Value

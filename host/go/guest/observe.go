@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -23,11 +24,19 @@ const (
 	weak      = 1
 )
 
+const usualParts, usualBytesOfValue = 40, 360
+
 // The most parts and bytes that an expected value may have.
-const (
-	mostParts = 40
-	mostBytes = 360
-)
+var mostParts, mostBytes = usualParts, usualBytesOfValue
+
+// verbatim is set where runs are only to be compared, so that what no test would pin counts too.
+var verbatim bool
+
+func setVerbatim(on bool) {
+	if verbatim, mostParts, mostBytes = on, usualParts, usualBytesOfValue; on {
+		mostParts, mostBytes = 10*mostParts, 10*mostBytes
+	}
+}
 
 // mostShown is how many items are checked of a collection that no literal can say.
 const mostShown = 2
@@ -48,8 +57,8 @@ type check struct {
 	Type   string `json:"type"`
 	Want   string `json:"want"`
 	Rank   int    `json:"rank"`
-	// private is whether it names an unexported field.
-	private bool
+	// Private is whether it names an unexported field.
+	Private bool `json:"private,omitempty"`
 }
 
 func (c check) key() string { return c.Of + " " + c.Path }
@@ -78,6 +87,8 @@ type observer struct {
 var (
 	// shunned has the methods that no check calls, as Type.Method.
 	shunned = map[string]bool{}
+	// binary is where the tests run from, before the package can say otherwise.
+	binary = os.Args[0]
 	// phrases are parts of the package's own messages.
 	phrases      []string
 	address      = regexp.MustCompile(`0x[0-9a-f]{9,}`)
@@ -93,18 +104,25 @@ func (o *observer) add(path, how, typeName, want string, rank int) {
 }
 
 // isFleeting is whether a text has something in it that the next run will not have.
-func isFleeting(text string) bool { return address.MatchString(text) || hasPath(text) }
+func isFleeting(text string) bool {
+	isLocal := home != "" && strings.Contains(text, home) || strings.Contains(text, binary)
+	return isLocal || address.MatchString(text) || hasPath(text)
+}
 
 func isOwnMessage(message string) bool {
-	return len(message) <= mostBytes && !isFleeting(message) && !borrowed.MatchString(message) &&
-		slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+	return len(message) <= mostBytes && !isFleeting(message) && (verbatim || !borrowed.MatchString(message) &&
+		slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) }))
 }
 
 func (o *observer) failure(err error) {
 	message := err.Error()
 	o.garbled = strings.Contains(message, "%!")
 	for _, sentinel := range Package.Sentinels {
-		if known, _ := sentinel.Value.(error); known != nil && errors.Is(err, known) {
+		if known, _ := sentinel.Value.(error); known != nil && verbatim {
+			if name := sentinel.Name; strings.ToLower(name[:1]) != name[:1] || strings.Contains(name, ".") {
+				o.add("errors.Is($, "+name+")", "equal", "bool", strconv.FormatBool(errors.Is(err, known)), secondary)
+			}
+		} else if known != nil && errors.Is(err, known) {
 			o.add("$", "is", "error", sentinel.Name, primary)
 			return
 		}
@@ -151,7 +169,7 @@ func (o *observer) exact(path string, v reflect.Value, private bool, rank int) b
 		how = "near"
 	case kind <= reflect.Complex128 || kind == reflect.String:
 		how = "equal"
-	case longFraction.MatchString(want):
+	case longFraction.MatchString(want) && !verbatim:
 		return false
 	}
 	o.add(path, how, name, want, rank)
@@ -265,14 +283,14 @@ func (o *observer) pry(path string, v reflect.Value, all bool, depth int) {
 		o.add(path, "some", "", "", secondary)
 	}
 	for i := before; i < len(o.checks); i++ {
-		o.checks[i].private = true
+		o.checks[i].Private = true
 	}
 }
 
 // conclude gives the checks, with private ones only where nothing public shows what the call did.
 func (o *observer) conclude() []check {
-	if slices.ContainsFunc(o.checks, func(c check) bool { return !c.private && c.Rank >= secondary && c.How != "ok" }) {
-		return slices.DeleteFunc(o.checks, func(c check) bool { return c.private })
+	if slices.ContainsFunc(o.checks, func(c check) bool { return !c.Private && c.Rank >= secondary && c.How != "ok" }) {
+		return slices.DeleteFunc(o.checks, func(c check) bool { return c.Private })
 	}
 	return o.checks
 }

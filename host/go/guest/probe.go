@@ -58,6 +58,8 @@ type probing struct {
 	Programs []string
 	// Repeats is how often each runs again. With none, its checks are only ranked.
 	Repeats int
+	// Verbatim is whether their runs are for a comparison with another revision.
+	Verbatim bool
 	// Unbounded lets them run for as long as they like.
 	Unbounded bool
 	// Aims are sets of mutants, and Aimed has the place of each program's.
@@ -86,6 +88,7 @@ func Probe() {
 		for _, name := range request.Shunned {
 			shunned[name] = true
 		}
+		setVerbatim(request.Verbatim)
 		if fuel = usualFuel; request.Unbounded {
 			fuel = math.MaxInt64
 		}
@@ -199,7 +202,7 @@ func (o *observer) attempt(program string) (ran reply) {
 			ran.Varies, ran.Checks = true, slices.DeleteFunc(ran.Checks, func(c check) bool { return c.How != "ok" && c.How != "some" })
 		}
 		ran.rank()
-		ran.Private = slices.ContainsFunc(ran.Checks, func(c check) bool { return c.private })
+		ran.Private = slices.ContainsFunc(ran.Checks, func(c check) bool { return c.Private })
 		ran.Dull = ran.End == "" && !hasChanged && (isEcho || !slices.ContainsFunc(ran.Checks, check.isTelling))
 	}()
 

@@ -24,7 +24,9 @@ type request struct {
 	// Apart is whether a file's names must differ from those of any other in its build.
 	Apart bool
 	Tests []placed
-	Load  *listing
+	// Folders are those to outline.
+	Folders []string
+	Load    *listing
 }
 
 var packages []*subject
@@ -49,6 +51,10 @@ func answer(r *request) (result any, err error) {
 	case "format":
 		text, err := format.Source([]byte(r.Source))
 		return string(text), err
+	case "outline":
+		return outlineOf(r.Folders), nil
+	case "tests":
+		return testsIn(r.Source), nil
 	case "essence":
 		return essence(r.Source), nil
 	}

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // An ownFile is a test file that people wrote.
@@ -88,4 +89,36 @@ func prepares(declaration ast.Decl) bool {
 		})
 	}
 	return false
+}
+
+type writtenTest struct {
+	Title     string `json:"title"`
+	Lines     [2]int `json:"lines"`
+	IsSkipped bool   `json:"isSkipped"`
+	// Flaw is why it cannot fail.
+	Flaw string `json:"flaw,omitempty"`
+}
+
+// ofSmoke names a test that is meant to pass as long as nothing panics, or races.
+var ofSmoke = regexp.MustCompile(`(?i)panic|crash|hang|race|concurren|deadlock|compile|helperprocess`)
+
+func testsIn(text string) []writtenTest {
+	all := []writtenTest{}
+	f, err := parseTests(token.NewFileSet(), text)
+	if err != nil {
+		return all
+	}
+	for _, declaration := range f.tree.Decls {
+		d, ok := declaration.(*ast.FuncDecl)
+		if !ok || d.Recv != nil || d.Body == nil || !standalone.MatchString(d.Name.Name) {
+			continue
+		}
+		test := writtenTest{Title: d.Name.Name, Lines: f.lines(d)}
+		test.IsSkipped = slices.ContainsFunc(d.Body.List, func(one ast.Stmt) bool { return strings.HasPrefix(f.of(one), tester(d.Type)+".Skip") })
+		if asTest(d) != nil && !test.IsSkipped && !canFail(d) && !ofSmoke.MatchString(d.Name.Name) && !strings.Contains(f.of(d), "panic(") {
+			test.Flaw = "has no check that can report a failure, so it fails only if the code panics"
+		}
+		all = append(all, test)
+	}
+	return all
 }

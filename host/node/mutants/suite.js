@@ -146,7 +146,8 @@ class Suite {
           first = await this.observe(number);
         }
         const title = clip(test.titlePath()[0], 20);
-        if (first.passes) cases.push({ number, file, title, contact: first.contact });
+        const name = clip(test.titlePath().filter(Boolean).join(' '), 1000);
+        if (first.passes) cases.push({ number, file, title, name, contact: first.contact });
         firsts.push(first);
       }
       for (const [at, first] of firsts.entries()) {

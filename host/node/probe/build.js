@@ -23,6 +23,7 @@ const { world, pass } = require('./world.js');
  * @property {Record<string, Function>} pieces By their code. A `Map` would be watched for hints.
  * @property {Map<unknown, number>} targets
  * @property {Map<unknown, string>} classes
+ * @property {boolean} [isThorough] Whether every change to an argument is told.
  * @property {Record<string, any>} tools Those of the package's dependencies that acts need.
  */
 

@@ -186,6 +186,7 @@ async function execute(program, known, closely) {
   // Beside a result, what is done to a record is the package's own affair, unless the result only
   // says whether that was done to the first argument.
   const isIncidental = (/** @type {number} */ place) =>
+    !known.isThorough &&
     place > Number(typeof got.value === 'boolean') &&
     same < 0 &&
     got.value !== undefined &&

@@ -48,6 +48,7 @@ const SLOW_READING = 250;
  * @property {Parameters<typeof watchChance>[0]} chance
  * @property {import('../runner/clock.js').Plan} clock
  * @property {string | null} zone
+ * @property {boolean} [thorough] Whether every change to an argument is told.
  * @property {boolean} elsewhere Whether the machine seems to be another.
  */
 
@@ -123,7 +124,7 @@ async function main() {
     }
     noteLoaded();
     world.spoiled = false;
-    return { compile, pieces: Object.create(null), targets, classes, tools };
+    return { compile, pieces: Object.create(null), targets, classes, tools, isThorough: job.thorough };
   }
 
   /**
@@ -150,6 +151,7 @@ async function main() {
     // A framework draws numbers and reads the machine for its own ends, so a second run decides.
     if (program[2])
       for (const source of ['chance', 'machine']) if (sources.delete(source)) sources.add('clock');
+    if (sources.has('chance')) ran.signs.push('random');
     const [usesZone, usesClock] = [sources.delete('zone'), sources.delete('clock')];
     const isLocal = async () => usesZone && !(await holdsAbroad(ran.seen, once));
     const isTimed = async () => {

@@ -42,7 +42,9 @@ pub fn conclude_mutation(joint: &Joint<Scored>, as_json: bool) -> Result<Exit> {
     if as_json {
         print_json(joint)?;
     } else {
-        print(&(mutate::describe(&joint.total) + &describe("Members:", &joint.members)))?;
+        print(
+            &(mutate::describe(&joint.total, usize::MAX) + &describe("Members:", &joint.members)),
+        )?;
     }
     Ok(mutate::exit_for(&joint.total))
 }

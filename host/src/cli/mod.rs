@@ -1,13 +1,17 @@
 //! Reads the command line, runs the command, and chooses the exit code.
 
+mod check;
 mod doctor;
 mod eval;
 mod flags;
+mod gaps;
+mod mcp;
 mod members;
 mod mutate;
 mod output;
 mod plugin;
 mod progress;
+mod review;
 mod sharing;
 mod stored;
 mod summary;
@@ -62,6 +66,9 @@ async fn answer(command: Command, progress: Progress) -> Result<Exit> {
         Command::Explore(flags) => explore(&flags, progress).await,
         Command::Validate(flags) => validate::validate(&flags, progress).await,
         Command::Mutate(flags) => mutate::mutate(&flags, progress).await,
+        Command::Review(flags) => review::review(&flags, progress).await,
+        Command::Check(flags) => check::check(&flags, progress).await,
+        Command::Mcp(flags) => mcp::serve(&flags).await,
         Command::Eval(_) => unreachable!("it has work to save"),
         Command::Report(flags) => stored::report(&flags, progress).await,
         Command::Merge(flags) => {

@@ -5,17 +5,20 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::flags::Mutate;
-use super::output::{Exit, plain, print, print_json};
+use super::gaps;
+use super::output::{Exit, print, print_json};
 use super::summary::{failure, listed, unmet};
 use crate::config::Settings;
-use crate::domain::text::{clip, count};
-use crate::domain::{Mutant, Progress};
+use crate::domain::Progress;
+use crate::domain::text::count;
 use crate::mutation::Score;
-use crate::run::{self, Mutation, Scored, Workspace};
+use crate::run::{self, Scored, Shelf, Workspace};
 
 pub async fn mutate(flags: &Mutate, progress: Progress) -> Result<Exit> {
     let Mutate { jobs, time_limit, min_mutation, .. } = *flags;
-    let given = Settings { jobs, time_limit, min_mutation, ..Settings::default() };
+    let (functions, probe) = (flags.functions.clone(), flags.no_calls.then_some(false));
+    let given =
+        Settings { jobs, time_limit, min_mutation, functions, probe, ..Settings::default() };
     let machine = &flags.machine.machine(progress);
     if let Some(workspace) = Workspace::find(&flags.path, machine).await? {
         return super::members::conclude_mutation(
@@ -23,23 +26,29 @@ pub async fn mutate(flags: &Mutate, progress: Progress) -> Result<Exit> {
             flags.json,
         );
     }
-    let scored = run::mutate(&flags.path, given, machine).await?;
+    let scored = run::mutate(&flags.path, given, machine, &Shelf::default()).await?;
     if flags.json {
         print_json(&scored)?;
     } else {
-        print(&describe(&scored))?;
+        print(&describe(&scored, usize::MAX))?;
     }
     Ok(exit_for(&scored))
 }
 
-pub fn describe(Scored { mutation, regressions, gate }: &Scored) -> String {
+pub fn describe(
+    Scored { mutation, uncovered, regressions, has_calls, gate }: &Scored,
+    most: usize,
+) -> String {
     let heading = format!(
         "Failing with no mutant, and left out of the score: {}",
         count(regressions.len(), "test")
     );
-    let failing =
-        listed(&heading, regressions.iter().map(|one| failure(one, Path::new(""))), usize::MAX);
-    let lines = [vec![score(&mutation.score)], survivors(mutation, usize::MAX), failing].concat();
+    let failing = listed(&heading, regressions.iter().map(|one| failure(one, Path::new(""))), most);
+    let (uncovered, survivors) = (
+        gaps::uncovered("No test runs these lines:", uncovered, most),
+        gaps::survivors(&mutation.survivors, *has_calls, most),
+    );
+    let lines = [vec![score(&mutation.score)], uncovered, survivors, failing].concat();
     let lines = lines.into_iter().chain(gate.iter().map(unmet));
     Vec::from_iter(lines).join("\n") + "\n"
 }
@@ -59,19 +68,4 @@ pub fn score(score: &Score) -> String {
         count(judged, "mutant"),
         if skipped > 0 { &sample } else { "" }
     )
-}
-
-pub fn survivors(mutation: &Mutation, most: usize) -> Vec<String> {
-    let short = |code: &str| clip(&Vec::from_iter(code.split_whitespace()).join(" "), 50);
-    let lines = mutation.survivors.iter().map(|survivor| {
-        let Mutant { path, range: [line, column, ..], original, replacement, .. } =
-            &survivor.mutant;
-        plain(&format!(
-            "{path}:{line}:{}  {}  →  {}",
-            column + 1,
-            short(original),
-            short(replacement)
-        ))
-    });
-    listed("No test notices these changes:", lines, most)
 }

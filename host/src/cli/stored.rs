@@ -1,6 +1,6 @@
 //! The `report`, `export` and `clean` commands.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use indicatif::DecimalBytes;
@@ -27,13 +27,8 @@ pub async fn report(flags: &Report, progress: Progress) -> Result<Exit> {
     } else {
         print(&brief(&names).iter().map(|name| plain(name) + "\n").collect::<String>())?;
     }
-    if let Some(page) =
-        files.iter().find(|file| flags.open && file.ends_with("html-report/index.html"))
-    {
-        opener::open_browser(page).context(Problem::environment(
-            "cannot start a browser",
-            "name one in BROWSER, or open the page yourself",
-        ))?;
+    if flags.open {
+        open_page(&files)?;
     }
     Ok(if standings.iter().any(|one| one.stopped.is_some()) {
         Exit::BadEnvironment
@@ -70,4 +65,14 @@ pub fn clean(flags: &Clean) -> Result<Exit> {
 
 fn shown(path: &Path) -> String {
     plain(&nearby(path).display().to_string())
+}
+
+pub fn open_page(files: &[PathBuf]) -> Result<()> {
+    let Some(page) = files.iter().find(|file| file.ends_with("html-report/index.html")) else {
+        return Ok(());
+    };
+    opener::open_browser(page).context(Problem::environment(
+        "cannot start a browser",
+        "name one in BROWSER, or open the page yourself",
+    ))
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::mutate;
 use super::output::{paragraph, plain};
+use super::{gaps, mutate};
 use crate::domain::Disagreement;
 use crate::domain::text::{clip, count, from_outside};
 use crate::run::{Gate, Percentages, Stop, Summary};
@@ -144,7 +144,12 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         disagreements,
         FEW,
     ));
-    lines.extend(summary.mutation.iter().flat_map(|mutation| mutate::survivors(mutation, FEW)));
+    lines.extend(
+        summary
+            .mutation
+            .iter()
+            .flat_map(|mutation| gaps::survivors(&mutation.survivors, false, FEW)),
+    );
     let untested =
         summary.untested.iter().map(|one| format!("{}: {}", plain(&one.path), plain(&one.reason)));
     let heading =

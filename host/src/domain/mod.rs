@@ -1,12 +1,14 @@
 //! The nouns that every other room shares. Nothing here does I/O.
 
 mod answer;
+mod clue;
 mod coverage;
 mod event;
 mod evidence;
 mod finding;
 mod framework;
 mod function;
+mod lines;
 mod mutant;
 mod outcome;
 mod problem;
@@ -14,12 +16,14 @@ mod prompt;
 pub mod text;
 
 pub use answer::{Answer, Request, Spend, tokens_in};
-pub use coverage::{Coverage, FileCoverage, Shape, Share};
+pub use clue::Clue;
+pub use coverage::{Coverage, FileCoverage, Range, Shape, Share};
 pub use event::{Event, Progress};
 pub use evidence::{Evidence, Line};
 pub use finding::{Disagreement, Finding, FindingKind, Suspicion};
 pub use framework::Framework;
 pub use function::{Dialect, Function, Span};
+pub use lines::Lines;
 pub use mutant::{Contact, Fate, Mutant};
 pub use outcome::{Case, Failure, FailureKind, Outcome, Verdict};
 pub use problem::{Blame, Problem};

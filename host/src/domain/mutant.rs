@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::coverage::Range;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Mutant {
     /// Relative to the package.
@@ -31,6 +31,16 @@ pub enum Fate {
     Invalid,
     /// The time ran out first.
     Skipped,
+}
+
+impl Fate {
+    pub fn is_caught(self) -> bool {
+        matches!(self, Self::Killed | Self::Timeout)
+    }
+
+    pub fn is_alive(self) -> bool {
+        matches!(self, Self::Survived | Self::NoCoverage)
+    }
 }
 
 /// The mutants that a run with none switched on came upon.

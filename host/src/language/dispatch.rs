@@ -1,6 +1,6 @@
 //! Picks the language of a package, for the rooms that need not know which it is.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
@@ -34,6 +34,28 @@ impl Language {
     pub fn expect<'a>(&self, sources: impl Iterator<Item = &'a str>) {
         if let Self::Go(go) = self {
             go.expect(sources);
+        }
+    }
+
+    /// Says which sources need mutants from now on, if not all do. It only saves time.
+    pub fn mutate_only(&self, sources: Option<BTreeSet<String>>) {
+        if let Self::JavaScript(js) = self {
+            js.mutate_only(sources);
+        }
+    }
+
+    /// Does ahead of need the slow part of making the mutants of these sources.
+    pub async fn prepare_mutants(&self, sources: &[String]) {
+        if let Self::JavaScript(js) = self {
+            js.prepare_mutants(sources).await;
+        }
+    }
+
+    /// Makes the mutants of these sources known, whether or not a test loads them.
+    pub async fn add_mutants(&self, sources: &[String]) -> Result<()> {
+        match self {
+            Self::JavaScript(js) => js.add_mutants(sources).await,
+            Self::Go(_) => Ok(()),
         }
     }
 }

@@ -12,4 +12,5 @@ mod private;
 
 pub use dispatch::{Language, dialect, root_of, sources};
 pub use interface::*;
-pub use private::keys::MASK;
+pub use private::keys::{MASK, redact};
+pub use private::{Private, StandIn, holds_home};

@@ -138,6 +138,32 @@ pub async fn analyse(
     wanted: impl Fn(u32) -> bool,
     stop: &CancellationToken,
 ) -> Result<Option<Fates>> {
+    settle_all(labs, |baseline| Docket::new(baseline, tiers), wanted, stop).await
+}
+
+/// The same with only some cases. The credit goes to a case, by its place among those that it gives.
+pub async fn analyse_cases(
+    labs: &mut [impl Lab],
+    is_kept: impl Fn(&Witness) -> bool,
+    wanted: impl Fn(u32) -> bool,
+    stop: &CancellationToken,
+) -> Result<Option<(Fates, Vec<Witness>)>> {
+    let mut kept = Vec::new();
+    let docket = |mut baseline: Baseline| {
+        baseline.cases.retain(is_kept);
+        kept.clone_from(&baseline.cases);
+        baseline.cases.iter_mut().enumerate().for_each(|(place, case)| case.test = place);
+        Docket::new(baseline, &vec![0; kept.len()])
+    };
+    Ok(settle_all(labs, docket, wanted, stop).await?.map(|fates| (fates, kept)))
+}
+
+async fn settle_all(
+    labs: &mut [impl Lab],
+    docket: impl FnOnce(Baseline) -> Docket,
+    wanted: impl Fn(u32) -> bool,
+    stop: &CancellationToken,
+) -> Result<Option<Fates>> {
     let baselines =
         stop.run_until_cancelled(try_join_all(labs.iter_mut().map(Lab::baseline))).await;
     let Some(baseline) = baselines.transpose()?.and_then(|all| all.into_iter().next()) else {
@@ -148,7 +174,7 @@ pub async fn analyse(
         RefCell::new(Fates::from_iter(queue.iter().map(|&one| (one, (Fate::Skipped, None)))));
     // Wherever it is stopped, what has been judged is a fair sample.
     queue.sort_by_cached_key(|&mutant| Reverse(turn(mutant)));
-    let (queue, docket) = (RefCell::new(queue), Docket::new(baseline, tiers));
+    let (queue, docket) = (RefCell::new(queue), docket(baseline));
     let next = || queue.borrow_mut().pop();
     let lanes = labs.iter_mut().map(async |lab| {
         while let Some(mutant) = next() {

@@ -19,8 +19,12 @@ impl Lab for Table {
             infected: infected.into(),
         };
         let contacts = [contact(&[0, 1, 2], &[0, 1]), contact(&[0], &[0])];
-        let cases =
-            (0..).zip(contacts).map(|(number, contact)| Witness { number, test: number, contact });
+        let cases = (0..).zip(contacts).map(|(number, contact)| Witness {
+            number,
+            test: number,
+            title: String::new(),
+            contact,
+        });
         Ok(Baseline {
             mutants: (0..5).collect(),
             loading: contact(&[3], &[3]),

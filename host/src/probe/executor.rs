@@ -46,7 +46,7 @@ impl Lanes {
 pub trait Executor {
     type Program: Clone + Hash;
     /// What a close look at a run showed, for use in mutating its program.
-    type Notes;
+    type Notes: Default;
 
     /// It may grow, as calls give objects with methods.
     fn functions(&self) -> usize;

@@ -16,7 +16,7 @@ pub mod title;
 
 pub use executor::{Author, Commission, Executor, Hunter, Lanes, Role, scale};
 pub use observe::{Goals, Trace};
-pub use oracle::{Aim, Choice, Comparison, Hunt, MutantExecutor};
+pub use oracle::*;
 pub use score::{Grade, Rule, Rules};
-pub use search::{Effort, Search};
+pub use search::{Effort, Search, hash};
 pub use select::subjects;

@@ -1,6 +1,6 @@
 //! Gives the search's time to the programs that stand next to something not yet reached.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use fastrand::Rng;
 
@@ -42,7 +42,13 @@ fn summed(weights: Vec<(usize, f64)>, is_wanted: impl Fn(usize) -> bool) -> Vec<
 impl Schedule {
     /// A goal is open until a sound program reaches it. Its weight is shared by the programs that
     /// reach it badly or take another arm of its branch, and it fades as it resists.
-    pub fn update<P: Executor>(&mut self, corpus: &Corpus<P>, executor: &P) {
+    pub fn update<P: Executor>(
+        &mut self,
+        corpus: &Corpus<P>,
+        executor: &P,
+        aside: &HashSet<usize>,
+    ) {
+        let is_wanted = |function| executor.is_wanted(function) && !aside.contains(&function);
         let (goals, functions) = (executor.goals(), executor.functions());
         let mut open = vec![true; goals.count()];
         let sound = corpus
@@ -86,10 +92,9 @@ impl Schedule {
             needs[corpus.entries[entry].trace.function] += weight.min(0.2)
         });
         self.parents = summed(Vec::from_iter(weights), |entry| {
-            executor.is_wanted(corpus.entries[entry].trace.function)
+            is_wanted(corpus.entries[entry].trace.function)
         });
-        self.functions =
-            summed(needs.into_iter().enumerate().collect(), |one| executor.is_wanted(one));
+        self.functions = summed(needs.into_iter().enumerate().collect(), is_wanted);
     }
 
     pub fn is_complete(&self) -> bool {

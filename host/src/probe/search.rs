@@ -27,9 +27,11 @@ const FIRST_TRIES: usize = 24;
 const NEW_EVERY: usize = 6;
 
 /// When a search ends. Only the token depends on time.
+#[derive(Clone)]
 pub struct Effort {
     pub max_executions: Option<usize>,
-    /// How many runs may bring nothing new, or else twice as many as it took to get that far.
+    /// How many runs may bring nothing new, or else twice as many as it took to get that far. With
+    /// none, each function gets its first tries and no more.
     pub patience: usize,
     pub stop: CancellationToken,
 }
@@ -44,6 +46,8 @@ pub struct Search<P: Executor> {
     pub tries: BTreeMap<usize, (usize, Option<String>)>,
     /// The entries that reached something new, each with when.
     pub gains: Vec<(Instant, usize)>,
+    /// Functions that get little time, though they may get tests.
+    pub aside: HashSet<usize>,
     pub(super) schedule: Schedule,
     pub(super) random: Rng,
     /// Hashes of programs that have run. It is emptied now and then, so that memory stays flat.
@@ -54,7 +58,7 @@ pub struct Search<P: Executor> {
     pub(super) has_hunted: bool,
 }
 
-fn hash(attempt: &impl Hash) -> u64 {
+pub fn hash(attempt: &impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(attempt)
 }
 
@@ -67,6 +71,7 @@ impl<P: Executor> Search<P> {
             findings: BTreeMap::new(),
             tries: BTreeMap::new(),
             gains: Vec::new(),
+            aside: HashSet::new(),
             schedule: Schedule::default(),
             random: Rng::with_seed(seed),
             tried: HashSet::new(),
@@ -91,8 +96,13 @@ impl<P: Executor> Search<P> {
         self.last_gain = began;
         self.attempt(seeds, true, effort).await?;
         for round in 0..if began == 0 { 3 } else { 0 } {
-            let turns = (0..FIRST_TRIES / 3).flat_map(|_| 0..self.executor.functions());
-            let turns = turns.filter(|&function| round == 0 || self.executor.is_wanted(function));
+            let all = 0..self.executor.functions();
+            let turns =
+                (0..FIRST_TRIES / 3).flat_map(|turn| all.clone().map(move |one| (turn, one)));
+            let turns = turns.filter_map(|(turn, function)| match self.aside.contains(&function) {
+                true => (round + turn == 0).then_some(function),
+                false => (round == 0 || self.executor.is_wanted(function)).then_some(function),
+            });
             let programs =
                 turns.filter_map(|function| self.executor.generate(function, &mut self.random));
             let programs = programs.collect();
@@ -103,6 +113,7 @@ impl<P: Executor> Search<P> {
         while !self.is_spent(effort)
             && self.executions - self.last_gain + repeats
                 < effort.patience.max(2 * (self.last_gain - began))
+            && effort.patience > 0
         {
             self.take_news(effort).await?;
             // It costs a close look at the whole corpus, so it waits for more to be learned.
@@ -193,7 +204,7 @@ impl<P: Executor> Search<P> {
     }
 
     pub(super) fn breed(&mut self, count: usize) -> Vec<P::Program> {
-        self.schedule.update(&self.corpus, &self.executor);
+        self.schedule.update(&self.corpus, &self.executor, &self.aside);
         let mut programs = Vec::new();
         for turn in 0..count {
             let random = &mut self.random;

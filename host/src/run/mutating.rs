@@ -1,22 +1,17 @@
 //! Has a pool of tests meet the mutants, for the choice of tests and for the score.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::Result;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use super::clock::within;
-use super::{Gate, Machine, Workbench};
-use crate::config::Settings;
-use crate::domain::text::decode;
-use crate::domain::{Coverage, Event, Fate, Mutant, Problem, Share};
-use crate::language::{self, Language, Scope, Specimen};
-use crate::mutation::{Fates, Score, analyse, combine};
-use crate::suite::earlier::{self, Regression};
-use crate::suite::{File, journal};
+use crate::domain::{Coverage, Fate, Mutant, Share};
+use crate::language::{Language, Scope, Specimen, Witness};
+use crate::mutation::{Fates, Score, analyse, analyse_cases, combine};
+use crate::probe::Killer;
 
 /// More labs than this spend their time on loading the suite.
 const MOST_LABS: usize = 8;
@@ -26,7 +21,7 @@ pub struct Mutation {
     #[serde(flatten)]
     pub score: Score,
     pub seconds: f64,
-    /// In the order of the source, those that a test reaches first.
+    /// In the order of the source. Those with a call come first, and of either kind those that a test reaches.
     pub survivors: Vec<Judged>,
     #[serde(rename = "files", serialize_with = "files_of")]
     pub all: Vec<Judged>,
@@ -36,22 +31,57 @@ fn files_of<S: serde::Serializer>(all: &[Judged], serializer: S) -> Result<S::Ok
     serializer.collect_seq(BTreeSet::from_iter(all.iter().map(|one| &one.mutant.path)))
 }
 
-/// What `mutate` finds.
-#[derive(Serialize)]
-pub struct Scored {
-    #[serde(flatten)]
-    pub mutation: Mutation,
-    /// The tests that fail with no mutant, and so have no part in the score.
-    pub regressions: Vec<Regression>,
-    #[serde(skip)]
-    pub gate: Option<Gate>,
-}
-
 #[derive(Clone, Serialize)]
 pub struct Judged {
     #[serde(flatten)]
     pub mutant: Mutant,
     pub fate: Fate,
+    #[serde(flatten)]
+    pub killer: Option<Killer>,
+    #[serde(skip)]
+    pub number: u32,
+}
+
+impl Judged {
+    pub fn of(language: &Language, number: u32, fate: Fate) -> Option<Self> {
+        Some(Self { mutant: language.mutant(number)?, fate, killer: None, number })
+    }
+}
+
+/// What some cases do to a mutant.
+pub struct Meeting {
+    pub judged: Judged,
+    /// The file and the title of the one that caught it.
+    pub case: Option<(PathBuf, String)>,
+}
+
+/// Has some cases of these files meet the mutants. None if `stop` came before they had run once.
+pub async fn meet_cases(
+    language: &Language,
+    jobs: usize,
+    files: &[PathBuf],
+    is_kept: impl Fn(&PathBuf, &str) -> bool,
+    wanted: impl Fn(&Mutant) -> bool,
+    stop: &CancellationToken,
+) -> Result<Option<Vec<Meeting>>> {
+    let specimens = Vec::from_iter(files.iter().cloned().map(Specimen::File));
+    let is_kept = |case: &Witness| case.title.is_empty() || is_kept(&files[case.test], &case.title);
+    let wanted = |number| language.mutant(number).is_some_and(|one| wanted(&one));
+    let count = jobs.min(MOST_LABS);
+    let found = match language {
+        Language::JavaScript(js) => {
+            analyse_cases(&mut js.labs(&specimens, count).await?, is_kept, wanted, stop).await?
+        }
+        Language::Go(go) => {
+            analyse_cases(&mut go.labs(&specimens, count).await?, is_kept, wanted, stop).await?
+        }
+    };
+    let Some((fates, cases)) = found else { return Ok(None) };
+    let all = fates.into_iter().filter_map(|(number, (fate, case))| {
+        let case = case.map(|at| (files[cases[at].test].clone(), cases[at].title.clone()));
+        Some(Meeting { judged: Judged::of(language, number, fate)?, case })
+    });
+    Ok(Some(all.collect()))
 }
 
 pub struct Analysis<'a> {
@@ -66,6 +96,10 @@ pub struct Analysis<'a> {
 }
 
 impl Mutation {
+    pub fn sort(&mut self) {
+        self.survivors.sort_by_key(|one| (one.killer.is_none(), one.fate != Fate::Survived));
+    }
+
     /// What a gate goes by. For a sample, that is the least that the whole is likely to have.
     pub fn assured(&self) -> f64 {
         let Score { score, killed, timeout, survived, no_coverage, skipped, .. } = self.score;
@@ -101,8 +135,7 @@ impl Theirs {
     }
 
     pub fn caught(&self) -> BTreeSet<u32> {
-        let dead =
-            self.0.iter().filter(|(_, (fate, _))| matches!(fate, Fate::Killed | Fate::Timeout));
+        let dead = self.0.iter().filter(|(_, (fate, _))| fate.is_caught());
         dead.map(|(mutant, _)| *mutant).collect()
     }
 }
@@ -118,26 +151,21 @@ impl<'a> Analysis<'a> {
         Theirs(theirs, spent): Theirs,
         stop: &CancellationToken,
     ) -> Result<Option<Self>> {
-        if let Language::JavaScript(js) = language
-            && stop
-                .run_until_cancelled(js.add_mutants(&scope.unloaded))
-                .await
-                .transpose()?
-                .is_none()
+        if stop
+            .run_until_cancelled(language.add_mutants(&scope.unloaded))
+            .await
+            .transpose()?
+            .is_none()
         {
             return Ok(None);
         }
         let mut seen = HashSet::new();
         tests.sort_by_key(|(_, tier)| *tier);
         tests.retain(|(test, _)| seen.insert(test.clone()));
-        // The package's tests load its helpers and examples too.
-        let counts = |mutant: u32| {
-            scope.files.is_empty()
-                || language.mutant(mutant).is_some_and(|one| scope.files.shape(&one.path).is_some())
-        };
+        let counts = |mutant: u32| language.mutant(mutant).is_some_and(|one| scope.holds(&one));
         let theirs = Fates::from_iter(theirs.into_iter().filter(|(mutant, _)| counts(*mutant)));
         let is_open = |mutant: u32| match theirs.get(&mutant) {
-            Some((fate, _)) => matches!(fate, Fate::Survived | Fate::NoCoverage),
+            Some((fate, _)) => fate.is_alive(),
             None => counts(mutant),
         };
         let mut analysis =
@@ -208,9 +236,10 @@ impl<'a> Analysis<'a> {
 
     pub fn report(mut self) -> Option<Mutation> {
         self.fates = combine(self.theirs, self.fates);
-        let judged = self.fates.iter().filter_map(|(&number, &(fate, _))| {
-            Some(Judged { mutant: self.language.mutant(number)?, fate })
-        });
+        let judged = self
+            .fates
+            .iter()
+            .filter_map(|(&number, &(fate, _))| Judged::of(self.language, number, fate));
         let mut all: Vec<_> = judged.collect();
         all.sort_by_cached_key(|one| (one.mutant.path.clone(), one.mutant.range));
         let of = |fate| all.iter().filter(move |one| one.fate == fate).cloned();
@@ -221,76 +250,6 @@ impl<'a> Analysis<'a> {
             all,
         })
     }
-}
-
-/// Scores the tests as they are on disk, the package's own and the generated ones.
-pub async fn mutate(path: &Path, given: Settings, machine: &Machine) -> Result<Scored> {
-    let settings = given.or(Settings::of_package(&language::root_of(path)?)?);
-    let Workbench { language, .. } = Workbench::open(path, settings.framework, machine).await?;
-    let suite = journal::read(&language)?;
-    let read = |file: &File| Ok((file.path.clone(), decode(&std::fs::read(&file.path)?)));
-    let files = earlier::test_files(&language, &suite).map(read).collect::<Result<Vec<_>>>()?;
-    let survey = language.survey(super::SURVEY_LIMIT);
-    let survey = match &language {
-        Language::JavaScript(js) => js.make_mutants_during(survey).await?,
-        Language::Go(_) => survey.await?,
-    };
-    let paths = survey.tests.iter().chain(files.iter().map(|(path, _)| path));
-    let tests = Vec::from_iter(paths.map(|path| (Specimen::File(path.clone()), 0)));
-    if let Some(trouble) = survey.troubles.first().filter(|_| survey.coverage.is_none()) {
-        let problem = Problem::environment(
-            "the package's own tests cannot be scored",
-            "mend that, or grant what they need; see --allow-read, --allow-env and --allow-net",
-        );
-        if tests.is_empty() {
-            return Err(anyhow!(trouble.clone()).context(problem));
-        }
-    }
-    ensure!(
-        !tests.is_empty(),
-        Problem::input("the package has no tests", "run `testwright generate` first")
-    );
-    let failing = survey.failing.iter().map(|one| {
-        format!(
-            "`{}` fails with no mutant, and its failing tests are left out: {}",
-            one.check, one.reason
-        )
-    });
-    survey
-        .troubles
-        .iter()
-        .cloned()
-        .chain(failing)
-        .for_each(|warning| (machine.progress)(Event::Warning(warning)));
-    let limit = within(settings.time_limit, &CancellationToken::new());
-    let (mut loaded, regressions) = if files.is_empty() {
-        Default::default()
-    } else {
-        earlier::failures(&language, &suite, &files).await?
-    };
-    loaded.add(&survey.coverage.unwrap_or_default());
-    let scope = language.scope(&loaded, &machine.progress).await?;
-    (machine.progress)(Event::Note("Trying mutants".into()));
-    let analysis = Analysis::of(
-        &language,
-        super::jobs(settings.jobs),
-        &scope,
-        tests,
-        Theirs::default(),
-        &limit,
-    )
-    .await;
-    let analysis = analysis.with_context(|| {
-        Problem::input(
-            "cannot try mutants on the suite",
-            "`testwright validate` says what is wrong with a test file",
-        )
-    })?;
-    let mutation = analysis.and_then(Analysis::report).with_context(|| {
-        Problem::input("the time ran out before any mutant was tried", "give a longer --time-limit")
-    })?;
-    let gate = Gate::unmet("min-mutation", settings.min_mutation, Some(mutation.assured()));
-    Ok(Scored { mutation, regressions, gate })
 }
 
 #[cfg(test)]

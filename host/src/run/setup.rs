@@ -11,6 +11,7 @@ use super::clock::{self, Clock};
 use super::targets::{self, Filter, Shard};
 use super::testpilot;
 use super::workbench::{Machine, Workbench, jobs};
+use crate::change::Base;
 use crate::config::{self, Dollars, Settings};
 use crate::domain::text::digest;
 use crate::domain::{Function, Problem};
@@ -20,7 +21,7 @@ use crate::model::{Endpoint, Means, Provider, Spec};
 use crate::plugin::{Consent, Team};
 use crate::probe::Role;
 use crate::store::{Recording, Store, recording};
-use crate::suite::{Changes, Suite, earlier, journal};
+use crate::suite::{Suite, earlier, journal};
 use crate::tools::Cache;
 
 /// How many requests a hosted model gets at once when the user does not say.
@@ -168,8 +169,7 @@ impl Setup {
         let choices = Choices::settle_in(order.workspace.as_ref().unwrap_or(&root), &root, given)?;
         let Choices { settings, spec, endpoint, .. } = &choices;
         let filter = Filter::new(&settings.functions, &settings.exclude)?;
-        let changes =
-            order.since.as_ref().map(|reference| Changes::since(&root, reference)).transpose()?;
+        let base = order.since.as_ref().map(|since| Base::find(&root, Some(since))).transpose()?;
         choices.check()?;
         // The package's own file is not there until the first export.
         let usual = settings.answers.clone().unwrap_or_else(|| root.join(recording::USUAL_FILE));
@@ -226,7 +226,8 @@ impl Setup {
         if !order.dry_run {
             clock.paused(workbench.language.warm_up()).await?;
         }
-        let functions = targets::narrow(filter.apply(found.clone())?, changes.as_ref());
+        let reach = base.map(|base| targets::reach(&base, &workbench.language)).transpose()?;
+        let functions = targets::narrow(filter.apply(found.clone())?, reach.as_ref());
         let shard = order.shard.map(|shard| (shard, digest(functions.iter().map(|one| &one.path))));
         let functions = order.shard.map_or(functions.clone(), |shard| shard.of(functions));
         if matches!(workbench.language, Language::Go(_)) {

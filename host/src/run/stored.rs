@@ -31,6 +31,26 @@ pub(super) async fn publish(
     Ok(written.iter().filter_map(|path| package.relative(path)).collect())
 }
 
+/// Those that the package at `root` has, and no other plugins.
+pub async fn collectors(
+    root: &Path,
+    given: Settings,
+    language: Option<&str>,
+    consent: &Consent,
+    cache: &Cache,
+    progress: &Progress,
+) -> Result<Team> {
+    let mut roster = Choices::settle(root, given)?.roster(root, false, cache, progress).await?;
+    roster.members.retain(|member| member.manifest.kind == Kind::Collector);
+    consent.obtain(&roster.members, false)?;
+    let scene = Scene {
+        dialect: language::dialect(language)?,
+        model_continues: false,
+        sources: Arc::default(),
+    };
+    Team::load(&roster.members, &scene, cache, progress)
+}
+
 /// Runs the collectors on the last run. Gives their files, and how each of them fared.
 pub async fn report(
     path: &Path,
@@ -41,15 +61,8 @@ pub async fn report(
 ) -> Result<(Vec<PathBuf>, Vec<Standing>)> {
     let root = language::root_of(path)?;
     let (document, store) = (last_results(&root)?, Store::open(&root)?);
-    let mut roster = Choices::settle(&root, given)?.roster(&root, false, cache, progress).await?;
-    roster.members.retain(|member| member.manifest.kind == Kind::Collector);
-    consent.obtain(&roster.members, false)?;
-    let scene = Scene {
-        dialect: language::dialect(document["language"].as_str())?,
-        model_continues: false,
-        sources: Arc::default(),
-    };
-    let team = Team::load(&roster.members, &scene, cache, progress)?;
+    let team =
+        collectors(&root, given, document["language"].as_str(), consent, cache, progress).await?;
     // Coverage is of the files as they were. The package may not even load by now.
     let mut sources = language::sources(path).unwrap_or_default();
     sources.extend(store.record::<Sources>(Record::Sources)?.unwrap_or_default());

@@ -9,10 +9,11 @@ use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobSet};
 use serde::{Deserialize, Serialize};
 
+use crate::change::{Base, Reach};
 use crate::domain::text::nearest;
 use crate::domain::{Function, Problem};
+use crate::language::Language;
 use crate::probe::Role;
-use crate::suite::Changes;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Shard {
@@ -132,15 +133,15 @@ impl Filter {
     }
 }
 
-/// One name for each function, then those that changed.
-pub fn narrow(functions: Vec<Function>, changes: Option<&Changes>) -> Vec<Arc<Function>> {
+/// What the change since `base` may bear on.
+pub fn reach(base: &Base, language: &Language) -> Result<Reach> {
+    Ok(Reach::of(&base.changes(&language.folders())?, &language.outline()?, language.root()))
+}
+
+/// One name for each function, then those that a change reaches.
+pub fn narrow(functions: Vec<Function>, reach: Option<&Reach>) -> Vec<Arc<Function>> {
     let mut seen = HashSet::new();
     let distinct =
         functions.into_iter().filter(|function| seen.insert(function.first_path().clone()));
-    let changed = distinct.filter(|function| {
-        changes.is_none_or(|changes| {
-            function.location.as_ref().is_some_and(|span| changes.touch(span))
-        })
-    });
-    changed.map(Arc::new).collect()
+    distinct.filter(|one| reach.is_none_or(|reach| reach.holds(one))).map(Arc::new).collect()
 }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use futures_util::{Stream, StreamExt, stream};
 use tokio::sync::Semaphore;
 
+use super::Form;
 use crate::config::Settings;
 use crate::domain::{Event, Framework, Outcome, Problem, Progress};
 use crate::language::go::{self, Go, Selection};
@@ -50,6 +51,15 @@ impl Workbench {
         framework: Option<Framework>,
         machine: &Machine,
     ) -> Result<Self> {
+        Self::open_as(path, Form::AsTested, framework, machine).await
+    }
+
+    pub(super) async fn open_as(
+        path: &Path,
+        form: Form,
+        framework: Option<Framework>,
+        machine: &Machine,
+    ) -> Result<Self> {
         for granted in machine.grants.read.iter().chain(&machine.grants.write) {
             granted.canonicalize().with_context(|| {
                 Problem::input(
@@ -70,7 +80,10 @@ impl Workbench {
             let go = Go::open(selection, options, &cache, mode, &machine.grants, &machine.progress);
             return Ok(Self { language: Language::Go(go.await?.into()), cache, node: None });
         }
-        let package = Package::open(path, framework)?;
+        let package = match form {
+            Form::AsTested => Package::open(path, framework)?,
+            Form::Source => Package::open_source(path, framework)?,
+        };
         let cache = Cache::open(machine.cache.as_deref())?;
         let (node, mode) = tokio::join!(Node::find(&package.root), machine.mode());
         let (node, mode) = (node?, mode?);

@@ -20,7 +20,7 @@ use crate::language::{Language, Placed, Rehearsal, Survey};
 const BATCH: usize = 128;
 
 /// A test of the suite that no longer passes.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Regression {
     pub file: String,
     pub title: String,

@@ -1,7 +1,6 @@
 //! The generated suite: reads it, adds to it, checks it as a whole, and writes it. A file that the
 //! user has edited is theirs.
 
-mod changes;
 pub mod drafts;
 pub mod earlier;
 pub mod journal;
@@ -19,7 +18,6 @@ use serde::{Deserialize, Serialize};
 use crate::domain::Problem;
 use crate::domain::text::decode;
 use crate::tools::{UNFINISHED, write_atomically};
-pub use changes::Changes;
 
 /// The suite's files as they were at one moment.
 #[derive(PartialEq, Eq)]

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::domain::Problem;
-pub use git::git;
+pub use git::{git, git_bytes};
 pub use go::Golang;
 pub use node::Node;
 

@@ -41,7 +41,7 @@ pub struct Generate {
     #[command(flatten)]
     targets: Targets,
 
-    /// Only functions that changed since this branch, tag or commit
+    /// Only functions that changed since this branch, tag or commit, or that use what did
     #[arg(long, value_name = "GIT_REF", env = "TESTWRIGHT_SINCE", help_heading = "Functions")]
     pub since: Option<String>,
 

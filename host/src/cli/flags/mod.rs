@@ -4,6 +4,7 @@ mod eval;
 mod generate;
 mod machine;
 mod plugin;
+mod review;
 mod stored;
 
 use std::num::NonZeroU16;
@@ -19,6 +20,7 @@ pub use eval::Eval;
 pub use generate::{Asking, Generate, Merge, Targets};
 use machine::MachineFlags;
 pub use plugin::{CacheFlag, GrantFlag, Installing, Plugin, PluginCommand};
+pub use review::{Check, Mcp, Review};
 pub use stored::{Clean, Export, Report};
 
 /// Writes unit tests for an npm or Go package, runs each in a sandbox, and keeps those that prove something
@@ -28,6 +30,7 @@ pub use stored::{Clean, Export, Report};
     after_help = "\
 Examples:
   testwright generate            Write tests for the package in this folder
+  testwright review              Show what your change does, and what the tests miss of it
   testwright doctor              Check the machine and the package first
 
 Exit codes: 0 done; 1 a gate was not met; 2 bad usage, config or input;
@@ -71,10 +74,36 @@ Examples:
   testwright generate --model none             The probe alone, with no download
   testwright generate --time-limit 30m         Go on from there; nothing is asked twice
   testwright generate --function 'Stack.*'     Only some functions
-  testwright generate --since main             Only those that changed
+  testwright generate --since main             Only those that a change reaches
   testwright generate --model ollama:qwen3-coder
   testwright generate --model anthropic:NAME --price 3,15 --max-cost 2")]
     Generate(Box<Generate>),
+
+    /// Show what a change does otherwise, what the tests miss of it, and which it has weakened
+    #[command(after_help = "\
+It needs no model, and changes nothing in the project. A failing test exits with 1.
+
+Examples:
+  testwright review --since main
+  testwright review --since HEAD                      What is not committed yet
+  testwright review --fail-on differences             For a refactoring
+  testwright review --min-mutation 80 --fail-on weakened --json")]
+    Review(Box<Review>),
+
+    /// Say whether some tests pass, whether they are steady, and which mutants they kill
+    #[command(after_help = "\
+Verdicts: passed, skipped, failed, flaky, cannot-fail. Any of the last three exits with 1.
+
+Examples:
+  testwright check src/parse.test.ts
+  testwright check parse_test.go --name TestParseEmpty")]
+    Check(Check),
+
+    /// Serve review, mutate, check and generate to a coding agent, by the Model Context Protocol
+    #[command(
+        after_help = "It speaks on standard input and output. Give your agent the command `testwright mcp`."
+    )]
+    Mcp(Mcp),
 
     /// List the functions that a user of the package can reach
     #[command(
@@ -91,9 +120,9 @@ Examples:
   testwright validate --package ../lib first.test.js --json")]
     Validate(Validate),
 
-    /// Give the generated suite a mutation score, and list the mutants that survive it
+    /// Give the package's tests a mutation score, and list the survivors with calls that would kill them
     #[command(
-        after_help = "Examples:\n  testwright mutate\n  testwright mutate ../lib --min-mutation 80 --json"
+        after_help = "Examples:\n  testwright mutate\n  testwright mutate src/parse.ts\n  testwright mutate ../lib --min-mutation 80 --json"
     )]
     Mutate(Mutate),
 
@@ -230,9 +259,17 @@ pub struct Validate {
 
 #[derive(Args)]
 pub struct Mutate {
-    /// The folder of a package or a workspace
+    /// The folder of a package or a workspace, or one source file
     #[arg(default_value_os_t = usual_path())]
     pub path: PathBuf,
+
+    /// Only the mutants in functions whose path, the end of it, or file matches; may be repeated
+    #[arg(long = "function", value_name = "GLOB")]
+    pub functions: Vec<String>,
+
+    /// Do not look for calls that would kill the survivors
+    #[arg(long, env = "TESTWRIGHT_NO_CALLS", value_parser = BoolishValueParser::new())]
+    pub no_calls: bool,
 
     /// Print the score and every survivor as JSON
     #[arg(long)]

@@ -69,6 +69,13 @@ impl Shape {
         }
     }
 
+    /// Where a counter is, and whether it is that of a function.
+    pub fn place(&self, counter: usize) -> Option<(Range, bool)> {
+        let all = self.statements.iter().chain(&self.functions);
+        let range = all.chain(self.branches.iter().flatten()).nth(counter)?;
+        Some((*range, self.kind(counter) == Kind::Function))
+    }
+
     /// Of those that start together, statements come first and functions last.
     pub(super) fn sorted(&self) -> &[(Range, usize)] {
         self.sorted.get_or_init(|| {

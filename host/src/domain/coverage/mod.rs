@@ -209,6 +209,14 @@ impl Coverage {
         missed.map(|(line, ..)| line).collect()
     }
 
+    /// Whether all the statements ran that start on a line, or else the one that it continues.
+    pub fn ran_line(&self, path: &str, line: u32) -> Option<bool> {
+        let span = Span { path: path.to_owned(), first_line: line, last_line: line };
+        let own = self.inside(&span).filter(|(_, kind, _)| *kind == Kind::Statement);
+        let own = own.map(|(.., ran)| ran).reduce(|all, ran| all && ran);
+        own.or_else(|| self.ran_at(path, [line, 0, line, 0]))
+    }
+
     /// Whether the innermost statement, arm or function around a place ran.
     pub fn runs(&self, path: &str, place: Range) -> bool {
         self.shape(path).is_some() && self.ran_at(path, place) != Some(false)
@@ -237,6 +245,10 @@ impl Coverage {
             (path.to_owned(), FileCoverage::untouched(shape.clone()))
         };
         self.shapes().map(untouched).collect()
+    }
+
+    pub fn renamed(&self, name: impl Fn(&str) -> String) -> Self {
+        self.files().map(|(path, file)| (name(path), file.into_owned())).collect()
     }
 
     /// Of some of its files.

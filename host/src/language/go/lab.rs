@@ -139,6 +139,12 @@ impl<'a> Bench<'a> {
         &self.go.packages[self.builds[self.entry(case).build].0.binary.package]
     }
 
+    fn title(&self, case: usize) -> String {
+        let Entry { build, number, .. } = self.entry(case);
+        let mut all = self.builds[build].0.cases.values().flatten();
+        all.find(|one| one.number == number).map(|one| one.name.clone()).unwrap_or_default()
+    }
+
     async fn run(
         &mut self,
         case: usize,
@@ -229,10 +235,16 @@ impl Lab for Bench<'_> {
         let of_guests = contacts.iter().map(|(number, contact)| Witness {
             number: *number,
             test: self.entry(*number).test,
+            title: self.title(*number),
             contact: contact.clone(),
         });
         let own = (shared.cases.borrow().len()..).zip(&shared.own).map(|(number, (test, case))| {
-            Witness { number, test: *test, contact: case.observed.tally.contact(case.package) }
+            Witness {
+                number,
+                test: *test,
+                title: case.observed.name.clone(),
+                contact: case.observed.tally.contact(case.package),
+            }
         });
         let mutants = self.go.packages.iter().flat_map(Package::mutants).collect();
         Ok(Baseline { mutants, loading: Contact::default(), cases: of_guests.chain(own).collect() })

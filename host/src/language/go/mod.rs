@@ -1,11 +1,13 @@
 //! Go, on the user's own tool chain. Nothing is written into the module: builds go through an overlay.
 
 mod build;
+mod gone;
 mod guest;
 mod helper;
 mod lab;
 mod listing;
 mod native;
+mod outline;
 mod own;
 mod package;
 mod pin;
@@ -14,6 +16,7 @@ mod preparation;
 mod print;
 mod probe;
 mod rehearsal;
+mod repeat;
 mod runner;
 mod selection;
 mod toolbox;

@@ -261,6 +261,24 @@ impl Package {
         coverage
     }
 
+    /// Of its goals in these files.
+    pub fn places(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<crate::probe::Place> {
+        let all =
+            self.counts.iter().flat_map(|(counter, all)| all.iter().map(move |one| (counter, one)));
+        let wanted = Vec::from_iter(self.blank.shapes().filter(|(path, _)| is_wanted(path)));
+        let each = all.filter_map(|(&counter, (path, place))| {
+            let (range, is_function) =
+                wanted.iter().find(|(own, _)| own == path)?.1.place(*place)?;
+            Some(crate::probe::Place {
+                goal: self.first_goal + counter as u32,
+                path: path.clone(),
+                range,
+                is_function,
+            })
+        });
+        each.collect()
+    }
+
     pub fn declared(&self, title: &str) -> Option<&Declared> {
         Some(&self.analysis.functions[*self.by_title.get(title)?])
     }

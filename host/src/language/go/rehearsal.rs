@@ -18,7 +18,7 @@ use super::print::is_of_suspects;
 use super::runner::{Ran, Run};
 use super::{Go, Package};
 use crate::domain::text::{clip, digest};
-use crate::language::{Audit, Objection, Rehearsal, Runner, Survey, Unchecked};
+use crate::language::{Audit, CaseRun, Objection, Rehearsal, Runner, Survey, Unchecked};
 
 /// The package's slow tests are dealt out to so many processes, each of which has all of ours.
 const MOST_SHARES: usize = 6;
@@ -83,6 +83,10 @@ impl Runner for Go {
 
     async fn survey(&self, limit: Duration) -> Result<Survey> {
         self.survey_own(limit).await
+    }
+
+    async fn run_files(&self, files: &[PathBuf], turns: usize) -> Result<Vec<Vec<CaseRun>>> {
+        self.repeat(files, turns).await
     }
 
     async fn rehearse(&self, files: &[(PathBuf, String)], survey: &Survey) -> Result<Rehearsal> {

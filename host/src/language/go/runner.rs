@@ -158,6 +158,16 @@ impl Go {
         format!("{name} fails; what it prints is left out, since the module holds keys")
     }
 
+    /// What one test has said of its failure, out of what `-test.v` prints from its start on.
+    pub(super) fn reason(&self, output: &str) -> String {
+        let lines = output.lines().filter(|line| !line.starts_with("=== "));
+        let own = Vec::from_iter(
+            lines.take_while(|line| !line.starts_with("--- ")).map(str::trim).take(8),
+        );
+        let said = if own.is_empty() { output.to_owned() } else { own.join("\n") };
+        self.fit_to_report(&clip(&redact(&said), 500))
+    }
+
     /// In a sandbox of its own, so that it is known what the run was refused.
     pub(super) async fn run_once(&self, binary: &Binary, place: Place, run: &Run) -> Result<Ran> {
         let mut runner = Runner::new(self, binary, place);

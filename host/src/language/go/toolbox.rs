@@ -67,6 +67,7 @@ const HELPER: &[(&str, &str)] = files![
     "helper/main.go",
     "helper/merge.go",
     "helper/mutate.go",
+    "helper/outline.go",
     "helper/own.go",
     "helper/registry.go",
     "helper/repair.go",
@@ -100,6 +101,8 @@ pub struct Toolbox {
     pub has_testify: bool,
     pub tags: Vec<String>,
     pub mode: Mode,
+    /// The module's folder, and those of the user's modules that it uses.
+    pub local: Vec<PathBuf>,
     /// For the package's code.
     pub policy: Policy,
     pub private: Private,
@@ -177,7 +180,7 @@ impl Toolbox {
         }
         let folders = Vec::from_iter(local.iter().map(PathBuf::as_path));
         let mut private = Private::find(&folders, selection.root.join(".testwright"));
-        let policy = private.policy(readable.into_iter().chain(local), grants);
+        let policy = private.policy(readable.into_iter().chain(local.clone()), grants);
 
         let build_cache = cache.path("go-build");
         fs::create_dir_all(&build_cache)?;
@@ -230,6 +233,7 @@ impl Toolbox {
                 .tempdir_in(std::env::temp_dir().canonicalize()?)?,
             go,
             mode,
+            local,
             policy,
             private,
             settings,

@@ -2,6 +2,7 @@
 
 mod commands;
 mod mutating;
+mod outline;
 mod printer;
 mod runner;
 mod validator;
@@ -12,16 +13,17 @@ use std::path::Path;
 use anyhow::Result;
 use async_trait::async_trait;
 
-use crate::domain::{Coverage, Dialect, Function, Mutant, Progress};
+use crate::domain::{Coverage, Dialect, Function, Lines, Mutant, Progress};
 pub use commands::{Advice, Checker, Commands};
 pub use mutating::{Baseline, Lab, Specimen, Trial, Witness};
+pub use outline::{Definition, Mention, Outline, Outliner, WrittenTest};
 pub use printer::{Placed, Printed, Printer, Reader, Reopened};
-pub use runner::{Audit, Objection, Rehearsal, Runner, Survey, Unchecked};
+pub use runner::{Audit, CaseRun, Ending, Objection, Rehearsal, Runner, Survey, Unchecked};
 pub use validator::{Candidate, Pinned, Tester, Validator};
 
 /// An open package: what it holds, and all that can be done with its tests.
 #[async_trait(?Send)]
-pub trait Backend: Validator + Printer + Reader + Runner + Commands {
+pub trait Backend: Validator + Printer + Reader + Runner + Commands + Outliner {
     fn name(&self) -> &str;
 
     fn root(&self) -> &Path;
@@ -60,9 +62,17 @@ pub struct Scope {
     pub unloaded: Vec<String>,
     /// Source that cannot be counted, each with why.
     pub unread: Vec<String>,
+    /// The only ones whose mutants count, if not all do.
+    pub lines: Option<Lines>,
 }
 
 impl Scope {
+    /// The package's tests load its helpers and examples too, whose mutants do not count.
+    pub fn holds(&self, Mutant { path, range, .. }: &Mutant) -> bool {
+        (self.files.is_empty() || self.files.shape(path).is_some())
+            && self.lines.as_ref().is_none_or(|lines| lines.holds(path, range[0]))
+    }
+
     pub fn apply(&self, coverage: &Coverage) -> Coverage {
         let mut whole = self.files.clone();
         whole.add(&coverage.only(|path| self.files.shape(path).is_some()));

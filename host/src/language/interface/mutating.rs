@@ -30,6 +30,8 @@ pub struct Witness {
     pub number: usize,
     /// Which of the lab's tests holds it.
     pub test: usize,
+    /// With those of its groups. Empty where it stands for all that only their real runner can run.
+    pub title: String,
     pub contact: Contact,
 }
 

@@ -21,6 +21,11 @@ pub trait Printer {
         source.to_owned()
     }
 
+    /// The same, as a file at the top of the package.
+    fn standalone(&self, source: &str) -> String {
+        source.to_owned()
+    }
+
     fn draft(&self, file: &Path, tests: &[Placed]) -> Printed;
 
     async fn format(&self, file: &Path, text: &str) -> Result<String>;

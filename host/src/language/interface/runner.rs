@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 use crate::domain::Coverage;
 use crate::sandbox::Report;
@@ -16,6 +17,9 @@ pub trait Runner {
 
     /// Runs the package's own tests.
     async fn survey(&self, limit: Duration) -> Result<Survey>;
+
+    /// Runs some test files, and no others. Each turn has another order, where the runner can.
+    async fn run_files(&self, files: &[PathBuf], turns: usize) -> Result<Vec<Vec<CaseRun>>>;
 
     /// Runs the suite's `files`.
     async fn rehearse(&self, files: &[(PathBuf, String)], survey: &Survey) -> Result<Rehearsal>;
@@ -43,10 +47,29 @@ pub struct Survey {
     pub tests: Vec<PathBuf>,
     /// The package's own commands that fail with no file of ours, each with what it says.
     pub failing: Vec<Unchecked>,
+    /// Each that fails, and in JavaScript the others too.
+    pub cases: Vec<CaseRun>,
     /// What keeps any of them from counting in full.
     pub troubles: Vec<String>,
     /// The Go packages whose tests those are.
     pub troubled: Vec<String>,
+}
+
+/// One case under the package's runner.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct CaseRun {
+    /// Relative to the package. Empty where the runner does not say.
+    pub file: String,
+    /// With those of its groups. Empty for a file or a command that fails as a whole.
+    pub title: String,
+    pub ending: Ending,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    Passed,
+    Skipped,
+    Failed(String),
 }
 
 /// How the generated suite fared under the package's runner.
@@ -74,7 +97,7 @@ pub struct Objection {
 }
 
 /// A check that could not be made, and so has not passed.
-#[derive(Clone, serde::Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Unchecked {
     /// The tool that was to make it.
     pub check: String,

@@ -44,6 +44,9 @@ impl JavaScript {
         cache: &Cache,
         progress: &Progress,
     ) -> Result<()> {
+        if self.checker.get().is_some() {
+            return Ok(());
+        }
         let (package, surface) = (&self.package, self.surface());
         let described =
             format!("@types/{}", package.name.trim_start_matches('@').replace('/', "__"));

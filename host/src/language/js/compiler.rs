@@ -34,6 +34,20 @@ pub struct Compiled {
     targets: Vec<Option<(usize, usize)>>,
 }
 
+impl Compiled {
+    /// The names of the files that its code comes from.
+    pub fn sources(&self) -> impl Iterator<Item = &String> {
+        self.sources.iter().map(|(name, _)| name)
+    }
+
+    /// For each of its counters that stands for one of a source: its place, that source, and that counter.
+    pub fn counters(&self) -> impl Iterator<Item = (u32, &(String, Arc<Shape>), usize)> {
+        (0..).zip(&self.targets).filter_map(|(place, target)| {
+            target.map(|(source, counter)| (place, &self.sources[source], counter))
+        })
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Output {
     pub code: String,

@@ -9,6 +9,7 @@ mod imports;
 mod jsx;
 mod mutants;
 mod native;
+mod outline;
 mod package;
 mod print;
 mod probe;

@@ -137,7 +137,10 @@ impl JavaScript {
     ) -> Result<(BTreeSet<String>, bool)> {
         let package = &self.package;
         let request = json!({ "root": package.root, "manifest": package.manifest.as_object().cloned().unwrap_or_default(), "runner": package.framework().name(), "files": names });
-        let why = match self.ask_compiler::<(BTreeSet<_>, _)>(json!({ "scope": request })).await? {
+        let why = match self
+            .recall_or(&request, self.ask_compiler::<(BTreeSet<_>, _)>(json!({ "scope": request })))
+            .await?
+        {
             Ok(counted) if !counted.0.is_empty() || names.is_empty() => return Ok(counted),
             Ok(_) => "they leave no file".to_owned(),
             Err(why) => why,

@@ -55,6 +55,8 @@ pub struct Hunt<A: MutantExecutor> {
     alive: BTreeMap<u32, Survivor>,
     /// The mutants that loading the package meets. None until the executor of mutants is open.
     at_load: Option<BTreeSet<u32>>,
+    /// The only mutants to hunt, if not all are.
+    pub(super) only: Option<BTreeSet<u32>>,
     /// Entries that have had a comparison.
     pub(super) compared: BTreeSet<usize>,
 }
@@ -62,7 +64,15 @@ pub struct Hunt<A: MutantExecutor> {
 impl<A: MutantExecutor> Hunt<A> {
     pub fn new(mutants: A, side_by_side: bool) -> Self {
         let (alive, compared) = Default::default();
-        Self { mutants, kills: Kills::default(), side_by_side, alive, at_load: None, compared }
+        Self {
+            mutants,
+            kills: Kills::default(),
+            side_by_side,
+            alive,
+            at_load: None,
+            only: None,
+            compared,
+        }
     }
 
     /// Does the slow part ahead of need.
@@ -157,9 +167,11 @@ impl<A: MutantExecutor> Hunt<A> {
     }
 
     /// Files may load at any time, with more mutants in them.
-    fn take_stock(&mut self, caught: Option<&BTreeSet<u32>>) {
+    pub(super) fn take_stock(&mut self, caught: Option<&BTreeSet<u32>>) {
         for mutant in self.mutants.mutants() {
-            if caught.is_some_and(|all| all.contains(&mutant)) {
+            if caught.is_some_and(|all| all.contains(&mutant))
+                || self.only.as_ref().is_some_and(|only| !only.contains(&mutant))
+            {
                 self.alive.remove(&mutant);
             } else if self.kills.killer(mutant).is_none() {
                 self.alive.entry(mutant).or_default();

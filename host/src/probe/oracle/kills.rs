@@ -9,6 +9,9 @@ use crate::probe::{Executor, Grade};
 /// A test for kills alone may cost so much more than the ordinary use of its function.
 const MOST_EXTRA_COST: u32 = 170;
 
+/// As many claims as a test adds about one value for the sake of mutants.
+const TOGETHER: usize = 3;
+
 pub struct Kills<Proof> {
     by_entry: BTreeMap<usize, BTreeMap<u32, Proof>>,
     /// By mutant, the newest entry that kills it.
@@ -50,6 +53,23 @@ impl<Proof> Kills<Proof> {
 
     pub(super) fn killer(&self, mutant: u32) -> Option<usize> {
         self.killers.get(&mutant).copied()
+    }
+
+    /// Each entry with the mutants whose newest killer it is. Few go together, since one test
+    /// asserts only so much.
+    pub(super) fn by_killer(&self) -> Vec<Choice> {
+        let mut all = BTreeMap::<usize, Vec<u32>>::new();
+        self.killers
+            .iter()
+            .for_each(|(mutant, entry)| all.entry(*entry).or_default().push(*mutant));
+        let each = all.iter().flat_map(|(&entry, mutants)| {
+            mutants.chunks(TOGETHER).map(move |some| Choice {
+                entry,
+                mutants: some.into(),
+                is_extra: true,
+            })
+        });
+        each.collect()
     }
 
     pub fn count(&self) -> usize {

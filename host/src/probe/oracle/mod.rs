@@ -1,7 +1,10 @@
-//! Compares what the package does with what one of its mutants does. A difference is a test.
+//! Compares what the package does with what one of its mutants does, where a difference is a test,
+//! or with what an earlier revision does.
 
 mod hunt;
+mod killers;
 mod kills;
+mod revision;
 mod trim;
 
 use anyhow::Result;
@@ -9,7 +12,11 @@ use serde::Serialize;
 
 use crate::domain::Contact;
 pub use hunt::Hunt;
+pub use killers::{Killer, killers};
 pub use kills::Choice;
+pub use revision::{
+    Care, Compared, Difference, Divergence, Narrator, Part, Place, Reviser, Revision, Script,
+};
 
 /// The mutants that some programs are to be tried against.
 #[derive(Clone, Default, Serialize)]

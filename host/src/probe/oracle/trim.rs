@@ -10,7 +10,7 @@ use super::{Aim, Choice, Hunt, MutantExecutor};
 use crate::probe::{Effort, Grade, Hunter, Rule, Search};
 
 /// How many entries are simplified in one round.
-const AT_ONCE: usize = 12;
+pub(super) const AT_ONCE: usize = 12;
 
 impl<A: MutantExecutor> Hunt<A> {
     pub fn choose<P: Hunter>(&self, search: &Search<P>) -> Vec<Choice> {
@@ -68,7 +68,7 @@ impl<A: MutantExecutor> Hunt<A> {
         Ok(())
     }
 
-    async fn simplify_once<P: Hunter>(
+    pub(super) async fn simplify_once<P: Hunter>(
         &mut self,
         search: &mut Search<P>,
         extra: &[Choice],

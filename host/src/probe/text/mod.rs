@@ -8,7 +8,7 @@ mod shrink;
 
 pub use formats::{ASSORTED, Format, map_named};
 pub use lexicon::{Lexicon, is_out_of_form};
-pub use mutate::mutate;
+pub use mutate::{mutate, put_in};
 
 /// What a person would write first, where any text will do.
 pub const WORDS: [&str; 5] = ["apple", "pear", "plum", "hello world", "Hello"];
@@ -51,4 +51,20 @@ pub fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
 /// What is left of a text when its numbers, and its words, all look alike.
 pub fn outline(text: &str) -> impl Iterator<Item = char> {
     tokens(text).filter_map(|token| token.chars().next().map(class))
+}
+
+/// Two texts, each cut down to about `room` characters around where they first differ.
+pub fn excerpts(texts: [&str; 2], room: usize) -> [String; 2] {
+    let [ours, theirs] = texts.map(|text| Vec::from_iter(text.chars()));
+    let is_short = ours.len().max(theirs.len()) <= room;
+    let start = if is_short { 0 } else { common_ends(&ours, &theirs).0.saturating_sub(room / 3) };
+    [ours, theirs].map(|all| {
+        let (end, mark) = (all.len().min(start + room), |is_cut| if is_cut { "…" } else { "" });
+        format!(
+            "{}{}{}",
+            mark(start > 0),
+            String::from_iter(&all[start..end]),
+            mark(end < all.len())
+        )
+    })
 }

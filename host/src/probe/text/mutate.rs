@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{WORDS, tokens};
+use super::{WORDS, class, tokens};
 
 const MARKS: &str = " .,-_:;/\\=+*?!#$%&@|^~<>()[]{}'\"\n\t";
 const BRACKETS: [[&str; 2]; 6] =
@@ -44,4 +44,16 @@ pub fn mutate(text: &str, other: &str, random: &mut Rng) -> String {
             [&text[..at], if random.bool() { piece } else { &symbol }, &text[next..]].concat()
         }
     }
+}
+
+/// With `piece` in place of one of its words or numbers, or between two.
+pub fn put_in(text: &str, piece: &str, random: &mut Rng) -> String {
+    let mut all = Vec::from_iter(tokens(text));
+    let is_alike = |one: &str| one.chars().next().map(class) == piece.chars().next().map(class);
+    let alike = Vec::from_iter((0..all.len()).filter(|&at| is_alike(all[at])));
+    match random.choice(alike).filter(|_| random.bool()) {
+        Some(at) => all[at] = piece,
+        None => all.insert(random.usize(..=all.len()), piece),
+    }
+    all.concat()
 }

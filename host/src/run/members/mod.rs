@@ -15,26 +15,28 @@ use serde::Serialize;
 
 use super::Machine;
 use super::untested::brief;
+use crate::change::Base;
 use crate::config::Settings;
 use crate::domain::{Event, Problem};
 use crate::language::{go, js};
 use contents::{Contents, has_own_source};
+pub use totals::add_mutation;
 
 pub struct Workspace {
-    root: PathBuf,
+    pub root: PathBuf,
     /// What its `testwright.toml` says.
-    settings: Settings,
-    members: Vec<Member>,
+    pub settings: Settings,
+    pub members: Vec<Member>,
 }
 
-struct Member {
+pub struct Member {
     folder: PathBuf,
     /// The folder from the root, or `.`.
-    name: String,
+    pub name: String,
     /// As a command would be given it.
-    path: PathBuf,
+    pub path: PathBuf,
     /// What its own `testwright.toml` says. Nothing for the root, whose file is for all.
-    settings: Settings,
+    pub settings: Settings,
     contents: Contents,
 }
 
@@ -126,13 +128,13 @@ impl Workspace {
         Ok(Some(Self { settings: Settings::of_package(&root)?, members, root }))
     }
 
-    fn name(&self) -> String {
+    pub fn name(&self) -> String {
         let named = contents::manifest(&self.root)["name"].as_str().map(str::to_owned);
         named.unwrap_or_else(|| self.root.file_name().unwrap_or_default().display().to_string())
     }
 
     /// The root's settings for Go stand in where the flags and the member's file have none.
-    fn machine_for(&self, member: &Member, machine: &Machine) -> Machine {
+    pub fn machine_for(&self, member: &Member, machine: &Machine) -> Machine {
         let (mut machine, files) =
             (machine.clone(), member.settings.clone().or(self.settings.clone()));
         if machine.go.tags.is_empty() {
@@ -144,8 +146,22 @@ impl Workspace {
 }
 
 impl Member {
+    /// Whether any file has changed in it, or in a member that it may import.
+    pub fn is_touched(&self, base: &Base) -> bool {
+        let is_go = self.path.ends_with("...");
+        let imported = if is_go {
+            Vec::new()
+        } else {
+            js::Package::folders_of(&self.folder).unwrap_or_default()
+        };
+        base.paths().any(|file| {
+            [&self.folder].into_iter().chain(&imported).any(|folder| file.starts_with(folder))
+                || is_go && file.extension().is_some_and(|ending| ending == "go")
+        })
+    }
+
     /// A path of the member's, from the root.
-    fn locate(&self, path: &mut String) {
+    pub fn locate(&self, path: &mut String) {
         if self.name != "." {
             *path = format!("{}/{path}", self.name).trim_end_matches('/').to_owned();
         }
@@ -161,7 +177,7 @@ impl Member {
         Ok(Part { path, status: Status::Done, reason: None, summary, gist })
     }
 
-    fn announce(&self, place: usize, count: usize, machine: &Machine) {
+    pub fn announce(&self, place: usize, count: usize, machine: &Machine) {
         (machine.progress)(Event::Note(format!("Member {} of {count}: {}", place + 1, self.name)));
     }
 }

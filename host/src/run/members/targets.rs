@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::{Member, Roll, Status, Workspace, patterns};
+use crate::change::Base;
 use crate::config::Settings;
 use crate::domain::Function;
-use crate::run::targets::{Filter, narrow};
+use crate::run::targets::{Filter, narrow, reach};
 use crate::run::{FirstPrompt, Machine, Order, Workbench};
-use crate::suite::Changes;
 
 pub const NONE_CHOSEN: &str = "none of its functions is chosen";
 
@@ -28,6 +28,7 @@ impl Workspace {
         &self,
         members: Vec<&'a Member>,
         given: &Settings,
+        base: Option<&Base>,
         machine: &Machine,
         roll: &mut Roll,
     ) -> Result<Vec<(&'a Member, Vec<Function>)>> {
@@ -42,16 +43,19 @@ impl Workspace {
             let explored = async {
                 let Workbench { language, .. } =
                     Workbench::open(&member.path, framework, machine).await?;
-                language.explore(&machine.progress).await
+                let functions = language.explore(&machine.progress).await?;
+                anyhow::Ok((functions, base.map(|base| reach(base, &language)).transpose()?))
             };
             match explored.await {
-                Ok(functions) => {
+                Ok((functions, reach)) => {
                     all.extend(functions.iter().cloned());
                     let Settings { functions: wanted, exclude, .. } = self.aimed_at(member, given);
                     // Its only error is that nothing matches.
                     let chosen = Filter::new(&wanted, &exclude)?.apply(functions).ok();
                     has_match |= chosen.is_some();
-                    found.push((member, chosen.unwrap_or_default()));
+                    let mut chosen = chosen.unwrap_or_default();
+                    chosen.retain(|one| reach.as_ref().is_none_or(|reach| reach.holds(one)));
+                    found.push((member, chosen));
                 }
                 Err(error) => roll.skip(member, error, machine),
             }
@@ -67,7 +71,7 @@ impl Workspace {
     /// With their places from the root.
     pub async fn explore(&self, given: &Settings, machine: &Machine) -> Result<Vec<Function>> {
         let members = self.members.iter().collect();
-        let found = self.search(members, given, machine, &mut Roll::default()).await?;
+        let found = self.search(members, given, None, machine, &mut Roll::default()).await?;
         let located = found.into_iter().flat_map(|(member, functions)| {
             functions.into_iter().map(|mut function| {
                 function.location.iter_mut().for_each(|span| member.locate(&mut span.path));
@@ -90,20 +94,21 @@ impl Workspace {
         if !names_some && order.since.is_none() {
             return Ok(self.members.iter().map(|member| (member, member.contents.bytes)).collect());
         }
-        let changes = |member: &Member| {
-            order.since.as_ref().map(|since| Changes::since(&member.folder, since)).transpose()
-        };
+        let base =
+            order.since.as_ref().map(|since| Base::find(&self.root, Some(since))).transpose()?;
         let mut changed = Vec::new();
         for member in &self.members {
-            if changes(member)?.is_some_and(|changes| changes.is_empty()) {
+            if base.as_ref().is_some_and(|base| !member.is_touched(base)) {
                 roll.parts.push(member.left(Status::Skipped, "nothing in it has changed"));
             } else {
                 changed.push(member);
             }
         }
         let mut concerned = Vec::new();
-        for (member, functions) in self.search(changed, &order.settings, machine, roll).await? {
-            match narrow(functions, changes(member)?.as_ref()).len() {
+        for (member, functions) in
+            self.search(changed, &order.settings, base.as_ref(), machine, roll).await?
+        {
+            match narrow(functions, None).len() {
                 0 => roll.parts.push(member.left(Status::Skipped, NONE_CHOSEN)),
                 count => concerned.push((member, count as u64)),
             }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{Member, Workspace};
+use crate::domain::Share;
 use crate::domain::text::from_outside;
-use crate::domain::{Fate, Share};
 use crate::mutation::Score;
 use crate::run::credit::Credit;
 use crate::run::probed::Figures;
@@ -51,7 +51,7 @@ pub fn add_mutation(total: &mut Option<Mutation>, member: &Member, mut more: Mut
     add_score(&mut total.score, score);
     total.seconds = tenths(total.seconds + seconds);
     total.survivors.extend(survivors);
-    total.survivors.sort_by_key(|one| one.fate != Fate::Survived);
+    total.sort();
     total.all.extend(all);
 }
 

@@ -13,7 +13,7 @@ use crate::language::go::build::{Beside, Code};
 use crate::language::go::package::is_generated;
 use crate::language::go::runner::Run;
 use crate::language::go::{Go, Package};
-use crate::language::{Survey, Unchecked};
+use crate::language::{self, Backend, CaseRun, Survey, Unchecked};
 
 /// After this long, the tests that have not started are left for the next run.
 const MOST_TIME: Duration = Duration::from_secs(180);
@@ -63,6 +63,7 @@ impl Go {
             one.coverage.iter().for_each(|own| survey.coverage.get_or_insert_default().add(own));
             survey.tests.extend(one.tests);
             survey.failing.extend(one.failing);
+            survey.cases.extend(one.cases);
             survey.troubles.extend(one.troubles);
             survey.troubled.extend(one.troubled);
         }
@@ -88,12 +89,23 @@ impl Go {
         let failing = |said: &str| {
             Unchecked::failed("go test", format!("in {path}: {}", self.fit_to_report(said)))
         };
+        let failure = |title: &str, said: &str| {
+            let file =
+                package.analysis.own.iter().find(|file| file.tests.iter().any(|one| one == title));
+            let file = package.folder.join(file.map_or("", |file| &file.name));
+            let (file, ending) = (
+                self.relative(&file).unwrap_or_default(),
+                language::Ending::Failed(self.reason(said)),
+            );
+            CaseRun { file, title: title.to_owned(), ending }
+        };
         let own = match own {
             Ok(own) => own,
             Err(unfit) => {
                 let why = match unfit {
                     Unfit::Failing(said) => {
                         survey.failing.push(failing(said));
+                        survey.cases.push(failure("", said));
                         "they fail before any of them runs"
                     }
                     Unfit::Refused(why) => why,
@@ -129,7 +141,13 @@ impl Go {
         let failed = those(|ending| matches!(ending, Ending::Failed(_)));
         if !failed.is_empty() {
             match self.complaint_of_plain(package, own, &all).await? {
-                Some(said) => survey.failing.push(failing(&said)),
+                Some(said) => {
+                    survey.failing.push(failing(&said));
+                    survey.cases.extend(failed.iter().filter_map(|one| match &one.ending {
+                        Ending::Failed(said) => Some(failure(&one.name, said)),
+                        _ => None,
+                    }));
+                }
                 None => left_out(&failed, "it fails when the code is counted"),
             }
         }

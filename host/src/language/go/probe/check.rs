@@ -28,6 +28,9 @@ pub struct Check {
     /// A literal, for a place that has that type.
     pub want: String,
     pub rank: u8,
+    /// Whether it names an unexported field.
+    #[serde(default)]
+    pub private: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

@@ -16,6 +16,7 @@ mod literal;
 mod misuse;
 mod mutants;
 mod mutate;
+mod revision;
 mod rules;
 mod scalars;
 mod shrink;

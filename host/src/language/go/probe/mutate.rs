@@ -81,7 +81,7 @@ impl<'a> Supply<'a> {
         self.within_bounds(child)
     }
 
-    fn within_bounds(&self, mut call: Value) -> Option<Value> {
+    pub fn within_bounds(&self, mut call: Value) -> Option<Value> {
         let mut fits = call.size() <= MOST_PARTS;
         call.each_mut(&mut |value| {
             let (kind, count) = (self.kind(value), value.parts.len());

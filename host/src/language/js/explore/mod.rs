@@ -2,6 +2,7 @@
 
 mod cycles;
 mod definitions;
+mod gone;
 mod homes;
 mod loading;
 mod naming;

@@ -51,6 +51,8 @@ struct Passing {
     file: usize,
     /// The title of its outermost group.
     title: String,
+    /// All its titles.
+    name: String,
     contact: Contact,
 }
 
@@ -125,15 +127,15 @@ impl Bench<'_> {
         };
         let files = passing.iter().map(|case| (case.number, case.file)).collect();
         let mut cases = Vec::from_iter(passing.into_iter().filter_map(
-            |Passing { number, file, title, contact }| {
-                Some(Witness { number, test: plan.specimen(file, &title)?, contact })
+            |Passing { number, file, title, name, contact }| {
+                Some(Witness { number, test: plan.specimen(file, &title)?, title: name, contact })
             },
         ));
         let (tests, slow): (Vec<_>, Vec<_>) = plan.falling_short(js, &cases).into_iter().unzip();
         if let Some(&test) = tests.first() {
             let RunnerLab { reached, .. } = self.runner.insert(RunnerLab::open(js, &slow).await?);
             let contact = Contact { reached: reached.clone(), infected: reached.clone() };
-            cases.push(Witness { number: UNDER_RUNNER, test, contact });
+            cases.push(Witness { number: UNDER_RUNNER, test, title: String::new(), contact });
         }
         let baseline = Baseline { mutants: js.mutant_numbers(), loading, cases };
         Ok(Measured { baseline, job: job.to_string(), files, slow })

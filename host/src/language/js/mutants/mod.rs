@@ -17,27 +17,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::JavaScript;
-use crate::domain::Mutant;
 use crate::domain::text::digest;
+use crate::domain::{Clue, Mutant};
 use crate::sandbox::Guest;
 use crate::tools::write_atomically;
 
 /// Node never frees an ES module, so a guest that has loaded the package so often is replaced.
 pub const MOST_LIVES: usize = 300;
 
-/// A constant in or beside a mutant.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Clue {
-    Text(String),
-    Pattern(String),
-    Number(f64),
-}
-
 #[derive(Serialize, Deserialize)]
 pub struct Described {
     #[serde(flatten)]
     pub mutant: Mutant,
+    /// The constants in and beside it.
     pub clues: Vec<Clue>,
 }
 
@@ -57,6 +49,8 @@ pub struct Register {
     firsts: HashMap<PathBuf, usize>,
     /// By number. None for one that does not count.
     all: Vec<Option<Rc<Described>>>,
+    /// The only sources that get mutants from now on, if not all do.
+    only: Option<BTreeSet<String>>,
 }
 
 #[derive(Deserialize)]
@@ -71,16 +65,43 @@ impl JavaScript {
         self.mutants.borrow().all.get(number as usize)?.clone()
     }
 
+    /// Putting mutants in is slow, so work on a few sources leaves the others as they are.
+    pub fn mutate_only(&self, sources: Option<BTreeSet<String>>) {
+        self.mutants.borrow_mut().only = sources;
+    }
+
+    async fn is_spared(&self, file: &Path) -> Result<bool> {
+        if self.mutants.borrow().only.is_none() {
+            return Ok(false);
+        }
+        let compiled = self.compile_file(file, true).await?;
+        let only = &self.mutants.borrow().only;
+        Ok(only.as_ref().is_some_and(|only| compiled.sources().all(|name| !only.contains(name))))
+    }
+
     /// Those of files that no test loads count against the score too, whether or not the probe has.
     pub async fn add_mutants(&self, files: &[String]) -> Result<()> {
         let served =
             self.served.borrow().keys().filter(|(_, cover)| *cover).cloned().collect::<Vec<_>>();
-        let probed = BTreeSet::from_iter(served.into_iter().map(|(file, _)| file));
+        // A review probes the source even where the tests take a build of it.
+        let probed = served.into_iter().filter(|_| !self.package.prefers_source);
+        let probed = BTreeSet::from_iter(probed.map(|(file, _)| file));
         for file in probed.into_iter().chain(files.iter().map(|file| self.package.root.join(file)))
         {
             self.with_mutants(&file, self.is_for_toolchain(&file)).await?;
         }
         Ok(())
+    }
+
+    /// They get no numbers yet. What fails here fails again when it is needed.
+    pub async fn prepare_mutants(&self, sources: &[String]) {
+        let files = sources.iter().map(|name| self.package.root.join(name));
+        for file in
+            files.filter(|file| self.package.covered(file).is_some() && self.may_compile(file))
+        {
+            let mutator = &mut *self.mutator.lock().await;
+            let _ = self.mutate_through_cache(&file, self.is_for_toolchain(&file), mutator).await;
+        }
     }
 
     /// For work that leaves a core free.
@@ -139,7 +160,9 @@ impl JavaScript {
             }
             None => self.served(file, false).await?,
         };
-        self.mutants.borrow_mut().replies.insert(file.to_owned(), reply.clone());
+        if !self.is_spared(file).await? {
+            self.mutants.borrow_mut().replies.insert(file.to_owned(), reply.clone());
+        }
         Ok(reply)
     }
 
@@ -150,7 +173,10 @@ impl JavaScript {
 
     /// Its code, and whether that is an ES module. Its mutants get their numbers the first time.
     async fn with_mutants(&self, file: &Path, as_written: bool) -> Result<Option<(String, bool)>> {
-        if self.package.covered(file).is_none() || !self.may_compile(file) {
+        if self.package.covered(file).is_none()
+            || !self.may_compile(file)
+            || self.is_spared(file).await?
+        {
             return Ok(None);
         }
         let mutator = &mut *self.mutator.lock().await;

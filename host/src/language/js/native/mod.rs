@@ -11,6 +11,7 @@ mod linters;
 mod mutants;
 mod placing;
 mod rehearsal;
+mod repeat;
 mod results;
 mod survey;
 mod together;

@@ -12,7 +12,7 @@ use super::{Copy, REHEARSAL_LIMIT};
 use crate::domain::Framework;
 use crate::language::js::JavaScript;
 use crate::language::js::package::scripts::Step;
-use crate::language::{Audit, Placed, Printer, Rehearsal, Runner, Survey, Unchecked};
+use crate::language::{Audit, CaseRun, Placed, Printer, Rehearsal, Runner, Survey, Unchecked};
 use crate::sandbox::Report;
 
 #[async_trait(?Send)]
@@ -23,6 +23,10 @@ impl Runner for JavaScript {
 
     async fn survey(&self, _limit: Duration) -> Result<Survey> {
         JavaScript::survey(self).await
+    }
+
+    async fn run_files(&self, files: &[PathBuf], turns: usize) -> Result<Vec<Vec<CaseRun>>> {
+        self.repeat(files, turns).await
     }
 
     async fn rehearse(&self, files: &[(PathBuf, String)], _survey: &Survey) -> Result<Rehearsal> {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Copy;
 use crate::domain::text::clip;
 use crate::language::js::JavaScript;
+use crate::language::{CaseRun, Ending};
 use crate::sandbox::Report;
 
 #[derive(Default, Deserialize)]
@@ -88,6 +89,31 @@ pub fn failing(files: &ByFile, report: &Report) -> BTreeSet<String> {
     }));
     failing.extend((failing.is_empty() && report.exit != Some(0)).then(String::new));
     failing
+}
+
+/// A run that fails with no case to blame gets one with no title.
+pub fn cases(js: &JavaScript, files: &ByFile, report: &Report) -> Vec<CaseRun> {
+    let mut all = Vec::new();
+    for (file, Results { passed, skipped, failed, error }) in files {
+        let passed = passed.iter().map(|title| (title.clone(), Ending::Passed));
+        let skipped = skipped.iter().map(|title| (title.clone(), Ending::Skipped));
+        let failed = failed.iter().cloned().chain(error.clone().map(|why| (String::new(), why)));
+        let failed = failed.map(|(title, why)| (title, Ending::Failed(reason(&why))));
+        let file = js.package.relative(file).unwrap_or_default();
+        let each = passed.chain(skipped).chain(failed);
+        all.extend(each.map(|(title, ending)| CaseRun { file: file.clone(), title, ending }));
+    }
+    if failing(files, report).contains("") && report.exit.is_some() {
+        let ending = Ending::Failed(first_failure(js, files, report));
+        all.push(CaseRun { file: String::new(), title: String::new(), ending });
+    }
+    all
+}
+
+/// What a case's failure says, without its stack.
+fn reason(message: &str) -> String {
+    let lines = message.lines().take_while(|line| !line.trim_start().starts_with("at "));
+    clip(&Vec::from_iter(lines.filter(|line| !line.trim().is_empty()).take(8)).join("\n"), 500)
 }
 
 /// The first thing that went wrong in a run.

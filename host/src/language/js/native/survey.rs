@@ -16,7 +16,7 @@ use crate::language::js::compiler::Counts;
 use crate::language::js::package::is_typescript;
 use crate::language::js::syntax::quote;
 use crate::language::js::toolchain::unchecked;
-use crate::language::{Survey, Unchecked};
+use crate::language::{CaseRun, Survey, Unchecked};
 
 const TALLY: &str = include_str!("../../../../node/native/tally.js");
 const RECORDER: &str = include_str!("../../../../node/recorder.js");
@@ -50,6 +50,7 @@ pub struct OwnTests {
     pub exit: Option<i32>,
     pub time: Duration,
     failure: String,
+    cases: Vec<CaseRun>,
     counts: Counts,
     /// Calls that reached new code, each after the earlier ones on the same object.
     pub calls: Vec<Vec<Call>>,
@@ -95,7 +96,7 @@ impl JavaScript {
                 .cloned()
                 .collect(),
         };
-        Ok(Survey { coverage, ..survey })
+        Ok(Survey { coverage, cases: own.cases.clone(), ..survey })
     }
 
     async fn run_own_tests(&self, launch: &Launch) -> Result<OwnTests> {
@@ -106,6 +107,7 @@ impl JavaScript {
             let files: ByFile = results::read(self, copy, &report);
             anyhow::Ok(OwnTests {
                 failure: results::first_failure(self, &files, &report),
+                cases: results::cases(self, &files, &report),
                 passes: files.into_iter().map(|(file, own)| (file, own.passed.len())).collect(),
                 exit: report.exit,
                 time: began.elapsed(),

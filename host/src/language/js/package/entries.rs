@@ -45,7 +45,7 @@ impl Package {
             .chain(self.manifest["main"].as_str())
             .next();
         if self.entries.is_empty()
-            && (self.modules.is_empty() || !self.tests_source())
+            && (self.modules.is_empty() || !self.tests_source() && !self.prefers_source)
             && let Some(target) = declared
         {
             let problem = Problem::input(
@@ -180,7 +180,7 @@ impl Package {
         let source = || self.unbuilt(&self.root, subpath);
         let preferred = built
             .as_ref()
-            .filter(|file| self.tests_source() && !is_taken(file))
+            .filter(|file| self.tests_source() && !is_taken(file) || self.is_stale(file))
             .and_then(|_| source());
         let published = built.as_ref().is_some_and(|file| {
             !is_typescript(file) && preferred.as_ref().is_none_or(|other| other == file)

@@ -57,6 +57,8 @@ pub struct Package {
     pub(super) style: Style,
     /// Whether the user named one of its files, and not its folder.
     pub(super) is_one_file: bool,
+    /// Whether a build that git ignores gives way to its source, which alone is sure to be current.
+    pub(super) prefers_source: bool,
     resolvers: resolve::Resolvers,
     /// By folder. One with hundreds of `exports` is slow to read again for each of them.
     manifests: RefCell<HashMap<PathBuf, Option<Rc<Value>>>>,
@@ -65,7 +67,16 @@ pub struct Package {
 impl Package {
     /// `path` is a package's folder, or one of its files.
     pub fn open(path: &Path, framework: Option<Framework>) -> Result<Self> {
-        let mut package = Self::read_folder(path)?;
+        Self::read_folder(path)?.complete(path, framework)
+    }
+
+    /// The same, for comparing two revisions, of which a build can be only one.
+    pub fn open_source(path: &Path, framework: Option<Framework>) -> Result<Self> {
+        Self { prefers_source: true, ..Self::read_folder(path)? }.complete(path, framework)
+    }
+
+    fn complete(self, path: &Path, framework: Option<Framework>) -> Result<Self> {
+        let mut package = self;
         if package.conventions.layout.is_none()
             && let Some(neighbour) = package.neighbour_with_tests()
         {
@@ -115,6 +126,7 @@ impl Package {
             runner: Framework::default(),
             style: Style::default(),
             is_one_file: path.is_file(),
+            prefers_source: false,
             resolvers,
             manifests: RefCell::default(),
         };
@@ -150,6 +162,18 @@ impl Package {
             ));
         }
         Ok(root.to_owned())
+    }
+
+    /// Its own folder, and those of the user's packages that it depends on.
+    pub fn folders_of(path: &Path) -> Result<Vec<PathBuf>> {
+        let root = Self::root_of(path)?;
+        let manifest = read_manifest(&root)?.unwrap_or_default();
+        let found = dependencies::Dependencies::find(&root, workspace::top_of(&root), &manifest)?;
+        Ok(found.local.into_values().chain([root]).collect())
+    }
+
+    pub(super) fn is_stale(&self, built: &Path) -> bool {
+        self.prefers_source && self.private.is_ignored(built)
     }
 
     pub fn framework(&self) -> Framework {

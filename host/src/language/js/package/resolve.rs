@@ -81,9 +81,9 @@ impl Package {
             if let Some(subpath) =
                 specifier.strip_prefix(name).filter(|rest| rest.is_empty() || rest.starts_with('/'))
             {
-                return self
-                    .published(folder, name, subpath, esm)
-                    .or_else(|| self.unbuilt(folder, subpath));
+                let built = self.published(folder, name, subpath, esm);
+                let current = built.clone().filter(|file| !self.is_stale(file));
+                return current.or_else(|| self.unbuilt(folder, subpath)).or(built);
             }
         }
         let found = self.resolvers.typescript[usize::from(esm)]
@@ -122,7 +122,7 @@ impl Package {
     }
 
     /// The source of a file that is built.
-    pub(super) fn unbuilt(&self, folder: &Path, subpath: &str) -> Option<PathBuf> {
+    pub(in crate::language::js) fn unbuilt(&self, folder: &Path, subpath: &str) -> Option<PathBuf> {
         let manifest = self.manifest_in(folder).unwrap_or_default();
         let exports = &manifest["exports"];
         let mut built = targets(&exports[format!(".{subpath}")]);

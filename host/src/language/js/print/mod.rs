@@ -64,6 +64,10 @@ impl Printer for JavaScript {
         idiom::restyle(source, self.package.style)
     }
 
+    fn standalone(&self, source: &str) -> String {
+        self.from_root(&self.restyle(source))
+    }
+
     /// The tests of a group stay together, and groups stand in the order of their first tests.
     fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
         let style = self.package.style;

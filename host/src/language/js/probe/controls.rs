@@ -45,6 +45,7 @@ impl Part {
 }
 
 /// What the controls of a program show.
+#[derive(Default)]
 pub struct Verdict {
     pub rules: Rules,
     /// The facts that its options decide.

@@ -9,7 +9,7 @@ use super::generate::{Generator, pick};
 use super::program::{Program, Site};
 use super::types::Type;
 use super::value::{Text, Then, Value};
-use crate::language::js::mutants::Clue;
+use crate::domain::Clue;
 use crate::probe::text::{Format, is_among, patterns};
 
 pub const KINDS: [&str; 8] =

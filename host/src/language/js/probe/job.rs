@@ -105,7 +105,16 @@ impl JavaScript {
         known.note_factories(factories);
         Probe {
             js: self,
-            workers: Pool::new(self, &self.probe_job(&known, &manual, false), lanes),
+            workers: Pool::new(
+                self,
+                &self.probe_job(
+                    &known,
+                    &manual,
+                    known.targets.iter().map(|one| &one.import),
+                    false,
+                ),
+                lanes,
+            ),
             known,
             unread: examples,
             manual,
@@ -123,9 +132,16 @@ impl JavaScript {
         }
     }
 
-    fn probe_job(&self, known: &Knowledge, manual: &Manual, elsewhere: bool) -> serde_json::Value {
+    /// `imports` are those that give the targets their names.
+    pub(super) fn probe_job<'i>(
+        &self,
+        known: &Knowledge,
+        manual: &Manual,
+        imports: impl Iterator<Item = &'i Import>,
+        elsewhere: bool,
+    ) -> serde_json::Value {
         let (esm, surface) = (self.scripts_are_modules(), self.surface());
-        let imports = known.targets.iter().map(|Target { import, .. }| {
+        let imports = imports.map(|import| {
             // To `require`, the default export of a CommonJS module is the whole of it.
             let is_plain = |one: &Module| one.specifier == import.module && !one.has_default;
             let is_whole =
@@ -186,6 +202,7 @@ impl JavaScript {
 impl Probe<'_> {
     /// `elsewhere` is another time, place, machine and luck.
     pub(super) fn job(&self, elsewhere: bool) -> serde_json::Value {
-        self.js.probe_job(&self.known, &self.manual, elsewhere)
+        let imports = self.known.targets.iter().map(|one| &one.import);
+        self.js.probe_job(&self.known, &self.manual, imports, elsewhere)
     }
 }

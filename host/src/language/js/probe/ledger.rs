@@ -22,6 +22,10 @@ impl Ledger {
         self.replies.values().map(|reply| reply.len()).sum()
     }
 
+    pub fn files(&self) -> &[(PathBuf, u32)] {
+        &self.files
+    }
+
     pub fn first_goal(&self, file: &Path) -> Option<u32> {
         self.files.iter().find(|(known, _)| known == file).map(|(_, first)| *first)
     }

@@ -39,6 +39,7 @@ mod reader;
 mod recorded;
 mod reply;
 mod reproduction;
+mod revision;
 mod rules;
 mod seen;
 mod sequences;

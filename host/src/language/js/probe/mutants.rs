@@ -1,6 +1,5 @@
 //! The confined Node processes in which programs meet mutants.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
@@ -20,7 +19,7 @@ use super::{Probe, mutate};
 use crate::domain::Contact;
 use crate::language::js::JavaScript;
 use crate::language::js::mutants::MOST_LIVES;
-use crate::probe::{Aim, Comparison, Hunter, Lanes, MutantExecutor};
+use crate::probe::{Aim, Comparison, Hunter, Lanes, MutantExecutor, hash};
 use crate::sandbox::Guest;
 
 #[derive(Deserialize)]
@@ -176,8 +175,7 @@ impl MutantExecutor for Mutants<'_> {
 
 impl Hunter for Probe<'_> {
     fn encode(&self, program: &Program) -> String {
-        let hash = || BuildHasherDefault::<DefaultHasher>::new().hash_one(program);
-        self.known.encode(program, Look::Observe, || format!("g{:07}o", hash() % 10_000_000))
+        self.known.encode(program, Look::Observe, || format!("g{:07}o", hash(program) % 10_000_000))
     }
 
     fn steer(&self, parent: &Program, mutant: u32, random: &mut Rng) -> Option<Program> {

@@ -56,6 +56,8 @@ pub enum Sign {
     Varies,
     /// It varies by more than a zone or a clock that leaves its result alone.
     Wavers,
+    /// It drew on chance.
+    Random,
     /// It left the package to be loaded again.
     Spoils,
     /// It left work that only a new worker is rid of.

@@ -14,15 +14,26 @@ fn subject(step: usize) -> String {
     if step == 0 { "subject".to_owned() } else { format!("subject{}", step + 1) }
 }
 
+/// The statements that make its list of calls and its files.
+fn needs(program: &Program) -> Vec<String> {
+    let records = program.has(|value| matches!(value, Value::Spy { .. }));
+    let mut lines = Vec::from_iter(records.then(|| "const calls = [];".to_owned()));
+    if let Some(statements) = furnishing(program) {
+        lines.push("const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));".into());
+        lines.extend(statements);
+    }
+    lines
+}
+
 impl Knowledge {
     /// A statement for each call whose result is not used exactly once. The last is the program's own.
-    fn statements(&self, program: &Program) -> Vec<String> {
+    fn statements(&self, program: &Program, done: &str) -> Vec<String> {
         let (shared, program) = declared(&program.with_fresh(FRESH_WORDS[0]));
         let mut statements =
             Vec::from_iter(shared.map(|line| line.trim_end_matches(';').to_owned()));
         let mut results = Vec::new();
         for number in 0..program.0.len() {
-            let names = Names { results: &results, done: "() => {}" };
+            let names = Names { results: &results, done };
             let call = self.expression(&program, number, &names);
             let uses = program.0.iter().flat_map(Step::uses).filter(|used| *used == number).count();
             let is_inline = uses == 1 && !self.is_awaited(&program, number);
@@ -37,20 +48,20 @@ impl Knowledge {
     }
 
     pub fn reproduction(&self, program: &Program) -> String {
-        self.statements(program).join("; ").replace('\n', " ")
+        self.statements(program, "() => {}").join("; ").replace('\n', " ")
+    }
+
+    /// The same, after all that it needs.
+    pub fn script(&self, program: &Program) -> String {
+        let all = needs(program).into_iter().map(|line| line.trim_end_matches(';').to_owned());
+        Vec::from_iter(all.chain(self.statements(program, "console.log")))
+            .join("; ")
+            .replace('\n', " ")
     }
 
     pub fn skipped_test(&self, program: &Program, suspicion: &Suspicion, esm: bool) -> String {
         let mut results = Vec::new();
-        let mut lines = Vec::from_iter(
-            program
-                .has(|value| matches!(value, Value::Spy { .. }))
-                .then(|| "const calls = [];".to_owned()),
-        );
-        if let Some(statements) = furnishing(program) {
-            lines.push("const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'test-'));".into());
-            lines.extend(statements);
-        }
+        let mut lines = needs(program);
         let (shared, named) = declared(&program.with_fresh(FRESH_WORDS[0]));
         lines.extend(shared);
         for number in 0..named.0.len() {

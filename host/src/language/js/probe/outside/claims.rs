@@ -298,3 +298,10 @@ pub fn subject(fact: &Fact, client: Client, gives: &str) -> String {
         }
     }
 }
+
+impl Fact {
+    /// For a person.
+    pub fn name(&self) -> String {
+        subject(self, Client::Supertest, "the result")
+    }
+}
