@@ -1,7 +1,10 @@
 name: Testwright
-description: Write unit tests for a package, and put the results in the job summary
+description: Write unit tests for a package or review a pull request, and put the results in the job summary
 
 inputs:
+  mode:
+    description: generate, or review
+    default: generate
   path:
     description: The package's folder, with its dependencies installed
     default: .
@@ -9,13 +12,19 @@ inputs:
     description: As for --model. Pass its key in `env`.
     default: none
   since:
-    description: Only functions that changed since this ref, which the checkout must hold
+    description: Only what changed since this ref, which the checkout must hold. A review's default is the pull request's base.
   shard:
     description: Only the Ith of N shares of the functions, as I/N
   merge:
     description: A folder that holds each shard's store. They are joined, and nothing is generated.
   arguments:
     description: More arguments, one to a line
+  comment:
+    description: 'Whether a review keeps one comment on the pull request up to date. That needs `pull-requests: write`.'
+    default: 'true'
+  token:
+    description: For that comment. Testwright itself never gets it.
+    default: ${{ github.token }}
   binary:
     description: A testwright binary to use, in place of building this version
 
@@ -49,6 +58,7 @@ runs:
     - id: run
       shell: bash
       env:
+        INPUT_MODE: ${{ inputs.mode }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_SINCE: ${{ inputs.since }}
@@ -57,3 +67,11 @@ runs:
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_BINARY: ${{ inputs.binary }}
       run: '"$GITHUB_ACTION_PATH/release/action"'
+    - if: ${{ !cancelled() && inputs.mode == 'review' && inputs.comment == 'true' && github.event.pull_request }}
+      shell: bash
+      env:
+        INPUT_PATH: ${{ inputs.path }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        REPORTS: ${{ steps.run.outputs.reports }}
+      run: node "$GITHUB_ACTION_PATH/release/comment.js"

@@ -3,37 +3,17 @@
 
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
-const path = require('node:path');
-const Ajv = require('ajv');
 const { createCoverageMap } = require('istanbul-lib-coverage');
 const lcov = require('lcov-parse');
 const MarkdownIt = require('markdown-it');
+const { conforms, conformsToOurs } = require('./schemas.js');
 
 const read = (file) => fs.readFileSync(`.testwright/reports/${file}`, 'utf8');
 const results = JSON.parse(read('json-report/report.json'));
 const { summary } = results;
 const counts = results.coverage['index.js'];
 
-function conforms(value, schema) {
-  const ajv = new Ajv({
-    strict: false,
-    validateFormats: false,
-    validateSchema: false,
-    unicodeRegExp: false,
-  });
-  assert.ok(
-    ajv.validate({ ...schema, $schema: undefined, id: undefined }, value),
-    ajv.errorsText(),
-  );
-  return value;
-}
-
-// Closed, so that a field which the schema lacks is found too.
-const ours = fs.readFileSync(path.join(__dirname, '../../docs/schemas/results.json'), 'utf8');
-conforms(
-  results,
-  JSON.parse(ours, (_, one) => (one?.required ? { ...one, additionalProperties: false } : one)),
-);
+conformsToOurs(results);
 assert.ok(summary.findings.length > 0 && summary.mutation.survived > 0);
 
 const stryker = conforms(

@@ -33,6 +33,7 @@ mod regressions;
 mod release;
 mod reports;
 mod resume;
+mod review;
 mod runners;
 mod scale;
 mod services;

@@ -78,9 +78,7 @@ fn filters_and_changes_choose_among_the_members() {
     let typo = project.generate(&server, &["--function", "b.einz"]).exits(2);
     assert_has(typo.stderr, "did you mean `b.eins`?");
 
-    project
-        .shell("git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a")
-        .exits(0);
+    project.commit();
     project.edit("packages/a/index.js", "uno = () => 1", "uno = () => 2 - 1");
     let summary = project.generate(&server, &["--since", "HEAD"]).exits(0).json();
     assert_eq!(

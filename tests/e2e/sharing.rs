@@ -105,7 +105,7 @@ fn a_strategy_in_git_brings_its_plugins_from_the_same_commit() {
     let (project, theirs) = (Project::copy("tiny-calc"), Project::empty());
     let commit = |version| {
         theirs.write("dist/r.wasm", refiner(version));
-        theirs.shell("git init -q && git add . && git -c user.name=t -c user.email=t@t.invalid commit -qm x").exits(0);
+        theirs.commit();
     };
     theirs.write("strategy.toml", "name = 'ours'\nextends = 'classic'\nplugins = ['dist/r.wasm']\nsettings.snippets.count = 1");
     commit("1.0.0");

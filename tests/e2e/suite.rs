@@ -169,7 +169,7 @@ fn a_test_that_formatting_breaks_takes_no_other_with_it() {
 #[test]
 fn since_aims_at_the_functions_that_changed() {
     let (project, server) = (Project::copy("tiny-calc"), server());
-    project.shell("git init -q && git add . && git -c user.name=t -c user.email=t@example.com commit -qm one").exits(0);
+    project.commit();
     assert_eq!(project.generate(&server, &["--since", "HEAD"]).exits(0).json()["functions"], 0);
     project.edit("index.js", "a / b", "a / b + 0");
     project.edit("index.js", "  for (let i = 0; i < n; i++) out.push(i);\n", "");

@@ -124,7 +124,14 @@ async function main() {
     }
     noteLoaded();
     world.spoiled = false;
-    return { compile, pieces: Object.create(null), targets, classes, tools, isThorough: job.thorough };
+    return {
+      compile,
+      pieces: Object.create(null),
+      targets,
+      classes,
+      tools,
+      isThorough: job.thorough,
+    };
   }
 
   /**

@@ -51,7 +51,7 @@ struct Plan<'a> {
 }
 
 impl Mirror {
-    /// Of these folders, for the package at `root`. It waits for another review of that package.
+    /// Of these folders, for the package at `root`. It waits for another review of the first.
     pub async fn of(
         base: &Base,
         changes: &Changes,
@@ -60,7 +60,9 @@ impl Mirror {
         granted: &[PathBuf],
         cache: &Cache,
     ) -> Result<Self> {
-        let slot = cache.path("compiled/bases").join(&digest([root.as_os_str().as_bytes()])[..12]);
+        let slot = cache
+            .path("compiled/bases")
+            .join(&digest(folders.iter().take(1).map(|one| one.as_os_str().as_bytes()))[..12]);
         let _lock = lock(&slot.join("lock")).await?;
         fs::set_permissions(&slot, fs::Permissions::from_mode(0o700))?;
         let mut mirror = Self { tree: slot.join("tree"), borrowed: Vec::new(), _lock };

@@ -10,8 +10,8 @@ macro_rules! embed {
 pub type Embedded = &'static [(&'static str, &'static [u8])];
 
 pub const PLUGINS: Embedded = embed!("builtin", ".wasm":
-    "chat", "cobertura", "completion", "doc-comment", "function-body", "html-report", "istanbul",
-    "json-report", "junit", "lcov", "markdown-summary", "retry-with-error", "sarif", "snippets",
+    "chat", "cobertura", "completion", "doc-comment", "function-body", "github-annotations",
+    "html-report", "istanbul", "json-report", "junit", "lcov", "markdown-summary", "retry-with-error", "sarif", "snippets",
     "stryker", "surviving-mutants", "testpilot", "uncovered-code", "working-calls"
 );
 

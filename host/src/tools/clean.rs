@@ -14,7 +14,7 @@ pub const PARTS: [(&str, &[&str], &str); 4] = [
     (
         "compiled",
         &["compiled", "components", "go-build"],
-        "instrumented sources, Go's builds and compiled plugins",
+        "instrumented sources, Go's builds, compiled plugins and what reviews keep",
     ),
     (
         "downloads",

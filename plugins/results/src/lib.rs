@@ -1,6 +1,7 @@
 //! The parts of the results document that several built-in collectors read.
 
 mod coverage;
+pub mod review;
 mod xml;
 
 use serde::Deserialize;

@@ -113,6 +113,13 @@ impl Project {
         self.write(name, self.read(name).replace(old, new));
     }
 
+    /// Makes it a repository first, if it is none.
+    pub fn commit(&self) -> &Self {
+        let name = "-c user.name=t -c user.email=t@example.com";
+        self.shell(&format!("git init -q && git add . && git {name} commit -qm one")).exits(0);
+        self
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_testwright"));
         command
@@ -120,7 +127,7 @@ impl Project {
             .current_dir(&self.root)
             .env("TESTWRIGHT_CACHE_DIR", cache())
             .env("TESTWRIGHT_CONFIG_DIR", self.top.path().join("config"))
-            .envs(["PROBE", "PIN", "MUTATION"].map(|part| (format!("TESTWRIGHT_NO_{part}"), "1")))
+            .envs(["PROBE", "PIN", "MUTATION", "CALLS"].map(|part| (format!("TESTWRIGHT_NO_{part}"), "1")))
             .env_remove("OPENAI_API_KEY")
             .env_remove("OPENAI_API_VERSION");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -128,7 +128,7 @@ Examples:
 
     /// Write the last run's reports again, or other ones
     #[command(after_help = "\
-Built in: html-report, json-report, markdown-summary, junit, lcov, cobertura, istanbul, stryker, sarif, testpilot.
+Built in: html-report, json-report, markdown-summary, junit, lcov, cobertura, istanbul, stryker, sarif, github-annotations, testpilot.
 
 Examples:
   testwright report --open

@@ -6,7 +6,7 @@ const shareTag = (noun, { covered, total }) =>
   tag(`${covered}/${total} ${noun}`, covered === total ? 'good' : 'warn');
 
 /** @param {string} code */
-const oneLine = (code) => code.replace(/\s+/g, ' ').replace(/^(.{90}).+/u, '$1…');
+export const oneLine = (code) => code.replace(/\s+/g, ' ').replace(/^(.{90}).+/u, '$1…');
 
 /**
  * @param {import('./results.js').Results} results

@@ -4,7 +4,7 @@ import { count, fold, make, paged } from './elements.js';
 /** @typedef {import('./results.js').Summary} Summary */
 
 /** @type {(name: string, value: string | number, note: string) => HTMLElement} */
-const tile = (name, value, note) =>
+export const tile = (name, value, note) =>
   make('div', make('dt', name), make('dd', value, make('small', note)));
 
 /** @param {Summary} summary */

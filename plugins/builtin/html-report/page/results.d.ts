@@ -92,7 +92,55 @@ export interface Summary {
   plugins: Credit[];
 }
 
+export interface Difference {
+  call: string;
+  before: string;
+  after: string;
+  path: string | null;
+  line: number | null;
+  caveat?: string;
+}
+export interface Survivor extends Mutant {
+  call?: string;
+  gives?: string | null;
+  test?: string;
+}
+export interface Uncovered {
+  path: string;
+  firstLine: number;
+  lastLine: number;
+  call?: string;
+}
+/** A test that fails, or with `mutants` one that was weakened. */
+export interface Judged {
+  file: string;
+  line: number | null;
+  title: string;
+  message: string;
+  mutants?: Survivor[];
+}
+
+export interface Review {
+  since: string;
+  changedFiles: number;
+  seconds: number;
+  differences: Difference[];
+  minorDifferences: Difference[];
+  compared: { calls: number; reaching: number; lines: Share } | null;
+  lines: Share | null;
+  uncovered: Uncovered[];
+  survivors: Survivor[];
+  mutation: { score: number } | null;
+  weakened: Judged[];
+  failing: Judged[];
+  failingBefore: Judged[];
+  dependencies: string[];
+  unchecked: { check: string; reason: string }[];
+  unmetGates: { name: string; wanted: number }[];
+}
+
 export interface Results {
+  review?: Review;
   summary: Summary;
   functions: Target[];
   prompts: Prompt[];

@@ -10,12 +10,13 @@ const PAGE: &str = include_str!("../page/index.html");
 const STYLE: &str = include_str!("../page/style.css");
 
 /// Modules. Joined, they are one, once their imports of each other are left out.
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("../page/elements.js"),
     include_str!("../page/overview.js"),
     include_str!("../page/timeline.js"),
     include_str!("../page/files.js"),
     include_str!("../page/functions.js"),
+    include_str!("../page/review.js"),
     include_str!("../page/main.js"),
 ];
 

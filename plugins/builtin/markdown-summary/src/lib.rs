@@ -1,8 +1,11 @@
 //! Writes the run's results as a Markdown page that fits in a pull request's comment.
 
+mod review;
+
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use results::review::Review;
 use results::{Finding, Regression};
 use serde::Deserialize;
 use testwright_plugin::{Collector, Result, Run};
@@ -16,6 +19,7 @@ struct Results {
     summary: Summary,
     functions: Vec<Function>,
     coverage: BTreeMap<String, FileCoverage>,
+    review: Option<Review>,
 }
 
 #[derive(Deserialize)]
@@ -91,7 +95,11 @@ struct MarkdownSummary;
 
 impl Collector for MarkdownSummary {
     fn collect(run: &Run) -> Result<()> {
-        let Results { summary, functions, coverage } = serde_json::from_str(&run.json())?;
+        let Results { summary, functions, coverage, review } = serde_json::from_str(&run.json())?;
+        if let Some(review) = review {
+            run.emit("summary.md", review::page(&review).as_bytes());
+            return Ok(());
+        }
         let Summary {
             package,
             tests,

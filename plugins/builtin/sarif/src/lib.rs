@@ -1,8 +1,9 @@
-//! Writes the suspected bugs in SARIF, for code scanning.
+//! Writes the suspected bugs, or the findings of a review, in SARIF, for code scanning.
 
+use results::review::{self, Level, Remark, Review};
 use results::{Finding, Function, Span, Summary};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use testwright_plugin::{Collector, Result, Run};
 
 const RULES: [(&str, &str); 4] = [
@@ -16,6 +17,7 @@ const RULES: [(&str, &str); 4] = [
 struct Results {
     summary: Summary,
     functions: Vec<Function>,
+    review: Option<Review>,
 }
 
 struct Sarif;
@@ -37,9 +39,21 @@ fn uri(path: &str) -> String {
         .collect()
 }
 
+fn of_review(
+    Remark { rule: (id, level, _), path, lines: [first, last], message }: Remark,
+) -> Value {
+    let level = match level {
+        Level::Error => "error",
+        Level::Warning => "warning",
+        Level::Note => "note",
+    };
+    let place = json!({ "artifactLocation": { "uri": uri(&path) }, "region": { "startLine": first, "endLine": last } });
+    json!({ "ruleId": id, "level": level, "message": { "text": text(&message) }, "locations": [{ "physicalLocation": place }] })
+}
+
 impl Collector for Sarif {
     fn collect(run: &Run) -> Result<()> {
-        let Results { summary, functions } = serde_json::from_str(&run.json())?;
+        let Results { summary, functions, review } = serde_json::from_str(&run.json())?;
         let results = summary.findings.iter().map(|Finding { function, kind, reproduction, message }| {
             let span = functions.iter().find(|one| one.path == *function).and_then(|one| one.location.as_ref());
             let mut location = json!({ "logicalLocations": [{ "fullyQualifiedName": function, "kind": "function" }] });
@@ -56,8 +70,19 @@ impl Collector for Sarif {
                 "locations": [location],
             })
         });
-        let rules =
-            RULES.map(|(id, text)| json!({ "id": id, "shortDescription": { "text": text } }));
+        // Code scanning takes no result without a file.
+        let remarks = review.iter().flat_map(Review::remarks).filter(|one| !one.path.is_empty());
+        let results = results.chain(remarks.map(of_review));
+        let rules = if review.is_some() {
+            review::RULES.map(|(id, _, text)| (id, text)).to_vec()
+        } else {
+            RULES.to_vec()
+        };
+        let rules = Vec::from_iter(
+            rules
+                .iter()
+                .map(|(id, text)| json!({ "id": id, "shortDescription": { "text": text } })),
+        );
         let log = json!({
             "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
             "version": "2.1.0",

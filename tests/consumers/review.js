@@ -1,0 +1,65 @@
+// Reads what the Action has left of a review that is full of hostile text, and has it comment.
+'use strict';
+
+const assert = require('node:assert/strict');
+const { execFile } = require('node:child_process');
+const { once } = require('node:events');
+const fs = require('node:fs');
+const http = require('node:http');
+const { json } = require('node:stream/consumers');
+const { promisify } = require('node:util');
+const MarkdownIt = require('markdown-it');
+const { visit } = require('./browser.js');
+const { conforms, conformsToOurs } = require('./schemas.js');
+
+const MARKUP = '</script><img src=x onerror=alert(1)>]]>&';
+const reports = fs.readFileSync('../output', 'utf8').match(/^reports=(.*)/m)[1];
+const read = (file) => fs.readFileSync(`${reports}/${file}`, 'utf8');
+
+const summary = fs.readFileSync('../summary', 'utf8');
+const rendered = new MarkdownIt({ html: true, linkify: true }).render(summary);
+assert.match(rendered, /clamp\([^]*&lt;\/script&gt;&lt;img/);
+assert.doesNotMatch(rendered, /<img|<\/script|<a /);
+
+conformsToOurs(JSON.parse(read('json-report/report.json')));
+const sarif = conforms(
+  JSON.parse(read('sarif/findings.sarif')),
+  require('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json'),
+);
+assert.equal(sarif.runs[0].results[0].locations[0].physicalLocation.region.startLine, 13);
+
+async function look(page) {
+  await page.locator('#differences td', { hasText: MARKUP }).first().waitFor();
+  await page.locator('#survivors pre', { hasText: 'clamp(' }).first().waitFor();
+  assert.equal(await page.locator('body img, body script, #failing').count(), 0);
+}
+
+/** A stranger has copied the mark into a comment of their own. */
+async function commentTwice() {
+  const [comments, writes] = [[], []];
+  const server = http.createServer(async (request, response) => {
+    if (request.method !== 'GET') {
+      const { body } = await json(request);
+      writes.push(`${request.method} ${request.url}`);
+      assert.ok(body.endsWith(summary));
+      comments.push({ id: 1, body, user: { type: 'User' } }, { id: 2, body, user: { type: 'Bot' } });
+    }
+    response.end(JSON.stringify(request.url === '/user' ? {} : comments));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const env = {
+    GITHUB_API_URL: `http://127.0.0.1:${server.address().port}`,
+    GITHUB_REPOSITORY: 'o/r',
+    PULL_REQUEST: '7',
+    REPORTS: reports,
+  };
+  const script = require.resolve('../../release/comment.js');
+  for (const _ of [1, 2]) await promisify(execFile)(process.execPath, [script], { env });
+  server.close();
+  assert.deepEqual(writes, [
+    'POST /repos/o/r/issues/7/comments',
+    'PATCH /repos/o/r/issues/comments/2',
+  ]);
+}
+
+commentTwice().then(() => visit(look, `${reports}/html-report/index.html`));
