@@ -41,6 +41,7 @@ async function measure(root, commit, start) {
   const figures = {
     differences: differences.length,
     reproduced: reproduced.filter(Boolean).length,
+    'newly passing': first.json.newlyPassing?.length ?? 0,
     survivors: survivors.length,
     calls: survivors.filter(({ call }) => call).length,
     'kills tried': killed.length,
@@ -72,6 +73,9 @@ async function main() {
   const middle = (key) => median(rows.map((row) => row[key]).filter(Boolean));
   console.table({
     'fixes with a difference that reproduces': `${of('fix').filter((row) => row.reproduced).length} of ${of('fix').length}`,
+    'other fixes, shown by their own tests': of('fix').filter(
+      (row) => !row.reproduced && row['newly passing'],
+    ).length,
     'refactorings with any difference': `${of('refactor').filter((row) => row.differences).length} of ${of('refactor').length}`,
     'calls that reproduce': `${sum('reproduced')} of ${sum('differences')}`,
     'survivors with a call': `${sum('calls')} of ${sum('survivors')}`,

@@ -42,7 +42,10 @@ async function commentTwice() {
       const { body } = await json(request);
       writes.push(`${request.method} ${request.url}`);
       assert.ok(body.endsWith(summary));
-      comments.push({ id: 1, body, user: { type: 'User' } }, { id: 2, body, user: { type: 'Bot' } });
+      comments.push(
+        { id: 1, body, user: { type: 'User' } },
+        { id: 2, body, user: { type: 'Bot' } },
+      );
     }
     response.end(JSON.stringify(request.url === '/user' ? {} : comments));
   });

@@ -26,6 +26,8 @@ exports.sorted = (items) => [...items].sort();
 exports.token = (name) => `${name}${Math.random()}`;
 
 exports.legacy = () => 1;
+
+exports.LIMITS = { page: 50, nonce: Math.random() };
 ";
 
 const TESTS: &str = r"const assert = require('node:assert');
@@ -90,14 +92,16 @@ fn each_difference_comes_with_a_call_that_shows_it() {
     project.edit("index.js", "|ftp|", "|");
     project.edit("index.js", "[...items].sort()", "items.sort()");
     project.edit("index.js", "exports.legacy = () => 1;\n", "");
+    project.edit("index.js", "page: 50", "page: 20");
     let found = review(&project, &["--no-mutation", "--fail-on", "differences"], 1);
     assert_eq!((&found["failing"], &found["failedOn"]), (&json!([]), &json!(["differences"])));
     let link = difference(&found, "lib.isLink");
     assert_has(&link["call"], "ftp:");
     assert_eq!((&link["before"], &link["after"]), (&json!("true"), &json!("false")));
-    assert_has(&difference(&found, "lib.sorted")["after"], "items");
+    assert_has(&difference(&found, "lib.sorted")["after"], "changes argument 1");
     difference(&found, "lib.legacy");
-    assert_eq!(items(&found["differences"]).count(), 4, "{found:#}");
+    assert_eq!(items(&found["differences"]).count(), 5, "{found:#}");
+    assert_eq!(difference(&found, "lib.LIMITS")["call"], "exported.LIMITS.page");
 
     let strip = difference(&found, "lib.stripBase");
     let after = replay(&project, strip);
@@ -129,6 +133,20 @@ fn a_refactoring_has_no_difference_and_what_the_tests_miss_has_a_call() {
     let (killable, usual) = (of("true"), replay(&project, of("true")));
     project.edit("index.js", killable["original"].as_str().unwrap(), "true");
     assert_ne!(replay(&project, killable), usual);
+}
+
+#[test]
+fn a_new_test_shows_what_the_search_cannot_find() {
+    let project = routes();
+    let rare = "(n) => {\n  if (global.rare) return 7;";
+    project.edit("index.js", "(n) => {", rare);
+    project.edit("index.js", "exports.legacy", "exports.added = () => 2;\nexports.legacy");
+    let tests = "it('is rare', () => { global.rare = true; assert.equal(clamp(1), 7); });
+        it('is new', () => assert.equal(require('..').added(), 2));";
+    project.write("test/lib.js", format!("{TESTS}{tests}"));
+    let found = review(&project, &["--no-mutation", "--fail-on", "differences"], 1);
+    let titles = Vec::from_iter(items(&found["newlyPassing"]).map(|one| &one["title"]));
+    assert_eq!(titles, ["is rare"]);
 }
 
 #[test]
@@ -198,7 +216,7 @@ fn go_is_reviewed_too() {
         .write("go.mod", "module example.com/allow\n\ngo 1.22\n")
         .write(
             "allow.go",
-            "package allow\n\nimport \"net\"\n\nconst single = \"/32\"\n\n\
+            "package allow\n\nimport \"net\"\n\nconst single, Version = \"/32\", 1\n\n\
              // Allows says whether addr is the host.\nfunc Allows(host, addr string) bool {\n\
              \t_, block, err := net.ParseCIDR(host + single)\n\
              \treturn err == nil && block.Contains(net.ParseIP(addr))\n}\n\n\
@@ -210,11 +228,14 @@ fn go_is_reviewed_too() {
              \tif !Allows(\"10.0.0.1\", \"10.0.0.1\") || Sign(5) != 1 {\n\t\tt.Fail()\n\t}\n}\n",
         )
         .commit();
-    project.edit("allow.go", "/32", "/24");
+    project.edit("allow.go", "/32\", 1", "/24\", 2");
     project.edit("allow.go", "n < 0", "0 > n");
     let found = review(&project, &[], 0);
-    let [wider] = &found["differences"].as_array().unwrap()[..] else { panic!("{found:#}") };
-    assert_has(&wider["call"], "Allows(\"10.0.0.");
+    let [version, wider] = &found["differences"].as_array().unwrap()[..] else {
+        panic!("{found:#}")
+    };
+    assert_eq!((&version["call"], &version["after"]), (&json!("Version"), &json!("2")));
+    assert_has(wider["call"].as_str().unwrap(), "Allows(\"10.0.0.");
     assert_eq!((&wider["before"], &wider["after"]), (&json!("false"), &json!("true")));
     assert_has(&found["survivors"][0]["call"], "Sign(");
 }
@@ -238,8 +259,13 @@ fn a_workspace_is_reviewed_where_it_has_changed() {
 #[ignore = "needs Chromium"]
 fn the_action_annotates_and_its_reports_keep_text_as_text() {
     let project = routes();
-    project.edit("index.js", "return n < 0 ? 0 : n", &format!("return n < 0 ? 0 : {}", json!(HOSTILE)));
-    let (mut action, usual) = (Command::new(fixture("../../release/action")), reviewing(&project, &[]));
+    project.edit(
+        "index.js",
+        "return n < 0 ? 0 : n",
+        &format!("return n < 0 ? 0 : {}", json!(HOSTILE)),
+    );
+    let (mut action, usual) =
+        (Command::new(fixture("../../release/action")), reviewing(&project, &[]));
     action
         .envs(usual.get_envs().filter_map(|(name, value)| Some((name, value?))))
         .envs([("INPUT_BINARY", env!("CARGO_BIN_EXE_testwright")), ("INPUT_MODE", "review")])

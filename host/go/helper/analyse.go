@@ -19,6 +19,8 @@ type analysis struct {
 	Aliases map[string]string `json:"aliases,omitempty"`
 	// Reserved are the names that a test's variables must not hide.
 	Reserved []string `json:"reserved,omitempty"`
+	// Exports has the value of each exported constant, and "type" or "var" for the other names that are no functions.
+	Exports map[string]string `json:"exports,omitempty"`
 	// Globals has the type of each of the package's variables.
 	Globals map[string]string `json:"globals,omitempty"`
 	// Renewals has, for some of them, an expression that gives a value like the first.
@@ -93,9 +95,27 @@ type callee struct {
 	value string
 }
 
+func (s *subject) exports() map[string]string {
+	all := map[string]string{}
+	for _, object := range s.objects() {
+		if !object.Exported() || strings.HasSuffix(s.fset.File(object.Pos()).Name(), "_test.go") {
+			continue
+		}
+		switch object := object.(type) {
+		case *types.Const:
+			all[object.Name()] = object.Val().ExactString()
+		case *types.TypeName:
+			all[object.Name()] = "type"
+		case *types.Var:
+			all[object.Name()] = "var"
+		}
+	}
+	return all
+}
+
 func (s *subject) analyse() (*analysis, error) {
 	t := &table{subject: s, places: map[string]int{}}
-	a := &analysis{Name: s.types.Name(), Functions: []function{}, Callees: []callee{}, Aliases: s.aliases, Globals: map[string]string{}}
+	a := &analysis{Name: s.types.Name(), Functions: []function{}, Callees: []callee{}, Aliases: s.aliases, Globals: map[string]string{}, Exports: s.exports()}
 	uses, snippets := s.uses(), s.snippets()
 	called := uses.called()
 	a.Examples = s.examples()

@@ -8,6 +8,9 @@ const { serverKind } = require('../servers.js');
 const MOST_DEPTH = 8;
 const MOST_OBJECTS = 200_000;
 
+/** Of a module's exports, so many have their values told, if each has no more parts than this. */
+const MOST_VALUES = 200;
+
 /** What every function has, or what leads back to where the walk came from. */
 const OF_FUNCTIONS = new Set(['arguments', 'caller', 'length', 'name', 'prototype', 'super_']);
 
@@ -35,6 +38,21 @@ function nameOf(key) {
   if (typeof key === 'string') return key.isWellFormed() && key.length < 200 ? key : null;
   const symbol = key.description?.replace('Symbol.', '') ?? '';
   return Reflect.get(Symbol, symbol) === key ? { symbol } : null;
+}
+
+/** @param {unknown} value Gives its JSON, and throws unless that is short and says all. */
+function dataOf(value) {
+  let left = MOST_VALUES;
+  return JSON.stringify(value, function (key, one) {
+    const own = this[key];
+    const isText = (/** @type {unknown} */ text) =>
+      typeof text === 'string' && text.length < 500 && text.isWellFormed();
+    const isPlain = isObject(own)
+      ? Array.isArray(own) || Object.getPrototypeOf(own) === Object.prototype
+      : isText(own) || Number.isFinite(own) || own === null || typeof own === 'boolean';
+    if (!isPlain || !isText(key) || one !== own || left-- === 0) throw new Error('it is no data');
+    return one;
+  });
 }
 
 /**
@@ -149,6 +167,12 @@ function walk(modules, locator) {
     return {
       keys: keys.filter(
         (key) => nameOf(key) && !(typeof loaded === 'function' && OF_FUNCTIONS.has(key)),
+      ),
+      values: Object.fromEntries(
+        keys.slice(0, MOST_VALUES).flatMap((key) => {
+          const data = isObject(loaded) && nameOf(key) && attempt(() => dataOf(loaded[key]));
+          return data ? [[key, JSON.parse(data)]] : [];
+        }),
       ),
       callable: typeof main === 'function',
       hasDefault: viaDefault,

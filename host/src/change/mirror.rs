@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::base::SUBMODULE;
-use super::{Base, Changes};
+use super::{Base, FileChange};
 use crate::domain::text::{decode, digest};
 use crate::language::{Private, StandIn, holds_home};
 use crate::tools::{Cache, git, lock};
@@ -51,18 +51,18 @@ struct Plan<'a> {
 }
 
 impl Mirror {
-    /// Of these folders, for the package at `root`. It waits for another review of the first.
+    /// Of these folders, for the package at `root`, kept under `shelf`. It waits for another review of the first.
     pub async fn of(
         base: &Base,
-        changes: &Changes,
+        undone: &[&FileChange],
         root: &Path,
         folders: &[PathBuf],
         granted: &[PathBuf],
         cache: &Cache,
+        shelf: &Path,
     ) -> Result<Self> {
-        let slot = cache
-            .path("compiled/bases")
-            .join(&digest(folders.iter().take(1).map(|one| one.as_os_str().as_bytes()))[..12]);
+        let slot =
+            shelf.join(&digest(folders.iter().take(1).map(|one| one.as_os_str().as_bytes()))[..12]);
         let _lock = lock(&slot.join("lock")).await?;
         fs::set_permissions(&slot, fs::Permissions::from_mode(0o700))?;
         let mut mirror = Self { tree: slot.join("tree"), borrowed: Vec::new(), _lock };
@@ -77,7 +77,7 @@ impl Mirror {
                 .skip(1)
                 .for_each(|above| plan.copy_settings(above, base, &mut mirror));
         }
-        plan.undo(changes);
+        plan.undo(undone);
         let problem = || format!("cannot copy the earlier code to {}", mirror.tree.display());
         mirror.fill(plan.entries).with_context(problem)?;
         mirror.tell_what_is_ignored(base).with_context(problem)?;
@@ -248,7 +248,7 @@ impl Plan<'_> {
         }
     }
 
-    fn undo(&mut self, changes: &Changes) {
+    fn undo(&mut self, files: &[&FileChange]) {
         let is_meant = |path: &&PathBuf| {
             let is_inside = self.folders.iter().any(|folder| path.starts_with(folder));
             // What the old rules did not ignore may be a secret all the same.
@@ -256,7 +256,7 @@ impl Plan<'_> {
                 && !path.ends_with(".gitignore")
                 && !self.private.hides(path)
         };
-        let files = changes.files.iter().filter(|file| file.blob.0 != SUBMODULE);
+        let files = files.iter().filter(|file| file.blob.0 != SUBMODULE);
         let gone =
             Vec::from_iter(files.clone().filter_map(|file| file.new.as_ref().filter(is_meant)));
         let back = Vec::from_iter(

@@ -99,8 +99,10 @@ fn behaviour(review: &Review, most: usize) -> Vec<String> {
             Vec::from_iter(std::collections::BTreeSet::from_iter(names)).join(", ")
         );
     }
+    let heading = format!("These tests pass now, and fail with the code of {}:", plain(since));
+    lines.extend(listed(&heading, review.newly_passing.iter().map(failing), most));
     if let Some(compared) = review.compared {
-        let found = if differences.is_empty() { "No difference was found. " } else { "" };
+        let found = if lines.is_empty() { "No difference was found. " } else { "" };
         let ran = match compared.lines.total {
             0 => String::new(),
             _ => format!(", and they ran {}", of_lines(compared.lines)),

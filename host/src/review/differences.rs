@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::package::{Desk, Earlier};
 use super::results::Extent;
 use crate::change::{FileChange, Reach, clues, name_in};
-use crate::domain::Function;
+use crate::domain::{Clue, Function};
 use crate::language::Language;
 use crate::probe::{Difference, Effort, Lanes, Part, Reviser, Revision, Role, Search};
 use crate::run::{find_calls, uncovered, within};
@@ -18,7 +18,10 @@ use crate::run::{find_calls, uncovered, within};
 /// How many programs may show nothing new while no difference is known: as a rule, and where the user has set a time limit.
 const PATIENCE: [usize; 2] = [32_000, 160_000];
 
-/// The same, in the search for calls that kill mutants.
+/// Where programs are slow, so long a time with nothing new ends the search sooner.
+const LULL: Duration = Duration::from_secs(8);
+
+/// The patience in the search for calls that kill mutants.
 const FOR_KILLS: usize = 6_000;
 
 /// A difference is told only once it is sure, so that gets this long in any case.
@@ -80,6 +83,10 @@ impl Desk<'_> {
         })
     }
 
+    fn clues(&self) -> Vec<Clue> {
+        clues(self.changes.files.iter().filter(|file| is_code(file)))
+    }
+
     /// Each hunk, then each other line that reads a value which has changed.
     fn parts(&self, reach: &Reach) -> Vec<Part> {
         let (root, changed) = (self.language().root(), self.changes.lines(self.language().root()));
@@ -91,6 +98,7 @@ impl Desk<'_> {
                     old.clone().map(|path| (path, hunk.old_lines())),
                     new.clone().map(|path| (path, hunk.new_lines())),
                 ],
+                is_hunk: true,
             })
         });
         let mut seen = HashSet::new();
@@ -100,11 +108,10 @@ impl Desk<'_> {
                 && seen.insert((*path, *lines.start()))
         });
         hunks
-            .chain(
-                uses.map(|(path, lines)| Part {
-                    sides: [None, Some((path.clone(), lines.clone()))],
-                }),
-            )
+            .chain(uses.map(|(path, lines)| Part {
+                sides: [None, Some((path.clone(), lines.clone()))],
+                is_hunk: false,
+            }))
             .collect()
     }
 
@@ -161,6 +168,7 @@ impl Desk<'_> {
             (Language::JavaScript(js), Some((_, Language::JavaScript(old), functions))) => {
                 let moved = moved(functions, self.opened.functions(progress).await?);
                 self.tell(js.gone_from(old, functions, &moved));
+                self.tell(js.revalued_since(old, &self.clues()));
                 let probe = js.probe(given(&roles), lanes);
                 let earlier = probe.earlier(old, &moved);
                 self.search(probe, Some(earlier), &reach).await
@@ -282,7 +290,8 @@ impl Desk<'_> {
         self.note("Comparing the old code with the new");
         tokio::try_join!(search.executor.open(), P::open_earlier(&mut earlier))?;
         let code = Vec::from_iter(self.changes.files.iter().filter(|file| is_code(file)));
-        let mut revision = Revision::new(earlier, self.parts(reach), clues(code.iter().copied()));
+        let lull = if self.budget.is_chosen { self.budget.limit } else { LULL };
+        let mut revision = Revision::new(earlier, self.parts(reach), self.clues(), lull);
         let patience = PATIENCE[usize::from(self.budget.is_chosen)];
         let searching = effort(patience, self.budget.until(0.6, 0.35));
 

@@ -7,6 +7,7 @@ mod reports;
 mod results;
 mod testing;
 mod weakened;
+mod witnesses;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

@@ -11,7 +11,7 @@ use tokio::sync::{OnceCell, SetOnce};
 use tokio_util::sync::CancellationToken;
 
 use super::Review;
-use crate::change::{Base, Changes, Mirror};
+use crate::change::{Base, Changes, FileChange, Mirror};
 use crate::config::Settings;
 use crate::domain::{Event, Progress};
 use crate::language::{Language, Unchecked};
@@ -96,6 +96,9 @@ pub async fn review(
     };
     let probing = async { desk.attempt("the behaviour", Box::pin(desk.probe()).await) };
     tokio::join!(testing, probing);
+    if let Err(error) = Box::pin(desk.find_witnesses()).await {
+        desk.leave_out("the changed tests on the earlier code", format!("{error:#}"));
+    }
     Ok(desk.review.take())
 }
 
@@ -138,7 +141,7 @@ impl Desk<'_> {
     }
 
     pub async fn earlier(&self) -> Result<&Earlier> {
-        let open = async || self.open_earlier().await.map_err(|error| format!("{error:#}"));
+        let open = async || self.open_earlier(false).await.map_err(|error| format!("{error:#}"));
         self.earlier
             .get_or_init(open)
             .await
@@ -146,13 +149,17 @@ impl Desk<'_> {
             .map_err(|why| anyhow!("the code of {} cannot be used: {why}", self.base.reference))
     }
 
-    async fn open_earlier(&self) -> Result<Earlier> {
+    /// `with_tests` leaves the tests as they are now.
+    pub async fn open_earlier(&self, with_tests: bool) -> Result<Earlier> {
         let (language, mut machine) = (self.language(), self.machine.clone());
         let granted =
             Vec::from_iter(machine.grants.read.iter().filter_map(|path| path.canonicalize().ok()));
         let (root, cache) = (language.root(), &self.opened.workbench.cache);
+        let is_undone = |file: &&FileChange| !with_tests || !language.is_of_tests(file.path());
+        let undone = Vec::from_iter(self.changes.files.iter().filter(is_undone));
+        let shelf = cache.path(if with_tests { "compiled/mixes" } else { "compiled/bases" });
         let mirror =
-            Mirror::of(self.base, &self.changes, root, &language.folders(), &granted, cache)
+            Mirror::of(self.base, &undone, root, &language.folders(), &granted, cache, &shelf)
                 .await?;
         let mirrored = granted.iter().map(|path| mirror.path(path)).filter(|path| path.exists());
         machine.grants.read.extend(mirrored.chain(mirror.borrowed.clone()));

@@ -26,6 +26,8 @@ pub struct Review {
     pub differences: Vec<Difference>,
     /// Each has a caveat.
     pub minor_differences: Vec<Difference>,
+    /// Where there is no difference: the changed tests that fail on the earlier code, and how.
+    pub newly_passing: Vec<Failing>,
     /// None if no code was compared.
     pub compared: Option<Extent>,
     /// The changed lines with code, and how many of them the tests run. None if that is not known.
@@ -130,8 +132,10 @@ impl Review {
             .iter_mut()
             .chain(&mut own.minor_differences)
             .flat_map(|one| &mut one.path);
-        let of_tests =
-            own.failing.iter_mut().chain(&mut own.failing_before).map(|one| &mut one.file);
+        let of_tests = [&mut own.failing, &mut own.failing_before, &mut own.newly_passing]
+            .into_iter()
+            .flatten()
+            .map(|one| &mut one.file);
         let of_weakened = own.weakened.iter_mut().flat_map(|Weakened { file, mutants, .. }| {
             mutants.iter_mut().map(|one| &mut one.mutant.path).chain([file])
         });
@@ -155,6 +159,7 @@ impl Review {
 
         self.differences.extend(own.differences);
         self.minor_differences.extend(own.minor_differences);
+        self.newly_passing.extend(own.newly_passing);
         self.uncovered.extend(own.uncovered);
         self.weakened.extend(own.weakened);
         self.failing.extend(own.failing);
@@ -193,7 +198,7 @@ impl Review {
         ];
         self.unmet_gates = gates.into_iter().flatten().collect();
         let has = |kind: &Finding| match kind {
-            Finding::Differences => !self.differences.is_empty(),
+            Finding::Differences => !self.differences.is_empty() || !self.newly_passing.is_empty(),
             Finding::Survivors => self.survivors.iter().any(|one| one.killer.is_some()),
             Finding::Weakened => !self.weakened.is_empty(),
         };

@@ -21,6 +21,13 @@ pub fn written<'a>(all: &'a [WrittenTest], title: &str) -> Option<&'a WrittenTes
         .max_by_key(|one| one.title.as_ref().map(String::len))
 }
 
+pub fn failing(language: &Language, file: &str, title: &str, message: &str) -> Failing {
+    let path = language.root().join(file);
+    let tests = language.tests_in(&path, &decode(&std::fs::read(&path).unwrap_or_default()));
+    let line = written(&tests, title).map(|one| one.lines[0]);
+    Failing { file: file.into(), line, title: title.into(), message: message.into() }
+}
+
 fn failures(tested: &Tested, language: &Language) -> Vec<Failing> {
     let own =
         tested.survey.cases.iter().filter_map(|CaseRun { file, title, ending }| match ending {
@@ -28,13 +35,7 @@ fn failures(tested: &Tested, language: &Language) -> Vec<Failing> {
             _ => None,
         });
     let all = own.chain(tested.regressions.iter().map(|one| (&one.file, &one.title, &one.message)));
-    let each = all.map(|(file, title, message)| {
-        let path = language.root().join(file);
-        let tests = language.tests_in(&path, &decode(&std::fs::read(&path).unwrap_or_default()));
-        let line = written(&tests, title).map(|one| one.lines[0]);
-        Failing { file: file.clone(), line, title: title.clone(), message: message.clone() }
-    });
-    each.collect()
+    all.map(|(file, title, message)| failing(language, file, title, message)).collect()
 }
 
 impl Desk<'_> {

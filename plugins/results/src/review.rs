@@ -26,6 +26,7 @@ pub struct Review {
     pub survivors: Vec<Survivor>,
     pub weakened: Vec<Test>,
     pub failing: Vec<Test>,
+    pub newly_passing: Vec<Test>,
     pub failing_before: Vec<Test>,
     pub dependencies: Vec<String>,
     pub unchecked: Vec<Unchecked>,

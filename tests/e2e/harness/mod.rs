@@ -127,7 +127,10 @@ impl Project {
             .current_dir(&self.root)
             .env("TESTWRIGHT_CACHE_DIR", cache())
             .env("TESTWRIGHT_CONFIG_DIR", self.top.path().join("config"))
-            .envs(["PROBE", "PIN", "MUTATION", "CALLS"].map(|part| (format!("TESTWRIGHT_NO_{part}"), "1")))
+            .envs(
+                ["PROBE", "PIN", "MUTATION", "CALLS"]
+                    .map(|part| (format!("TESTWRIGHT_NO_{part}"), "1")),
+            )
             .env_remove("OPENAI_API_KEY")
             .env_remove("OPENAI_API_VERSION");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

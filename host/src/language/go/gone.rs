@@ -1,8 +1,11 @@
-//! The exported functions of an earlier revision that callers can no longer call as they did.
+//! The exports of an earlier revision that callers can no longer use as they did.
 
 use super::package::Declared;
 use super::{Go, Package};
+use crate::probe::text::excerpts;
 use crate::probe::{Difference, Script};
+
+const GONE: &str = "does not compile: it is gone";
 
 /// As a value of a function's type: its expression, and that type. None for a generic one.
 fn as_value(package: &Package, function: &Declared) -> Option<(String, String)> {
@@ -44,6 +47,28 @@ impl Go {
                 .split('/')
                 .any(|part| part == "internal")
                 .then_some("only the module's own code may import it");
+            for (name, was) in &old.analysis.exports {
+                let now = new.and_then(|new| new.analysis.exports.get(name));
+                let is_value = |one: &str| !["type", "var"].contains(&one);
+                let (call, before, after) = match now {
+                    Some(now) if now != was && is_value(was) && is_value(now) => {
+                        (name.clone(), was.as_str(), now.as_str())
+                    }
+                    _ if new.is_some_and(|new| new.analysis.reserved.contains(name)) => continue,
+                    _ if was == "type" => (format!("var _ *{name}"), "compiles", GONE),
+                    _ => (format!("_ = {name}"), "compiles", GONE),
+                };
+                let [before, after] = excerpts([before, after], 140);
+                all.push(Difference {
+                    function: format!("{}.{name}", old.analysis.name),
+                    script: Script { call, imports: String::new() },
+                    before,
+                    after,
+                    path: None,
+                    line: None,
+                    caveat,
+                });
+            }
             for (was, function) in
                 old.analysis.functions.iter().zip(&old.functions).filter(|(one, _)| one.exported)
             {
@@ -62,9 +87,7 @@ impl Go {
                 });
                 let (call, after) =
                     match now.map(|(new, at)| as_value(new, &new.analysis.functions[at])) {
-                        None if !may_remain => {
-                            (format!("_ = {expression}"), "does not compile: it is gone".to_owned())
-                        }
+                        None if !may_remain => (format!("_ = {expression}"), GONE.to_owned()),
                         Some(Some((_, now)))
                             if now != kind
                                 && method.as_ref().is_none_or(|_| {

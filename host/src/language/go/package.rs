@@ -27,6 +27,8 @@ pub struct Analysis {
     pub basics: Vec<usize>,
     pub aliases: HashMap<String, String>,
     pub reserved: HashSet<String>,
+    /// A constant's value, `type` or `var`.
+    pub exports: std::collections::BTreeMap<String, String>,
     pub globals: HashMap<String, String>,
     pub renewals: HashMap<String, String>,
     pub words: Words,

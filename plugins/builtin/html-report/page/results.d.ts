@@ -134,6 +134,7 @@ export interface Review {
   weakened: Judged[];
   failing: Judged[];
   failingBefore: Judged[];
+  newlyPassing: Judged[];
   dependencies: string[];
   unchecked: { check: string; reason: string }[];
   unmetGates: { name: string; wanted: number }[];

@@ -26,7 +26,7 @@ export function drawReviewSummary(review) {
     compared &&
       make(
         'p',
-        differences.length === 0 && 'No difference was found. ',
+        differences.length + review.newlyPassing.length === 0 && 'No difference was found. ',
         `${count(compared.reaching, 'call')} reached the change, and ran ${compared.lines.covered} of ${count(compared.lines.total, 'changed line')}.`,
       ),
     ...review.unmetGates.map(({ name, wanted }) => make('p.bad', `Not met: --${name} ${wanted}`)),
@@ -95,6 +95,7 @@ export function reviewSections(review) {
   return [
     section('failing', 'Failing tests', review.failing, drawTest),
     section('differences', 'Differences', review.differences, (one) => drawDifference(one, since)),
+    section('newly', `Tests that fail with the code of ${since}`, review.newlyPassing, drawTest),
     section('weakened', 'Weakened tests', review.weakened, drawTest),
     section('uncovered', 'Lines that no test runs', review.uncovered, drawUncovered),
     section(

@@ -62,7 +62,8 @@ pub fn page(review: &Review) -> String {
         return page + "Nothing has changed.\n";
     }
     if let Some(compared) = &review.compared {
-        let found = if review.differences.is_empty() { "No difference was found. " } else { "" };
+        let is_same = review.differences.is_empty() && review.newly_passing.is_empty();
+        let found = if is_same { "No difference was found. " } else { "" };
         page += &format!(
             "- {found}Of {} calls on both sides, {} reached the change, and they ran {} of {} changed lines.\n",
             compared.calls, compared.reaching, compared.lines.covered, compared.lines.total
@@ -79,6 +80,11 @@ pub fn page(review: &Review) -> String {
     let sections = [
         section("Failing tests", &review.failing, failing),
         section("Differences in behaviour", &review.differences, difference),
+        section(
+            "Tests that pass now, and fail with the earlier code",
+            &review.newly_passing,
+            failing,
+        ),
         section("Weakened tests", &review.weakened, |one| {
             format!(
                 "{} \"{}\" {}\n",

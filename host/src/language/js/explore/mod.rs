@@ -7,6 +7,7 @@ mod homes;
 mod loading;
 mod naming;
 mod private;
+mod revalued;
 mod roles;
 mod signatures;
 mod usages;
@@ -55,6 +56,8 @@ pub struct Module {
     /// What tests call it.
     pub binding: String,
     pub keys: Vec<String>,
+    /// By key, each export that is a small piece of plain data.
+    pub values: std::collections::BTreeMap<String, serde_json::Value>,
     /// Whether it, or else its default export, is a function.
     pub callable: bool,
     pub has_default: bool,

@@ -148,8 +148,10 @@ impl<P: Reviser> Revision<P> {
                 .called(&candidate.program)
                 .iter()
                 .any(|one| *one != key.function && is_told(one));
+            let unexplained = key.parts.difference(&explained);
             let is_distinct = match &own[..] {
-                _ if !key.parts.is_subset(&explained) => true,
+                _ if unexplained.clone().any(|part| self.marks.parts[*part].is_hunk) => true,
+                [] if unexplained.count() > 0 && !is_echo => true,
                 _ if key.is_minor => kept.is_empty(),
                 _ if is_echo && !self.holds_change(search, key.function) => false,
                 // Those that run through no part of the change are likely to have one cause.

@@ -11,6 +11,7 @@ use crate::probe::{Goals, Trace};
 pub struct Part {
     /// A file and its lines: as they were, and as they are.
     pub sides: [Option<(String, RangeInclusive<u32>)>; 2],
+    pub is_hunk: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -5,6 +5,7 @@ mod leads;
 mod marks;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -134,6 +135,9 @@ pub struct Revision<P: Reviser> {
     deadly: usize,
     /// How many programs have been made since anything new came of one.
     quiet: usize,
+    last_news: Instant,
+    /// After so long with no news, a small share of the patience will do.
+    lull: Duration,
     /// How many ran on both sides, and how many of those reached the change.
     pub calls: [usize; 2],
     /// The goals that they reached.
@@ -147,7 +151,7 @@ fn is_unusual(trace: &Trace) -> bool {
 }
 
 impl<P: Reviser> Revision<P> {
-    pub fn new(earlier: P::Earlier, parts: Vec<Part>, clues: Vec<Clue>) -> Self {
+    pub fn new(earlier: P::Earlier, parts: Vec<Part>, clues: Vec<Clue>, lull: Duration) -> Self {
         Self {
             earlier,
             marks: Marks::new(parts),
@@ -156,6 +160,8 @@ impl<P: Reviser> Revision<P> {
             examples: HashSet::new(),
             deadly: 0,
             quiet: 0,
+            last_news: Instant::now(),
+            lull,
             calls: [0; 2],
             reached: BTreeSet::new(),
         }
@@ -249,6 +255,7 @@ impl<P: Reviser> Revision<P> {
         match self.found.keys().any(|key| !key.is_minor) {
             // No goal stands for the change, so there is nothing to steer by.
             _ if self.marks.is_empty() => effort.patience / HASTE[1],
+            false if self.last_news.elapsed() > self.lull => effort.patience / HASTE[0],
             false => effort.patience,
             true if self.marks.parts_in_functions().all(|part| explained.contains(&part)) => {
                 effort.patience / HASTE[1]
@@ -296,7 +303,7 @@ impl<P: Reviser> Revision<P> {
             self.calls[1] += usize::from(touched.iter().any(|mark| !mark.is_around));
             self.reached.extend(compared.traces[1].goals());
             if touched.iter().any(|mark| !self.leads.has_reached(mark)) {
-                self.quiet = 0;
+                (self.quiet, self.last_news) = (0, Instant::now());
             }
             if self.leads.wants(&compared, &touched, is_example, &mut search.random) {
                 newcomers.push(leads::Lead::new(program.clone(), &compared, touched.clone()));
@@ -317,7 +324,7 @@ impl<P: Reviser> Revision<P> {
             if again.and_then(|one| one.divergence).as_ref() == Some(&candidate.divergence) {
                 let is_news = !key.is_minor && !self.found.keys().any(|known| known.is_like(&key));
                 if is_news && self.found.len() < PLENTY {
-                    self.quiet = 0;
+                    (self.quiet, self.last_news) = (0, Instant::now());
                 }
                 self.found.entry(key).or_default().push(candidate);
             }

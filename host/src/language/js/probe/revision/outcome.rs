@@ -1,5 +1,9 @@
 //! How one run ended, and what a person is told of how two runs differ.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::values::Spot;
 use crate::domain::text::clip;
 use crate::language::js::probe::knowledge::Knowledge;
@@ -14,6 +18,10 @@ use crate::probe::text::excerpts;
 
 /// Of what is shown of one side.
 const ROOM: usize = 140;
+
+/// It shows where a function was turned into text, which has our counters in it.
+static COUNTER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"cov_[0-9a-z]{6,}(\(|%28)").expect("it is fixed"));
 
 const ENDLESS: &str = "does not end";
 
@@ -120,6 +128,9 @@ impl Outcome {
 
 fn told(aspect: &str, spot: Option<Spot>, [before, after]: [String; 2]) -> Option<Divergence> {
     let Spot { path, is_rounding } = spot?;
+    if [&before, &after].iter().any(|one| COUNTER.is_match(one)) {
+        return None;
+    }
     let [before, after] = excerpts([&before, &after], ROOM);
     let caveat = is_rounding.then_some("only the last digits differ");
     Some(Divergence { aspect: format!("{aspect}{path}"), before, after, caveat })

@@ -123,8 +123,10 @@ impl Seen {
                 format!("{} with no prototype", view.show())
             }
             Self::Instance(class, fields, view) => {
-                let name =
-                    class.as_deref().and_then(|code| code.rsplit('.').next()).unwrap_or("Object");
+                let name = class
+                    .as_deref()
+                    .and_then(|code| code.rsplit('.').next())
+                    .unwrap_or("[instance]");
                 let view = view.as_ref().map(|(_, view)| format!("({})", view.show()));
                 let fields =
                     (!fields.is_empty() || view.is_none()).then(|| format!(" {}", record(fields)));
