@@ -24,6 +24,26 @@ static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"{texts}|{pattern}|\b(\d+(?:\.\d+)?)\b|//.*")).expect("it is fixed")
 });
 
+/// Code that is there for the sake of some inputs which it does not spell out, and those inputs.
+const IDIOMS: [(&[&str], &[&str]); 7] = [
+    (
+        &["create(null)", "hasOwn", "__proto__", "new Map"],
+        &["constructor", "__proto__", "toString"],
+    ),
+    (&["trim", "Trim", "Fields", "\\s"], &[" ", "\t", "\n", "\r\n", "\u{a0}"]),
+    (
+        &["odePoint", "harCode", "rune", "Rune", "utf8.", "0xD8", "\\p{", "byteLength"],
+        &["é", "😀", "日本"],
+    ),
+    (&["LowerCase", "UpperCase", "ToLower", "ToUpper", "EqualFold", "/i"], &["A", "Ab", "É", "ß"]),
+    (
+        &["parseInt", "parseFloat", "Number(", "strconv."],
+        &["0x1f", "010", "1e3", "1.5", "-0", "+1", "1x"],
+    ),
+    (&["URI", "scape"], &["%", "%20", "%2F", "+", "&", "\\", "\""]),
+    (&[".replace", "RegExp(", "QuoteMeta"], &["$&", "$1", ".", "("]),
+];
+
 fn unescaped(text: &str) -> String {
     let json =
         format!("\"{}\"", text.replace("\\'", "'").replace("\\\"", "\"").replace('"', "\\\""));
@@ -83,6 +103,14 @@ fn of_edit(old: &str, new: &str, random: &mut Rng) -> Vec<Clue> {
         let [old, new] = [old, new].map(|one| BTreeSet::from_iter(text::tokens(one)));
         all.extend(old.symmetric_difference(&new).map(|word| Clue::Text((*word).to_owned())));
     }
+    for (signs, inputs) in IDIOMS {
+        let uses = |code: &str| {
+            Vec::from_iter(code.lines().filter(|line| signs.iter().any(|sign| line.contains(sign))))
+                .concat()
+        };
+        let [old, new] = [&old, &new].map(|code| uses(code).replace(char::is_whitespace, ""));
+        all.extend(inputs.iter().filter(|_| old != new).map(|one| Clue::Text((*one).to_owned())));
+    }
     // What has changed comes twice, and what stands beside it once.
     [all, gone, added, before, after].concat()
 }
@@ -120,6 +148,14 @@ mod tests {
         let all = clues([&file].into_iter());
         assert!(all.contains(&Clue::Text("ftp:".into())), "{all:?}");
         assert!(!all.contains(&Clue::Number(3.0)));
+    }
+
+    #[test]
+    fn a_guard_gives_what_it_guards_against() {
+        let all = |new| clues([&change("a.js", "const all = {};", new)].into_iter());
+        let inherited = Clue::Text("constructor".into());
+        assert!(all("const all = Object.create(null);").contains(&inherited));
+        assert!(!all("let all = {};").contains(&inherited));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::output::{paragraph, plain};
 use super::summary::listed;
 use crate::domain::Mutant;
-use crate::domain::text::clip;
+use crate::probe::text::excerpts;
 use crate::probe::{Killer, Script};
 use crate::run::{Judged, Uncovered};
 
@@ -13,8 +13,10 @@ const FEW: usize = 3;
 pub fn mutant(
     Mutant { path, range: [line, column, ..], original, replacement, .. }: &Mutant,
 ) -> String {
-    let short = |code: &str| clip(&Vec::from_iter(code.split_whitespace()).join(" "), 50);
-    plain(&format!("{path}:{line}:{}  {}  →  {}", column + 1, short(original), short(replacement)))
+    let [old, new] =
+        [original, replacement].map(|code| Vec::from_iter(code.split_whitespace()).join(" "));
+    let [old, new] = excerpts([&old, &new], 50);
+    plain(&format!("{path}:{line}:{}  {old}  →  {new}", column + 1))
 }
 
 pub fn call(script: &Script, indent: usize) -> String {

@@ -145,7 +145,7 @@ pub fn describe(review: &Review, most: usize) -> String {
         lines.push(format!("\nThe tests run {}{}.", of_lines(run), score.unwrap_or_default()));
     }
     lines.extend(gaps::uncovered("No test runs these lines:", &review.uncovered, most));
-    lines.extend(gaps::survivors(&review.survivors, true, most));
+    lines.extend(gaps::survivors(&review.survivors, review.has_sought_calls, most));
     if review.survivors.iter().any(|one| one.killer.is_some()) {
         let since = plain(&shell_word(&review.since));
         lines.push(format!(

@@ -272,9 +272,10 @@ impl Desk<'_> {
             )
             .await
         };
-        self.attempt("the calls for what the tests miss", found.await);
+        let found = self.attempt("the calls for what the tests miss", found.await);
         self.detail("the calls are found");
         let review = &mut *review.borrow_mut();
+        review.has_sought_calls = found.is_some();
         (review.mutation, review.weakened, review.uncovered) = (mutation, weakened, missed);
         Ok(())
     }

@@ -48,6 +48,8 @@ pub struct Review {
     pub reports: Vec<String>,
     pub seconds: f64,
     #[serde(skip)]
+    pub has_sought_calls: bool,
+    #[serde(skip)]
     pub context: Context,
 }
 
@@ -160,6 +162,7 @@ impl Review {
         self.differences.extend(own.differences);
         self.minor_differences.extend(own.minor_differences);
         self.newly_passing.extend(own.newly_passing);
+        self.has_sought_calls |= own.has_sought_calls;
         self.uncovered.extend(own.uncovered);
         self.weakened.extend(own.weakened);
         self.failing.extend(own.failing);
