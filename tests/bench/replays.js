@@ -183,6 +183,7 @@ async function emptyTest(root) {
       }[runner];
   for (let turn = 0; turn < 3; turn++)
     seconds.push((await withFiles(root, files, command))?.seconds ?? NaN);
+  if (seconds.some(Number.isNaN)) console.warn(`${root}: the runner fails on an empty test`);
   return median(seconds);
 }
 

@@ -57,7 +57,8 @@ async function commentTwice() {
     REPORTS: reports,
   };
   const script = require.resolve('../../release/comment.js');
-  for (const _ of [1, 2]) await promisify(execFile)(process.execPath, [script], { env });
+  for (let turn = 0; turn < 2; turn++)
+    await promisify(execFile)(process.execPath, [script], { env });
   server.close();
   assert.deepEqual(writes, [
     'POST /repos/o/r/issues/7/comments',
