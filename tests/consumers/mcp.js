@@ -52,6 +52,8 @@ async function work(client) {
   fs.appendFileSync('test/lib.js', "it('new but void', () => assert.ok(true));\n");
   const checked = await call('check_tests', { files: ['test/lib.js'], name: 'new' });
   assert.match(checked, /1 of 2 tests[^]*Unable to fail:\n.*void[^]*Only they notice/);
+  const [, killed] = checked.match(/Only they notice.*\n +(.*)/);
+  assert.ok(gaps.includes(killed) && !(await call('untested', target)).includes(killed));
 
   const wrote = await call('generate', { path: '.', function: 'isLink', seconds: 10 });
   const [file] = wrote.match(/test\/\S+\.js/) ?? assert.fail(wrote);

@@ -33,9 +33,12 @@ pub struct Opened {
     functions: OnceCell<Vec<Function>>,
 }
 
-/// The most recently used comes last. Each has its path, its form and the state of its files.
+/// A package with its path, its form and the state of its files.
+type Shelved = ((PathBuf, Form), String, Rc<Opened>);
+
+/// The most recently used comes last.
 #[derive(Default)]
-pub struct Shelf(RefCell<Vec<((PathBuf, Form), String, Rc<Opened>)>>);
+pub struct Shelf(RefCell<Vec<Shelved>>);
 
 /// A digest of the sizes and times of its files, and the latest of those times.
 fn state(language: &Language) -> (String, Option<SystemTime>) {

@@ -30,8 +30,8 @@ impl JavaScript {
                         earlier.package.entry_named(&module.specifier).map(|entry| &entry.file);
                     let path = file.and_then(|file| earlier.package.relative(file));
                     let script = Script {
-                        call: earlier.from_root(&call),
-                        imports: earlier.from_root(imports.trim()),
+                        call: earlier.as_from_root(&call),
+                        imports: earlier.as_from_root(imports.trim()),
                     };
                     all.push(Difference {
                         function,

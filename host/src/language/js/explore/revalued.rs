@@ -61,7 +61,7 @@ impl JavaScript {
                     function: format!("{}.{key}", module.specifier),
                     script: Script {
                         call: format!("exported{}{way}", member(key)),
-                        imports: self.from_root(imports.trim()),
+                        imports: self.as_from_root(imports.trim()),
                     },
                     before,
                     after,

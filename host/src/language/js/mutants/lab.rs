@@ -1,6 +1,6 @@
 //! The confined Node process that holds a suite and tries mutants on it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -197,11 +197,11 @@ impl Lab for Bench<'_> {
     }
 
     async fn judge(&mut self, trial: &Trial) -> Result<(Fate, Option<usize>)> {
-        let js = self.js;
+        let (js, cases) = (self.js, BTreeSet::from_iter(&trial.cases));
         match self
             .plan
             .has_own_tests
-            .then(|| (self.plan.key.clone(), js.mutant(trial.mutant), trial.from_load))
+            .then(|| (self.plan.key.clone(), js.mutant(trial.mutant), trial.from_load, cases))
         {
             // With tests that people wrote this may take long, so a later run goes on from here.
             Some(question) => js.recall_or(&question, self.try_everywhere(trial)).await,

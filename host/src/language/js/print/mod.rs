@@ -65,7 +65,7 @@ impl Printer for JavaScript {
     }
 
     fn standalone(&self, source: &str) -> String {
-        self.from_root(&self.restyle(source))
+        self.as_from_root(&self.restyle(source))
     }
 
     /// The tests of a group stay together, and groups stand in the order of their first tests.

@@ -126,7 +126,7 @@ impl Supply<'_> {
             ("r", _) => format!("result{}", place + 1),
             ("a", _) => names
                 .get(place)
-                .filter(|name| name.len() > 0 && *name != "_")
+                .filter(|name| !name.is_empty() && *name != "_")
                 .cloned()
                 .unwrap_or(format!("argument{}", place + 1)),
             ("g" | "f", name) => name.to_owned(),

@@ -26,7 +26,7 @@ impl Narrator for Probe<'_> {
             call = self.working_call(program, &notes).trim().to_owned();
         }
         let whole = self.known.with_imports(&call, self.js.package.style.esm);
-        Ok(Script { imports: self.js.from_root(whole[..whole.len() - call.len()].trim()), call })
+        Ok(Script { imports: self.js.as_from_root(whole[..whole.len() - call.len()].trim()), call })
     }
 
     async fn outcomes(&mut self, programs: &[Program]) -> Result<Vec<Option<String>>> {
@@ -38,7 +38,7 @@ impl Narrator for Probe<'_> {
 
 impl crate::language::js::JavaScript {
     /// Code with each of the package's modules named by its file, as from the package's folder.
-    pub fn from_root(&self, code: &str) -> String {
+    pub fn as_from_root(&self, code: &str) -> String {
         let package = &self.package;
         package.entries.iter().chain(&package.modules).fold(code.to_owned(), |code, entry| {
             let file = quote(&format!("./{}", package.relative(&entry.file).unwrap_or_default()));
