@@ -185,6 +185,14 @@ fn only_a_test_that_the_change_breaks_fails_the_review() {
 }
 
 #[test]
+fn tests_that_never_end_fail_from_a_subfolder_too() {
+    let project = routes();
+    project.edit("index.js", "if (n > 10) return 10;", "while (n > 10);");
+    let found = review(&project, &["test", "--no-mutation", "--time-limit", "8s"], 1);
+    assert_has(&found["failing"][0]["message"], "has not ended");
+}
+
+#[test]
 fn a_base_that_is_missing_comes_with_its_cure() {
     let project = routes();
     project.shell("git branch -m main && git checkout -qb work").exits(0);

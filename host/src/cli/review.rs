@@ -58,7 +58,7 @@ fn difference(one: &Difference, since: &str) -> String {
     let caveat = one.caveat.map(|caveat| format!(" ({caveat})")).unwrap_or_default();
     format!(
         "{}\n    {since:width$}  {}\n    {:width$}  {}{}{caveat}",
-        gaps::call(&one.script, 4),
+        gaps::call(&one.script, 2),
         plain(&one.before),
         "yours",
         plain(&one.after),
@@ -102,7 +102,11 @@ fn behaviour(review: &Review, most: usize) -> Vec<String> {
     let heading = format!("These tests pass now, and fail with the code of {}:", plain(since));
     lines.extend(listed(&heading, review.newly_passing.iter().map(failing), most));
     if let Some(compared) = review.compared {
-        let found = if lines.is_empty() { "No difference was found. " } else { "" };
+        let found = match (lines.is_empty(), minor.is_empty()) {
+            (true, true) => "No difference was found. ",
+            (true, false) => "No difference was found but those below, which may not matter. ",
+            _ => "",
+        };
         let ran = match compared.lines.total {
             0 => String::new(),
             _ => format!(", and they ran {}", of_lines(compared.lines)),

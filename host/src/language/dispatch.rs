@@ -65,6 +65,17 @@ pub fn root_of(path: &Path) -> Result<PathBuf> {
     Selection::of(path)?.map_or_else(|| Package::root_of(path), |selection| Ok(selection.root))
 }
 
+/// The path itself, or for a mere folder of an npm package, that package.
+pub fn enclosing(path: &Path) -> PathBuf {
+    let is_js = Selection::of(path).is_ok_and(|go| go.is_none());
+    let Some(real) = path.canonicalize().ok().filter(|real| is_js && real.is_dir()) else {
+        return path.to_owned();
+    };
+    let has = |folder: &Path, names: &[&str]| names.iter().any(|name| folder.join(name).exists());
+    let top = real.ancestors().find(|one| has(one, &["package.json", "go.mod", "go.work", ".git"]));
+    top.filter(|top| *top != real && has(top, &["package.json"])).unwrap_or(path).to_owned()
+}
+
 /// The text of a package's own code, by path. It needs no tools.
 pub fn sources(path: &Path) -> Result<BTreeMap<String, String>> {
     match Selection::of(path)? {

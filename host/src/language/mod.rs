@@ -10,7 +10,7 @@ mod interface;
 pub mod js;
 mod private;
 
-pub use dispatch::{Language, dialect, root_of, sources};
+pub use dispatch::{Language, dialect, enclosing, root_of, sources};
 pub use interface::*;
 pub use private::keys::{MASK, redact};
 pub use private::{Private, StandIn, holds_home};

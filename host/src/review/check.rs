@@ -106,7 +106,7 @@ pub async fn check(
         let problem = || {
             Problem::input(
                 format!("cannot read the test file {}", file.display()),
-                "name files, not folders",
+                "name files that exist, and no folder",
             )
         };
         file.canonicalize().ok().filter(|real| real.is_file()).with_context(problem)

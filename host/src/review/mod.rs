@@ -66,10 +66,21 @@ pub async fn review(request: &Request, machine: &Machine, shelf: &Shelf) -> Resu
                     given.clone().or(member.settings.clone()).or(workspace.settings.clone());
                 let share = limit.saturating_sub(began.elapsed()).max(limit / 4)
                     / (touched.len() - place) as u32;
-                let (machine, share) =
-                    (&workspace.machine_for(member, machine), share.max(limit / 6));
-                match package::review(&member.path, &base, &settings, budget(share), machine, shelf)
-                    .await
+                let (mut machine, share) =
+                    (workspace.machine_for(member, machine), share.max(limit / 6));
+                // What does not load in a member that only imports the change is old news.
+                if !base.paths().any(|path| path.starts_with(&member.folder)) {
+                    machine.progress = package::hushed(machine.progress, "of an unchanged member");
+                }
+                match package::review(
+                    &member.path,
+                    &base,
+                    &settings,
+                    budget(share),
+                    &machine,
+                    shelf,
+                )
+                .await
                 {
                     Ok(own) => all.add(member, own),
                     Err(error) => {

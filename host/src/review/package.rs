@@ -57,6 +57,15 @@ pub struct Desk<'a> {
     pub review: RefCell<Review>,
 }
 
+/// Passes on only warnings, as details.
+pub fn hushed(loud: Progress, about: &'static str) -> Progress {
+    Arc::new(move |event| {
+        if let Event::Warning(text) = event {
+            loud(Event::Detail(format!("{about}: {text}")));
+        }
+    })
+}
+
 pub async fn review(
     path: &Path,
     base: &Base,
@@ -163,12 +172,7 @@ impl Desk<'_> {
                 .await?;
         let mirrored = granted.iter().map(|path| mirror.path(path)).filter(|path| path.exists());
         machine.grants.read.extend(mirrored.chain(mirror.borrowed.clone()));
-        let loud = machine.progress.clone();
-        machine.progress = Arc::new(move |event| {
-            if let Event::Warning(text) = event {
-                loud(Event::Detail(format!("of the earlier code: {text}")));
-            }
-        });
+        machine.progress = hushed(machine.progress, "of the earlier code");
         let path = match self.path.ends_with("...") {
             true => mirror
                 .path(&Path::new(".").join(self.path).with_file_name("").canonicalize()?)

@@ -1,6 +1,7 @@
 //! Runs the tests: which fail, and what they miss of the changed lines.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
@@ -10,6 +11,9 @@ use crate::domain::text::{count, decode};
 use crate::domain::{Lines, Share};
 use crate::language::{CaseRun, Ending, Language, Scope, Unchecked, WrittenTest};
 use crate::run::{Analysis, Tested, Theirs, uncovered};
+
+/// Tests that take so many times as long as on the base are taken never to end.
+const SLOWER: u32 = 10;
 
 /// Of the tests that a file has as it is written, the one that a runner gives this title.
 pub fn written<'a>(all: &'a [WrittenTest], title: &str) -> Option<&'a WrittenTest> {
@@ -46,7 +50,15 @@ impl Desk<'_> {
         language.mutate_only(Some(sources.clone()));
         self.note("Running the tests");
         let names = Vec::from_iter(sources.iter().cloned());
-        let (tested, _) = tokio::join!(Tested::of(language), language.prepare_mutants(&names));
+        let running =
+            async { tokio::join!(Tested::of(language), language.prepare_mutants(&names)) };
+        let (tested, _) = tokio::select! {
+            ran = running => ran,
+            Some(message) = self.outwait() => {
+                self.review.borrow_mut().failing.push(failing(language, "", "", &message));
+                return Ok(());
+            }
+        };
         let (tested, _) = (tested?, self.surveyed.set(()));
         self.detail("the tests have run");
         self.sort_failures(&tested).await;
@@ -63,6 +75,19 @@ impl Desk<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Ends once the tests have had far longer than they need on the base, and says so.
+    async fn outwait(&self) -> Option<String> {
+        let began = Instant::now();
+        tokio::time::sleep(self.budget.limit / 2).await;
+        let (language, asked) = (self.earlier().await.ok()?.opened.language(), Instant::now());
+        let Tested { survey, .. } = Tested::of(language).await.ok()?;
+        let usual =
+            Some(asked.elapsed().max(survey.time)).filter(|_| survey.troubles.is_empty())?;
+        tokio::time::sleep_until((began + self.budget.limit.max(usual * SLOWER)).into()).await;
+        let [now, usual] = [began.elapsed(), usual].map(|time| time.as_secs_f64());
+        Some(format!("it has not ended after {now:.0} s, and took {usual:.1} s before the change"))
     }
 
     /// A test that fails on the base too is not this change's doing.

@@ -122,7 +122,7 @@ impl Review {
         let Self { time_limit, seed, jobs, min_coverage, min_mutation, .. } = *self;
         let mutation = self.no_mutation.then_some(false);
         Request {
-            path: self.path.clone(),
+            path: crate::language::enclosing(&self.path),
             since: self.since.clone(),
             settings: Settings {
                 time_limit,

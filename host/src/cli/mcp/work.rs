@@ -56,7 +56,7 @@ impl Project {
         let path = match real == self.root {
             _ if dots => real.join("..."),
             true => self.root.join(run::usual_path()),
-            false => real,
+            false => language::enclosing(&real),
         };
         ensure!(
             language::root_of(&path).ok().is_none_or(|root| root.starts_with(&self.root)),

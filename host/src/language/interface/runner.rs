@@ -49,6 +49,8 @@ pub struct Survey {
     pub failing: Vec<Unchecked>,
     /// Each that fails, and in JavaScript the others too.
     pub cases: Vec<CaseRun>,
+    /// How long they took, where that is known. A survey that was kept takes no time itself.
+    pub time: Duration,
     /// What keeps any of them from counting in full.
     pub troubles: Vec<String>,
     /// The Go packages whose tests those are.

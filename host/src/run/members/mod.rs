@@ -30,7 +30,7 @@ pub struct Workspace {
 }
 
 pub struct Member {
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// The folder from the root, or `.`.
     pub name: String,
     /// As a command would be given it.

@@ -26,7 +26,8 @@ export function drawReviewSummary(review) {
     compared &&
       make(
         'p',
-        differences.length + review.newlyPassing.length === 0 && 'No difference was found. ',
+        differences.length + review.newlyPassing.length + review.minorDifferences.length === 0 &&
+          'No difference was found. ',
         `${count(compared.reaching, 'call')} reached the change, and ran ${compared.lines.covered} of ${count(compared.lines.total, 'changed line')}.`,
       ),
     ...review.unmetGates.map(({ name, wanted }) => make('p.bad', `Not met: --${name} ${wanted}`)),

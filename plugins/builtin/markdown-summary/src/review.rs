@@ -62,7 +62,9 @@ pub fn page(review: &Review) -> String {
         return page + "Nothing has changed.\n";
     }
     if let Some(compared) = &review.compared {
-        let is_same = review.differences.is_empty() && review.newly_passing.is_empty();
+        let is_same =
+            review.differences.len() + review.newly_passing.len() + review.minor_differences.len()
+                == 0;
         let found = if is_same { "No difference was found. " } else { "" };
         page += &format!(
             "- {found}Of {} calls on both sides, {} reached the change, and they ran {} of {} changed lines.\n",

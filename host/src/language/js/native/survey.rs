@@ -96,7 +96,7 @@ impl JavaScript {
                 .cloned()
                 .collect(),
         };
-        Ok(Survey { coverage, cases: own.cases.clone(), ..survey })
+        Ok(Survey { coverage, cases: own.cases.clone(), time: own.time, ..survey })
     }
 
     async fn run_own_tests(&self, launch: &Launch) -> Result<OwnTests> {

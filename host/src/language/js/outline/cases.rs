@@ -31,6 +31,17 @@ static ASSERTS: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// As Jest and Vitest name them. Chai's are in lower case, and check as they are read.
+static MATCHER: LazyLock<Regex> = LazyLock::new(|| pattern("^to[A-Z]"));
+
+static ALWAYS: LazyLock<Regex> = LazyLock::new(|| {
+    let (truth, size) =
+        (r"(\|\| true|\.length >= 0)\)", r"\.length\)\.toBeGreaterThanOrEqual\(0\)");
+    pattern(&format!(
+        r"^assert(\.ok)?\([^&]*{truth}$|^[^&]*{truth}\.toBe(Truthy\(|\(true)\)$|{size}$"
+    ))
+});
+
 /// Such a test is meant to pass as long as nothing throws.
 static OF_SMOKE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)throw|crash|hang|error|fail|\btypes?\b|compile"));
@@ -195,6 +206,11 @@ impl<'a> Reader<'_, 'a> {
         } else if self.is_swallowed(check, body) {
             return Some("catches the failure of its own assertions");
         }
+        if let AstKind::StaticMemberExpression(read) = check {
+            let is_uncalled =
+                Chain::of(&read.object).name() == "expect" && MATCHER.is_match(&read.property.name);
+            return is_uncalled.then_some("names a matcher and never calls it");
+        }
         let last = check.as_call_expression()?;
         let chain = Chain::of(&last.callee);
         if chain.name() == "expect"
@@ -227,6 +243,7 @@ impl<'a> Reader<'_, 'a> {
         };
         match values[..] {
             _ if !is_sure || !is_plain => None,
+            _ if ALWAYS.is_match(self.tree.text(last)) => Some("asserts what always holds"),
             _ if values.iter().all(|one| self.is_constant(one.node_id())) => {
                 Some("asserts only constants")
             }
@@ -262,6 +279,9 @@ mod tests {
             ("const sum = add(1, 2); assert.equal(sum, sum);", "with itself"),
             ("const sum = add(1, 2); expect(sum).toEqual(sum);", "with itself"),
             ("expect(add(1, 2));", "no matcher"),
+            ("expect(add(1, 2)).not.toBeNull;", "never calls it"),
+            ("assert.ok(add(1, 2) || true);", "always holds"),
+            ("expect(add('a', 'b').length).toBeGreaterThanOrEqual(0);", "always holds"),
             ("try { expect(add(1, 2)).toBe(4); } catch {}", "catches"),
             ("return; assert.equal(add(1, 2), 4);", "returns before"),
         ] {

@@ -51,6 +51,8 @@ pub struct Difference {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     pub is_minor: bool,
+    /// Whether it fails on both sides, and only the error is another. That may hide a graver one.
+    is_wording: bool,
     function: usize,
     aspect: String,
     pub parts: BTreeSet<usize>,
@@ -64,8 +66,12 @@ pub struct Candidate<P: Reviser> {
 }
 
 impl Key {
+    pub fn is_grave(&self) -> bool {
+        !self.is_minor && !self.is_wording
+    }
+
     pub fn is_like(&self, other: &Self) -> bool {
-        (self.is_minor, self.function) == (other.is_minor, other.function)
+        (self.is_grave(), self.function) == (other.is_grave(), other.function)
             && self.parts.is_superset(&other.parts)
     }
 }
@@ -94,7 +100,7 @@ impl<P: Reviser> Candidate<P> {
             _ if divergence.caveat.is_some() => divergence.caveat,
             _ if is_example => (rank.0 = rank.0.min(Grade::Flawed), None).1,
             true => None,
-            false if rank.0 <= Grade::Misused => {
+            false if rank.0 <= Grade::Nonsense => {
                 Some("its input is of another kind than is usual there")
             }
             false => return None,
@@ -105,8 +111,14 @@ impl<P: Reviser> Candidate<P> {
             .filter(|one| search.aside.contains(&function) && !search.aside.contains(one))
             .unwrap_or(function);
         let parts = touched.iter().filter(|mark| !mark.is_around).map(|mark| mark.part).collect();
-        let key =
-            Key { is_minor: caveat.is_some(), function, aspect: divergence.aspect.clone(), parts };
+        let is_wording = traces.iter().all(|trace| !trace.succeeded);
+        let key = Key {
+            is_minor: caveat.is_some(),
+            is_wording,
+            function,
+            aspect: divergence.aspect.clone(),
+            parts,
+        };
         Some((key, Self { program: program.clone(), divergence, rank, caveat }))
     }
 }
@@ -129,6 +141,7 @@ impl<P: Reviser> Revision<P> {
         all.sort_by_cached_key(|(key, one)| {
             (
                 key.is_minor,
+                key.is_wording,
                 one.rank.0 > Grade::Flawed,
                 !self.holds_change(search, key.function),
                 one.rank,
@@ -153,6 +166,7 @@ impl<P: Reviser> Revision<P> {
                 _ if unexplained.clone().any(|part| self.marks.parts[*part].is_hunk) => true,
                 [] if unexplained.count() > 0 && !is_echo => true,
                 _ if key.is_minor => kept.is_empty(),
+                _ if key.is_wording => kept.iter().all(|(other, _)| !other.is_wording),
                 _ if is_echo && !self.holds_change(search, key.function) => false,
                 // Those that run through no part of the change are likely to have one cause.
                 [] => !key.parts.is_empty() || kept.len() < MOST_OF_ONE,

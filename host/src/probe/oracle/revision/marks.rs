@@ -109,6 +109,15 @@ impl Marks {
             .collect()
     }
 
+    /// A line that reads a changed value counts only where no function has changed.
+    pub fn is_reached_by(&self, touched: &[Mark]) -> bool {
+        let mut parts =
+            touched.iter().filter(|mark| !mark.is_around).map(|mark| &self.parts[mark.part]);
+        parts.any(|part| {
+            part.is_hunk || !self.parts_in_functions().any(|one| self.parts[one].is_hunk)
+        })
+    }
+
     /// The others run only as the package loads, or are no code.
     pub fn parts_in_functions(&self) -> impl Iterator<Item = usize> {
         let all = self.by_goal.iter().flat_map(BTreeMap::values).flatten();

@@ -136,7 +136,7 @@ pub struct Revision<P: Reviser> {
     /// How many programs have been made since anything new came of one.
     quiet: usize,
     last_news: Instant,
-    /// After so long with no news, a small share of the patience will do.
+    /// Once the change is reached, and after so long with no news, a small share of the patience will do.
     lull: Duration,
     /// How many ran on both sides, and how many of those reached the change.
     pub calls: [usize; 2],
@@ -252,10 +252,12 @@ impl<P: Reviser> Revision<P> {
 
     fn patience(&self, effort: &Effort) -> usize {
         let explained = self.explained();
-        match self.found.keys().any(|key| !key.is_minor) {
+        match self.found.keys().any(Key::is_grave) {
             // No goal stands for the change, so there is nothing to steer by.
             _ if self.marks.is_empty() => effort.patience / HASTE[1],
-            false if self.last_news.elapsed() > self.lull => effort.patience / HASTE[0],
+            false if self.calls[1] > 0 && self.last_news.elapsed() > self.lull => {
+                effort.patience / HASTE[0]
+            }
             false => effort.patience,
             true if self.marks.parts_in_functions().all(|part| explained.contains(&part)) => {
                 effort.patience / HASTE[1]
@@ -266,7 +268,7 @@ impl<P: Reviser> Revision<P> {
 
     /// The parts of the change that some difference runs through.
     fn explained(&self) -> BTreeSet<usize> {
-        self.found.keys().filter(|key| !key.is_minor).flat_map(|key| &key.parts).copied().collect()
+        self.found.keys().filter(|key| key.is_grave()).flat_map(|key| &key.parts).copied().collect()
     }
 
     /// Files may load at any time, with more goals in them.
@@ -300,7 +302,7 @@ impl<P: Reviser> Revision<P> {
             let is_example = self.examples.contains(&crate::probe::search::hash(program));
             let touched = self.marks.touched(&compared.traces);
             self.calls[0] += 1;
-            self.calls[1] += usize::from(touched.iter().any(|mark| !mark.is_around));
+            self.calls[1] += usize::from(self.marks.is_reached_by(&touched));
             self.reached.extend(compared.traces[1].goals());
             if touched.iter().any(|mark| !self.leads.has_reached(mark)) {
                 (self.quiet, self.last_news) = (0, Instant::now());

@@ -23,7 +23,9 @@ impl Narrator for Probe<'_> {
                 self.execute(std::slice::from_ref(program), Look::Trial).await?.pop()
             && notes.staged.is_some()
         {
-            call = self.working_call(program, &notes).trim().to_owned();
+            let test = self.working_call(program, &notes);
+            let (head, end) = test.trim().rsplit_once('\n').unwrap_or(("", test.trim()));
+            call = format!("{}\n{end}", head.replace('\n', "\n  ")).trim().to_owned();
         }
         let whole = self.known.with_imports(&call, self.js.package.style.esm);
         Ok(Script { imports: self.js.as_from_root(whole[..whole.len() - call.len()].trim()), call })
