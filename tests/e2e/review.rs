@@ -136,6 +136,17 @@ fn a_refactoring_has_no_difference_and_what_the_tests_miss_has_a_call() {
 }
 
 #[test]
+fn a_method_that_only_a_call_shows_is_compared_unless_it_is_new() {
+    let project = Project::with_source(
+        "exports.gauge = (most) => ({\n  fits(level) {\n    return level <= most;\n  },\n});\n",
+    );
+    project.commit().edit("index.js", "<= most;\n  },", "< most;\n  },\n  limit: () => most,");
+    let found = review(&project, &["--no-mutation"], 0);
+    assert_has(&found["differences"][0]["call"], ".fits(");
+    assert_lacks(&found["differences"], "limit(");
+}
+
+#[test]
 fn a_new_test_shows_what_the_search_cannot_find() {
     let project = routes();
     let rare = "(n) => {\n  if (global.rare) return 7;";

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
-use oxc::span::Span;
+use oxc::ast::AstKind;
+use oxc::span::{GetSpan, Span};
 
 use super::JavaScript;
 use super::package::{Package, is_source, read_source, roles};
@@ -36,6 +37,23 @@ impl Starts {
             });
         [first, start, last, end]
     }
+}
+
+/// The whole of each function in a file, with the name of a method.
+pub fn function_ranges(file: &Path) -> Vec<Range> {
+    let text = read_source(file).unwrap_or_default();
+    let starts = Starts::of(&text);
+    syntax::parse(&text, true, |tree| {
+        let is_function = |kind: &AstKind| match kind {
+            AstKind::ObjectProperty(one) => one.value.is_function(),
+            AstKind::Function(_)
+            | AstKind::ArrowFunctionExpression(_)
+            | AstKind::MethodDefinition(_) => true,
+            _ => false,
+        };
+        let all = tree.nodes().map(|node| node.kind()).filter(is_function);
+        all.map(|one| starts.range(one.span())).collect()
+    })
 }
 
 impl Package {

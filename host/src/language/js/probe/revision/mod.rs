@@ -21,6 +21,7 @@ use super::{Notes, Probe, mutate};
 use crate::domain::{Clue, Function};
 use crate::language::js::JavaScript;
 use crate::language::js::imports::Import;
+use crate::language::js::outline::function_ranges;
 use crate::probe::text::{self, patterns};
 use crate::probe::{Author, Care, Compared, Hunter, Lanes, Place, Reviser, Trace};
 use outcome::Outcome;
@@ -69,7 +70,12 @@ impl<'a> Probe<'a> {
 
     fn is_shared(&self, earlier: &Earlier, program: &Program) -> bool {
         let mut targets = program.0.iter().filter_map(|step| step.target());
-        targets.all(|target| earlier.shared.contains(&self.function(target).path))
+        targets.all(|one| self.is_adopted(one) || earlier.shared.contains(&self.function(one).path))
+    }
+
+    /// Whether only a call has shown it, so that only a call can say if the earlier code has it.
+    fn is_adopted(&self, target: usize) -> bool {
+        self.known.adopted.values().any(|one| *one == Some(target))
     }
 
     /// The earlier side's runs first.
@@ -137,19 +143,30 @@ impl<'a> Probe<'a> {
     fn outcomes_of(&self, program: &Program, [old, new]: [Ran; 2]) -> Option<[Outcome; 2]> {
         let (old, new) = (Outcome::of(old)?, Outcome::of(new)?);
         // A method that only a call shows may be new, which changes nothing that was there.
-        let is_new = old.lacks_method(program.last());
+        let is_new = program.last().target().is_none_or(|one| self.is_adopted(one))
+            && old.lacks_method(program.last());
         (!is_new).then_some([old, new])
     }
 }
 
 fn places(js: &JavaScript, ledger: &Ledger, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Place> {
     let (compiled, mut all) = (js.compiled.borrow(), Vec::new());
+    let mut functions = HashMap::new();
     for (file, first) in ledger.files() {
         let Some(file) = compiled.get(file).and_then(|slot| slot.get()) else { continue };
         let wanted = Vec::from_iter(file.sources().filter(|path| is_wanted(path)));
         let counters = file.counters().filter(|(_, (path, _), _)| wanted.contains(&path));
         all.extend(counters.filter_map(|(place, (path, shape), counter)| {
-            let (range, is_function) = shape.place(counter)?;
+            let (mut range, is_function) = shape.place(counter)?;
+            // The counter of a function has only the place of its name.
+            if is_function {
+                let known = functions.entry(path.clone());
+                let known = known.or_insert_with(|| function_ranges(&js.package.root.join(path)));
+                let start = [range[0], range[1]];
+                let around =
+                    known.iter().filter(|one| one[..2] <= start[..] && start[..] <= one[2..]);
+                range = around.max().copied().unwrap_or(range);
+            }
             Some(Place { goal: first + place, path: path.clone(), range, is_function })
         }));
     }

@@ -8,7 +8,7 @@ use super::values::Spot;
 use crate::domain::text::clip;
 use crate::language::js::probe::knowledge::Knowledge;
 use crate::language::js::probe::observation::{How, Observation};
-use crate::language::js::probe::outside::{Fact, Sight};
+use crate::language::js::probe::outside::{Act, Fact, Sight};
 use crate::language::js::probe::program::{Access, Callee, Program, Step};
 use crate::language::js::probe::reply::{Fault, Sign};
 use crate::language::js::probe::seen::Seen;
@@ -72,12 +72,16 @@ impl Outcome {
     }
 
     pub fn lacks_method(&self, last: &Step) -> bool {
-        let Callee::Member { key, access, target: None } = &last.callee else { return false };
-        match access {
-            Access::Get => self.seen.as_ref().is_ok_and(|seen| seen.value.is_undefined()),
-            _ => self.crash.as_ref().is_some_and(|said| {
-                said.is_empty() || said.ends_with(&format!("{key} is not a function"))
-            }),
+        let says = |part: &str| {
+            self.crash.as_ref().is_some_and(|said| said.is_empty() || said.contains(part))
+        };
+        match &last.callee {
+            Callee::Member { access: Access::Get, .. } => {
+                self.seen.as_ref().is_ok_and(|seen| seen.value.is_undefined())
+            }
+            Callee::Member { key, .. } => says(&format!("{key} is not a function")),
+            Callee::Outside { act: Act::Invoke, .. } => says("called on undefined"),
+            _ => false,
         }
     }
 
