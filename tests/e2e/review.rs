@@ -1,5 +1,6 @@
 //! `review`, on changes to small repositories.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -100,7 +101,8 @@ fn each_difference_comes_with_a_call_that_shows_it() {
     assert_eq!((&link["before"], &link["after"]), (&json!("true"), &json!("false")));
     assert_has(&difference(&found, "lib.sorted")["after"], "changes argument 1");
     difference(&found, "lib.legacy");
-    assert_eq!(items(&found["differences"]).count(), 5, "{found:#}");
+    let functions = items(&found["differences"]).map(|one| one["function"].as_str());
+    assert_eq!(BTreeSet::from_iter(functions).len(), 5, "{found:#}");
     assert_eq!(difference(&found, "lib.LIMITS")["call"], "exported.LIMITS.page");
 
     let strip = difference(&found, "lib.stripBase");
@@ -142,7 +144,7 @@ fn a_method_that_only_a_call_shows_is_compared_unless_it_is_new() {
     );
     project.commit().edit("index.js", "<= most;\n  },", "< most;\n  },\n  limit: () => most,");
     let found = review(&project, &["--no-mutation"], 0);
-    assert_has(&found["differences"][0]["call"], ".fits(");
+    assert_has(&found["differences"], ".fits(");
     assert_lacks(&found["differences"], "limit(");
 }
 
@@ -171,7 +173,7 @@ fn a_test_that_checks_less_is_told() {
     let found = review(&project, &[], 0);
     let told = items(&found["weakened"]).map(|one| format!("{} {}", one["title"], one["kind"]));
     assert_eq!(
-        std::collections::BTreeSet::from_iter(told.map(|text| text.replace('"', ""))),
+        BTreeSet::from_iter(told.map(|text| text.replace('"', ""))),
         ["floors loosened", "runs cannot-fail", "sorts deleted", "strips skipped"]
             .map(String::from)
             .into()
@@ -250,7 +252,7 @@ fn go_is_reviewed_too() {
     project.edit("allow.go", "/32\", 1", "/24\", 2");
     project.edit("allow.go", "n < 0", "0 > n");
     let found = review(&project, &[], 0);
-    let [version, wider] = &found["differences"].as_array().unwrap()[..] else {
+    let [wider, version] = &found["differences"].as_array().unwrap()[..] else {
         panic!("{found:#}")
     };
     assert_eq!((&version["call"], &version["after"]), (&json!("Version"), &json!("2")));

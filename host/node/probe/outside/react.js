@@ -8,12 +8,15 @@ const { standIns } = require('./seams.js');
 /** @typedef {import('./stage.js').Stage} Stage */
 /** @typedef {import('./stage.js').Shown} Shown */
 
-/** @param {any} value Its parts by their keys, if it is only a bundle of them. */
+/** @type {(value: any) => [string, any][] | null} Its parts by their keys, if it is only a bundle of them. */
 function partsOf(value) {
   const isBundle =
     Array.isArray(value) || (value && Object.getPrototypeOf(value) === Object.prototype);
   const entries = isBundle ? Object.entries(value).filter(([key]) => !/^[_$]/.test(key)) : [];
-  return entries.some(([, one]) => typeof one === 'function') ? entries : null;
+  // As in `[count, { increment }]`.
+  const acts = (/** @type {unknown} */ one) =>
+    typeof one === 'function' || (Array.isArray(value) && !Array.isArray(one) && partsOf(one));
+  return entries.some(([, one]) => acts(one)) ? entries : null;
 }
 
 /** @type {(stage: Stage, tag: unknown, props: any) => unknown} Several children need no keys. */

@@ -10,6 +10,18 @@ use crate::language::js::probe::worker::Reload;
 use crate::language::js::syntax::quote;
 use crate::probe::{Author, Hunter, Narrator, Place, Script};
 
+/// For code in which a line opens or closes at most one block.
+fn indented(code: &str) -> String {
+    let mut depth = 0_usize;
+    let lines = code.lines().map(str::trim).map(|line| {
+        depth = depth.saturating_sub(line.starts_with('}').into());
+        let own = "  ".repeat(depth) + line;
+        depth += usize::from(line.ends_with('{'));
+        own
+    });
+    Vec::from_iter(lines).join("\n")
+}
+
 impl Narrator for Probe<'_> {
     fn places(&self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<Place> {
         super::places(self.js, &self.ledger, is_wanted)
@@ -23,9 +35,7 @@ impl Narrator for Probe<'_> {
                 self.execute(std::slice::from_ref(program), Look::Trial).await?.pop()
             && notes.staged.is_some()
         {
-            let test = self.working_call(program, &notes);
-            let (head, end) = test.trim().rsplit_once('\n').unwrap_or(("", test.trim()));
-            call = format!("{}\n{end}", head.replace('\n', "\n  ")).trim().to_owned();
+            call = indented(self.working_call(program, &notes).trim());
         }
         let whole = self.known.with_imports(&call, self.js.package.style.esm);
         Ok(Script { imports: self.js.as_from_root(whole[..whole.len() - call.len()].trim()), call })
