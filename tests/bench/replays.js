@@ -54,10 +54,10 @@ function inJavaScript({ call, imports = '' }) {
   return `${imports}
     const kept = [], keep = (one) => (kept.push(one), one);
     const show = (one) => one instanceof Error ? String(one) : process.getBuiltinModule('util').inspect(one, { depth: 8, getters: true, maxStringLength: null });
-    (async () => { ${call.slice(0, last.getStart())}
+    export const done = (async () => { ${call.slice(0, last.getStart())}
       let result; try { result = await (${code}); } catch (error) { result = 'throws ' + error; }
-      console.log(show(result), show([kept, ${declared.map((one) => one.name.getText())}]));
-    })().catch((error) => console.log(String(error)));`;
+      console.log('<<<', show(result), show([kept, ${declared.map((one) => one.name.getText())}]), '>>>');
+    })().catch((error) => console.log('<<<', String(error), '>>>'));`;
 }
 
 function inGo(root, { call, path: file }, givesResults) {
@@ -86,7 +86,24 @@ function inGo(root, { call, path: file }, givesResults) {
   };
 }
 
+/** Where a new test file of the project's would be. */
+function testName(root) {
+  const folder = ['test', 'tests', 'src'].find((name) => fs.existsSync(`${root}/${name}`)) ?? '.';
+  const names = fs.readdirSync(`${root}/${folder}`).join('\n');
+  return `${folder}/added${names.match(/\.(test|spec)\.[jt]s$/m)?.[0] ?? '.test.js'}`;
+}
+
+/** The source may need the project's settings in order to load. */
+async function underVitest(root, difference) {
+  const name = testName(root);
+  const test = `import { it } from 'vitest'; import { done } from '${root}/replay.ts'; it('runs', () => done);`;
+  const files = { [name]: test, 'replay.ts': inJavaScript(difference) };
+  const command = ['node_modules/.bin/vitest', 'run', '--coverage.enabled=false', name];
+  return (await withFiles(root, files, command))?.stdout.match(/<<<([^]*)>>>/)?.[1];
+}
+
 async function outputOf(root, difference) {
+  if (fs.existsSync(`${root}/node_modules/.bin/vitest`)) return underVitest(root, difference);
   if (!isGo(root)) {
     const ran = await withFiles(root, { 'replay.ts': inJavaScript(difference) }, [
       'node',
@@ -149,13 +166,7 @@ async function killsItsMutant(root, survivor) {
 async function emptyTest(root) {
   const has = (name) => fs.existsSync(`${root}/node_modules/.bin/${name}`);
   const [bin, seconds] = [(name) => `node_modules/.bin/${name}`, []];
-  const folder = ['test', 'tests', 'src'].find((name) => fs.existsSync(`${root}/${name}`)) ?? '.';
-  const ending =
-    fs
-      .readdirSync(`${root}/${folder}`)
-      .join('\n')
-      .match(/\.(test|spec)\.[jt]s$/m)?.[0] ?? '.test.js';
-  const name = `${folder}/empty${ending}`;
+  const name = testName(root);
   const script = isGo(root)
     ? ''
     : JSON.stringify(JSON.parse(fs.readFileSync(`${root}/package.json`)).scripts);

@@ -241,12 +241,13 @@ fn go_is_reviewed_too() {
              // Allows says whether addr is the host.\nfunc Allows(host, addr string) bool {\n\
              \t_, block, err := net.ParseCIDR(host + single)\n\
              \treturn err == nil && block.Contains(net.ParseIP(addr))\n}\n\n\
-             func Sign(n int) int {\n\tif n < 0 {\n\t\treturn -1\n\t}\n\treturn 1\n}\n",
+             type rule struct{}\n\nfunc Sign(n int) int {\n\tif n < 0 {\n\t\treturn -1\n\t}\n\treturn 1\n}\n",
         )
         .write(
             "allow_test.go",
             "package allow\n\nimport \"testing\"\n\nfunc TestAllows(t *testing.T) {\n\
-             \tif !Allows(\"10.0.0.1\", \"10.0.0.1\") || Sign(5) != 1 {\n\t\tt.Fail()\n\t}\n}\n",
+             \tif !Allows(\"10.0.0.1\", \"10.0.0.1\") || Sign(5) != 1 {\n\t\tt.Fail()\n\t}\n}\n\
+             \nfunc (rule) onlyInTests() {}\n",
         )
         .commit();
     project.edit("allow.go", "/32\", 1", "/24\", 2");

@@ -24,7 +24,7 @@ func (t *table) checkOwn() (trees []*ast.File) {
 	for _, name := range t.Own {
 		text, _ := t.read(name)
 		tree, err := parser.ParseFile(t.fset, name, text, parser.SkipObjectResolution)
-		if err != nil || slices.ContainsFunc(tree.Imports, t.isMissing) {
+		if err != nil || slices.ContainsFunc(tree.Imports, t.isMissing) || slices.ContainsFunc(tree.Decls, t.extends) {
 			return nil
 		} else if tree.Name.Name == t.types.Name() {
 			trees = append(trees, tree)
@@ -39,6 +39,20 @@ func (t *table) checkOwn() (trees []*ast.File) {
 		return nil
 	}
 	return trees
+}
+
+// extends is whether it gives a method to one of the package's own types, which the checker panics on once it has checked them.
+func (t *table) extends(declaration ast.Decl) (found bool) {
+	if d, ok := declaration.(*ast.FuncDecl); ok && d.Recv != nil {
+		ast.Inspect(d.Recv, func(node ast.Node) bool {
+			if name, ok := node.(*ast.Ident); ok {
+				_, isType := t.types.Scope().Lookup(name.Name).(*types.TypeName)
+				found = found || isType
+			}
+			return !found
+		})
+	}
+	return found
 }
 
 // isMissing is whether it is of a module that may not have been downloaded.

@@ -115,6 +115,16 @@ fn of_edit(old: &str, new: &str, random: &mut Rng) -> Vec<Clue> {
     [all, gone, added, before, after].concat()
 }
 
+/// The keys under which these lines put something in a table. An input may choose it by that name.
+pub fn keys(text: &str, is_meant: impl Fn(u32) -> bool) -> Vec<Clue> {
+    static KEY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"^\s*(?:case )?['"]?([\w./-]+)['"]?:"#).expect("it is fixed")
+    });
+    let lines = text.lines().zip(1..).filter(|(_, number)| is_meant(*number));
+    let found = lines.filter_map(|(line, _)| Some(Clue::Text(KEY.captures(line)?[1].to_owned())));
+    found.take(MOST_CLUES / 10).collect()
+}
+
 /// Each file gets its turn, so that a long table in one does not crowd out the rest.
 pub fn clues<'a>(files: impl Iterator<Item = &'a FileChange>) -> Vec<Clue> {
     let random = &mut Rng::with_seed(0);
@@ -156,6 +166,12 @@ mod tests {
         let inherited = Clue::Text("constructor".into());
         assert!(all("const all = Object.create(null);").contains(&inherited));
         assert!(!all("let all = {};").contains(&inherited));
+    }
+
+    #[test]
+    fn a_row_of_a_table_gives_its_key() {
+        let table = "const all = {\n  'pl-PL': check,\n  de: /a/,\n  fr: other,\n};";
+        assert_eq!(keys(table, |line| line < 4), ["pl-PL", "de"].map(|one| Clue::Text(one.into())));
     }
 
     #[test]

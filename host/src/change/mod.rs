@@ -10,7 +10,7 @@ mod reach;
 use std::path::Path;
 
 pub use base::Base;
-pub use clues::clues;
+pub use clues::{clues, keys};
 pub use diff::FileChange;
 pub use mirror::Mirror;
 pub use reach::Reach;

@@ -9,7 +9,7 @@ use crate::language::{Definition, Mention, Outline};
 
 pub struct Reach {
     /// The changed lines, and each that uses what they define, however indirectly.
-    all: Lines,
+    pub all: Lines,
     /// Those of them that no call lies between: the changed ones, and those that read a changed value.
     pub sites: Lines,
 }

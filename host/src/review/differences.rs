@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::package::{Desk, Earlier};
 use super::results::Extent;
-use crate::change::{FileChange, Reach, clues, name_in};
+use crate::change::{FileChange, Reach, clues, keys, name_in};
 use crate::domain::{Clue, Function};
 use crate::language::Language;
 use crate::probe::{Difference, Effort, Lanes, Part, Reviser, Revision, Role, Search};
@@ -291,8 +291,13 @@ impl Desk<'_> {
         self.note("Comparing the old code with the new");
         tokio::try_join!(search.executor.open(), P::open_earlier(&mut earlier))?;
         let code = Vec::from_iter(self.changes.files.iter().filter(|file| is_code(file)));
+        let keys = self.changed_sources().flat_map(|file| {
+            let name = name_in(language.root(), file.path());
+            keys(&file.after, |line| reach.all.holds(&name, line))
+        });
+        let clues = keys.chain(self.clues()).collect();
         let lull = if self.budget.is_chosen { self.budget.limit } else { LULL };
-        let mut revision = Revision::new(earlier, self.parts(reach), self.clues(), lull);
+        let mut revision = Revision::new(earlier, self.parts(reach), clues, lull);
         let patience = PATIENCE[usize::from(self.budget.is_chosen)];
         let searching = effort(patience, self.budget.until(0.6, 0.35));
 

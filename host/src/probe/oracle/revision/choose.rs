@@ -255,6 +255,9 @@ impl<P: Reviser> Revision<P> {
                 lines.iter().find(is_inside).or(lines.first()).cloned().or(own).unzip();
             let Divergence { before, after, .. } = one.divergence.clone();
             let script = search.executor.script(&one.program).await?;
+            if differences.iter().any(|one: &Difference| one.script.call == script.call) {
+                continue;
+            }
             differences.push(Difference {
                 function: function.path,
                 script,

@@ -110,6 +110,16 @@ impl<P: Reviser> Leads<P> {
         Ok(())
     }
 
+    /// The search's own programs, half of them with a clue, which may be what leads to the change.
+    pub fn scouts(&self, search: &mut Search<P>, count: usize) -> Vec<P::Program> {
+        let (bred, Search { executor, random, .. }) = (search.breed(count), search);
+        let each = bred.into_iter().map(|program| {
+            let clue = random.choice(&self.clues).filter(|_| random.bool());
+            clue.and_then(|clue| executor.follow(&program, clue, random)).unwrap_or(program)
+        });
+        each.collect()
+    }
+
     /// Most go to the parts that are not yet `explained`.
     pub fn breed(
         &self,

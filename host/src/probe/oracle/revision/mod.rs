@@ -229,7 +229,7 @@ impl<P: Reviser> Revision<P> {
             }
             let explained = self.explained();
             let mut programs = self.leads.breed(search, &explained, ROUND * 3 / 4);
-            programs.extend(search.breed(ROUND - programs.len()));
+            programs.extend(self.leads.scouts(search, ROUND - programs.len()));
             programs.retain(|program| search.is_new(program));
             self.quiet += ROUND;
             let traces = search.evaluate(&programs, false, effort).await?;
