@@ -60,7 +60,9 @@ function inJavaScript({ call, imports = '' }) {
     })().catch((error) => console.log('<<<', String(error), '>>>'));`;
 }
 
-function inGo(root, { call, path: file }, givesResults) {
+function inGo(root, { call: made, path: file, before = '' }, givesResults) {
+  // As in `result.Len() is 2`.
+  const call = made + (before.match(/^result(\.\S+) is /)?.[1] ?? '');
   const folder = path.dirname(file);
   const source = fs
     .readdirSync(`${root}/${folder}`)
@@ -104,6 +106,13 @@ async function underVitest(root, difference) {
 
 async function outputOf(root, difference) {
   if (fs.existsSync(`${root}/node_modules/.bin/vitest`)) return underVitest(root, difference);
+  if (
+    !isGo(root) &&
+    fs.readFileSync(`${root}/package.json`).includes('--require @babel/register')
+  ) {
+    const files = { 'replay.js': inJavaScript(difference) };
+    return (await withFiles(root, files, ['node', '-r', '@babel/register', 'replay.js']))?.stdout;
+  }
   if (!isGo(root)) {
     const ran = await withFiles(root, { 'replay.ts': inJavaScript(difference) }, [
       'node',
@@ -126,7 +135,8 @@ async function outputOf(root, difference) {
     const ran = await withFiles(root, inGo(root, difference, givesResults), command);
     if (ran) return ran.stdout.split('--- ')[0].replace(/0x[0-9a-f]{8,}/g, 'ADDRESS');
   }
-  return difference.before === 'compiles' ? 'does not compile' : null;
+  const { before, after } = difference;
+  return before === 'compiles' || [before, after].includes('does not return') ? 'no result' : null;
 }
 
 /** What each call does in the checkout as it is. */
