@@ -25,6 +25,7 @@ exports.clamp = (n) => {
 exports.sorted = (items) => [...items].sort();
 
 exports.token = (name) => `${name}${Math.random()}`;
+exports.spell = () => [...process.cwd()].reverse().join('-');
 
 exports.legacy = () => 1;
 
@@ -119,10 +120,11 @@ fn a_refactoring_has_no_difference_and_what_the_tests_miss_has_a_call() {
     project.edit("index.js", "  if (n > 10) return 10;\n", "  if (n >= 10) return 10;\n");
     project.edit("index.js", "return n < 0 ? 0 : n;", "if (n < 0) return 0;\n  return n;");
     project.edit("index.js", "`${name}${Math.random()}`", "name + String(Math.random()).trim()");
+    project.edit("index.js", "[...process.cwd()]", "process.cwd().split('')");
     project.edit("package.json", "\"scripts\"", "\"dependencies\": {\"ms\": \"2\"}, \"scripts\"");
     let found = review(&project, &["--min-coverage", "100"], 1);
     assert_eq!(found["differences"], json!([]));
-    assert_eq!(found["compared"]["lines"], json!({"covered": 4, "total": 4}));
+    assert_eq!(found["compared"]["lines"], json!({"covered": 5, "total": 5}));
     assert_eq!(found["unmetGates"][0]["name"], "min-coverage");
     assert_has(&found["dependencies"], "ms");
     assert_eq!(found["uncovered"][0]["firstLine"], 14);

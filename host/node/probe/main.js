@@ -9,6 +9,7 @@ const { prepare } = require('../project/manner.js');
 const { watchChance } = require('../runner/chance.js');
 const { watchClock } = require('../runner/clock.js');
 const { watchMachine } = require('../runner/machine.js');
+const { wrap } = require('../runner/wrap.js');
 const { watchVariables } = require('../runner/variables.js');
 const { hideStandIns } = require('./callbacks.js');
 const { hide } = require('./privacy.js');
@@ -81,6 +82,8 @@ async function main() {
   };
   const moveClock = watchClock(job.clock, touch, fixedTime);
   watchMachine(job.elsewhere, () => sources.add('machine'));
+  let isPlaced = false;
+  if (job.thorough) wrap(process, 'cwd', (original) => ((isPlaced = true), original()));
   const variables = watchVariables([], () => world.running, noteReading);
   chance.watchCrypto();
   watchErrors();
@@ -151,7 +154,9 @@ async function main() {
       return ran;
     };
     sources.clear();
+    isPlaced = false;
     const ran = await once();
+    if (isPlaced) ran.signs.push('placed');
     // Elsewhere, requests meet what others have left, as they do in a suite.
     if (world.changes > 0) return ((world.spoiled ||= !job.elsewhere), ran);
     if (sources.size === 0) return ran;

@@ -58,6 +58,8 @@ pub enum Sign {
     Wavers,
     /// It drew on chance.
     Random,
+    /// It asked for the working folder. Only a review's workers say so.
+    Placed,
     /// It left the package to be loaded again.
     Spoils,
     /// It left work that only a new worker is rid of.

@@ -219,6 +219,11 @@ impl<'a> Reviser for Probe<'a> {
                 // draws numbers that we cannot tell from the package's, so there only what stays counts.
                 let both = match program.is_staged() {
                     true => here[0].and(&there[0]).zip(here[1].and(&there[1])).map(Into::into),
+                    false
+                        if (0..2).any(|at| here[at].is_placed && !here[at].is_same(&there[at])) =>
+                    {
+                        None
+                    }
                     false => self.known.divergence(program, &there).map(|_| here),
                 };
                 compared.divergence = both.and_then(|both| self.known.divergence(program, &both));

@@ -34,6 +34,8 @@ pub struct Outcome {
     pub varies: bool,
     /// Whether it drew on chance, which any rewrite may draw on in another order.
     is_random: bool,
+    /// Whether it asked for the working folder, which is another for each worker.
+    pub is_placed: bool,
 }
 
 impl Outcome {
@@ -47,10 +49,12 @@ impl Outcome {
                     crash: None,
                     varies: false,
                     is_random: false,
+                    is_placed: false,
                 });
             }
         };
         let (varies, is_random) = (reply.shows(Sign::Varies), reply.shows(Sign::Random));
+        let is_placed = reply.shows(Sign::Placed);
         let message = reply.close.and_then(|close| close.message).unwrap_or_default();
         let crash = (reply.fault == Some(Fault::Engine)).then_some(message);
         let seen = reply.seen.filter(|_| reply.variables.iter().all(|name| name != "*"))?;
@@ -64,7 +68,11 @@ impl Outcome {
             }
             Some(Fault::Loose | Fault::Outside) => return None,
         };
-        Some(Self { seen, crash, varies, is_random })
+        Some(Self { seen, crash, varies, is_random, is_placed })
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.seen == other.seen
     }
 
     pub fn is_endless(&self) -> bool {
