@@ -51,8 +51,8 @@ pub struct Difference {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     pub is_minor: bool,
-    /// Whether it fails on both sides, and only the error is another. That may hide a graver one.
-    is_wording: bool,
+    /// Whether it fails on both sides, or crashes on input that we made up. That may hide a graver one.
+    is_slight: bool,
     function: usize,
     aspect: String,
     pub parts: BTreeSet<usize>,
@@ -67,7 +67,7 @@ pub struct Candidate<P: Reviser> {
 
 impl Key {
     pub fn is_grave(&self) -> bool {
-        !self.is_minor && !self.is_wording
+        !self.is_minor && !self.is_slight
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
@@ -111,10 +111,11 @@ impl<P: Reviser> Candidate<P> {
             .filter(|one| search.aside.contains(&function) && !search.aside.contains(one))
             .unwrap_or(function);
         let parts = touched.iter().filter(|mark| !mark.is_around).map(|mark| mark.part).collect();
-        let is_wording = traces.iter().all(|trace| !trace.succeeded);
+        let is_slight = traces.iter().all(|trace| !trace.succeeded)
+            || !is_example && traces.iter().any(|trace| trace.rules.has(Rule::Crash));
         let key = Key {
             is_minor: caveat.is_some(),
-            is_wording,
+            is_slight,
             function,
             aspect: divergence.aspect.clone(),
             parts,
@@ -141,7 +142,7 @@ impl<P: Reviser> Revision<P> {
         all.sort_by_cached_key(|(key, one)| {
             (
                 key.is_minor,
-                key.is_wording,
+                key.is_slight,
                 one.rank.0 > Grade::Flawed,
                 !self.holds_change(search, key.function),
                 one.rank,
@@ -166,7 +167,7 @@ impl<P: Reviser> Revision<P> {
                 _ if unexplained.clone().any(|part| self.marks.parts[*part].is_hunk) => true,
                 [] if unexplained.count() > 0 && !is_echo => true,
                 _ if key.is_minor => kept.is_empty(),
-                _ if key.is_wording => kept.iter().all(|(other, _)| !other.is_wording),
+                _ if key.is_slight => kept.iter().all(|(other, _)| !other.is_slight),
                 _ if is_echo && !self.holds_change(search, key.function) => false,
                 // Those that run through no part of the change are likely to have one cause.
                 [] => !key.parts.is_empty() || kept.len() < MOST_OF_ONE,
