@@ -52,8 +52,25 @@ async function published(name, place = name, version = VERSIONS[name]) {
   return copy(kept, place);
 }
 
+/** The same for a Go module, without its tests and so with no requirements. */
+async function goModule(name, place, version) {
+  const kept = `${TARGET}/bench/published/${name}@${version}`;
+  if (!fs.existsSync(kept)) {
+    const cwd = folder('fetching-go');
+    const got = await run('go', ['mod', 'download', '-json', '-modcacherw', `${name}@${version}`], {
+      cwd,
+    });
+    const filter = (file) => !/(_test\.go|\/go\.(mod|sum))$/.test(file);
+    const { Dir, GoMod } = JSON.parse(got.stdout);
+    fs.cpSync(Dir, kept, { recursive: true, filter });
+    const language = /^go .*/m.exec(fs.readFileSync(GoMod, 'utf8'))?.[0] ?? 'go 1.16';
+    fs.writeFileSync(`${kept}/go.mod`, `module ${name}\n${language}\n`);
+  }
+  return copy(kept, place);
+}
+
 function report(root) {
   return JSON.parse(fs.readFileSync(`${root}/.testwright/reports/json-report/report.json`));
 }
 
-module.exports = { folder, copy, published, report };
+module.exports = { folder, copy, goModule, published, report };

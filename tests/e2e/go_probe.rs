@@ -138,7 +138,7 @@ fn one_crash_is_one_finding_however_many_functions_show_it() {
     );
     let findings = probing(&project, &[]).json()["findings"].clone();
     assert_eq!(items(&findings).count(), 1, "{findings:#}");
-    assert_has(&findings[0]["message"], "panics at lib.go:3 with");
+    assert_eq!(findings[0]["location"], serde_json::json!({ "path": "lib.go", "line": 3 }));
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod confinement;
 mod errors;
 mod eval;
 mod figures;
+mod findings;
 mod formats;
 mod go;
 mod go_probe;

@@ -237,7 +237,7 @@ fn a_hang_an_exit_and_a_crash_are_findings_and_the_search_goes_on() {
         /** @param {number[]} list */ exports.first = (list) => list[0].toFixed(1);
         exports.add = (a, b) => a + b;";
     let project = Project::with_source(source);
-    let summary = probe(&project, &[]);
+    let summary = probe(&project, &["--all-findings"]);
     let found = |name: &str| {
         let finding =
             items(&summary["findings"]).find(|one| one["function"] == format!("lib.{name}"));
@@ -248,7 +248,9 @@ fn a_hang_an_exit_and_a_crash_are_findings_and_the_search_goes_on() {
         ["does not end", "calls process.exit()", "does not end"]
     );
     assert_has(found("first"), "throws TypeError");
-    assert_eq!(items(&summary["findings"]).count(), 4, "{:#}", summary["findings"]);
+    // A function that never returns, whatever it gets, is meant not to.
+    let likely = items(&summary["findings"]).filter(|one| one["doubt"].is_null());
+    assert_eq!(Vec::from_iter(likely.map(|one| &one["id"])), ["first:crash", "spin:hang"]);
     assert_has(project.suite(), "lib.add(");
 }
 

@@ -22,6 +22,32 @@ type Case struct {
 // Cases is filled in by generated files, under the host's numbers.
 var Cases = map[int]Case{}
 
+// A Fuzzer stands in for a testing.F, and runs the seeds alone.
+type Fuzzer struct {
+	*testing.T
+	seeds [][]any
+}
+
+func (f *Fuzzer) Add(seed ...any) { f.seeds = append(f.seeds, seed) }
+
+func (f *Fuzzer) Fuzz(target any) {
+	for _, seed := range f.seeds {
+		given := []reflect.Value{reflect.ValueOf(f.T)}
+		for _, value := range seed {
+			given = append(given, reflect.ValueOf(value))
+		}
+		reflect.ValueOf(target).Call(given)
+	}
+}
+
+// Seeded makes a test of a fuzz target.
+func Seeded(target func(*Fuzzer)) func(*testing.T) {
+	return func(t *testing.T) {
+		defer Guard(t)
+		target(&Fuzzer{T: t})
+	}
+}
+
 // A pin is the value that a test found where it expected the literal between two offsets.
 type pin struct {
 	Start      int    `json:"start"`

@@ -70,7 +70,7 @@ type reply struct {
 	Rank     int      `json:"rank,omitempty"`
 	Changed  []string `json:"changed,omitempty"`
 	Touched  []string `json:"touched,omitempty"`
-	Place    string   `json:"place,omitempty"`
+	Checked  *checked `json:"checked,omitempty"`
 	Leaks    bool     `json:"leaks,omitempty"`
 	Garbled  bool     `json:"garbled,omitempty"`
 	Private  bool     `json:"private,omitempty"`

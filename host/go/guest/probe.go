@@ -62,6 +62,9 @@ type probing struct {
 	Verbatim bool
 	// Unbounded lets them run for as long as they like.
 	Unbounded bool
+	// Laws has those that each program is held to, with more fuel if the host is Patient.
+	Laws    [][]law
+	Patient bool
 	// Aims are sets of mutants, and Aimed has the place of each program's.
 	Aims  [][]int
 	Aimed []int
@@ -95,6 +98,8 @@ func Probe() {
 		dead := map[int]bool{}
 		for i, program := range request.Programs {
 			switch {
+			case len(request.Laws) > 0:
+				say(examine(program, request.Laws[i], request.Patient))
 			case request.Aims != nil:
 				result := compare(program, request.Aims[request.Aimed[i]], dead)
 				for _, one := range result.Kills {
@@ -176,8 +181,6 @@ func (o *observer) attempt(program string) (ran reply) {
 					if isOwnMessage(ran.Message) {
 						o.add(Package.Imports["fmt"]+".Sprint($)", "equal", "string", quote(ran.Message), primary)
 					}
-				} else {
-					ran.Place = placeOfPanic()
 				}
 			}
 			if trace.Fuel < 0 && stage == "crash" {
@@ -290,15 +293,15 @@ func (o *observer) attempt(program string) (ran reply) {
 }
 
 // placeOfPanic is the innermost of the package's lines on the stack, for a deferred function to ask.
-func placeOfPanic() string {
+func placeOfPanic() (file string, line int) {
 	stack := make([]uintptr, 16)
 	for frames, more := runtime.CallersFrames(stack[:runtime.Callers(3, stack)]), true; more; {
 		var frame runtime.Frame
 		if frame, more = frames.Next(); filepath.Dir(frame.File) == home {
-			return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
+			return filepath.Base(frame.File), frame.Line
 		}
 	}
-	return ""
+	return "", 0
 }
 
 func (r *reply) rank() {

@@ -43,6 +43,12 @@ func (s *subject) harness(text string, first int, apart bool) (*harnessed, error
 			entries += fmt.Sprintf("%s.Cases[%d] = %[1]s.Case{Name: %[3]q, Run: %[3]s%[4]s}\n", guestName, first+len(result.Cases), name, suffix)
 			result.Cases = append(result.Cases, testCase{name, canFail(test)})
 			edits = append(edits, f.pins(test)...)
+		} else if fuzz := asFuzz(declaration); fuzz != nil {
+			name := fuzz.Name.Name
+			entries += fmt.Sprintf("%s.Cases[%d] = %[1]s.Case{Name: %[3]q, Run: %[1]s.Seeded(seeded%[3]s%[4]s)}\n", guestName, first+len(result.Cases), name, suffix)
+			result.Cases = append(result.Cases, testCase{name, canFail(fuzz)})
+			// The go command takes no other parameter for a function of that name.
+			edits = append(edits, f.insert(fuzz.Name.Pos(), "seeded"), f.replace(fuzz.Type.Params.List[0].Type, "*"+guestName+".Fuzzer"))
 		}
 	}
 	ast.Inspect(f.tree, func(node ast.Node) bool {

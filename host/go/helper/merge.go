@@ -45,8 +45,11 @@ func (s *subject) merge(file string, tests []placed) (*merged, error) {
 		units := f.units()
 		for _, u := range units {
 			name := test.Name + hint.FindString(strings.TrimPrefix(u.Function, test.Name))
+			if u.isWhole {
+				name = "Fuzz" + strings.TrimPrefix(test.Name, "Test")
+			}
 			at := slices.IndexFunc(functions, func(known *function) bool {
-				return known.name == name && essence(known.first.before+known.first.after) == essence(u.before+u.after)
+				return known.name == name && !u.isWhole && essence(known.first.before+known.first.after) == essence(u.before+u.after)
 			})
 			if at < 0 {
 				at, functions = len(functions), append(functions, &function{group: test.Name, name: name, first: u})

@@ -22,6 +22,8 @@ type unit struct {
 	// The function is its name, before, the units' texts, and after.
 	before, text, after string
 	isRow               bool
+	// isWhole is for a fuzz target, which shares its function with no other.
+	isWhole bool
 	// support is the file's other declarations that it needs.
 	support []string
 }
@@ -51,12 +53,15 @@ func (s *subject) split(text string) ([]*unit, error) {
 func (f *testFile) units() []*unit {
 	all := []*unit{}
 	for _, declaration := range f.tree.Decls {
+		var own []*unit
 		test := asTest(declaration)
 		if test == nil {
-			continue
-		}
-		own := f.rows(test)
-		if own == nil {
+			if test = asFuzz(declaration); test == nil {
+				continue
+			}
+			body := strings.TrimSpace(f.text[f.at(test.Body.Lbrace)+1 : f.at(test.Body.Rbrace)])
+			own = []*unit{{Title: "holds for its seeds", Lines: f.lines(test), before: f.of(test.Type.Params) + " {", text: body, after: "}", isWhole: true}}
+		} else if own = f.rows(test); own == nil {
 			own = f.subtests(test)
 		}
 		for _, u := range own {
@@ -195,7 +200,7 @@ func (f *testFile) support(code string) (needed []string) {
 		var used []string
 		for _, declaration := range f.tree.Decls {
 			declared := names(declaration)
-			if asTest(declaration) != nil || declared == nil || slices.Contains(needed, f.of(declaration)) {
+			if asTest(declaration) != nil || asFuzz(declaration) != nil || declared == nil || slices.Contains(needed, f.of(declaration)) {
 				continue
 			}
 			if used == nil {

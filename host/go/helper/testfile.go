@@ -68,6 +68,16 @@ func asTest(declaration ast.Decl) *ast.FuncDecl {
 	return nil
 }
 
+var fuzzWord = regexp.MustCompile(`^Fuzz($|[^\p{Ll}])`)
+
+// asFuzz is for a fuzz target, whose seeds run as any test does.
+func asFuzz(declaration ast.Decl) *ast.FuncDecl {
+	if d, ok := declaration.(*ast.FuncDecl); ok && d.Recv == nil && d.Body != nil && fuzzWord.MatchString(d.Name.Name) && len(d.Type.Params.List) == 1 {
+		return d
+	}
+	return nil
+}
+
 var majorVersion = regexp.MustCompile(`[/.]v\d+$`)
 
 func (s *subject) nameOf(importPath string) string {

@@ -22,6 +22,7 @@ const { world, pass } = require('./world.js');
  * @property {(text: string) => any} compile
  * @property {Record<string, Function>} pieces By their code. A `Map` would be watched for hints.
  * @property {Map<unknown, number>} targets
+ * @property {Map<number, unknown>} values The same the other way, with each name of a function.
  * @property {Map<unknown, string>} classes
  * @property {boolean} [isThorough] Whether every change to an argument is told.
  * @property {Record<string, any>} tools Those of the package's dependencies that acts need.

@@ -23,6 +23,8 @@ let counts = new Float64Array(0);
 let raised = new Uint32Array(0);
 let size = 0;
 
+let latest = -1;
+
 /** @type {Map<number, number>} By its hash, the number of each list of hits that the host has. */
 const sent = new Map();
 
@@ -47,7 +49,7 @@ function counters(file, plain, arms) {
     makeRoom(arms.reduce((sum, count) => sum + count, first + plain));
     files.set(file, (place, receiver, given) => {
       if (given) return (record(file, place, receiver, given), keep());
-      if (counts[first + place]++ === 0) raised[size++] = first + place;
+      if (counts[(latest = first + place)]++ === 0) raised[size++] = latest;
       return isRecording && counts[first + place] <= MOST_RECORDED;
     });
   }
@@ -113,4 +115,11 @@ function abbreviate(hits) {
   return known ?? hits;
 }
 
-module.exports = { counters, take, drop, aside, busy, abbreviate, startRecording, literal };
+/** Gives the goal that ran last, or -1 if none has since this was last asked. */
+function last() {
+  const goal = latest;
+  latest = -1;
+  return goal;
+}
+
+module.exports = { counters, last, take, drop, aside, busy, abbreviate, startRecording, literal };

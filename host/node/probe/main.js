@@ -23,6 +23,7 @@ const { fixedTime } = require('./outside/clock.js');
 const { configure } = require('./outside/requests.js');
 const { watchSeams } = require('./outside/seams.js');
 const { noteReading } = require('./outside/variables.js');
+const { check } = require('./property/check.js');
 const { probe } = require('./signs.js');
 const { enclose, catchUp, noteLoaded, pending, world } = require('./world.js');
 const { holdsAbroad } = require('./zones.js');
@@ -36,7 +37,7 @@ const SLOW_READING = 250;
 /**
  * @typedef {object} Job
  * @property {import('../hooks.js').Setup} setup
- * @property {string} file The test that exports `compile`.
+ * @property {string} file The test that exports `$compile`.
  * @property {Record<string, string>} modules By specifier, the tests that export one as `loaded`.
  * @property {Record<string, string>} tools By the acts' name for each, its specifier.
  * @property {import('./outside/seams.js').Seam[]} seams
@@ -114,12 +115,13 @@ async function main() {
       tools[name] = name === 'library' ? loaded : (loaded?.default ?? loaded);
     }
     if (tools.library) Reflect.set(globalThis, 'IS_REACT_ACT_ENVIRONMENT', true);
-    const { compile } = await loader.load(job.file, life);
-    const [targets, classes] = [new Map(), new Map()];
+    const { $compile: compile } = await loader.load(job.file, life);
+    const [targets, classes, values] = [new Map(), new Map(), new Map()];
     for (const [number, [code, isClass]] of job.targets.entries()) {
       try {
         const value = compile(code);
         targets.set(value, number);
+        values.set(number, value);
         if (isClass) classes.set(value.prototype, code);
       } catch {
         // Its programs will fail too.
@@ -131,6 +133,7 @@ async function main() {
       compile,
       pieces: Object.create(null),
       targets,
+      values,
       classes,
       tools,
       isThorough: job.thorough,
@@ -192,6 +195,22 @@ async function main() {
     return ran;
   }
 
+  /**
+   * @param {import('./property/check.js').Request} request
+   * @param {import('./build.js').Known} known
+   */
+  async function examine(request, known) {
+    sources.clear();
+    chance.beginCase();
+    const note = request[2].isPatient ? void refill(MUCH_FUEL) : ration(allowance(0));
+    const varies = () => sources.has('chance') || sources.has('clock');
+    const { hits, isEndless, checked } = await check(request, known, varies);
+    note?.(!isEndless);
+    if (world.defers) await catchUp();
+    const signs = world.spoiled ? ['spoils'] : [];
+    return [goals.abbreviate(hits), null, signs, [], [], variables.take(), null, null, checked];
+  }
+
   if (job.compares)
     return require('./compare.js').serve({ load, run, skim, restore: variables.take });
   const lingers = () => world.spoiled && pending().length > 0;
@@ -208,6 +227,10 @@ async function main() {
       // An ES module keeps its state unless it gets another life, and each life takes memory.
       if (look === 'patient') life++;
       if (world.spoiled || look === 'patient') known = await load(life);
+      if (look === 'check') {
+        outbox.add(await examine(program, known));
+        continue;
+      }
       const brief = look === 'glance' && skim(program, known);
       if (brief) {
         const { hits, fault, signs, miscasts, kinds } = brief;

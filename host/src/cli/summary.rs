@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::output::{paragraph, plain};
 use super::{gaps, mutate};
-use crate::domain::Disagreement;
 use crate::domain::text::{clip, count, from_outside};
+use crate::domain::{Disagreement, Finding};
 use crate::run::{Gate, Percentages, Stop, Summary};
 use crate::suite::earlier::Regression;
 
@@ -56,6 +56,31 @@ pub fn failure(Regression { file, title, message, .. }: &Regression, root: &Path
         plain(title),
         paragraph(message, 4)
     )
+}
+
+fn finding(one: &Finding, root: &Path) -> String {
+    let at =
+        one.location.iter().map(|at| format!("{}:{}  ", root.join(&at.path).display(), at.line));
+    let lines = [
+        Some(format!("{} {}", clip(&one.reproduction, 200), one.message)),
+        (!one.property.is_empty())
+            .then(|| format!("expected: {} ({})", one.property, one.evidence)),
+        one.doubt.as_ref().map(|doubt| format!("but: {doubt}")),
+        Some(format!("{}id: {}", String::from_iter(at), one.id)),
+    ];
+    Vec::from_iter(lines.iter().flatten().map(|line| plain(line))).join("\n    ")
+}
+
+fn findings(all: &[Finding], root: &Path) -> Vec<String> {
+    let (likely, others): (Vec<_>, Vec<_>) = all.iter().partition(|one| one.doubt.is_none());
+    let list = |heading, some: &[&Finding]| {
+        listed(heading, some.iter().map(|one| finding(one, root)), usize::MAX)
+    };
+    let mut lines = list("Suspected bugs, each with a skipped test:", &likely);
+    lines.extend((!likely.is_empty()).then(|| {
+        format!("If one is no bug, add its id to `dismissed` in {}.", crate::config::FILE)
+    }));
+    [lines, list("Less likely bugs:", &others)].concat()
 }
 
 /// `root` is the package's folder, as seen from the working one.
@@ -131,10 +156,7 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     }
     lines.extend(brief(&summary.reports).iter().map(|report| format!("Report: {}", shown(report))));
 
-    let findings = summary.findings.iter();
-    let findings =
-        findings.map(|one| plain(&format!("{} {}", clip(&one.reproduction, 120), one.message)));
-    lines.extend(listed("Suspected bugs, each with a skipped test:", findings, MOST_LISTED));
+    lines.extend(findings(&summary.findings, root));
     let disagreements = summary.disagreements.iter().map(|one| {
         let Disagreement { expression, expected, observed } = &one.disagreement;
         plain(&format!("{expression} gives {observed}, not {expected}"))

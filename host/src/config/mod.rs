@@ -66,6 +66,9 @@ pub struct Settings {
     pub probe: Option<bool>,
     pub pin: Option<bool>,
     pub mutation: Option<bool>,
+    pub all_findings: Option<bool>,
+    /// The ids of findings that are no bugs.
+    pub dismissed: Vec<String>,
     pub min_coverage: Option<Percent>,
     pub min_mutation: Option<Percent>,
     pub seed: Option<u64>,
@@ -115,6 +118,8 @@ impl Settings {
             probe: self.probe.or(weaker.probe),
             pin: self.pin.or(weaker.pin),
             mutation: self.mutation.or(weaker.mutation),
+            all_findings: self.all_findings.or(weaker.all_findings),
+            dismissed: [weaker.dismissed, self.dismissed].concat(),
             min_coverage: self.min_coverage.or(weaker.min_coverage),
             min_mutation: self.min_mutation.or(weaker.min_mutation),
             seed: self.seed.or(weaker.seed),

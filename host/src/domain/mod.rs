@@ -20,7 +20,7 @@ pub use clue::Clue;
 pub use coverage::{Coverage, FileCoverage, Range, Shape, Share};
 pub use event::{Event, Progress};
 pub use evidence::{Evidence, Line};
-pub use finding::{Disagreement, Finding, FindingKind, Suspicion};
+pub use finding::{Disagreement, Finding, FindingKind, Location, Suspicion};
 pub use framework::Framework;
 pub use function::{Dialect, Function, Span};
 pub use lines::Lines;

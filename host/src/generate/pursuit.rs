@@ -310,7 +310,7 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
             && let pinned = (Candidate { source, refusal: None })
             && let Some(outcome) = self.outcome_of(&pinned).await?.filter(|one| one.keepable())
         {
-            let basis = Basis::Pinned(disagreements);
+            let basis = Basis::Pinned { original: candidate.source, disagreements };
             return Ok(Some(Tried {
                 source: pinned.source,
                 outcome,

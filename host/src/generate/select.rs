@@ -61,6 +61,7 @@ pub fn select<'a>(
         let has_room = *count < (if test.basis == Basis::Expected { PLENTY } else { 1 })
             && !known.hand_written
             && !known.groups.contains(group);
+        let has_room = has_room || test.basis == Basis::Property && !known.groups.contains(group);
         let may_kill = kills(&test.source).map_or(is_hunted(test), |kills| kills > 0)
             && known.essences.len() < known.coverage.parts().max(SMALL_SUITE);
         if (has_room || may_kill || known.coverage.gain(coverage) > 0)

@@ -310,7 +310,10 @@ fn a_pinned_test_takes_the_place_of_a_wrong_guess_only_if_it_passes() {
     let tests = trails[0].tests.iter().map(|test| (test.source.as_str(), test.basis.clone()));
     assert_eq!(
         Vec::from_iter(tests),
-        [("pass", Basis::Pinned(Vec::new())), ("blunder", Basis::Expected)]
+        [
+            ("pass", Basis::Pinned { original: "guess".into(), disagreements: Vec::new() }),
+            ("blunder", Basis::Expected)
+        ]
     );
     assert_eq!(world.offered.take(), ["blunder"]);
     assert_eq!(world.run("f", plan())[0].tests[0].source, "guess");

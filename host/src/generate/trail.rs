@@ -63,20 +63,23 @@ pub enum Basis {
     /// A model wrote them.
     Expected,
     /// A model wrote the test, and the code gave these values in place of the model's.
-    Pinned(Vec<Disagreement>),
+    Pinned { original: String, disagreements: Vec<Disagreement> },
     /// The probe saw them, in a program that it chose for its coverage.
     Probed,
     /// The probe saw them, in a program that it chose for its kills alone.
     Hunted,
+    /// It asserts no values, but a property that held for them.
+    Property,
 }
 
 impl Basis {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Expected => "expected",
-            Self::Pinned(_) => "pinned",
+            Self::Pinned { .. } => "pinned",
             Self::Probed => "probed",
             Self::Hunted => "hunted",
+            Self::Property => "property",
         }
     }
 
@@ -85,8 +88,9 @@ impl Basis {
         match self {
             Self::Expected => 1,
             Self::Probed => 2,
-            Self::Pinned(_) => 3,
+            Self::Pinned { .. } => 3,
             Self::Hunted => 4,
+            Self::Property => 5,
         }
     }
 }

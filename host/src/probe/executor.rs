@@ -8,7 +8,7 @@ use fastrand::Rng;
 use serde_json::Value as Json;
 
 use super::{Goals, MutantExecutor, Trace};
-use crate::domain::{Coverage, Finding, Function, Suspicion};
+use crate::domain::{Coverage, Function};
 
 /// Some chores take longer the larger the package is, such as loading it or looking over the
 /// corpus. So that their share of the time stays the same, each comes this many times more seldom.
@@ -178,6 +178,4 @@ pub trait Author: Hunter {
 
     /// With what it gave, where that is a short value.
     fn working_call(&self, program: &Self::Program, notes: &Self::Notes) -> String;
-
-    fn finding(&self, function: usize, program: &Self::Program, suspicion: &Suspicion) -> Finding;
 }

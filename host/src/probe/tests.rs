@@ -21,7 +21,6 @@ fn trace(digits: &[u8]) -> Trace {
         reading: digits.iter().map(|&digit| 100 + u32::from(digit)).sum(),
         succeeded: true,
         finding: digits.starts_with(&CODE).then(|| Suspicion {
-            place: None,
             kind: FindingKind::Crash,
             message: "opens".into(),
             expected: None,

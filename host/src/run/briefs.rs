@@ -7,12 +7,12 @@ use super::setup::Setup;
 use crate::domain::text::clip;
 use crate::domain::{Coverage, Evidence, Function, Line, Mutant};
 use crate::generate::{Brief, Pass, Trail};
-use crate::probe::Author;
+use crate::probe::Examiner;
 
 /// By path.
 pub fn briefs(
     setup: &Setup,
-    probing: Option<&Probing<impl Author>>,
+    probing: Option<&Probing<impl Examiner>>,
     trails: &[Trail],
     pass: Pass,
 ) -> HashMap<String, Brief> {

@@ -119,8 +119,14 @@ pub async fn finish(
         credits.as_ref().map_or(survey.coverage.is_some().then_some(0), |credits| credits(source))
     };
     let chosen = select(&trails, known, |source| language.essence(source), kills);
-    let suspects = match probed.figures.is_some() && !interrupt.is_cancelled() {
-        true => suspects::draft(language, &setup.functions, &suite, &mut probed.findings).await?,
+    let suspects = match (probed.figures.is_some() || !probed.findings.is_empty())
+        && !interrupt.is_cancelled()
+    {
+        true => {
+            let dismissed = &setup.choices.settings.dismissed;
+            suspects::draft(language, &setup.functions, &suite, &mut probed.findings, dismissed)
+                .await?
+        }
         false => Default::default(),
     };
     let (additions, update) = (Additions { chosen: &chosen, suspects }, setup.update.as_ref());

@@ -3,9 +3,11 @@
 mod agreement;
 mod briefs;
 mod clock;
+mod contradictions;
 mod credit;
 pub mod doctor;
 mod document;
+mod findings;
 mod finish;
 mod gaps;
 mod members;
@@ -42,7 +44,7 @@ use crate::domain::{Event, Function, Message, Progress, Prompt};
 use crate::generate::{Trail, fit};
 use crate::language::{self, Language, Survey};
 use crate::plugin::Plugins;
-use crate::probe::{Author, Lanes};
+use crate::probe::{Examiner, Lanes};
 use crate::store::Record;
 use crate::suite::earlier::Earlier;
 pub use clock::within;
@@ -158,7 +160,7 @@ async fn run(setup: &Setup, progress: &Progress, interrupt: &CancellationToken) 
 
 async fn conduct(
     setup: &Setup,
-    probe: Option<impl Author>,
+    probe: Option<impl Examiner>,
     progress: &Progress,
     interrupt: &CancellationToken,
 ) -> Result<Ended> {
@@ -210,6 +212,11 @@ async fn conduct(
         };
         probed = probing.conclude(cores, time, interrupt).await?;
     }
+    probed.findings.extend(contradictions::take(
+        language,
+        &mut trails,
+        &choices.settings.dismissed,
+    ));
     let mut tests = HashMap::<_, _>::from_iter(
         trails.iter_mut().map(|Trail { function, tests, .. }| (&function.path, tests)),
     );

@@ -14,7 +14,7 @@ use super::remembered::{RememberedModel, RememberedTester};
 use super::setup::Setup;
 use crate::domain::{Event, Progress};
 use crate::generate::{Brake, Brief, Generator, Pass, Trail};
-use crate::probe::Author;
+use crate::probe::Examiner;
 
 /// The most that a search for coverage takes at a time from a model.
 const SEARCH_LIMIT: Duration = Duration::from_secs(30);
@@ -35,12 +35,18 @@ impl Phases<'_> {
     pub async fn run(
         &self,
         trails: Vec<Trail>,
-        probing: &mut Option<Probing<'_, impl Author>>,
+        probing: &mut Option<Probing<'_, impl Examiner>>,
     ) -> Asked {
         let Setup { asks, mutates, plan, team, .. } = self.setup;
         if !asks {
             if let Some(probing) = probing {
-                self.search_alone(probing, if *mutates { 0.55 } else { 0.95 }).await;
+                self.search_alone(probing, if *mutates { 0.55 } else { 0.7 }).await;
+                probing
+                    .examine(
+                        &self.slice(if *mutates { 0.35 } else { 0.95 }, Some(SEARCH_LIMIT)),
+                        self.interrupt,
+                    )
+                    .await;
                 self.hunt_to_the_end(probing, 0.7).await;
             }
             return (trails, None);
@@ -90,8 +96,10 @@ impl Phases<'_> {
             (trails, error) = self.ask(trails, Pass::Gaps, &known, share, &Brake::default()).await;
         }
         if let Some(probing) = probing.as_mut().filter(|_| error.is_none()) {
-            let slice = self.slice(if *mutates { 0.15 } else { 0.7 }, Some(SEARCH_LIMIT));
+            let slice = self.slice(if *mutates { 0.15 } else { 0.5 }, Some(SEARCH_LIMIT));
             probing.search(Some(&trails), &slice, self.interrupt).await;
+            let slice = self.slice(if *mutates { 0.25 } else { 0.7 }, Some(SEARCH_LIMIT));
+            probing.examine(&slice, self.interrupt).await;
             self.hunt_to_the_end(probing, if probe_leads { 0.4 } else { 0.7 }).await;
         }
         (trails, error)
@@ -104,14 +112,14 @@ impl Phases<'_> {
     }
 
     /// A hunt that follows goes after coverage too, so the search need not be long then.
-    async fn search_alone(&self, probing: &mut Probing<'_, impl Author>, share: f64) {
+    async fn search_alone(&self, probing: &mut Probing<'_, impl Examiner>, share: f64) {
         let _core = self.cores.acquire().await;
         let left = self.setup.clock.left().filter(|_| self.setup.mutates);
         let most = left.map(|left| Duration::from_secs(15) + left / 5);
         probing.search(None, &self.slice(share, most), self.interrupt).await;
     }
 
-    async fn hunt_to_the_end(&self, probing: &mut Probing<'_, impl Author>, share: f64) {
+    async fn hunt_to_the_end(&self, probing: &mut Probing<'_, impl Examiner>, share: f64) {
         let checking = probing.checking();
         let slice = |share: f64| {
             let spare = self.setup.clock.whole_left().map(|left| left.saturating_sub(checking));

@@ -17,8 +17,8 @@ use super::timeline::{Point, Timeline};
 use super::untested::{brief, ran_out};
 use crate::domain::{Coverage, Event, Finding, Outcome};
 use crate::generate::{Basis, Tried};
-use crate::language::{Language, MASK};
-use crate::probe::{Author, Choice, Grade, Search};
+use crate::language::Language;
+use crate::probe::{Author, Choice, Examiner, Grade, Search};
 use crate::store::Record;
 
 /// How often a test that is refused gives way to the next best.
@@ -32,8 +32,6 @@ const BATCH: usize = 24;
 
 /// To end a slow package's first batches at the time limit would leave it with no test at all.
 const SURE_BATCHES: usize = 2;
-
-const MOST_FINDINGS: usize = 10;
 
 /// With fewer programs than this, a function has not had its chance.
 const FAIR_TRIES: usize = 200;
@@ -111,7 +109,7 @@ async fn validate_all<P: Author>(
     Ok(try_join_all(all).await?.into_iter().flatten().flatten().collect())
 }
 
-impl<P: Author> Probing<'_, P> {
+impl<P: Examiner> Probing<'_, P> {
     pub async fn conclude(
         mut self,
         cores: &Semaphore,
@@ -120,6 +118,7 @@ impl<P: Author> Probing<'_, P> {
     ) -> Result<Probed> {
         let (stop, mut passed, mut tried) =
             (within(time, &CancellationToken::new()), Passed::<P>::new(), 0);
+        let findings = self.findings(&stop).await?;
         for round in 0..ROUNDS {
             let last_stop = if round == 0 && !interrupt.is_cancelled() { interrupt } else { &stop };
             let printed = self.print(&passed, &stop, last_stop).await?;
@@ -140,6 +139,7 @@ impl<P: Author> Probing<'_, P> {
                 }
             }
         }
+        let properties = stop.run_until_cancelled(self.property_tests()).await.transpose()?;
         let figures = Figures {
             executions: self.search.executions,
             seconds: (self.searched.as_secs_f64() * 10.0).round() / 10.0,
@@ -158,9 +158,9 @@ impl<P: Author> Probing<'_, P> {
             .filter(|entry| !passed.contains_key(entry))
             .for_each(|entry| corpus.bar(entry));
         Ok(Probed {
-            tests: self.tests(passed),
+            tests: self.tests(passed).into_iter().chain(properties.into_iter().flatten()).collect(),
             called,
-            findings: self.findings(),
+            findings,
             figures: Some(figures),
             reached: Some(self.coverage()),
             reasons,
@@ -229,6 +229,7 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
         last_stop: &CancellationToken,
     ) -> Result<Vec<(usize, Filed<P>)>> {
         stop.run_until_cancelled(self.keep_to_types()).await;
+        last_stop.run_until_cancelled(self.keep_from_bugs()).await.transpose()?;
         let mut fresh = self.hunt.choose(&self.search);
         fresh.retain(|choice| !passed.contains_key(&choice.entry));
         let Search { executor, corpus, .. } = &mut self.search;
@@ -250,18 +251,32 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
         Ok(printed)
     }
 
-    /// A test may break the declared types only to reach a guard, and a suspected bug not at all.
+    /// No test records a suspected bug.
+    async fn keep_from_bugs(&mut self) -> Result<()> {
+        loop {
+            let chosen = Vec::from_iter(self.hunt.choose(&self.search).iter().map(|one| one.entry));
+            let Search { executor, corpus, .. } = &mut self.search;
+            let programs = Vec::from_iter(chosen.iter().map(|&one| &corpus.entries[one].program));
+            let shown = self.examination.show_bugs(executor, &programs).await?;
+            if !shown.contains(&true) {
+                return Ok(());
+            }
+            for (entry, _) in chosen.into_iter().zip(shown).filter(|(_, shows)| *shows) {
+                self.refuse(entry, "it shows a suspected bug");
+            }
+        }
+    }
+
+    /// A test may break the declared types only to reach a guard.
     async fn keep_to_types(&mut self) {
-        for round in 0..TYPE_ROUNDS {
-            let Search { executor, corpus, findings, .. } = &self.search;
+        for _ in 0..TYPE_ROUNDS {
+            let Search { executor, corpus, .. } = &self.search;
             let chosen = self.hunt.choose(&self.search).into_iter().map(|one| one.entry);
             let fresh = Vec::from_iter(chosen.filter(|&entry| {
                 corpus.entries[entry].trace.succeeded && self.typed.insert(entry)
             }));
-            let suspects = findings.values().map(|(_, program, _)| program).filter(|_| round == 0);
-            let programs = Vec::from_iter(
-                fresh.iter().map(|&entry| &corpus.entries[entry].program).chain(suspects),
-            );
+            let programs =
+                Vec::from_iter(fresh.iter().map(|&entry| &corpus.entries[entry].program));
             if programs.is_empty() {
                 break;
             }
@@ -271,11 +286,9 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
                 )));
                 Vec::new()
             });
-            let mut breaking = breaking.into_iter();
-            for (entry, _) in fresh.into_iter().zip(&mut breaking).filter(|(_, breaks)| *breaks) {
+            for (entry, _) in fresh.into_iter().zip(breaking).filter(|(_, breaks)| *breaks) {
                 self.refuse(entry, "it breaks the declared types");
             }
-            self.search.findings.retain(|_, _| breaking.next() != Some(true));
         }
     }
 
@@ -343,18 +356,5 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
             Some(tried(function, P::source(&draft).to_owned(), outcome, basis))
         });
         single.chain(tables).collect()
-    }
-
-    fn findings(&self) -> Vec<Finding> {
-        let Search { executor, findings, .. } = &self.search;
-        let mut ranked = Vec::from_iter(findings);
-        ranked.sort_by_key(|(_, (cost, _, suspicion))| (suspicion.kind, *cost));
-        let mut places = HashSet::new();
-        ranked.retain(|(_, (.., one))| one.place.as_ref().is_none_or(|place| places.insert(place)));
-        let findings = ranked.into_iter().map(|(&function, (_, program, suspicion))| {
-            executor.finding(function, program, suspicion)
-        });
-        // Docs whose result is masked are not wrong.
-        findings.filter(|one| !one.test.contains(MASK)).take(MOST_FINDINGS).collect()
     }
 }

@@ -11,11 +11,12 @@ use super::clock::within;
 use super::results::Percentages;
 use super::setup::Setup;
 use super::untested::{brief, ran_out};
+use crate::config::Settings;
 use crate::domain::text::count;
 use crate::domain::{Coverage, Event, Mutant, Progress};
 use crate::generate::Trail;
 use crate::language::Language;
-use crate::probe::{Author, Effort, Hunt, Search};
+use crate::probe::{Author, Effort, Examination, Examiner, Hunt, Search};
 use crate::store::{Record, Store};
 
 /// How many runs may bring nothing new: where the time has no other use, and where it has.
@@ -24,10 +25,12 @@ const PATIENCE: [usize; 2] = [600_000, 100_000];
 /// For a run whose only budget is of requests.
 const USUAL_EXECUTIONS: usize = 300_000;
 
-pub struct Probing<'a, P: Author> {
+pub struct Probing<'a, P: Examiner> {
     pub(super) language: &'a Language,
     pub(super) search: Search<P>,
     pub(super) hunt: Hunt<P::Mutants>,
+    pub(super) examination: Examination<P>,
+    pub(super) settings: &'a Settings,
     caught: &'a SetOnce<BTreeSet<u32>>,
     /// Where the corpus is kept. None for a run that must give the same suite each time.
     pub(super) store: Option<&'a Store>,
@@ -73,12 +76,14 @@ pub fn most_executions(setup: &Setup) -> Option<usize> {
     setup.choices.settings.max_executions.or(usual)
 }
 
-impl<'a, P: Author> Probing<'a, P> {
+impl<'a, P: Examiner> Probing<'a, P> {
     pub fn new(probe: P, setup: &'a Setup, progress: &'a Progress) -> Self {
         Self {
             language: &setup.workbench.language,
             hunt: Hunt::new(probe.mutants(), setup.jobs > 1),
             search: Search::new(probe, setup.plan.seed),
+            examination: Examination::default(),
+            settings: &setup.choices.settings,
             caught: &setup.caught,
             hunts: setup.mutates,
             side_by_side: setup.jobs > 1,
@@ -162,6 +167,20 @@ impl<'a, P: Author> Probing<'a, P> {
             }
             Err(error) => Event::Warning(format!("the probe stopped: {error:#}")),
         });
+        self.searched += began.elapsed();
+    }
+
+    pub async fn examine(&mut self, slice: &Slice, stop: &CancellationToken) {
+        if stop.is_cancelled() {
+            return;
+        }
+        (self.progress)(Event::Note("Looking for bugs".into()));
+        let (began, efforts) =
+            (Instant::now(), [0.55, 0.8, 1.0].map(|one| self.effort(slice, one, stop)));
+        if let Err(error) = self.examination.conduct(&mut self.search, efforts.each_ref()).await {
+            (self.progress)(Event::Warning(format!("the search for bugs stopped: {error:#}")));
+        }
+        self.examination.beliefs().for_each(|line| (self.progress)(Event::Detail(line)));
         self.searched += began.elapsed();
     }
 

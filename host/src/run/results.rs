@@ -202,7 +202,7 @@ impl<'a> Ledger<'a> {
             for test in
                 trail.tests.iter().filter(|test| self.written.contains(test.source.as_str()))
             {
-                let Basis::Pinned(disagreements) = &test.basis else { continue };
+                let Basis::Pinned { disagreements, .. } = &test.basis else { continue };
                 let function = || trail.function.path.clone();
                 all.extend(
                     disagreements

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::Suite;
-use crate::domain::{Finding, FindingKind, Function, Verdict};
+use crate::domain::{Finding, Function, Verdict};
 use crate::language::{Language, Placed, Reopened};
 
 /// What is to become of those files.
@@ -41,21 +41,17 @@ async fn reproduced(
     let outcome = language.validate(&old.source).await?;
     // One that could not even start is about code that is gone.
     let fails = outcome.verdict >= Verdict::Timeout && outcome.runs > 0;
-    Ok(fails.then(|| Finding {
-        function: function.path.clone(),
-        kind: FindingKind::of(&old.message),
-        reproduction: old.reproduction,
-        message: old.message,
-        test: test.source.clone(),
-    }))
+    Ok(fails.then(|| Finding::recalled(function, &test.source, old.reproduction, old.message)))
 }
 
-/// What an earlier run found stays for as long as it reproduces, and joins the `findings`.
+/// What an earlier run found stays for as long as it reproduces and is not dismissed. It joins the
+/// `findings`, in place of another call for the same bug.
 pub async fn draft(
     language: &Language,
     functions: &[Arc<Function>],
     suite: &Suite,
     findings: &mut Vec<Finding>,
+    dismissed: &[String],
 ) -> Result<Suspects> {
     let mut suspects = Suspects::default();
     let notice = format!(
@@ -70,7 +66,7 @@ pub async fn draft(
             suite.files.iter().filter(|one| one.path.with_extension("") == path.with_extension(""));
         let olds =
             Vec::from_iter(olds.filter_map(|one| Some((&one.path, one.generated.as_deref()?))));
-        let mut tests = Vec::new();
+        let (mut tests, mut kept) = (Vec::new(), Vec::new());
         for test in olds.iter().flat_map(|(path, body)| language.read_printed(path, body)) {
             let Some((function, old)) =
                 by_title.get(&test.group).zip(language.reopen(&test.source))
@@ -78,18 +74,18 @@ pub async fn draft(
                 tests.push(test);
                 continue;
             };
-            let is_same = |new: &Finding| {
-                new.function == function.path
-                    && language.reopen(&new.test).is_some_and(|new| new.message == old.message)
-            };
-            if !findings.iter().any(is_same) {
-                findings.extend(reproduced(language, function, &test, old).await?);
+            if let Some(old) = reproduced(language, function, &test, old).await?
+                && !dismissed.contains(&old.id)
+            {
+                findings.retain(|new| new.id != old.id || kept.contains(&new.test));
+                kept.push(old.test.clone());
+                findings.push(old);
             }
         }
-        findings.sort_by_key(|finding| finding.kind);
+        findings.sort_by_key(|finding| (finding.doubt.is_some(), finding.kind));
         tests.extend(findings.iter().filter_map(|finding| {
             let function = by_path.get(&finding.function)?;
-            (file(language, suite, function) == path).then(|| Placed {
+            (file(language, suite, function) == path && finding.doubt.is_none()).then(|| Placed {
                 group: function.title.clone(),
                 source: language.restyle(&finding.test),
             })

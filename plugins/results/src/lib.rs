@@ -25,6 +25,29 @@ pub struct Finding {
     pub reproduction: String,
     /// Worded to follow "it".
     pub message: String,
+    #[serde(default)]
+    pub property: String,
+    #[serde(default)]
+    pub evidence: String,
+    pub location: Option<Line>,
+    /// Why it may be no bug.
+    pub doubt: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Line {
+    pub path: String,
+    pub line: u32,
+}
+
+impl Finding {
+    /// What should hold and why, as sentences that may follow the message.
+    pub fn grounds(&self) -> String {
+        let Self { property, evidence, doubt, .. } = self;
+        let expected =
+            (!property.is_empty()).then(|| format!(" Expected: {property} ({evidence})."));
+        expected.into_iter().chain(doubt.iter().map(|doubt| format!(" But {doubt}."))).collect()
+    }
 }
 
 #[derive(Deserialize)]

@@ -101,6 +101,10 @@ struct Writing {
     #[arg(long, env = "TESTWRIGHT_NO_MUTATION", value_parser = BoolishValueParser::new())]
     no_mutation: bool,
 
+    /// Also list suspected bugs that may be by design, each with the reason for doubt
+    #[arg(long, env = "TESTWRIGHT_ALL_FINDINGS", value_parser = BoolishValueParser::new())]
+    all_findings: bool,
+
     /// Exit with 1 unless the suite covers this share of statements
     #[arg(long, value_name = "PERCENT", env = "TESTWRIGHT_MIN_COVERAGE")]
     min_coverage: Option<Percent>,
@@ -302,6 +306,7 @@ impl Writing {
         Settings {
             framework,
             mutation: self.no_mutation.then_some(false),
+            all_findings: self.all_findings.then_some(true),
             min_coverage,
             min_mutation,
             ..Settings::default()

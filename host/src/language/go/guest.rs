@@ -13,6 +13,7 @@ use super::{Go, Package};
 use crate::domain::Contact;
 use crate::domain::text::clip;
 use crate::language::hidden::{Variables, Variant};
+use crate::probe::Checked;
 use crate::sandbox::{Guest, Report};
 
 const LOAD_LIMIT: Duration = Duration::from_secs(30);
@@ -64,8 +65,8 @@ pub struct Reply {
     pub changed: Vec<String>,
     /// Those behind which it changed a map, or what they point to.
     pub touched: Vec<String>,
-    /// The file and line of a crash.
-    pub place: Option<String>,
+    /// For a run that was held to some laws.
+    pub checked: Option<Checked>,
     /// Whether it gave a text in which `fmt` complains of its arguments.
     pub garbled: bool,
     /// Whether only unexported fields show what it did.

@@ -292,8 +292,10 @@ impl Package {
 
     /// The reverse of that, for any of a group's test functions.
     pub fn group(&self, test: &str) -> String {
+        let test = &test.strip_prefix("Fuzz").map_or(test.to_owned(), |rest| format!("Test{rest}"));
         let starts = test.rmatch_indices('_').map(|(end, _)| &test[..end]);
-        let place = [test].into_iter().chain(starts).find_map(|start| self.by_test.get(start));
+        let place =
+            [test.as_str()].into_iter().chain(starts).find_map(|start| self.by_test.get(start));
         place.map_or(test.to_owned(), |&place| self.functions[place].title.clone())
     }
 

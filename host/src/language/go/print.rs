@@ -39,6 +39,11 @@ struct Merged {
     titles: Vec<String>,
 }
 
+/// The statement that skips the test of a suspected bug. A JSON text is one of Go's too.
+pub fn skip(message: &str) -> String {
+    format!("t.Skip({})", json!(format!("suspected bug: it {message}")))
+}
+
 pub fn is_of_suspects(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(SUSPECTS))
 }
@@ -139,6 +144,15 @@ impl Reader for Go {
             .collect()
     }
 
+    fn suspend(&self, source: &str, message: &str, comment: &str) -> Option<String> {
+        let unit = self.units(self.package_of(source), source).into_iter().next()?.source;
+        let opening = "(t *testing.T) {\n";
+        let (before, body) = unit.split_at(unit.rfind(opening)? + opening.len());
+
+        let source = format!("{before}{}\n{comment}\n{body}", skip(message));
+        self.helper.ask("format", json!({ "source": source })).ok()
+    }
+
     fn reopen(&self, source: &str) -> Option<Reopened> {
         let skip = source
             .lines()
@@ -148,6 +162,7 @@ impl Reader for Go {
         let indent = &skip[..skip.len() - skip.trim_start().len()];
         let body =
             source.split_once(skip)?.1.lines().skip(1).take_while(|line| line.starts_with(indent));
+        let body = body.filter(|line| !line.trim_start().starts_with("//"));
         Some(Reopened {
             source: source.replacen(skip, "", 1),
             message: reason.replacen("suspected bug: it ", "", 1),

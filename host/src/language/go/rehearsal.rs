@@ -170,7 +170,9 @@ impl Go {
         let blamed = Vec::from_iter(complaints.flat_map(|said| self.blamed(package, files, said)));
         let lines = files.iter().flat_map(|(_, text)| text.lines());
         let heads = lines.filter_map(|line| line.strip_prefix("func ")?.split('(').next());
-        let ours = Vec::from_iter(heads.filter(|name| name.starts_with("Test")));
+        let ours = Vec::from_iter(
+            heads.filter(|name| name.starts_with("Test") || name.starts_with("Fuzz")),
+        );
         let binary = match binary {
             _ if !blamed.is_empty() => return Ok(Rehearsal::Failed(blamed)),
             Ok(binary) => binary,

@@ -47,6 +47,10 @@ pub trait Reader {
     /// Takes a file that was drafted apart again.
     fn read_printed(&self, file: &Path, text: &str) -> Vec<Placed>;
 
+    /// Makes a test the skipped one of a suspected bug. `message` is worded to follow "it".
+    fn suspend(&self, source: &str, message: &str, comment: &str) -> Option<String>;
+
+    /// The reverse of that.
     fn reopen(&self, source: &str) -> Option<Reopened>;
 }
 

@@ -1,9 +1,10 @@
 //! Compares what the package does with what one of its mutants does, where a difference is a test,
-//! or with what an earlier revision does.
+//! with what an earlier revision does, or with what its properties say.
 
 mod hunt;
 mod killers;
 mod kills;
+mod property;
 mod revision;
 mod trim;
 
@@ -14,6 +15,7 @@ use crate::domain::Contact;
 pub use hunt::Hunt;
 pub use killers::{Killer, killers};
 pub use kills::Choice;
+pub use property::*;
 pub use revision::{
     Care, Compared, Difference, Divergence, Narrator, Part, Place, Reviser, Revision, Script,
 };

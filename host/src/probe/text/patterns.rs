@@ -8,7 +8,7 @@ use regex_syntax::hir::{Class, Hir, HirKind};
 const PLAIN: &str = "abcdeiost123 ABC-_.";
 
 /// None for a pattern with syntax that only JavaScript has, such as a back reference.
-pub fn sample(pattern: &str, random: &mut Rng) -> Option<String> {
+fn parse(pattern: &str) -> Option<Hir> {
     // A look-around is taken as a plain group, or left out. That is often near enough.
     let pattern = pattern
         .replace("(?=", "(?:")
@@ -16,10 +16,50 @@ pub fn sample(pattern: &str, random: &mut Rng) -> Option<String> {
         .replace("[^]", ".")
         .replace(r"\/", "/");
     let pattern = pattern.replace("(?!", "(?P<not>").replace("(?<!", "(?P<not>");
-    let parsed = ParserBuilder::new().nest_limit(50).build().parse(&pattern).ok()?;
+    ParserBuilder::new().nest_limit(50).build().parse(&pattern).ok()
+}
+
+pub fn sample(pattern: &str, random: &mut Rng) -> Option<String> {
     let mut text = String::new();
-    write(&parsed, random, &mut text);
+    write(&parse(pattern)?, random, &mut text);
     Some(text).filter(|text| text.len() < 200)
+}
+
+/// For each repetition with no bound: a text that leads up to it, and one that it repeats.
+pub fn loops(pattern: &str) -> Vec<(String, String)> {
+    fn walk(pattern: &Hir, before: &str, random: &mut Rng, all: &mut Vec<(String, String)>) {
+        let text_of = |part: &Hir, random: &mut Rng| {
+            let mut text = String::new();
+            write(part, random, &mut text);
+            text
+        };
+        match pattern.kind() {
+            HirKind::Repetition(repeated) => {
+                for _ in (0..2).filter(|_| repeated.max.is_none()) {
+                    let found = (before.to_owned(), text_of(&repeated.sub, random));
+                    all.extend((!found.1.is_empty() && !all.contains(&found)).then_some(found));
+                }
+                walk(&repeated.sub, before, random, all)
+            }
+            HirKind::Capture(group) => walk(&group.sub, before, random, all),
+            HirKind::Alternation(choices) => {
+                choices.iter().for_each(|one| walk(one, before, random, all))
+            }
+            HirKind::Concat(parts) => {
+                let mut before = before.to_owned();
+                for part in parts {
+                    walk(part, &before, random, all);
+                    if part.properties().minimum_len() != Some(0) {
+                        before += &text_of(part, random);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut all = Vec::new();
+    parse(pattern).iter().for_each(|parsed| walk(parsed, "", &mut Rng::with_seed(0), &mut all));
+    all
 }
 
 fn is_digit(pattern: &Hir) -> bool {
@@ -76,5 +116,14 @@ fn write(pattern: &Hir, random: &mut Rng, text: &mut String) {
             write(&choices[random.usize(..choices.len())], random, text)
         }
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_loop_comes_with_a_text_that_leads_to_it() {
+        let loops = super::loops(r"^rgb\( *x{2}(?:;|,)?(ab)+$");
+        assert_eq!(loops, [("rgb(", " "), ("rgb(xx", "ab")].map(|(a, b)| (a.into(), b.into())));
     }
 }

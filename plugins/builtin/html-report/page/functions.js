@@ -9,6 +9,7 @@ const BASES = {
   pinned: 'observed values pinned',
   probed: 'from the probe',
   hunted: 'hunts a mutant',
+  property: 'states a property',
 };
 
 /** @param {string} code Without what a formatter may change. */

@@ -60,6 +60,15 @@ export function drawFindings({ findings, disagreements, regressions }) {
         make('h3', one.function),
         make('pre', one.reproduction),
         make('p', `It ${one.message}.`),
+        Boolean(one.property) && make('p', `Expected: ${one.property} (${one.evidence}).`),
+        Boolean(one.doubt) && make('p', `This may be no bug: ${one.doubt}.`),
+        Boolean(one.id) &&
+          make(
+            'p.soft',
+            [one.location && `${one.location.path}:${one.location.line}`, `id: ${one.id}`]
+              .filter(Boolean)
+              .join(', '),
+          ),
       ),
     ),
     disagreements.length > 0 &&

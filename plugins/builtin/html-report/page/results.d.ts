@@ -86,10 +86,21 @@ export interface Summary {
   probe: { executions: number } | null;
   mutation: { score: number; survived: number; noCoverage: number; skipped: number } | null;
   unmetGates: { name: string; wanted: number }[];
-  findings: { function: string; reproduction: string; message: string }[];
+  findings: Finding[];
   disagreements: { expression: string; expected: string; observed: string }[];
   regressions: { file: string; title: string; message: string; removed: boolean }[];
   plugins: Credit[];
+}
+
+export interface Finding {
+  id?: string;
+  function: string;
+  reproduction: string;
+  message: string;
+  property?: string;
+  evidence?: string;
+  location?: { path: string; line: number } | null;
+  doubt?: string | null;
 }
 
 export interface Difference {

@@ -137,7 +137,9 @@ impl Collector for MarkdownSummary {
             "| No longer passes | Because |\n| --- | --- |",
             failing.map(|one| vec![one.title.clone(), one.message.clone()]),
         );
-        let bugs = findings.into_iter().map(|one| vec![one.reproduction, one.message]);
+        let bugs = findings.iter().map(|one| {
+            vec![one.reproduction.clone(), format!("{}.{}", one.message, one.grounds())]
+        });
         page += &table("| Suspected bug | It |\n| --- | --- |", bugs);
         let mut files = Vec::from_iter(coverage);
         files.sort_by_key(|(_, file)| {

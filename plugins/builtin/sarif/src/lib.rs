@@ -6,11 +6,20 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use testwright_plugin::{Collector, Result, Run};
 
-const RULES: [(&str, &str); 4] = [
-    ("docs", "The code disagrees with an example in its docs"),
+const RULES: [(&str, &str); 13] = [
+    ("pollution", "A call writes to a prototype of the language's"),
+    ("docs", "The code disagrees with its docs"),
     ("type", "A result is not of the declared type"),
-    ("crash", "The code crashes on input that its types allow"),
+    ("crash", "The code crashes on input of the right kind"),
     ("hang", "A call does not end, or it ends the process"),
+    ("round-trip", "What one function writes, another does not read back"),
+    ("invariant", "An object contradicts itself after some calls"),
+    ("comparison", "A law of equality or of order is broken"),
+    ("twins", "Two ways to do one thing disagree"),
+    ("argument", "A call changes an argument that others leave alone"),
+    ("garbage", "A result holds what only an accident puts there"),
+    ("idempotence", "What normalises changes its own result"),
+    ("slow", "The time of a call grows far faster than its input"),
 ];
 
 #[derive(Deserialize)]
@@ -54,10 +63,12 @@ fn of_review(
 impl Collector for Sarif {
     fn collect(run: &Run) -> Result<()> {
         let Results { summary, functions, review } = serde_json::from_str(&run.json())?;
-        let results = summary.findings.iter().map(|Finding { function, kind, reproduction, message }| {
+        let results = summary.findings.iter().map(|finding @ Finding { function, kind, reproduction, message, .. }| {
             let span = functions.iter().find(|one| one.path == *function).and_then(|one| one.location.as_ref());
             let mut location = json!({ "logicalLocations": [{ "fullyQualifiedName": function, "kind": "function" }] });
-            if let Some(Span { path, first_line, last_line }) = span {
+            let span = span.map(|Span { path, first_line, last_line }| (path, *first_line, *last_line));
+            let own = finding.location.as_ref().map(|at| (&at.path, at.line, at.line));
+            if let Some((path, first_line, last_line)) = own.or(span) {
                 location["physicalLocation"] = json!({
                     "artifactLocation": { "uri": uri(path) },
                     "region": { "startLine": first_line, "endLine": last_line },
@@ -65,8 +76,8 @@ impl Collector for Sarif {
             }
             json!({
                 "ruleId": kind,
-                "level": "warning",
-                "message": { "text": text(&format!("{reproduction} {message}")) },
+                "level": if finding.doubt.is_some() { "note" } else { "warning" },
+                "message": { "text": text(&format!("{reproduction} {message}.{}", finding.grounds())) },
                 "locations": [location],
             })
         });

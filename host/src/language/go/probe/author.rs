@@ -16,7 +16,7 @@ use super::value::Program;
 use super::worker::Pool;
 use super::{Notes, Probe};
 use crate::domain::text::digest;
-use crate::domain::{Coverage, Finding, FindingKind, Function, Suspicion};
+use crate::domain::{Coverage, Function};
 use crate::language::go::guest::End;
 use crate::probe::{Author, Commission, subjects};
 
@@ -57,7 +57,7 @@ impl Probe<'_> {
         digest(tables.chain([format!("{:?}", self.targets), programs.to_owned()]))
     }
 
-    fn completed(&self, program: &Program, text: &str) -> Result<String> {
+    pub(super) fn completed(&self, program: &Program, text: &str) -> Result<String> {
         self.go.helper.about(self.supply(program).package, "complete", json!({ "source": text }))
     }
 }
@@ -284,21 +284,5 @@ impl<'a> Author for Probe<'a> {
             |check: &&check::Check| check.key() == "r0 $" && (1..80).contains(&check.want.len());
         let result = notes.checks.iter().find(is_whole).map(|check| format!(" // {}", check.want));
         self.reproduction(program) + &result.unwrap_or_default()
-    }
-
-    fn finding(&self, function: usize, program: &Program, suspicion: &Suspicion) -> Finding {
-        let (supply, Suspicion { kind, message, .. }) = (self.supply(program), suspicion.clone());
-        let hope = if kind == FindingKind::Crash { "does not panic" } else { "returns" };
-        let title = format!("{hope} {}", supply.circumstances(&program.call, None, true));
-        let layout = supply.skipped(&program.call, &format!("suspected bug: it {message}"));
-        let text =
-            supply.file(self.targets[function].1, "_suspectedBug", title.trim_end(), &layout);
-        Finding {
-            function: self.function(function).path.clone(),
-            kind,
-            reproduction: self.reproduction(program),
-            message,
-            test: self.completed(program, &text).unwrap_or(text),
-        }
     }
 }

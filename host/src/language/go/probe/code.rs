@@ -68,13 +68,21 @@ impl<'s, 'a> Writer<'s, 'a> {
 
     fn variable(&mut self, value: &Value, site: Site) -> String {
         let label = self.supply.kinds()[self.supply.base(value.kind)].label.to_lower_camel_case();
+        self.first_free(site.name.to_lower_camel_case(), label)
+    }
+
+    /// For a new variable.
+    pub fn name(&mut self, wanted: &str) -> String {
+        self.first_free(wanted.to_owned(), format!("{wanted}2"))
+    }
+
+    fn first_free(&mut self, own: String, label: String) -> String {
         let is_free = |name: &String| {
             !["", "_"].contains(&name.as_str())
                 && !TAKEN.split_whitespace().any(|taken| taken == name)
                 && !self.supply.package.analysis.reserved.contains(name)
                 && !self.variables.contains(name)
         };
-        let own = site.name.to_lower_camel_case();
         let stem = if own.is_empty() { "v" } else { &own };
         let numbered = (2..).map(|number| format!("{stem}{number}"));
         let name = [own.clone(), label, "v".to_owned()]
@@ -310,7 +318,7 @@ impl<'s, 'a> Writer<'s, 'a> {
     }
 
     /// A call that prepares for the one under test. An error from it ends the test.
-    fn assign(&mut self, names: &[&str], has_error: bool, call: &str) {
+    pub fn assign(&mut self, names: &[&str], has_error: bool, call: &str) {
         let (is_kept, last) =
             (names.first().is_some_and(|name| *name != "_"), names.len().saturating_sub(1));
         let can_fail = has_error && names[last] == "_";

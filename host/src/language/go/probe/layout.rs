@@ -32,6 +32,10 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub fn of(body: String) -> Self {
+        Self { columns: Vec::new(), body }
+    }
+
     /// What rows must share to stand in one table. None where a row would be empty or too wide.
     pub fn frame(&self) -> Option<String> {
         let headings =
@@ -229,29 +233,26 @@ impl<'a> Supply<'a> {
             (package.test_name(&package.functions[function].title), self.alias("testing"));
         let inside =
             layout.text(title).replace("(t *$testing.T) {\n", &format!("(t *{testing}.T) {{\n"));
-        let imports = ["assert", "require"]
-            .map(|one| format!("import \"github.com/stretchr/testify/{one}\"\n"));
-        let imports = if package.testify { imports.concat() } else { String::new() };
-        let test =
-            format!("package p\n{imports}\nfunc {name}{hint}(t *{testing}.T) {{\n{inside}\n}}\n");
-        self.with_fakes(test, function)
+        self.around(&format!("func {name}{hint}(t *{testing}.T) {{\n{inside}\n}}\n"), function)
     }
 
-    /// A test that would make the call, were it not skipped.
-    pub fn skipped(&self, call: &Value, reason: &str) -> Layout {
-        let Layout { columns, body } = self.lay_out(
-            &Plan { call, checks: Vec::new(), guards: &[], is_timed: false },
-            Manner::Inline,
-        );
-        Layout { columns, body: format!("t.Skip({})\n{body}", quote(reason)) }
+    /// The same around a whole test function.
+    pub fn around(&self, test: &str, function: usize) -> String {
+        let imports = ["assert", "require"]
+            .map(|one| format!("import \"github.com/stretchr/testify/{one}\"\n"));
+        let imports = if self.package.testify { imports.concat() } else { String::new() };
+        self.with_fakes(format!("package p\n{imports}\n{test}"), function)
     }
 
     pub fn reproduction(&self, call: &Value) -> String {
         let mut writer = Writer::new(self, Manner::Brief);
         let expression = writer.call(call, ROOT, None, &[]);
-        let all = [writer.statements, vec![expression]].concat().join("\n");
-        all.replace("{\n", "{ ").replace("\n}", " }").replace('\n', "; ")
+        on_one_line(&[writer.statements, vec![expression]].concat())
     }
+}
+
+pub fn on_one_line(statements: &[String]) -> String {
+    statements.join("\n").replace("{\n", "{ ").replace("\n}", " }").replace('\n', "; ")
 }
 
 impl Plan<'_> {

@@ -16,6 +16,7 @@ mod literal;
 mod misuse;
 mod mutants;
 mod mutate;
+mod property;
 mod revision;
 mod rules;
 mod scalars;
@@ -157,9 +158,20 @@ impl<'a> Probe<'a> {
         settings: serde_json::Value,
         pool: Option<&mut Pool<'a>>,
     ) -> Result<Vec<Ran>> {
+        self.execute_with(programs, &[], settings, pool).await
+    }
+
+    /// If there are `laws`, each program is held to those at its place.
+    async fn execute_with(
+        &mut self,
+        programs: &[Program],
+        laws: &[serde_json::Value],
+        settings: serde_json::Value,
+        pool: Option<&mut Pool<'a>>,
+    ) -> Result<Vec<Ran>> {
         let (mut all, pool) =
             (Vec::from_iter(programs.iter().map(|_| None)), pool.unwrap_or(&mut self.pool));
-        let is_first = settings == json!({});
+        let is_first = settings == json!({}) || laws.len() > 1;
         for (supply, stalls) in self.supplies.iter().zip(&mut self.stalls) {
             let package = supply.package;
             let own = programs
@@ -171,6 +183,7 @@ impl<'a> Probe<'a> {
             let work = async |worker: &mut Worker, own: Vec<(usize, &Value)>| {
                 let mut request = settings.clone();
                 request["programs"] = own.iter().map(|(_, call)| supply.wire(call)).collect();
+                request["laws"] = own.iter().filter_map(|(at, _)| laws.get(*at).cloned()).collect();
                 let (replies, death) =
                     worker.ask(package, &request, own.len()).await?.unwrap_or_default();
                 let ends = replies.into_iter().map(Ok).chain(death.map(Err));

@@ -1,5 +1,7 @@
 //! What a run reached, which rules apply to it, and whether it shows a bug.
 
+use std::rc::Rc;
+
 use super::check::{self, Check, How, PRIMARY, SECONDARY};
 use super::cost::is_blank;
 use super::kinds::Form;
@@ -8,6 +10,7 @@ use super::value::{Program, Shape, Value};
 use super::{Probe, Ran};
 use crate::domain::text::clip;
 use crate::domain::{FindingKind, Suspicion};
+use crate::language::go::Package;
 use crate::language::go::guest::{End, Reply};
 use crate::probe::{Rule, Rules, Trace};
 
@@ -20,6 +23,13 @@ const MOST_PREPARATIONS: [usize; 2] = [5, 2];
 
 /// For one program.
 const MOST_CONTROLS: usize = 8;
+
+/// As a [`Trace`] has them.
+pub fn hits(package: &Package, reply: &Reply) -> Rc<[u32]> {
+    let hits = reply.hits().filter(|&(counter, _)| counter < package.counters());
+    let class = |count: u32| count.saturating_sub(1).min(2) + u32::from(count > 7);
+    hits.map(|(counter, count)| (package.first_goal + counter) * 4 + class(count)).collect()
+}
 
 impl Probe<'_> {
     pub(super) fn trace(&self, program: &Program, ran: &Ran) -> Trace {
@@ -38,25 +48,17 @@ impl Probe<'_> {
         let reply = match ran {
             Some(Ok(reply)) => reply,
             Some(Err(death)) if !death.is_exit && !death.is_hasty => {
-                let finding = supply.suspect(call, FindingKind::Hang, death.message.clone(), None);
+                let finding = supply.suspect(call, FindingKind::Hang, death.message.clone());
                 return Trace { finding, ..trace };
             }
             _ => return trace,
         };
-        let (package, counters) = (supply.package, supply.package.counters());
-        let hits = reply.hits().filter(|&(counter, _)| counter < counters);
-        let class = |count: u32| count.saturating_sub(1).min(2) + u32::from(count > 7);
-        let hits = hits.map(|(counter, count)| (package.first_goal + counter) * 4 + class(count));
+        let (package, hits) = (supply.package, hits(supply.package, reply));
         if let obstacle @ Some(_) = self.go.hidden(package).of_reading(&reply.variables.running) {
-            return Trace {
-                hits: hits.collect(),
-                rules: Rules::only(Rule::Outside),
-                obstacle,
-                ..trace
-            };
+            return Trace { hits, rules: Rules::only(Rule::Outside), obstacle, ..trace };
         }
         Trace {
-            hits: hits.collect(),
+            hits,
             rules: supply.rules(call, reply),
             reading: trace.reading + DULLNESS * u32::from(reply.dull),
             succeeded: reply.end == End::Well && reply.status < 400,
@@ -257,20 +259,10 @@ impl Supply<'_> {
         if is_mixed || call.parts.iter().any(is_given) {
             return None;
         }
-        let at = reply.place.as_ref().map(|place| format!(" at {}", clip(place, 80)));
-        let message =
-            format!("panics{} with {}", at.unwrap_or_default(), clip(&reply.message, 200));
-        let place = reply.place.as_ref().map(|place| format!("{}/{place}", self.package.path));
-        self.suspect(call, FindingKind::Crash, message, place)
+        self.suspect(call, FindingKind::Crash, format!("panics with {}", clip(&reply.message, 200)))
     }
 
-    fn suspect(
-        &self,
-        call: &Value,
-        kind: FindingKind,
-        message: String,
-        place: Option<String>,
-    ) -> Option<Suspicion> {
-        self.is_reasonable(call).then_some(Suspicion { kind, message, expected: None, place })
+    fn suspect(&self, call: &Value, kind: FindingKind, message: String) -> Option<Suspicion> {
+        self.is_reasonable(call).then_some(Suspicion { kind, message, expected: None })
     }
 }

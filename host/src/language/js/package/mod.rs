@@ -300,7 +300,7 @@ impl Package {
     }
 
     /// Whether it lists a package among its dependencies of any kind.
-    pub(super) fn depends_on(&self, name: &str) -> bool {
+    pub fn depends_on(&self, name: &str) -> bool {
         dependencies::declared(&self.manifest, true).any(|(declared, _)| declared == name)
     }
 

@@ -93,6 +93,21 @@ impl Reader for JavaScript {
             })
     }
 
+    fn suspend(&self, source: &str, message: &str, comment: &str) -> Option<String> {
+        syntax::parse(source, self.package.style.typescript, |tree| {
+            let (case, callback) = tree.cases().next()?;
+            let edits = vec![
+                Edit::replace(&case.callee, "it.skip"),
+                Edit::replace(
+                    case.arguments.first()?,
+                    quote(&format!("suspected bug: it {message}")),
+                ),
+                Edit::insert(callback.block?.span.start + 1, format!("\n{comment}")),
+            ];
+            Some(syntax::apply(source, edits))
+        })
+    }
+
     fn reopen(&self, source: &str) -> Option<Reopened> {
         syntax::parse(source, self.package.style.typescript, |tree| {
             let case = tree.calls().find(|call| tree.text(&call.callee) == "it.skip")?;
@@ -101,7 +116,8 @@ impl Reader for JavaScript {
             let calls =
                 tree.inside(check.node_id()).filter_map(|node| node.kind().as_call_expression());
             let expect = calls.into_iter().find(|call| call.callee.is_specific_id("expect"));
-            let checked = tree.text(expect.or(call_in(check))?.arguments.first()?);
+            let checked = expect.or(call_in(check)).and_then(|call| call.arguments.first());
+            let checked = checked.map_or(tree.text(check), |one| tree.text(one));
             let call = checked.trim_start_matches("() =>").trim_start_matches("typeof ");
             let words = set_up
                 .iter()

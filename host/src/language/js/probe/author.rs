@@ -16,7 +16,7 @@ use super::table::Row;
 use super::value::Value;
 use super::worker::{Pool, Reload};
 use super::{Notes, Probe};
-use crate::domain::{Coverage, Finding, Function, Suspicion};
+use crate::domain::{Coverage, Function};
 use crate::probe::{Author, Commission, Executor, Lanes};
 
 /// A package that takes longer, as with a page around it, would use up a short time limit.
@@ -234,15 +234,5 @@ impl<'js> Author for Probe<'js> {
         }
         let result = notes.result.as_ref().map(|result| format!(" // gives {result}"));
         format!("{};{}", self.reproduction(program), result.unwrap_or_default())
-    }
-
-    fn finding(&self, function: usize, program: &Program, suspicion: &Suspicion) -> Finding {
-        Finding {
-            function: self.function(function).path.clone(),
-            kind: suspicion.kind,
-            reproduction: self.reproduction(program),
-            message: suspicion.message.clone(),
-            test: self.known.skipped_test(program, suspicion, self.js.package.style.esm),
-        }
     }
 }

@@ -7,6 +7,7 @@ use oxc::span::{GetSpan, Span};
 use super::knowledge::Knowledge;
 use super::mutate::bounded;
 use super::program::Program;
+use super::promises::omits_an_effect;
 use super::reader::{Page, Reader};
 use super::target::Target;
 use super::value::Value;
@@ -36,7 +37,10 @@ impl Knowledge {
                 function.usages.iter().cloned().chain(tagged).chain(fences::code_blocks(doc, true));
             texts.extend(all.map(|text| (about, text)));
         }
-        let sure = texts.iter().filter(|(about, text)| !self.may_be_of_a_namesake(text, *about));
+        let sure = texts.iter().filter(|(about, text)| {
+            !self.may_be_of_a_namesake(text, *about)
+                && !pages.iter().flatten().any(|block| omits_an_effect(text, block))
+        });
         self.promises = sure.flat_map(|(about, text)| self.promises_in(text, *about)).collect();
 
         let own = texts.iter().map(|(about, text)| (std::slice::from_ref(text), Some(*about)));

@@ -153,7 +153,7 @@ impl JavaScript {
         });
         let of_react = known.outside.imports.get("createElement").cloned();
         let all: BTreeSet<_> = imports.chain(layout::of_node(esm)).chain(of_react).collect();
-        let export = if esm { "export const compile" } else { "exports.compile" };
+        let export = if esm { "export const $compile" } else { "exports.$compile" };
         let source = format!("{}{export} = ($text) => eval($text);", imports::print(&all, esm));
         let targets =
             known.targets.iter().filter(|target| target.maker.is_none()).map(|target| match target

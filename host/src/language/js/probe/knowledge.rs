@@ -21,9 +21,9 @@ use crate::language::js::imports::{Import, What};
 const MOST_KEPT: usize = 40;
 
 /// The names that a program's own code uses.
-pub const RESERVED: [&str; 14] = [
-    "reason", "calls", "folder", "result", "fs", "os", "path", "assert", "Readable", "events",
-    SHARED, "resolve", "printed", "original",
+pub const RESERVED: [&str; 15] = [
+    "util", "reason", "calls", "folder", "result", "fs", "os", "path", "assert", "Readable",
+    "events", SHARED, "resolve", "printed", "original",
 ];
 
 /// Each with its cost.

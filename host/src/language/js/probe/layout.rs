@@ -31,7 +31,7 @@ const MARGIN: u32 = 20;
 
 /// What a program may use of Node, beside the package.
 pub fn of_node(esm: bool) -> impl Iterator<Item = Import> {
-    let whole = ["assert", "events", "fs", "os", "path"].map(|name| {
+    let whole = ["assert", "events", "fs", "os", "path", "util"].map(|name| {
         Import::new(&format!("node:{name}"), if esm { What::Default } else { What::Whole }, name)
     });
     let readable = Import::new("node:stream", What::Named("Readable".into()), "Readable");

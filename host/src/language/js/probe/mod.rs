@@ -35,6 +35,7 @@ mod parameter;
 mod program;
 mod promises;
 mod proof;
+mod property;
 mod reader;
 mod recorded;
 mod reply;
@@ -177,12 +178,7 @@ impl Probe<'_> {
         for (one, parts) in order.into_iter().zip(parts) {
             let controls = Vec::from_iter(parts.into_iter().zip(&mut runs));
             let (program, Some(ran)) = (&programs[one], runs.next()) else { break };
-            let loss = match &ran {
-                Ok(reply) if reply.shows(Sign::Spoils) => Loss::Reload(self.ledger.bytes()),
-                Ok(reply) if !reply.shows(Sign::Lingers) => Loss::None,
-                _ => Loss::Worker,
-            };
-            self.stalls.note(program, loss);
+            self.stalls.note(program, self.loss(&ran));
             results[one] = Some(match ran {
                 Ok(reply) => {
                     let ended =
@@ -204,6 +200,14 @@ impl Probe<'_> {
             .zip(results)
             .map(|(one, ran)| ran.unwrap_or_else(|| unrun(one)))
             .collect())
+    }
+
+    fn loss(&self, ran: &worker::Ran) -> Loss {
+        match ran {
+            Ok(reply) if reply.shows(Sign::Spoils) => Loss::Reload(self.ledger.bytes()),
+            Ok(reply) if !reply.shows(Sign::Lingers) => Loss::None,
+            _ => Loss::Worker,
+        }
     }
 
     /// Finds out what a function needs of the outside, though another may hold all of its goals.

@@ -19,6 +19,24 @@ pub fn promised_in(comment: &str) -> &str {
     value.trim().trim_end_matches(';')
 }
 
+/// Whether an excerpt is from this block, and lacks an earlier call that is there for its effect:
+/// one that stands alone, with no comment on what it gives.
+pub fn omits_an_effect(excerpt: &str, block: &str) -> bool {
+    let last = excerpt.lines().last().filter(|_| !block.trim().starts_with(excerpt));
+    let Some((before, _)) = last.and_then(|last| block.split_once(last)) else { return false };
+    let lines = Vec::from_iter(before.lines());
+    lines.iter().enumerate().any(|(at, line)| {
+        let callee = line.split_once('(').map_or("", |(callee, _)| callee);
+        let is_told =
+            line.contains("//") || lines.get(at + 1).is_some_and(|next| next.starts_with("//"));
+        callee.contains('.')
+            && callee.chars().all(|one| one.is_alphanumeric() || "._$".contains(one))
+            && !callee.starts_with("console.")
+            && !is_told
+            && !excerpt.contains(line)
+    })
+}
+
 /// Docs round numbers, leave fields out and show objects as they print, so in doubt it does not.
 fn contradicts(seen: &Seen, promised: &Value) -> bool {
     match (seen, promised) {
@@ -82,27 +100,24 @@ impl Knowledge {
         {
             let expected = Names::NONE.value(promised);
             let message = gives(format!("where its docs say {expected}"));
-            return Some(Suspicion {
-                kind: FindingKind::Docs,
-                message,
-                expected: Some(expected),
-                place: None,
-            });
+            return Some(Suspicion { kind: FindingKind::Docs, message, expected: Some(expected) });
         }
         let last = program.last();
         let is_plain_call =
             last.is_call() && !matches!(last.callee, Callee::Function { construct: true, .. });
-        let kind =
-            match self.targets[last.target().filter(|_| is_allowed && is_plain_call)?].returns {
-                Type::Bool => "boolean",
-                Type::Number => "number",
-                Type::Text => "string",
-                _ => return None,
-            };
+        let own = &self.targets[last.target().filter(|_| is_allowed && is_plain_call)?];
+        let (kind, what) = match &own.returns {
+            Type::Bool => ("boolean", "a boolean"),
+            Type::Number => ("number", "a number"),
+            Type::Text => ("string", "a string"),
+            Type::Named(_) | Type::List(_) | Type::Record(_) if seen.value.is_undefined() => {
+                ("object", "an object")
+            }
+            _ => return None,
+        };
         (seen.value != Seen::Unknown && seen.value.kind() != Some(kind)).then(|| Suspicion {
-            place: None,
             kind: FindingKind::Type,
-            message: gives(format!("though it is declared to give a {kind}")),
+            message: gives(format!("though it is declared to give {what}")),
             expected: Some(kind.to_owned()),
         })
     }

@@ -8,6 +8,7 @@ use super::hints::Hint;
 use super::observation::Observation;
 use super::target::Shape;
 use crate::language::js::native::Call;
+use crate::probe::Checked;
 
 #[derive(Deserialize)]
 #[serde(untagged)]
@@ -94,6 +95,9 @@ pub struct Reply {
     pub variables: Vec<String>,
     pub seen: Option<Box<Observation>>,
     pub close: Option<Close>,
+    /// For a run that was held to some laws.
+    #[serde(default)]
+    pub checked: Option<Checked>,
     #[serde(skip)]
     pub hits: Rc<[u32]>,
 }

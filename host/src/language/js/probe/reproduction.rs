@@ -1,21 +1,18 @@
-//! Writes a program for a person to read: on one line, or as a skipped test of a suspected bug.
+//! Writes a program for a person to read, on one line.
 
 use super::author::FRESH_WORDS;
 use super::code::{Names, declared, furnishing};
 use super::knowledge::Knowledge;
 use super::program::{Program, Step};
 use super::value::Value;
-use crate::domain::text::clip;
-use crate::domain::{FindingKind, Suspicion};
-use crate::language::js::syntax::quote;
 
 /// The variable for a step's result.
-fn subject(step: usize) -> String {
+pub fn subject(step: usize) -> String {
     if step == 0 { "subject".to_owned() } else { format!("subject{}", step + 1) }
 }
 
 /// The statements that make its list of calls and its files.
-fn needs(program: &Program) -> Vec<String> {
+pub fn needs(program: &Program) -> Vec<String> {
     let records = program.has(|value| matches!(value, Value::Spy { .. }));
     let mut lines = Vec::from_iter(records.then(|| "const calls = [];".to_owned()));
     if let Some(statements) = furnishing(program) {
@@ -57,31 +54,5 @@ impl Knowledge {
         Vec::from_iter(all.chain(self.statements(program, "console.log")))
             .join("; ")
             .replace('\n', " ")
-    }
-
-    pub fn skipped_test(&self, program: &Program, suspicion: &Suspicion, esm: bool) -> String {
-        let mut results = Vec::new();
-        let mut lines = needs(program);
-        let (shared, named) = declared(&program.with_fresh(FRESH_WORDS[0]));
-        lines.extend(shared);
-        for number in 0..named.0.len() {
-            let call =
-                self.expression(&named, number, &Names { results: &results, done: "() => {}" });
-            results.push(subject(number));
-            let is_used = named.0.iter().any(|other| other.uses().any(|used| used == number));
-            lines.push(match (&suspicion.expected, suspicion.kind) {
-                _ if is_used => format!("const {} = {call};", results[number]),
-                _ if number + 1 < named.0.len() => format!("{call};"),
-                (Some(kind), FindingKind::Type) => {
-                    format!("assert.strictEqual(typeof {call}, {});", quote(kind))
-                }
-                (Some(value), _) => format!("assert.deepStrictEqual({call}, {value});"),
-                (None, _) => format!("assert.doesNotThrow(() => {call});"),
-            });
-        }
-        let title = quote(&format!("suspected bug: it {}", clip(&suspicion.message, 160)));
-        let start = if self.awaits(program) { "async ()" } else { "()" };
-        let case = format!("it.skip({title}, {start} => {{\n{}\n}});\n", lines.join("\n"));
-        self.with_imports(&case, esm)
     }
 }

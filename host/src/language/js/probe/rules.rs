@@ -44,7 +44,7 @@ fn is_too_large(seen: &Seen) -> bool {
 }
 
 pub fn suspect(kind: FindingKind, message: impl Into<String>) -> Option<Suspicion> {
-    Some(Suspicion { kind, message: message.into(), expected: None, place: None })
+    Some(Suspicion { kind, message: message.into(), expected: None })
 }
 
 impl Knowledge {

@@ -1,0 +1,309 @@
+//! Values of the right type that code tends to forget, and the plain ones beside them.
+
+use fastrand::Rng;
+
+use super::examiner::{Edit, Leaf};
+use crate::probe::text::{WORDS, tokens};
+
+const MARKS: &str = " .,-_:;/\\=+*?!#$%&@|^~<>()[]{}'\"`";
+
+const CONTROLS: [&str; 8] = ["\n", "\r", "\r\n", "\t", "\0", "\x08", "\x1b", "\x7f"];
+
+/// Each means something to a URL, a page, a literal or `String.prototype.replace`.
+const ESCAPES: [&str; 14] = [
+    "\\\\", "\\n", "\\\"", "\\u0041", "%20", "%2F", "%25", "%zz", "&amp;", "&#65;", "$&", "$$",
+    "$1", "''",
+];
+
+/// Of two, three and four bytes, with no single other case, and two that count as space.
+const LETTERS: [&str; 8] = ["é", "É", "ß", "İ", "日本", "😀", "\u{a0}", "\u{2028}"];
+
+/// What every JavaScript object has.
+pub const INHERITED: [&str; 5] =
+    ["__proto__", "constructor", "toString", "hasOwnProperty", "valueOf"];
+
+/// Texts that read as something else.
+const LOOKALIKES: [&str; 8] = ["true", "null", "0", "1", "-1", "1.5", "1e3", "007"];
+
+const NUMERALS: [&str; 16] = [
+    "0",
+    "00",
+    "01",
+    "1",
+    "-1",
+    "0.5",
+    "10.5",
+    "-0.5",
+    "1.0",
+    "12",
+    "31",
+    "60",
+    "99",
+    "256",
+    "1000",
+    "4294967296",
+];
+
+/// Zeros, and the neighbours of the places where a unit, a width or a notation changes.
+const NUMBERS: [f64; 30] = [
+    0.0,
+    -0.0,
+    1.0,
+    -1.0,
+    0.5,
+    -0.5,
+    0.1,
+    0.05,
+    0.999,
+    1e-7,
+    9.0,
+    10.0,
+    59.0,
+    60.0,
+    99.0,
+    100.0,
+    127.0,
+    128.0,
+    255.0,
+    256.0,
+    999.0,
+    999.5,
+    1000.0,
+    1023.0,
+    1024.0,
+    65536.0,
+    999_999.0,
+    2_147_483_648.0,
+    4_294_967_296.0,
+    1e21,
+];
+
+const FRUIT: [&str; 10] =
+    ["apple", "pear", "plum", "fig", "lime", "kiwi", "date", "melon", "peach", "grape"];
+
+const NESTINGS: [&[&str]; 2] = [&["__proto__"], &["constructor", "prototype"]];
+
+fn any<T: Copy>(items: &[T], random: &mut Rng) -> T {
+    items[random.usize(..items.len())]
+}
+
+fn is_word(token: &str) -> bool {
+    token.starts_with(char::is_alphabetic)
+}
+
+fn is_numeral(token: &str) -> bool {
+    token.starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// With `new` in place of one of the tokens that fit.
+fn replacing(text: &str, fits: fn(&str) -> bool, new: &str, random: &mut Rng) -> Option<String> {
+    let mut all = Vec::from_iter(tokens(text));
+    let at = random.choice(Vec::from_iter((0..all.len()).filter(|&at| fits(all[at]))))?;
+    all[at] = new;
+    Some(all.concat())
+}
+
+/// A word gives way to a path that leads to a prototype, written as the text may write paths.
+fn with_path(text: &str, random: &mut Rng) -> Option<String> {
+    let keys = [any(&NESTINGS, random), &["a"]].concat();
+    let path = match random.u8(..4) {
+        0 => format!("{}[{}]", keys[0], keys[1..].join("][")),
+        1 => keys.join("/"),
+        _ => keys.join("."),
+    };
+    replacing(text, is_word, &path, random)
+}
+
+fn sharp_text(text: &str, random: &mut Rng) -> String {
+    let all = Vec::from_iter(tokens(text));
+    let (at, mark) = (random.usize(..=all.len()), random.usize(..MARKS.len()));
+    let end = all.len().min(at + random.usize(1..=3));
+    let [before, part, after] = [0..at, at..end, end..all.len()].map(|span| all[span].concat());
+    let piece = match random.u8(..20) {
+        0..9 => &MARKS[mark..=mark],
+        9..12 => any(&CONTROLS, random),
+        12..15 => any(&ESCAPES, random),
+        15..18 => any(&LETTERS, random),
+        _ => random.choice(&all).copied().unwrap_or("a"),
+    };
+    let special = match random.u8(..100) {
+        0..2 => Some(String::new()),
+        2..5 => Some(piece.to_owned()),
+        5..12 => replacing(text, is_word, any(&INHERITED, random), random),
+        12..15 => with_path(text, random),
+        15..19 => replacing(text, is_word, any(&LOOKALIKES, random), random),
+        19..31 => replacing(text, is_numeral, any(&NUMERALS, random), random),
+        31..38 => Some([before.as_str(), &after].concat()),
+        38..41 => Some(before.clone()),
+        41..47 => Some([before.as_str(), &part, &part, &after].concat()),
+        47..49 => Some([text, piece, text].concat()),
+        49..52 => Some([before.as_str(), &part.to_uppercase(), &after].concat()),
+        52..54 => Some([piece, text, piece].concat()),
+        54..58 => Some([before.as_str(), piece, piece, &part, &after].concat()),
+        58..64 => Some([before.as_str(), piece, &after].concat()),
+        64..69 => Some([piece, text].concat()),
+        69..75 => Some([text, piece].concat()),
+        // Many marks at once find the one that matters sooner, and shrinking drops the others.
+        75..85 => Some((0..6).fold(text.to_owned(), |text, _| {
+            format!("{text}{}a", char::from(any(MARKS.as_bytes(), random)))
+        })),
+        _ => None,
+    };
+    special.unwrap_or_else(|| {
+        let (start, rest) = text.split_at(text.floor_char_boundary(random.usize(..=text.len())));
+        [start, piece, rest].concat()
+    })
+}
+
+fn sharp_number(old: f64, random: &mut Rng) -> f64 {
+    let near = [-old, old + 1.0, old - 1.0, old + 0.5, old * 10.0, old / 10.0, old * 1000.0];
+    match random.u8(..10) {
+        0..3 => any(&near, random),
+        3 => -any(&NUMBERS, random),
+        4 => f64::from(random.i32(-20..400)) / any(&[1.0, 1.0, 10.0, 100.0], random),
+        _ => any(&NUMBERS, random),
+    }
+}
+
+/// One change that makes an edge case of a leaf.
+pub fn sharpen(leaf: &Leaf, random: &mut Rng) -> Edit {
+    Edit::Set(match leaf {
+        Leaf::Key(_) if random.u8(..3) == 0 => Leaf::Key(any(&INHERITED, random).into()),
+        Leaf::Key(key) => Leaf::Key(sharp_text(key, random)),
+        Leaf::Null | Leaf::Bare => Leaf::Record(0),
+        Leaf::Date(_) => Leaf::Date(false),
+        _ if random.u8(..30) == 0 => Leaf::Null,
+        Leaf::Text(text) => Leaf::Text(sharp_text(text, random)),
+        Leaf::Number(number) => Leaf::Number(sharp_number(*number, random)),
+        Leaf::Integer(number) => Leaf::Integer(sharp_number(*number as f64, random) as i128),
+        Leaf::List(0) => Leaf::List(1),
+        &Leaf::List(length) => {
+            let mut places = Vec::from_iter(0..length);
+            match random.u8(..7) {
+                0 => places.clear(),
+                1 => places.truncate(1),
+                2 => places.reverse(),
+                3 => places = vec![0; length.max(2)],
+                4 => places = places.repeat(random.usize(2..=12 / length.min(6))),
+                5 => _ = places.remove(random.usize(..length)),
+                _ => places.insert(random.usize(..=length), random.usize(..length)),
+            }
+            return Edit::Pick(places);
+        }
+        Leaf::Record(_) => match random.u8(..5) {
+            0 => Leaf::Record(0),
+            1 => Leaf::Null,
+            2 => Leaf::Bare,
+            _ => return Edit::Nest(any(&NESTINGS, random)),
+        },
+    })
+}
+
+/// The changes by which a leaf may lead to a prototype. They are few, and worth trying all.
+pub fn hostile(leaf: &Leaf) -> Vec<Edit> {
+    let texts = |text: &str| {
+        let parts = Vec::from_iter(tokens(text));
+        let words = Vec::from_iter((0..parts.len()).filter(|&at| is_word(parts[at])).take(3));
+        let with = |places: &[usize], news: &[&str]| {
+            let new = |at| places.iter().position(|place| *place == at).map(|turn| news[turn]);
+            String::from_iter((0..parts.len()).map(|at| new(at).unwrap_or(parts[at])))
+        };
+        let paths = NESTINGS.iter().flat_map(|keys| {
+            let keys = [keys, &["a"][..]].concat();
+            [keys.join("."), format!("{}[{}]", keys[0], keys[1..].join("]["))]
+        });
+        let news = Vec::from_iter(paths.chain(INHERITED[..2].iter().map(|one| one.to_string())));
+        let inside = words.iter().flat_map(|&at| news.iter().map(move |new| (at, new)));
+        let inside = inside.map(|(at, new)| with(&[at], &[new]));
+        let both = words.get(..2).map(|two| with(two, NESTINGS[1]));
+        Vec::from_iter(inside.chain(both).chain(news[..1].to_vec()))
+    };
+    match leaf {
+        Leaf::Text(text) => texts(text).into_iter().map(Leaf::Text).map(Edit::Set).collect(),
+        Leaf::Key(key) => texts(key).into_iter().map(Leaf::Key).map(Edit::Set).collect(),
+        Leaf::Record(1..) => NESTINGS.map(Edit::Nest).into(),
+        _ => Vec::new(),
+    }
+}
+
+/// One change that leaves a leaf as ordinary as it was.
+pub fn vary(leaf: &Leaf, random: &mut Rng) -> Option<Edit> {
+    let small = random.u8(1..=28).min(random.u8(2..=28));
+    let mut other = |text| match random.bool() {
+        true => replacing(text, is_numeral, &(small % 9 + 1).to_string(), random),
+        false => replacing(text, is_word, any(&FRUIT, random), random),
+    };
+    Some(Edit::Set(match leaf {
+        Leaf::Text(text) => Leaf::Text(other(text)?),
+        Leaf::Key(key) => Leaf::Key(other(key)?),
+        Leaf::Number(_) => Leaf::Number(small.into()),
+        Leaf::Integer(_) => Leaf::Integer(small.into()),
+        &Leaf::List(length @ 2..) => {
+            let mut places = Vec::from_iter(0..length);
+            random.shuffle(&mut places);
+            return Some(Edit::Pick(places));
+        }
+        _ => return None,
+    }))
+}
+
+/// The same text with one thing less that is special about it, the nearest first.
+fn blunt_texts(text: &str) -> Vec<String> {
+    let parts = Vec::from_iter(tokens(text));
+    let with = |at: usize, count: usize, new: &str| {
+        [&parts[..at], &[new], &parts[parts.len().min(at + count)..]].concat().concat()
+    };
+    let places = || (0..parts.len()).take(40);
+    let names = INHERITED.iter().filter(|name| text.contains(**name));
+    let mut all = Vec::from_iter(names.map(|name| text.replace(name, "key")));
+    all.extend(places().map(|at| with(at, 1, if is_numeral(parts[at]) { "2" } else { "a" })));
+    all.extend((1..=3).flat_map(|count| places().map(move |at| with(at, count, ""))));
+    all.extend(["a", "2"].iter().flat_map(|new| places().map(|at| with(at + 1, 0, new))));
+    all.extend([WORDS[0], "2"].map(String::from));
+    all
+}
+
+/// The changes that may take the edge off a leaf, the nearest first.
+pub fn blunt(leaf: &Leaf) -> Vec<Edit> {
+    let numbers = |old: f64| [old.abs(), old.round(), old + 1.0, old - 1.0, 2.0, 10.0];
+    let mut all = match leaf {
+        Leaf::Text(text) => blunt_texts(text).into_iter().map(Leaf::Text).collect(),
+        Leaf::Key(key) => blunt_texts(key).into_iter().map(Leaf::Key).collect(),
+        Leaf::Number(number) => numbers(*number).map(Leaf::Number).into(),
+        Leaf::Integer(number) => numbers(*number as f64).map(|one| Leaf::Integer(one as _)).into(),
+        Leaf::Null => vec![Leaf::Record(1), Leaf::Number(2.0), Leaf::Text(WORDS[0].into())],
+        Leaf::Record(0) | Leaf::Bare => vec![Leaf::Record(1)],
+        Leaf::Date(_) => vec![Leaf::Date(true)],
+        Leaf::Record(_) => Vec::new(),
+        Leaf::List(0) => vec![Leaf::List(1), Leaf::List(3)],
+        &Leaf::List(length) => {
+            let less = (0..length).map(|gone| (0..length).filter(|at| *at != gone).collect());
+            let others = [(0..length).chain([0]).collect(), (0..length).rev().collect()];
+            return less.filter(|_| length > 1).chain(others).map(Edit::Pick).collect();
+        }
+    };
+    all.retain(|other| format!("{other:?}") != format!("{leaf:?}"));
+    all.into_iter().map(Edit::Set).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::probe::oracle::property::traits::{Trait, traits};
+    use crate::probe::text::ASSORTED;
+
+    #[test]
+    fn some_change_takes_the_edge_off_any_text() {
+        for seed in 0..500 {
+            let random = &mut Rng::with_seed(seed);
+            let start = any(ASSORTED, random).to_owned();
+            let leaf = Leaf::Text((0..3).fold(start, |text, _| sharp_text(&text, random)));
+            let is_plain = |edit: &Edit| matches!(edit, Edit::Set(one) if traits(one).is_empty());
+            assert!(traits(&leaf).is_empty() || blunt(&leaf).iter().any(is_plain), "{leaf:?}");
+            for edit in hostile(&leaf) {
+                let Edit::Set(hostile) = edit else { panic!("{edit:?}") };
+                assert!(traits(&hostile).contains(&Trait::Inherited), "{hostile:?}");
+            }
+        }
+    }
+}

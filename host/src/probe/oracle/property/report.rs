@@ -1,0 +1,170 @@
+//! Puts a broken property into words.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use super::case::{Case, Cause};
+use super::doubt::Evidence;
+use super::examiner::{Examiner, Hope, Shown};
+use super::file::{Belief, File, Suspect};
+use super::growth::Slow;
+use super::law::{Breach, Claim, Ground, Law, Loss, Relation, Term};
+use super::propose::ENDS;
+use super::traits::{Trait, traits_of};
+use super::weigh::Neighbour;
+use crate::domain::text::{clip, count};
+use crate::domain::{Finding, FindingKind, Location, Suspicion};
+use crate::probe::Search;
+
+/// What the skipped test of a slow call allows it.
+const QUICK: Duration = Duration::from_millis(250);
+
+/// Worded to follow the reproduction.
+fn message(law: &Law, Breach { loss, got, wanted, .. }: &Breach, shown: &Shown) -> String {
+    let other = clip(&shown.other, 80);
+    match (law, loss) {
+        (_, Loss::Endless | Loss::Crash | Loss::Leak | Loss::Refusal) => got.clone(),
+        (Law::Claim(Claim { left: Term::Literal(_), .. }), _) => format!("gives {wanted}"),
+        (Law::Claim(Claim { right: Term::Literal(_), relation: Relation::AtMost, .. }), _) => {
+            format!("gives {got}")
+        }
+        (Law::KeepsPrototypes, _) => format!("adds {got}"),
+        (Law::Claim(Claim { relation: Relation::Equals | Relation::Stays, right, .. }), _)
+            if matches!(right, Term::Input(_) | Term::Used(_) | Term::Literal(_)) =>
+        {
+            format!("gives {got}, not {wanted}")
+        }
+        (Law::Claim(_), _) => format!("gives {got}, where {other} gives {wanted}"),
+        _ => format!("gives {got}"),
+    }
+}
+
+fn evidence(Belief { property, held, .. }: &Belief, neighbour: Option<String>) -> String {
+    let ground = match property.ground {
+        Ground::Docs => "its docs say so, and ",
+        Ground::Names => "the names suggest it, and ",
+        Ground::Always | Ground::Runs => "",
+    };
+    let like = neighbour.map(|call| format!(", such as {}", clip(&call, 100))).unwrap_or_default();
+    format!("{ground}it held for {}{like}", count(*held, "other call"))
+}
+
+fn place_of_crash<P: Examiner>(executor: &P, breach: &Breach) -> Option<Location> {
+    let of_goal = |goal: u32| {
+        let place = executor.places(&|_| true).into_iter().find(|one| one.goal == goal)?;
+        Some((place.path, place.range[0]))
+    };
+    let (path, line) = breach.line.clone().or_else(|| of_goal(breach.goal?))?;
+    Some(Location { path, line })
+}
+
+impl<P: Examiner> Case<P> {
+    fn new(executor: &P, program: &P::Program, hope: Hope, one: Finding, cause: Cause) -> Self {
+        let test = executor.skipped_test(program, hope, &one.message, &one.comment());
+        Self { finding: Finding { test, ..one }, program: program.clone(), cause, broken: None }
+    }
+}
+
+/// A crash that the examination could not weigh is not likely to be a bug.
+pub fn of_suspicion<P: Examiner>(
+    Search { executor, corpus, .. }: &Search<P>,
+    program: &P::Program,
+    suspicion @ Suspicion { kind, message, .. }: &Suspicion,
+) -> Case<P> {
+    let number = executor.function_of(program);
+    let function = executor.function(number);
+    // Each run of such a call costs a worker, so the examination may not have got to it.
+    let is_plain_hang = *kind == FindingKind::Hang
+        && !message.contains("exit")
+        && executor.called(program).len() == 1
+        && !executor.leaves(program).is_empty()
+        && executor.plainness(program).is_some_and(|one| one.is_vouched)
+        && traits_of(executor, program).is_empty()
+        && corpus.entries.iter().any(|one| one.trace.function == number && one.trace.succeeded);
+    let (property, evidence, doubt) = match kind {
+        FindingKind::Docs => {
+            ("gives what its docs show", "the call is one of their examples", None)
+        }
+        FindingKind::Type => ("gives its declared type", "the call keeps to the types", None),
+        _ if is_plain_hang => (ENDS, "it ends for other input of that kind", None),
+        _ => (ENDS, "the call keeps to the types", Some("no input like it is known to work")),
+    };
+    let finding = Finding {
+        property: format!("{} {property}", function.title),
+        evidence: evidence.to_owned(),
+        doubt: doubt.map(Into::into),
+        ..Finding::new(function, *kind, executor.reproduction(program), message.clone())
+    };
+    let cause = Cause(finding.id.clone(), BTreeSet::new());
+    Case::new(executor, program, Hope::Cleared(suspicion), finding, cause)
+}
+
+pub fn of_breach<P: Examiner>(
+    Search { executor, .. }: &Search<P>,
+    file: &File<P>,
+    place: usize,
+    suspect: &Suspect<P>,
+    neighbour: Option<&Neighbour<P>>,
+) -> Case<P> {
+    let (belief, Suspect { program, breach, .. }) = (&file.beliefs[place], suspect);
+    let (property, function) = (&belief.property, executor.function_of(program));
+    let hope = Hope::Law(&property.law, breach);
+    let (shown, leaves) = (executor.show(program, hope), executor.leaves(program));
+    let mut finding = Finding {
+        property: property.statement.clone(),
+        evidence: evidence(belief, neighbour.map(|one| executor.reproduction(&one.program))),
+        doubt: Evidence {
+            belief,
+            suspect,
+            neighbour,
+            has_options: (0..leaves.len()).any(|at| executor.is_option(program, at)),
+            leaves,
+            doc: &file.doc,
+        }
+        .doubt()
+        .map(Into::into),
+        ..Finding::new(
+            executor.function(function),
+            if breach.loss == Loss::Endless { FindingKind::Hang } else { property.kind },
+            shown.reproduction.clone(),
+            message(&property.law, breach, &shown),
+        )
+    };
+    let (crash, special) = (place_of_crash(executor, breach), traits_of(executor, program));
+    let about = |what: String| Cause(what, BTreeSet::new());
+    let cause = match &crash {
+        _ if finding.kind == FindingKind::Pollution => {
+            about(format!("pollution in {:?}", finding.location.as_ref().map(|at| &at.path)))
+        }
+        _ if special.contains(&Trait::Inherited) => about("inherited".to_owned()),
+        Some(Location { path, line }) => about(format!("{path}:{line}")),
+        // One function mostly hands on what another has got wrong.
+        None if finding.kind == FindingKind::Garbage => about(format!("{:?}", breach.loss)),
+        None if finding.kind == FindingKind::Comparison => Cause(finding.id.clone(), special),
+        None if finding.kind == FindingKind::RoundTrip => Cause(property.topic.clone(), special),
+        None => about(property.topic.clone()),
+    };
+    finding.location = crash.or(finding.location);
+    Case::new(executor, program, hope, finding, cause)
+}
+
+pub fn of_slow<P: Examiner>(
+    Search { executor, .. }: &Search<P>,
+    files: &BTreeMap<usize, File<P>>,
+    Slow { swelling: one, growth, is_usual }: &Slow<P>,
+) -> Case<P> {
+    let hope = Hope::Quick(one.leaf, &one.pump, QUICK);
+    let finding = Finding {
+        property: format!("the time of {} grows with its input", files[&one.function].name),
+        evidence: "whoever can send such a text can block the process".to_owned(),
+        doubt: is_usual.then(|| "so much work may be needed".to_owned()),
+        ..Finding::new(
+            executor.function(one.function),
+            FindingKind::Slow,
+            executor.show(&one.program, hope).reproduction,
+            format!("is slow: twice the text takes {growth:.0} times as long"),
+        )
+    };
+    let cause = Cause("slow".to_owned(), one.pump.sort().chars().map(Trait::Mark).collect());
+    Case::new(executor, &one.program, hope, finding, cause)
+}

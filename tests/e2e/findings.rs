@@ -1,0 +1,105 @@
+//! Properties that are broken become findings, and those that hold become tests.
+
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+const SUSPECTS: &str = "test/generated/suspected-bugs.test.js";
+
+fn examine(project: &Project, runs: &str, arguments: &[&str]) -> Value {
+    let given =
+        ["generate", "--json", "--model", "none", "--no-mutation", "--max-executions", runs];
+    let mut command = project.command(&[&given, arguments].concat());
+    Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(0).json()
+}
+
+fn ids(summary: &Value, is_likely: bool) -> Vec<&str> {
+    let all = items(&summary["findings"]).filter(|one| one["doubt"].is_null() == is_likely);
+    all.filter_map(|one| one["id"].as_str()).collect()
+}
+
+#[test]
+fn each_kind_of_bug_is_told_once_and_can_be_dismissed() {
+    let project = Project::copy("bugs/js").with_runners();
+    let summary = examine(&project, "40000", &["--all-findings"]);
+    let expected = [
+        "put:pollution",
+        "initials:crash",
+        "stringifyPairs:round-trip",
+        "Shelf#set:invariant",
+        "compareTags:comparison",
+        "median:argument",
+        "unitOf:garbage",
+        "normalizePath:idempotence",
+        "trimTail:slow",
+    ];
+    assert_eq!(ids(&summary, true), expected, "{:#}", summary["findings"]);
+    assert!(ids(&summary, false).iter().any(|id| id.ends_with("Age:round-trip")));
+    let crash = &summary["findings"][1];
+    assert_eq!(crash["location"], json!({ "path": "index.js", "line": 27 }));
+    assert_has(&crash["evidence"], "such as kit.initials(");
+    assert_has(project.suite(), "kit.decodeWord(kit.encodeWord(text)), text);");
+    assert_lacks(project.read("test/generated/index.test.js"), "compareTags('', ");
+
+    let skipped = project.read(SUSPECTS);
+    project.write("test/open.js", skipped.replace("it.skip(", "it(").replace("../..", ".."));
+    assert_has(project.shell("npx mocha test/open.js").exits(9).stdout, "0 passing");
+    std::fs::remove_file(project.root.join("test/open.js")).unwrap();
+
+    project.write("testwright.toml", "dismissed = ['put:pollution', 'trimTail:slow']\n");
+    let again = examine(&project, "6000", &["--function", "put", "--function", "initials"]);
+    for field in ["id", "reproduction", "message", "property", "evidence", "location"] {
+        assert_eq!(again["findings"][0][field], crash[field]);
+    }
+    assert_lacks(&again["findings"], "put:pollution");
+    assert_lacks(project.read(SUSPECTS), "Property (pollution)");
+}
+
+#[test]
+fn go_gets_the_same_and_a_fuzz_target() {
+    let project = Project::copy("bugs/go");
+    let summary = examine(&project, "40000", &[]);
+    let kinds = Vec::from_iter(items(&summary["findings"]).map(|one| &one["kind"]));
+    assert_eq!(kinds, ["round-trip", "invariant", "argument"], "{:#}", summary["findings"]);
+    let suite = project.read("kit_gen_test.go");
+    assert_has(&suite, "f.Fuzz(func(t *testing.T, text string) {");
+    crate::go::assert_clean(&project);
+    project.edit("kit.go", r#""%25", "%", "#, "");
+    assert_has(project.shell("go test -run FuzzEscape").exits(1).stdout, "FuzzEscape/seed#");
+    let regressions =
+        &project.run(&["generate", "--json", "--model", "none"]).exits(1).json()["regressions"];
+    assert_has(regressions, "holds for its seeds");
+}
+
+#[test]
+fn a_project_that_has_fast_check_gets_its_properties_in_that() {
+    let source = "exports.encode = (text) => text.replace(/[%,]/g, encodeURIComponent);
+        exports.decode = (text) => text.replace(/%2[5C]/g, decodeURIComponent);";
+    let project = Project::with_source(source).with_runners();
+    let manifest = json!({ "name": "lib", "devDependencies": { "fast-check": "*" } });
+    project.write("package.json", manifest.to_string());
+    project.write("README.md", "```js\nlib.encode('a,b');\n```\n");
+    examine(&project, "6000", &[]);
+    assert_has(project.suite(), "fc.property(fc.string(), (text) => {");
+    project.shell("npx mocha --recursive test/generated").exits(0);
+    project.edit("index.js", "[%,]", ",");
+    project.edit("index.js", "%2[5C]", "%2C|%$");
+    project.shell("npx mocha --recursive test/generated -g undoes").exits(1);
+}
+
+#[test]
+fn what_the_docs_and_a_model_agree_on_is_not_pinned_otherwise() {
+    let project = Project::with_source(
+        "/** How many are on the first page. Its size defaults to 2. */
+        exports.count = (all, size = 3) => Math.min(all.length, size);",
+    );
+    let test = "it('is 2 by default', () => { assert.strictEqual(lib.count([1, 2, 3, 4]), 2); });
+        it('takes a size', () => { assert.strictEqual(lib.count([1, 3], 1), 1); });";
+    let server = Server::new(move |_| Reply::code(test));
+    let mut command = project.generation(&server, &["--json"]);
+    let summary = Ran::of(command.env_remove("TESTWRIGHT_NO_PIN")).exits(0).json();
+    assert_eq!(ids(&summary, true), ["count:docs"]);
+    assert_has(&summary["findings"][0]["evidence"], "Its size defaults to 2");
+    assert_has(project.read(SUSPECTS), "lib.count([1, 2, 3, 4]), 2");
+    assert_lacks(project.read("test/generated/index.test.js"), "[1, 2, 3, 4]");
+}
