@@ -9,7 +9,13 @@ const { confined } = require('./score.js');
 const { stockTools } = require('./stock.js');
 const { TARGET, testwright } = require('./timing.js');
 
-const GO = { GOCACHE: `${TARGET}/bench/go-cache`, GOFLAGS: '-buildvcs=false', CGO_ENABLED: '0' };
+// With no GOPATH, `go` takes every module for one that cannot change, and keeps its list of imports.
+const GO = {
+  GOPATH: `${TARGET}/bench/go-path`,
+  GOCACHE: `${TARGET}/bench/go-cache`,
+  GOFLAGS: '-buildvcs=false',
+  CGO_ENABLED: '0',
+};
 
 async function release(entry, side) {
   const place = `findings/${side}`;

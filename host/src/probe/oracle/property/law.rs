@@ -51,7 +51,7 @@ pub enum Relation {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Claim {
     /// It applies only if this gives something.
-    pub given: Option<Term>,
+    pub given: Option<Box<Term>>,
     pub left: Term,
     pub relation: Relation,
     pub right: Term,
@@ -205,7 +205,7 @@ impl Term {
 impl Law {
     pub fn given(self, term: Term) -> Self {
         match self {
-            Self::Claim(claim) => Self::Claim(Claim { given: Some(term), ..claim }),
+            Self::Claim(claim) => Self::Claim(Claim { given: Some(term.into()), ..claim }),
             other => other,
         }
     }

@@ -29,9 +29,14 @@ fn message(law: &Law, Breach { loss, got, wanted, .. }: &Breach, shown: &Shown) 
             format!("gives {got}")
         }
         (Law::KeepsPrototypes, _) => format!("adds {got}"),
-        (Law::Claim(Claim { relation: Relation::Equals | Relation::Stays, right, .. }), _)
-            if matches!(right, Term::Input(_) | Term::Used(_) | Term::Literal(_)) =>
-        {
+        (
+            Law::Claim(Claim {
+                relation: Relation::Equals | Relation::Stays,
+                right: Term::Input(_) | Term::Used(_) | Term::Literal(_),
+                ..
+            }),
+            _,
+        ) => {
             format!("gives {got}, not {wanted}")
         }
         (Law::Claim(_), _) => format!("gives {got}, where {other} gives {wanted}"),
@@ -141,6 +146,8 @@ pub fn of_breach<P: Examiner>(
         // One function mostly hands on what another has got wrong.
         None if finding.kind == FindingKind::Garbage => about(format!("{:?}", breach.loss)),
         None if finding.kind == FindingKind::Comparison => Cause(finding.id.clone(), special),
+        // Many texts read as one other type, and all for one reason.
+        None if breach.loss == Loss::Kind => about(format!("{} kind", property.topic)),
         None if finding.kind == FindingKind::RoundTrip => Cause(property.topic.clone(), special),
         None => about(property.topic.clone()),
     };

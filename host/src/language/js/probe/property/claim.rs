@@ -106,7 +106,7 @@ impl Knowledge {
             claim.terms().any(|term| *term == Term::Result) || *relation == probe::Relation::Stays;
         match side(left).zip(side(right)).filter(|_| last.target().is_some()) {
             Some((left, right)) => {
-                json!([relation, left, right, needs_result, given.as_ref().and_then(side)])
+                json!([relation, left, right, needs_result, given.as_deref().and_then(side)])
             }
             None => Json::Null,
         }
