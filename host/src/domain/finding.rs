@@ -118,6 +118,11 @@ impl Finding {
         }
     }
 
+    /// The less, the likelier and the graver.
+    pub fn rank(&self) -> (bool, FindingKind) {
+        (self.doubt.is_some(), self.kind)
+    }
+
     /// For the inside of its skipped test.
     pub fn comment(&self) -> String {
         let Self { kind, property, evidence, reproduction, .. } = self;

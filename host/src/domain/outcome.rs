@@ -76,6 +76,11 @@ impl Case {
 }
 
 impl Outcome {
+    /// False for a test that could not even start.
+    pub fn ran_and_failed(&self) -> bool {
+        self.verdict >= Verdict::Timeout && self.runs > 0
+    }
+
     /// A test that fails without being run.
     pub fn refused(kind: FailureKind, message: impl Into<String>) -> Self {
         let failure = Some(Failure { kind: Some(kind), message: message.into() });

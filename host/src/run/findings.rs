@@ -5,7 +5,7 @@ use futures_util::future::try_join_all;
 use tokio_util::sync::CancellationToken;
 
 use super::probing::Probing;
-use crate::domain::{Event, Finding, Verdict};
+use crate::domain::{Event, Finding};
 use crate::generate::{Basis, Tried};
 use crate::language::MASK;
 use crate::probe::Examiner;
@@ -20,7 +20,7 @@ impl<P: Examiner> Probing<'_, P> {
         let Some(test) = self.language.reopen(&finding.test) else { return Ok(false) };
         let outcome = stop.run_until_cancelled(self.language.validate(&test.source)).await;
         let Some(outcome) = outcome.transpose()? else { return Ok(true) };
-        let fails = outcome.verdict >= Verdict::Timeout && outcome.runs > 0;
+        let fails = outcome.ran_and_failed();
         if !fails {
             let why = outcome.failure.map_or("it passes".to_owned(), |one| one.message);
             let call = &finding.reproduction;
@@ -61,7 +61,7 @@ impl<P: Examiner> Probing<'_, P> {
     /// and not dismissed.
     pub(super) async fn findings(&mut self, stop: &CancellationToken) -> Result<Vec<Finding>> {
         let mut cases = self.examination.take_cases(&self.search);
-        cases.sort_by_key(|one| (one.finding.doubt.is_some(), one.finding.kind));
+        cases.sort_by_key(|one| one.finding.rank());
         // Docs whose result is masked are not wrong.
         cases.retain(|one| !one.finding.test.contains(MASK));
         let programs = Vec::from_iter(cases.iter().map(|one| &one.program));

@@ -199,7 +199,7 @@ pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> R
         probed.reasons.extend(share.reasons);
         stored.extend(share.trails.into_iter().map(|trail| (trail.function.clone(), trail)));
     }
-    probed.findings.sort_by_key(|finding| (finding.doubt.is_some(), finding.kind));
+    probed.findings.sort_by_key(|finding| finding.rank());
     let tester = RememberedTester::new(&setup, cores)?;
     let passed =
         stored.values().flat_map(|trail| &trail.tests).filter(|test| test.failure.is_none());

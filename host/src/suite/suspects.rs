@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::Suite;
-use crate::domain::{Finding, Function, Verdict};
+use crate::domain::{Finding, Function};
 use crate::language::{Language, Placed, Reopened};
 
 /// What is to become of those files.
@@ -40,7 +40,7 @@ async fn reproduced(
 ) -> Result<Option<Finding>> {
     let outcome = language.validate(&old.source).await?;
     // One that could not even start is about code that is gone.
-    let fails = outcome.verdict >= Verdict::Timeout && outcome.runs > 0;
+    let fails = outcome.ran_and_failed();
     Ok(fails.then(|| Finding::recalled(function, &test.source, old.reproduction, old.message)))
 }
 
@@ -82,7 +82,7 @@ pub async fn draft(
                 findings.push(old);
             }
         }
-        findings.sort_by_key(|finding| (finding.doubt.is_some(), finding.kind));
+        findings.sort_by_key(|finding| finding.rank());
         tests.extend(findings.iter().filter_map(|finding| {
             let function = by_path.get(&finding.function)?;
             (file(language, suite, function) == path && finding.doubt.is_none()).then(|| Placed {

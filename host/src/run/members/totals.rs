@@ -193,7 +193,7 @@ impl Totals {
     pub fn finish(mut self, took: Duration) -> Summary {
         self.commands.sort();
         self.summary.files.sort();
-        self.summary.findings.sort_by_key(|finding| (finding.doubt.is_some(), finding.kind));
+        self.summary.findings.sort_by_key(|finding| finding.rank());
         Summary {
             existing_tests: self.has_existing.then_some(self.existing),
             command: self.commands.join(" && "),

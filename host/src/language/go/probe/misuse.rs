@@ -213,12 +213,8 @@ impl<'a> Supply<'a> {
         // What a constructor makes of a number may be vast, and what is decoded may be anything.
         let mut nested = call.preparations();
         let is_big = |part: &Value| matches!(part.shape, Shape::Int(11..));
-        // A number beside a slice is likely to be its length.
-        let has_length = |one: &Value| {
-            one.parts.iter().any(|part| part.shape == Shape::List)
-                && one.parts.iter().any(|part| matches!(part.shape, Shape::Int(_)))
-        };
-        if nested.any(|one| self.overwrites(one) || one.parts.iter().any(is_big) || has_length(one))
+        if nested
+            .any(|one| self.overwrites(one) || one.parts.iter().any(is_big) || one.has_length())
         {
             return false;
         }

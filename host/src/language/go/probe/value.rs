@@ -91,6 +91,12 @@ impl Value {
         matches!(self.shape, Shape::List | Shape::Zero) && self.parts.is_empty()
     }
 
+    /// Whether it has a number beside a slice, which is likely to be the length of that.
+    pub fn has_length(&self) -> bool {
+        self.parts.iter().any(|part| part.shape == Shape::List)
+            && self.parts.iter().any(|part| matches!(part.shape, Shape::Int(_)))
+    }
+
     pub fn callee(&self) -> Option<usize> {
         match self.shape {
             Shape::Call(callee) | Shape::Step(callee) => Some(callee),

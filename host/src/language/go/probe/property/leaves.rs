@@ -11,11 +11,6 @@ use crate::probe::{Edit, Leaf, Plainness, Rule};
 impl Supply<'_> {
     /// Whether a crash would be the package's fault, whatever the values of the literals.
     fn is_vouched(&self, call: &Value) -> bool {
-        // A number beside a slice is likely to be its length.
-        let has_length = |one: &Value| {
-            one.parts.iter().any(|part| part.shape == Shape::List)
-                && one.parts.iter().any(|part| matches!(part.shape, Shape::Int(_)))
-        };
         let warns = call
             .callee()
             .and_then(|one| self.declared(one))
@@ -37,7 +32,7 @@ impl Supply<'_> {
             (Shape::Call(callee) | Shape::Step(callee), _) => {
                 self.declared(*callee).is_none_or(|one| one.exported)
                     && !self.overwrites(value)
-                    && !has_length(value)
+                    && !value.has_length()
             }
             _ => true,
         };

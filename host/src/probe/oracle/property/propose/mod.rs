@@ -88,8 +88,13 @@ fn name_of(member: &Callee) -> &str {
 }
 
 impl Subject {
+    /// Its doc on one line, in lower case.
+    fn prose(&self) -> String {
+        Vec::from_iter(self.doc.split_whitespace()).join(" ").to_lowercase()
+    }
+
     fn says(&self, phrases: &[&str]) -> bool {
-        let doc = Vec::from_iter(self.doc.split_whitespace()).join(" ").to_lowercase();
+        let doc = self.prose();
         phrases.iter().any(|phrase| doc.contains(phrase))
     }
 }

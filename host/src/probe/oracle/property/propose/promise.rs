@@ -48,7 +48,7 @@ fn never_throws(name: &str, doc: &str) -> bool {
 }
 
 pub fn propose(Question { subject, .. }: &Question) -> Vec<Property> {
-    let doc = Vec::from_iter(subject.doc.split_whitespace()).join(" ").to_lowercase();
+    let doc = subject.prose();
     let (name, [least, most]) = (&subject.name, bounds(&doc));
     let literal = |number: f64| Term::Literal(json!(number));
     let all = [
