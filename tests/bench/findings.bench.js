@@ -1,5 +1,6 @@
 // Looks for bugs in the faulty release of each entry of a list, and runs the test of each finding on
-// the fixed one. Arguments: `develop` or `unread`, then any flags of `generate`.
+// the fixed one. Arguments: `develop` or `unread`, then any flags of `generate`. `AT_ONCE` says how
+// many packages run side by side.
 'use strict';
 
 const fs = require('node:fs');
@@ -17,8 +18,8 @@ const GO = {
   CGO_ENABLED: '0',
 };
 
-async function release(entry, side) {
-  const place = `findings/${side}`;
+async function release(entry, side, lane) {
+  const place = `findings/${side}-${lane}`;
   if (!entry.module) return published(entry.package, place, entry[side]);
   return path.join(await goModule(entry.module, place, entry[side]), entry.folder);
 }
@@ -72,28 +73,35 @@ async function isGone(finding, before, fixed, isGo) {
   return mark >= 0 && succeeds(fixed, [mocha, '--no-config', '--no-package', `${folder}/${name}`]);
 }
 
+async function examine(entry, flags, lane) {
+  const both = () => Promise.all(['before', 'fixed'].map((side) => release(entry, side, lane)));
+  const [wasFixed, isNow] = await Promise.all((await both()).map((one) => isFixed(one, entry)));
+  const [before, fixed] = await both();
+  const budget = flags.length ? flags : ['--time-limit', '60s'];
+  const ran = await testwright(['generate', before, '--model', 'none', ...budget]).catch(
+    () => null,
+  );
+  const findings = [];
+  for (const finding of ran?.json.findings ?? []) {
+    const { kind, reproduction, message } = finding;
+    const gone = await isGone(finding, before, fixed, Boolean(entry.module));
+    findings.push({ kind, reproduction, message, gone });
+  }
+  return { ...entry, isConfirmed: isNow && !wasFixed, hasRun: ran !== null, findings };
+}
+
 async function main() {
   const [half, ...flags] = process.argv.slice(2);
-  const [entries, results] = [require(`./findings/${half}.json`), []];
+  const [entries, results] = [require(`./findings/${half}.json`).values(), []];
   fs.mkdirSync(GO.GOCACHE, { recursive: true });
-  for (const entry of entries) {
-    const both = () => Promise.all(['before', 'fixed'].map((side) => release(entry, side)));
-    const [wasFixed, isNow] = await Promise.all((await both()).map((one) => isFixed(one, entry)));
-    const [before, fixed] = await both();
-    const budget = flags.length ? flags : ['--time-limit', '60s'];
-    const ran = await testwright(['generate', before, '--model', 'none', ...budget]).catch(
-      () => null,
-    );
-    const findings = [];
-    for (const finding of ran?.json.findings ?? []) {
-      const { kind, reproduction, message } = finding;
-      const gone = await isGone(finding, before, fixed, Boolean(entry.module));
-      findings.push({ kind, reproduction, message, gone });
+  const lanes = Array.from({ length: Number(process.env.AT_ONCE ?? 1) }, async (_, lane) => {
+    for (const entry of entries) {
+      results.push(await examine(entry, flags, lane));
+      // A release may fix more than its listed bug, so these need reading.
+      fs.writeFileSync(`${TARGET}/bench/findings-${half}.json`, JSON.stringify(results, null, 2));
     }
-    results.push({ ...entry, isConfirmed: isNow && !wasFixed, hasRun: ran !== null, findings });
-    // A release may fix more than its listed bug, so these need reading.
-    fs.writeFileSync(`${TARGET}/bench/findings-${half}.json`, JSON.stringify(results, null, 2));
-  }
+  });
+  await Promise.all(lanes);
   const count = (fits) => results.filter(fits).length;
   console.table({
     bugs: results.length,

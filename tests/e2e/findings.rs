@@ -56,6 +56,30 @@ fn each_kind_of_bug_is_told_once_and_can_be_dismissed() {
 }
 
 #[test]
+fn options_twins_and_arguments_show_bugs_whose_tests_fail() {
+    let project = Project::copy("bugs/js-twins").with_runners();
+    let summary = examine(&project, "40000", &[]);
+    let found = ids(&summary, true);
+    for id in [
+        "formatRow:round-trip",
+        "compare:comparison",
+        "Stack#includes:twins",
+        "label:argument",
+        "clone:argument",
+        "Amount#abs:argument",
+    ] {
+        assert!(found.contains(&id), "{id}: {:#}", summary["findings"]);
+    }
+    let skipped = project.read(SUSPECTS);
+    assert_has(&skipped, "{ style: 'tabs' }");
+    project.write("test/open.js", skipped.replace("it.skip(", "it(").replace("../..", ".."));
+    assert_has(
+        project.shell("npx mocha test/open.js").exits(found.len() as i32).stdout,
+        "0 passing",
+    );
+}
+
+#[test]
 fn go_gets_the_same_and_a_fuzz_target() {
     let project = Project::copy("bugs/go");
     let summary = examine(&project, "40000", &[]);

@@ -83,6 +83,9 @@ func difference(got, wanted reflect.Value, path string, depth int) *breach {
 	case (got.Kind() == reflect.String) != (wanted.Kind() == reflect.String) && (got.Kind() == reflect.Slice || wanted.Kind() == reflect.Slice) && got.CanConvert(wanted.Type()):
 		got = got.Convert(wanted.Type())
 	case got.Type() != wanted.Type():
+		if wanted.Kind() == reflect.String {
+			return unless(false, "misread")
+		}
 		return unless(false, "kind")
 	case depth > mostDepth:
 		return nil

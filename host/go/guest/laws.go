@@ -24,7 +24,7 @@ type law struct {
 
 // A term is an expression about a program's call. The host's claim.rs makes them.
 type term struct {
-	// Form is input, used, result, literal, count, items or call.
+	// Form is input, used, result, literal, count, items, sign or call.
 	Form string
 	// Number is the place of an input, or that of a callee.
 	Number  int
@@ -47,9 +47,11 @@ type breach struct {
 type checked struct {
 	// Each is a breach, or else whether the law applies.
 	Verdicts []any `json:"verdicts"`
+	Worked   bool  `json:"worked"`
 	Gave     bool  `json:"gave"`
 	IsEcho   bool  `json:"is_echo"`
 	Micros   int64 `json:"micros"`
+	Steps    int64 `json:"steps"`
 }
 
 // refusal is the panic for an error that a call has returned.
@@ -120,6 +122,10 @@ func (t *hearing) value(of *term) reflect.Value {
 		return t.result
 	case "count":
 		return reflect.ValueOf(t.value(&of.Terms[0]).Len())
+	case "sign":
+		own := sign(t.value(&of.Terms[0]))
+		operator := of.Literal.(string)
+		return reflect.ValueOf(strings.Contains(operator, "<=>"[own+1:own+2]) != (operator == "!="))
 	case "literal":
 		if number, ok := of.Literal.(float64); ok && number == float64(int(number)) {
 			return reflect.ValueOf(int(number))
@@ -245,6 +251,7 @@ func examine(program string, laws []law, isPatient bool) (ran reply) {
 	}
 	clear(trace.Counts)
 	t, goroutines, found := hearing{program: program}, runtime.NumGoroutine(), checked{}
+	fuel := trace.Fuel
 	var callee reflect.Value
 	var failure *breach
 	isBuilt := try(func() { callee, t.used = (&builder{rest: program, isSpare: true}).program() }) == nil
@@ -256,7 +263,8 @@ func examine(program string, laws []law, isPatient bool) (ran reply) {
 		failure = try(func() { t.result = first(call(callee, passed)) })
 		found.Micros = time.Since(began).Microseconds()
 	}
-	ran.Hits = hits()
+	// Compiled code takes far less time for a step than JavaScript does.
+	found.Steps = int64(fuel-trace.Fuel) / 10
 	hasResult := isBuilt && failure == nil
 	for _, one := range laws {
 		var verdict any = false
@@ -272,6 +280,7 @@ func examine(program string, laws []law, isPatient bool) (ran reply) {
 		}
 		found.Verdicts = append(found.Verdicts, orMoot(verdict, !trace.Trespassed && !trace.Local))
 	}
+	ran.Hits, found.Worked = hits(), hasResult
 	found.Gave = hasResult && !(t.result.IsValid() && (isBlank(t.result) || t.result.Kind() == reflect.Bool && !t.result.Bool()))
 	if found.Gave && t.result.IsValid() && len(t.used) > 0 && t.result.Type() == t.used[0].value.Type() {
 		found.IsEcho = fingerprint(t.result) == t.used[0].print

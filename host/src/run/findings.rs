@@ -82,7 +82,14 @@ impl<P: Examiner> Probing<'_, P> {
             }
         }
         let (likely, others) = firsts.split_at(firsts.partition_point(|one| one.doubt.is_none()));
-        let told = likely.iter().copied().take(MOST_FINDINGS);
+        // Many of one kind leave room for the first of another.
+        let turn =
+            |at: usize| likely[..at].iter().filter(|one| one.kind == likely[at].kind).count();
+        let mut places = Vec::from_iter(0..likely.len());
+        places.sort_by_key(|at| turn(*at));
+        places.truncate(MOST_FINDINGS);
+        places.sort_unstable();
+        let told = places.into_iter().map(|at| likely[at]);
         let are_real = try_join_all(told.clone().map(|one| self.is_borne_out(one, stop))).await?;
         let told = told.zip(are_real).filter_map(|(one, is_real)| is_real.then_some(one));
         let doubted = others.iter().copied().take(MOST_FINDINGS);

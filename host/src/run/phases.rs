@@ -43,7 +43,7 @@ impl Phases<'_> {
                 self.search_alone(probing, if *mutates { 0.55 } else { 0.7 }).await;
                 probing
                     .examine(
-                        &self.slice(if *mutates { 0.35 } else { 0.95 }, Some(SEARCH_LIMIT)),
+                        &self.slice(if *mutates { 0.6 } else { 0.95 }, Some(SEARCH_LIMIT)),
                         self.interrupt,
                     )
                     .await;

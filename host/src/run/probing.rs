@@ -175,9 +175,17 @@ impl<'a, P: Examiner> Probing<'a, P> {
             return;
         }
         (self.progress)(Event::Note("Looking for bugs".into()));
-        let (began, efforts) =
-            (Instant::now(), [0.55, 0.8, 1.0].map(|one| self.effort(slice, one, stop)));
-        if let Err(error) = self.examination.conduct(&mut self.search, efforts.each_ref()).await {
+        let (began, whole) = (Instant::now(), self.effort(slice, 1.0, stop));
+        let effort = |share: f64, runs: usize| {
+            let part = |most: usize| runs + (most.saturating_sub(runs) as f64 * share) as usize;
+            let time = slice.time.map(|time| time.saturating_sub(began.elapsed()).mul_f64(share));
+            Effort {
+                max_executions: whole.max_executions.map(part),
+                patience: whole.patience,
+                stop: within(time, stop),
+            }
+        };
+        if let Err(error) = self.examination.conduct(&mut self.search, effort).await {
             (self.progress)(Event::Warning(format!("the search for bugs stopped: {error:#}")));
         }
         self.examination.beliefs().for_each(|line| (self.progress)(Event::Detail(line)));

@@ -9,7 +9,7 @@ const { isDeliberate, isEngineError } = require('../errors.js');
 const goals = require('../goals.js');
 const signs = require('../signs.js');
 const { world, begin, pass, isPolluted } = require('../world.js');
-const { difference, isOpaque, show } = require('./difference.js');
+const { difference, isOpaque, sharedPart, show } = require('./difference.js');
 const { undoPollution } = require('./pollution.js');
 const { senseOf } = require('./sense.js');
 
@@ -58,6 +58,9 @@ async function settled({ value: promise }) {
   return ended;
 }
 
+/** @param {number} time In microseconds. */
+const since = (time) => Math.round(1e6 * (uptime() - time));
+
 /** @param {Ending} ended */
 const isPending = ({ threw, value }) => !threw && types.isPromise(value);
 
@@ -70,7 +73,10 @@ function failure(error, goal) {
     .toWellFormed()}`;
   if (!types.isNativeError(error) || isDeliberate(error)) return { loss: 'refusal', got };
   // A built-in function that refuses a locale or a count of digits does its job.
-  const isCrash = isEngineError(error) && (error.name !== 'RangeError' || /call stack/.test(text));
+  const isCrash =
+    isEngineError(error) &&
+    !('code' in error) &&
+    (error.name !== 'RangeError' || /call stack/.test(text));
   return { loss: isCrash ? 'crash' : 'leak', got, goal: goal < 0 ? undefined : goal };
 }
 
@@ -85,10 +91,15 @@ const isBlank = (value) =>
 function relate(relation, result, left, right) {
   const [ours, theirs] = [left.value, right.value];
   if (right.threw || (relation === 'follows' && !theirs)) return false;
-  if (left.threw) return failure(ours, goals.last());
+  if (left.threw) {
+    const found = failure(ours, goals.last());
+    return found.loss === 'leak' ? { loss: 'refusal', got: found.got } : found;
+  }
   const unless = (/** @type {boolean} */ holds) =>
     holds || { loss: 'value', got: show(ours), wanted: show(theirs) };
   if (relation === 'follows') return unless(!isBlank(ours));
+  if (relation === 'apart') return sharedPart(ours, theirs);
+  if (relation === 'atmost' && Number.isNaN(theirs)) return unless(false);
   if (relation === 'atmost')
     return [ours, theirs].every(Number.isFinite) && unless(ours <= theirs + 1e-9);
   if (relation === 'opposes' || relation === 'chains') {
@@ -96,9 +107,12 @@ function relate(relation, result, left, right) {
     if (relation === 'opposes') return unless(Math.sign(ours) + Math.sign(theirs) === 0);
     return result <= 0 && ours <= 0 && unless(theirs <= 0);
   }
-  const worksInPlace = result === ours || typeof result === 'boolean' || Object(ours) !== ours;
-  if (isOpaque(theirs) || (relation === 'stays' && worksInPlace)) return false;
-  const found = difference(ours, theirs);
+  if (relation === 'stays' && Object(ours) !== ours) return true;
+  if (relation === 'stays' && result === ours) return false;
+  // An object may keep in its fields what it has worked out, and still be the same.
+  const depth = relation === 'stays' ? 1 : 0;
+  if (isOpaque(theirs, depth)) return false;
+  const found = difference(ours, theirs, '', depth);
   return !found || { ...found, got: show(found.got), wanted: show(found.wanted) };
 }
 
@@ -157,21 +171,24 @@ async function check([, program, { isTree, isHostile, first, method }, laws], kn
   const began = uptime();
   /** @type {Ending | null} */
   let ended = given ? ending(() => builder.call(last, given)) : null;
-  const [micros, waits] = [
-    Math.round(1e6 * (uptime() - began)),
-    ended !== null && isPending(ended),
-  ];
+  const [micros, waits] = [since(began), ended !== null && isPending(ended)];
   if (ended && waits) ended = await settled(ended);
-  const [goal, isEndless, hits] = [goals.last(), isSpent(), goals.take()];
+  const [goal, isEndless] = [goals.last(), isSpent()];
   const crash = ended?.threw ? failure(ended.value, goal) : null;
   const [result, used] = [ended?.value, given?.slice(first) ?? []];
   // Where none of the package's code has run, the program has only made a mistake of its own.
   const isSound = ended !== null && goal >= 0 && !world.barred && !isEndless;
   const hasResult = isSound && !crash;
-  const anew = () =>
-    (isTree ? new Builder(known).prepare(steps) : builder.values(last.slice(2))).slice(first);
+  const anew = (/** @type {boolean} */ mustBeUnused) => {
+    if (mustBeUnused && !isTree) throw new Error('the call has used the only one');
+    return (isTree ? new Builder(known).prepare(steps) : builder.values(last.slice(2))).slice(
+      first,
+    );
+  };
   const allowed = Math.max(fuel.limit, 4 * fuel.used);
+  let work = 0;
   const side = (/** @type {string} */ code) => {
+    work += fuel.used;
     refill(allowed);
     return ending(() => (known.pieces[code] ??= known.compile(code))(result, anew, used));
   };
@@ -199,7 +216,15 @@ async function check([, program, { isTree, isHostile, first, method }, laws], kn
     verdicts[laws.indexOf('prototypes')] = { loss: 'value', got: added, waits };
   world.isBehind = true;
   const gave = hasResult && !isBlank(result) && result !== false;
-  return { hits, isEndless, checked: { verdicts, gave, is_echo: isEcho, micros } };
+  const checked = {
+    verdicts,
+    worked: hasResult,
+    gave,
+    is_echo: isEcho,
+    micros,
+    steps: work + fuel.used,
+  };
+  return { hits: goals.take(), isEndless, checked };
 }
 
 module.exports = { check };

@@ -299,6 +299,10 @@ impl Package {
         wanted.split("||").all(excludes).then_some(wanted)
     }
 
+    pub fn description(&self) -> Option<&str> {
+        self.manifest["description"].as_str()
+    }
+
     /// Whether it lists a package among its dependencies of any kind.
     pub fn depends_on(&self, name: &str) -> bool {
         dependencies::declared(&self.manifest, true).any(|(declared, _)| declared == name)

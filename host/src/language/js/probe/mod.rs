@@ -81,6 +81,7 @@ use reply::{Reply, Sign};
 use seen::Seen;
 use stalls::Loss;
 use target::Shape;
+use value::Value;
 use worker::{Pool, Reload};
 
 #[derive(Default)]
@@ -251,7 +252,14 @@ impl Probe<'_> {
             }
             self.has_learned |= known.usual_miscasts.len() + known.doubtful.len() > before;
         }
-        if let Some(target) = program.last().target().filter(|_| reply.shows(Sign::Promised)) {
+        // It may only hand back a promise that the program gave it.
+        let promises = |value: &Value| match value {
+            Value::Code { code, .. } => code.contains("async") || code.contains("Promise"),
+            other => other.sort() == "Promise",
+        };
+        if let Some(target) = program.last().target().filter(|_| reply.shows(Sign::Promised))
+            && !program.has(promises)
+        {
             self.has_learned |= self.known.promising.insert(target);
         }
         let mut trace = self.known.judge(program, &reply, &shapes);

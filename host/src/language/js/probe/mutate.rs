@@ -54,7 +54,7 @@ impl Generator<'_> {
             .unwrap_or_else(|| self.known.parameters(signature))
     }
 
-    fn argument(&mut self, callee: &Callee, signature: &str, place: usize) -> Value {
+    pub fn argument(&mut self, callee: &Callee, signature: &str, place: usize) -> Value {
         let parameters = self.form(callee, signature);
         self.suiting(callee, &parameters, place)
     }

@@ -7,7 +7,7 @@ use super::traits::Trait;
 use crate::domain::Finding;
 
 /// Of one property.
-const MOST_CAUSES: usize = 4;
+const MOST_CAUSES: usize = 3;
 
 /// What a finding is about, and what is special about its input.
 #[derive(Clone, Default)]

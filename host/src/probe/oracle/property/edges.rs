@@ -1,31 +1,71 @@
 //! Values of the right type that code tends to forget, and the plain ones beside them.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
 
 use super::examiner::{Edit, Leaf};
+use super::traits::names_in;
 use crate::probe::text::{WORDS, tokens};
 
 const MARKS: &str = " .,-_:;/\\=+*?!#$%&@|^~<>()[]{}'\"`";
 
-const CONTROLS: [&str; 8] = ["\n", "\r", "\r\n", "\t", "\0", "\x08", "\x1b", "\x7f"];
+const CONTROLS: [&str; 11] =
+    ["\n", "\r", "\r\n", "\n\n", "\t", "\0", "\x08", "\x0b", "\x0c", "\x1b", "\x7f"];
 
 /// Each means something to a URL, a page, a literal or `String.prototype.replace`.
-const ESCAPES: [&str; 14] = [
-    "\\\\", "\\n", "\\\"", "\\u0041", "%20", "%2F", "%25", "%zz", "&amp;", "&#65;", "$&", "$$",
-    "$1", "''",
+const ESCAPES: [&str; 20] = [
+    "\\\\",
+    "\\n",
+    "\\\"",
+    "\\u0041",
+    "%20",
+    "%2F",
+    "%25",
+    "%zz",
+    "&amp;",
+    "&#65;",
+    "$&",
+    "$$",
+    "$1",
+    "''",
+    "%C3%A9",
+    "%E6%97",
+    "%80",
+    "${a}",
+    "</script>",
+    "..",
 ];
 
 /// Of two, three and four bytes, with no single other case, and two that count as space.
-const LETTERS: [&str; 8] = ["é", "É", "ß", "İ", "日本", "😀", "\u{a0}", "\u{2028}"];
+const LETTERS: [&str; 11] =
+    ["é", "É", "ß", "İ", "я", "日本", "😀", "e\u{301}", "\u{a0}", "\u{2028}", "\u{feff}"];
 
 /// What every JavaScript object has.
 pub const INHERITED: [&str; 5] =
     ["__proto__", "constructor", "toString", "hasOwnProperty", "valueOf"];
 
 /// Texts that read as something else.
-const LOOKALIKES: [&str; 8] = ["true", "null", "0", "1", "-1", "1.5", "1e3", "007"];
+const LOOKALIKES: [&str; 16] = [
+    "true",
+    "null",
+    "0",
+    "1",
+    "-1",
+    "1.5",
+    "1e3",
+    "007",
+    "+1",
+    "1.0",
+    ".5",
+    "0x1F",
+    "no",
+    "Infinity",
+    "2020-01-02",
+    "length",
+];
 
-const NUMERALS: [&str; 16] = [
+const NUMERALS: [&str; 20] = [
     "0",
     "00",
     "01",
@@ -42,10 +82,14 @@ const NUMERALS: [&str; 16] = [
     "256",
     "1000",
     "4294967296",
+    ".5",
+    "1e3",
+    "100",
+    "20000000000000000000",
 ];
 
 /// Zeros, and the neighbours of the places where a unit, a width or a notation changes.
-const NUMBERS: [f64; 30] = [
+const NUMBERS: [f64; 38] = [
     0.0,
     -0.0,
     1.0,
@@ -58,8 +102,16 @@ const NUMBERS: [f64; 30] = [
     1e-7,
     9.0,
     10.0,
+    8.0,
+    16.0,
+    31.0,
+    32.0,
+    33.0,
     59.0,
     60.0,
+    63.0,
+    64.0,
+    65.0,
     99.0,
     100.0,
     127.0,
@@ -114,18 +166,53 @@ fn with_path(text: &str, random: &mut Rng) -> Option<String> {
     replacing(text, is_word, &path, random)
 }
 
+/// A character that means something, by itself or escaped, and now and then with a digit behind it.
+fn piece(random: &mut Rng) -> String {
+    let mark = any(MARKS.as_bytes(), random);
+    let piece = match random.u8(..20) {
+        0..9 => char::from(mark).into(),
+        9 => format!("%{mark:02X}"),
+        10 => format!("\\{}", char::from(mark)),
+        11..14 => any(&CONTROLS, random).into(),
+        14..17 => any(&ESCAPES, random).into(),
+        _ => any(&LETTERS, random).to_owned(),
+    };
+    if random.u8(..6) == 0 { piece + "1" } else { piece }
+}
+
+/// With one letter or digit for another, as a hash, a colour or an escape may have it.
+fn other_character(text: &str, random: &mut Rng) -> String {
+    let at = random.usize(..=text.len());
+    let swap = |(place, old): (usize, char)| match place == at && old.is_ascii_alphanumeric() {
+        true => random.digit(16),
+        false => old,
+    };
+    text.char_indices().map(swap).collect()
+}
+
+/// A text with many pieces that have none of the `lost` marks, and the same with each piece alone.
+pub fn heap(leaf: &Leaf, lost: &HashSet<char>, random: &mut Rng) -> Option<(Leaf, Vec<Leaf>)> {
+    let (text, make): (_, fn(String) -> Leaf) = match leaf {
+        Leaf::Text(text) => (text, Leaf::Text),
+        Leaf::Key(key) => (key, Leaf::Key),
+        _ => return None,
+    };
+    let words = text.char_indices().filter(|(_, one)| one.is_alphanumeric());
+    let at = random.choice(Vec::from_iter(words)).map_or(0, |(at, one)| at + one.len_utf8());
+    let with = |piece: &str| make([&text[..at], piece, "a", &text[at..]].concat());
+    let pieces =
+        (0..16).map(|_| piece(random)).filter(|one| !one.contains(|mark| lost.contains(&mark)));
+    let pieces = Vec::from_iter(pieces);
+    Some((with(&pieces.join("a")), pieces.iter().map(|one| with(one)).collect()))
+}
+
 fn sharp_text(text: &str, random: &mut Rng) -> String {
     let all = Vec::from_iter(tokens(text));
-    let (at, mark) = (random.usize(..=all.len()), random.usize(..MARKS.len()));
+    let at = random.usize(..=all.len());
     let end = all.len().min(at + random.usize(1..=3));
     let [before, part, after] = [0..at, at..end, end..all.len()].map(|span| all[span].concat());
-    let piece = match random.u8(..20) {
-        0..9 => &MARKS[mark..=mark],
-        9..12 => any(&CONTROLS, random),
-        12..15 => any(&ESCAPES, random),
-        15..18 => any(&LETTERS, random),
-        _ => random.choice(&all).copied().unwrap_or("a"),
-    };
+    let own = random.choice(&all).filter(|_| random.u8(..8) == 0).map(|token| token.to_string());
+    let piece = &own.unwrap_or_else(|| piece(random))[..];
     let special = match random.u8(..100) {
         0..2 => Some(String::new()),
         2..5 => Some(piece.to_owned()),
@@ -143,10 +230,13 @@ fn sharp_text(text: &str, random: &mut Rng) -> String {
         58..64 => Some([before.as_str(), piece, &after].concat()),
         64..69 => Some([piece, text].concat()),
         69..75 => Some([text, piece].concat()),
-        // Many marks at once find the one that matters sooner, and shrinking drops the others.
-        75..85 => Some((0..6).fold(text.to_owned(), |text, _| {
-            format!("{text}{}a", char::from(any(MARKS.as_bytes(), random)))
-        })),
+        // What one step of the code takes away may lay bare another thing.
+        75..80 => Some([text, piece, &self::piece(random)].concat()),
+        80..83 => Some([piece, &self::piece(random), text].concat()),
+        83..86 => Some([before.as_str(), piece, &self::piece(random), &part, &after].concat()),
+        86..88 => Some(any(&LOOKALIKES, random).to_owned()),
+        88..90 => Some([text, &part.repeat(random.usize(2..40))].concat()),
+        90..92 => Some(other_character(text, random)),
         _ => None,
     };
     special.unwrap_or_else(|| {
@@ -247,6 +337,18 @@ pub fn vary(leaf: &Leaf, random: &mut Rng) -> Option<Edit> {
     }))
 }
 
+/// One of a very few values, so that calls on one object meet at a key and fill a small store.
+pub fn crowd(leaf: &Leaf, random: &mut Rng) -> Option<Edit> {
+    Some(Edit::Set(match leaf {
+        Leaf::Text(text) if text.chars().all(char::is_alphabetic) => {
+            Leaf::Text(any(&FRUIT[..3], random).into())
+        }
+        Leaf::Number(_) => Leaf::Number(random.u8(..5).into()),
+        Leaf::Integer(_) => Leaf::Integer(random.u8(..5).into()),
+        _ => return None,
+    }))
+}
+
 /// The same text with one thing less that is special about it, the nearest first.
 fn blunt_texts(text: &str) -> Vec<String> {
     let parts = Vec::from_iter(tokens(text));
@@ -254,12 +356,13 @@ fn blunt_texts(text: &str) -> Vec<String> {
         [&parts[..at], &[new], &parts[parts.len().min(at + count)..]].concat().concat()
     };
     let places = || (0..parts.len()).take(40);
-    let names = INHERITED.iter().filter(|name| text.contains(**name));
-    let mut all = Vec::from_iter(names.map(|name| text.replace(name, "key")));
+    let mut all = Vec::from_iter(names_in(text).map(|name| text.replace(name, "key")));
     all.extend(places().map(|at| with(at, 1, if is_numeral(parts[at]) { "2" } else { "a" })));
     all.extend((1..=3).flat_map(|count| places().map(move |at| with(at, count, ""))));
     all.extend(["a", "2"].iter().flat_map(|new| places().map(|at| with(at + 1, 0, new))));
     all.extend([WORDS[0], "2"].map(String::from));
+    let halves = parts.split_at(parts.len() / 2);
+    all.extend([halves.0.concat(), halves.1.concat()].into_iter().filter(|_| parts.len() > 6));
     all
 }
 
@@ -291,6 +394,22 @@ mod tests {
     use super::*;
     use crate::probe::oracle::property::traits::{Trait, traits};
     use crate::probe::text::ASSORTED;
+
+    #[test]
+    fn a_heap_has_what_its_singles_have_and_no_mark_that_is_known_to_be_lost() {
+        for seed in 0..500 {
+            let random = &mut Rng::with_seed(seed);
+            let (leaf, lost) = (Leaf::Key(any(&FRUIT, random).into()), HashSet::from(['%', '\n']));
+            let (whole, singles) = heap(&leaf, &lost, random).unwrap();
+            let marks = |leaves: &[Leaf]| {
+                let all = leaves.iter().flat_map(traits);
+                HashSet::<_>::from_iter(all.filter(|one| matches!(one, Trait::Mark(_))))
+            };
+            assert!(matches!(whole, Leaf::Key(_)), "{whole:?}");
+            assert!(lost.iter().all(|one| !marks(&singles).contains(&Trait::Mark(*one))));
+            assert_eq!(marks(&[whole]), marks(&singles));
+        }
+    }
 
     #[test]
     fn some_change_takes_the_edge_off_any_text() {

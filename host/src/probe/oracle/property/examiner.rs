@@ -31,6 +31,10 @@ pub struct Subject {
     pub style: Style,
     /// How many inputs its plainest call has.
     pub inputs: usize,
+    /// The names of those, as far as they are known.
+    pub parameters: Vec<String>,
+    /// Whether it is a method that gives another value of its receiver's type.
+    pub derives: bool,
     /// Whether that call makes a number of a text, or a text of a number.
     pub converts: bool,
     /// The members of its receiver, and those of its result.
@@ -119,7 +123,8 @@ pub struct Plainness {
     pub is_garbled: bool,
     /// Whether its texts depart from those that people have written in more than one way.
     pub is_strange: bool,
-    /// Whether it passes a function, or an option that is no text. Either may ask for a loss.
+    pub has_options: bool,
+    /// Whether it passes a function, or an option that may ask for a loss.
     pub is_tuned: bool,
 }
 
@@ -128,12 +133,16 @@ pub struct Plainness {
 pub struct Checked {
     /// One for each law.
     pub verdicts: Vec<Verdict>,
-    /// Whether the call gave something, and not an error, nothing or a no.
+    /// Whether the call ended with no error.
+    pub worked: bool,
+    /// Whether it gave something, and not nothing or a no.
     pub gave: bool,
     /// Whether that was equal to its first input.
     pub is_echo: bool,
     /// How long the call took.
     pub micros: u64,
+    /// How many calls and turns of loops it took with its claims. Unlike time, that repeats.
+    pub steps: u64,
     #[serde(skip)]
     pub hits: Rc<[u32]>,
 }
@@ -145,12 +154,22 @@ impl Checked {
             (Law::Ends, Some(how)) => Verdict::Breaks(Breach::endless(how.clone()).into()),
             _ => Verdict::Moot,
         };
-        Self { verdicts: laws.iter().map(verdict).collect(), ..Self::default() }
+        Self { verdicts: laws.iter().map(verdict).collect(), steps: u64::MAX, ..Self::default() }
     }
 
     pub fn verdict(&self, law: usize) -> &Verdict {
         self.verdicts.get(law).unwrap_or(&Verdict::Moot)
     }
+}
+
+/// How a program is run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    Usual,
+    /// It may do far more work than a test.
+    Patient,
+    /// The same, and it owes nothing to earlier runs.
+    Alone,
 }
 
 /// What a test is to assert of a program.
@@ -202,11 +221,22 @@ pub trait Examiner: Narrator {
 
     fn leaves(&self, program: &Self::Program) -> Vec<Leaf>;
 
-    fn purpose(&self, program: &Self::Program, leaf: usize) -> Purpose;
+    /// Of each leaf.
+    fn purposes(&self, program: &Self::Program) -> Vec<Purpose>;
 
-    fn is_option(&self, program: &Self::Program, leaf: usize) -> bool {
-        self.purpose(program, leaf) == Purpose::Option
-    }
+    /// Without the arguments that may be left out. None if it has none.
+    fn without_options(&self, program: &Self::Program) -> Option<Self::Program>;
+
+    /// With one option more, which the donor has or the types allow.
+    fn with_option(
+        &self,
+        program: &Self::Program,
+        donor: &Self::Program,
+        random: &mut Rng,
+    ) -> Option<Self::Program>;
+
+    /// With a copy of its first input for its second.
+    fn mirror(&self, program: &Self::Program) -> Option<Self::Program>;
 
     /// With one of the calls on its object made twice.
     fn lengthen(&self, program: &Self::Program, random: &mut Rng) -> Option<Self::Program>;
@@ -217,11 +247,10 @@ pub trait Examiner: Narrator {
     /// The regular expressions that a run has matched a text against, each with that text.
     fn patterns<'n>(&self, notes: &'n Self::Notes) -> Vec<(&'n str, &'n str)>;
 
-    /// If `is_patient`, each may do far more work than a test.
     async fn check(
         &mut self,
         cases: &[(&Self::Program, &[Law])],
-        is_patient: bool,
+        pace: Pace,
     ) -> Result<Vec<Checked>>;
 
     fn show(&self, program: &Self::Program, hope: Hope) -> Shown;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::examiner::{Checked, Edit, Examiner, Leaf, Pump};
+use super::examiner::{Checked, Edit, Examiner, Leaf, Pace, Pump, Purpose};
 use super::file::File;
 use super::law::Law;
 use crate::probe::text::{patterns, tokens};
@@ -14,7 +14,7 @@ use crate::probe::{Effort, Search};
 const LADDER: [usize; 3] = [20, 300, 6000];
 
 /// In microseconds: from here on a run is worth a second look, and from here it can be timed.
-const NOTICEABLE: u64 = 5_000;
+const NOTICEABLE: u64 = 1_500;
 const MEASURABLE: u64 = 60_000;
 
 /// Twice the text must take so many times as long.
@@ -24,9 +24,11 @@ const GROWTH: f64 = 3.2;
 const HARMFUL: f64 = 1_500_000.0;
 const LONGEST: usize = 150_000;
 
-/// So many are timed in one run, and so many texts are tried at once.
-const MOST_TIMED: usize = 6;
+/// So many are timed in one run. So many texts are tried at once, and the slowest few of those are
+/// compared with shorter ones.
+const MOST_TIMED: usize = 10;
 const AT_ONCE: usize = 60;
+const MOST_COMPARED: usize = 8;
 
 /// What stands after the repeated piece, so that a match fails late.
 const SPOILERS: [&str; 2] = ["!", "x"];
@@ -84,13 +86,14 @@ fn swellings<P: Examiner>(
     let (mut all, mut met) = (Vec::new(), HashSet::new());
     for (&function, file) in files {
         let (mut seen, mut turn) = (HashSet::new(), 0);
-        for base in file.bases.iter().filter(|one| one.plainness.is_vouched) {
+        for base in &file.bases {
             let notes = base.entry.map(|entry| &search.corpus.entries[entry].notes);
             let mut matched = notes.map(|one| search.executor.patterns(one)).unwrap_or_default();
             matched.retain(|(pattern, _)| met.insert(*pattern));
+            let purposes = search.executor.purposes(&base.program);
             for (leaf, value) in search.executor.leaves(&base.program).iter().enumerate().take(3) {
                 let Leaf::Text(text) = value else { continue };
-                if search.executor.is_option(&base.program, leaf) {
+                if purposes[leaf] == Purpose::Option {
                     continue;
                 }
                 let aimed = matched.iter().flat_map(|(one, part)| of_pattern(text, part, one));
@@ -132,7 +135,8 @@ async fn time<P: Examiner>(
         Some(_) => 0,
         None => checked.micros,
     };
-    let mut all = Vec::from_iter(search.check(&cases, true, effort).await?.into_iter().map(micros));
+    let mut all =
+        Vec::from_iter(search.check(&cases, Pace::Patient, effort).await?.into_iter().map(micros));
     all.resize(cases.len(), 0);
     Ok(all)
 }
@@ -144,14 +148,15 @@ async fn measure<P: Examiner>(
     mut times: usize,
     effort: &Effort,
 ) -> Result<Option<(usize, f64)>> {
-    let mut took = 0;
-    // Where each repeat doubles the time, a few more are plenty.
+    let (mut took, mut doubles) = (0, times <= LADDER[0]);
     for _ in 0..12 {
-        took = time(search, &[(one, times)], effort).await?[0];
+        let before = std::mem::replace(&mut took, time(search, &[(one, times)], effort).await?[0]);
+        // Where each repeat doubles the time, a few more are plenty.
+        doubles &= took / 2 >= before;
         if took >= MEASURABLE || times * one.pump.piece.len() > LONGEST {
             break;
         }
-        times += if times < LADDER[1] / 4 { 2 } else { times / 2 };
+        times += if doubles { 2 } else { times / 2 };
     }
     if !(MEASURABLE..u64::MAX).contains(&took) {
         return Ok(None);
@@ -159,7 +164,7 @@ async fn measure<P: Examiner>(
     let again = time(search, &[(one, times), (one, times / 2), (one, times / 2)], effort).await?;
     let took = took.min(again[0]) as f64;
     let growth = took / again[1].min(again[2]).max(1) as f64;
-    let harmful = match times < LADDER[1] / 4 {
+    let harmful = match doubles {
         true => times + 8,
         false => (times as f64 * (HARMFUL / took).powf(1.0 / growth.log2().min(3.0))) as usize,
     };
@@ -195,18 +200,21 @@ pub async fn find_slow<P: Examiner>(
             }
             below = times;
         }
-        slow.sort_by_key(|(took, _, one)| (one.pump.piece.len(), std::cmp::Reverse(*took)));
+        slow.sort_by_key(|(took, ..)| std::cmp::Reverse(*took));
+        slow.truncate(MOST_COMPARED);
+        slow.sort_by_key(|(.., one)| one.pump.piece.len());
         for (_, times, mut one) in slow {
-            if pieces.contains(&sort(&one)) {
+            if pieces.contains(&sort(&one)) || timed == MOST_TIMED {
                 continue;
             }
             // Work that only goes with the length is noticeable too.
-            let both = time(search, &[(&one, times), (&one, times / 2)], effort).await?;
-            if both[0] < both[1].saturating_mul(3) || timed == MOST_TIMED {
+            let both = time(search, &[(&one, times), (&one, times / 4)], effort).await?;
+            if both[0] < both[1].saturating_mul(8).max(NOTICEABLE) {
                 continue;
             }
             timed += 1;
-            if let Some((times, growth)) = measure(search, &one, times, effort).await? {
+            let measured = measure(search, &one, times, effort).await?;
+            if let Some((times, growth)) = measured {
                 pieces.insert(sort(&one));
                 let long =
                     Edit::Pump(Pump { times: LADDER[1], after: String::new(), ..one.pump.clone() });
@@ -215,7 +223,8 @@ pub async fn find_slow<P: Examiner>(
                     .edit(&one.program, one.leaf, &long)
                     .filter(|_| ["0", "a"].contains(&&*sort(&one)));
                 let cases = Vec::from_iter(long.iter().map(|one| (one, &[Law::Ends][..])));
-                let is_usual = search.check(&cases, true, effort).await?.iter().any(|ran| ran.gave);
+                let is_usual =
+                    search.check(&cases, Pace::Patient, effort).await?.iter().any(|ran| ran.gave);
                 one.pump.times = times;
                 found.push(Slow { swelling: one, growth, is_usual });
             }

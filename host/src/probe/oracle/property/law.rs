@@ -13,6 +13,17 @@ pub enum Callee {
     Function(usize),
     Method(String),
     Field(String),
+    Builtin(Builtin),
+}
+
+/// What the language itself has for the same job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    ReadJson,
+    WriteJson,
+    /// Runs a text as an expression.
+    Evaluate,
+    DeepEqual,
 }
 
 /// An expression about a program's last call. A receiver counts as the first input.
@@ -20,6 +31,8 @@ pub enum Callee {
 pub enum Term {
     /// An input, made anew.
     Input(usize),
+    /// The same, where the call may change it. A language that cannot make it anew has no verdict.
+    Before(usize),
     /// The very value that the call got, as the call left it.
     Used(usize),
     /// The inputs from this one on, as far as the callee takes them.
@@ -31,6 +44,8 @@ pub enum Term {
     Count(Box<Term>),
     /// What a method of the used receiver gives for each index below a number.
     Items(String, Box<Term>),
+    /// Whether a number stands so to zero, by an operator such as `<=`.
+    Sign(Box<Term>, &'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -39,6 +54,8 @@ pub enum Relation {
     Equals,
     /// The same, for an input of a call that gives something else and so need not work in place.
     Stays,
+    /// The two have no list or record in common.
+    Apart,
     /// Two numbers have opposite signs, or are both zero.
     Opposes,
     AtMost,
@@ -102,6 +119,8 @@ pub enum Loss {
     Slight,
     /// A value has become one of another type.
     Kind,
+    /// The same for a text.
+    Misread,
     /// A field or an item has come or gone.
     Part,
     /// The package's own error, from a call that the claim adds.
@@ -171,7 +190,21 @@ impl Verdict {
     }
 }
 
+impl Loss {
+    /// Whether a format may well cause it for any input, as one does that has no types.
+    pub fn is_of_format(self) -> bool {
+        matches!(self, Self::Kind | Self::Slight)
+    }
+}
+
+/// Breaches that share one may have one cause: the loss, and where a crash was.
+pub type Way = (Loss, Option<u32>, Option<(String, u32)>);
+
 impl Breach {
+    pub fn way(&self) -> Way {
+        (self.loss, self.goal, self.line.clone())
+    }
+
     pub fn endless(how: String) -> Self {
         let (path, wanted) = Default::default();
         Self { loss: Loss::Endless, path, got: how, wanted, waits: false, goal: None, line: None }
@@ -195,7 +228,9 @@ impl Term {
     pub fn all(&self) -> Vec<&Self> {
         let inner = match self {
             Self::Call(_, terms) => &terms[..],
-            Self::Count(term) | Self::Items(_, term) => std::slice::from_ref(&**term),
+            Self::Count(term) | Self::Items(_, term) | Self::Sign(term, _) => {
+                std::slice::from_ref(&**term)
+            }
             _ => &[],
         };
         [self].into_iter().chain(inner.iter().flat_map(Self::all)).collect()
@@ -203,6 +238,12 @@ impl Term {
 }
 
 impl Law {
+    /// Whether it runs a result as code, which no project would have in a test that stays.
+    pub fn evaluates(&self) -> bool {
+        let does = |one: &Term| matches!(one, Term::Call(Callee::Builtin(Builtin::Evaluate), _));
+        matches!(self, Self::Claim(claim) if claim.terms().any(does))
+    }
+
     pub fn given(self, term: Term) -> Self {
         match self {
             Self::Claim(claim) => Self::Claim(Claim { given: Some(term.into()), ..claim }),

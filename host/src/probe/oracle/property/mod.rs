@@ -5,6 +5,7 @@
 
 mod attack;
 mod believe;
+mod breed;
 mod case;
 mod doubt;
 mod edges;
@@ -28,10 +29,10 @@ use crate::probe::{Effort, Search};
 use case::Case;
 pub use edges::INHERITED;
 pub use examiner::{
-    Checked, Edit, Examiner, Hope, Leaf, Plainness, Purpose, Shown, Style, Subject, Table,
+    Checked, Edit, Examiner, Hope, Leaf, Pace, Plainness, Purpose, Shown, Style, Subject, Table,
 };
 use file::File;
-pub use law::{Breach, Callee, Claim, Law, Loss, Relation, Term, Verdict};
+pub use law::{Breach, Builtin, Callee, Claim, Law, Loss, Relation, Term, Verdict};
 
 /// The most properties of a package that become tests.
 const MOST_TABLES: usize = 8;
@@ -56,13 +57,13 @@ impl<P: Examiner> Search<P> {
     async fn check(
         &mut self,
         cases: &[(&P::Program, &[Law])],
-        is_patient: bool,
+        pace: Pace,
         effort: &Effort,
     ) -> Result<Vec<Checked>> {
         let room =
             effort.max_executions.map_or(usize::MAX, |most| most.saturating_sub(self.executions));
         let cases = &cases[..cases.len().min(room)];
-        let all = effort.stop.run_until_cancelled(self.executor.check(cases, is_patient)).await;
+        let all = effort.stop.run_until_cancelled(self.executor.check(cases, pace)).await;
         let all = all.transpose()?.unwrap_or_default();
         self.executions += all.len();
         Ok(all)
@@ -70,20 +71,22 @@ impl<P: Examiner> Search<P> {
 }
 
 impl<P: Examiner> Examination<P> {
-    /// The `efforts` are for the attack, for the weighing, and for the timing.
+    /// `effort` gives a share of what is left, for a search that has had so many runs.
     pub async fn conduct(
         &mut self,
         search: &mut Search<P>,
-        [attacking, weighing, timing]: [&Effort; 3],
+        effort: impl Fn(f64, usize) -> Effort,
     ) -> Result<()> {
-        self.files = believe::open_files(search, attacking).await?;
-        attack::attack(search, &mut self.files, attacking).await?;
-        self.tabulate(search, weighing).await?;
-        self.weigh(search, weighing).await?;
-        let slow = growth::find_slow(search, &self.files, timing).await?;
+        self.files = believe::open_files(search, &effort(0.4, search.executions)).await?;
+        let slow = growth::find_slow(search, &self.files, &effort(0.2, search.executions)).await?;
         let slow = slow.iter().map(|one| report::of_slow(search, &self.files, one));
         self.cases.extend(Vec::from_iter(slow));
-        Ok(())
+        let finds =
+            attack::attack(search, &mut self.files, &effort(0.7, search.executions)).await?;
+        let keeping = effort(0.25, search.executions);
+        self.tabulate(search, &keeping).await?;
+        search.evaluate(&finds, false, &keeping).await?;
+        self.weigh(search, &effort(1.0, search.executions)).await
     }
 
     async fn tabulate(&mut self, search: &mut Search<P>, effort: &Effort) -> Result<()> {
@@ -138,16 +141,15 @@ impl<P: Examiner> Examination<P> {
             let function = executor.function_of(program);
             for &(_, place) in broken.iter().filter(|(of, _)| *of == function) {
                 let file = &self.files[&function];
-                owners.push((number, &file.beliefs[place].excused));
+                owners.push((number, &file.beliefs[place]));
                 checks.push((*program, &file.laws[place..=place]));
             }
         }
         let mut shown = vec![false; programs.len()];
-        for ((number, excused), ran) in
-            owners.into_iter().zip(executor.check(&checks, false).await?)
+        for ((number, belief), ran) in
+            owners.into_iter().zip(executor.check(&checks, Pace::Usual).await?)
         {
-            shown[number] |=
-                ran.verdict(0).breach().is_some_and(|one| !excused.contains(&one.loss));
+            shown[number] |= belief.breach(&ran, 0).is_some();
         }
         Ok(shown)
     }
@@ -157,7 +159,7 @@ impl<P: Examiner> Examination<P> {
         let all = self.files.values().flat_map(|file| &file.beliefs);
         all.filter(|one| !matches!(one.property.ground, law::Ground::Always | law::Ground::Runs))
             .map(|one| {
-                format!("{}: held {}, broke {}", one.property.statement, one.held, one.broke)
+                format!("{}: held {}, broke {}", one.property.statement, one.held, one.breaches())
             })
     }
 }

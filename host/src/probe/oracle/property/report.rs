@@ -28,6 +28,9 @@ fn message(law: &Law, Breach { loss, got, wanted, .. }: &Breach, shown: &Shown) 
         (Law::Claim(Claim { right: Term::Literal(_), relation: Relation::AtMost, .. }), _) => {
             format!("gives {got}")
         }
+        (Law::Claim(Claim { relation: Relation::Apart, .. }), _) => {
+            format!("gives the very object that {other} is")
+        }
         (Law::KeepsPrototypes, _) => format!("adds {got}"),
         (
             Law::Claim(Claim {
@@ -114,20 +117,11 @@ pub fn of_breach<P: Examiner>(
     let (belief, Suspect { program, breach, .. }) = (&file.beliefs[place], suspect);
     let (property, function) = (&belief.property, executor.function_of(program));
     let hope = Hope::Law(&property.law, breach);
-    let (shown, leaves) = (executor.show(program, hope), executor.leaves(program));
+    let shown = executor.show(program, hope);
     let mut finding = Finding {
         property: property.statement.clone(),
         evidence: evidence(belief, neighbour.map(|one| executor.reproduction(&one.program))),
-        doubt: Evidence {
-            belief,
-            suspect,
-            neighbour,
-            has_options: (0..leaves.len()).any(|at| executor.is_option(program, at)),
-            leaves,
-            doc: &file.doc,
-        }
-        .doubt()
-        .map(Into::into),
+        doubt: Evidence::new(executor, file, place, suspect, neighbour).doubt().map(Into::into),
         ..Finding::new(
             executor.function(function),
             if breach.loss == Loss::Endless { FindingKind::Hang } else { property.kind },
@@ -147,8 +141,12 @@ pub fn of_breach<P: Examiner>(
         None if finding.kind == FindingKind::Garbage => about(format!("{:?}", breach.loss)),
         None if finding.kind == FindingKind::Comparison => Cause(finding.id.clone(), special),
         // Many texts read as one other type, and all for one reason.
-        None if breach.loss == Loss::Kind => about(format!("{} kind", property.topic)),
-        None if finding.kind == FindingKind::RoundTrip => Cause(property.topic.clone(), special),
+        None if breach.loss == Loss::Misread && special.contains(&Trait::Lookalike) => {
+            about(format!("{} kind", property.topic))
+        }
+        None if matches!(finding.kind, FindingKind::RoundTrip | FindingKind::Idempotence) => {
+            Cause(property.topic.clone(), special)
+        }
         None => about(property.topic.clone()),
     };
     finding.location = crash.or(finding.location);

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use anyhow::Result;
 
-use super::examiner::{Edit, Examiner, Leaf, Table};
+use super::examiner::{Edit, Examiner, Leaf, Pace, Purpose, Table};
 use super::file::{Base, Belief, File};
 use super::law::{Claim, Ground, Law, Property, Relation};
 use super::traits::traits;
@@ -31,8 +31,9 @@ pub fn is_worth_a_test(belief: &Belief) -> bool {
     matches!(ground, Ground::Names | Ground::Docs)
         && matches!(law, Law::Claim(Claim { relation: Relation::Equals | Relation::Opposes, .. }))
         && *kind != FindingKind::Invariant
+        && !law.evaluates()
         && !belief.is_loose()
-        && 10 * belief.broke < belief.held
+        && 10 * belief.breaches() < belief.held
 }
 
 /// The values that people have written or the search has made plain, then edge cases.
@@ -63,11 +64,12 @@ pub async fn table<P: Examiner>(
     let plain = file.bases.iter().filter(|one| one.is_plain && !one.plainness.is_tuned);
     let plain = Vec::from_iter(plain.take(ROWS[1]));
     let cases = Vec::from_iter(plain.iter().map(|one| (&one.program, laws)));
-    let ran = search.check(&cases, false, effort).await?;
+    let ran = search.check(&cases, Pace::Usual, effort).await?;
     let holding = plain.into_iter().zip(ran).filter(|(_, ran)| ran.verdict(0).holds());
     let mut frames = holding.filter_map(|(Base { program, .. }, _)| {
         let leaves = search.executor.leaves(program).into_iter().enumerate();
-        let mut own = leaves.filter(|(at, _)| !search.executor.is_option(program, *at));
+        let purposes = search.executor.purposes(program);
+        let mut own = leaves.filter(|(at, _)| purposes[*at] != Purpose::Option);
         let is_scalar =
             |leaf: &Leaf| matches!(leaf, Leaf::Text(_) | Leaf::Number(_) | Leaf::Integer(_));
         Some((program, own.find(|(_, leaf)| is_scalar(leaf))?))
@@ -78,7 +80,7 @@ pub async fn table<P: Examiner>(
     });
     let tried = Vec::from_iter(tried);
     let cases = Vec::from_iter(tried.iter().map(|(program, _)| (program, laws)));
-    let ran = search.check(&cases, false, effort).await?;
+    let ran = search.check(&cases, Pace::Usual, effort).await?;
     let is_total = ran.iter().all(|one| one.verdict(0).holds());
     let (mut rows, mut goals, mut special) = (Vec::new(), HashSet::new(), HashSet::new());
     // Each row reaches more code. If those are few, each has something special of its own.
@@ -104,7 +106,7 @@ pub async fn table<P: Examiner>(
         program: program.clone(),
         leaf,
         rows,
-        is_unbroken: belief.broke == 0 && belief.excused.is_empty(),
+        is_unbroken: belief.broke.is_empty() && belief.is_spotless,
         is_total,
     }))
 }

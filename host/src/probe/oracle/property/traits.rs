@@ -24,6 +24,8 @@ pub enum Trait {
     Vast,
     /// A text that reads as a number, a truth value or null.
     Lookalike,
+    /// A text with a zero before the other digits of a number.
+    Padded,
     /// A path whose last part is missing.
     Dangling,
     /// Any character but a plain letter or a digit.
@@ -45,12 +47,18 @@ fn of_number(number: f64) -> Vec<Trait> {
     ]))
 }
 
+/// Those by which a text may lead to what all objects have.
+pub fn names_in(text: &str) -> impl Iterator<Item = &'static str> {
+    INHERITED.into_iter().chain(["prototype"]).filter(|name| text.contains(name))
+}
+
 fn of_text(text: &str) -> Vec<Trait> {
     let numerals = tokens(text).filter(|one| one.starts_with(|first: char| first.is_ascii_digit()));
     let digits = numerals.map(str::len).max().unwrap_or(0);
     let whole = those([
-        (Trait::Inherited, INHERITED.iter().any(|name| text.contains(name))),
+        (Trait::Inherited, names_in(text).next().is_some()),
         (Trait::Dangling, text.ends_with(['.', '[', '/'])),
+        (Trait::Padded, tokens(text).any(|one| one.len() > 1 && one.starts_with('0'))),
         (Trait::Large, digits > 4),
         (Trait::Vast, digits > 15),
         (Trait::Lookalike, ["true", "null"].contains(&text) || text.parse::<f64>().is_ok()),

@@ -9,10 +9,26 @@ use crate::language::go::probe::supply::Supply;
 use crate::language::go::probe::value::{Program, Shape, Value};
 use crate::probe::{self, Claim, Law, Relation, Term};
 
+/// Which kind of [`Term`] one is.
+#[derive(Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Part {
+    Input,
+    Used,
+    Result,
+    #[default]
+    Literal,
+    Count,
+    Items,
+    /// Its literal is the operator.
+    Sign,
+    Call,
+}
+
 /// As the guest takes it.
 #[derive(Clone, Default, Serialize)]
 pub struct Typed {
-    pub form: &'static str,
+    pub form: Part,
     /// The place of an input, or that of a callee.
     pub number: usize,
     pub literal: Json,
@@ -77,18 +93,21 @@ impl Probe<'_> {
         let result =
             |callee: &Callee| callee.results.first().copied().filter(|_| supply.values(callee) > 0);
         let (callee, terms) = match term {
-            Term::Input(at) => return Some(of("input", *at, Some(held(inputs.get(*at)?)))),
-            Term::Used(at) => return Some(of("used", *at, Some(held(inputs.get(*at)?)))),
+            Term::Input(at) | Term::Before(at) => {
+                return Some(of(Part::Input, *at, Some(held(inputs.get(*at)?))));
+            }
+            Term::Used(at) => return Some(of(Part::Used, *at, Some(held(inputs.get(*at)?)))),
             Term::Result if supply.callee(own).results.is_empty() => return None,
-            Term::Result => return Some(of("result", 0, result(supply.callee(own)))),
+            Term::Result => return Some(of(Part::Result, 0, result(supply.callee(own)))),
             Term::Literal(json) => {
-                return Some(Typed { literal: json.clone(), ..of("literal", 0, None) });
+                return Some(Typed { literal: json.clone(), ..of(Part::Literal, 0, None) });
             }
             Term::Count(items) => {
                 let items = self.typed(program, items)?;
                 let has_length =
                     matches!(supply.kinds()[items.kind?].form, Form::Slice | Form::Map);
-                return has_length.then(|| Typed { terms: vec![items], ..of("count", 0, None) });
+                return has_length
+                    .then(|| Typed { terms: vec![items], ..of(Part::Count, 0, None) });
             }
             Term::Items(getter, count) => {
                 let (count, of) =
@@ -103,12 +122,19 @@ impl Probe<'_> {
                 let is_int = |kind: usize| supply.kinds()[kind].name == "int";
                 return (parameters.len() == 2 && is_int(parameters[1]) && is_int(count.kind?))
                     .then_some(Typed {
-                        form: "items",
+                        form: Part::Items,
                         number,
                         terms: vec![of, count],
                         kind: Some(kind?),
                         ..Typed::default()
                     });
+            }
+            Term::Sign(number, operator) => {
+                let number = self.typed(program, number)?;
+                (supply.kinds()[number.kind?].form == Form::Int).then_some(())?;
+                let truth = supply.kinds().iter().position(|one| one.name == "bool")?;
+                let sign = of(Part::Sign, 0, Some(truth));
+                return Some(Typed { literal: json!(operator), terms: vec![number], ..sign });
             }
             Term::Rest(_) => return None,
             Term::Call(callee, terms) => (callee, terms),
@@ -124,6 +150,7 @@ impl Probe<'_> {
         given.extend(rest.filter_map(|at| self.typed(program, &Term::Input(at))));
         let number = match callee {
             probe::Callee::Same => own,
+            probe::Callee::Builtin(_) => return None,
             &probe::Callee::Function(function) => {
                 let (package, place) = self.targets[function];
                 (package == supply.package.number).then_some(())?;
@@ -133,7 +160,7 @@ impl Probe<'_> {
                 .methods(given.first()?.kind?)
                 .find(|&one| supply.callee(one).code == *name)?,
         };
-        let (callee, mut made) = (supply.callee(number), of("call", number, None));
+        let (callee, mut made) = (supply.callee(number), of(Part::Call, number, None));
         let mut parameters = callee.parameters.clone();
         if supply.is_filler(callee) && number != own {
             made.into = usize::from(callee.style != Style::Method);
@@ -157,6 +184,7 @@ impl Probe<'_> {
         let is_number = |one: &Typed| matches!(form(one), Some(Form::Int | Form::Uint));
         let is_truth = |one: &Typed| form(one).is_none_or(|form| form == Form::Bool);
         let fits = match (claim.relation, left.kind, right.kind) {
+            (Relation::Apart, ..) => false,
             (Relation::Follows, ..) => is_truth(&right),
             (Relation::AtMost, ours, theirs) => {
                 let is_whole =

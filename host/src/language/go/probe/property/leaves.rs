@@ -62,6 +62,7 @@ impl Supply<'_> {
         Some(Plainness {
             is_typed: true,
             is_strange: rules.has(Rule::StrangeText),
+            has_options: false,
             is_tuned: call.all().iter().any(tunes),
             cost: self.cost(call),
             is_example: false,

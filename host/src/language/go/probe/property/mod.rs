@@ -14,7 +14,9 @@ use super::supply::{ROOT, used};
 use super::value::{Program, Shape, Value};
 use super::worker::Death;
 use super::{Notes, Probe};
-use crate::probe::{Callee, Checked, Edit, Examiner, Hope, Law, Leaf, Plainness, Purpose, Table};
+use crate::probe::{
+    Callee, Checked, Edit, Examiner, Hope, Law, Leaf, Pace, Plainness, Purpose, Table,
+};
 use crate::probe::{Shown, Style, Subject, Verdict};
 
 impl Examiner for Probe<'_> {
@@ -39,6 +41,12 @@ impl Examiner for Probe<'_> {
             doc: own.doc.clone(),
             style: if is_method { Style::Method } else { Style::Function },
             inputs: callee.parameters.len(),
+            parameters: callee.names.clone(),
+            derives: is_method
+                && callee
+                    .results
+                    .first()
+                    .is_some_and(|&one| supply.base(one) == supply.base(callee.parameters[0])),
             converts: false,
             peers: members(callee.parameters.first().filter(|_| is_method)),
             offers: members(callee.results.first()),
@@ -57,13 +65,31 @@ impl Examiner for Probe<'_> {
         self.supply(program).leaves(&program.call).into_iter().map(|(_, leaf)| leaf).collect()
     }
 
-    fn purpose(&self, program: &Program, leaf: usize) -> Purpose {
-        let (way, _) = self.supply(program).leaves(&program.call).into_iter().nth(leaf).unzip();
-        let around = way.iter().flat_map(|way| way.split_last()).flat_map(|(_, around)| around);
-        match around.fold(&program.call, |value, &place| &value.parts[place]).shape {
-            Shape::Record => Purpose::Field,
-            _ => Purpose::Data,
-        }
+    fn purposes(&self, program: &Program) -> Vec<Purpose> {
+        let each = self.supply(program).leaves(&program.call).into_iter().map(|(way, _)| {
+            let around = &way[..way.len().saturating_sub(1)];
+            match around.iter().fold(&program.call, |value, &place| &value.parts[place]).shape {
+                Shape::Record => Purpose::Field,
+                _ => Purpose::Data,
+            }
+        });
+        each.collect()
+    }
+
+    /// Go has no optional arguments.
+    fn without_options(&self, _: &Program) -> Option<Program> {
+        None
+    }
+
+    fn with_option(&self, _: &Program, _: &Program, _: &mut Rng) -> Option<Program> {
+        None
+    }
+
+    fn mirror(&self, program: &Program) -> Option<Program> {
+        let mut call = program.call.clone();
+        let [first, second, ..] = &mut call.parts[..] else { return None };
+        (first.kind == second.kind).then(|| *second = first.clone())?;
+        Some(Program { call: self.supply(program).within_bounds(call)?, ..*program })
     }
 
     fn lengthen(&self, program: &Program, random: &mut Rng) -> Option<Program> {
@@ -91,18 +117,15 @@ impl Examiner for Probe<'_> {
         Vec::new()
     }
 
-    async fn check(
-        &mut self,
-        cases: &[(&Program, &[Law])],
-        is_patient: bool,
-    ) -> Result<Vec<Checked>> {
+    async fn check(&mut self, cases: &[(&Program, &[Law])], pace: Pace) -> Result<Vec<Checked>> {
         let programs = Vec::from_iter(cases.iter().map(|(program, _)| Program::clone(program)));
         let laws = cases
             .iter()
             .map(|(program, laws)| laws.iter().map(|law| self.encode_law(program, law)).collect());
         let laws = Vec::from_iter(laws);
-        let all =
-            self.execute_with(&programs, &laws, json!({ "patient": is_patient }), None).await?;
+        let all = self
+            .execute_with(&programs, &laws, json!({ "patient": pace != Pace::Usual }), None)
+            .await?;
         let each = cases.iter().zip(all).map(|((program, laws), ran)| match ran {
             Some(Ok(reply)) => {
                 let package = self.supply(program).package;

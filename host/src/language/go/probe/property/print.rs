@@ -1,6 +1,6 @@
 //! Writes a broken property for a person to read: on one line, and as a skipped test.
 
-use super::claim::Typed;
+use super::claim::{Part, Typed};
 use crate::language::go::print::skip;
 use crate::language::go::probe::Probe;
 use crate::language::go::probe::code::{Manner, Writer, bare};
@@ -78,11 +78,11 @@ impl Scribe<'_, '_> {
 
     fn term(&mut self, term: &Typed) -> String {
         match term.form {
-            "input" => return self.input(term.number, false),
-            "used" => return self.used[term.number].clone(),
-            "result" => return self.result.clone(),
-            "count" => return format!("len({})", self.term(&term.terms[0])),
-            "items" => {
+            Part::Input => return self.input(term.number, false),
+            Part::Used => return self.used[term.number].clone(),
+            Part::Result => return self.result.clone(),
+            Part::Count => return format!("len({})", self.term(&term.terms[0])),
+            Part::Items => {
                 let [of, count] = [0, 1].map(|at| self.term(&term.terms[at]));
                 let (supply, items) = (self.writer.supply, self.writer.name("items"));
                 let (getter, kind) =
@@ -94,8 +94,12 @@ impl Scribe<'_, '_> {
                 ));
                 return items;
             }
-            "literal" => return term.literal.as_str().map_or(term.literal.to_string(), quote),
-            _ => {}
+            Part::Literal => return term.literal.as_str().map_or(term.literal.to_string(), quote),
+            Part::Sign => {
+                let operator = term.literal.as_str().unwrap_or_default();
+                return format!("{} {operator} 0", self.term(&term.terms[0]));
+            }
+            Part::Call => {}
         }
         let supply = self.writer.supply;
         let (callee, mut arguments) = (supply.callee(term.number), Vec::new());
@@ -109,7 +113,7 @@ impl Scribe<'_, '_> {
                     self.held(receiver)
                 }
                 _ if is_rest
-                    && one.form == "input"
+                    && one.form == Part::Input
                     && self.call.parts[one.number].is_empty_list() =>
                 {
                     continue;
@@ -134,7 +138,7 @@ impl Scribe<'_, '_> {
     }
 }
 
-fn has(terms: &[Typed], form: &str, number: usize) -> bool {
+fn has(terms: &[Typed], form: Part, number: usize) -> bool {
     terms
         .iter()
         .any(|one| (one.form, one.number) == (form, number) || has(&one.terms, form, number))
@@ -178,14 +182,15 @@ impl Probe<'_> {
             used: Vec::new(),
             result: String::new(),
         };
-        let held =
-            (0..call.parts.len()).map(|at| has(&sides, "used", at).then(|| scribe.input(at, true)));
+        let held = (0..call.parts.len())
+            .map(|at| has(&sides, Part::Used, at).then(|| scribe.input(at, true)));
         let held = Vec::from_iter(held);
         scribe.used = held.iter().map(|one| one.clone().unwrap_or_default()).collect();
         let (code, number) =
             (scribe.writer.call(call, ROOT, None, &held), call.callee().unwrap_or(0));
-        if has(&sides, "result", 0) || claim.relation == Relation::Chains {
-            let is_twice = sides.iter().all(|side| has(std::slice::from_ref(side), "result", 0));
+        if has(&sides, Part::Result, 0) || claim.relation == Relation::Chains {
+            let is_twice =
+                sides.iter().all(|side| has(std::slice::from_ref(side), Part::Result, 0));
             scribe.result = scribe.result_of(number, code, "result", is_twice);
         } else if held.iter().all(Option::is_none) {
             // The claim makes its own calls.
@@ -203,7 +208,7 @@ impl Probe<'_> {
                     format!("{}{path}", bare(&scribe.held(whole)))
                 }
                 Some(kind) if is_equality => scribe.fitted(side, kind),
-                None if right.form == "count"
+                None if right.form == Part::Count
                     && side.kind.is_some_and(|one| supply.kinds()[one].name != "int") =>
                 {
                     converted("int", &scribe.term(side))
@@ -219,7 +224,7 @@ impl Probe<'_> {
             _ if is_equality && (is_basic(left) && is_basic(right) || path.ends_with(')')) => {
                 "got != want".into()
             }
-            Relation::Equals | Relation::Stays => {
+            Relation::Equals | Relation::Stays | Relation::Apart => {
                 format!("!{}.DeepEqual(got, want)", supply.alias("reflect"))
             }
             Relation::Opposes => "(got < 0) != (want > 0) || (got > 0) != (want < 0)".into(),

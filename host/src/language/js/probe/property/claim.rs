@@ -7,11 +7,12 @@ use crate::language::js::probe::knowledge::Knowledge;
 use crate::language::js::probe::program::{Callee, Program, Step};
 use crate::language::js::probe::value::Value;
 use crate::language::js::syntax::member;
-use crate::probe::{self, Claim, Law, Term};
+use crate::probe::{self, Builtin, Claim, Law, Term};
 
 /// What stands for the parts of a program's last call.
 pub struct Parts {
     pub inputs: Vec<String>,
+    pub before: Vec<String>,
     pub used: Vec<String>,
     pub result: String,
     /// Whether a call that gives a promise is awaited where it stands.
@@ -35,6 +36,7 @@ impl Knowledge {
     pub(super) fn term(&self, last: &Step, term: &Term, parts: &Parts) -> Option<String> {
         let (callee, terms) = match term {
             Term::Input(place) => return parts.inputs.get(*place).cloned(),
+            Term::Before(place) => return parts.before.get(*place).cloned(),
             Term::Used(place) => return parts.used.get(*place).cloned(),
             Term::Result => return Some(parts.result.clone()),
             Term::Literal(json) => return Some(Names::NONE.value(&Value::of_json(json))),
@@ -45,6 +47,14 @@ impl Knowledge {
                 return Some(format!(
                     "Array.from({{ length: {count} }}, (_, i) => {of}{getter}(i))"
                 ));
+            }
+            Term::Sign(of, operator) => {
+                let strict = if operator.ends_with('=') && !operator.starts_with(['<', '>']) {
+                    "="
+                } else {
+                    ""
+                };
+                return Some(format!("{} {operator}{strict} 0", self.term(last, of, parts)?));
             }
             Term::Rest(_) => return None,
             Term::Call(callee, terms) => (callee, terms),
@@ -75,6 +85,16 @@ impl Knowledge {
                 let (receiver, rest) = given.split_first()?;
                 (format!("{receiver}{}({})", member(name), rest.join(", ")), None)
             }
+            probe::Callee::Builtin(builtin) => {
+                let given = given.join(", ");
+                let code = match builtin {
+                    Builtin::ReadJson => format!("JSON.parse({given})"),
+                    Builtin::WriteJson => format!("JSON.stringify({given})"),
+                    Builtin::Evaluate => format!("new Function(`return (${{{given}}})`)()"),
+                    Builtin::DeepEqual => format!("util.isDeepStrictEqual({given})"),
+                };
+                (code, None)
+            }
             probe::Callee::Field(name) => (format!("{}{}", given.first()?, member(name)), None),
         };
         let is_awaited = parts.awaits && target.is_some_and(|one| self.promising.contains(&one));
@@ -93,6 +113,7 @@ impl Knowledge {
         let places = 0..last.arguments.len() + usize::from(has_receiver(last));
         let parts = Parts {
             inputs: places.clone().map(|place| format!("$anew()[{place}]")).collect(),
+            before: places.clone().map(|place| format!("$anew(true)[{place}]")).collect(),
             used: places.map(|place| format!("$used[{place}]")).collect(),
             result: "$result".to_owned(),
             awaits: true,

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use crate::language::js::probe::builtins;
 use crate::language::js::probe::code::{self, Names};
 use crate::language::js::probe::knowledge::Knowledge;
-use crate::language::js::probe::parameter;
+use crate::language::js::probe::parameter::{self, Parameter};
 use crate::language::js::probe::program::{Program, Site, Step};
 use crate::language::js::probe::types::Type;
 use crate::language::js::probe::value::{Then, Value};
@@ -40,7 +41,15 @@ impl Knowledge {
         let plain = if is_bare(value) { &Value::Object(Vec::new()) } else { value };
         match (value, &declared) {
             (Value::Var(maker), Some(ty)) => {
-                return program.0[*maker].target().is_some() && !self.types.wants_data(ty);
+                let is_ours = |one: &Type| match self.types.open(one) {
+                    Type::Named(class) => !builtins::has_class(class),
+                    other => matches!(other, Type::Record(_)),
+                };
+                let choices =
+                    if let Type::OneOf(all) = ty { &all[..] } else { std::slice::from_ref(ty) };
+                return program.0[*maker].target().is_some()
+                    && choices.iter().any(is_ours)
+                    && !self.types.wants_data(ty);
             }
             // A method often takes another of its own kind.
             (Value::Var(maker), None) => {
@@ -62,6 +71,18 @@ impl Knowledge {
                 return shown.contains(value) || is_typed && !calls_on;
             }
             (_, Some(ty)) => return self.types.allows(ty, plain),
+            _ if self.evidence.shows_kind(slot, plain.kind())
+                && shown.iter().any(|one| one.sort() == plain.sort()) =>
+            {
+                return true;
+            }
+            // What suits another parameter of that name is no proof against the function's own body.
+            (Value::Null | Value::Number(_) | Value::Bool(_), _)
+                if site.len() == 2
+                    && (*value == Value::Null || self.wants_fields(step, site[1])) =>
+            {
+                return false;
+            }
             _ if shown.iter().any(|one| one.sort() == plain.sort()) => return true,
             _ if self.is_open(program, site) => return *value != Value::Undefined,
             // Code that asks for the class of a value is ready for the language's own.
@@ -88,16 +109,31 @@ impl Knowledge {
             (Some(ty), 2) => {
                 *value != Value::Null
                     && (*ty != Type::Any && self.types.allows(ty, plain)
-                        || *ty == Type::Any && is_scalar && self.is_unexplained(step))
+                        || *ty == Type::Any
+                            && value.kind() == "string"
+                            && self.is_unexplained(step))
             }
             _ => false,
         }
     }
 
+    /// Whether the body reads fields of an argument, or a method hands it on to another that may.
+    fn wants_fields(&self, step: &Step, place: usize) -> bool {
+        let parameters = self.parameters_of(step, &[]).unwrap_or_default();
+        parameter::at(&parameters, place).is_some_and(|one| {
+            matches!(one.ty, Type::Record(_))
+                || one.ty == Type::Any && step.receiver != Value::Undefined
+        })
+    }
+
     /// Whether it passes as many arguments as an example does, or else as the function seems to need.
     fn is_complete(&self, step: &Step) -> bool {
         let parameters = self.parameters_of(step, &[]).unwrap_or_default();
-        let needed = parameters.iter().filter(|one| !one.optional).count();
+        let is_needed = |(place, one): &(usize, &Parameter)| {
+            !(one.optional || *place > 0 && one.may_lack && !one.declared)
+        };
+        let needed =
+            parameters.iter().enumerate().rfind(is_needed).map_or(0, |(place, _)| place + 1);
         let fewest = step.target().and_then(|one| self.evidence.fewest.get(&one));
         step.arguments.len() >= fewest.map_or(needed, |fewest| needed.min(*fewest))
     }
@@ -117,15 +153,6 @@ impl Knowledge {
         })
     }
 
-    pub(super) fn is_option(&self, program: &Program, site: &[usize]) -> bool {
-        let parameters = self.parameters_of(&program.0[site[0]], &[]).unwrap_or_default();
-        parameter::at(&parameters, site[1]).is_some_and(|one| {
-            let name = one.name.to_lowercase();
-            ["opt", "config", "setting"].iter().any(|word| name.starts_with(word))
-                || site[1] > 0 && one.optional && !one.rest && site.len() > 2
-        })
-    }
-
     pub(super) fn plainness(&self, program: &Program) -> Option<Plainness> {
         let is_outside = |one: &Value| one.is_fresh() || *one == Value::Done;
         if program.is_staged() || code::files(program).is_some() || program.has(is_outside) {
@@ -139,16 +166,14 @@ impl Knowledge {
             || reading.wrong > 0
             || MISUSES.iter().any(|rule| reading.rules.has(*rule));
         let sites = program.sites();
-        let tunes = |(site, value): &(Site, &Value)| {
-            value.kind() == "function"
-                || value.as_text().is_none()
-                    && value.parts().is_empty()
-                    && self.is_option(program, site)
-        };
+        let options =
+            Vec::from_iter(sites.iter().filter(|(site, _)| self.is_option(program, site)));
         (!is_misuse).then(|| Plainness {
             is_typed: reading.is_typed,
             is_strange: reading.rules.has(Rule::StrangeText),
-            is_tuned: sites.iter().any(tunes),
+            has_options: !options.is_empty(),
+            is_tuned: sites.iter().any(|(_, value)| value.kind() == "function")
+                || options.iter().any(|(site, value)| self.is_lossy(program, site, value)),
             cost: reading.cost,
             is_example,
             is_vouched: is_example
@@ -210,7 +235,11 @@ impl Knowledge {
             Edit::Set(Leaf::Number(number)) => Value::number(*number),
             Edit::Set(Leaf::Integer(number)) => Value::number(*number as f64),
             Edit::Set(Leaf::Null) => Value::Null,
-            Edit::Set(Leaf::Bare) if !old.stands_alone() => return None,
+            Edit::Set(Leaf::Bare)
+                if !old.stands_alone() || program.has(|one| matches!(one, Value::Spy { .. })) =>
+            {
+                return None;
+            }
             Edit::Set(Leaf::Bare) => {
                 let code = format!("{BARE}{})", Names::NONE.value(old));
                 return Some(program.with(&site, Value::code("Object", &code)));

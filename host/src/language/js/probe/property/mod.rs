@@ -2,29 +2,33 @@
 
 mod claim;
 mod leaves;
+mod options;
 mod print;
 mod table;
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use anyhow::Result;
 use fastrand::Rng;
 
 use super::encode::Look;
+use super::generate::Generator;
+use super::mutate::bounded;
 use super::program::{Callee, Program, Step};
 use super::target::Shape;
 use super::value::Value;
 use super::worker::Reload;
 use super::{Notes, Probe};
 use crate::probe::{
-    self, Checked, Edit, Examiner, Hope, Law, Leaf, Plainness, Purpose, Role, Table,
+    self, Checked, Edit, Examiner, Hope, Law, Leaf, Pace, Plainness, Purpose, Role, Table,
 };
 use crate::probe::{Shown, Style, Subject};
 
 /// More than a test of the probe's may have, since a store must fill up to go wrong.
 const MOST_STEPS: usize = 14;
 
-fn members(shape: Option<&Option<std::rc::Rc<Shape>>>) -> Vec<probe::Callee> {
+fn members(shape: Option<&Option<Rc<Shape>>>) -> Vec<probe::Callee> {
     let all = shape.into_iter().flatten().flat_map(|shape| &shape.members);
     let each = all.filter(|one| one.act.is_none()).map(|one| match one.signature {
         Some(_) => probe::Callee::Method(one.key.to_string()),
@@ -84,13 +88,27 @@ impl Examiner for Probe<'_> {
         let passed = sample.map_or(0, |(program, _)| program.last().arguments.len());
         let needed = own.forms[0].iter().filter(|one| !one.optional && !one.may_lack).count();
         let title = &own.function.title;
+        // What a package says of itself, it says of the function that it is.
+        let description =
+            self.js.package.description().filter(|_| is_main || self.known.targets.len() == 1);
         Some(Subject {
             function,
             name: own.name().to_owned(),
             owner: title[..title.rfind(['.', '#']).unwrap_or(0)].to_owned(),
-            doc: own.function.doc.clone().unwrap_or_default(),
+            doc: own.function.doc.iter().map(String::as_str).chain(description).collect(),
             style,
             inputs: passed.max(needed) + usize::from(style == Style::Method),
+            parameters: (style == Style::Method)
+                .then(String::new)
+                .into_iter()
+                .chain(own.parameter_names())
+                .collect(),
+            derives: sample.is_some_and(|(_, notes)| {
+                let name = |shape: Option<&Option<Rc<Shape>>>| Some(shape?.as_ref()?.name.clone());
+                !notes.gave_itself
+                    && name(receiver).is_some()
+                    && name(receiver) == name(notes.shapes.last())
+            }),
             converts: sample.is_some_and(|(program, notes)| {
                 let gives_text = notes.result.as_ref().map(|code| code.parse::<f64>().is_err());
                 matches!(
@@ -115,16 +133,38 @@ impl Examiner for Probe<'_> {
         self.known.leaves(program).into_iter().map(|(_, leaf)| leaf).collect()
     }
 
-    fn purpose(&self, program: &Program, leaf: usize) -> Purpose {
-        match self.known.leaves(program).get(leaf) {
-            Some((site, _)) if self.known.is_option(program, site) => Purpose::Option,
-            Some((site, _))
-                if self.known.field_at(program, site).is_some_and(|(_, is_known)| is_known) =>
-            {
+    fn purposes(&self, program: &Program) -> Vec<Purpose> {
+        let each = self.known.leaves(program).into_iter().map(|(site, _)| match () {
+            _ if self.known.is_option(program, &site) => Purpose::Option,
+            _ if self.known.field_at(program, &site).is_some_and(|(_, is_known)| is_known) => {
                 Purpose::Field
             }
             _ => Purpose::Data,
-        }
+        });
+        each.collect()
+    }
+
+    fn without_options(&self, program: &Program) -> Option<Program> {
+        self.known.without_options(program)
+    }
+
+    fn with_option(&self, program: &Program, donor: &Program, random: &mut Rng) -> Option<Program> {
+        let function = Some(self.function_of(program));
+        Generator { known: &self.known, function, random }.with_option(program, donor)
+    }
+
+    fn mirror(&self, program: &Program) -> Option<Program> {
+        let (last, mut mirrored) = (program.last(), program.clone());
+        let is_method = claim::has_receiver(last);
+        let copy = match if is_method { &last.receiver } else { last.arguments.first()? } {
+            Value::Var(maker) => {
+                let own = Program::part(&program.0, [*maker].into());
+                Value::Graft(own.clone().into(), own.0.len() - 1)
+            }
+            other => other.clone(),
+        };
+        *mirrored.0.last_mut()?.arguments.get_mut(usize::from(!is_method))? = copy;
+        bounded(mirrored)
     }
 
     fn lengthen(&self, program: &Program, random: &mut Rng) -> Option<Program> {
@@ -132,8 +172,11 @@ impl Examiner for Probe<'_> {
         let is_on_it = |one: &&Step| one.receiver == Value::Var(object) && one.uses().count() == 1;
         let others = self.known.sequels.get(&program.0[object].callee).filter(|_| object == 0);
         let others = others.into_iter().flatten().flat_map(|one| &one.0).filter(is_on_it);
+        // To read a field changes no state.
+        let others = others.filter(|one| !one.arguments.is_empty() || one.is_call());
         let own = program.0.iter().filter(is_on_it);
-        let all = if random.bool() { Vec::from_iter(own) } else { own.chain(others).collect() };
+        let all =
+            if random.u8(..3) == 0 { Vec::from_iter(own) } else { own.chain(others).collect() };
         let (step, mut longer) = (random.choice(all)?.clone(), program.clone());
         longer.insert(random.usize(object + 1..program.0.len()), step);
         (longer.0.len() <= MOST_STEPS).then_some(longer)
@@ -148,19 +191,14 @@ impl Examiner for Probe<'_> {
         hints.filter_map(|hint| Some((hint.2.as_str()?, hint.1.as_str()?))).collect()
     }
 
-    async fn check(
-        &mut self,
-        cases: &[(&Program, &[Law])],
-        is_patient: bool,
-    ) -> Result<Vec<Checked>> {
+    async fn check(&mut self, cases: &[(&Program, &[Law])], pace: Pace) -> Result<Vec<Checked>> {
+        let is_patient = pace != Pace::Usual;
         let (mut may_run, mut written) = (self.stalls.ration(), HashMap::new());
         let order =
             Vec::from_iter((0..cases.len()).filter(|&at| cases.len() == 1 || may_run(cases[at].0)));
         let requests = order.iter().map(|&at| self.request(cases[at], is_patient, &mut written));
         let requests = Vec::from_iter(requests);
-        // A last look must owe nothing to earlier runs.
-        let is_alone = is_patient && cases.len() == 1;
-        let reload = if is_alone { Reload::Always } else { Reload::Never };
+        let reload = if pace == Pace::Alone { Reload::Always } else { Reload::Never };
         let runs = self.workers.run(&mut self.ledger, &requests, reload).await?;
         let mut all = vec![Checked::default(); cases.len()];
         for (at, ran) in order.into_iter().zip(runs) {

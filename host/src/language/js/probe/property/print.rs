@@ -57,7 +57,8 @@ impl Knowledge {
         }
         let same =
             Term::Call(crate::probe::Callee::Same, (0..used.len()).map(Term::Used).collect());
-        let mut parts = Parts { inputs, used, result: String::new(), awaits };
+        let mut parts =
+            Parts { before: inputs.clone(), inputs, used, result: String::new(), awaits };
         let call = self.term(last, &same, &parts).unwrap_or_default();
         let Some(claim) = claim else { return Written { statements, call, ..Written::default() } };
         parts.result = call.clone();
@@ -100,7 +101,11 @@ impl Knowledge {
         let Written { mut statements, call, left, right } = self.write_for(program, hope);
         let is_bound =
             matches!(hope, Hope::Law(Law::Claim(Claim { left: Term::Literal(_), .. }), _));
-        statements.push(if left.is_empty() || is_bound { call } else { left });
+        statements.push(match () {
+            _ if left.is_empty() => call,
+            _ if is_bound => right.clone(),
+            _ => left,
+        });
         Shown { reproduction: statements.join(" ").replace('\n', " "), other: right }
     }
 
@@ -169,6 +174,7 @@ impl Knowledge {
 pub fn assertion(relation: Relation, call: &str, left: &str, right: &str) -> String {
     match relation {
         Relation::Equals | Relation::Stays => format!("assert.deepStrictEqual({left}, {right});"),
+        Relation::Apart => format!("assert.notStrictEqual({left}, {right});"),
         Relation::Opposes => {
             format!("assert.strictEqual(Math.sign({left}) + Math.sign({right}), 0);")
         }

@@ -9,10 +9,14 @@ use crate::probe::oracle::property::law::{Callee, Ground, Property, Relation, Te
 /// So many texts stand in for the third of three values.
 const MOST_THIRDS: usize = 3;
 
-/// Each is the other with its inputs swapped.
-const MIRRORS: [[&str; 2]; 2] = [
-    ["lt lessthan islessthan isbefore before", "gt greaterthan isgreaterthan isafter after"],
-    ["lte le lessthanorequal lessthanorequalto", "gte ge greaterthanorequal greaterthanorequalto"],
+/// What functions are called that ask of two values what an operator does.
+const OPERATORS: [(&str, &str); 6] = [
+    ("<", "lt less lessthan islessthan isbefore before"),
+    (">", "gt greater greaterthan isgreaterthan isafter after"),
+    ("<=", "lte le leq lessthanorequal lessthanorequalto islessthanorequalto"),
+    (">=", "gte ge geq greaterthanorequal greaterthanorequalto isgreaterthanorequalto"),
+    ("==", "eq equal equals isequal isequalto"),
+    ("!=", "neq ne notequal notequals"),
 ];
 
 pub fn propose(question: &Question) -> Vec<Property> {
@@ -41,13 +45,24 @@ pub fn propose(question: &Question) -> Vec<Property> {
         let opposite = of(1, 0).is(Relation::Opposes, Term::Result);
         found.push(property(opposite, "gives the opposite for swapped arguments"));
         found.push(property(reflexive, "gives 0 for a value and itself"));
+        for (operator, names) in
+            OPERATORS.into_iter().filter(|_| is_named(name, "compare cmp comparedto compareto"))
+        {
+            for (test, other) in question.siblings_named(names) {
+                let asked = pair(&test, Term::Input(0), Term::Input(1));
+                let law = asked.equals(Term::Sign(Term::Result.into(), operator));
+                found.push(property(law, &format!("agrees with {other}")));
+            }
+        }
         for third in question.texts.iter().take(MOST_THIRDS) {
             let with = |input| pair(&Callee::Same, Term::Input(input), Term::Literal(json!(third)));
             let law = with(1).is(Relation::Chains, with(0));
             found.push(property(law, "is transitive").about(format!("{name} {third}")));
         }
     }
-    for [_, theirs] in MIRRORS.into_iter().filter(|[ours, _]| is_named(name, ours)) {
+    // The first four are two pairs, each the other with its inputs swapped.
+    for pair_of in OPERATORS[..4].chunks(2).filter(|two| is_named(name, two[0].1)) {
+        let theirs = pair_of[1].1;
         for (mirror, other) in question.siblings_named(theirs) {
             let law = pair(&mirror, Term::Input(1), Term::Input(0)).equals(Term::Result);
             found.push(property(law, &format!("mirrors {other}")));

@@ -2,6 +2,7 @@
 //! for ordinary input.
 
 mod arguments;
+mod builtins;
 mod comparison;
 mod idempotence;
 mod invariant;
@@ -17,8 +18,11 @@ use super::examiner::Subject;
 use super::law::{Callee, Ground, Law, Property};
 use crate::domain::FindingKind;
 use crate::probe::text::is_among;
+pub use arguments::OUTPUTS;
 
 pub const ENDS: &str = "ends with a result or an error of its own";
+
+const COPYING: &str = "clone copy klona";
 
 /// What one oracle is asked about.
 #[derive(Clone, Copy)]
@@ -30,12 +34,13 @@ pub struct Question<'a> {
     pub texts: &'a [String],
 }
 
-const ORACLES: [fn(&Question) -> Vec<Property>; 7] = [
+const ORACLES: [fn(&Question) -> Vec<Property>; 8] = [
     promise::propose,
     round_trip::propose,
     idempotence::propose,
     comparison::propose,
     twins::propose,
+    builtins::propose,
     invariant::propose,
     arguments::propose,
 ];
@@ -71,7 +76,7 @@ fn words(name: &str) -> Vec<String> {
 }
 
 /// Whether one of a name's words is among these.
-fn has_word(name: &str, among: &str) -> bool {
+pub fn has_word(name: &str, among: &str) -> bool {
     words(name).iter().any(|word| is_among(among, word))
 }
 
@@ -83,8 +88,14 @@ fn is_named(name: &str, among: &str) -> bool {
 fn name_of(member: &Callee) -> &str {
     match member {
         Callee::Method(name) | Callee::Field(name) => name,
-        Callee::Same | Callee::Function(_) => "",
+        Callee::Same | Callee::Function(_) | Callee::Builtin(_) => "",
     }
+}
+
+/// Those of an object's members that have one of these names, each with its name.
+fn members_named<'a>(members: &'a [Callee], among: &str) -> Vec<(Callee, &'a str)> {
+    let each = members.iter().map(|one| (one.clone(), name_of(one)));
+    each.filter(|(_, name)| is_named(name, among)).collect()
 }
 
 impl Subject {
@@ -115,5 +126,19 @@ impl<'a> Question<'a> {
 
     fn siblings_named(&self, among: &str) -> Vec<(Callee, &'a str)> {
         self.siblings().into_iter().filter(|(_, name)| is_named(name, among)).collect()
+    }
+
+    /// Those with the subject's name but for its verb, as `getItem` is to `setItem`.
+    fn counterparts(&self, own: &str, theirs: &str) -> Vec<(Callee, &'a str)> {
+        let rest = |name: &str, verbs: &str| {
+            let all = words(name);
+            all.split_first()
+                .filter(|(verb, _)| is_among(verbs, verb))
+                .map(|(_, rest)| rest.concat())
+        };
+        let ours = rest(&self.subject.name, own);
+        let mut all = self.siblings();
+        all.retain(|(_, name)| ours.is_some() && rest(name, theirs) == ours);
+        all
     }
 }

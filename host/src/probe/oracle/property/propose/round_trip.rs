@@ -1,15 +1,16 @@
 //! What one function writes, another reads back.
 
-use super::{Question, has_word, is_named, name_of, words};
+use super::{COPYING, Question, has_word, is_named, name_of, words};
 use crate::domain::FindingKind;
 use crate::probe::oracle::property::examiner::{Style, Subject};
 use crate::probe::oracle::property::law::{Callee, Ground, Property, Term};
 use crate::probe::text::is_among;
 
 /// A verb that writes, and those that read what it wrote.
-const VERBS: [(&str, &str); 9] = [
-    ("stringify serialize serialise format print unparse build compose", "parse"),
+const VERBS: [(&str, &str); 10] = [
+    ("stringify serialize serialise format print unparse build compose generate render", "parse"),
     ("dump", "load parse"),
+    ("marshal", "parse"),
     ("write", "read parse"),
     ("encode", "decode parse"),
     ("encrypt", "decrypt"),
@@ -22,24 +23,32 @@ const VERBS: [(&str, &str); 9] = [
 /// The members by which an object says what it is.
 const PRINTERS: &str = "tostring string tojson format serialize stringify href canonical";
 
+const DIFFERING: &str = "diff delta compare patch";
+
 /// So many partners are tried for one function.
 const MOST_PARTNERS: usize = 6;
 
 fn undoes(reading: &str, writing: &str) -> bool {
     VERBS.iter().any(|(writes, reads)| is_among(writes, writing) && is_among(reads, reading))
-        || ["un", "de"].iter().any(|prefix| reading.strip_prefix(prefix) == Some(writing))
+        || writing != "parse"
+            && ["un", "de"].iter().any(|prefix| reading.strip_prefix(prefix) == Some(writing))
 }
 
 /// If the names are those of a writer and its reader: whether they say so in full, as `hexToRgb`
 /// and `rgbToHex` do, or `encodeBase64` and `decodeBase64`, and unlike `encodePath` and `decode`.
 fn pair_up(writer: &str, reader: &str) -> Option<bool> {
-    let [ours, theirs] = [writer, reader].map(|name| words(&name.replace('2', "_to_")));
+    // What follows `with` only says how.
+    let [ours, theirs] = [writer, reader].map(|name| {
+        Vec::from_iter(
+            words(&name.replace('2', "_to_")).into_iter().take_while(|word| word != "with"),
+        )
+    });
     let turned = ours.iter().position(|word| word == "to").filter(|at| *at > 0);
     let turned = turned.map(|at| [&ours[at + 1..], &ours[at..=at], &ours[..at]].concat());
     if turned.as_ref() == Some(&theirs) && ours != theirs {
         return Some(true);
     } else if theirs.len() > 1 && theirs[0] == "parse" && ours.starts_with(&theirs[1..]) {
-        return Some(ours.len() < theirs.len());
+        return Some(ours.len() < theirs.len() && !has_word(writer, "with"));
     }
     let less = |all: &[String], at: usize| {
         let rest = all.iter().enumerate().filter(|(place, _)| *place != at);
@@ -71,7 +80,7 @@ fn is_writer_for(writer: &Subject, reader: &Subject, all: &[Subject]) -> bool {
     match (writer.style, reader.style) {
         (_, Style::Method) => false,
         _ if let Some(is_full) = pair_up(&writer.name, &reader.name) => {
-            is_full || !has_own_partner()
+            is_full || has_word(&writer.name, "with") || !has_own_partner()
         }
         (Style::Method, _) => is_named(&writer.name, PRINTERS) && is_reader(reader),
         // The package itself may be either, or both.
@@ -108,6 +117,18 @@ pub fn propose(question: &Question) -> Vec<Property> {
         let statement = format!("{own} writes again what {name} reads of its output");
         add(apply(&Callee::Same, back).equals(Term::Result), statement, [own, name]);
     }
+    // A codec may be an object, with a method for each way.
+    for reader in subject.peers.iter().filter(|one| pair_up(own, name_of(one)).is_some()) {
+        let (name, back) = (name_of(reader), Term::call(reader, [Term::Input(0), Term::Result]));
+        add(back.equals(Term::Input(1)), format!("{name} undoes {own}"), [own, name]);
+    }
+    for (patch, name) in question.siblings().into_iter().filter(|_| has_word(own, DIFFERING)) {
+        let orders = [[Term::Input(0), Term::Result], [Term::Result, Term::Input(0)]];
+        for terms in orders.into_iter().filter(|_| has_word(name, "apply patch")) {
+            let statement = format!("{name} leads to the second argument of {own}");
+            add(Term::call(&patch, terms).equals(Term::Input(1)), statement, [own, name]);
+        }
+    }
     let writers = nearest(&|one| one.style != Style::Method && is_writer_for(one, subject, all));
     let writers = writers.map(|one| (Callee::Function(one.function), one.name.as_str()));
     let members = subject.offers.iter().map(|one| (one.clone(), name_of(one)));
@@ -134,7 +155,7 @@ pub fn propose(question: &Question) -> Vec<Property> {
             [own, &format!("{name} {}", check.owner)],
         );
     }
-    if has_word(own, "clone copy klona") && subject.inputs == 1 {
+    if has_word(own, COPYING) && subject.inputs == 1 {
         add(Term::Result.equals(Term::Input(0)), format!("{own} gives an equal value"), [own, own]);
     }
     found

@@ -9,7 +9,9 @@ use crate::probe::oracle::property::law::{Callee, Ground, Property, Relation, Te
 use crate::probe::text::is_among;
 
 /// Words by which the name of one twin differs from the other's.
-const MANNERS: &str = "sync async must";
+const MANNERS: &str = "sync async must string bytes";
+
+const MEASURES: &str = "bytelength encodinglength encodedlength";
 
 const VALIDATING: &str = "is valid validate can";
 
@@ -37,6 +39,23 @@ pub fn propose(question: &Question) -> Vec<Property> {
             let law = Term::call(&twin, [Term::Rest(0)]).equals(Term::Result);
             add(law, format!("{name} agrees with {own}"));
         }
+    }
+    for (find, name) in question
+        .siblings_named("indexof")
+        .into_iter()
+        .filter(|_| is_named(own, "includes contains has"))
+    {
+        let law = Term::Sign(Term::call(&find, [Term::Rest(0)]).into(), ">=").equals(Term::Result);
+        add(law, format!("{name} agrees with {own}"));
+    }
+    for (measure, name) in
+        question.siblings_named(MEASURES).into_iter().filter(|_| subject.style == Style::Function)
+    {
+        let length = Term::call(&Callee::Field("length".into()), [Term::Result]);
+        add(
+            Term::call(&measure, [Term::Rest(0)]).equals(length),
+            format!("{name} measures what {own} gives"),
+        );
     }
     for other in all.iter().filter(|one| one.function != subject.function) {
         let (name, call) =
