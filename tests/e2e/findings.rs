@@ -112,6 +112,21 @@ fn a_project_that_has_fast_check_gets_its_properties_in_that() {
 }
 
 #[test]
+fn a_passing_test_of_a_model_does_not_record_a_suspected_bug() {
+    let project = Project::copy("bugs/js").with_runners();
+    let test = "const kit = require('kit');
+        it('puts a blank first', () => { assert.strictEqual(kit.compareTags('', ''), -1); });
+        it('puts v31 first', () => { assert.strictEqual(kit.compareTags('v31', 'v4567'), -2); });";
+    let server = Server::new(move |_| Reply::code(test));
+    let given = ["-v", "--function", "compareTags", "--no-mutation", "--max-executions", "20000"];
+    let mut command = project.generation(&server, &given);
+    let ran = Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
+    assert_has(ran.stderr, "dropped the model's test of kit.compareTags('', '')");
+    assert_has(project.suite(), "puts v31 first");
+    assert_lacks(project.suite(), "puts a blank first");
+}
+
+#[test]
 fn what_the_docs_and_a_model_agree_on_is_not_pinned_otherwise() {
     let project = Project::with_source(
         "/** How many are on the first page. Its size defaults to 2. */

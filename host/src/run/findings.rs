@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::probing::Probing;
 use crate::domain::{Event, Finding};
-use crate::generate::{Basis, Tried};
+use crate::generate::{Basis, Trail, Tried};
 use crate::language::MASK;
 use crate::probe::Examiner;
 
@@ -55,6 +55,29 @@ impl<P: Examiner> Probing<'_, P> {
             anyhow::Ok(None)
         });
         Ok(try_join_all(each).await?.into_iter().flatten().collect())
+    }
+
+    /// Takes out each passing test of a model's that makes a call which shows a suspected bug.
+    pub(super) async fn keep_answers_from_bugs(&mut self, trails: &mut [Trail]) -> Result<()> {
+        if self.examination.cases.is_empty() {
+            return Ok(());
+        }
+        let executor = &mut self.search.executor;
+        for Trail { function, tests, .. } in trails {
+            for test in std::mem::take(tests) {
+                let piece = test.outcome.keepable().then_some((&*function.path, &*test.source));
+                let calls = executor.read(piece.into_iter());
+                let shown = self.examination.show_bugs(executor, &Vec::from_iter(&calls)).await?;
+                match calls.iter().zip(shown).find(|(_, shows)| *shows) {
+                    Some((call, _)) => (self.progress)(Event::Detail(format!(
+                        "dropped the model's test of {}: it shows a suspected bug",
+                        executor.reproduction(call)
+                    ))),
+                    None => tests.push(test),
+                }
+            }
+        }
+        Ok(())
     }
 
     /// One for each cause, the likeliest first. The examination keeps the cases that are likely

@@ -210,7 +210,7 @@ async fn conduct(
         } else {
             clock.for_checking(probing.checking() + language.starting())
         };
-        probed = probing.conclude(cores, time, interrupt).await?;
+        probed = probing.conclude(&mut trails, cores, time, interrupt).await?;
     }
     probed.findings.extend(contradictions::take(
         language,

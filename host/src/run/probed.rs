@@ -16,7 +16,7 @@ use super::results::Percentages;
 use super::timeline::{Point, Timeline};
 use super::untested::{brief, ran_out};
 use crate::domain::{Coverage, Event, Finding, Outcome};
-use crate::generate::{Basis, Tried};
+use crate::generate::{Basis, Trail, Tried};
 use crate::language::Language;
 use crate::probe::{Author, Choice, Examiner, Grade, Search};
 use crate::store::Record;
@@ -112,6 +112,7 @@ async fn validate_all<P: Author>(
 impl<P: Examiner> Probing<'_, P> {
     pub async fn conclude(
         mut self,
+        trails: &mut [Trail],
         cores: &Semaphore,
         time: Option<Duration>,
         interrupt: &CancellationToken,
@@ -119,6 +120,7 @@ impl<P: Examiner> Probing<'_, P> {
         let (stop, mut passed, mut tried) =
             (within(time, &CancellationToken::new()), Passed::<P>::new(), 0);
         let findings = self.findings(&stop).await?;
+        self.keep_answers_from_bugs(trails).await?;
         for round in 0..ROUNDS {
             let last_stop = if round == 0 && !interrupt.is_cancelled() { interrupt } else { &stop };
             let printed = self.print(&passed, &stop, last_stop).await?;

@@ -8,6 +8,7 @@ mod believe;
 mod breed;
 mod case;
 mod doubt;
+mod edge_values;
 mod edges;
 mod examiner;
 mod file;
@@ -27,7 +28,7 @@ use anyhow::Result;
 use crate::domain::{Finding, FindingKind};
 use crate::probe::{Effort, Search};
 use case::Case;
-pub use edges::INHERITED;
+pub use edge_values::INHERITED;
 pub use examiner::{
     Checked, Edit, Examiner, Hope, Leaf, Pace, Plainness, Purpose, Shown, Style, Subject, Table,
 };

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::edges::INHERITED;
+use super::edge_values::INHERITED;
 use super::examiner::{Examiner, Leaf};
 use crate::probe::text::tokens;
 

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::edges::{INHERITED, blunt, sharpen};
+use super::edge_values::INHERITED;
+use super::edges::{blunt, sharpen};
 use super::examiner::{Checked, Edit, Examiner, Leaf, Pace, Purpose};
 use super::file::{Belief, Suspect};
 use super::law::Loss;
