@@ -8,6 +8,7 @@ import { getLlama, LlamaLogLevel, resolveChatWrapper } from 'node-llama-cpp';
  * @property {number} temperature
  * @property {number} seed
  * @property {number} maxTokens
+ * @property {boolean} [oneLine]
  */
 
 const MOST_CONTEXT = 4096;
@@ -78,7 +79,8 @@ async function answer(request) {
   })) {
     written.push(token);
     text = model.detokenize(written, false, prompt.slice(-4));
-    if (written.length >= limit || closesCode(start + text)) break;
+    const isWhole = request.oneLine ? /\S.*\n/.test(start + text) : closesCode(start + text);
+    if (written.length >= limit || isWhole) break;
   }
   const cutOff = written.length >= limit;
   return {

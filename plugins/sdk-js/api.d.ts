@@ -34,6 +34,42 @@ export interface Message {
   text: string;
 }
 
+/** Something to ask the model that is not a request for tests. */
+export interface Question {
+  /** Your own note, which comes back with the reply. */
+  topic: string;
+  messages: Message[];
+  oneLine: boolean;
+}
+
+export interface Reply {
+  topic: string;
+  text: string;
+}
+
+/** A test of the function that passes. */
+export interface Test {
+  id: number;
+  title: string;
+  source: string;
+  basis: string;
+}
+
+/** A call that the probe has made. */
+export interface Observation {
+  call: string;
+  succeeded: boolean;
+  gives: string | null;
+}
+
+/** A suspected bug, with a test that fails. */
+export interface Finding {
+  kind: string;
+  property: string;
+  evidence: string;
+  test: string;
+}
+
 /** The function under test. */
 export interface Target {
   language(): string;
@@ -61,6 +97,10 @@ export interface Target {
   fact(key: string): string | null;
   /** The test code in a model's answer. */
   findCode(answer: string): string[];
+  /** The types, helpers and constants that it uses. Needs the permission "sources". */
+  definitions(): string[];
+  /** The start of one of the package's test files. Needs that too. */
+  example(): string | null;
 }
 
 /** A request for tests of one function. It never changes: its methods return new ones. */
@@ -73,6 +113,9 @@ export interface Prompt {
   withoutKind(kind: string): Prompt;
   /** Whether the model can go on from an answer that the template has begun. */
   modelContinues(): boolean;
+  /** This prompt as a conversation that goes on. */
+  withExchange(answer: string, reply: string): Prompt;
+  exchanges(): number;
   has(kind: string): boolean;
   /** This prompt less the failed test and its error. */
   withoutRetry(): Prompt;
@@ -93,9 +136,25 @@ export interface Turn {
   /** One of the `stages` in plugin.toml. */
   stage(): string;
   prompt(): Prompt;
-  /** The test that failed, at the stage "failed". */
+  /** The test that the stage "failed", "pinned" or "passed" is about. */
   attempt(): Attempt | null;
   propose(prompt: Prompt): void;
+  /** At "passed": the statements and branches that the answer was the first to reach. */
+  gain(): number;
+  canAsk(): boolean;
+  /** The answer comes in a later call, as `reply`. */
+  ask(question: Question): void;
+  reply(): Reply | null;
+  tests(): Test[];
+  observations(): Observation[];
+  /** Gives the probe calls to search on from. Needs the permission "supply-code". */
+  offer(code: string): void;
+  proposeMutant(mutant: Mutant): void;
+  /** Has code with tests run and chosen from. Needs the permission "supply-code". */
+  submit(code: string): void;
+  report(finding: Finding): void;
+  reject(id: number, why: string): void;
+  retitle(id: number, title: string): void;
   target(): Target;
 }
 

@@ -1,6 +1,6 @@
 // The modules that the host provides.
 
-declare module 'testwright:plugin/host@0.1.0' {
+declare module 'testwright:plugin/host@0.1.1' {
   const host: {
     setting(name: string): string | null;
     log(text: string): void;
@@ -14,7 +14,7 @@ declare module 'testwright:plugin/host@0.1.0' {
   export default host;
 }
 
-declare module 'testwright:plugin/sources@0.1.0' {
+declare module 'testwright:plugin/sources@0.1.1' {
   const sources: {
     /** The package's source files, sorted. */
     files(): string[];

@@ -1,5 +1,5 @@
 // Write a Testwright plugin in JavaScript: export `refine`, `render`, `collect` or `evaluate`.
-import host from 'testwright:plugin/host@0.1.0';
+import host from 'testwright:plugin/host@0.1.1';
 
 /** @typedef {import('./api.js').Attempt} Attempt */
 /** @typedef {import('./api.js').Message} Message */
@@ -36,6 +36,13 @@ export const text = (kind, title, text) => ({ kind, title, text, isCode: false }
 
 /** @type {(kind: string, title: string, text: string) => Section} A section of source code. */
 export const code = (kind, title, text) => ({ kind, title, text, isCode: true });
+
+/** @type {(topic: string, text: string) => import('./api.js').Question} Of one message. */
+export const question = (topic, text) => ({
+  topic,
+  messages: [{ role: 'user', text }],
+  oneLine: false,
+});
 
 /** @param {string} kind */
 host.Prompt.prototype.has = function (kind) {

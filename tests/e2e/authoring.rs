@@ -62,6 +62,72 @@ fn check_failure(author: &Project, file: &str, (old, new): (&str, &str), expecte
     expected.iter().for_each(|part| assert_has(&ran.stdout, part));
 }
 
+const LATE_TURN: &str = "stage = 'tested'
+gain = 2
+reply = { topic = 'a', text = 'b' }
+function.definitions = ['c']
+tests = [{ id = 4, title = 'd' }]
+observations = [{ call = 'f()', gives = '1' }]
+[expected]
+proposals = [{ exchanges = [['b', 'c']] }]
+actions = [
+  { ask = { topic = 'a', messages = [{ role = 'user', text = '2' }], one-line = false } },
+  { offer = 'f()' },
+  { submit = '1' },
+  { propose-mutant = { range = [3, 0, 3, 0], mutator = 'M', original = 'x', replacement = 'y' } },
+  { report = { kind = 'docs', property = 'p', evidence = 'e', test = 't' } },
+  { reject = { id = 4, why = 'no' } },
+  { retitle = { id = 4, title = 'd' } },
+]";
+
+/// `code` does with each of a turn's later methods what `LATE_TURN` expects.
+fn check_late_turn(file: &str, code: &str) -> Project {
+    let author = Project::empty();
+    let manifest = "name = 'late'\nversion = '1.0.0'\nkind = 'refiner'\nstages = ['tested']\npermissions = ['sources', 'supply-code']";
+    author.write("plugin.toml", manifest).write(file, code).write("tests/late.toml", LATE_TURN);
+    assert_has(plugin(&author, &["test"]).exits(0).stdout, "1 fixture, 0 failed");
+    author
+}
+
+#[test]
+fn javascript_has_every_method_and_code_needs_its_permission() {
+    let author = check_late_turn(
+        "plugin.js",
+        "import { question } from './sdk/js/plugin.js';
+         export function refine(turn) {
+           const [[test], [seen], reply] = [turn.tests(), turn.observations(), turn.reply()];
+           turn.propose(turn.prompt().withExchange(reply.text, turn.target().definitions()[0]));
+           if (turn.canAsk()) turn.ask(question(reply.topic, String(turn.gain())));
+           turn.offer(seen.call);
+           turn.submit(seen.gives);
+           turn.proposeMutant({ line: 3, mutator: 'M', original: 'x', replacement: 'y' });
+           turn.report({ kind: 'docs', property: 'p', evidence: 'e', test: 't' });
+           turn.reject(test.id, 'no');
+           turn.retitle(test.id, test.title);
+         }",
+    );
+    author.edit("plugin.toml", ", 'supply-code'", "");
+    assert_has(plugin(&author, &["test"]).exits(1).stdout, "needs the permission `supply-code`");
+}
+
+#[test]
+#[ignore = "installs a tool chain, and is slow"]
+fn python_has_every_method() {
+    let code = "from testwright_plugin import Finding, Mutant, question
+def refine(turn):
+    [test], [seen], reply = turn.tests(), turn.observations(), turn.reply()
+    turn.propose(turn.prompt().with_exchange(reply.text, turn.target().definitions()[0]))
+    turn.ask(question(reply.topic, str(turn.gain())))
+    turn.offer(seen.call)
+    turn.submit(seen.gives)
+    turn.propose_mutant(Mutant(3, 'M', 'x', 'y'))
+    turn.report(Finding('docs', 'p', 'e', 't'))
+    turn.reject(test.id, 'no')
+    turn.retitle(test.id, test.title)
+";
+    check_late_turn("plugin.py", code);
+}
+
 #[test]
 fn javascript_starters_work_unedited() {
     let authors = KINDS.map(|kind| check_starter(kind, "js"));

@@ -40,6 +40,8 @@ mod scale;
 mod services;
 mod shards;
 mod sharing;
+mod stages;
+mod strong_answers;
 mod suite;
 mod toolchains;
 mod verdicts;

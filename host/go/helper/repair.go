@@ -13,7 +13,7 @@ import (
 // A candidate is one test made from a model's answer.
 type candidate struct {
 	Source string `json:"source"`
-	// Kind is empty, syntax or error, for one that fails without being run.
+	// Kind is empty, syntax, limit or error, for one that fails without being run.
 	Kind    string `json:"kind,omitempty"`
 	Message string `json:"message"`
 }
@@ -26,7 +26,7 @@ var (
 )
 
 // mostCandidates bounds what one answer can cost.
-const mostCandidates = 16
+const mostCandidates = 64
 
 func (s *subject) repair(code, name string) (all []candidate) {
 	if code = plain(code); strings.TrimSpace(code) == "" {
@@ -52,7 +52,11 @@ func (s *subject) repair(code, name string) (all []candidate) {
 	if err != nil || len(units) == 0 {
 		return []candidate{{code, "empty", "it has no function such as `func TestName(t *testing.T)` with anything in it"}}
 	}
-	for _, u := range units[:min(len(units), mostCandidates)] {
+	for number, u := range units {
+		if number >= mostCandidates {
+			all = append(all, candidate{u.Source, "limit", fmt.Sprintf("an answer may hold at most %d tests", mostCandidates)})
+			continue
+		}
 		one := candidate{Source: s.withoutUnused(u.Source)}
 		if one.Message = s.complaint(one.Source); one.Message != "" {
 			one.Kind, one.Message = "error", "it does not compile: "+one.Message

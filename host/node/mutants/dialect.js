@@ -4,6 +4,8 @@
 
 const assert = require('node:assert');
 const { format } = require('node:util');
+const { settled, inContext } = require('../runner/context.js');
+const { tablesOf } = require('../runner/tables.js');
 
 /** @typedef {import('../project/manner.js').Project | null | undefined} Project */
 
@@ -14,20 +16,6 @@ const ofLibraries = [];
 
 /** @type {Function[]} For the end of the running case. */
 let endings = [];
-
-/** @type {(table: any, cells: unknown[]) => unknown[]} From an array, or from a tagged template. */
-function rowsOf(table, cells) {
-  if (!table.raw) return [...table];
-  const keys = table[0].split('|').map((/** @type {string} */ key) => key.trim());
-  return Array.from({ length: cells.length / keys.length }, (_, row) =>
-    Object.fromEntries(
-      keys.map((/** @type {string} */ key, /** @type {number} */ at) => [
-        key,
-        cells[row * keys.length + at],
-      ]),
-    ),
-  );
-}
 
 /**
  * Adds `.skip`, `.each` and the like.
@@ -42,15 +30,6 @@ function chainable(add, skips = false) {
     const body = given.findLast((one) => typeof one === 'function');
     add(format('%s', given[0]), body, skips || !body || Boolean(options.skip || options.todo));
   }
-  /** @param {boolean} spreads */
-  const tabled =
-    (spreads) =>
-    (/** @type {any} */ table, /** @type {unknown[]} */ ...cells) =>
-    (/** @type {any[]} */ ...given) => {
-      const body = given.findLast((one) => typeof one === 'function');
-      for (const row of rowsOf(table, cells))
-        define(given[0], () => body(...(spreads && Array.isArray(row) ? row : [row])));
-    };
   const turned = {
     skip: true,
     todo: true,
@@ -62,52 +41,7 @@ function chainable(add, skips = false) {
   };
   for (const [name, skipping] of Object.entries(turned))
     Object.defineProperty(define, name, { get: () => chainable(add, skipping) });
-  return Object.assign(define, {
-    each: tabled(true),
-    for: tabled(false),
-    skipIf: (/** @type {unknown} */ holds) => chainable(add, skips || Boolean(holds)),
-    runIf: (/** @type {unknown} */ holds) => chainable(add, skips || !holds),
-  });
-}
-
-/** @type {(body: Function, ...given: unknown[]) => Promise<unknown>} It may take a callback last. */
-const settled = async (body, ...given) =>
-  body.length <= given.length
-    ? body(...given)
-    : new Promise((resolve, reject) =>
-        body(...given, (/** @type {unknown} */ error) => (error ? reject(error) : resolve(null))),
-      );
-
-/**
- * With the context that `node:test` gives.
- * @param {Function} body
- */
-async function inContext(body) {
-  let [planned, made] = [-1, 0];
-  /** @type {Promise<unknown>[]} */
-  const inner = [];
-  const context = {
-    assert: new Proxy(assert, { get: (all, name) => (made++, Reflect.get(all, name)) }),
-    get mock() {
-      const { mock } = require('node:test');
-      endings.push(() => mock.reset());
-      return mock;
-    },
-    plan: (/** @type {number} */ count) => (planned = count),
-    after: (/** @type {Function} */ work) => endings.push(work),
-    diagnostic() {},
-    skip() {},
-    /** @param {unknown[]} given */
-    test(...given) {
-      made++;
-      const own = /** @type {Function} */ (given.findLast((one) => typeof one === 'function'));
-      inner.push(Promise.allSettled(inner.slice(-1)).then(() => inContext(own)));
-      return Promise.allSettled(inner.slice(-1));
-    },
-  };
-  await settled(body, context);
-  await Promise.all(inner);
-  if (planned >= 0) assert.strictEqual(made, planned);
+  return Object.assign(define, tablesOf(define));
 }
 
 /**
@@ -123,7 +57,7 @@ function speak(root, runner, project) {
   const onTestFinished = (work) => void endings.push(work);
   /** @type {(body: Function) => Promise<unknown>} */
   const call = async (body) => {
-    if (runner === 'node:test') return inContext(body);
+    if (runner === 'node:test') return inContext(body, onTestFinished);
     return runner === 'jest' ? settled(body) : body({ expect, onTestFinished, task: {} });
   };
 

@@ -88,9 +88,10 @@ class Suite {
       await this.clear(group);
       const root = createRoot();
       if (group.runner !== 'mocha') speak(root, group.runner, this.project);
-      else if (this.project) Reflect.set(globalThis, 'test', Reflect.get(globalThis, 'it'));
-      this.marks.mocha = mochaModule(() =>
-        group.runner === 'node:test' ? require('node:test') : {},
+      this.marks.mocha = mochaModule(
+        () =>
+          group.runner === 'node:test' ? require('node:test') : (this.project?.api?.exports ?? {}),
+        group.runner !== 'mocha',
       );
       [mutants.active, this.loadedWith] = [mutant, mutant];
       refill(limit);

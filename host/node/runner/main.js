@@ -76,6 +76,7 @@ async function main(surroundings) {
   const observed = [];
   let current = shared;
   let calls = 0;
+  let isOfPromise = false;
 
   /** @param {Part} next */
   function enter(next) {
@@ -126,9 +127,12 @@ async function main(surroundings) {
     /** @type {<T>(site: number, value: T) => T} Wraps each assertion that can tell something. */
     site(site, value) {
       if (job.sabotage) assert.fail('made to fail');
-      if (!current.sites.includes(site)) current.sites.push(site);
+      if (!current.sites.includes(site) && !isOfPromise) current.sites.push(site);
+      isOfPromise = false;
       return value;
     },
+    /** @type {<T>(value: T) => T} Wraps what an assertion only wants to be there. */
+    truthy: (value) => ((isOfPromise = value instanceof Promise), value),
     /** @type {(site: number, actual: unknown, check: (actual: unknown) => void) => void} For pinning. */
     observe(site, actual, check) {
       try {
@@ -137,8 +141,10 @@ async function main(surroundings) {
         observed.push([site, asData(actual)]);
       }
     },
-    mocha: mochaModule(() =>
-      Module.createRequire(`${surroundings.folder}/`)('./node_modules/mocha'),
+    mocha: mochaModule(
+      () =>
+        project?.api?.exports ??
+        Module.createRequire(`${surroundings.folder}/`)('./node_modules/mocha'),
     ),
   };
   Object.defineProperty(globalThis, '__testwright', { value: marks });

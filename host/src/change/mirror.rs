@@ -1,4 +1,4 @@
-//! The code as the base has it, in the cache: a copy of the working tree with the change undone.
+//! A copy of the working tree in the cache. With a change undone, it is the code as the base has it.
 //! So it has what git does not, such as generated files, and it borrows the installed dependencies.
 
 use std::collections::BTreeMap;
@@ -11,10 +11,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+use super::FileChange;
 use super::base::SUBMODULE;
-use super::{Base, FileChange};
 use crate::domain::text::{decode, digest};
 use crate::language::{Private, StandIn, holds_home};
+use crate::sandbox::Grants;
 use crate::tools::{Cache, git, lock};
 
 const LINK: u32 = 0o120_000;
@@ -36,7 +37,7 @@ pub struct Mirror {
     /// What stands for `/`. It is the same each time, so that what was compiled there is of use again.
     tree: PathBuf,
     /// The real folders of dependencies, which its code must be able to read.
-    pub borrowed: Vec<PathBuf>,
+    borrowed: Vec<PathBuf>,
     _lock: File,
 }
 
@@ -51,13 +52,13 @@ struct Plan<'a> {
 }
 
 impl Mirror {
-    /// Of these folders, for the package at `root`, kept under `shelf`. It waits for another review of the first.
+    /// Of these folders, for the package at `root`, kept under `shelf`. It waits for another user of the
+    /// first. `grants` gain what its code must read.
     pub async fn of(
-        base: &Base,
         undone: &[&FileChange],
         root: &Path,
         folders: &[PathBuf],
-        granted: &[PathBuf],
+        grants: &mut Grants,
         cache: &Cache,
         shelf: &Path,
     ) -> Result<Self> {
@@ -69,23 +70,38 @@ impl Mirror {
         let paths = Vec::from_iter(folders.iter().map(PathBuf::as_path));
         let private = Private::find(&paths, root.join(".testwright"));
         let stand_ins = private.stand_ins(StandIn::Close);
+        let granted = &Vec::from_iter(grants.read.iter().filter_map(|one| one.canonicalize().ok()));
+        let top = git(root, &["rev-parse", "--show-toplevel"]).ok();
+        let top = top.and_then(|top| Path::new(top.trim_end_matches('\n')).canonicalize().ok());
         let mut plan = Plan { entries: BTreeMap::new(), folders, granted, private, stand_ins };
         for folder in folders {
             plan.copy(folder, &mut mirror, &cache.path(""));
             folder
                 .ancestors()
                 .skip(1)
-                .for_each(|above| plan.copy_settings(above, base, &mut mirror));
+                .for_each(|above| plan.copy_settings(above, top.as_deref(), &mut mirror));
         }
         plan.undo(undone);
-        let problem = || format!("cannot copy the earlier code to {}", mirror.tree.display());
+        let problem = || format!("cannot copy the code to {}", mirror.tree.display());
         mirror.fill(plan.entries).with_context(problem)?;
-        mirror.tell_what_is_ignored(base).with_context(problem)?;
+        top.iter().try_for_each(|top| mirror.tell_what_is_ignored(top)).with_context(problem)?;
+        let mirrored = granted.iter().map(|path| mirror.path(path)).filter(|path| path.exists());
+        grants.read.extend(mirrored.chain(mirror.borrowed.clone()));
         Ok(mirror)
     }
 
     pub fn path(&self, real: &Path) -> PathBuf {
         self.tree.join(real.strip_prefix("/").unwrap_or(real))
+    }
+
+    /// What stands for a path that the user gave.
+    pub fn package(&self, given: &Path) -> Result<PathBuf> {
+        Ok(match given.ends_with("...") {
+            true => self
+                .path(&Path::new(".").join(given).with_file_name("").canonicalize()?)
+                .join("..."),
+            false => self.path(&given.canonicalize()?),
+        })
     }
 
     /// A message about the mirror, with the paths that the user knows.
@@ -149,15 +165,14 @@ impl Mirror {
     }
 
     /// What is private depends on what git ignores, so the mirror gets a repository that knows that.
-    fn tell_what_is_ignored(&self, base: &Base) -> Result<()> {
-        let own = self.path(&base.top).join(".git");
+    fn tell_what_is_ignored(&self, top: &Path) -> Result<()> {
+        let own = self.path(top).join(".git");
         ["objects", "refs", "info"]
             .iter()
             .try_for_each(|name| fs::create_dir_all(own.join(name)))?;
         fs::write(own.join("HEAD"), "ref: refs/heads/main\n")?;
         for name in ["index", "info/exclude"] {
-            let real =
-                base.top.join(git(&base.top, &["rev-parse", "--git-path", name])?.trim_end());
+            let real = top.join(git(top, &["rev-parse", "--git-path", name])?.trim_end());
             if real.is_file() {
                 fs::write(own.join(name), fs::read(real)?)?;
             }
@@ -212,9 +227,9 @@ impl Plan<'_> {
     }
 
     /// What tools look for in a folder above the package.
-    fn copy_settings(&mut self, above: &Path, base: &Base, mirror: &mut Mirror) {
+    fn copy_settings(&mut self, above: &Path, top: Option<&Path>, mirror: &mut Mirror) {
         self.borrow(&above.join("node_modules"), mirror);
-        if !above.starts_with(&base.top) || holds_home(above) {
+        if !top.is_some_and(|top| above.starts_with(top)) || holds_home(above) {
             return;
         }
         let starts = ["package.json", "tsconfig", "go.work", ".gitignore", "pnpm-workspace"];

@@ -39,6 +39,11 @@ pub async fn eval(flags: &Eval, progress: Progress, interrupt: &CancellationToke
             ));
         }
     }
+    if evaluation.may_be_hidden_by_probe() {
+        say(
+            "hint: the probe reaches much by itself, which can hide what a refiner or a model adds; to see that alone, pass --set probe=false",
+        );
+    }
     let differs = !evaluation.gone.is_empty()
         || evaluation
             .scenarios

@@ -49,8 +49,8 @@ impl Display {
             Event::Note(text) => self.line(&plain(&text)),
             Event::Transfer { name, done, total } => self.transfer(plain(&name), done, total),
             Event::Started { functions: 0, .. } => {}
-            Event::Started { functions, time_left, max_requests } => {
-                self.line(&format!("Writing tests for {}", count(functions, "function")));
+            Event::Started { task, functions, time_left, max_requests } => {
+                self.line(&format!("{task} {}", count(functions, "function")));
                 self.run = Some(Run {
                     began: Instant::now(),
                     functions,

@@ -157,14 +157,16 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     lines.extend(brief(&summary.reports).iter().map(|report| format!("Report: {}", shown(report))));
 
     lines.extend(findings(&summary.findings, root));
-    let disagreements = summary.disagreements.iter().map(|one| {
+    let is_told = |call: &str| summary.findings.iter().any(|one| one.reproduction == call);
+    let others = summary.disagreements.iter().filter(|one| !is_told(&one.disagreement.expression));
+    let disagreements = Vec::from_iter(others).into_iter().map(|one| {
         let Disagreement { expression, expected, observed } = &one.disagreement;
         plain(&format!("{expression} gives {observed}, not {expected}"))
     });
     lines.extend(listed(
         "Weaker evidence, where the model expected otherwise:",
         disagreements,
-        FEW,
+        MOST_LISTED,
     ));
     lines.extend(
         summary

@@ -26,6 +26,7 @@ pub struct Strategy {
     samples: Option<NonZeroU8>,
     probe: Option<bool>,
     pin: Option<bool>,
+    ask_for_tests: Option<bool>,
     pub settings: PluginSettings,
 }
 
@@ -60,6 +61,7 @@ impl Strategy {
             samples: self.samples.or(base.samples),
             probe: self.probe.or(base.probe),
             pin: self.pin.or(base.pin),
+            ask_for_tests: self.ask_for_tests.or(base.ask_for_tests),
             settings: overlay(base.settings, self.settings),
             ..self
         }
@@ -93,6 +95,11 @@ impl Strategy {
 
     pub fn pins(&self) -> bool {
         self.pin.unwrap_or(true)
+    }
+
+    /// If not, the model gets only what refiners send it.
+    pub fn asks_for_tests(&self) -> bool {
+        self.ask_for_tests.unwrap_or(true)
     }
 
     pub fn samples(&self) -> u8 {

@@ -18,6 +18,9 @@ pub struct Request {
     pub seed: u32,
     /// None leaves the length to the model's own default.
     pub max_tokens: Option<u32>,
+    /// Whether the answer may end with its first line.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub one_line: bool,
 }
 
 impl Request {

@@ -16,8 +16,10 @@ pub enum Event {
         done: u64,
         total: u64,
     },
-    /// The loop begins.
+    /// A pass of the loop begins.
     Started {
+        /// Worded to go before "3 functions".
+        task: &'static str,
         functions: usize,
         time_left: Option<Duration>,
         max_requests: Option<usize>,

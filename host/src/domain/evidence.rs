@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Mutant;
+use super::text::clip;
+use super::{Coverage, Function, Mutant};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -20,4 +21,15 @@ pub struct Evidence {
 pub struct Line {
     pub number: u32,
     pub text: String,
+}
+
+impl Line {
+    /// Those of a function that hold code which was not run.
+    pub fn uncovered(function: &Function, coverage: &Coverage) -> Vec<Self> {
+        let Some(span) = &function.location else { return Vec::new() };
+        let missed = coverage.missed(span);
+        let lines = (span.first_line..).zip(function.body.as_deref().unwrap_or("").lines());
+        let lines = lines.filter(|(number, _)| missed.contains(number));
+        lines.map(|(number, text)| Self { number, text: clip(text.trim(), 300) }).collect()
+    }
 }

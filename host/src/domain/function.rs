@@ -38,6 +38,17 @@ pub struct Function {
     pub opening: String,
     #[serde(skip)]
     pub evidence: super::Evidence,
+    #[serde(skip)]
+    pub context: Context,
+}
+
+/// What a model needs of the rest of the package in order to test one function.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    /// The source of the types, helpers and constants that it uses.
+    pub definitions: Vec<String>,
+    /// The start of a file of the package's own tests.
+    pub example: Option<std::sync::Arc<str>>,
 }
 
 impl Function {
@@ -67,7 +78,7 @@ impl Span {
 pub struct Dialect {
     pub language: &'static str,
     pub framework: &'static str,
-    pub rules: &'static [&'static str],
+    pub rules: Vec<&'static str>,
     /// Finds the test code in a model's answer.
     pub find_code: fn(&str) -> Vec<String>,
 }

@@ -81,10 +81,26 @@ impl Outcome {
         self.verdict >= Verdict::Timeout && self.runs > 0
     }
 
+    /// Whether an assertion or an error ended it, and not the sandbox or its syntax.
+    pub fn failed_by_itself(&self) -> bool {
+        let kind = self.failure.as_ref().and_then(|failure| failure.kind);
+        matches!(kind, Some(FailureKind::Assertion | FailureKind::Error))
+    }
+
     /// A test that fails without being run.
     pub fn refused(kind: FailureKind, message: impl Into<String>) -> Self {
         let failure = Some(Failure { kind: Some(kind), message: message.into() });
         Self { verdict: Verdict::Failed, failure, ..Self::default() }
+    }
+
+    /// The same for tests that fail for one reason, wherever in them that shows.
+    pub fn cause(&self) -> String {
+        let message = self.failure.as_ref().map_or("", |failure| &failure.message);
+        let words = message.split("\nat line ").next().unwrap_or(message).split(' ');
+        let is_place = |word: &&str| {
+            word.trim_end_matches(':').ends_with(char::is_numeric) && word.ends_with(':')
+        };
+        Vec::from_iter(words.filter(|word| !is_place(word))).join(" ")
     }
 
     /// Whether the test passed and is safe to run outside the sandbox.

@@ -23,11 +23,13 @@ pub struct Prompt {
     pub sections: BTreeSet<Section>,
     /// The refiners that led here, oldest first.
     pub lineage: Vec<String>,
+    /// The conversation after the template's messages: each answer, and the reply to it.
+    pub exchanges: Vec<[String; 2]>,
 }
 
 impl Prompt {
     pub fn bare(function: Arc<Function>) -> Self {
-        Self { function, sections: BTreeSet::new(), lineage: Vec::new() }
+        Self { function, sections: BTreeSet::new(), lineage: Vec::new(), exchanges: Vec::new() }
     }
 }
 
@@ -45,7 +47,7 @@ pub struct Message {
     pub text: String,
 }
 
-/// A test that was not kept, as refiners see it.
+/// A test and how it ran, as refiners see it.
 #[derive(Clone, Debug)]
 pub struct Attempt {
     pub answer: String,

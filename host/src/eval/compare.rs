@@ -32,7 +32,7 @@ pub struct Difference {
     /// Of the first variant, and of this one.
     pub means: [f64; 2],
     pub difference: f64,
-    /// At 95%. None for a single pair.
+    /// At 95%. None for a single pair, and for pairs that all differ alike.
     pub interval: Option<[f64; 2]>,
     pub verdict: &'static str,
 }
@@ -41,11 +41,11 @@ pub fn name(measure: Option<Figure>) -> String {
     measure.map_or("score".into(), |figure| figure.to_string())
 }
 
-/// A run that failed covered nothing, and says nothing about cost.
+/// A run that failed says nothing about how good its variant is.
 pub fn value(outcome: &Outcome, measure: Option<Figure>) -> Option<f64> {
     match measure {
+        _ if outcome.error.is_some() => None,
         None => Some(outcome.score),
-        Some(figure) if outcome.error.is_some() => figure.is_percentage().then_some(0.0),
         Some(Figure::Mutation) if outcome.figures.get(&Figure::Tests) == Some(&0.0) => Some(0.0),
         Some(figure) => outcome.figures.get(&figure).copied(),
     }
@@ -58,6 +58,10 @@ fn interval(differences: &[f64]) -> Option<[f64; 2]> {
     );
     let variance =
         differences.iter().map(|one| (one - middle).powi(2)).sum::<f64>() / freedom as f64;
+    // Equal differences, as from seeds that change nothing, do not show how far others would stray.
+    if variance < 1e-12 {
+        return None;
+    }
     let half = T[freedom.min(T.len()) - 1] * (variance / differences.len() as f64).sqrt();
     Some([middle - half, middle + half].map(|end| mean([end])))
 }
@@ -75,6 +79,8 @@ fn difference(
     let verdict = match interval {
         Some([low, _]) if low > noise => "higher",
         Some([_, high]) if high < -noise => "lower",
+        _ if differences.iter().all(|one| *one == 0.0) => "same results",
+        None => "too few to tell",
         _ => "no clear difference",
     };
     let (variant, against) = (variant.to_owned(), against.to_owned());
@@ -112,9 +118,13 @@ pub fn compare(variants: &[String], scenarios: &[Scored]) -> Vec<Difference> {
                     .map(|pairs| [0, 1].map(|side| mean(pairs.iter().map(|pair| pair[side]))))
                     .collect(),
             };
-            all.extend(
-                (!pairs.is_empty()).then(|| difference(&pairs, measure, [&variants[0], variant])),
-            );
+            let mut found = difference(&pairs, measure, [&variants[0], variant]);
+            let mut runs =
+                scenarios.iter().flat_map(|one| one.runs[0].iter().chain(&one.runs[place]));
+            if runs.any(|run| run.error.is_some()) {
+                (found.interval, found.verdict) = (None, "a run failed");
+            }
+            all.extend((!pairs.is_empty() || measure.is_none()).then_some(found));
         }
     }
     all
@@ -130,12 +140,13 @@ mod tests {
         let steady = of(&[[10.0, 13.0], [50.0, 54.0], [90.0, 95.0]]);
         assert_eq!((steady.verdict, steady.interval), ("higher", Some([1.5174, 6.4826])));
         assert_eq!(of(&[[13.0, 10.0], [54.0, 50.0], [95.0, 90.0]]).verdict, "lower");
-        for pairs in [
-            &[[1.0, 90.0]][..],
-            &[[1.0, 1.0], [2.0, 2.0]],
-            &[[10.0, 40.0], [50.0, 45.0], [20.0, 30.0]],
+        for (pairs, verdict) in [
+            (&[[1.0, 90.0]][..], "too few to tell"),
+            (&[[1.0, 3.0], [1.0, 3.0]], "too few to tell"),
+            (&[[1.0, 1.0], [2.0, 2.0]], "same results"),
+            (&[[10.0, 40.0], [50.0, 45.0], [20.0, 30.0]], "no clear difference"),
         ] {
-            assert_eq!(of(pairs).verdict, "no clear difference");
+            assert_eq!(of(pairs).verdict, verdict);
         }
     }
 

@@ -225,6 +225,18 @@ impl Evaluation {
         self.scenarios.iter().flat_map(|scenario| scenario.runs.iter().flatten())
     }
 
+    /// Whether a comparison found no difference in what is tested, while the probe was at work.
+    pub fn may_be_hidden_by_probe(&self) -> bool {
+        let mut of_tests =
+            self.comparison.iter().filter(|one| !["tokens", "seconds"].contains(&&*one.measure));
+        !self.comparison.is_empty()
+            && self.runs().all(|run| run.error.is_none())
+            && self
+                .runs()
+                .any(|run| run.probed && run.figures.get(&format::Figure::Tokens) > Some(&0.0))
+            && of_tests.all(|one| !["higher", "lower"].contains(&one.verdict))
+    }
+
     fn write(&self) -> Result<()> {
         let files = [
             ("results.json", serde_json::to_string_pretty(self)?),

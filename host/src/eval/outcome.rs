@@ -27,6 +27,9 @@ pub struct Outcome {
     pub error: Option<String>,
     /// Whether the machine or the model was at fault.
     pub environment: bool,
+    /// Whether the probe ran.
+    #[serde(default)]
+    pub probed: bool,
     pub annotations: Vec<Annotation>,
     pub files: Vec<Touched>,
     /// Percentages and tests are those of the last `generate`, and the rest are sums.

@@ -55,7 +55,7 @@ fn table(rows: &Table) -> Markup {
 fn checks(variant: &str, number: usize, run: &Outcome) -> Markup {
     html! {
         li {
-            (text(variant)) " run " (number) ": " (figure(run.score, &name(None)))
+            (text(variant)) " run " (number) ": " (value(run, None).map_or("failed".into(), |score| figure(score, &name(None))))
             ", " a href={ (text(&run.folder)) "/log.txt" } { "log" }
             @for report in &run.reports {
                 ", " a href={ (text(report)) "#functions" } { "prompts" }

@@ -118,10 +118,11 @@ impl Plan {
             .into_iter()
             .filter_entry(is_ours)
             .flatten();
-        let named = self
-            .variants
-            .iter()
-            .filter_map(|one| Some(one.settings.get("strategy")?.as_str()?.into()));
+        let named = self.variants.iter().flat_map(|Variant { settings, .. }| {
+            let plugins =
+                settings.get("plugins").and_then(toml::Value::as_array).into_iter().flatten();
+            plugins.chain(settings.get("strategy")).filter_map(|one| Some(one.as_str()?.into()))
+        });
         let files = files
             .map(walkdir::DirEntry::into_path)
             .chain(named)

@@ -30,7 +30,14 @@ impl Evaluation {
                 row.extend(is_comparison.then(|| variant.clone()));
                 row.extend(MEASURES.map(|measure| {
                     let values = Vec::from_iter(runs.iter().filter_map(|run| value(run, measure)));
-                    if values.is_empty() {
+                    if measure.is_none() && runs.iter().any(|run| run.error.is_some()) {
+                        let failed = runs.len() - values.len();
+                        if runs.len() == 1 {
+                            "failed".into()
+                        } else {
+                            format!("{failed} of {} failed", runs.len())
+                        }
+                    } else if values.is_empty() {
                         String::new()
                     } else {
                         figure(mean(values), &name(measure))
@@ -57,7 +64,9 @@ impl Evaluation {
                     "verdict",
                 ];
                 let row = |one: &Difference| {
-                    let shown = |value| figure(value, &one.measure);
+                    let shown = |value| {
+                        if one.pairs == 0 { String::new() } else { figure(value, &one.measure) }
+                    };
                     let signed =
                         |value| format!("{}{}", if value > 0.0 { "+" } else { "" }, shown(value));
                     let interval = one.interval.map_or("none".into(), |[low, high]| {

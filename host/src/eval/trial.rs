@@ -217,6 +217,7 @@ impl Trial<'_> {
                 wanted.name()
             );
         }
+        self.outcome.probed |= results["summary"]["probe"].is_object();
         for (figure, value) in figures(&results) {
             let adds_up = !figure.is_percentage() && figure != Figure::Tests;
             let known = self.outcome.figures.entry(figure).or_default();

@@ -9,7 +9,7 @@ use super::discover::overlay;
 use crate::config::{Reference, Settings, document};
 use crate::domain::Problem;
 use crate::model::{Spec, Weights};
-use crate::plugin::builtin;
+use crate::plugin::{Manifest, builtin};
 
 #[derive(Clone, Default)]
 pub struct Variant {
@@ -18,12 +18,27 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// Each word is `KEY=VALUE` with a key of `testwright.toml`, or else a model or a strategy.
+    /// Each word is `KEY=VALUE` with a key of `testwright.toml`, or else a model, a plugin's file
+    /// or a strategy.
     pub fn and<'a>(mut self, words: impl IntoIterator<Item = &'a str>) -> Result<Self> {
         for word in words {
             let is_model = Spec::parse(word, Path::new(".")).is_ok();
-            let (key, text) =
-                word.split_once('=').unwrap_or((if is_model { "model" } else { "strategy" }, word));
+            let is_plugin = word.to_lowercase().ends_with(".wasm")
+                || builtin::PLUGINS.iter().any(|(name, _)| *name == word)
+                    && strategy(word).is_err();
+            let usual = if is_model {
+                "model"
+            } else if is_plugin {
+                "plugin"
+            } else {
+                "strategy"
+            };
+            let (key, text) = word.split_once('=').unwrap_or((usual, word));
+            if key == "plugin" {
+                let all = self.settings.entry("plugins").or_insert(Value::Array(Vec::new()));
+                all.as_array_mut().context("`plugins` is no list")?.push(plugin(text)?.into());
+                continue;
+            }
             let value = match key {
                 "model" => model(text)?.into(),
                 "strategy" => strategy(text)?.into(),
@@ -47,11 +62,27 @@ fn model(text: &str) -> Result<String> {
     })
 }
 
+fn plugin(text: &str) -> Result<String> {
+    let Reference::File(file) = Reference::from(text.to_owned()) else {
+        return Ok(text.to_owned());
+    };
+    let check = || {
+        Manifest::of(&std::fs::read(&file)?)?;
+        anyhow::Ok(file.canonicalize()?.display().to_string())
+    };
+    check().with_context(|| {
+        Problem::input(
+            format!("cannot load plugin `{text}`"),
+            "name a component from `testwright plugin build`",
+        )
+    })
+}
+
 fn strategy(text: &str) -> Result<String> {
     let problem = || {
         Problem::input(
-            format!("`{text}` names no model and no strategy"),
-            "use default, classic, a strategy's file, or what --model takes",
+            format!("`{text}` names no model, plugin or strategy"),
+            "use the name or the file of a strategy or a plugin, or what --model takes",
         )
     };
     Ok(match Reference::from(text.to_owned()) {

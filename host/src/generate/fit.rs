@@ -8,8 +8,19 @@ use crate::domain::{Prompt, Section, tokens_in};
 use crate::plugin::{Plugins, Rendered};
 
 /// The most useful first. The kinds of other plugins stand where the empty one does.
-const ORDER: [&str; 8] =
-    ["failure", "body", "uncovered", "mutants", "doc", "working-calls", "", "usage"];
+const ORDER: [&str; 11] = [
+    "failure",
+    "body",
+    "uncovered",
+    "mutants",
+    "doc",
+    "intent",
+    "working-calls",
+    "",
+    "usage",
+    "definitions",
+    "example",
+];
 
 /// A failed test and its failure are of use only together, and each other section stands alone.
 fn groups(prompt: &Prompt) -> Vec<Vec<&Section>> {

@@ -1,14 +1,18 @@
 //! The generator loop, its budgets, and the choice of tests to keep. Nothing here does I/O.
 
+mod advice;
+mod dispute;
 mod fit;
 mod pursuit;
 pub mod select;
+mod testing;
 mod trail;
 mod turns;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::Result;
 use futures_util::StreamExt;
@@ -16,11 +20,13 @@ use futures_util::stream::FuturesOrdered;
 use tokio::sync::{OnceCell, SetOnce};
 use tokio_util::sync::CancellationToken;
 
-use crate::domain::{Answer, Evidence, Outcome, Progress, Request, Spend};
+use crate::domain::{
+    Answer, Coverage, Evidence, Observation, Outcome, Progress, Request, Spend, Stage,
+};
 use crate::language::Tester;
 use crate::plugin::Plugins;
 pub use fit::fit;
-pub use trail::{Asked, Basis, Ending, Origin, Trail, Tried};
+pub use trail::{Asked, Basis, Dispute, Ending, Origin, Trail, Tried};
 use turns::Turns;
 
 /// All that the loop needs of a model.
@@ -47,6 +53,8 @@ pub struct Plan {
     /// Whether a function that the probe has finished gets one prompt all the same, for the sake
     /// of tests that say what is intended.
     pub asks_about_all: bool,
+    /// If not, only refiners are called, and what they would ask it is dropped.
+    pub has_model: bool,
 }
 
 /// What is known of a function before a pass over it.
@@ -55,13 +63,9 @@ pub struct Brief {
     pub evidence: Evidence,
     /// Whether it has a test, and no code that none reaches.
     pub is_finished: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pass {
-    First,
-    /// Asks only what the refiners propose about the code and the mutants that are left.
-    Gaps,
+    /// Of the whole package.
+    pub coverage: Arc<Coverage>,
+    pub observations: Arc<[Observation]>,
 }
 
 /// Ends a run early, in two steps.
@@ -80,7 +84,8 @@ pub struct Generator<'a, P, M, T> {
     pub plan: &'a Plan,
     pub brake: &'a Brake,
     pub progress: &'a Progress,
-    pub pass: Pass,
+    /// At the start each function is asked about. At any other, only what the refiners want is done.
+    pub stage: Stage,
     /// By path. All but the first function wait for these.
     pub briefs: &'a SetOnce<HashMap<String, Brief>>,
 }

@@ -1,25 +1,20 @@
 //! The loop for one function: prompt, ask, test, refine.
 
-use std::collections::HashMap;
-use std::rc::Rc;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-
-use futures_util::future::try_join_all;
 
 use super::fit::fit;
 use super::trail::{Asked, Basis, Ending, Origin, Trail, Tried};
-use super::turns::Turn;
-use super::{Brief, Generator, Model, Pass, Shared};
-use crate::domain::text::digest;
+use super::{Brief, Generator, Model, Shared, turns};
 use crate::domain::{
-    Attempt, Coverage, Event, Evidence, FailureKind, Function, Outcome, Prompt, Request, Spend,
+    Answer, Attempt, Event, Evidence, Function, Line, Message, Prompt, Request, Spend, Stage, Turn,
     tokens_in,
 };
-use crate::language::{Candidate, Pinned, Tester};
+use crate::language::Tester;
 use crate::plugin::{Plugins, Rendered};
 
 /// Why a function's loop was left before its end.
-enum Halt {
+pub(super) enum Halt {
     Early(Ending),
     Error(anyhow::Error),
 }
@@ -30,22 +25,28 @@ impl From<anyhow::Error> for Halt {
     }
 }
 
-const STOPPED: Halt = Halt::Early(Ending::Stopped);
+pub(super) const STOPPED: Halt = Halt::Early(Ending::Stopped);
 
-struct Pursuit<'a, P, M, T> {
-    generator: &'a Generator<'a, P, M, T>,
-    shared: &'a Shared,
+pub(super) struct Pursuit<'a, P, M, T> {
+    pub generator: &'a Generator<'a, P, M, T>,
+    pub shared: &'a Shared,
     number: usize,
-    trail: Trail,
-    executions_left: Option<usize>,
+    pub trail: Trail,
+    pub brief: Brief,
+    pub executions_left: Option<usize>,
+    /// How many the refiners have had answered in this pass.
+    pub questions: usize,
     /// How many tokens its prompts may have.
     room: u64,
     /// Taken ahead of its request.
-    turn: Option<Turn<'a>>,
+    turn: Option<turns::Turn<'a>>,
 }
 
+/// The places in the trail of a prompt and of a test from its answer.
+pub(super) type Parent = Option<(usize, usize)>;
+
 /// The newest proposal is taken first.
-type Worklist = Vec<(Prompt, Option<(usize, usize)>)>;
+type Worklist = Vec<(Prompt, Parent)>;
 
 impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
     pub(super) async fn pursue(
@@ -60,13 +61,15 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
             shared,
             number,
             trail,
+            brief: Brief::default(),
             executions_left,
+            questions: 0,
             room: self.plan.room.unwrap_or(u64::MAX),
             turn: None,
         };
-        let ended = match self.pass {
-            Pass::First => pursuit.try_temperatures().await,
-            Pass::Gaps => pursuit.try_gaps().await,
+        let ended = match self.stage {
+            Stage::Start => pursuit.try_temperatures().await,
+            later => pursuit.follow_refiners(later).await,
         };
         let ending = match ended {
             Ok(()) => Ending::Complete,
@@ -79,32 +82,32 @@ impl<P: Plugins, M: Model, T: Tester> Generator<'_, P, M, T> {
         };
         shared.turns.close(number);
         (self.progress)(Event::Finished);
-        if self.pass == Pass::First { Trail { ending, ..pursuit.trail } } else { pursuit.trail }
+        if self.stage == Stage::Start { Trail { ending, ..pursuit.trail } } else { pursuit.trail }
     }
 }
 
 impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
-    /// The bare prompt, and whether the function is finished.
-    async fn briefed(&self) -> Result<(Prompt, bool), Halt> {
-        let Generator { brake, briefs, .. } = self.generator;
+    /// Takes the function's brief, and gives the bare prompt.
+    async fn briefed(&mut self) -> Result<Prompt, Halt> {
+        let Generator { brake, briefs, stage, .. } = self.generator;
         // The first goes ahead, so that a model that cannot be reached is found out at once.
         let has_work = |all: &HashMap<_, Brief>| all.values().any(|one| !one.is_finished);
-        let briefs = match (self.number, self.generator.pass) {
-            (0, Pass::First) if !briefs.get().is_some_and(has_work) => None,
-            _ => Some(brake.asking.run_until_cancelled(briefs.wait()).await.ok_or(STOPPED)?),
+        let briefs = match (self.number, stage) {
+            (0, Stage::Start) if !briefs.get().is_some_and(has_work) => None,
+            (_, Stage::Start) => {
+                Some(brake.asking.run_until_cancelled(briefs.wait()).await.ok_or(STOPPED)?)
+            }
+            _ => briefs.get(),
         };
         let function = &self.trail.function;
-        let Brief { evidence, is_finished } =
-            briefs.and_then(|all| all.get(&function.path)).cloned().unwrap_or_default();
-        Ok((
-            Prompt::bare(Arc::new(Function { evidence, ..Function::clone(function) })),
-            is_finished,
-        ))
+        self.brief = briefs.and_then(|all| all.get(&function.path)).cloned().unwrap_or_default();
+        let evidence = self.brief.evidence.clone();
+        Ok(Prompt::bare(Arc::new(Function { evidence, ..Function::clone(function) })))
     }
 
     async fn try_temperatures(&mut self) -> Result<(), Halt> {
         let Generator { plugins, plan, .. } = self.generator;
-        let (bare, is_finished) = self.briefed().await?;
+        let (bare, is_finished) = (self.briefed().await?, self.brief.is_finished);
         if is_finished && !plan.asks_about_all {
             return Ok(());
         }
@@ -123,15 +126,17 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         Ok(())
     }
 
-    async fn try_gaps(&mut self) -> Result<(), Halt> {
+    async fn follow_refiners(&mut self, stage: Stage) -> Result<(), Halt> {
         let Generator { plugins, plan, .. } = self.generator;
-        let (bare, _) = self.briefed().await?;
+        let bare = self.briefed().await?;
         let Evidence { uncovered, survivors, .. } = &bare.function.evidence;
-        if uncovered.is_empty() && survivors.is_empty() {
+        if stage == Stage::Gaps && uncovered.is_empty() && survivors.is_empty() {
             return Ok(());
         }
-        let proposals = plugins.gaps(&plugins.start(bare).await?).await?;
-        let mut worklist: Worklist = proposals.into_iter().rev().map(|one| (one, None)).collect();
+        let turn =
+            Turn { tests: self.passing_tests(), ..Turn::new(stage, plugins.start(bare).await?) };
+        let proposals = self.consult(turn, None).await?.into_iter().filter(|_| plan.has_model);
+        let mut worklist: Worklist = proposals.rev().map(|one| (one, None)).collect();
         while let Some((prompt, parent)) = worklist.pop() {
             self.try_prompt(&prompt, parent, plan.temperatures[0], &mut worklist).await?;
         }
@@ -141,11 +146,11 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
     async fn try_prompt(
         &mut self,
         prompt: &Prompt,
-        parent: Option<(usize, usize)>,
+        parent: Parent,
         temperature: f64,
         worklist: &mut Worklist,
     ) -> Result<(), Halt> {
-        let Generator { plugins, model, plan, brake, progress, .. } = self.generator;
+        let Generator { plugins, plan, brake, progress, .. } = self.generator;
         if brake.asking.is_cancelled() {
             return Err(STOPPED);
         }
@@ -163,26 +168,14 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         }
         let place = self.trail.prompts.len();
         for sample in 0..plan.samples {
-            let seed = seed(plan.seed, sample, temperature);
-            let request = Request {
-                function: prompt.function.path.clone(),
-                messages: messages.clone(),
-                temperature,
-                seed,
-                max_tokens: plan.max_answer_tokens,
-            };
-            let turn = self.take_turn().await?;
-            let answer =
-                brake.asking.run_until_cancelled(model.ask(&request)).await.ok_or(STOPPED)??;
-            self.shared.spend.update(|spend| spend.and(&answer));
-            turn.end_with(&answer);
+            let answer = self.request(messages, temperature, sample, false).await?;
             if sample == 0 {
                 self.trail.prompts.push(Asked {
                     temperature,
                     sections: prompt.sections.clone(),
                     evidence: prompt.function.evidence.clone(),
                     template: template.clone(),
-                    messages: request.messages,
+                    messages: messages.clone(),
                     origins: vec![origin.clone()],
                     answers: Vec::new(),
                 });
@@ -194,38 +187,105 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
                 break;
             }
 
-            let (tests, cut_short) = self.try_answer(prompt, place, &answer.text).await?;
-            let failed: Vec<_> = tests
-                .iter()
-                .copied()
-                .filter(|&test| !self.trail.tests[test].outcome.keepable())
-                .collect();
+            let pieces = plugins.extract(prompt, &answer.text).await?;
+            let (tests, cut_short) = self.try_code(pieces, Some((place, &answer.text))).await?;
+            let passing = tests.iter().filter(|&&test| self.trail.tests[test].outcome.keepable());
             progress(Event::Answered {
                 function: prompt.function.path.clone(),
-                passed: tests.len() - failed.len(),
+                passed: passing.count(),
                 tried: tests.len(),
                 spend: self.shared.spend.get(),
             });
             if let Some(ending) = cut_short {
                 return Err(Halt::Early(ending));
             }
-            for test in failed {
-                let Tried { source, outcome, .. } = &self.trail.tests[test];
-                let attempt = Attempt {
-                    answer: answer.text.clone(),
-                    source: source.clone(),
-                    verdict: outcome.verdict,
-                    failure: outcome.failure.clone(),
-                };
-                let proposals = plugins.refine(prompt, &attempt).await?;
+            for (test, turn) in self.turns_after(prompt, &answer.text, &tests) {
+                let parent = Some((place, test));
                 worklist
-                    .extend(proposals.into_iter().map(|proposal| (proposal, Some((place, test)))));
+                    .extend(self.consult(turn, parent).await?.into_iter().map(|one| (one, parent)));
             }
         }
         Ok(())
     }
 
-    async fn take_turn(&mut self) -> Result<Turn<'a>, Halt> {
+    /// What the refiners are told of an answer's tests, each with the test that it is about.
+    fn turns_after(
+        &mut self,
+        prompt: &Prompt,
+        answer: &str,
+        tests: &[usize],
+    ) -> Vec<(usize, Turn)> {
+        let turn = |stage, Tried { source, outcome, .. }: &Tried| {
+            let (answer, source) = (answer.to_owned(), source.clone());
+            let (verdict, failure) = (outcome.verdict, outcome.failure.clone());
+            Turn {
+                attempt: Some(Attempt { answer, source, verdict, failure }),
+                ..Turn::new(stage, prompt.clone())
+            }
+        };
+        let (mut turns, mut causes, mut passing) = (Vec::new(), HashSet::new(), Vec::new());
+        for (place, test) in tests.iter().map(|&place| (place, &self.trail.tests[place])) {
+            match &test.basis {
+                // To ask again would be to ask for a test of the bug.
+                Basis::Disputed(_) => {}
+                Basis::Pinned { original, disagreements } => {
+                    turns.push((
+                        place,
+                        turn(Stage::Pinned, &Tried::unpinned(original, disagreements)),
+                    ));
+                    passing.push(place);
+                }
+                _ if test.outcome.keepable() => passing.push(place),
+                _ if causes.insert(test.outcome.cause()) => {
+                    turns.push((place, turn(Stage::Failed, test)))
+                }
+                _ => {}
+            }
+        }
+        if let Some(&first) =
+            passing.first().filter(|_| self.generator.plugins.minds(Stage::Passed))
+        {
+            let (reached, mut turn) = (
+                Arc::make_mut(&mut self.brief.coverage),
+                turn(Stage::Passed, &self.trail.tests[first]),
+            );
+            for coverage in passing.iter().map(|&place| &self.trail.tests[place].outcome.coverage) {
+                turn.gain += reached.gain(coverage) as u32;
+                reached.add(coverage);
+            }
+            let function = Arc::make_mut(&mut turn.prompt.function);
+            function.evidence.uncovered = Line::uncovered(function, reached);
+            turns.push((first, turn));
+        }
+        turns
+    }
+
+    /// Waits for its turn, and holds it to the budgets.
+    pub async fn request(
+        &mut self,
+        messages: &[Message],
+        temperature: f64,
+        sample: u8,
+        one_line: bool,
+    ) -> Result<Answer, Halt> {
+        let Generator { model, plan, brake, .. } = self.generator;
+        let request = Request {
+            function: self.trail.function.path.clone(),
+            messages: messages.to_vec(),
+            temperature,
+            seed: seed(plan.seed, sample, temperature),
+            max_tokens: plan.max_answer_tokens,
+            one_line,
+        };
+        let turn = self.take_turn().await?;
+        let answer =
+            brake.asking.run_until_cancelled(model.ask(&request)).await.ok_or(STOPPED)??;
+        self.shared.spend.update(|spend| spend.and(&answer));
+        turn.end_with(&answer);
+        Ok(answer)
+    }
+
+    async fn take_turn(&mut self) -> Result<turns::Turn<'a>, Halt> {
         if self.executions_left == Some(0) {
             return Err(Halt::Early(Ending::OutOfExecutions));
         }
@@ -246,106 +306,6 @@ impl<'a, P: Plugins, M: Model, T: Tester> Pursuit<'a, P, M, T> {
         } else {
             Ok(turn)
         }
-    }
-
-    /// The places in the trail of the answer's tests, and why some are missing if they are.
-    async fn try_answer(
-        &mut self,
-        prompt: &Prompt,
-        place: usize,
-        answer: &str,
-    ) -> Result<(Vec<usize>, Option<Ending>), Halt> {
-        let mut pieces = self.generator.plugins.extract(prompt, answer).await?;
-        if pieces.is_empty() {
-            pieces.push(String::new());
-        }
-        let (mut tests, mut fresh, mut cut_short) = (Vec::new(), Vec::<Candidate>::new(), None);
-        for candidate in
-            pieces.iter().flat_map(|code| self.generator.tester.repair(&prompt.function, code))
-        {
-            if let Some(known) =
-                self.trail.tests.iter().position(|test| test.source == candidate.source)
-            {
-                tests.extend(Some(known).filter(|known| !tests.contains(known)));
-            } else if candidate.refusal.is_none() && self.executions_left == Some(0) {
-                cut_short = Some(Ending::OutOfExecutions);
-            } else if fresh.iter().all(|other| other.source != candidate.source) {
-                self.executions_left = self
-                    .executions_left
-                    .map(|left| left - usize::from(candidate.refusal.is_none()));
-                fresh.push(candidate);
-            }
-        }
-        for tried in try_join_all(fresh.into_iter().map(|one| self.try_candidate(one))).await? {
-            let Some(tried) = tried else {
-                cut_short = Some(Ending::Stopped);
-                continue;
-            };
-            // Two wrong guesses may be pinned to the same test.
-            let known = self.trail.tests.iter().position(|test| test.source == tried.source);
-            tests.extend(
-                Some(known.unwrap_or(self.trail.tests.len())).filter(|one| !tests.contains(one)),
-            );
-            self.trail.tests.extend(known.is_none().then_some(tried));
-        }
-        for &test in &tests {
-            self.trail.tests[test].prompts.push(place);
-            self.trail.tests[test].prompts.dedup();
-        }
-        Ok((tests, cut_short))
-    }
-
-    /// The test, or else its pinned form if that passes. None if the run was stopped first.
-    async fn try_candidate(&self, candidate: Candidate) -> anyhow::Result<Option<Tried>> {
-        let Generator { tester, plan, brake, .. } = self.generator;
-        let Some(outcome) = self.outcome_of(&candidate).await? else { return Ok(None) };
-        let kind = outcome.failure.as_ref().and_then(|failure| failure.kind);
-        if plan.pins
-            && kind == Some(FailureKind::Assertion)
-            && let Some(Some(Pinned { source, disagreements })) = brake
-                .testing
-                .run_until_cancelled(tester.pin(&candidate.source))
-                .await
-                .transpose()?
-            && let pinned = (Candidate { source, refusal: None })
-            && let Some(outcome) = self.outcome_of(&pinned).await?.filter(|one| one.keepable())
-        {
-            let basis = Basis::Pinned { original: candidate.source, disagreements };
-            return Ok(Some(Tried {
-                source: pinned.source,
-                outcome,
-                prompts: Vec::new(),
-                basis,
-                group: None,
-            }));
-        }
-        Ok(Some(Tried {
-            group: None,
-            source: candidate.source,
-            outcome,
-            prompts: Vec::new(),
-            basis: Basis::Expected,
-        }))
-    }
-
-    /// None if the run was stopped first. A test runs once, whichever functions arrive at it.
-    async fn outcome_of(&self, candidate: &Candidate) -> anyhow::Result<Option<Rc<Outcome>>> {
-        if let Some(refusal) = &candidate.refusal {
-            return Ok(Some(Rc::new(refusal.clone())));
-        }
-        let cell = self
-            .shared
-            .outcomes
-            .borrow_mut()
-            .entry(digest([&candidate.source]))
-            .or_default()
-            .clone();
-        let outcome = cell.get_or_try_init(async || {
-            let outcome = self.generator.tester.validate(&candidate.source).await?;
-            let coverage = if outcome.keepable() { outcome.coverage } else { Coverage::default() };
-            anyhow::Ok(Rc::new(Outcome { coverage, cases: Vec::new(), ..outcome }))
-        });
-        Ok(self.generator.brake.testing.run_until_cancelled(outcome).await.transpose()?.cloned())
     }
 }
 

@@ -35,11 +35,13 @@ pub struct Chosen<'a> {
 
 /// `essence` is the same for two tests that differ only in their titles and layout. `kills` counts
 /// the mutants that a test kills and no test before it does. It is None where that is not known.
+/// `leave` hears why each other passing test is left out.
 pub fn select<'a>(
     trails: &'a [Trail],
     mut known: Known,
     essence: impl Fn(&str) -> String,
     kills: impl Fn(&str) -> Option<usize>,
+    mut leave: impl FnMut(&Tried, &'static str),
 ) -> Vec<Chosen<'a>> {
     let all = trails.iter().flat_map(|trail| trail.tests.iter().map(move |test| (trail, test)));
     let mut pool: Vec<_> = all.filter(|(_, test)| test.outcome.keepable()).enumerate().collect();
@@ -62,15 +64,24 @@ pub fn select<'a>(
             && !known.hand_written
             && !known.groups.contains(group);
         let has_room = has_room || test.basis == Basis::Property && !known.groups.contains(group);
+        let is_intended = test.basis.tier() == Basis::Expected.tier();
         let may_kill = kills(&test.source).map_or(is_hunted(test), |kills| kills > 0)
-            && known.essences.len() < known.coverage.parts().max(SMALL_SUITE);
-        if (has_room || may_kill || known.coverage.gain(coverage) > 0)
-            && known.essences.insert(essence(&test.source))
+            && (is_intended || known.essences.len() < known.coverage.parts().max(SMALL_SUITE));
+        if !(has_room
+            || may_kill
+            || test.basis == Basis::Aimed
+            || known.coverage.gain(coverage) > 0)
         {
+            leave(test, "it reaches no code and kills no mutant that the tests before it do not");
+        } else if !known.essences.insert(essence(&test.source)) {
+            leave(test, "the suite has the same test");
+        } else {
             *count += 1;
             known.coverage.add(coverage);
-            let is_observed = test.basis != Basis::Expected;
-            chosen.push((place, Chosen { function, group, source: &test.source, is_observed }));
+            chosen.push((
+                place,
+                Chosen { function, group, source: &test.source, is_observed: !is_intended },
+            ));
         }
     }
     chosen.sort_by_key(|(place, _)| *place);

@@ -1,7 +1,6 @@
 //! The rules of the loop, with fakes for the plugins, the model and the validator.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use async_trait::async_trait;
@@ -10,7 +9,7 @@ use super::select::{Known, select};
 use super::trail::Origin;
 use super::*;
 use crate::domain::{
-    Attempt, Coverage, FailureKind, Function, Line, Message, Prompt, Role, Section,
+    Action, Advice, FailureKind, Function, Line, Message, Prompt, Role, Section, Turn,
 };
 use crate::language::{Candidate, Pinned};
 use crate::plugin::Rendered;
@@ -26,6 +25,7 @@ struct World {
     asked: RefCell<Vec<String>>,
     validated: RefCell<Vec<String>>,
     offered: RefCell<Vec<String>>,
+    gains: RefCell<Vec<u32>>,
     /// Requests in flight: now, and at the most.
     flying: RefCell<(usize, usize)>,
 }
@@ -35,21 +35,37 @@ impl Plugins for World {
         Ok(bare)
     }
 
-    async fn refine(&self, prompt: &Prompt, attempt: &Attempt) -> Result<Vec<Prompt>> {
-        self.offered.borrow_mut().push(attempt.source.clone());
-        let proposals = self.refiners.iter().filter_map(|&name| {
-            let (mut next, kind) = (prompt.clone(), name.to_owned());
+    fn minds(&self, _: Stage) -> bool {
+        true
+    }
+
+    /// At the stage `choosing`, a refiner asks for a title as often as it can, and takes each.
+    async fn consult(&self, turn: &Turn) -> Result<Vec<Advice>> {
+        let with = |name: &str| {
+            let (mut next, kind) = (turn.prompt.clone(), name.to_owned());
             next.lineage.push(kind.clone());
             let section = Section { kind, title: "".into(), text: "".into(), is_code: false };
             next.sections.insert(section).then_some(next)
-        });
-        Ok(proposals.collect())
-    }
-
-    async fn gaps(&self, prompt: &Prompt) -> Result<Vec<Prompt>> {
-        let (mut next, kind) = (prompt.clone(), "gaps".to_owned());
-        next.sections.insert(Section { kind, title: "".into(), text: "".into(), is_code: false });
-        Ok(vec![next])
+        };
+        let mut advice = Advice { refiner: "r".into(), ..Advice::default() };
+        match turn.stage {
+            Stage::Failed => {
+                self.offered.borrow_mut().extend(turn.attempt.clone().map(|one| one.source));
+                advice.prompts.extend(self.refiners.iter().filter_map(|name| with(name)));
+            }
+            Stage::Gaps => advice.prompts.extend(with("gaps")),
+            Stage::Passed => self.gains.borrow_mut().push(turn.gain),
+            Stage::Choosing => {
+                let messages = vec![Message { role: Role::User, text: "title".into() }];
+                let reply = turn.reply.clone();
+                advice
+                    .actions
+                    .extend(reply.map(|(_, one)| Action::Retitle { id: 0, title: one.text }));
+                advice.actions.push(Action::Ask { topic: "".into(), messages, one_line: true });
+            }
+            _ => {}
+        }
+        Ok(vec![advice])
     }
 
     async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>> {
@@ -93,6 +109,14 @@ impl Tester for World {
         vec![Candidate { source: code.to_owned(), refusal }]
     }
 
+    fn title(&self, _: &str) -> String {
+        String::new()
+    }
+
+    fn retitle(&self, _: &str, title: &str) -> Option<String> {
+        Some(format!("pass {title}"))
+    }
+
     async fn validate(&self, source: &str) -> Result<Outcome> {
         self.validated.borrow_mut().push(source.to_owned());
         tokio::task::yield_now().await;
@@ -102,7 +126,7 @@ impl Tester for World {
                 coverage: Coverage::of_lines(&[1, 2, 3].map(reaches)),
                 ..Outcome::default()
             },
-            false => Outcome::refused(FailureKind::Assertion, "wrong"),
+            false => Outcome::refused(FailureKind::Assertion, source.replace(" at ", "\nat line ")),
         })
     }
 
@@ -128,6 +152,7 @@ fn plan() -> Plan {
         concurrency: 1,
         pins: false,
         asks_about_all: false,
+        has_model: true,
     }
 }
 
@@ -140,6 +165,7 @@ impl World {
             asked: RefCell::default(),
             validated: RefCell::default(),
             offered: RefCell::default(),
+            gains: RefCell::default(),
             flying: RefCell::default(),
         }
     }
@@ -150,7 +176,7 @@ impl World {
             |name: char| Function { path: name.into(), title: name.into(), ..Function::default() };
         self.go_on(
             functions.chars().map(named).map(Arc::new).map(Trail::new).collect(),
-            Pass::First,
+            Stage::Start,
             plan,
         )
     }
@@ -159,7 +185,7 @@ impl World {
     fn go_on(
         &self,
         trails: Vec<Trail>,
-        pass: Pass,
+        stage: Stage,
         plan: Plan,
     ) -> (Vec<Trail>, Option<anyhow::Error>) {
         let evidence = Evidence {
@@ -168,7 +194,7 @@ impl World {
         };
         let briefs = [
             ("z".to_owned(), Brief { is_finished: true, ..Brief::default() }),
-            ("u".to_owned(), Brief { evidence, is_finished: false }),
+            ("u".to_owned(), Brief { evidence, ..Brief::default() }),
         ];
         let progress: Progress = Arc::new(|_| {});
         let generator = Generator {
@@ -178,7 +204,7 @@ impl World {
             plan: &plan,
             brake: &Brake::default(),
             progress: &progress,
-            pass,
+            stage,
             briefs: &SetOnce::new_with(Some(briefs.into())),
         };
         let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
@@ -259,6 +285,43 @@ fn only_tests_that_failed_are_offered_to_the_refiners() {
 }
 
 #[test]
+fn tests_that_fail_for_one_reason_are_offered_once() {
+    let world = World::new(&[], |_, _| "fail at 1|fail at 2|other at 1".into());
+    world.run("f", plan());
+    assert_eq!(world.offered.take(), ["fail at 1", "other at 1"]);
+}
+
+#[test]
+fn a_test_that_the_model_says_shows_a_bug_is_not_asked_about_again() {
+    let world = World::new(&["a"], |_, _| "// Bug: it is off by one.".into());
+    let trails = world.run("f", plan());
+    assert!(matches!(trails[0].tests[0].basis, Basis::Disputed(_)));
+    assert_eq!(world.asked.take(), ["f@0"]);
+}
+
+#[test]
+fn refiners_hear_what_each_passing_answer_gains() {
+    let world = World::new(&[], |_, request| {
+        ["pass 12", "pass 2", "pass 23"][request.seed as usize].into()
+    });
+    world.run("f", Plan { samples: 3, ..plan() });
+    assert_eq!(world.gains.take(), [2, 0, 1]);
+}
+
+#[test]
+fn questions_are_held_to_the_budget_and_come_to_an_end() {
+    for (max_requests, has_model, asked) in [(Some(3), true, 2), (None, true, 32), (None, false, 0)]
+    {
+        let world =
+            World::new(&[], |prompt, _| if prompt == "f" { "pass" } else { "\nnew\nmore" }.into());
+        let later = Plan { max_requests, has_model, ..plan() };
+        let (trails, _) = world.go_on(world.run("f", plan()), Stage::Choosing, later);
+        assert_eq!((world.asked.take().len(), trails[0].answers().count()), (1 + asked, 1 + asked));
+        assert_eq!(trails[0].tests[0].source, if has_model { "pass new" } else { "pass" });
+    }
+}
+
+#[test]
 fn with_no_pass_the_next_temperature_starts_again_from_the_bare_prompt() {
     let world = World::new(&["a"], failing);
     world.run("f", Plan { temperatures: vec![0.0, 0.5], ..plan() });
@@ -297,7 +360,7 @@ fn the_second_pass_asks_only_about_gaps_with_what_is_left_of_the_budget() {
     for (most, asked) in [(3, &["f@0", "u@0", "u+gaps@0"][..]), (2, &["f@0", "u@0"])] {
         let (world, plan) =
             (World::new(&[], failing), || Plan { max_requests: Some(most), ..plan() });
-        let (trails, _) = world.go_on(world.run("fu", plan()), Pass::Gaps, plan());
+        let (trails, _) = world.go_on(world.run("fu", plan()), Stage::Gaps, plan());
         assert_eq!(world.asked.take(), asked);
         assert_eq!(trails[1].prompts.len(), most - 1);
     }
@@ -367,7 +430,9 @@ fn selection_keeps_a_few_distinct_tests_and_all_that_reach_new_code() {
     let trails = World::new(&[], answer).run("f", plan());
     let chosen = |known| {
         Vec::from_iter(
-            select(&trails, known, str::to_lowercase, |_| None).iter().map(|test| test.source),
+            select(&trails, known, str::to_lowercase, |_| None, |_, _| {})
+                .iter()
+                .map(|test| test.source),
         )
     };
     assert_eq!(

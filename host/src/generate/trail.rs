@@ -6,18 +6,26 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Answer, Disagreement, Evidence, Function, Message, Outcome, Section};
+use crate::domain::{
+    Answer, Disagreement, Evidence, Failure, FailureKind, FindingKind, Function, Message, Mutant,
+    Outcome, Section,
+};
 
 pub struct Trail {
     pub function: Arc<Function>,
     pub prompts: Vec<Asked>,
     pub tests: Vec<Tried>,
     pub ending: Ending,
+    /// Code that refiners have offered the probe, and that it has yet to read.
+    pub offers: Vec<String>,
+    /// Those that refiners have proposed.
+    pub mutants: Vec<Mutant>,
 }
 
 impl Trail {
     pub fn new(function: Arc<Function>) -> Self {
-        Self { function, prompts: Vec::new(), tests: Vec::new(), ending: Ending::Complete }
+        let (prompts, tests, offers, mutants) = Default::default();
+        Self { function, prompts, tests, ending: Ending::Complete, offers, mutants }
     }
 
     pub fn answers(&self) -> impl Iterator<Item = &Answer> {
@@ -49,11 +57,32 @@ pub struct Origin {
 pub struct Tried {
     pub source: String,
     pub outcome: Rc<Outcome>,
-    /// The places in the trail of the prompts whose answers held it. None for the probe's.
+    /// The places in the trail of the prompts whose answers held it. None for the probe's and a refiner's.
     pub prompts: Vec<usize>,
     pub basis: Basis,
     /// The title of its group, where it is about a method of what the function gives.
     pub group: Option<String>,
+}
+
+impl Tried {
+    pub fn new(source: String, outcome: Rc<Outcome>, basis: Basis) -> Self {
+        Self { source, outcome, prompts: Vec::new(), basis, group: None }
+    }
+
+    /// Keeps a passing test out of the suite.
+    pub fn refuse(&mut self, message: String) {
+        let failure = Some(Failure { kind: None, message });
+        self.outcome = Rc::new(Outcome { failure, ..Outcome::clone(&self.outcome) });
+    }
+
+    /// A pinned test as the model wrote it.
+    pub fn unpinned(original: &str, disagreements: &[Disagreement]) -> Self {
+        let lines = disagreements.iter().map(|Disagreement { expression, expected, observed }| {
+            format!("{expression} gives {observed}, not {expected}")
+        });
+        let outcome = Outcome::refused(FailureKind::Assertion, Vec::from_iter(lines).join("\n"));
+        Self::new(original.to_owned(), outcome.into(), Basis::Expected)
+    }
 }
 
 /// Where a test's expected values come from.
@@ -70,12 +99,26 @@ pub enum Basis {
     Hunted,
     /// It asserts no values, but a property that held for them.
     Property,
+    /// A model wrote them, and it is the only test that fails for a refiner's mutant.
+    Aimed,
+    /// It fails, and the code is suspected rather than the test.
+    Disputed(Dispute),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dispute {
+    pub kind: FindingKind,
+    /// What should hold, and why that is believed.
+    pub property: String,
+    pub evidence: String,
+    /// Empty where the test does not compare with literals.
+    pub disagreements: Vec<Disagreement>,
 }
 
 impl Basis {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Expected => "expected",
+            Self::Expected | Self::Aimed | Self::Disputed(_) => "expected",
             Self::Pinned { .. } => "pinned",
             Self::Probed => "probed",
             Self::Hunted => "hunted",
@@ -83,10 +126,19 @@ impl Basis {
         }
     }
 
+    pub fn disagreements(&self) -> &[Disagreement] {
+        match self {
+            Self::Pinned { disagreements, .. } | Self::Disputed(Dispute { disagreements, .. }) => {
+                disagreements
+            }
+            _ => &[],
+        }
+    }
+
     /// A test of a lower tier says more of what is intended, and so gets its place first.
     pub fn tier(&self) -> u32 {
         match self {
-            Self::Expected => 1,
+            Self::Expected | Self::Aimed | Self::Disputed(_) => 1,
             Self::Probed => 2,
             Self::Pinned { .. } => 3,
             Self::Hunted => 4,

@@ -90,7 +90,7 @@ pub fn dialect(language: Option<&str>) -> Result<Dialect> {
     match language {
         None | Some("javascript") => Ok(js::in_language("javascript")),
         Some("typescript") => Ok(js::in_language("typescript")),
-        Some("go") => Ok(go::DIALECT),
+        Some("go") => Ok(go::dialect()),
         Some(other) => bail!(Problem::input(
             format!("there is no language `{other}`"),
             "use javascript, typescript or go"

@@ -85,3 +85,12 @@ pub fn status(spec: &Spec, endpoint: &Endpoint, cache: &Cache) -> Result<String>
         )),
     }
 }
+
+/// Whether a model could not be fetched only for want of a network.
+pub fn is_offline(error: &anyhow::Error) -> bool {
+    error.chain().any(|cause| {
+        let failed = cause.downcast_ref::<reqwest::Error>();
+        failed.is_some_and(|one| one.is_connect() || one.is_timeout())
+            || cause.to_string() == local::OFFLINE
+    })
+}

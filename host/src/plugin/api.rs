@@ -5,11 +5,11 @@ use std::sync::Arc;
 use wasmtime::Result;
 use wasmtime::component::{HasSelf, Linker, Resource};
 
+use super::Permission;
 use super::state::{Offence, State, offend_if};
 use crate::domain::text::clip;
-use crate::domain::{Attempt, Function, Line, Message, Mutant, Prompt, Role, Section};
-use testwright::plugin::host;
-pub use testwright::plugin::{sources, types};
+use crate::domain::{Attempt, Context, Function, Line, Message, Mutant, Prompt, Role, Section};
+pub use testwright::plugin::{host, sources, types};
 
 // No world imports more than this one, so its bindings serve all.
 wasmtime::component::bindgen!({
@@ -20,24 +20,17 @@ wasmtime::component::bindgen!({
         "testwright:plugin/host.target": Target,
         "testwright:plugin/host.prompt": crate::domain::Prompt,
         "testwright:plugin/host.attempt": crate::domain::Attempt,
-        "testwright:plugin/host.turn": Turn,
+        "testwright:plugin/host.turn": crate::domain::Turn,
         "testwright:plugin/host.run": Run,
         "testwright:plugin/host.step": Step,
     },
 });
 
-const MOST_PROPOSALS: usize = 16;
 const MOST_NOTES: usize = 100;
 const MOST_FILES: usize = 50_000;
 pub const PROMPT_KIB: usize = 1024;
 
 pub struct Target(Arc<Function>);
-
-pub struct Turn {
-    pub stage: String,
-    pub prompt: Prompt,
-    pub attempt: Option<Attempt>,
-}
 
 /// The results document.
 pub struct Run(pub Arc<str>);
@@ -66,11 +59,16 @@ impl State {
         Ok(&self.table.get(target)?.0)
     }
 
-    fn hand_out_prompt(&mut self, prompt: Prompt) -> Result<Resource<Prompt>> {
+    fn context(&self, target: &Resource<Target>) -> Result<Context> {
+        let may_read = self.surroundings.permissions.contains(&Permission::Sources);
+        Ok(if may_read { self.function(target)?.context.clone() } else { Context::default() })
+    }
+
+    pub(super) fn hand_out_prompt(&mut self, prompt: Prompt) -> Result<Resource<Prompt>> {
         let sizes = prompt.sections.iter().map(|part| {
             size_of::<Section>() + part.kind.len() + part.title.len() + part.text.len()
         });
-        let size = sizes.sum();
+        let size = sizes.chain(prompt.exchanges.iter().flatten().map(String::len)).sum();
         offend_if(size > PROMPT_KIB << 10, || {
             format!("made a prompt of more than {PROMPT_KIB} KiB")
         })?;
@@ -78,7 +76,7 @@ impl State {
         self.hand_out(prompt)
     }
 
-    fn release<T: 'static>(&mut self, handle: Resource<T>) -> Result<()> {
+    pub(super) fn release<T: 'static>(&mut self, handle: Resource<T>) -> Result<()> {
         Ok(self.table.delete(handle).map(drop)?)
     }
 }
@@ -178,6 +176,14 @@ impl host::HostTarget for State {
         Ok((self.surroundings.dialect.find_code)(&answer))
     }
 
+    fn definitions(&mut self, target: Resource<Target>) -> Result<Vec<String>> {
+        Ok(self.context(&target)?.definitions)
+    }
+
+    fn example(&mut self, target: Resource<Target>) -> Result<Option<String>> {
+        Ok(self.context(&target)?.example.as_deref().map(String::from))
+    }
+
     fn drop(&mut self, target: Resource<Target>) -> Result<()> {
         self.release(target)
     }
@@ -225,6 +231,21 @@ impl host::HostPrompt for State {
         Ok(self.surroundings.model_continues)
     }
 
+    fn with_exchange(
+        &mut self,
+        prompt: Resource<Prompt>,
+        answer: String,
+        reply: String,
+    ) -> Result<Resource<Prompt>> {
+        let mut prompt = self.table.get(&prompt)?.clone();
+        prompt.exchanges.push([answer, reply]);
+        self.hand_out_prompt(prompt)
+    }
+
+    fn exchanges(&mut self, prompt: Resource<Prompt>) -> Result<u32> {
+        Ok(self.table.get(&prompt)?.exchanges.len() as u32)
+    }
+
     fn drop(&mut self, prompt: Resource<Prompt>) -> Result<()> {
         self.release(prompt)
     }
@@ -258,34 +279,6 @@ impl host::HostAttempt for State {
 
     fn drop(&mut self, attempt: Resource<Attempt>) -> Result<()> {
         self.release(attempt)
-    }
-}
-
-impl host::HostTurn for State {
-    fn stage(&mut self, turn: Resource<Turn>) -> Result<String> {
-        Ok(self.table.get(&turn)?.stage.clone())
-    }
-
-    fn prompt(&mut self, turn: Resource<Turn>) -> Result<Resource<Prompt>> {
-        self.hand_out_prompt(self.table.get(&turn)?.prompt.clone())
-    }
-
-    fn attempt(&mut self, turn: Resource<Turn>) -> Result<Option<Resource<Attempt>>> {
-        let Some(attempt) = self.table.get(&turn)?.attempt.clone() else { return Ok(None) };
-        self.charge(attempt.answer.len() + attempt.source.len())?;
-        self.hand_out(attempt).map(Some)
-    }
-
-    fn propose(&mut self, _: Resource<Turn>, prompt: Resource<Prompt>) -> Result<()> {
-        offend_if(self.proposals.len() >= MOST_PROPOSALS, || {
-            format!("proposed more than {MOST_PROPOSALS} prompts in one call")
-        })?;
-        self.proposals.push(self.table.get(&prompt)?.clone());
-        Ok(())
-    }
-
-    fn drop(&mut self, turn: Resource<Turn>) -> Result<()> {
-        self.release(turn)
     }
 }
 

@@ -10,9 +10,13 @@ macro_rules! embed {
 pub type Embedded = &'static [(&'static str, &'static [u8])];
 
 pub const PLUGINS: Embedded = embed!("builtin", ".wasm":
-    "chat", "cobertura", "completion", "doc-comment", "function-body", "github-annotations",
-    "html-report", "istanbul", "json-report", "junit", "lcov", "markdown-summary", "retry-with-error", "sarif", "snippets",
-    "stryker", "surviving-mutants", "testpilot", "uncovered-code", "working-calls"
+    "chat", "cobertura", "completion", "dialogue", "doc-comment", "docs-first", "function-body",
+    "github-annotations", "html-report", "istanbul", "json-report", "judge", "junit", "lcov",
+    "markdown-summary", "never-negative", "related-code", "retry-with-error", "sarif", "slices",
+    "snippets", "stryker", "suggested-calls", "suggested-mutants", "surviving-mutants", "testpilot",
+    "titles", "uncovered-code", "working-calls"
 );
 
-pub const STRATEGIES: Embedded = embed!("strategies", ".toml": "classic", "default");
+pub const STRATEGIES: Embedded = embed!("strategies", ".toml":
+    "classic", "default", "dialogue", "judged", "realistic-faults", "short-answers", "slices"
+);

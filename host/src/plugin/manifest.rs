@@ -15,7 +15,7 @@ use crate::domain::Problem;
 use crate::domain::text::nearest;
 
 /// The version of `wit/plugin.wit`.
-pub const API: Version = Version::new(0, 1, 0);
+pub const API: Version = Version::new(0, 1, 1);
 
 const SECTION: &str = "testwright-manifest";
 

@@ -12,6 +12,7 @@ mod sources;
 mod state;
 mod supplied;
 mod team;
+mod turn;
 
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
@@ -21,7 +22,7 @@ use anyhow::Result;
 use serde::Serialize;
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
-use crate::domain::{Attempt, Dialect, Event, Message, Progress, Prompt};
+use crate::domain::{Advice, Dialect, Event, Message, Progress, Prompt, Stage, Turn};
 use component::{Compiled, Fault};
 pub use manifest::{Kind, Manifest};
 pub use permission::{Consent, Permission};
@@ -50,11 +51,11 @@ pub trait Plugins {
     /// The first prompt of a function, once the refiners have had their say on the bare one.
     async fn start(&self, bare: Prompt) -> Result<Prompt>;
 
-    /// What the refiners propose after a failure, in their order. Each lineage ends in its proposer.
-    async fn refine(&self, prompt: &Prompt, attempt: &Attempt) -> Result<Vec<Prompt>>;
+    /// Whether any refiner is called at this stage.
+    fn minds(&self, stage: Stage) -> bool;
 
-    /// What the refiners propose about the code and the mutants that a function has left.
-    async fn gaps(&self, prompt: &Prompt) -> Result<Vec<Prompt>>;
+    /// What each refiner asks for at a stage after the start, in their order.
+    async fn consult(&self, turn: &Turn) -> Result<Vec<Advice>>;
 
     /// None when no template is left to render it.
     async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>>;
@@ -97,6 +98,7 @@ impl Plugin {
             model_continues: scene.model_continues,
             sources: if may_read { scene.sources.clone() } else { Arc::default() },
             settings,
+            permissions: manifest.permissions.clone(),
         };
         Self {
             manifest: manifest.clone(),

@@ -1,6 +1,6 @@
 //! All that one call of a plugin can reach, and the caps on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use wasmtime::{ResourceLimiter, Result};
 use wasmtime_wasi::p2::pipe::MemoryOutputPipe;
 use wasmtime_wasi::{HostMonotonicClock, HostWallClock, WasiCtx, WasiCtxView, WasiView};
 
-use crate::domain::{Dialect, Prompt};
+use crate::domain::{Action, Dialect, Prompt};
 
 const MEMORY_MIB: usize = 256;
 const TABLE_ENTRIES: usize = 1 << 20;
@@ -25,6 +25,7 @@ pub struct Surroundings {
     pub model_continues: bool,
     pub sources: Arc<super::Sources>,
     pub settings: BTreeMap<String, Value>,
+    pub permissions: BTreeSet<super::Permission>,
 }
 
 /// Why the host ended a call, worded to follow "it".
@@ -35,6 +36,7 @@ pub struct State {
     pub surroundings: Arc<Surroundings>,
     pub table: ResourceTable,
     pub proposals: Vec<Prompt>,
+    pub actions: Vec<Action>,
     pub files: BTreeMap<String, Vec<u8>>,
     pub notes: Vec<String>,
     log: String,
@@ -71,6 +73,7 @@ impl State {
             surroundings,
             table,
             proposals: Vec::new(),
+            actions: Vec::new(),
             files: BTreeMap::new(),
             notes: Vec::new(),
             log: String::new(),

@@ -2,6 +2,8 @@
 
 use crate::domain::{Dialect, Message, Prompt, Role};
 
+pub const OFFENCE: &str = "supplied test code of its own, which needs the permission `supply-code`";
+
 /// The start of an answer becomes part of the test. A fence and the host's own opening are free.
 pub fn in_lead_in(messages: &[Message], prompt: &Prompt) -> bool {
     let Some(last) = messages.last().filter(|last| last.role == Role::Assistant) else {

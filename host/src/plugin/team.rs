@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::api::{PROMPT_KIB, Run, Step, Turn, types};
+use super::api::{PROMPT_KIB, Run, Step, types};
 use super::component::Compiler;
 use super::manifest::Kind;
 use super::roster::{Member, unloadable};
 use super::state::State;
 use super::{Permission, Plugin, Plugins, Rendered, Scene, Sources, Standing, supplied};
-use crate::domain::{Attempt, Message, Progress, Prompt};
+use crate::domain::{Advice, Message, Progress, Prompt, Role, Stage, Turn};
 use crate::tools::{Cache, write_atomically};
 
 /// How often one refiner may stand in a prompt's lineage.
@@ -21,8 +21,6 @@ const LONGEST_CHAIN: usize = 8;
 
 /// How many pieces of code a template may find in one answer.
 const MOST_PIECES: usize = 16;
-
-const SUPPLIED: &str = "supplied test code of its own, which needs the permission `supply-code`";
 
 pub struct Team(pub(super) Vec<Plugin>);
 
@@ -88,23 +86,6 @@ impl Team {
         Ok((is_score.then_some(score), notes))
     }
 
-    pub fn minds_gaps(&self) -> bool {
-        self.of(Kind::Refiner).any(|one| one.manifest.stages.iter().any(|stage| stage == "gaps"))
-    }
-
-    async fn proposals(
-        &self,
-        stage: &str,
-        prompt: &Prompt,
-        attempt: Option<&Attempt>,
-    ) -> Result<Vec<Prompt>> {
-        let mut proposals = Vec::new();
-        for refiner in self.of(Kind::Refiner) {
-            proposals.extend(refiner.propose(stage, prompt, attempt).await?);
-        }
-        Ok(proposals)
-    }
-
     fn of(&self, kind: Kind) -> impl DoubleEndedIterator<Item = &Plugin> {
         self.0.iter().filter(move |plugin| plugin.manifest.kind == kind)
     }
@@ -134,31 +115,26 @@ impl Plugin {
         Ok(called.map(|((), state)| state.files))
     }
 
-    pub(super) async fn propose(
-        &self,
-        stage: &str,
-        prompt: &Prompt,
-        attempt: Option<&Attempt>,
-    ) -> Result<Vec<Prompt>> {
-        if !self.manifest.stages.iter().any(|wanted| wanted == stage) {
-            return Ok(Vec::new());
-        }
-        let turn =
-            Turn { stage: stage.to_owned(), prompt: prompt.clone(), attempt: attempt.cloned() };
-        let called = self.call("refine", |state| Ok((state.hand_out(turn)?,))).await?;
-        let Some(((), State { mut proposals, .. })) = called else { return Ok(Vec::new()) };
-        let name = &self.manifest.name;
-        if !proposals.is_empty()
-            && prompt.lineage.iter().filter(|earlier| *earlier == name).count() >= LONGEST_CHAIN
-        {
+    pub(super) fn minds(&self, stage: Stage) -> bool {
+        self.manifest.kind == Kind::Refiner && self.manifest.stages.contains(&stage.name())
+    }
+
+    pub(super) async fn advise(&self, turn: &Turn) -> Result<Advice> {
+        let (given, name) = (turn.clone(), &self.manifest.name);
+        let called = self.call("refine", |state| Ok((state.hand_out(given)?,))).await?;
+        let Some(((), State { mut proposals, actions, .. })) = called else {
+            return Ok(Advice::default());
+        };
+        let chain = turn.prompt.lineage.iter().filter(|earlier| *earlier == name).count();
+        if !proposals.is_empty() && chain >= LONGEST_CHAIN {
             self.stop(format!(
                 "proposed without end, refining its own prompt more than {LONGEST_CHAIN} times"
             ));
-            return Ok(Vec::new());
+            return Ok(Advice::default());
         }
         self.proposed.update(|count| count + proposals.len());
         proposals.iter_mut().for_each(|proposal| proposal.lineage.push(name.clone()));
-        Ok(proposals)
+        Ok(Advice { refiner: name.clone(), prompts: proposals, actions })
     }
 
     fn may_supply(&self) -> bool {
@@ -166,20 +142,38 @@ impl Plugin {
     }
 }
 
+/// They stand before any start of the next answer.
+fn with_exchanges(mut messages: Vec<Message>, prompt: &Prompt) -> Vec<Message> {
+    let lead_in = messages.pop_if(|last| last.role == Role::Assistant);
+    let said = prompt
+        .exchanges
+        .iter()
+        .flat_map(|texts| [Role::Assistant, Role::User].into_iter().zip(texts));
+    messages.extend(said.map(|(role, text)| Message { role, text: text.clone() }).chain(lead_in));
+    messages
+}
+
 impl Plugins for Team {
     async fn start(&self, mut prompt: Prompt) -> Result<Prompt> {
-        for refiner in self.of(Kind::Refiner) {
-            prompt = refiner.propose("start", &prompt, None).await?.pop().unwrap_or(prompt);
+        for refiner in self.0.iter().filter(|one| one.minds(Stage::Start)) {
+            let turn = Turn::new(Stage::Start, prompt);
+            prompt = refiner.advise(&turn).await?.prompts.pop().unwrap_or(turn.prompt);
         }
         Ok(prompt)
     }
 
-    async fn refine(&self, prompt: &Prompt, attempt: &Attempt) -> Result<Vec<Prompt>> {
-        self.proposals("failed", prompt, Some(attempt)).await
+    fn minds(&self, stage: Stage) -> bool {
+        self.0.iter().any(|one| one.minds(stage))
     }
 
-    async fn gaps(&self, prompt: &Prompt) -> Result<Vec<Prompt>> {
-        self.proposals("gaps", prompt, None).await
+    async fn consult(&self, turn: &Turn) -> Result<Vec<Advice>> {
+        let mut all = Vec::new();
+        for refiner in self.0.iter().filter(|one| one.minds(turn.stage)) {
+            if turn.reply.as_ref().is_none_or(|(asker, _)| *asker == refiner.manifest.name) {
+                all.push(refiner.advise(turn).await?);
+            }
+        }
+        Ok(all)
     }
 
     async fn render(&self, prompt: &Prompt) -> Result<Option<Rendered>> {
@@ -197,12 +191,12 @@ impl Plugins for Team {
                     template.stop(format!("rendered more than {} KiB", 2 * PROMPT_KIB))
                 }
                 _ if limited && supplied::in_lead_in(&messages, prompt) => {
-                    template.stop(SUPPLIED.into())
+                    template.stop(supplied::OFFENCE.into())
                 }
                 _ => {
                     return Ok(Some(Rendered {
                         template: template.manifest.name.clone(),
-                        messages,
+                        messages: with_exchanges(messages, prompt),
                     }));
                 }
             }
@@ -222,7 +216,7 @@ impl Plugins for Team {
             if template.may_supply() || !supplied::in_pieces(&pieces, answer, dialect) {
                 return Ok(pieces);
             }
-            template.stop(SUPPLIED.into());
+            template.stop(supplied::OFFENCE.into());
         }
         Ok(Vec::new())
     }

@@ -176,6 +176,9 @@ pub trait Author: Hunter {
     /// On one line.
     fn reproduction(&self, program: &Self::Program) -> String;
 
-    /// With what it gave, where that is a short value.
+    /// What it gave, where that is a short value.
+    fn result(notes: &Self::Notes) -> Option<String>;
+
+    /// With that in a comment.
     fn working_call(&self, program: &Self::Program, notes: &Self::Notes) -> String;
 }

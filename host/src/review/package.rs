@@ -161,24 +161,15 @@ impl Desk<'_> {
     /// `with_tests` leaves the tests as they are now.
     pub async fn open_earlier(&self, with_tests: bool) -> Result<Earlier> {
         let (language, mut machine) = (self.language(), self.machine.clone());
-        let granted =
-            Vec::from_iter(machine.grants.read.iter().filter_map(|path| path.canonicalize().ok()));
         let (root, cache) = (language.root(), &self.opened.workbench.cache);
         let is_undone = |file: &&FileChange| !with_tests || !language.is_of_tests(file.path());
         let undone = Vec::from_iter(self.changes.files.iter().filter(is_undone));
         let shelf = cache.path(if with_tests { "compiled/mixes" } else { "compiled/bases" });
+        let folders = language.folders();
         let mirror =
-            Mirror::of(self.base, &undone, root, &language.folders(), &granted, cache, &shelf)
-                .await?;
-        let mirrored = granted.iter().map(|path| mirror.path(path)).filter(|path| path.exists());
-        machine.grants.read.extend(mirrored.chain(mirror.borrowed.clone()));
+            Mirror::of(&undone, root, &folders, &mut machine.grants, cache, &shelf).await?;
         machine.progress = hushed(machine.progress, "of the earlier code");
-        let path = match self.path.ends_with("...") {
-            true => mirror
-                .path(&Path::new(".").join(self.path).with_file_name("").canonicalize()?)
-                .join("..."),
-            false => mirror.path(&self.path.canonicalize()?),
-        };
+        let path = mirror.package(self.path)?;
         let opened = self.shelf.open(&path, Form::Source, self.settings, &machine).await;
         let opened = opened.map_err(|error| anyhow!(mirror.explain(&format!("{error:#}"))))?;
         Ok(Earlier { opened, mirror, progress: machine.progress })

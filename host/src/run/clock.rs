@@ -57,6 +57,8 @@ pub struct Clock {
     owed: Duration,
     /// How many Go packages have tests to compile.
     packages: u32,
+    /// What is kept back for the refiners that come after the probe.
+    held: Cell<Duration>,
     started: Cell<Instant>,
     pub stop: Cell<Option<Stop>>,
     work: Cell<Used>,
@@ -70,6 +72,7 @@ impl Clock {
             reserve,
             owed: Duration::ZERO,
             packages: 0,
+            held: Cell::default(),
             started: Cell::new(Instant::now()),
             stop: Cell::new(None),
             work: Cell::default(),
@@ -132,6 +135,11 @@ impl Clock {
         self.packages = packages as u32;
     }
 
+    /// Keeps back this share of the loop's time, in place of any that was kept before.
+    pub fn hold(&self, share: f64) {
+        self.held.set(self.left().unwrap_or_default().mul_f64(share));
+    }
+
     /// For the probe's tests: what is left, and on a first run enough to get a suite at all. Tests
     /// that are compiled have no limit: one build holds them all, so to cut it short loses them all.
     pub fn for_checking(&self, usual: Duration) -> Option<Duration> {
@@ -146,7 +154,7 @@ impl Clock {
     /// Says why a run goes on past its limit. Never ends.
     pub async fn explain_delay(&self, progress: &Progress) -> std::convert::Infallible {
         if let Some(left) = self.whole_left().filter(|_| self.limit >= Some(self.owed)) {
-            sleep(left + GRACE).await;
+            sleep(left + self.held.get() + GRACE).await;
             progress(Event::Note(
                 "The time is up; the suite is still being checked, which is never cut short".into(),
             ));
@@ -160,13 +168,14 @@ impl Clock {
         let reserve = |limit: Duration| {
             ((limit / 5).min(self.reserve) + builds.min(limit / 4) + self.owed).min(limit * 4 / 5)
         };
-        self.limit
-            .map(|limit| (limit - reserve(limit)).saturating_sub(self.started.get().elapsed()))
+        self.limit.map(|limit| {
+            (limit - reserve(limit)).saturating_sub(self.started.get().elapsed() + self.held.get())
+        })
     }
 
     /// Until the limit itself.
     pub fn whole_left(&self) -> Option<Duration> {
-        self.limit.map(|limit| limit.saturating_sub(self.started.get().elapsed()))
+        self.limit.map(|limit| limit.saturating_sub(self.started.get().elapsed() + self.held.get()))
     }
 
     /// For a step of the ending: this share of what is left, and a little even if nothing is.

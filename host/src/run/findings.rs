@@ -57,23 +57,39 @@ impl<P: Examiner> Probing<'_, P> {
         Ok(try_join_all(each).await?.into_iter().flatten().collect())
     }
 
-    /// Takes out each passing test of a model's that makes a call which shows a suspected bug.
+    /// For each, whether it breaks a property or is the call of a disputed test.
+    pub(super) async fn show_bugs(&mut self, programs: &[P::Program]) -> Result<Vec<bool>> {
+        let executor = &mut self.search.executor;
+        let shown = self.examination.show_bugs(executor, &Vec::from_iter(programs)).await?;
+        let is_disputed =
+            |one| !self.disputed.is_empty() && self.disputed.contains(&executor.reproduction(one));
+        Ok(programs.iter().zip(shown).map(|(one, shows)| shows || is_disputed(one)).collect())
+    }
+
+    /// Refuses each passing test of a model's that makes a call which shows a suspected bug.
     pub(super) async fn keep_answers_from_bugs(&mut self, trails: &mut [Trail]) -> Result<()> {
-        if self.examination.cases.is_empty() {
+        let executor = &mut self.search.executor;
+        for Trail { function, tests, .. } in &*trails {
+            let disputed = tests.iter().filter(|test| matches!(test.basis, Basis::Disputed(_)));
+            let calls = executor.read(disputed.map(|test| (&*function.path, &*test.source)));
+            let own = calls
+                .iter()
+                .filter(|one| executor.function(executor.function_of(one)).path == function.path);
+            self.disputed.extend(own.map(|one| executor.reproduction(one)));
+        }
+        if self.examination.cases.is_empty() && self.disputed.is_empty() {
             return Ok(());
         }
-        let executor = &mut self.search.executor;
         for Trail { function, tests, .. } in trails {
-            for test in std::mem::take(tests) {
-                let piece = test.outcome.keepable().then_some((&*function.path, &*test.source));
-                let calls = executor.read(piece.into_iter());
-                let shown = self.examination.show_bugs(executor, &Vec::from_iter(&calls)).await?;
-                match calls.iter().zip(shown).find(|(_, shows)| *shows) {
-                    Some((call, _)) => (self.progress)(Event::Detail(format!(
-                        "dropped the model's test of {}: it shows a suspected bug",
-                        executor.reproduction(call)
-                    ))),
-                    None => tests.push(test),
+            for test in tests.iter_mut().filter(|test| test.outcome.keepable()) {
+                let calls =
+                    self.search.executor.read([(&*function.path, &*test.source)].into_iter());
+                let shown = self.show_bugs(&calls).await?;
+                if let Some((call, _)) = calls.iter().zip(shown).find(|(_, shows)| *shows) {
+                    test.refuse(format!(
+                        "{} shows a suspected bug",
+                        self.search.executor.reproduction(call)
+                    ));
                 }
             }
         }

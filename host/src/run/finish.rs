@@ -13,10 +13,10 @@ use super::results::{self, Existing, Gate, Ledger, ModelUse, Percentages, Stop, 
 use super::setup::Setup;
 use super::stored;
 use super::timeline::Point;
-use super::untested::Reasons;
+use super::untested::{Reasons, brief};
 use crate::domain::{Event, Function, Progress};
 use crate::generate::select::select;
-use crate::generate::{Ending, Trail};
+use crate::generate::{Basis, Ending, Trail, Tried};
 use crate::language::{Scope, Specimen, Survey, Unchecked};
 use crate::suite::drafts::Draft;
 use crate::suite::earlier::Earlier;
@@ -118,7 +118,19 @@ pub async fn finish(
     let kills = |source: &str| {
         credits.as_ref().map_or(survey.coverage.is_some().then_some(0), |credits| credits(source))
     };
-    let chosen = select(&trails, known, |source| language.essence(source), kills);
+    let leave = |test: &Tried, why: &str| {
+        if !test.prompts.is_empty() || test.basis == Basis::Expected || !test.outcome.keepable() {
+            progress(Event::Detail(format!(
+                "left out `{}`: {}",
+                language.title(&test.source),
+                brief(why)
+            )));
+        }
+    };
+    for test in trails.iter().flat_map(|trail| &trail.tests) {
+        test.outcome.failure.iter().for_each(|failure| leave(test, &failure.message));
+    }
+    let chosen = select(&trails, known, |source| language.essence(source), kills, leave);
     let suspects = match (probed.figures.is_some() || !probed.findings.is_empty())
         && !interrupt.is_cancelled()
     {
@@ -191,7 +203,9 @@ pub async fn finish(
         ),
     ];
 
-    let was_asked = model.name != "none" && settings.max_requests != Some(0);
+    let was_asked = model.name != "none"
+        && settings.max_requests != Some(0)
+        && (setup.asks_for_tests || !setup.plan.has_model);
     let reasons = Reasons { tested, dropped, probe: probed.reasons, was_asked };
     let ledger = Ledger::new(&trails, &chosen, &drafts, reasons);
     let entries = || drafts.iter().flat_map(|draft| &draft.tests);

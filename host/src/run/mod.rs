@@ -3,6 +3,7 @@
 mod agreement;
 mod briefs;
 mod clock;
+mod context;
 mod contradictions;
 mod credit;
 pub mod doctor;
@@ -17,6 +18,7 @@ mod phases;
 mod plugins;
 mod probed;
 mod probing;
+mod proposed_mutants;
 mod remembered;
 mod results;
 mod setup;
@@ -47,6 +49,7 @@ use crate::plugin::Plugins;
 use crate::probe::{Examiner, Lanes};
 use crate::store::Record;
 use crate::suite::earlier::Earlier;
+use briefs::Knowledge;
 pub use clock::within;
 use finish::Harvest;
 pub use gaps::{Uncovered, find_calls, uncovered};
@@ -185,16 +188,18 @@ async fn conduct(
             Earlier::examine(language, &setup.suite, setup.update.as_ref(), cores)
         )
     };
-    let surveying = survey(setup, cores, interrupt).inspect(|(_, theirs)| {
+    let surveying = survey(setup, cores, interrupt).inspect(|(survey, theirs)| {
+        let _ = setup.covered.set(survey.coverage.clone().unwrap_or_default());
         let _ = setup.caught.set(theirs.as_ref().map(Theirs::caught).unwrap_or_default());
     });
     let (((mut trails, error), earlier), (survey, theirs)) = clock.beside(looping, surveying).await;
-    clock.record(&trails, probing.as_ref().map_or(0, |probing| probing.search.executions));
+    let programs = probing.as_ref().map_or(0, |probing| probing.search.executions);
+    clock.record(&trails, programs);
 
     let answered = trails.iter().flat_map(Trail::answers).any(|answer| !answer.text.is_empty());
-    let error = error.or_else(|| setup.provider.as_ref()?.refusal().filter(|_| !answered));
+    let mut error = error.or_else(|| setup.provider.as_ref()?.refusal().filter(|_| !answered));
     let stop = error.as_ref().map(|_| Stop::Error).or(clock.stop.get());
-    let stop = stop.or(interrupt.is_cancelled().then_some(Stop::Interrupted));
+    let mut stop = stop.or(interrupt.is_cancelled().then_some(Stop::Interrupted));
     // Half of a replay is not the suite that was recorded.
     let is_void = !answered || setup.provider.is_none();
     if is_void && stop == Some(Stop::Error)
@@ -203,6 +208,7 @@ async fn conduct(
         return Ok(Ended { summary: None, error });
     }
     let mut probed = Probed::default();
+    let known = phases.has_last_stages().then(|| Knowledge::of(probing.as_ref()));
     if let Some(probing) = probing {
         // After Ctrl-C, what has been found still gets a moment to become tests.
         let time = if interrupt.is_cancelled() {
@@ -212,11 +218,6 @@ async fn conduct(
         };
         probed = probing.conclude(&mut trails, cores, time, interrupt).await?;
     }
-    probed.findings.extend(contradictions::take(
-        language,
-        &mut trails,
-        &choices.settings.dismissed,
-    ));
     let mut tests = HashMap::<_, _>::from_iter(
         trails.iter_mut().map(|Trail { function, tests, .. }| (&function.path, tests)),
     );
@@ -225,6 +226,16 @@ async fn conduct(
             own.push(test);
         }
     }
+    if let Some(known) = known.filter(|_| error.is_none()) {
+        (trails, error) = phases.last_stages(trails, known).await;
+        clock.record(&trails, programs);
+        if error.is_some() && setup.provider.is_none() {
+            return Ok(Ended { summary: None, error });
+        }
+        stop = error.as_ref().map(|_| Stop::Error).or(stop);
+    }
+    clock.hold(0.0);
+    contradictions::add(&mut probed.findings, language, &trails, &choices.settings.dismissed);
     let used = Vec::from_iter(model.used.take());
     let model = ModelUse { name: choices.model.clone(), usage: model.usage.get() };
     let harvest = Harvest {

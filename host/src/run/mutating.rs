@@ -84,6 +84,23 @@ pub async fn meet_cases(
     Ok(Some(all.collect()))
 }
 
+/// Those of the `open` mutants that none of these tests is seen to kill. None if `stop` came before
+/// they had run once.
+pub async fn left_alive(
+    language: &Language,
+    jobs: usize,
+    sources: Vec<String>,
+    is_open: impl Fn(u32) -> bool,
+    stop: &CancellationToken,
+) -> Result<Option<Vec<u32>>> {
+    let tests = sources.into_iter().map(|source| (Specimen::Source(source), 0)).collect();
+    let (fates, theirs, spent) = Default::default();
+    let mut analysis = Analysis { language, jobs, tests, fates, theirs, spent };
+    let has_run = analysis.judge(&is_open, stop).await?;
+    let alive = analysis.fates.iter().filter(|(one, (fate, _))| is_open(**one) && fate.is_alive());
+    Ok(has_run.then(|| BTreeSet::from_iter(alive.map(|(one, _)| *one)).into_iter().collect()))
+}
+
 pub struct Analysis<'a> {
     language: &'a Language,
     jobs: usize,

@@ -257,9 +257,9 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
     async fn keep_from_bugs(&mut self) -> Result<()> {
         loop {
             let chosen = Vec::from_iter(self.hunt.choose(&self.search).iter().map(|one| one.entry));
-            let Search { executor, corpus, .. } = &mut self.search;
-            let programs = Vec::from_iter(chosen.iter().map(|&one| &corpus.entries[one].program));
-            let shown = self.examination.show_bugs(executor, &programs).await?;
+            let programs =
+                chosen.iter().map(|&one| self.search.corpus.entries[one].program.clone());
+            let shown = self.show_bugs(&Vec::from_iter(programs)).await?;
             if !shown.contains(&true) {
                 return Ok(());
             }

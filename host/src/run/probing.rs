@@ -1,6 +1,6 @@
 //! Runs the probe's searches, for coverage and for kills, each within its slice of the budgets.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -13,10 +13,10 @@ use super::setup::Setup;
 use super::untested::{brief, ran_out};
 use crate::config::Settings;
 use crate::domain::text::count;
-use crate::domain::{Coverage, Event, Mutant, Progress};
+use crate::domain::{Coverage, Event, Observation, Progress};
 use crate::generate::Trail;
 use crate::language::Language;
-use crate::probe::{Author, Effort, Examination, Examiner, Hunt, Search};
+use crate::probe::{Author, Effort, Examination, Examiner, Grade, Hunt, Search};
 use crate::store::{Record, Store};
 
 /// How many runs may bring nothing new: where the time has no other use, and where it has.
@@ -24,6 +24,11 @@ const PATIENCE: [usize; 2] = [600_000, 100_000];
 
 /// For a run whose only budget is of requests.
 const USUAL_EXECUTIONS: usize = 300_000;
+
+/// Of one function, for the refiners.
+const MOST_OBSERVATIONS: usize = 100;
+
+pub type Observations = HashMap<String, Vec<Observation>>;
 
 pub struct Probing<'a, P: Examiner> {
     pub(super) language: &'a Language,
@@ -48,6 +53,8 @@ pub struct Probing<'a, P: Examiner> {
     pub(super) refusals: HashMap<usize, String>,
     /// The entries that the checker has seen.
     pub(super) typed: BTreeSet<usize>,
+    /// The calls of tests that fail for a suspected bug.
+    pub(super) disputed: HashSet<String>,
     pub(super) progress: &'a Progress,
 }
 
@@ -89,12 +96,13 @@ impl<'a, P: Examiner> Probing<'a, P> {
             side_by_side: setup.jobs > 1,
             max_executions: most_executions(setup),
             store: most_executions(setup).is_none().then_some(&setup.store),
-            patience: PATIENCE[usize::from(setup.asks || setup.mutates)],
+            patience: PATIENCE[usize::from(setup.plan.has_model || setup.mutates)],
             began: setup.began,
             searched: Duration::ZERO,
             shortage: None,
             refusals: HashMap::new(),
             typed: BTreeSet::new(),
+            disputed: HashSet::new(),
             progress,
         }
     }
@@ -111,7 +119,8 @@ impl<'a, P: Examiner> Probing<'a, P> {
         }
     }
 
-    /// From the docs and the package's own tests at first, and later from the model's tests.
+    /// From the docs and the package's own tests at first, and later from the model's tests and
+    /// what refiners offer.
     pub async fn search(
         &mut self,
         trails: Option<&[Trail]>,
@@ -121,7 +130,8 @@ impl<'a, P: Examiner> Probing<'a, P> {
         let (began, executor) = (Instant::now(), &mut self.search.executor);
         let answered = trails.map(|trails| {
             executor.read(trails.iter().flat_map(|trail| {
-                trail.tests.iter().map(|test| (trail.function.path.as_str(), test.source.as_str()))
+                let pieces = trail.tests.iter().map(|test| &test.source).chain(&trail.offers);
+                pieces.map(|code| (trail.function.path.as_str(), code.as_str()))
             }))
         });
         match &answered {
@@ -262,7 +272,22 @@ impl<'a, P: Examiner> Probing<'a, P> {
         (executor.coverage(chosen.iter().flat_map(|entry| entry.trace.goals())), calls)
     }
 
-    pub fn survivors(&self) -> Vec<Mutant> {
-        self.hunt.survivors().filter_map(|number| self.language.mutant(number)).collect()
+    /// By path, the cheapest of the calls that it has kept.
+    pub fn observations(&self) -> Observations {
+        let Search { executor, corpus, .. } = &self.search;
+        let mut entries =
+            Vec::from_iter(corpus.entries.iter().filter(|one| one.trace.grade() < Grade::Unfit));
+        entries.sort_by_cached_key(|one| one.trace.cost());
+        let mut all = Observations::new();
+        for entry in entries {
+            let own = all.entry(executor.function(entry.trace.function).path.clone()).or_default();
+            if own.len() < MOST_OBSERVATIONS {
+                let (call, gives) =
+                    (executor.reproduction(&entry.program), P::result(&entry.notes));
+                let seen = Observation { call, succeeded: entry.trace.succeeded, gives };
+                own.extend((!own.contains(&seen)).then_some(seen));
+            }
+        }
+        all
     }
 }

@@ -178,6 +178,14 @@ impl Tester for RememberedTester<'_> {
         self.language.repair(function, code)
     }
 
+    fn title(&self, source: &str) -> String {
+        self.language.title(source)
+    }
+
+    fn retitle(&self, source: &str, title: &str) -> Option<String> {
+        self.language.retitle(source, title)
+    }
+
     /// A test that passed before runs again, for its coverage and because it may be kept.
     async fn validate(&self, source: &str) -> Result<Outcome> {
         let key = digest([&self.fingerprint, source]);

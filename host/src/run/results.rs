@@ -14,8 +14,8 @@ use crate::suite::drafts::Draft;
 use crate::suite::earlier::Regression;
 
 use crate::domain::{Coverage, Disagreement, Finding, Share};
+use crate::generate::Trail;
 use crate::generate::select::Chosen;
-use crate::generate::{Basis, Trail};
 use crate::language::Unchecked;
 
 /// Of the summary and the document. Within one version, fields are only ever added.
@@ -195,22 +195,17 @@ impl<'a> Ledger<'a> {
             .collect()
     }
 
-    /// Those behind the pinned tests that were written.
+    /// Whether or not their tests were written.
     pub fn disagreements(&self) -> Vec<Disagreeing> {
         let mut all = Vec::new();
-        for trail in self.trails {
-            for test in
-                trail.tests.iter().filter(|test| self.written.contains(test.source.as_str()))
-            {
-                let Basis::Pinned { disagreements, .. } = &test.basis else { continue };
-                let function = || trail.function.path.clone();
-                all.extend(
-                    disagreements
-                        .iter()
-                        .cloned()
-                        .map(|disagreement| Disagreeing { function: function(), disagreement }),
-                );
-            }
+        for Trail { function, tests, .. } in self.trails {
+            let own = tests.iter().flat_map(|test| test.basis.disagreements()).cloned();
+            all.extend(
+                own.map(|disagreement| Disagreeing {
+                    function: function.path.clone(),
+                    disagreement,
+                }),
+            );
         }
         let mut seen = HashSet::new();
         all.retain(|one: &Disagreeing| seen.insert(one.disagreement.clone()));

@@ -8,16 +8,17 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 
 use super::clock::{self, Clock};
+use super::context;
 use super::targets::{self, Filter, Shard};
 use super::testpilot;
 use super::workbench::{Machine, Workbench, jobs};
 use crate::change::Base;
 use crate::config::{self, Dollars, Settings};
 use crate::domain::text::digest;
-use crate::domain::{Function, Problem};
+use crate::domain::{Coverage, Event, Function, Problem};
 use crate::generate::{Asked, Plan};
 use crate::language::{self, Language};
-use crate::model::{Endpoint, Means, Provider, Spec};
+use crate::model::{self, Endpoint, Means, Provider, Spec};
 use crate::plugin::{Consent, Team};
 use crate::probe::Role;
 use crate::store::{Recording, Store, recording};
@@ -86,12 +87,12 @@ impl Choices {
         let folder = if model_given { ".".into() } else { nearest(own.model.is_some()) };
         let file = (own.or(shared), nearest(root.join(config::FILE).exists()));
         let settings = given.or(file.0.clone());
-        let model = settings.model.clone().unwrap_or("local".to_owned());
+        let model = settings.model.clone().unwrap_or("none".to_owned());
         let spec = Spec::parse(&model, &folder)?;
         ensure!(
-            from_package || !matches!(spec, Spec::Local(_)),
+            from_package || settings.model.is_some() && !matches!(spec, Spec::Local(_)),
             Problem::input(
-                "--base-url does not go with the embedded model",
+                "--base-url needs a model on a server",
                 "name the server's model too, as in --model openai:NAME"
             )
         );
@@ -128,6 +129,9 @@ impl Choices {
 
 pub struct Setup {
     pub began: Instant,
+    /// As the user named it.
+    pub path: PathBuf,
+    pub machine: Machine,
     pub workbench: Workbench,
     pub choices: Choices,
     pub functions: Vec<Arc<Function>>,
@@ -135,8 +139,8 @@ pub struct Setup {
     pub roles: Vec<(Function, Role)>,
     pub mutates: bool,
     pub team: Team,
-    /// Whether a model's answers are used.
-    pub asks: bool,
+    /// Whether each function is put to the model, and not only what refiners send it.
+    pub asks_for_tests: bool,
     /// None if they must all be stored ones.
     pub provider: Option<Provider>,
     /// Why no request may go out.
@@ -153,6 +157,8 @@ pub struct Setup {
     pub clock: Clock,
     /// The mutants that the package's own tests kill.
     pub caught: tokio::sync::SetOnce<std::collections::BTreeSet<u32>>,
+    /// What they reach.
+    pub covered: tokio::sync::SetOnce<Coverage>,
     /// With `--update`: the titles of the functions that the run is not about.
     pub update: Option<HashSet<String>>,
 }
@@ -166,7 +172,8 @@ impl Setup {
             .functions
             .extend(api.as_deref().map(testpilot::functions).transpose()?.into_iter().flatten());
         let named_answers = given.answers.clone();
-        let choices = Choices::settle_in(order.workspace.as_ref().unwrap_or(&root), &root, given)?;
+        let mut choices =
+            Choices::settle_in(order.workspace.as_ref().unwrap_or(&root), &root, given)?;
         let Choices { settings, spec, endpoint, .. } = &choices;
         let filter = Filter::new(&settings.functions, &settings.exclude)?;
         let base = order.since.as_ref().map(|since| Base::find(&root, Some(since))).transpose()?;
@@ -210,7 +217,7 @@ impl Setup {
             choices.team(&roster, &workbench, progress)
         };
         let (found, team) = tokio::join!(biased; workbench.language.explore(progress), load);
-        let (team, found) = (team?, found?);
+        let (team, mut found) = (team?, found?);
         ensure!(
             !found.is_empty(),
             Problem::input(
@@ -225,6 +232,9 @@ impl Setup {
         );
         if !order.dry_run {
             clock.paused(workbench.language.warm_up()).await?;
+        }
+        if order.dry_run || *spec != Spec::None {
+            context::furnish(&mut found, &workbench.language)?;
         }
         let reach = base.map(|base| targets::reach(&base, &workbench.language)).transpose()?;
         let functions = targets::narrow(filter.apply(found.clone())?, reach.as_ref());
@@ -264,7 +274,13 @@ impl Setup {
         let idle = order.dry_run || functions.is_empty() || settings.max_requests == Some(0);
         let asks = !idle && *spec != Spec::None;
         let wanted = if asks && !order.require_cache { spec } else { &Spec::None };
-        let provider = clock.paused(Provider::prepare(wanted, &means)).await?;
+        let (provider, has_model) = match clock.paused(Provider::prepare(wanted, &means)).await {
+            Err(error) if !roles.is_empty() && model::is_offline(&error) => {
+                progress(Event::Warning(format!("the probe goes on alone: {error:#}")));
+                (None, false)
+            }
+            prepared => (prepared?, asks),
+        };
         let room =
             settings.context_tokens.map(Into::into).or(spec.context()).map(|context: u32| {
                 let answer = settings.max_answer_tokens.map_or((context / 4).min(4096), Into::into);
@@ -288,16 +304,22 @@ impl Setup {
             concurrency,
             pins: settings.pin.unwrap_or(roster.strategy.pins()),
             asks_about_all: !matches!(spec, Spec::Local(_)),
+            has_model,
         };
+        if asks && !has_model {
+            choices.model = "none".into();
+        }
         Ok(Self {
             began,
+            path: order.path,
+            machine: machine.clone(),
             workbench,
             choices,
             functions,
             roles,
             mutates,
             team,
-            asks,
+            asks_for_tests: has_model && roster.strategy.asks_for_tests(),
             provider,
             objection,
             recording,
@@ -309,6 +331,7 @@ impl Setup {
             jobs,
             clock,
             caught: Default::default(),
+            covered: Default::default(),
             update,
         })
     }

@@ -214,7 +214,7 @@ pub async fn merge(mut order: Order, places: &[PathBuf], machine: &Machine) -> R
                 tests.into_iter().map(|test| revalidate(test, prompts.len(), &tester)),
             )
             .await?;
-            anyhow::Ok(Trail { function, prompts, tests, ending })
+            anyhow::Ok(Trail { prompts, tests, ending, ..Trail::new(function) })
         }));
     let never = &CancellationToken::new();
     let (trails, (survey, theirs), earlier) = tokio::join!(

@@ -68,7 +68,13 @@ impl Titles {
             let titles = language.draft(&draft.path, &draft.placed()).titles.into_iter();
             titles.enumerate().map(move |(test, title)| (title, (file, test)))
         });
-        Self(all.collect())
+        let mut titles = HashMap::from_iter(all);
+        // The rows of a table fill in their title from some word on.
+        for (title, place) in BTreeMap::from_iter(titles.clone()) {
+            let fixed = title.split(' ').take_while(|word| !word.contains(['%', '$']));
+            titles.entry(Vec::from_iter(fixed).join(" ")).or_insert(place);
+        }
+        Self(titles)
     }
 
     pub fn find(&self, title: &str) -> Option<Place> {

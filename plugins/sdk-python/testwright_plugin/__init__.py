@@ -8,23 +8,41 @@ from typing import Any
 
 from wit_world.imports.host import Attempt, Prompt, Run, Step, Target, Turn, log
 from wit_world.imports.host import setting as _setting
-from wit_world.imports.types import Line, Message, Mutant, Role, Section, Span
+from wit_world.imports.types import (
+    Finding,
+    Line,
+    Message,
+    Mutant,
+    Observation,
+    Question,
+    Reply,
+    Role,
+    Section,
+    Span,
+    Test,
+)
 
 __all__ = [
     "Attempt",
+    "Finding",
     "Line",
     "Message",
     "Mutant",
+    "Observation",
     "Prompt",
+    "Question",
+    "Reply",
     "Role",
     "Run",
     "Section",
     "Span",
     "Step",
     "Target",
+    "Test",
     "Turn",
     "code",
     "log",
+    "question",
     "setting",
     "text",
 ]
@@ -43,6 +61,10 @@ def text(kind: str, title: str, text: str) -> Section:
 
 def code(kind: str, title: str, text: str) -> Section:
     return Section(kind, title, text, True)
+
+
+def question(topic: str, text: str) -> Question:
+    return Question(topic, [Message(Role.USER, text)], False)
 
 
 Prompt.has = lambda self, kind: any(section.kind == kind for section in self.sections())

@@ -47,6 +47,45 @@ class Message:
     role: Role
     text: str
 
+@dataclass
+class Question:
+    """Something to ask the model that is not a request for tests."""
+
+    topic: str
+    messages: list[Message]
+    one_line: bool
+
+@dataclass
+class Reply:
+    topic: str
+    text: str
+
+@dataclass
+class Test:
+    """A test of the function that passes."""
+
+    id: int
+    title: str
+    source: str
+    basis: str
+
+@dataclass
+class Observation:
+    """A call that the probe has made."""
+
+    call: str
+    succeeded: bool
+    gives: str | None
+
+@dataclass
+class Finding:
+    """A suspected bug, with a test that fails."""
+
+    kind: str
+    property: str
+    evidence: str
+    test: str
+
 class Target:
     """The function under test."""
 
@@ -66,6 +105,8 @@ class Target:
     def rules(self) -> list[str]: ...
     def fact(self, key: str) -> str | None: ...
     def find_code(self, answer: str) -> list[str]: ...
+    def definitions(self) -> list[str]: ...
+    def example(self) -> str | None: ...
 
 class Prompt:
     """A request for tests of one function. It never changes: its methods return new ones."""
@@ -76,6 +117,8 @@ class Prompt:
     def with_section(self, section: Section) -> Prompt: ...
     def without_kind(self, kind: str) -> Prompt: ...
     def model_continues(self) -> bool: ...
+    def with_exchange(self, answer: str, reply: str) -> Prompt: ...
+    def exchanges(self) -> int: ...
     def has(self, kind: str) -> bool: ...
     def without_retry(self) -> Prompt:
         """This prompt less the failed test and its error."""
@@ -96,6 +139,18 @@ class Turn:
     def prompt(self) -> Prompt: ...
     def attempt(self) -> Attempt | None: ...
     def propose(self, prompt: Prompt) -> None: ...
+    def gain(self) -> int: ...
+    def can_ask(self) -> bool: ...
+    def ask(self, question: Question) -> None: ...
+    def reply(self) -> Reply | None: ...
+    def tests(self) -> list[Test]: ...
+    def observations(self) -> list[Observation]: ...
+    def offer(self, code: str) -> None: ...
+    def propose_mutant(self, mutant: Mutant) -> None: ...
+    def submit(self, code: str) -> None: ...
+    def report(self, finding: Finding) -> None: ...
+    def reject(self, id: int, why: str) -> None: ...
+    def retitle(self, id: int, title: str) -> None: ...
     def target(self) -> Target: ...
 
 class Run:
@@ -126,3 +181,6 @@ def text(kind: str, title: str, text: str) -> Section:
 
 def code(kind: str, title: str, text: str) -> Section:
     """A section of source code."""
+
+def question(topic: str, text: str) -> Question:
+    """A question of one message."""

@@ -19,9 +19,9 @@ pub mod template {
         export_macro_name: "export_template",
         default_bindings_module: "testwright_plugin::bindings::template",
         with: {
-            "testwright:plugin/host@0.1.0": crate::bindings::host,
-            "testwright:plugin/sources@0.1.0": crate::bindings::sources,
-            "testwright:plugin/types@0.1.0": crate::bindings::types,
+            "testwright:plugin/host@0.1.1": crate::bindings::host,
+            "testwright:plugin/sources@0.1.1": crate::bindings::sources,
+            "testwright:plugin/types@0.1.1": crate::bindings::types,
         },
     });
 }
@@ -33,9 +33,9 @@ pub mod collector {
         export_macro_name: "export_collector",
         default_bindings_module: "testwright_plugin::bindings::collector",
         with: {
-            "testwright:plugin/host@0.1.0": crate::bindings::host,
-            "testwright:plugin/sources@0.1.0": crate::bindings::sources,
-            "testwright:plugin/types@0.1.0": crate::bindings::types,
+            "testwright:plugin/host@0.1.1": crate::bindings::host,
+            "testwright:plugin/sources@0.1.1": crate::bindings::sources,
+            "testwright:plugin/types@0.1.1": crate::bindings::types,
         },
     });
 }
@@ -47,9 +47,9 @@ pub mod evaluator {
         export_macro_name: "export_evaluator",
         default_bindings_module: "testwright_plugin::bindings::evaluator",
         with: {
-            "testwright:plugin/host@0.1.0": crate::bindings::host,
-            "testwright:plugin/sources@0.1.0": crate::bindings::sources,
-            "testwright:plugin/types@0.1.0": crate::bindings::types,
+            "testwright:plugin/host@0.1.1": crate::bindings::host,
+            "testwright:plugin/sources@0.1.1": crate::bindings::sources,
+            "testwright:plugin/types@0.1.1": crate::bindings::types,
         },
     });
 }

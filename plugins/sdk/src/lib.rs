@@ -7,7 +7,9 @@ pub mod bindings;
 pub mod export;
 
 pub use bindings::host::{Attempt, Prompt, Run, Step, Target, log};
-pub use bindings::types::{Line, Message, Mutant, Role, Section, Span};
+pub use bindings::types::{
+    Finding, Line, Message, Mutant, Observation, Question, Reply, Role, Section, Span, Test,
+};
 
 /// The package's source files. Needs `permissions = ["sources"]` in `plugin.toml`.
 pub mod sources {
@@ -77,7 +79,7 @@ impl Turn {
         self.prompt().target()
     }
 
-    /// The test that failed, at the stage "failed".
+    /// The test that the stage "failed", "pinned" or "passed" is about.
     pub fn attempt(&self) -> Option<Attempt> {
         self.0.attempt()
     }
@@ -85,6 +87,27 @@ impl Turn {
     /// Queues a prompt.
     pub fn propose(&self, prompt: Prompt) {
         self.0.propose(&prompt);
+    }
+
+    /// Queues a question for the model. The answer comes in a later call, as `reply`.
+    pub fn ask(&self, question: Question) {
+        self.0.ask(&question);
+    }
+}
+
+/// The rest of a turn's methods are the generated ones.
+impl std::ops::Deref for Turn {
+    type Target = bindings::host::Turn;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl Question {
+    /// One message, for an answer of any length.
+    pub fn new(topic: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { topic: topic.into(), messages: vec![Message::user(text)], one_line: false }
     }
 }
 

@@ -186,6 +186,15 @@ impl Project {
         Ran::of(self.generation(server, arguments).arg("--json"))
     }
 
+    /// With the probe, pinning and mutants, as a user has them.
+    pub fn generate_fully(&self, server: &Server, arguments: &[&str]) -> Ran {
+        let mut command = self.generation(server, arguments);
+        for part in ["PROBE", "PIN", "MUTATION"] {
+            command.env_remove(format!("TESTWRIGHT_NO_{part}"));
+        }
+        Ran::of(command.args(["--json", "-v", "--max-executions", "3000"]))
+    }
+
     /// The results of `validate` for these test files, in order.
     pub fn validate(&self, tests: &[impl AsRef<str>], arguments: &[&str]) -> Vec<Value> {
         Ran::of(&mut self.validation(tests, arguments)).json()["results"]

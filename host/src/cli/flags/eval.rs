@@ -33,7 +33,7 @@ pub struct Eval {
     #[arg(short, long, value_name = "K", default_value = "1")]
     n: NonZeroU16,
 
-    /// Compare these with the first: strategies, models, or KEY=VALUE pairs joined by commas
+    /// Compare these with the first: strategies, plugins, models, or KEY=VALUE pairs joined by commas
     #[arg(long, value_name = "VARIANT", num_args = 2.., conflicts_with_all = ["ci", "update_baseline"])]
     compare: Vec<String>,
 

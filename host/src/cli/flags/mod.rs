@@ -70,8 +70,8 @@ pub enum Command {
     /// Write tests for a package, into test/generated or beside its Go source
     #[command(after_help = "\
 Examples:
-  testwright generate                          The embedded model, for five minutes
-  testwright generate --model none             The probe alone, with no download
+  testwright generate                          The probe alone, for up to five minutes
+  testwright generate --model local            With the embedded model, a download of 3.4 GB
   testwright generate --time-limit 30m         Go on from there; nothing is asked twice
   testwright generate --function 'Stack.*'     Only some functions
   testwright generate --since main             Only those that a change reaches

@@ -36,7 +36,7 @@ use serde_json::json;
 use super::fences::Marks;
 use super::hidden::Hidden;
 use super::interface::{Backend, Candidate, Pinned, Scope, Tester};
-use crate::domain::text::digest;
+use crate::domain::text::{decode, digest};
 use crate::domain::{Coverage, Dialect, Event, FailureKind, Function, Mutant, Outcome, Progress};
 use crate::sandbox::{Grants, Mode};
 use crate::tools::Cache;
@@ -52,16 +52,18 @@ const MARKS: Marks = Marks {
     signs: &[&["func Test", "t.Run("], &["t.Error", "t.Fatal"]],
 };
 
-pub const DIALECT: Dialect = Dialect {
-    language: "go",
-    framework: "`go test`",
-    rules: &[
-        "Every test calls the function, and reports a wrong result with `t.Errorf`.",
-        "Tests are inside the package, and import only the standard library.",
-        "No file exists until a test writes it, in `t.TempDir()`.",
-    ],
-    find_code: |answer| MARKS.find_code(answer),
-};
+pub fn dialect() -> Dialect {
+    Dialect {
+        language: "go",
+        framework: "`go test`",
+        rules: vec![
+            "Every test calls the function, and reports a wrong result with `t.Errorf`.",
+            "Tests are inside the package, and import only the standard library.",
+            "No file exists until a test writes it, in `t.TempDir()`.",
+        ],
+        find_code: |answer| MARKS.find_code(answer),
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -166,7 +168,19 @@ impl Backend for Go {
     }
 
     fn dialect(&self) -> Dialect {
-        DIALECT
+        dialect()
+    }
+
+    fn own_tests(&self) -> Vec<(String, String)> {
+        let files = self.packages.iter().flat_map(Package::files);
+        let files = files.filter(|file| {
+            file.to_string_lossy().ends_with("_test.go") && !package::is_generated(file)
+        });
+        let read = files.filter_map(|file| {
+            let text = decode(&std::fs::read(&file).ok()?);
+            Some((self.relative(&file)?, self.toolbox.private.mask(&file, text)))
+        });
+        read.collect()
     }
 
     fn fingerprint(&self) -> Result<String> {
@@ -219,6 +233,14 @@ impl Tester for Go {
             refusal: kind.map(|kind| Outcome::refused(kind, message)),
         });
         candidates.collect()
+    }
+
+    fn title(&self, source: &str) -> String {
+        self.title_of(source)
+    }
+
+    fn retitle(&self, source: &str, title: &str) -> Option<String> {
+        self.retitled(source, title)
     }
 
     async fn validate(&self, source: &str) -> Result<Outcome> {

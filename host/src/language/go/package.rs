@@ -184,6 +184,7 @@ impl Package {
                 test_name(&one.name)
             ),
             evidence: Default::default(),
+            context: Default::default(),
         });
         let (mut blank, mut counts) = (Coverage::default(), BTreeMap::<_, Vec<_>>::new());
         for file in analysis.files.iter().filter(|file| !file.functions.is_empty()) {

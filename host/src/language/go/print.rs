@@ -69,6 +69,20 @@ impl Go {
         self.packages.iter().find(|package| file.parent() == Some(&package.folder))
     }
 
+    pub(super) fn title_of(&self, source: &str) -> String {
+        let units = self.units(self.package_of(source), source);
+        units.into_iter().next().map(|unit| unit.title).unwrap_or_default()
+    }
+
+    pub(super) fn retitled(&self, source: &str, title: &str) -> Option<String> {
+        let unit = self.units(self.package_of(source), source).into_iter().next()?;
+        let lines = source.split_inclusive('\n').take(unit.lines[0] as usize - 1);
+        let (before, own) = source.split_at(lines.map(str::len).sum());
+        let old = [json!(unit.title).to_string(), format!("`{}`", unit.title)];
+        let old = old.into_iter().find(|one| own.contains(one))?;
+        Some(before.to_owned() + &own.replacen(&old, &json!(title).to_string(), 1))
+    }
+
     pub(super) fn units(&self, package: &Package, text: &str) -> Vec<Unit> {
         self.helper.about(package, "split", json!({ "source": text })).unwrap_or_default()
     }

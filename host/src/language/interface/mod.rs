@@ -37,6 +37,9 @@ pub trait Backend: Validator + Printer + Reader + Runner + Commands + Outliner {
 
     fn dialect(&self) -> Dialect;
 
+    /// The path and the text of each file of tests that people have written for it.
+    fn own_tests(&self) -> Vec<(String, String)>;
+
     /// Changes whenever a stored verdict might no longer hold.
     fn fingerprint(&self) -> Result<String>;
 

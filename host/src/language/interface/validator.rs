@@ -14,6 +14,12 @@ pub trait Tester {
     /// The tests in a piece of a model's code, each one whole and alone. Never empty.
     fn repair(&self, function: &Function, code: &str) -> Vec<Candidate>;
 
+    /// A test's own, without those of its groups.
+    fn title(&self, source: &str) -> String;
+
+    /// None for a test whose title is computed, or is that of each row of a table.
+    fn retitle(&self, source: &str, title: &str) -> Option<String>;
+
     /// An error is the machine's fault, never the test's.
     async fn validate(&self, source: &str) -> Result<Outcome>;
 

@@ -152,11 +152,27 @@ pub fn print_leaders(modules: impl Iterator<Item = String>, esm: bool) -> String
 }
 
 impl Import {
-    /// Whether a test has it without an import, while it is validated. Node's `mock` is not such.
+    /// Whether a test has it without an import, while it is validated.
     pub fn is_given(&self) -> bool {
-        is_runner(&self.module) && self.what != What::Named("mock".into())
+        let is_usual = |name: &str| {
+            INTERFACE.contains(&name) || ["expect", "vi", "jest", "suite"].contains(&name)
+        };
+        is_runner(&self.module) && !matches!(&self.what, What::Named(name) if !is_usual(name))
     }
 }
+
+/// What every runner has, under one name or another.
+pub const INTERFACE: &[&str] = &[
+    "describe",
+    "it",
+    "test",
+    "before",
+    "after",
+    "beforeEach",
+    "afterEach",
+    "beforeAll",
+    "afterAll",
+];
 
 /// The modules that define `describe` and `it`.
 pub fn is_runner(module: &str) -> bool {

@@ -1,14 +1,17 @@
 //! JavaScript and TypeScript, on Node.
 
+mod assertion;
 mod bundles;
 mod checker;
 mod compiler;
+mod dialect;
 mod explore;
 mod fences;
 mod imports;
 mod jsx;
 mod mutants;
 mod native;
+mod nest;
 mod outline;
 mod package;
 mod print;
@@ -35,26 +38,9 @@ use super::interface::{Backend, Candidate, Pinned, Scope, Tester};
 use super::private::{Private, StandIn};
 use crate::domain::{Coverage, Dialect, Function, Mutant, Outcome, Progress};
 use crate::sandbox::{Grants, Guest, Mode, Policy};
+pub(super) use dialect::in_language;
 pub use package::{Package, members};
 pub use toolbox::Toolbox;
-
-const RULES: &[&str] = &[
-    "Every test calls the function and checks the result with `assert`.",
-    "Tests import only the package and Node's own modules.",
-    "No file exists until a test writes it, in a folder from `fs.mkdtempSync`.",
-];
-
-/// For a package that has a library with which to send requests or to render.
-const RULES_WITH_TOOLS: &[&str] = &[
-    RULES[0],
-    "Tests import only the package, Node's own modules, and its dev dependencies such as supertest or Testing Library.",
-    RULES[2],
-];
-
-pub(super) fn in_language(language: &'static str) -> Dialect {
-    // Models write for mocha whatever the package uses, and the printer translates.
-    Dialect { language, framework: "mocha", rules: RULES, find_code: fences::find_code }
-}
 
 /// One package, and the means to run code against it.
 pub struct JavaScript {
@@ -174,10 +160,15 @@ impl Backend for JavaScript {
     }
 
     fn dialect(&self) -> Dialect {
-        let dialect =
-            in_language(if self.package.style.typescript { "typescript" } else { "javascript" });
-        let has_tools = self.package.depends_on("supertest") || self.lack_for_react().is_none();
-        Dialect { rules: if has_tools { RULES_WITH_TOOLS } else { RULES }, ..dialect }
+        self.dialect_of_tests()
+    }
+
+    fn own_tests(&self) -> Vec<(String, String)> {
+        let files = self
+            .package
+            .existing_tests()
+            .filter_map(|file| Some((self.package.relative(file)?, self.package.read(file).ok()?)));
+        files.filter(|(_, text)| package::conventions::has_cases(text)).collect()
     }
 
     fn fingerprint(&self) -> Result<String> {
@@ -214,9 +205,18 @@ impl Tester for JavaScript {
             modules: &surface.modules,
             globals: &surface.globals,
             style: self.package.style,
+            has_expect: self.has_expect(),
             function,
         };
         repair::repair(code, &context)
+    }
+
+    fn title(&self, source: &str) -> String {
+        self.title_of(source)
+    }
+
+    fn retitle(&self, source: &str, title: &str) -> Option<String> {
+        self.retitled(source, title)
     }
 
     async fn validate(&self, source: &str) -> Result<Outcome> {

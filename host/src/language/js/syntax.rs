@@ -156,6 +156,7 @@ impl<'a> Chain<'a> {
         loop {
             expression = match expression.get_inner_expression() {
                 Expression::CallExpression(call) => &call.callee,
+                Expression::TaggedTemplateExpression(table) => &table.tag,
                 Expression::StaticMemberExpression(member) => {
                     words.insert(0, member.property.name.as_str());
                     &member.object
@@ -179,17 +180,33 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// Whether this calls one of `names`, with or without `.only`.
+const CASES: &[&str] = &["it", "test", "specify"];
+
+/// Whether this calls one of `names`, with or without a word such as `.only`.
 pub fn calls_one_of<'a>(call: &'a CallExpression<'a>, names: &[&str]) -> bool {
     let chain = Chain::of(&call.callee);
-    names.contains(&chain.name()) && matches!(chain.words[..], [] | ["only"])
+    let is_plain = |word: &&str| match *word {
+        "skipIf" | "runIf" => call.callee.is_call_expression(),
+        word => ["only", "concurrent", "sequential"].contains(&word),
+    };
+    names.contains(&chain.name()) && chain.words.iter().all(is_plain)
 }
 
 pub fn is_case<'a>(call: &'a CallExpression<'a>) -> bool {
-    calls_one_of(call, &["it", "test", "specify"])
+    calls_one_of(call, CASES)
 }
 
-/// The call that a statement consists of.
+/// Whether this defines a case or a table of cases, skipped or not.
+pub fn is_test<'a>(call: &'a CallExpression<'a>) -> bool {
+    let chain = Chain::of(&call.callee);
+    is_case(call)
+        || CASES.contains(&chain.name())
+            && match chain.last() {
+                "each" | "for" => !call.callee.is_member_expression(),
+                word => ["skip", "todo", "fails", "failing"].contains(&word),
+            }
+}
+
 /// The text that a call is given first. A linter may have made a template of it.
 pub fn title_of(call: &CallExpression) -> Option<String> {
     match call.arguments.first()?.as_expression()? {
@@ -205,6 +222,7 @@ pub fn title_of(call: &CallExpression) -> Option<String> {
     }
 }
 
+/// The call that a statement consists of.
 pub fn call_in<'a>(statement: &'a Statement<'a>) -> Option<&'a CallExpression<'a>> {
     let Statement::ExpressionStatement(statement) = statement else { return None };
     let Expression::CallExpression(call) = &statement.expression else { return None };
@@ -243,6 +261,15 @@ impl<'a> Callback<'a> {
 
     pub fn statements(&self) -> &'a [Statement<'a>] {
         self.block.map_or(&[], |block| &block.statements)
+    }
+
+    /// Whether its parameter is the context that `node:test` and Vitest give, and not a `done`.
+    pub fn takes_context(&self, tree: &Tree) -> bool {
+        self.parameters.items.first().is_some_and(|first| {
+            let Some(name) = first.pattern.get_binding_identifier() else { return true };
+            let mut uses = tree.references(name.symbol_id());
+            uses.any(|at| tree.parent(at).as_static_member_expression().is_some())
+        })
     }
 
     /// Its body as statements, without the braces.

@@ -221,6 +221,12 @@ impl JavaScript {
             && self.modules().is_some_and(|one| one != Modules::Node)
     }
 
+    /// Whether a test gets the `expect` and the mocks of the package's runner.
+    pub(super) fn has_expect(&self) -> bool {
+        [Framework::Jest, Framework::Vitest].contains(&self.package.framework())
+            && self.toolchain.manner.is_some()
+    }
+
     /// Whether it is the runner that compiles a module.
     pub(super) fn is_for_toolchain(&self, id: &Path) -> bool {
         // Vitest leaves `require` to Node, and so all that a CommonJS file leads to.

@@ -12,6 +12,8 @@ use crate::domain::Progress;
 use crate::tools::download::{self, Expected};
 use crate::tools::{lock, write_atomically};
 
+pub const OFFLINE: &str = "it is not in the hub's cache, and HF_HUB_OFFLINE is set";
+
 pub struct Repository {
     name: String,
     endpoint: String,
@@ -94,7 +96,7 @@ impl Repository {
         let offline = variable("HF_HUB_OFFLINE").is_some_and(|value| {
             ["1", "on", "yes", "true"].contains(&value.to_lowercase().as_str())
         });
-        ensure!(!offline, "it is not in the hub's cache, and HF_HUB_OFFLINE is set");
+        ensure!(!offline, OFFLINE);
         let api = async |what: &str| {
             self.get(&format!("api/models/{}/{what}", self.name)).send().await?.error_for_status()
         };

@@ -20,6 +20,7 @@ use crate::domain::text::digest;
 use crate::domain::{Answer, Problem, Request};
 use crate::tools::npm::Pinned;
 use crate::tools::{Cache, Node, write_atomically};
+pub use hub::OFFLINE;
 use worker::Worker;
 
 const SCRIPT: &str = include_str!("../../../node/llama.mjs");
@@ -31,6 +32,7 @@ const RUNTIME_VERSION: &str = "3.22.3";
 pub const CONTEXT: u32 = 4096;
 
 const ANSWER_TOKENS: u32 = 400;
+const LINE_TOKENS: u32 = 48;
 
 /// More threads than this wait on memory, and on each other.
 const MOST_THREADS: usize = 8;
@@ -74,8 +76,8 @@ impl Embedded {
     }
 
     pub async fn ask(&self, request: &Request) -> Result<Answer> {
-        let request =
-            Request { max_tokens: request.max_tokens.or(Some(ANSWER_TOKENS)), ..request.clone() };
+        let usual = if request.one_line { LINE_TOKENS } else { ANSWER_TOKENS };
+        let request = Request { max_tokens: request.max_tokens.or(Some(usual)), ..request.clone() };
         let mut slot = self.worker.lock().await;
         // Out of its slot, the worker ends with a request that is cancelled.
         let asked = async {

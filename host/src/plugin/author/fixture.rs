@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Attempt, Evidence, Failure, FailureKind, Function, Message, Prompt, Section, Span, Verdict,
+    Action, Attempt, Context, Evidence, Failure, FailureKind, Function, Message, Observation,
+    PassingTest, Prompt, Reply, Section, Span, Stage, Turn, Verdict,
 };
 use crate::plugin::Sources;
 
@@ -33,6 +34,15 @@ pub struct Fixture {
     #[serde(skip_serializing_if = "is_default")]
     pub evidence: Evidence,
     pub attempt: Option<Tried>,
+    pub gain: Option<u32>,
+    /// By default, a refiner can.
+    #[serde(rename = "can-ask")]
+    pub can_ask: Option<bool>,
+    pub reply: Option<Reply>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tests: Vec<PassingTest>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub observations: Vec<Observation>,
     #[serde(skip_serializing_if = "is_default")]
     pub sources: Sources,
     pub expected: Option<Behaviour>,
@@ -51,6 +61,9 @@ pub struct Target {
     pub usages: Vec<String>,
     pub location: Option<Lines>,
     pub facts: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub definitions: Vec<String>,
+    pub example: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -69,6 +82,8 @@ pub struct Asking {
     pub model_continues: bool,
     pub lineage: Vec<String>,
     pub sections: Vec<Part>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub exchanges: Vec<[String; 2]>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -105,6 +120,8 @@ pub struct Behaviour {
     #[serde(skip_serializing_if = "is_default")]
     pub proposals: Vec<Proposal>,
     #[serde(skip_serializing_if = "is_default")]
+    pub actions: Vec<Action>,
+    #[serde(skip_serializing_if = "is_default")]
     pub messages: Vec<Message>,
     #[serde(skip_serializing_if = "is_default")]
     pub files: BTreeMap<String, String>,
@@ -119,6 +136,9 @@ pub struct Proposal {
     removed: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     added: Vec<Part>,
+    /// Those after the given ones.
+    #[serde(skip_serializing_if = "is_default")]
+    exchanges: Vec<[String; 2]>,
 }
 
 impl Proposal {
@@ -127,7 +147,8 @@ impl Proposal {
         let added = proposed.sections.difference(&given.sections).cloned();
         let added =
             added.map(|Section { kind, title, text, is_code }| Part { kind, title, text, is_code });
-        Self { removed: removed.collect(), added: added.collect() }
+        let exchanges = proposed.exchanges.iter().skip(given.exchanges.len()).cloned().collect();
+        Self { removed: removed.collect(), added: added.collect(), exchanges }
     }
 }
 
@@ -150,6 +171,10 @@ impl Fixture {
             usages,
             facts,
             evidence: self.evidence.clone(),
+            context: Context {
+                definitions: self.function.definitions.clone(),
+                example: self.function.example.as_deref().map(Into::into),
+            },
             ..Function::default()
         };
         let parts = self.prompt.sections.iter().cloned();
@@ -159,6 +184,19 @@ impl Fixture {
             function: Arc::new(function),
             sections: sections.collect(),
             lineage: self.prompt.lineage.clone(),
+            exchanges: self.prompt.exchanges.clone(),
+        }
+    }
+
+    pub fn turn(&self, stage: Stage) -> Turn {
+        Turn {
+            attempt: self.attempt(),
+            gain: self.gain.unwrap_or(0),
+            can_ask: self.can_ask.unwrap_or(stage != Stage::Start),
+            reply: self.reply.clone().map(|reply| (String::new(), reply)),
+            tests: self.tests.as_slice().into(),
+            observations: self.observations.as_slice().into(),
+            ..Turn::new(stage, self.prompt())
         }
     }
 

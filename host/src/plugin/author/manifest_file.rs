@@ -7,13 +7,11 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
 use crate::config::document;
-use crate::domain::Problem;
+use crate::domain::{Problem, Stage};
 use crate::plugin::manifest::{API, Setting, after_failure, check_name};
 use crate::plugin::{Kind, Manifest, Permission};
 
 pub const NAME: &str = "plugin.toml";
-
-const STAGES: [&str; 3] = ["start", "failed", "gaps"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,8 +36,11 @@ pub fn read(file: &Path) -> Result<Manifest> {
         document::read(file)?;
     let problem = |hint: String| Problem::input(format!("cannot use {}", file.display()), hint);
     check_name(&name).with_context(|| problem("change `name`".into()))?;
-    if let Some(stage) = stages.iter().find(|stage| !STAGES.contains(&stage.as_str())) {
-        bail!(problem(format!("there is no stage `{stage}`; they are: {}", STAGES.join(", "))));
+    if let Some(stage) = stages.iter().find(|stage| Stage::named(stage).is_none()) {
+        bail!(problem(format!(
+            "there is no stage `{stage}`; they are: {}",
+            Stage::ALL.map(Stage::name).join(", ")
+        )));
     }
     Ok(Manifest { name, version, kind, api: API, description, stages, permissions, settings })
 }

@@ -13,7 +13,7 @@ use super::fixture::{Behaviour, Fixture, Proposal};
 use super::{Built, Project};
 use crate::config::document;
 use crate::domain::text::decode;
-use crate::domain::{Dialect, Problem, Progress};
+use crate::domain::{Advice, Dialect, Problem, Progress, Stage};
 use crate::plugin::component::Compiled;
 use crate::plugin::{Kind, Plugin, Plugins, Scene, Team};
 
@@ -105,16 +105,17 @@ impl Project {
             Kind::Refiner => {
                 let usual = if attempt.is_some() { "failed" } else { "start" };
                 let stage = fixture.stage.as_deref().unwrap_or(usual);
-                ensure!(
-                    self.manifest.stages.iter().any(|wanted| wanted == stage),
-                    Problem::input(
-                        format!("the plugin is never called at the stage `{stage}`"),
-                        "add it to `stages` in plugin.toml, or give the fixture an [attempt]"
-                    )
-                );
-                let proposals = plugin.propose(stage, &prompt, attempt.as_ref()).await?;
+                let stage =
+                    Stage::named(stage).filter(|one| plugin.minds(*one)).with_context(|| {
+                        Problem::input(
+                            format!("the plugin is never called at the stage `{stage}`"),
+                            "add it to `stages` in plugin.toml, or give the fixture an [attempt]",
+                        )
+                    })?;
+                let Advice { prompts, actions, .. } = plugin.advise(&fixture.turn(stage)).await?;
                 done.proposals =
-                    proposals.iter().map(|next| Proposal::between(&prompt, next)).collect();
+                    prompts.iter().map(|next| Proposal::between(&prompt, next)).collect();
+                done.actions = actions;
             }
             Kind::Template => {
                 done.messages =

@@ -10,7 +10,10 @@ impl Refiner for FunctionBody {
             && !turn.prompt().has("body")
             && let Some(body) = turn.target().body()
         {
-            let lines: Vec<_> = body.lines().take(setting("lines")?).collect();
+            let mut lines: Vec<_> = body.lines().take(setting("lines")?).collect();
+            let left = body.lines().count() - lines.len();
+            let mark = format!("// … {left} more lines");
+            lines.extend((left > 0).then_some(&*mark));
             let section = Section::code("body", "Its source", lines.join("\n"));
             turn.propose(turn.prompt().without_retry().with(section));
         }

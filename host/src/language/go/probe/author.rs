@@ -279,10 +279,14 @@ impl<'a> Author for Probe<'a> {
         self.supply(program).reproduction(&program.call)
     }
 
-    fn working_call(&self, program: &Program, notes: &Notes) -> String {
+    fn result(notes: &Notes) -> Option<String> {
         let is_whole =
             |check: &&check::Check| check.key() == "r0 $" && (1..80).contains(&check.want.len());
-        let result = notes.checks.iter().find(is_whole).map(|check| format!(" // {}", check.want));
+        notes.checks.iter().find(is_whole).map(|check| check.want.clone())
+    }
+
+    fn working_call(&self, program: &Program, notes: &Notes) -> String {
+        let result = Self::result(notes).map(|result| format!(" // {result}"));
         self.reproduction(program) + &result.unwrap_or_default()
     }
 }

@@ -263,6 +263,7 @@ impl JavaScript {
                 obstacle: role.and_then(|role| self.lack_for(role)),
                 is_private: false,
                 evidence: Default::default(),
+                context: Default::default(),
                 module: module.specifier.clone(),
                 signature: format!("{name}{parameters}"),
                 doc: definition.doc.or_else(|| declared?.doc.clone()),
@@ -278,7 +279,7 @@ impl JavaScript {
                     .chain(role.map(|role| ("js/role".to_owned(), role.to_owned())))
                     .collect(),
                 call: format!("{callee}{parameters}"),
-                opening: naming::opening(import, &title, self.package.style),
+                opening: self.opening(import, &title),
                 title,
                 path,
             });

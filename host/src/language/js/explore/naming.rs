@@ -1,13 +1,11 @@
 //! What a function is called: in lists, in titles, and in a test's code.
 
-use std::collections::BTreeSet;
-
 use heck::ToLowerCamelCase;
 
 use super::{Key, Module, Reached};
-use crate::language::js::imports::{self, Import, What};
+use crate::language::js::imports::{Import, What};
 use crate::language::js::package::Style;
-use crate::language::js::syntax::{is_identifier, member, quote};
+use crate::language::js::syntax::{is_identifier, member};
 
 /// Names that a test needs for other things.
 const TAKEN: &[&str] = &[
@@ -111,11 +109,4 @@ pub(super) fn access(
     });
     let callee = if reached.kind == "class" { format!("new {callee}") } else { callee };
     (Import::new(&module.specifier, what, local), callee)
-}
-
-pub(super) fn opening(import: Import, title: &str, style: Style) -> String {
-    let assert =
-        Import::new("node:assert", if style.esm { What::Default } else { What::Whole }, "assert");
-    let imports = imports::print(&BTreeSet::from([assert, import]), style.esm);
-    format!("{imports}\ndescribe({}, () => {{\n  it('", quote(title))
 }

@@ -2,6 +2,7 @@
 
 use oxc::ast::ast::Statement;
 
+use crate::language::js::nest::gist;
 use crate::language::js::syntax::{self, Callback, Edit, Tree, call_in};
 
 #[derive(Default)]
@@ -40,17 +41,12 @@ pub fn kind_of(tree: &Tree, statement: &Statement) -> Option<Kind> {
     }
 }
 
-/// The same for statements that differ only in how a formatter has written them.
-fn gist(text: &str) -> String {
-    text.replace('"', "'").replace([' ', '\n', '\t', ';', ',', '(', ')'], "")
-}
-
 impl Fixtures {
     /// Takes those of one test. One that would collide with another's stays with its test.
     pub fn take(&mut self, block: &str, typescript: bool) -> String {
         syntax::parse(block, typescript, |tree| {
             let found = tree.program.body.iter().filter_map(|one| Some((kind_of(tree, one)?, one)));
-            let found = Vec::from_iter(found.map(|(kind, one)| {
+            let mut found = Vec::from_iter(found.map(|(kind, one)| {
                 let name =
                     tree.inside(one.node_id()).find_map(|node| node.kind().as_binding_identifier());
                 (
@@ -67,9 +63,7 @@ impl Fixtures {
                         other == name && gist(text) != gist(tree.text(*one))
                     })
             });
-            if collides {
-                return block.to_owned();
-            }
+            found.retain(|(kind, ..)| !collides || *kind == Kind::Type);
             for (kind, name, one) in &found {
                 let hook =
                     call_in(one).and_then(Callback::last_of).filter(|_| *kind == Kind::Undoing);

@@ -3,12 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::domain::Framework;
-use crate::language::js::imports::{Import, What};
+use crate::language::js::imports::{INTERFACE, Import, What};
 use crate::language::js::package::Style;
 use crate::language::js::syntax::{self, Callback, Edit, Tree, calls_one_of};
-
-const INTERFACE: &[&str] =
-    &["describe", "it", "before", "after", "beforeEach", "afterEach", "beforeAll", "afterAll"];
 
 pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> String {
     let mut edits = Vec::new();
@@ -21,7 +18,7 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
         };
         for name in tree.globals().filter(|name| is_of_runner(&name.name)) {
             let theirs = match name.name.trim_end_matches("All") {
-                "it" if style.says_test => "test".to_owned(),
+                "it" | "test" => if style.says_test { "test" } else { "it" }.to_owned(),
                 ours @ ("before" | "after")
                     if matches!(style.framework, Framework::Jest | Framework::Vitest) =>
                 {
@@ -30,7 +27,8 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
                 same => same.to_owned(),
             };
             let import = |module| Import::new(module, What::Named(theirs.clone()), &theirs);
-            imports.extend(style.runner().map(import));
+            // In CommonJS, Jest has declared that name already.
+            imports.extend(style.runner().filter(|_| style.esm || theirs != "jest").map(import));
             edits.push(Edit::replace(name, theirs));
         }
         // Only mocha and Jest pass a `done` first.
@@ -38,7 +36,8 @@ pub fn translate(body: &str, style: Style, imports: &mut BTreeSet<Import>) -> St
             let callbacks = tree
                 .calls()
                 .filter(|call| calls_one_of(call, &INTERFACE[1..]))
-                .filter_map(Callback::last_of);
+                .filter_map(Callback::last_of)
+                .filter(|callback| !callback.takes_context(tree));
             edits.extend(
                 callbacks.filter_map(|callback| with_promise(tree, callback, style.typescript)),
             );

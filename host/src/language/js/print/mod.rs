@@ -2,6 +2,7 @@
 
 mod fixtures;
 mod framework;
+mod group;
 mod idiom;
 mod merge;
 mod polish;
@@ -12,15 +13,33 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use async_trait::async_trait;
+use oxc::span::{GetSpan, Span};
 
 use super::imports::{Import, What};
 use super::native::JsxRuntime;
 use super::package::layout::Place;
 use super::syntax::{self, Edit, quote};
-use super::{JavaScript, imports, jsx};
+use super::{JavaScript, imports, jsx, nest};
 use crate::language::{Placed, Printed, Printer};
 pub(super) use fixtures::{Fixtures, Kind as FixtureKind, kind_of as fixture_kind};
+use group::Group;
 pub(super) use merge::merge;
+
+impl JavaScript {
+    pub(super) fn title_of(&self, source: &str) -> String {
+        syntax::parse(source, self.package.style.typescript, |tree| {
+            let nests = nest::nests(tree, &Vec::from_iter(&tree.program.body));
+            nests.into_iter().next().map(|nest| nest.title).unwrap_or_default()
+        })
+    }
+
+    pub(super) fn retitled(&self, source: &str, title: &str) -> Option<String> {
+        syntax::parse(source, self.package.style.typescript, |tree| {
+            let (call, _) = tree.cases().find(|(call, _)| syntax::title_of(call).is_some())?;
+            Some(syntax::apply(source, vec![Edit::replace(&call.arguments[0], quote(title))]))
+        })
+    }
+}
 
 #[async_trait(?Send)]
 impl Printer for JavaScript {
@@ -73,24 +92,24 @@ impl Printer for JavaScript {
         let style = self.package.style;
         let (mut imports, blocks) =
             merge(tests.iter().map(|test| test.source.as_str()), style.typescript);
-        let (mut groups, mut titles): (Vec<(&str, Vec<String>)>, Vec<String>) = Default::default();
-        let mut taken = BTreeMap::<&str, BTreeSet<String>>::new();
-        let (mut places, mut fixtures) = (BTreeMap::new(), Fixtures::default());
-        for (test, block) in tests.iter().zip(blocks) {
-            let block = fixtures.take(&block, style.typescript);
-            let (title, block) =
-                entitle(&block, taken.entry(&test.group).or_default(), style.typescript);
-            titles.push(format!("{} {title}", test.group));
+        let (mut groups, mut places, mut fixtures) =
+            (Vec::new(), BTreeMap::new(), Fixtures::default());
+        for (number, (test, block)) in tests.iter().zip(blocks).enumerate() {
             let place = *places.entry(&test.group).or_insert_with(|| {
                 groups.push((&test.group, Vec::new()));
                 groups.len() - 1
             });
-            groups[place].1.push(block);
+            let block = fixtures.take(&block, style.typescript);
+            let nests = syntax::parse(&block, style.typescript, |tree| {
+                nest::nests(tree, &Vec::from_iter(&tree.program.body))
+            });
+            groups[place].1.extend(nests.into_iter().map(|nest| (number, nest)));
         }
-        let groups = groups.iter().map(|(title, blocks)| {
-            format!("describe({}, () => {{\n{}\n}});\n", quote(title), blocks.join("\n\n"))
-        });
-        let body = format!("{}\n{}", fixtures.print(), groups.collect::<Vec<_>>().join("\n"));
+        let mut titles = vec![String::new(); tests.len()];
+        let groups = groups
+            .into_iter()
+            .map(|(title, tests)| Group::of(title, tests).print("", &mut titles, style.typescript));
+        let body = format!("{}\n{}\n", fixtures.print(), Vec::from_iter(groups).join("\n\n"));
         let body = framework::translate(&body, style, &mut imports);
         let is_for_jsx = file.extension().is_some_and(|one| one == style.jsx_extension());
         let body = match self.jsx().filter(|_| is_for_jsx) {
@@ -137,8 +156,24 @@ impl Printer for JavaScript {
 
     fn essence(&self, source: &str) -> String {
         syntax::parse(&self.restyle(source), self.package.style.typescript, |tree| {
-            let cases = tree.cases().flat_map(|(_, case)| tree.inside(case.id));
-            let tokens = cases
+            let tests = tree.program.body.iter().filter(|one| fixture_kind(tree, one).is_none());
+            let nests = nest::nests(
+                tree,
+                &Vec::from_iter(tests.filter(|one| !one.is_module_declaration())),
+            );
+            let parts = nests.iter().flat_map(|nest| {
+                nest.frames.iter().flat_map(|frame| &frame.set_up).chain([&nest.test])
+            });
+            let spans = Vec::from_iter(parts.map(|part| part.span));
+            let names = tree.calls().filter(|call| syntax::is_test(call)).flat_map(|call| {
+                let title = call.arguments.first().map(GetSpan::span);
+                title.into_iter().chain([syntax::Chain::of(&call.callee).root.span()])
+            });
+            let names = Vec::from_iter(names);
+            let is_in = |spans: &[Span], own| spans.iter().any(|one| one.contains_inclusive(own));
+            let tokens = tree
+                .nodes()
+                .filter(|node| is_in(&spans, node.span()) && !is_in(&names, node.span()))
                 .filter(|node| node.kind().as_parenthesized_expression().is_none())
                 .map(|node| match node.kind() {
                     oxc::ast::AstKind::StringLiteral(text) => quote(&text.value),
@@ -166,27 +201,4 @@ fn with_elements(body: &str, runtime: JsxRuntime, imports: &mut BTreeSet<Import>
         }
     }
     raised
-}
-
-/// A block's title, and the block with that title made unlike those that are taken.
-fn entitle(block: &str, taken: &mut BTreeSet<String>, typescript: bool) -> (String, String) {
-    syntax::parse(block, typescript, |tree| {
-        let first = tree.program.body.iter().find_map(syntax::call_in);
-        let Some((title, literal)) =
-            first.and_then(|call| syntax::title_of(call).zip(call.arguments.first()))
-        else {
-            return (String::new(), block.to_owned());
-        };
-        let telling = first
-            .filter(|call| syntax::is_case(call))
-            .and_then(|call| super::repair::describe(tree, syntax::Callback::last_of(call)?))
-            .filter(|telling| telling.contains(' ') && !telling.starts_with("gives "));
-        let mut choices = [title.clone()]
-            .into_iter()
-            .chain(telling)
-            .chain((2..).map(|number| format!("{title} ({number})")));
-        let chosen = choices.find(|choice| taken.insert(choice.clone())).unwrap_or_default();
-        let edit = (chosen != title).then(|| Edit::replace(literal, quote(&chosen)));
-        (chosen, syntax::apply(block, edit.into_iter().collect()))
-    })
 }

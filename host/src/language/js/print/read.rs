@@ -1,51 +1,44 @@
 //! Takes a file that we printed apart again, so that a later run can keep its tests as they are.
 
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use oxc::ast::AstKind;
-use oxc::ast::ast::{Argument, CallExpression, Expression, Statement};
-use oxc::semantic::SymbolId;
-use oxc::span::GetSpan;
+use oxc::ast::ast::{Argument, Expression};
+use oxc::span::{GetSpan, Span};
 
-use super::fixtures::{self, Kind};
+use super::fixtures;
 use crate::language::js::explore::Module;
 use crate::language::js::imports::{Import, What};
+use crate::language::js::nest::{self, Nest, Part};
 use crate::language::js::package::{Assertions, is_source, is_typescript};
 use crate::language::js::repair::{BUILT_IN, with_assert};
-use crate::language::js::syntax::{self, Callback, Edit, Tree, call_in, quote};
+use crate::language::js::syntax::{self, Callback, Chain, Edit, Tree, call_in, quote};
 use crate::language::js::{JavaScript, imports, jsx};
 use crate::language::{Placed, Reader, Reopened};
 
-fn groups<'a>(tree: &Tree<'a>) -> impl Iterator<Item = &'a CallExpression<'a>> {
-    tree.program
-        .body
-        .iter()
-        .filter(|one| fixtures::kind_of(tree, one).is_none())
-        .filter_map(call_in)
+/// The tests of a printed file. The first frame of each is its function's group.
+fn nests(tree: &Tree) -> Vec<Nest> {
+    let groups = tree.program.body.iter().filter(|one| fixtures::kind_of(tree, one).is_none());
+    let mut all = nest::nests(tree, &Vec::from_iter(groups.filter(|one| call_in(one).is_some())));
+    all.iter_mut().for_each(|nest| _ = nest.frames.remove(0));
+    all.retain(|nest| !nest.frames.is_empty());
+    all
 }
 
 impl JavaScript {
-    /// The lines of each test in a printed file, and its whole title.
+    /// The lines of each test in a printed file and of its set-up, with its whole title.
     pub(in crate::language::js) fn tests_by_line(
         &self,
         text: &str,
     ) -> Vec<(RangeInclusive<usize>, String)> {
         let line = |offset: u32| text[..offset as usize].matches('\n').count() + 1;
-        let title = |call: &CallExpression| syntax::title_of(call).unwrap_or_default();
-        syntax::parse(text, self.package.style.typescript, |tree| {
-            let tests = groups(tree).flat_map(|group| {
-                let blocks = Callback::last_of(group).into_iter().flat_map(|all| all.statements());
-                blocks.filter_map(call_in).map(move |test| {
-                    (
-                        line(test.span.start)..=line(test.span.end),
-                        format!("{} {}", title(group), title(test)),
-                    )
-                })
-            });
-            tests.collect()
-        })
+        let all = syntax::parse(text, self.package.style.typescript, nests);
+        let parts = all.iter().flat_map(|nest| {
+            let set_up = nest.frames.iter().flat_map(|frame| &frame.set_up);
+            set_up.chain([&nest.test]).map(|part| (part.span, nest.whole_title()))
+        });
+        parts.map(|(span, title)| (line(span.start)..=line(span.end), title)).collect()
     }
 
     /// What `require` gives of a CommonJS module is its default export to `import`.
@@ -95,14 +88,18 @@ impl Reader for JavaScript {
 
     fn suspend(&self, source: &str, message: &str, comment: &str) -> Option<String> {
         syntax::parse(source, self.package.style.typescript, |tree| {
-            let (case, callback) = tree.cases().next()?;
+            let case = tree.calls().find(|call| syntax::is_test(call))?;
+            let body = Callback::last_of(case)?;
             let edits = vec![
-                Edit::replace(&case.callee, "it.skip"),
+                Edit::replace(Chain::of(&case.callee).root, "it.skip"),
                 Edit::replace(
                     case.arguments.first()?,
                     quote(&format!("suspected bug: it {message}")),
                 ),
-                Edit::insert(callback.block?.span.start + 1, format!("\n{comment}")),
+                Edit::replace(
+                    &body.body,
+                    format!("{{\n{comment}\n{}\n}}", body.inner_text(tree).trim()),
+                ),
             ];
             Some(syntax::apply(source, edits))
         })
@@ -110,7 +107,9 @@ impl Reader for JavaScript {
 
     fn reopen(&self, source: &str) -> Option<Reopened> {
         syntax::parse(source, self.package.style.typescript, |tree| {
-            let case = tree.calls().find(|call| tree.text(&call.callee) == "it.skip")?;
+            let is_skip = |one: &&Span| ["it.skip", "test.skip"].contains(&tree.text(*one));
+            let skip = *Vec::from_iter(tree.nodes().map(GetSpan::span)).iter().find(is_skip)?;
+            let case = tree.calls().find(|call| call.span.start == skip.start)?;
             let title = syntax::title_of(case)?;
             let (check, set_up) = Callback::last_of(case)?.statements().split_last()?;
             let calls =
@@ -125,7 +124,7 @@ impl Reader for JavaScript {
                 .chain([call])
                 .flat_map(str::split_whitespace);
             Some(Reopened {
-                source: syntax::apply(source, vec![Edit::replace(&case.callee, "it")]),
+                source: syntax::apply(source, vec![Edit::replace(&skip, "it")]),
                 message: title.strip_prefix("suspected bug: it ")?.to_owned(),
                 reproduction: Vec::from_iter(words).join(" "),
             })
@@ -147,68 +146,35 @@ impl Reader for JavaScript {
                 let top = imports::read(tree)
                     .into_iter()
                     .filter(|statement| tree.parent(statement.id).as_program().is_some());
-                let bindings: Vec<_> = top
-                    .flat_map(|statement| statement.bindings)
-                    .filter(|(_, import)| !import.is_given())
-                    .collect();
-                let mut tests = Vec::new();
-                for call in groups(tree) {
-                    let (Some(group), Some(callback)) =
-                        (syntax::title_of(call), Callback::last_of(call))
-                    else {
-                        continue;
-                    };
-                    for block in callback.statements() {
-                        let (around, symbols) = fixtures_of(tree, block);
-                        let used: BTreeSet<_> = bindings
-                            .iter()
-                            .filter(|(symbol, _)| symbols.contains(symbol))
-                            .map(|(_, import)| {
-                                self.converted(import.clone(), tree.program.source_type.is_module())
-                            })
-                            .collect();
-                        let is_test = tree.text(block).starts_with("test(")
-                            || tree.text(block).starts_with("test.");
-                        let block = tree.text(block).replacen("test", "it", usize::from(is_test));
-                        let source =
-                            format!("{}\n{around}{block}\n", imports::print(&used, style.esm));
-                        // After a change of runner, there may be no `expect`.
-                        let source = if style.assertions == Assertions::Expect {
-                            source
-                        } else {
-                            with_assert(&source, style)
-                        };
-                        tests.push(Placed { group: group.clone(), source });
+                let top = Vec::from_iter(top);
+                let bindings = top.iter().flat_map(|one| &one.bindings).map(|(_, import)| import);
+                let bindings = Vec::from_iter(bindings.filter(|import| !import.is_given()));
+                let fixtures = tree.program.body.iter().filter(|one| {
+                    fixtures::kind_of(tree, one).is_some()
+                        && top.iter().all(|import| import.id != one.node_id())
+                });
+                let fixtures = Vec::from_iter(fixtures.map(|one| Part::bare(tree, one)));
+                let place = |mut nest: Nest| {
+                    let (group, mut names) =
+                        (std::mem::take(&mut nest.frames[0].title), nest.uses());
+                    let around = nest::needed(&fixtures, &mut names).into_iter();
+                    let around = String::from_iter(around.map(|one| one.text + "\n\n"));
+                    let used = bindings.iter().filter(|import| names.contains(&import.local));
+                    let was_esm = tree.program.source_type.is_module();
+                    let used = used.map(|import| self.converted((*import).clone(), was_esm));
+                    let imports = imports::print(&used.collect(), style.esm);
+                    let source = format!("{imports}\n{around}{}\n", nest.tidied().print());
+                    // After a change of runner, there may be no `expect`.
+                    let has_expect = self.has_expect() || style.assertions == Assertions::Expect;
+                    Placed {
+                        group,
+                        source: if has_expect { source } else { with_assert(&source, style) },
                     }
-                }
-                tests
+                };
+                nests(tree).into_iter().map(place).collect()
             },
         )
     }
-}
-
-/// The statements at the top of its file that a test may need, and the symbols that they and it use.
-fn fixtures_of(tree: &Tree, test: &Statement) -> (String, Vec<SymbolId>) {
-    let uses = |one: &Statement| {
-        Vec::from_iter(tree.names_in(one.node_id()).filter_map(|name| tree.symbol(name)))
-    };
-    let is_import =
-        |one: &Statement| imports::read(tree).iter().any(|import| import.id == one.node_id());
-    let all = tree.program.body.iter().filter_map(|one| Some((fixtures::kind_of(tree, one)?, one)));
-    let mut left = Vec::from_iter(all.filter(|(_, one)| !is_import(one)));
-    let (mut symbols, mut taken) = (uses(test), Vec::new());
-    while let Some(place) = left.iter().position(|(kind, one)| {
-        let mut declared =
-            tree.inside(one.node_id()).filter_map(|node| node.kind().as_binding_identifier());
-        matches!(kind, Kind::Mock | Kind::Undoing)
-            || declared.any(|name| symbols.contains(&name.symbol_id()))
-    }) {
-        let (_, one) = left.remove(place);
-        symbols.extend(uses(one));
-        taken.push(one);
-    }
-    taken.sort_by_key(|one| one.span().start);
-    (taken.iter().map(|one| format!("{}\n\n", tree.text(*one))).collect(), symbols)
 }
 
 /// Changes the modules that a text imports, wherever it does so.

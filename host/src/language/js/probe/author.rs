@@ -226,6 +226,10 @@ impl<'js> Author for Probe<'js> {
         self.known.reproduction(program)
     }
 
+    fn result(notes: &Notes) -> Option<String> {
+        notes.result.clone()
+    }
+
     fn working_call(&self, program: &Program, notes: &Notes) -> String {
         if let Some(case) = notes.staged.as_ref().and_then(|seen| {
             self.known.case("works", program, notes, seen, &[], &Default::default())

@@ -6,7 +6,8 @@ use super::Context;
 use crate::language::js::syntax::{Callback, Edit, Tree, call_in};
 
 pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
-    tree.cases().flat_map(|(_, case)| mend(tree, case).unwrap_or_default()).collect()
+    let cases = tree.cases().filter(|(_, case)| !case.takes_context(tree));
+    cases.flat_map(|(_, case)| mend(tree, case).unwrap_or_default()).collect()
 }
 
 fn mend<'a>(tree: &Tree<'a>, case: Callback<'a>) -> Option<Vec<Edit>> {

@@ -10,6 +10,7 @@ use oxc::syntax::keyword::is_global_object;
 use super::Context;
 use crate::language::js::explore::Module;
 use crate::language::js::imports::{self, Import, What};
+use crate::language::js::package::Assertions;
 use crate::language::js::syntax::{Edit, Tree};
 
 pub const BUILT_IN: &[&str] = &[
@@ -173,7 +174,9 @@ fn exports(module: &Module, name: &str) -> bool {
 }
 
 fn supply(name: &str, uses: &Uses, context: &Context) -> Option<Import> {
-    if GLOBALS.contains(&name) || is_global_object(name) {
+    if name == "expect" && context.style.assertions == Assertions::Chai {
+        return Some(Import::new("chai", What::Named(name.to_owned()), name));
+    } else if GLOBALS.contains(&name) || is_global_object(name) {
         return None;
     }
     let whole = |module: &str| Import::new(module, What::Whole, name);
@@ -207,9 +210,15 @@ fn supply(name: &str, uses: &Uses, context: &Context) -> Option<Import> {
 fn correct(mut import: Import, uses: &Uses, context: &Context) -> Import {
     let plain = if context.style.esm { What::Default } else { What::Whole };
     let bare = import.module.trim_start_matches("node:").to_owned();
-    // The matchers have been rewritten for it.
+    // Unless the package's tests have the strict one, the matchers have been rewritten for the other.
     if import.local == "assert" && ["assert", "assert/strict", "chai"].contains(&bare.as_str()) {
-        return Import::new("node:assert", plain, "assert");
+        let is_strict = context.style.assertions == Assertions::Strict
+            && (bare == "assert/strict" || import.what == What::Named("strict".into()));
+        return Import::new(
+            if is_strict { "node:assert/strict" } else { "node:assert" },
+            plain,
+            "assert",
+        );
     }
     let simple = |name: &str| {
         name.rsplit('/').next().unwrap_or("").replace(['-', '_', '.'], "").to_lowercase()

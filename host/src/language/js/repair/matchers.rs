@@ -1,4 +1,4 @@
-//! Rewrites chai's and Jest's assertions, and those of `assert/strict`, for plain `node:assert`.
+//! Rewrites for `node:assert` the assertions of a library that the package's tests do not use.
 //!
 //! Where the two differ, the result claims more and never less. What has no such match is left.
 
@@ -7,8 +7,9 @@ use oxc::ast::ast::{Argument, CallExpression, Expression};
 use oxc::span::GetSpan;
 
 use super::Context;
+use crate::domain::Framework;
 use crate::language::js::imports::{self, Import, What};
-use crate::language::js::package::Style;
+use crate::language::js::package::{Assertions, Style};
 use crate::language::js::syntax::{self, Chain, Edit, Tree};
 
 /// Words that chai lets a sentence have, and that mean nothing.
@@ -27,7 +28,7 @@ pub fn with_assert(source: &str, style: Style) -> String {
         let has_assert = tree.semantic.scoping().symbol_names().any(|name| name == "assert");
         (
             if tree.globals().any(|name| name.name == "expect") {
-                rewrites(tree)
+                rewrites(tree, style, false)
             } else {
                 Vec::new()
             },
@@ -40,22 +41,39 @@ pub fn with_assert(source: &str, style: Style) -> String {
     imports::print(&needed.into_iter().collect(), style.esm) + &syntax::apply(source, edits)
 }
 
-pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
-    rewrites(tree)
+pub fn edits(tree: &Tree, context: &Context) -> Vec<Edit> {
+    rewrites(tree, context.style, context.has_expect)
 }
 
-fn rewrites(tree: &Tree) -> Vec<Edit> {
+fn rewrites(tree: &Tree, style: Style, has_expect: bool) -> Vec<Edit> {
     let bindings: Vec<_> = imports::read(tree)
         .into_iter()
         .flat_map(|statement| statement.bindings)
         .map(|(_, import)| import)
         .collect();
+    let is_from_chai = bindings.iter().any(|one| one.module == "chai");
+    let is_at_home = |sentence: &Expression| {
+        let chain = Chain::of(sentence);
+        let is_for_chai = chain.words.contains(&"to");
+        match chain.name() {
+            "assert" => style.assertions == Assertions::Strict && !is_from_chai,
+            _ if style.assertions == Assertions::Chai => is_for_chai,
+            _ => {
+                has_expect
+                    && !is_from_chai
+                    && (!is_for_chai || style.framework == Framework::Vitest)
+            }
+        }
+    };
     let rewrite = |kind: AstKind| {
         let text = match kind {
-            AstKind::CallExpression(call) => of_assert(tree, call, &bindings)
-                .or_else(|| of_expect(tree, &call.callee, Some(call))),
+            AstKind::CallExpression(call) if !is_at_home(&call.callee) => {
+                of_assert(tree, call, &bindings)
+                    .or_else(|| of_expect(tree, &call.callee, Some(call)))
+            }
             AstKind::ExpressionStatement(statement)
-                if statement.expression.is_member_expression() =>
+                if statement.expression.is_member_expression()
+                    && !is_at_home(&statement.expression) =>
             {
                 Some(of_expect(tree, &statement.expression, None)? + ";")
             }
@@ -246,7 +264,9 @@ fn claim(word: &str, deep: bool, x: &str, arguments: &[String]) -> Option<Claim>
         ("property" | "toHaveProperty", [key]) if !key.contains(['.', '[']) => {
             condition(format!("{key} in {x}"))
         }
-        ("property", [key, value]) => same(&format!("{x}[{key}]"), value),
+        ("property" | "toHaveProperty", [key, value]) if !key.contains(['.', '[']) => {
+            same(&format!("{x}[{key}]"), value)
+        }
         ("throw" | "throws" | "toThrow" | "toThrowError", expected) => {
             let has_message = |text: &str| format!("error.message.includes({text})");
             let check = match expected {

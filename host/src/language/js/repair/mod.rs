@@ -6,12 +6,14 @@ mod context;
 mod declarations;
 mod done;
 mod folder;
+mod interface;
 mod links;
 mod matchers;
 mod missing_async;
 mod noise;
 mod split;
 mod title;
+mod type_imports;
 mod types;
 mod unawaited;
 mod undeclared;
@@ -25,6 +27,7 @@ pub use types::strip as strip_types;
 use std::collections::HashSet;
 
 use super::explore::Module;
+use super::imports::INTERFACE;
 use super::jsx;
 use super::package::Style;
 use super::syntax::{self, Edit, Tree};
@@ -43,16 +46,18 @@ pub struct Context<'a> {
     pub modules: &'a [Module],
     pub globals: &'a HashSet<String>,
     pub style: Style,
+    /// Whether the runner gives tests an `expect`.
+    pub has_expect: bool,
     pub function: &'a Function,
 }
 
 impl Context<'_> {
     fn is_global(&self, name: &str) -> bool {
-        let of_mocha =
-            ["describe", "it", "before", "after", "beforeEach", "afterEach", "arguments"];
         let of_commonjs = ["require", "module", "exports", "__dirname", "__filename"];
         self.globals.contains(name)
-            || of_mocha.contains(&name)
+            || INTERFACE.contains(&name)
+            || name == "arguments"
+            || self.has_expect && name == "expect"
             || [(Framework::Vitest, "vi"), (Framework::Jest, "jest")]
                 .contains(&(self.style.framework, name))
             || !self.style.esm && of_commonjs.contains(&name)
@@ -63,6 +68,8 @@ type Rule = for<'a> fn(&Tree<'a>, &Context) -> Vec<Edit>;
 
 /// For the answer as a whole, in order.
 const WHOLE: &[Rule] = &[
+    interface::edits,
+    type_imports::edits,
     context::edits,
     missing_async::edits,
     noise::edits,
@@ -98,16 +105,23 @@ pub fn repair(code: &str, context: &Context) -> Vec<Candidate> {
         Ok(mended) => follow(WHOLE, mended, context),
         Err(message) => return refuse(FailureKind::Syntax, message),
     };
-    let cases =
-        syntax::parse(&whole, typescript, split::cases).into_iter().take(MOST_CASES).map(|case| {
-            let source = follow(EACH, case, context);
-            let refusal = syntax::parse(&source, typescript, |tree| match &tree.error {
-                Some(error) => Some(Outcome::refused(FailureKind::Syntax, error.describe(&source))),
-                None => undeclared::unknown_name(tree, context)
-                    .map(|message| Outcome::refused(FailureKind::Error, message)),
-            });
-            Candidate { source, refusal }
+    let cases = syntax::parse(&whole, typescript, |tree| split::cases(tree, context));
+    let cases = cases.into_iter().enumerate().map(|(number, case)| {
+        if number >= MOST_CASES {
+            let message = format!("an answer may hold at most {MOST_CASES} tests");
+            return Candidate {
+                source: case,
+                refusal: Some(Outcome::refused(FailureKind::Limit, message)),
+            };
+        }
+        let source = follow(EACH, case, context);
+        let refusal = syntax::parse(&source, typescript, |tree| match &tree.error {
+            Some(error) => Some(Outcome::refused(FailureKind::Syntax, error.describe(&source))),
+            None => undeclared::unknown_name(tree, context)
+                .map(|message| Outcome::refused(FailureKind::Error, message)),
         });
+        Candidate { source, refusal }
+    });
     let cases: Vec<_> = cases.collect();
     if cases.is_empty() {
         refuse(FailureKind::Empty, "the code holds no complete test".into())

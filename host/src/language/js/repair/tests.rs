@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::language::js::fences::find_code;
+use crate::language::js::package::Assertions;
 
 /// For a package `calc` that exports `add` and `divide`.
 fn repaired(code: &str, style: Style) -> Vec<Candidate> {
@@ -13,6 +14,7 @@ fn repaired(code: &str, style: Style) -> Vec<Candidate> {
         modules: &[serde_json::from_value(module).unwrap()],
         globals: &globals.map(String::from).into(),
         style,
+        has_expect: style.assertions == Assertions::Expect,
         function: &Function {
             path: "calc.add".into(),
             module: "calc".into(),
@@ -43,7 +45,7 @@ fn one_rule_at_a_time() {
         ("() => { assert.ok(add(1, 2); }", "() => { assert.ok(add(1, 2)); }"),
         ("() => { assert.ok(await add()); }", "async () => { assert.ok(await add()); }"),
         ("(done) => { assert.ok(add()); }", "() => { assert.ok(add()); }"),
-        ("function (done) { assert.ok(add()); done(); }", "() => { assert.ok(add()); }"),
+        ("function (done) { assert.ok(add()); done(); }", "function () { assert.ok(add()); }"),
         ("() => { add(() => done()); }", "(done) => { add(() => done()); }"),
         ("() => { assert.rejects(add()); }", "async () => { await assert.rejects(add()); }"),
         ("() => { console.log('a'); assert.ok(add()); }", "() => { assert.ok(add()); }"),
@@ -79,8 +81,8 @@ fn the_inner_tests_of_nodes_runner_become_cases() {
            await t.test('one', () => { assert(add(1)); });
            await t.test('two', (t) => { t.assert.ok(add(two)); }); });",
         &[
-            "it('one', () => { assert(add(1)); });",
-            "it('two', () => { const two = 2; assert.ok(add(two)); });",
+            "describe('all', () => { it('one', () => { assert(add(1)); }); });",
+            "describe('all', () => { const two = 2; it('two', () => { assert.ok(add(two)); }); });",
         ],
     );
 }
@@ -150,16 +152,62 @@ fn matchers_claim_what_they_claimed() {
 }
 
 #[test]
-fn each_case_takes_only_the_set_up_that_it_needs() {
+fn each_case_takes_the_hooks_around_it_and_the_declarations_that_it_needs() {
     check(
-        "describe('a', () => { const two = 2; let one; beforeEach(() => { one = 1; });
-           it('one', () => { assert(add(one)); });
+        "describe('calc.add', () => { const two = 2; let one; beforeEach(() => { one = 1; });
+           it.only('one', () => { assert(add(one)); });
            it.skip('none', () => {});
-           it('two', () => { assert(add(two)); }); });",
+           context('more', () => { it.skip('two', () => { assert(add(two)); }); }); });",
         &[
-            "it('one', () => { const one = 1; assert(add(one)); });",
-            "it('two', () => { const two = 2; assert(add(two)); });",
+            "describe('', () => { let one; beforeEach(() => { one = 1; });
+               it('one', () => { assert(add(one)); }); });",
+            "describe('', () => { const two = 2; let one; beforeEach(() => { one = 1; });
+               describe('more', () => { it('two', () => { assert(add(two)); }); }); });",
         ],
+    );
+}
+
+#[test]
+fn an_answer_in_the_packages_own_idiom_stays_as_it_is() {
+    for (framework, assertions, test) in [
+        (
+            Framework::Vitest,
+            Assertions::Expect,
+            "test.each([[1, 2]])('adds %d', (a, b) => { expect(add(a, vi.fn())).toMatchObject({ b }); });",
+        ),
+        (
+            Framework::Jest,
+            Assertions::Expect,
+            "it('sums', () => { expect(add()).toEqual([expect.any(Array)]); });",
+        ),
+        (
+            Framework::Mocha,
+            Assertions::Chai,
+            "it('sums', () => { expect(add()).to.have.keys('a').and.be.ok; });",
+        ),
+        (
+            Framework::Node,
+            Assertions::Node,
+            "it('sums', (t) => { t.mock.method(Math, 'min'); assert(add()); });",
+        ),
+    ] {
+        let [one] = &repaired(test, Style { framework, assertions, ..Style::default() })[..] else {
+            panic!("not one test: {test}")
+        };
+        assert!(one.refusal.is_none() && one.source.contains(test), "{one:?}");
+    }
+}
+
+#[test]
+fn a_test_imports_only_the_types_that_it_uses() {
+    let answer =
+        "import { add, type A, type B } from 'calc'; it('sums', () => { assert(add(1 as A)); });";
+    let test =
+        repaired(answer, Style { esm: true, typescript: true, ..Style::default() }).remove(0);
+    assert!(
+        test.source
+            .contains("import { add } from 'calc';\n\nimport type { A } from 'calc';\n\nit("),
+        "{test:?}"
     );
 }
 

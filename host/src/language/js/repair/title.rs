@@ -5,7 +5,8 @@ use oxc::ast::ast::{Argument, CallExpression, Expression};
 
 use super::Context;
 use crate::domain::text::clip;
-use crate::language::js::syntax::{Callback, Chain, Edit, Tree, quote};
+use crate::language::js::assertion::Assertion;
+use crate::language::js::syntax::{Callback, Edit, Tree, quote};
 
 /// A title made of these, numbers and the function's own name says nothing.
 const EMPTY_WORDS: &[&str] = &[
@@ -24,20 +25,19 @@ const EMPTY_WORDS: &[&str] = &[
     "expected",
 ];
 
-pub fn edits(tree: &Tree, context: &Context) -> Vec<Edit> {
+pub fn says_nothing(title: &str, context: &Context) -> bool {
     let words = |text: &str| {
-        text.split(|c: char| !c.is_alphabetic())
-            .filter(|word| !word.is_empty())
-            .map(str::to_lowercase)
-            .collect::<Vec<_>>()
+        let all = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        Vec::from_iter(all.map(str::to_lowercase))
     };
-    let own = words(&context.function.path);
+    let own = words(&format!("{} {}", context.function.path, context.function.title));
+    words(title).iter().all(|word| EMPTY_WORDS.contains(&word.as_str()) || own.contains(word))
+}
+
+pub fn edits(tree: &Tree, context: &Context) -> Vec<Edit> {
     let retitle = |(call, case): (&CallExpression, Callback)| {
         let Some(Argument::StringLiteral(title)) = call.arguments.first() else { return None };
-        let empty = words(&title.value)
-            .iter()
-            .all(|word| EMPTY_WORDS.contains(&word.as_str()) || own.contains(word));
-        empty.then(|| {
+        says_nothing(&title.value, context).then(|| {
             Edit::replace(
                 &**title,
                 quote(&describe(tree, case).unwrap_or_else(|| "gives the expected result".into())),
@@ -49,12 +49,9 @@ pub fn edits(tree: &Tree, context: &Context) -> Vec<Edit> {
 
 pub fn describe<'a>(tree: &Tree<'a>, case: Callback) -> Option<String> {
     let calls = |id| tree.inside(id).filter_map(|node| node.kind().as_call_expression());
-    let assertion = calls(case.id).find(|call| {
-        Chain::of(&call.callee).name() == "assert"
-            && !["ifError", "fail"].contains(&Chain::of(&call.callee).last())
-    })?;
-    let value =
-        |place: usize| Some(written(tree, assertion.arguments.get(place)?.as_expression()?));
+    let mut all = calls(case.id).filter_map(Assertion::of);
+    let assertion = all.find(|one| !["ifError", "fail"].contains(&one.verb))?;
+    let expected = || Some(written(tree, assertion.expected?));
     let short = |value: &Expression| {
         clip(&tree.text(value).split_whitespace().collect::<Vec<_>>().join(" "), 40)
     };
@@ -67,20 +64,19 @@ pub fn describe<'a>(tree: &Tree<'a>, case: Callback) -> Option<String> {
         each.filter(|each| !each.is_empty())
             .map_or(String::new(), |each| format!(" for {}", each.join(" and ")))
     };
-    let subject = value(0)?;
-    Some(match (Chain::of(&assertion.callee).last(), subject) {
+    let subject = written(tree, assertion.actual);
+    Some(match (assertion.verb, subject) {
         (verb @ ("throws" | "rejects"), _) => {
             format!("{verb}{}", calls(subject.node_id()).next().map(input).unwrap_or_default())
         }
-        (
-            "equal" | "strictEqual" | "deepEqual" | "deepStrictEqual",
-            Expression::CallExpression(call),
-        ) => format!("returns {}{}", short(value(1)?), input(call)),
-        ("equal" | "strictEqual" | "deepEqual" | "deepStrictEqual", _) => {
+        (_, Expression::CallExpression(call)) if assertion.is_equality() => {
+            format!("returns {}{}", short(expected()?), input(call))
+        }
+        _ if assertion.is_equality() => {
             // A list that is filled later is known by its name.
             let is_filled = matches!(subject, Expression::ArrayExpression(_));
-            let named = assertion.arguments[0].as_expression().filter(|_| is_filled);
-            format!("gives {} as {}", short(value(1)?), short(named.unwrap_or(subject)))
+            let named = Some(assertion.actual).filter(|_| is_filled);
+            format!("gives {} as {}", short(expected()?), short(named.unwrap_or(subject)))
         }
         ("ok" | "assert", _) => format!("ensures {}", short(subject)),
         _ => return None,

@@ -87,7 +87,8 @@ pub fn edits(tree: &Tree, _: &Context) -> Vec<Edit> {
                     Some(AstKind::MethodDefinition(_) | AstKind::ObjectProperty(_))
                 ) && tree.text(&tree.ancestors(kind.node_id()).nth(1)?.span()).starts_with("set ");
             let rest: Vec<_> = others.iter().map(|parameter| tree.text(parameter)).collect();
-            (unused(&last.pattern) && !setter)
+            // Express tells a handler of errors by its four parameters.
+            (unused(&last.pattern) && !setter && list.items.len() != 4)
                 .then(|| Edit::replace(list, format!("({})", rest.join(", "))))
         }
         _ => None,

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use oxc::ast::AstKind;
-use oxc::span::Span;
+use oxc::span::{GetSpan, Span};
 
 use super::assertions::{self, Site};
 use super::mistakes;
+use crate::language::js::assertion::Assertion;
 use crate::language::js::imports;
-use crate::language::js::syntax::{self, Chain, Edit, Tree};
+use crate::language::js::syntax::{self, Callback, Chain, Edit, Tree};
 
 #[derive(Clone, Copy)]
 pub struct Facts {
@@ -43,6 +44,15 @@ pub fn mark(source: &str, typescript: bool, esm: Option<bool>) -> Result<Marked,
                 .as_ref()
                 .map_or(0, |line| (line.span.end + 1).min(source.len() as u32));
             edits.push(Edit::insert(start, "__testwright.loaded();"));
+        }
+        // That a promise is there says nothing of what it gives.
+        for one in tree
+            .calls()
+            .filter_map(Assertion::of)
+            .filter(|one| ["ok", "assert"].contains(&one.verb))
+        {
+            edits.insert(0, Edit::insert(one.actual.span().start, "__testwright.truthy("));
+            edits.push(Edit::insert(one.actual.span().end, ")"));
         }
         for (number, site) in sites.into_iter().enumerate() {
             match site {
@@ -79,9 +89,17 @@ fn catches(tree: &Tree) -> bool {
     })
 }
 
-/// Whatever runner a file imports `describe` and `it` from, it gets those of the running mocha.
+/// Whatever runner a file imports `describe` and `it` from, it gets those of the running mocha,
+/// and a context where it takes one.
 fn use_running_interface(tree: &Tree) -> Vec<Edit> {
     let mut edits = Vec::new();
+    let calls = tree.calls().filter(|call| syntax::calls_one_of(call, &imports::INTERFACE[1..]));
+    for Callback { span, .. } in
+        calls.filter_map(Callback::last_of).filter(|one| one.takes_context(tree))
+    {
+        edits.push(Edit::insert(span.start, "__testwright.mocha.withContext("));
+        edits.push(Edit::insert(span.end, ")"));
+    }
     for statement in imports::read(tree) {
         if statement.bindings.is_empty()
             || !statement.bindings.iter().all(|(_, import)| imports::is_runner(&import.module))

@@ -3,13 +3,14 @@
 use anyhow::Result;
 use oxc::ast::AstKind;
 use oxc::ast::ast::{Argument, CallExpression, Expression};
-use oxc::span::GetSpan;
+use oxc::span::{GetSpan, Span};
 use serde_json::Value;
 
 use super::disturb::Conditions;
 use crate::domain::Disagreement;
 use crate::domain::text::clip;
 use crate::language::Pinned;
+use crate::language::js::assertion::Assertion;
 use crate::language::js::syntax::{self, Chain, Edit, Tree, quote};
 use crate::language::js::{JavaScript, probe, repair};
 
@@ -25,20 +26,17 @@ const MARK: &str = "// Records present behaviour.";
 struct Comparison<'a> {
     call: &'a CallExpression<'a>,
     actual: &'a Expression<'a>,
+    /// As the call has it.
+    named: &'a Expression<'a>,
     /// The literal, which may stand in the declaration of a constant.
     expected: &'a Expression<'a>,
 }
 
 fn comparisons<'a>(tree: &Tree<'a>) -> Vec<Comparison<'a>> {
     let comparison = |call: &'a CallExpression<'a>| {
-        let chain = Chain::of(&call.callee);
-        let ("assert", ["equal" | "strictEqual" | "deepEqual" | "deepStrictEqual"]) =
-            (chain.name(), &chain.words[..])
-        else {
-            return None;
-        };
-        let (actual, named) =
-            (call.arguments.first()?.as_expression()?, call.arguments.get(1)?.as_expression()?);
+        let Assertion { actual, expected: named, .. } =
+            Assertion::of(call).filter(Assertion::is_equality)?;
+        let named = named?;
         let symbol = named.get_identifier_reference().and_then(|name| tree.symbol(name));
         let declared =
             symbol.filter(|&symbol| tree.references(symbol).count() == 1).and_then(|symbol| {
@@ -53,7 +51,7 @@ fn comparisons<'a>(tree: &Tree<'a>) -> Vec<Comparison<'a>> {
         let mut names = tree.names_in(expected.node_id());
         let is_literal =
             names.all(|name| ["undefined", "NaN", "Infinity"].contains(&name.name.as_str()));
-        is_literal.then_some(Comparison { call, actual, expected })
+        is_literal.then_some(Comparison { call, actual, named, expected })
     };
     tree.calls().filter_map(comparison).collect()
 }
@@ -63,9 +61,11 @@ fn observing(source: &str, typescript: bool) -> Option<String> {
     syntax::parse(source, typescript, |tree| {
         let edits =
             (0..).zip(comparisons(tree)).map(|(number, Comparison { call, actual, .. })| {
-                let (actual, verb) = (tree.text(actual), tree.text(&call.callee));
-                let check =
-                    format!("($actual) => {verb}($actual, {})", tree.text(&call.arguments[1]));
+                let [before, after] =
+                    [(call.span.start, actual.span().start), (actual.span().end, call.span.end)]
+                        .map(|(start, end)| tree.text(&Span::new(start, end)));
+                let (actual, check) =
+                    (tree.text(actual), format!("($actual) => {before}$actual{after}"));
                 Edit::replace(call, format!("__testwright.observe({number}, {actual}, {check})"))
             });
         let edits: Vec<_> = edits.collect();
@@ -99,24 +99,27 @@ fn pinned(source: &str, typescript: bool, observed: &[(usize, Value)]) -> Option
     syntax::parse(source, typescript, |tree| {
         let all = comparisons(tree);
         for (number, value) in observed {
-            let &Comparison { call, actual, expected } = all.get(*number)?;
-            let (subject, verb) = (
-                tree.text(actual),
-                if value.is_array() || value.is_object() {
-                    "deepStrictEqual"
-                } else {
-                    "strictEqual"
-                },
-            );
+            let &Comparison { call, actual, named, expected } = all.get(*number)?;
+            let (subject, is_deep) = (tree.text(actual), value.is_array() || value.is_object());
+            let chain = Chain::of(&call.callee);
+            let equals = |expected: &str| match (chain.name(), chain.words.contains(&"to"), is_deep)
+            {
+                ("assert", _, true) => format!("assert.deepStrictEqual({subject}, {expected})"),
+                ("assert", _, false) => format!("assert.strictEqual({subject}, {expected})"),
+                (_, true, true) => format!("expect({subject}).to.deep.equal({expected})"),
+                (_, true, false) => format!("expect({subject}).to.equal({expected})"),
+                (_, false, true) => format!("expect({subject}).toEqual({expected})"),
+                (_, false, false) => format!("expect({subject}).toBe({expected})"),
+            };
             let is_inline = call.span.contains_inclusive(expected.span());
             let assertion =
                 match (literal(value).filter(|text| text.len() <= LONGEST), value.as_f64()) {
-                    (Some(text), _) if is_inline => format!("assert.{verb}({subject}, {text})"),
+                    (Some(text), _) if is_inline => equals(&text),
                     (Some(text), _) => {
                         edits.push(Edit::replace(expected, text));
-                        format!("assert.{verb}({subject}, {})", tree.text(&call.arguments[1]))
+                        equals(tree.text(named))
                     }
-                    (None, Some(number)) if is_inline => {
+                    (None, Some(number)) if is_inline && chain.name() == "assert" => {
                         probe::near(subject, number).trim_end_matches(';').to_owned()
                     }
                     _ => return None,
@@ -205,6 +208,18 @@ mod tests {
                 .unwrap()
                 .contains("f() - 0.3333333333) < 1e-9")
         );
+    }
+
+    #[test]
+    fn an_expectation_stays_in_its_own_idiom() {
+        for (given, observed, wanted) in [
+            ("expect(f(1)).toBe(5);", json!(3), "'returns 3 for 1'"),
+            ("expect(f()).toBe(null);", json!([3]), "expect(f()).toEqual([3]);"),
+            ("expect(f()).to.be.eql([]);", json!("a"), "expect(f()).to.equal('a');"),
+        ] {
+            assert!(check(given, observed).unwrap().contains(wanted), "{given}");
+        }
+        assert_eq!(check("expect(f()).not.toBe(3);", json!(3)), None);
     }
 
     #[test]
