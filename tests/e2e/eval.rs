@@ -207,6 +207,23 @@ fn an_interrupted_or_killed_evaluation_goes_on_and_pays_for_nothing_twice() {
     }
 }
 
+#[test]
+fn a_plugin_is_a_variant_and_one_that_crashes_gets_no_score() {
+    let (project, server) = (suite(&[("one", GENERATE)]), Server::new(Server::learner));
+    project.write("empty.wasm", "");
+    let ran = eval(&project, &server, &["--compare", "default", "empty.wasm"]).exits(2);
+    assert_has(ran.stderr, "cannot load plugin `empty.wasm`");
+    assert!(server.asked().is_empty());
+
+    let results = eval(&project, &server, &["--json", "--compare", "classic", "classic,titles"]);
+    assert!(items(&results.exits(0).json()["comparison"]).all(|one| one["pairs"] == 1));
+
+    project.write("broken.toml", "version = 1\nrefiners = ['no-such-plugin']");
+    let table = eval(&project, &server, &["--compare", "classic", "./broken.toml"]).stdout;
+    assert_has(&table, "a run failed");
+    assert_lacks(&table, "0.000");
+}
+
 fn comparison(other: &str) -> (Project, Value) {
     let project = suite(&[("one", GENERATE)]);
     project.write("<b>lazy.toml", "version = 1");
@@ -222,9 +239,12 @@ fn a_worse_strategy_shows_and_one_beside_itself_does_not() {
         counted.map(|one| format!("{} {}", one["measure"], one["verdict"])).collect()
     };
     let same = verdicts(&comparison("classic").1);
-    assert!(same.len() >= 4 && same.iter().all(|one| one.contains("no clear")), "{same:?}");
+    assert!(same.len() >= 4 && same.iter().all(|one| one.contains("same results")), "{same:?}");
     let (project, worse) = comparison("./<b>lazy.toml");
-    assert_has(verdicts(&worse).concat(), r#""statements" "lower""#);
+    // Two seeds that change nothing do not show how far others would stray.
+    assert_has(verdicts(&worse).concat(), r#""statements" "too few to tell""#);
+    let statements = items(&worse["comparison"]).find(|one| one["measure"] == "statements");
+    assert!(statements.unwrap()["difference"].as_f64() < Some(0.0));
     for file in ["index.html", "results.md"] {
         assert_lacks(
             project.read(&format!("{}/{file}", worse["folder"].as_str().unwrap())),

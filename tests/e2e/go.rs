@@ -219,6 +219,28 @@ fn a_models_test_is_repaired_retried_and_pinned() {
 }
 
 #[test]
+fn a_models_comments_stay_and_its_claim_of_a_bug_is_reported_beside_its_passing_tests() {
+    let project = module(
+        "// Half rounds up.\nfunc Half(n *int) int {\n\tif *n == 0 {\n\t\treturn 0\n\t}\n\treturn *n / 2\n}\n",
+    );
+    let server = answering(
+        "// An even number needs no rounding.
+        func TestHalfHalvesAnEvenNumber(t *testing.T) { n := 8; if Half(&n) != 4 { t.Fail() } }
+        // Bug: it rounds down.
+        func TestHalfRoundsUp(t *testing.T) { n := 7; if got := Half(&n); got != 4 { t.Errorf(\"got %d\", got) } }",
+    );
+    let summary = project.generate_fully(&server, &[]).exits(0).json();
+    assert_has(&summary["findings"][0]["evidence"], "it rounds down");
+    assert_has(project.read("suspected_bugs_gen_test.go"), "t.Run(\"rounds up\"");
+    assert_has(
+        project.read("lib_gen_test.go"),
+        "// An even number needs no rounding.\n\tt.Run(\"halves an even number\"",
+    );
+    assert!(server.asked().iter().all(|one| !one.prompt().contains("was rejected")));
+    assert_clean(&project);
+}
+
+#[test]
 fn what_the_packages_own_tests_reach_gets_no_test() {
     let project = module(&format!("{GRADE}\nfunc Two() int {{ return 2 }}\n"));
     let own = "func TestTwo(t *testing.T) {\n\tif Two() != 2 {\n\t\tt.Fail()\n\t}\n}\n";

@@ -126,3 +126,17 @@ fn a_download_goes_on_where_it_ended_and_is_checked() {
     run().exits(2);
     assert_eq!(hub.asked().len(), requests);
 }
+
+#[test]
+fn a_model_that_cannot_be_fetched_leaves_the_probe_to_go_on() {
+    let project = Project::with_source("exports.double = (n) => n * 2;");
+    let mut command =
+        project.command(&["generate", "--model", "local", "--max-executions", "500", "--json"]);
+    command
+        .env("HF_HUB_OFFLINE", "1")
+        .env("HF_HUB_CACHE", "hub")
+        .env("TESTWRIGHT_CACHE_DIR", "cache");
+    let ran = Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
+    assert_has(&ran.stderr, "the probe goes on alone");
+    assert_eq!(ran.json()["coverage"]["statements"], 100.0);
+}

@@ -150,12 +150,24 @@ fn a_prompt_shows_what_the_function_uses_and_how_the_package_tests() {
 }
 
 #[test]
+fn a_methods_prompt_shows_the_constructor_and_no_stray_line_or_comment() {
+    let project = Project::with_source(
+        "/** @typedef {number} Stray */\nclass Counter {\n  constructor(start) {\n    this.count = Math.abs(start);\n  }\n  reset() {\n    this.count = -1;\n  }\n  read() {\n    return this.count;\n  }\n}\nexports.Counter = Counter;",
+    );
+    let prompt = project.run(&["generate", "--dry-run", "--function", "read"]).exits(0).stdout;
+    assert_has(&prompt, "constructor(start) {\n    this.count = Math.abs(start);");
+    assert_lacks(&prompt, "this.count = -1");
+    assert_lacks(project.run(&["explore", "--json"]).exits(0).stdout, "Stray");
+}
+
+#[test]
 fn survivors_are_asked_about_with_no_probe() {
     let project = Project::with_source("exports.isAdult = (age) => age >= 18;");
-    let server = Server::new(|asked| match asked.prompt().contains("No test fails when") {
-        true => Reply::code("assert.strictEqual(isAdult(18), true);"),
-        false => Reply::code("assert.strictEqual(isAdult(3), false);"),
-    });
+    let server =
+        Server::new(|asked| match asked.prompt().contains("in the line `(age) => age >= 18`") {
+            true => Reply::code("assert.strictEqual(isAdult(18), true);"),
+            false => Reply::code("assert.strictEqual(isAdult(3), false);"),
+        });
     let summary = project.generate_fully(&server, &["--no-probe"]).exits(0).json();
     assert_eq!(summary["mutation"]["score"], 100.0);
 }

@@ -70,7 +70,7 @@ func answer(r *request) (result any, err error) {
 	case "harness":
 		return s.harness(r.Source, r.First, r.Apart)
 	case "split":
-		return s.split(r.Source)
+		return s.split(r.Source, "")
 	case "merge":
 		return s.merge(r.File, r.Tests)
 	}

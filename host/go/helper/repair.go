@@ -48,7 +48,7 @@ func (s *subject) repair(code, name string) (all []candidate) {
 	if f == nil {
 		return []candidate{{code, "syntax", strings.TrimPrefix(err.Error(), testName+":")}}
 	}
-	units, err := s.split(s.moveInside(f))
+	units, err := s.split(s.moveInside(f), name)
 	if err != nil || len(units) == 0 {
 		return []candidate{{code, "empty", "it has no function such as `func TestName(t *testing.T)` with anything in it"}}
 	}

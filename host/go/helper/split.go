@@ -35,11 +35,12 @@ func (u *unit) function(name string, texts ...string) string {
 	return fmt.Sprintf("func %s%s\n%s\n%s\n", name, u.before, strings.Join(texts, "\n\n"), u.after)
 }
 
-func (s *subject) split(text string) ([]*unit, error) {
+func (s *subject) split(text, stem string) ([]*unit, error) {
 	f, err := parseTests(token.NewFileSet(), text)
 	if err != nil {
 		return nil, err
 	}
+	f.stem = stem
 	all := f.units()
 	for _, u := range all {
 		whole := fmt.Sprintf("package p\n%s\n%s", u.function(u.Function, u.text), strings.Join(u.support, "\n\n"))
@@ -66,6 +67,9 @@ func (f *testFile) units() []*unit {
 		}
 		for _, u := range own {
 			u.Function, u.support = test.Name.Name, f.support(u.before+u.text+u.after)
+		}
+		if len(own) > 0 && !own[0].isWhole {
+			own[0].text = f.above(test) + own[0].text
 		}
 		all = append(all, own...)
 	}
@@ -131,12 +135,17 @@ func (f *testFile) rows(test *ast.FuncDecl) (all []*unit) {
 				title = text
 			}
 		}
-		all = append(all, &unit{Title: title, Lines: f.lines(row), before: before, text: f.of(row), after: after, isRow: true})
+		all = append(all, &unit{Title: title, Lines: f.lines(row), before: before, text: f.above(row) + f.of(row), after: after, isRow: true})
 	}
 	return all
 }
 
-var wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
+var wordStart = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})`)
+
+func inWords(test string) string {
+	name := strings.ReplaceAll(strings.TrimPrefix(test, "Test"), "_", " ")
+	return strings.TrimSpace(strings.ToLower(wordStart.ReplaceAllString(name, "$1 $2")))
+}
 
 // subtests makes one of the whole body, unless that holds nothing but subtests.
 func (f *testFile) subtests(test *ast.FuncDecl) (all []*unit) {
@@ -144,12 +153,11 @@ func (f *testFile) subtests(test *ast.FuncDecl) (all []*unit) {
 	for _, statement := range test.Body.List {
 		title, ok := f.subtestTitle(statement, t)
 		if !ok {
-			name := strings.ReplaceAll(strings.TrimPrefix(test.Name.Name, "Test"), "_", " ")
-			title = strings.TrimSpace(strings.ToLower(wordStart.ReplaceAllString(name, "$1 $2")))
+			title = strings.TrimPrefix(inWords(test.Name.Name), inWords(f.stem)+" ")
 			text := fmt.Sprintf("%s.Run(%q, func%s %s)", t, title, parameters, f.of(test.Body))
 			return []*unit{{Title: title, Lines: f.lines(test), before: parameters + " {", text: text, after: "}"}}
 		}
-		all = append(all, &unit{Title: title, Lines: f.lines(statement), before: parameters + " {", text: f.of(statement), after: "}"})
+		all = append(all, &unit{Title: title, Lines: f.lines(statement), before: parameters + " {", text: f.above(statement) + f.of(statement), after: "}"})
 	}
 	return all
 }

@@ -22,6 +22,8 @@ type testFile struct {
 	text string
 	tree *ast.File
 	file *token.File
+	// stem is the name of the group's test function, which a title need not repeat.
+	stem string
 }
 
 const testName = "candidate_test.go"
@@ -32,12 +34,23 @@ func parseTests(fset *token.FileSet, text string) (*testFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &testFile{text, tree, fset.File(tree.Package)}, nil
+	return &testFile{text: text, tree: tree, file: fset.File(tree.Package)}, nil
 }
 
 func (f *testFile) at(position token.Pos) int { return f.file.Offset(position) }
 
 func (f *testFile) of(node ast.Node) string { return f.text[f.at(node.Pos()):f.at(node.End())] }
+
+// above is the comment on the lines just before a node, with its line's end.
+func (f *testFile) above(node ast.Node) string {
+	for _, group := range f.tree.Comments {
+		start := f.at(f.file.LineStart(f.file.Line(group.Pos())))
+		if f.file.Line(group.End())+1 == f.file.Line(node.Pos()) && strings.TrimSpace(f.text[start:f.at(group.Pos())]) == "" {
+			return f.of(group) + "\n"
+		}
+	}
+	return ""
+}
 
 func (f *testFile) replace(node ast.Node, text string) edit {
 	return edit{f.at(node.Pos()), f.at(node.End()), text}

@@ -25,6 +25,14 @@ pub enum Role {
     Excluded,
 }
 
+/// What becomes of a written call with an argument that its text does not show.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gaps {
+    /// A value may be made up for it.
+    Fill,
+    Skip,
+}
+
 /// The workers that share each batch.
 #[derive(Clone, Copy)]
 pub struct Lanes {
@@ -141,7 +149,11 @@ pub trait Author: Hunter {
     async fn examples(&mut self) -> Result<Vec<Self::Program>>;
 
     /// From pieces of code, each with the path of the function that it is about.
-    fn read<'a>(&mut self, pieces: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Self::Program>;
+    fn read<'a>(
+        &mut self,
+        pieces: impl Iterator<Item = (&'a str, &'a str)>,
+        gaps: Gaps,
+    ) -> Vec<Self::Program>;
 
     /// For a later run.
     fn save(&self, programs: &[&Self::Program]) -> Json;

@@ -14,7 +14,7 @@ mod tests;
 pub mod text;
 pub mod title;
 
-pub use executor::{Author, Commission, Executor, Hunter, Lanes, Role, scale};
+pub use executor::{Author, Commission, Executor, Gaps, Hunter, Lanes, Role, scale};
 pub use observe::{Goals, Trace};
 pub use oracle::*;
 pub use score::{Grade, Rule, Rules};

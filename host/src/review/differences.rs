@@ -12,7 +12,7 @@ use super::results::Extent;
 use crate::change::{FileChange, Reach, clues, keys, name_in};
 use crate::domain::{Clue, Function};
 use crate::language::Language;
-use crate::probe::{Difference, Effort, Lanes, Part, Reviser, Revision, Role, Search};
+use crate::probe::{Difference, Effort, Gaps, Lanes, Part, Reviser, Revision, Role, Search};
 use crate::run::{find_calls, uncovered, within};
 
 /// How many programs may show nothing new while no difference is known: as a rule, and where the user has set a time limit.
@@ -308,6 +308,7 @@ impl Desk<'_> {
         let tests = code.iter().filter(|file| language.is_of_tests(file.path()));
         examples.extend(search.executor.read(
             tests.flat_map(|file| [&file.after, &file.before]).map(|text| (&*about, &**text)),
+            Gaps::Fill,
         ));
         revision.begin(search, examples, |one| reach.holds(one), &searching).await?;
         self.detail("the examples are compared");

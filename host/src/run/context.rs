@@ -24,6 +24,8 @@ struct Index {
     /// By path, each name that is used, with its line.
     uses: HashMap<String, Vec<(u32, String)>>,
     definitions: HashMap<String, Vec<Span>>,
+    /// By path, each function, and whether it is a constructor.
+    functions: HashMap<String, Vec<(Span, bool)>>,
 }
 
 fn excerpt<'a>(lines: impl Iterator<Item = &'a str>) -> String {
@@ -54,11 +56,18 @@ impl Index {
         for one in outline.definitions.iter().map(|one| &one.mention) {
             definitions.entry(one.name.clone()).or_default().extend(span(one));
         }
+        let mut functions = HashMap::<_, Vec<_>>::new();
+        for one in outline.definitions.iter().filter(|one| one.is_function).map(|one| &one.mention)
+        {
+            let Some(at) = span(one) else { continue };
+            let own = functions.entry(at.path.clone()).or_default();
+            own.push((at, one.name.ends_with(" constructor")));
+        }
         uses.values_mut().for_each(|all| all.sort());
         definitions
             .values_mut()
             .for_each(|all| all.sort_by_key(|one| (one.path.clone(), one.first_line)));
-        Self { texts, uses, definitions }
+        Self { texts, uses, definitions, functions }
     }
 
     fn used_in(&self, span: &Span) -> impl Iterator<Item = &Span> {
@@ -66,6 +75,18 @@ impl Index {
         let own = all[all.partition_point(|(line, _)| *line < span.first_line)..].iter();
         let own = own.take_while(|(line, _)| *line <= span.last_line);
         own.filter_map(|(_, name)| self.definitions.get(name)).flatten()
+    }
+
+    /// What to show of a definition. One inside another function says nothing by itself, but a
+    /// constructor that sets a field is worth showing whole.
+    fn whole<'a>(&'a self, used: &'a Span, user: &Span) -> Option<&'a Span> {
+        let all = self.functions.get(&used.path).into_iter().flatten();
+        let around = all.filter(|(one, _)| holds(one, used) && !holds(used, one));
+        match around.min_by_key(|(one, _)| one.last_line - one.first_line) {
+            Some((constructor, true)) => Some(constructor),
+            Some((other, false)) if !holds(other, user) => None,
+            _ => Some(used),
+        }
     }
 
     /// With the comment above it.
@@ -83,6 +104,7 @@ impl Index {
         while let Some((user, depth)) = open.pop_front() {
             for used in self
                 .used_in(user)
+                .filter_map(|one| self.whole(one, user))
                 .filter(|one| seen.insert((&one.path, one.first_line, one.last_line)))
             {
                 if holds(used, function) || shown.iter().any(|known| holds(known, used)) {

@@ -6,11 +6,13 @@ use crate::generate::{Basis, Dispute, Trail, Tried};
 use crate::language::Language;
 
 fn finding(language: &Language, of: &Function, test: &Tried, dispute: &Dispute) -> Option<Finding> {
+    // Such an expression as `last.String()` would not say what was called.
+    let name = of.title.rsplit(['.', '#']).next()?;
     let (call, message) = match dispute.disagreements.first() {
-        Some(one) => {
+        Some(one) if one.expression.contains(name) => {
             (one.expression.clone(), format!("gives {}, not {}", one.observed, one.expected))
         }
-        None => {
+        _ => {
             let why = test.outcome.failure.as_ref()?.message.split("\nat line").next()?;
             (
                 of.title.clone(),

@@ -8,7 +8,7 @@ use super::probing::Probing;
 use crate::domain::{Event, Finding};
 use crate::generate::{Basis, Trail, Tried};
 use crate::language::MASK;
-use crate::probe::Examiner;
+use crate::probe::{Examiner, Gaps};
 
 /// Of the likely ones, and of the others.
 const MOST_FINDINGS: usize = 10;
@@ -71,7 +71,8 @@ impl<P: Examiner> Probing<'_, P> {
         let executor = &mut self.search.executor;
         for Trail { function, tests, .. } in &*trails {
             let disputed = tests.iter().filter(|test| matches!(test.basis, Basis::Disputed(_)));
-            let calls = executor.read(disputed.map(|test| (&*function.path, &*test.source)));
+            let calls =
+                executor.read(disputed.map(|test| (&*function.path, &*test.source)), Gaps::Skip);
             let own = calls
                 .iter()
                 .filter(|one| executor.function(executor.function_of(one)).path == function.path);
@@ -82,8 +83,10 @@ impl<P: Examiner> Probing<'_, P> {
         }
         for Trail { function, tests, .. } in trails {
             for test in tests.iter_mut().filter(|test| test.outcome.keepable()) {
-                let calls =
-                    self.search.executor.read([(&*function.path, &*test.source)].into_iter());
+                let calls = self
+                    .search
+                    .executor
+                    .read([(&*function.path, &*test.source)].into_iter(), Gaps::Skip);
                 let shown = self.show_bugs(&calls).await?;
                 if let Some((call, _)) = calls.iter().zip(shown).find(|(_, shows)| *shows) {
                     test.refuse(format!(

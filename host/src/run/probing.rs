@@ -16,7 +16,7 @@ use crate::domain::text::count;
 use crate::domain::{Coverage, Event, Observation, Progress};
 use crate::generate::Trail;
 use crate::language::Language;
-use crate::probe::{Author, Effort, Examination, Examiner, Grade, Hunt, Search};
+use crate::probe::{Author, Effort, Examination, Examiner, Gaps, Grade, Hunt, Search};
 use crate::store::{Record, Store};
 
 /// How many runs may bring nothing new: where the time has no other use, and where it has.
@@ -129,10 +129,13 @@ impl<'a, P: Examiner> Probing<'a, P> {
     ) {
         let (began, executor) = (Instant::now(), &mut self.search.executor);
         let answered = trails.map(|trails| {
-            executor.read(trails.iter().flat_map(|trail| {
-                let pieces = trail.tests.iter().map(|test| &test.source).chain(&trail.offers);
-                pieces.map(|code| (trail.function.path.as_str(), code.as_str()))
-            }))
+            executor.read(
+                trails.iter().flat_map(|trail| {
+                    let pieces = trail.tests.iter().map(|test| &test.source).chain(&trail.offers);
+                    pieces.map(|code| (trail.function.path.as_str(), code.as_str()))
+                }),
+                Gaps::Fill,
+            )
         });
         match &answered {
             None => (self.progress)(Event::Note("Searching for inputs".into())),

@@ -116,9 +116,11 @@ impl Printer for Go {
     /// Were the helper to fail, the text would not parse, and formatting it would say so.
     fn draft(&self, file: &Path, tests: &[Placed]) -> Printed {
         let package = self.package_at(file).unwrap_or(&self.packages[0]);
-        let placed = tests
-            .iter()
-            .map(|test| json!({ "name": package.test_name(&test.group), "source": test.source }));
+        // Its names must differ from those of the passing tests, which are not written yet.
+        let mark = if is_of_suspects(file) { "_suspectedBug" } else { "" };
+        let placed = tests.iter().map(
+            |test| json!({ "name": package.test_name(&test.group) + mark, "source": test.source }),
+        );
         let request = json!({ "file": file, "tests": Vec::from_iter(placed) });
         let Merged { text, titles } = self
             .helper

@@ -18,14 +18,14 @@ use super::{Notes, Probe};
 use crate::domain::text::digest;
 use crate::domain::{Coverage, Function};
 use crate::language::go::guest::End;
-use crate::probe::{Author, Commission, subjects};
+use crate::probe::{Author, Commission, Gaps, subjects};
 
 /// The order of a map with two entries changes one time in eight.
 const LAST_REPEATS: usize = 60;
 
 impl Probe<'_> {
-    fn seeds(&mut self, package: usize, examples: &[Written]) -> Vec<Program> {
-        let calls = self.supplies[package].read(examples).into_iter();
+    fn seeds(&mut self, package: usize, examples: &[Written], gaps: Gaps) -> Vec<Program> {
+        let calls = self.supplies[package].read(examples, gaps).into_iter();
         let programs = calls.filter_map(|call| {
             let callee = call.callee().filter(|&one| self.supplies[package].can_test(one))?;
             Some(Program { function: *self.numbers.get(&(package, callee))?, call })
@@ -139,10 +139,16 @@ impl<'a> Author for Probe<'a> {
 
     async fn examples(&mut self) -> Result<Vec<Program>> {
         let (go, packages) = (self.go, self.packages().into_iter());
-        Ok(packages.flat_map(|one| self.seeds(one, &go.packages[one].analysis.examples)).collect())
+        Ok(packages
+            .flat_map(|one| self.seeds(one, &go.packages[one].analysis.examples, Gaps::Fill))
+            .collect())
     }
 
-    fn read<'p>(&mut self, pieces: impl Iterator<Item = (&'p str, &'p str)>) -> Vec<Program> {
+    fn read<'p>(
+        &mut self,
+        pieces: impl Iterator<Item = (&'p str, &'p str)>,
+        gaps: Gaps,
+    ) -> Vec<Program> {
         let mut seeds = Vec::new();
         for (path, code) in pieces {
             let function = (0..self.targets.len()).find(|&one| self.function(one).path == path);
@@ -154,7 +160,7 @@ impl<'a> Author for Probe<'a> {
                 "examples",
                 json!({ "source": code }),
             );
-            seeds.extend(self.seeds(package.number, &examples.unwrap_or_default()));
+            seeds.extend(self.seeds(package.number, &examples.unwrap_or_default(), gaps));
         }
         seeds
     }

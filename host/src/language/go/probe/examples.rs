@@ -7,6 +7,7 @@ use super::kinds::{Form, Style};
 use super::scalars::float_bits;
 use super::supply::{ROOT, Site, Supply};
 use super::value::{Shape, Value};
+use crate::probe::Gaps;
 
 /// How many literals are kept for the parameters and fields of one name.
 const MOST_PASSED: usize = 400;
@@ -39,16 +40,22 @@ struct Reader<'s, 'a> {
     supply: &'s Supply<'a>,
     random: Rng,
     literals: Vec<(Site<'a>, Shape)>,
+    has_guessed: bool,
 }
 
 impl<'a> Supply<'a> {
     /// A call for each function that an example fits.
-    pub fn read(&mut self, examples: &[Written]) -> Vec<Value> {
-        let mut reader = Reader { supply: self, random: Rng::with_seed(0), literals: Vec::new() };
+    pub fn read(&mut self, examples: &[Written], gaps: Gaps) -> Vec<Value> {
+        let (random, literals) = (Rng::with_seed(0), Vec::new());
+        let mut reader = Reader { supply: self, random, literals, has_guessed: false };
         let mut calls = Vec::new();
         for example in examples {
             let callees = self.package.analysis.functions.iter().filter_map(|one| one.callee);
-            calls.extend(callees.filter_map(|callee| reader.call(example, 0, callee, ROOT)));
+            for callee in callees {
+                reader.has_guessed = false;
+                let call = reader.call(example, 0, callee, ROOT);
+                calls.extend(call.filter(|_| gaps == Gaps::Fill || !reader.has_guessed));
+            }
         }
         for (site, shape) in reader.literals {
             if let Shape::Text(text) = &shape {
@@ -101,6 +108,7 @@ impl<'a> Reader<'_, 'a> {
         for (written, kind) in parts {
             let site = self.supply.inside(&whole, whole.parts.len(), site);
             let part = self.value(written, kind, site);
+            self.has_guessed |= part.is_none();
             whole
                 .parts
                 .push(part.unwrap_or_else(|| self.supply.draw(kind, site, &mut self.random)));
@@ -205,6 +213,7 @@ impl<'a> Reader<'_, 'a> {
                     let (given, site) =
                         (parts.iter().enumerate().find(is_it), supply.inside(&record, place, site));
                     let part = given.and_then(|(_, given)| self.value(given, field.kind, site));
+                    self.has_guessed |= given.is_some() && part.is_none();
                     record.parts.push(part.unwrap_or(supply.zero(field.kind)));
                 }
                 record

@@ -231,6 +231,13 @@ impl Docs {
             let directive = ["eslint", "istanbul ", "c8 ", "@ts-", "prettier-", "#__", "@__"]
                 .iter()
                 .any(|start| text.starts_with(start));
+            // These stand for themselves, whatever follows them.
+            if ["@typedef", "@callback", "@import", "@license"]
+                .iter()
+                .any(|tag| text.lines().any(|line| line.starts_with(tag)))
+            {
+                continue;
+            }
             // A comment for a tool may stand between a doc comment and its function.
             let text = if directive { docs.remove(&first.span.start) } else { Some(text) };
             docs.extend(

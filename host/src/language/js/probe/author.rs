@@ -17,7 +17,7 @@ use super::value::Value;
 use super::worker::{Pool, Reload};
 use super::{Notes, Probe};
 use crate::domain::{Coverage, Function};
-use crate::probe::{Author, Commission, Executor, Lanes};
+use crate::probe::{Author, Commission, Executor, Gaps, Lanes};
 
 /// A package that takes longer, as with a page around it, would use up a short time limit.
 const SLOW_LOAD: Duration = Duration::from_millis(500);
@@ -144,7 +144,11 @@ impl<'js> Author for Probe<'js> {
         Ok([programs, inner].concat())
     }
 
-    fn read<'a>(&mut self, pieces: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Program> {
+    fn read<'a>(
+        &mut self,
+        pieces: impl Iterator<Item = (&'a str, &'a str)>,
+        _: Gaps,
+    ) -> Vec<Program> {
         let paths = self.known.targets.iter().map(|target| target.function.path.as_str());
         let numbers = HashMap::<_, _>::from_iter(paths.zip(0..));
         pieces

@@ -159,6 +159,7 @@ impl<P: Examiner> Examination<P> {
     pub fn beliefs(&self) -> impl Iterator<Item = String> {
         let all = self.files.values().flat_map(|file| &file.beliefs);
         all.filter(|one| !matches!(one.property.ground, law::Ground::Always | law::Ground::Runs))
+            .filter(|one| one.held + one.breaches() > 0)
             .map(|one| {
                 format!("{}: held {}, broke {}", one.property.statement, one.held, one.breaches())
             })
