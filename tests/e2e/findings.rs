@@ -80,6 +80,27 @@ fn options_twins_and_arguments_show_bugs_whose_tests_fail() {
 }
 
 #[test]
+fn a_node_that_is_linked_twice_and_a_key_that_is_a_pointer_raise_no_alarm() {
+    let list = Project::with_source(
+        "class Node { next = null; }
+        class List {
+          #first = null; #size = 0;
+          /** @param {Node} node */
+          add(node) { node.next = this.#first; this.#first = node; this.#size += 1; }
+          get size() { return this.#size; }
+          toArray() { const all = []; for (let at = this.#first; at; at = at.next) all.push(at); return all; }
+        }
+        module.exports = { Node, List };",
+    );
+    let keys = crate::go::module(
+        "func Count(names map[*int]string) (n int) {\n\tfor range names {\n\t\tn++\n\t}\n\treturn n\n}\n",
+    );
+    for project in [list, keys] {
+        assert_eq!(examine(&project, "8000", &[])["findings"], json!([]));
+    }
+}
+
+#[test]
 fn go_gets_the_same_and_a_fuzz_target() {
     let project = Project::copy("bugs/go");
     let summary = examine(&project, "40000", &[]);
@@ -121,7 +142,10 @@ fn a_passing_test_of_a_model_does_not_record_a_suspected_bug() {
     let given = ["-v", "--function", "compareTags", "--no-mutation", "--max-executions", "20000"];
     let mut command = project.generation(&server, &given);
     let ran = Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
-    assert_has(ran.stderr, "dropped the model's test of kit.compareTags('', '')");
+    assert_has(
+        ran.stderr,
+        "left out `puts a blank first`: kit.compareTags('', '') shows a suspected bug",
+    );
     assert_has(project.suite(), "puts v31 first");
     assert_lacks(project.suite(), "puts a blank first");
 }

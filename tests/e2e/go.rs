@@ -223,12 +223,20 @@ fn a_models_comments_stay_and_its_claim_of_a_bug_is_reported_beside_its_passing_
     let project = module(
         "// Half rounds up.\nfunc Half(n *int) int {\n\tif *n == 0 {\n\t\treturn 0\n\t}\n\treturn *n / 2\n}\n",
     );
-    let server = answering(
-        "// An even number needs no rounding.
-        func TestHalfHalvesAnEvenNumber(t *testing.T) { n := 8; if Half(&n) != 4 { t.Fail() } }
-        // Bug: it rounds down.
-        func TestHalfRoundsUp(t *testing.T) { n := 7; if got := Half(&n); got != 4 { t.Errorf(\"got %d\", got) } }",
-    );
+    project.write("two.go", "package lib\n\nfunc Twice(n *int) int { return 2 * *n }\n");
+    // Each file of tests, and that of the suspected bugs, gets this helper.
+    let server = Server::new(|asked| {
+        let tests = match asked.prompt().contains("2 * *n") {
+            true => "func TestTwice(t *testing.T) { if Twice(to(3)) != 6 { t.Fail() } }",
+            false => {
+                "// An even number needs no rounding.\n\
+         func TestHalfHalvesAnEvenNumber(t *testing.T) { if Half(to(8)) != 4 { t.Fail() } }\n\
+         // Bug: it rounds down.\n\
+         func TestHalfRoundsUp(t *testing.T) { if got := Half(to(7)); got != 4 { t.Errorf(\"got %d\", got) } }"
+            }
+        };
+        Reply::Text(format!("```go\nfunc to(n int) *int {{ return &n }}\n{tests}\n```"))
+    });
     let summary = project.generate_fully(&server, &[]).exits(0).json();
     assert_has(&summary["findings"][0]["evidence"], "it rounds down");
     assert_has(project.read("suspected_bugs_gen_test.go"), "t.Run(\"rounds up\"");
@@ -236,6 +244,7 @@ fn a_models_comments_stay_and_its_claim_of_a_bug_is_reported_beside_its_passing_
         project.read("lib_gen_test.go"),
         "// An even number needs no rounding.\n\tt.Run(\"halves an even number\"",
     );
+    assert_has(project.read("two_gen_test.go"), "(3)) != 6");
     assert!(server.asked().iter().all(|one| !one.prompt().contains("was rejected")));
     assert_clean(&project);
 }

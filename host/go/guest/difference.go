@@ -57,6 +57,14 @@ func isOpaque(v reflect.Value) bool {
 		v.Kind() == reflect.Struct && !shown.IsValid() && !slices.ContainsFunc(reflect.VisibleFields(v.Type()), reflect.StructField.IsExported)
 }
 
+// isByIdentity is whether a key equals no copy of itself.
+func isByIdentity(key reflect.Value) bool {
+	if key.Kind() == reflect.Interface {
+		key = key.Elem()
+	}
+	return key.Kind() == reflect.Pointer || key.Kind() == reflect.Chan || !key.Equal(key)
+}
+
 // difference is the first place at which two values differ, as their user would see them.
 func difference(got, wanted reflect.Value, path string, depth int) *breach {
 	// No path leads into what an interface holds.
@@ -98,7 +106,7 @@ func difference(got, wanted reflect.Value, path string, depth int) *breach {
 	case reflect.Float32, reflect.Float64:
 		return unless(!(math.Abs(got.Float()-wanted.Float()) > 1e-6*math.Abs(wanted.Float())), "value")
 	case reflect.String:
-		if strings.EqualFold(strings.TrimSpace(got.String()), strings.TrimSpace(wanted.String())) {
+		if strings.ToLower(strings.TrimSpace(got.String())) == strings.ToLower(strings.TrimSpace(wanted.String())) {
 			return unless(got.String() == wanted.String(), "slight")
 		}
 		return unless(false, "value")
@@ -114,7 +122,9 @@ func difference(got, wanted reflect.Value, path string, depth int) *breach {
 	case reflect.Map:
 		isSealed = true
 		for entry := wanted.MapRange(); entry.Next(); {
-			if own := got.MapIndex(entry.Key()); !own.IsValid() {
+			if isByIdentity(entry.Key()) {
+				continue
+			} else if own := got.MapIndex(entry.Key()); !own.IsValid() {
 				return unless(false, "part")
 			} else if found := within(own, entry.Value(), ""); found != nil {
 				return found

@@ -55,6 +55,8 @@ type subject struct {
 	aliases map[string]string
 	// declared has, by name, the test file or ignored file that declares it.
 	declared map[string]string
+	// helpers has, by name, the file and the code of each helper that an answer has declared.
+	helpers map[string]string
 	// borrowed has the names of the fakes and factories that tests take from the package's own.
 	borrowed map[string]bool
 	// references is made when it is first needed.
@@ -81,7 +83,7 @@ func plain(text string) string {
 }
 
 func load(listed *listing) (*subject, error) {
-	s := &subject{listing: listed, fset: token.NewFileSet(), aliases: map[string]string{}, declared: map[string]string{}, needed: map[string]bool{}, borrowed: map[string]bool{}}
+	s := &subject{listing: listed, fset: token.NewFileSet(), aliases: map[string]string{}, declared: map[string]string{}, helpers: map[string]string{}, needed: map[string]bool{}, borrowed: map[string]bool{}}
 	s.importer = importer.ForCompiler(s.fset, "gc", func(path string) (io.ReadCloser, error) {
 		if s.Exports[path] == "" {
 			return nil, fmt.Errorf("it is not listed")

@@ -15,7 +15,7 @@ type request struct {
 	// Package is a place in the order of loading.
 	Package int
 	Source  string
-	// File is the path of the suite's file that is being drafted.
+	// File is the path of the suite's file that is being drafted, or of the source that an answer is about.
 	File string
 	// Name is that of the test function which a model's bare statements are to have.
 	Name string
@@ -62,7 +62,7 @@ func answer(r *request) (result any, err error) {
 	case "examples":
 		return s.examplesIn(r.Source), nil
 	case "repair":
-		return s.repair(r.Source, r.Name), nil
+		return s.repair(r.Source, r.Name, r.File), nil
 	case "complete":
 		return s.complete(r.Source, nil)
 	case "check":

@@ -41,6 +41,13 @@ func (s *subject) merge(file string, tests []placed) (*merged, error) {
 		if err != nil {
 			return nil, err
 		}
+		// A skipped test may have a helper that the passing tests have too.
+		if strings.HasSuffix(test.Name, "_suspectedBug") {
+			isShared := func(name string) bool { return f.support(name) != nil && !strings.HasSuffix(name, "ForBug") }
+			if f, err = parseTests(token.NewFileSet(), apply(f.text, f.renamed(isShared, "ForBug"))); err != nil {
+				return nil, err
+			}
+		}
 		maps.Copy(imports, s.imports(f))
 		units := f.units()
 		for _, u := range units {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/scanner"
 	"go/token"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,7 +30,7 @@ var (
 // mostCandidates bounds what one answer can cost.
 const mostCandidates = 64
 
-func (s *subject) repair(code, name string) (all []candidate) {
+func (s *subject) repair(code, name, file string) (all []candidate) {
 	if code = plain(code); strings.TrimSpace(code) == "" {
 		return []candidate{{Kind: "empty", Message: "the answer holds no code"}}
 	}
@@ -48,7 +50,7 @@ func (s *subject) repair(code, name string) (all []candidate) {
 	if f == nil {
 		return []candidate{{code, "syntax", strings.TrimPrefix(err.Error(), testName+":")}}
 	}
-	units, err := s.split(s.moveInside(f), name)
+	units, err := s.split(s.moveInside(f, file), name)
 	if err != nil || len(units) == 0 {
 		return []candidate{{code, "empty", "it has no function such as `func TestName(t *testing.T)` with anything in it"}}
 	}
@@ -88,7 +90,7 @@ func endings(code string) (all []string) {
 }
 
 // moveInside makes a test one of the package's own: it neither imports the package nor copies from it.
-func (s *subject) moveInside(f *testFile) string {
+func (s *subject) moveInside(f *testFile, file string) string {
 	var edits []edit
 	own := []string{s.types.Name()}
 	for name, importPath := range s.imports(f) {
@@ -105,7 +107,12 @@ func (s *subject) moveInside(f *testFile) string {
 		}
 		return true
 	})
-	edits = append(edits, f.renamed(func(name string) bool { return s.declared[name] != "" && !testWord.MatchString(name) }, "2")...)
+	for _, name := range slices.Sorted(maps.Keys(f.tree.Scope.Objects)) {
+		if code := f.support(name); code != nil && s.types.Scope().Lookup(name) == nil {
+			suffix := s.claim(name, file+essence(strings.Join(code, "\n")))
+			edits = append(edits, f.renamed(func(other string) bool { return other == name }, suffix)...)
+		}
+	}
 	for _, declaration := range f.tree.Decls {
 		if slices.ContainsFunc(names(declaration), func(name string) bool { return s.types.Scope().Lookup(name) != nil || name == "init" }) {
 			gone := f.replace(declaration, "")
@@ -113,6 +120,15 @@ func (s *subject) moveInside(f *testFile) string {
 		}
 	}
 	return apply(f.text, edits)
+}
+
+// claim gives what a helper's name needs at its end, since all of a package's files share their names.
+func (s *subject) claim(name, owner string) (suffix string) {
+	for number := 2; s.declared[name+suffix] != "" || cmp.Or(s.helpers[name+suffix], owner) != owner; number++ {
+		suffix = fmt.Sprint(number)
+	}
+	s.helpers[name+suffix] = owner
+	return suffix
 }
 
 // renamed adds a suffix to those of the file's own top-level names that are wanted.

@@ -219,7 +219,9 @@ impl Tester for Go {
     fn repair(&self, function: &Function, code: &str) -> Vec<Candidate> {
         let package = self.packages.iter().find(|one| one.path == function.module);
         let package = package.unwrap_or(&self.packages[0]);
-        let request = json!({ "source": code, "name": package.test_name(&function.title) });
+        let file = function.location.as_ref().map_or("", |span| &span.path);
+        let request =
+            json!({ "source": code, "name": package.test_name(&function.title), "file": file });
         let repaired: Vec<Repaired> =
             self.helper.about(package, "repair", request).unwrap_or_else(|error| {
                 let (source, message) = (code.to_owned(), format!("{error:#}"));

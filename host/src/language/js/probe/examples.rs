@@ -7,7 +7,7 @@ use oxc::span::{GetSpan, Span};
 use super::knowledge::Knowledge;
 use super::mutate::bounded;
 use super::program::Program;
-use super::promises::omits_an_effect;
+use super::promises::{omits_an_effect, promised_in};
 use super::reader::{Page, Reader};
 use super::target::Target;
 use super::value::Value;
@@ -97,12 +97,17 @@ impl Knowledge {
                 let between = comment.map(|one| tree.text(&Span::new(end, one.span.start)));
                 let is_next = between
                     .is_some_and(|gap| gap.trim().is_empty() && gap.matches('\n').count() < 2);
-                let promised = comment.filter(|_| is_next).and_then(|one| {
-                    self.literal(super::promises::promised_in(tree.text(&one.content_span())))
-                });
+                let promised = comment
+                    .filter(|_| is_next)
+                    .and_then(|one| self.literal(promised_in(tree.text(&one.content_span()))?));
                 let is_declaration = matches!(statement, Statement::VariableDeclaration(_));
                 match (promised, bounded(Program(reader.page.steps[..=step].to_vec()))) {
-                    (Some(promised), Some(program)) => promises.push((program, promised)),
+                    (Some(promised), Some(program)) => {
+                        // With no input, the result comes of earlier calls or of the machine.
+                        let has_input = program.0.iter().any(|one| !one.arguments.is_empty());
+                        let is_sure = has_input && !program.repeats_an_object();
+                        promises.extend(is_sure.then_some((program, promised)));
+                    }
                     // It is there for an effect, which the programs after it would lack.
                     _ if !is_declaration && reader.page.steps[step].uses().count() == 0 => break,
                     _ => {}

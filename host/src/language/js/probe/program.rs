@@ -209,6 +209,35 @@ impl Program {
         })
     }
 
+    /// Whether it hands one object over twice, or on the way to its last step changes a part that
+    /// it has taken from an object which it goes on using.
+    pub fn is_entangled(&self) -> bool {
+        let mut given = Vec::new();
+        for argument in self.0.iter().flat_map(|step| &step.arguments) {
+            argument.visit(&mut |one| given.extend(matches!(one, Value::Var(_)).then_some(one)));
+        }
+        let meddles = |(at, step): (usize, &Step)| {
+            let Value::Var(part) = step.receiver else { return false };
+            let whole = &self.0[part].receiver;
+            matches!(whole, Value::Var(_))
+                && !self.is_used(at)
+                && self.0[at + 1..].iter().any(|later| later.receiver == *whole)
+        };
+        given.iter().enumerate().any(|(at, one)| given[..at].contains(one))
+            || self.0.iter().enumerate().any(meddles)
+    }
+
+    /// Whether two steps get equal lists or records, which the docs may have meant to be one.
+    pub fn repeats_an_object(&self) -> bool {
+        self.0.iter().enumerate().any(|(at, step)| {
+            let mut objects = step
+                .arguments
+                .iter()
+                .filter(|one| matches!(one, Value::Object(_) | Value::Array(_)));
+            objects.any(|one| self.0[..at].iter().any(|earlier| earlier.arguments.contains(one)))
+        })
+    }
+
     /// With [`SHARED`] in the places of that function.
     pub fn with_shared(&self) -> Self {
         let (mut named, shared) = (self.clone(), self.shared());

@@ -12,11 +12,12 @@ use super::wording;
 use crate::domain::{FindingKind, Suspicion};
 
 /// The value that a comment such as `// => 3` gives. Without a mark, it must be all of the comment.
-pub fn promised_in(comment: &str) -> &str {
+/// None for a text with a backslash, which docs may show as it prints and not as it is written.
+pub fn promised_in(comment: &str) -> Option<&str> {
     let marks = ["=>", "->", "→", "⇒", "=", "returns:", "returns", "Returns:", "Returns"];
     let text = comment.trim();
     let value = marks.iter().find_map(|mark| text.strip_prefix(mark)).unwrap_or(text);
-    value.trim().trim_end_matches(';')
+    Some(value.trim().trim_end_matches(';')).filter(|value| !value.contains('\\'))
 }
 
 /// Whether an excerpt is from this block, and lacks an earlier call that is there for its effect:

@@ -59,6 +59,19 @@ fn reply(told: serde_json::Value) -> Reply {
 }
 
 #[test]
+fn an_example_promises_nothing_that_its_text_leaves_open() {
+    let known = knowing("function mix(text, size) { return text + size; }");
+    for (example, promises) in [
+        ("mix('c', 3) // => 'c3'", 1),
+        ("mix() // => 4", 0),
+        (r"mix('[', 3) // => '\[3'", 0),
+        ("const key = { id: 1 };\nmix(mix(key), key) // => true", 0),
+    ] {
+        assert_eq!(known.promises_in(example, 0).len(), promises, "{example}");
+    }
+}
+
+#[test]
 fn each_rule_applies_to_its_case_and_to_no_other() {
     let mut known =
         knowing("function mix(text, size, onEnd = null) { return text.trim() + size; }");

@@ -126,6 +126,8 @@ pub struct Plainness {
     pub has_options: bool,
     /// Whether it passes a function, or an option that may ask for a loss.
     pub is_tuned: bool,
+    /// Whether it hands one object over twice, or changes a part that another object holds.
+    pub is_entangled: bool,
 }
 
 #[derive(Clone, Default, Deserialize)]

@@ -66,6 +66,7 @@ impl Supply<'_> {
             is_tuned: call.all().iter().any(tunes),
             cost: self.cost(call),
             is_example: false,
+            is_entangled: false,
             is_vouched: self.is_vouched(call),
             is_garbled: rules.has(Rule::GarbledText),
         })

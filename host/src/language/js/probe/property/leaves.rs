@@ -176,6 +176,7 @@ impl Knowledge {
                 || options.iter().any(|(site, value)| self.is_lossy(program, site, value)),
             cost: reading.cost,
             is_example,
+            is_entangled: !is_example && program.is_entangled(),
             is_vouched: is_example
                 || program.0.iter().all(|step| self.is_complete(step))
                     && sites.iter().all(|(site, value)| self.vouches(program, site, value)),

@@ -22,12 +22,18 @@ impl<P: Examiner> Evidence<'_, P> {
             matches!(leaf, Leaf::Text(text) | Leaf::Key(text)
                 if ["undefined", "NaN", "[object", "Invalid"].iter().any(|word| text.contains(word)))
         };
-        let is_of_kinds =
-            ["is not a function", "not iterable", "Cannot create property", "BigInt", "a Symbol"]
-                .iter()
-                .any(|words| breach.got.contains(words))
-                && !self.has(Trait::Inherited)
-                && !self.has(Trait::Exotic);
+        let is_of_kinds = [
+            "is not a function",
+            "not iterable",
+            "Cannot create property",
+            "BigInt",
+            "a Symbol",
+            "interface conversion",
+        ]
+        .iter()
+        .any(|words| breach.got.contains(words))
+            && !self.has(Trait::Inherited)
+            && !self.has(Trait::Exotic);
         let names_a_member = self
             .neighbour
             .is_some_and(|near| near.is(Trait::Inherited) && matches!(near.leaf, Leaf::Text(_)));
@@ -37,6 +43,14 @@ impl<P: Examiner> Evidence<'_, P> {
             (
                 self.rests_on_kinds() && (!is_vouched || is_of_kinds || self.leaves.is_empty()),
                 UNKNOWN_KIND,
+            ),
+            (
+                plainness.is_entangled,
+                "it gives one object two places, or changes a part behind its holder's back",
+            ),
+            (
+                self.is_about(["stored", "found"]) && self.leaves.contains(&Leaf::List(0)),
+                "an empty path may name the whole",
             ),
             (breach.got.contains("to primitive"), "the input lacks a method that objects have"),
             (
@@ -99,8 +113,19 @@ impl<P: Examiner> Evidence<'_, P> {
 
     pub(super) fn of_loss(&self) -> Doubt {
         let Breach { loss, got, .. } = self.breach;
-        let is_refused =
-            ["zero", "digits", "precision", "radix", "BigInt", "locale", "count", "JSON", "URL"];
+        let is_refused = [
+            "zero",
+            "digits",
+            "precision",
+            "radix",
+            "BigInt",
+            "locale",
+            "language tag",
+            "time zone",
+            "count",
+            "JSON",
+            "URL",
+        ];
         // A reader that half understands a text leaves a NaN among sound fields.
         let is_half_read = matches!(self.neighbour, Some(Neighbour { leaf: Leaf::Text(_), .. }))
             && (got != "NaN" || self.file.doc.contains("null"));

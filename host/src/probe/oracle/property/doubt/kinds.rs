@@ -18,8 +18,14 @@ impl<P: Examiner> Evidence<'_, P> {
             && (has_word(&self.file.name, INDEXING) || near.is_number() && near.breaks_often(3));
         first([
             (
-                matches!(near.leaf, Leaf::List(_)) && lists > 1,
-                "its lists may have to be of one length",
+                lists > 1
+                    && (matches!(near.leaf, Leaf::List(_))
+                        || self.breach.got.contains("out of range")),
+                "its lists may have to fit each other",
+            ),
+            (
+                self.has(Trait::Fraction) && has_word(&self.file.name, INDEXING),
+                "the caller has given a fraction for an index",
             ),
             (
                 has_index && self.breach.got.contains("out of range"),
@@ -36,6 +42,11 @@ impl<P: Examiner> Evidence<'_, P> {
         let numbers = number(got).zip(number(wanted)).filter(|(got, wanted)| got != wanted);
         let is_rounded = match numbers {
             Some((got, wanted)) => (0.5..=2.0).contains(&(got / wanted)) || wanted.abs() < 1.0,
+            None if near.is(Trait::Fraction)
+                || near.is(Trait::Lookalike) && near.is(Trait::Mark('.')) =>
+            {
+                *loss != Loss::Kind
+            }
             None => near.is_number() && !near.is(Trait::Negative) && !self.is_rare(10),
         };
         let is_rich = self.belief.is_spotless && self.is_rare(20);
@@ -72,6 +83,10 @@ impl<P: Examiner> Evidence<'_, P> {
             (
                 is_of_reading && got.matches(':').count() < wanted.matches(':').count(),
                 "the writer may leave out what says nothing",
+            ),
+            (
+                is_of_reading && near.is_any([Trait::Empty, Trait::Mark('%')]),
+                "the two texts may say the same",
             ),
             (is_of_reading && self.belief.shown.contains(loss), "an example loses as much"),
             (is_rounded && !near.is(Trait::NegativeZero), "the format may round"),

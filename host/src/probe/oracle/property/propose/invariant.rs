@@ -10,7 +10,7 @@ use crate::probe::oracle::property::law::{Callee, Ground, Law, Property, Relatio
 const SIZES: &str = "size length len count itemcount cardinality getsize";
 const CONTENTS: &str = "keys values entries toarray items toslice elements members";
 const LIMITS: &str = "max maxsize capacity cap limit";
-const INDEXING: &str = "get at peekat";
+const INDEXING: &str = "at getat peekat";
 /// These may hold an item twice, and may take a place for a key.
 const REPEATING: &str = "list array heap queue deque stack multi bag path vector buffer filter";
 const STORING: &str = "set put add store insert";
@@ -29,7 +29,9 @@ fn of_size(subject: &Subject, object: &Term, members: &[Callee]) -> Vec<Invarian
     let (named, mut found) = (|among| members_named(members, among), Vec::new());
     let ask = |callee: &Callee| Term::call(callee, [object.clone()]);
     for (size, name) in named(SIZES) {
-        for (limit, most) in named(LIMITS) {
+        // Beside `min`, `max` gives the largest item.
+        let is_of_items = |name: &str| is_named(name, "max") && !named("min").is_empty();
+        for (limit, most) in named(LIMITS).into_iter().filter(|(_, name)| !is_of_items(name)) {
             let law = ask(&size).is(Relation::AtMost, ask(&limit));
             found.push((law, format!("{name} is at most {most} after {own}"), "limit"));
         }
@@ -38,8 +40,11 @@ fn of_size(subject: &Subject, object: &Term, members: &[Callee]) -> Vec<Invarian
             named(CONTENTS).into_iter().filter(|(one, _)| !matches!(one, Callee::Field(_)));
         let listed = listed.map(|(contents, name)| (ask(&contents), name));
         let has_places = *object == Term::Used(0) && named("keys").is_empty();
+        // Beside one of these, `get` takes a key.
+        let getters =
+            if named("getat").is_empty() { &*format!("get {INDEXING}") } else { INDEXING };
         for (contents, what) in listed.chain([(object.clone(), "items")]) {
-            for (_, getter) in named(INDEXING).into_iter().filter(|_| has_places) {
+            for (_, getter) in members_named(members, getters).into_iter().filter(|_| has_places) {
                 let law = Term::Items(getter.into(), ask(&size).into()).equals(contents.clone());
                 found.push((law, format!("{getter} agrees with {what} after {own}"), "items"));
             }

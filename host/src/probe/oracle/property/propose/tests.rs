@@ -65,6 +65,17 @@ fn names_and_docs_suggest_properties() {
 }
 
 #[test]
+fn other_members_can_give_a_name_another_meaning() {
+    for (names, beside, statement) in [
+        ("#add .size .max", " .min", "size is at most max after add"),
+        ("#add .len .items .get", " .getAt", "get agrees with items after add"),
+    ] {
+        let is_proposed = |names: &str| statements(names, "").iter().any(|one| one == statement);
+        assert!(is_proposed(names) && !is_proposed(&format!("{names}{beside}")), "{names}");
+    }
+}
+
+#[test]
 fn names_that_only_look_so_suggest_nothing() {
     for (names, doc) in [
         ("encodePath encode decode", ""),

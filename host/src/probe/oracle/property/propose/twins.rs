@@ -60,7 +60,11 @@ pub fn propose(question: &Question) -> Vec<Property> {
     for other in all.iter().filter(|one| one.function != subject.function) {
         let (name, call) =
             (&other.name, Term::call(&Callee::Function(other.function), [Term::Rest(0)]));
-        if (subject.style, other.style) == (Style::Method, Style::Function) && name == own {
+        let takes_as_many = other.parameters.is_empty() || other.parameters.len() >= subject.inputs;
+        if (subject.style, other.style) == (Style::Method, Style::Function)
+            && name == own
+            && takes_as_many
+        {
             add(call.equals(Term::Result), format!("the method {own} agrees with the function"));
         } else if validates(subject, other) {
             add(
