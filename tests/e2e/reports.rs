@@ -13,7 +13,7 @@ fn hostile_run() -> Project {
          exports[{text}] = () => 1;\nexports.tag = () => {text};\n"
     ));
     project
-        .write("README.md", "```js\nconst lib = require('lib');\nlib.tag(); // => 'plain'\n```\n");
+        .write("README.md", "```js\nconst lib = require('lib');\nlib.tag(1); // => 'plain'\n```\n");
     let server = Server::new(move |asked| {
         match (asked.function().as_str(), asked.prompt().contains("was rejected")) {
             ("clamp", false) => {

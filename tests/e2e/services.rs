@@ -172,12 +172,58 @@ fn an_empty_filtered_or_endless_answer_is_a_failed_attempt() {
 }
 
 #[test]
-fn a_stalled_request_is_given_up_and_tried_again() {
+fn a_stalled_request_is_paid_for_and_tried_three_times_at_most() {
+    let flags = ["--request-timeout", "2s", "--max-requests", "1"];
     let server = Server::new(|asked| if asked.number == 0 { Reply::Never } else { good() });
-    assert_has(
-        ask("openai:m", &server, "OPENAI_API_KEY", &["--request-timeout", "2s"]).0.exits(0).stderr,
-        "--request-timeout",
+    let ran = ask("openai:m", &server, "OPENAI_API_KEY", &flags).0.exits(0);
+    assert_eq!(ran.json()["model"]["outputTokens"], 10);
+    let server = Server::new(|_| Reply::Never);
+    let ran = ask("openai:m", &server, "OPENAI_API_KEY", &flags).0.exits(3);
+    assert_has(ran.stderr, "hint: raise --request-timeout");
+    assert_eq!(server.asked().len(), 3);
+}
+
+#[test]
+fn a_model_that_has_only_the_responses_protocol_can_be_used() {
+    let server = Server::new(|asked| match asked.path.as_str() {
+        "/responses" => {
+            let part = json!({ "type": "output_text", "text": "assert.equal(add(1, 2), 3);" });
+            let output = json!([{ "type": "reasoning" }, { "type": "message", "content": [part] }]);
+            Reply::json(200, json!({ "error": null, "output": output }))
+        }
+        _ => error(404, json!({ "message": "This model is only supported in v1/responses" })),
+    });
+    assert_has(ask("openai:m", &server, "OPENAI_API_KEY", &[]).0.exits(3).stderr, "responses:NAME");
+    let ran = ask("responses:m", &server, "OPENAI_API_KEY", &[]).0.exits(0);
+    assert_eq!(
+        (&ran.json()["tests"]["kept"], &server.asked()[1].body["store"]),
+        (&json!(1), &json!(false))
     );
+}
+
+#[test]
+fn gemini_3_gets_a_limit_and_no_temperature_and_an_answer_lost_to_thinking_is_explained() {
+    let server = Server::new(|asked| match asked.number {
+        0 => Reply::json(200, json!({ "choices": [{ "finish_reason": "length" }] })),
+        _ => good(),
+    });
+    let ran = ask("gemini:gemini-3-pro", &server, "GEMINI_API_KEY", &[]).0.exits(0);
+    assert_has(ran.stderr, "raise --max-answer-tokens");
+    let body = &server.asked()[0].body;
+    assert_eq!((body.get("temperature"), &body["max_tokens"]), (None, &json!(16_384)));
+}
+
+#[test]
+fn ollama_is_asked_one_thing_at_a_time() {
+    let server = Server::new(|asked| {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        Reply::code(&format!("assert.ok({}(2) > 0);", asked.function()))
+    });
+    let flags =
+        ["generate", "--model", "ollama:m", "--base-url", &server.url, "--max-requests", "2"];
+    Project::numbered(2).run(&flags).exits(0);
+    let asked = server.asked();
+    assert!((asked[1].when - asked[0].when).as_secs() >= 1);
 }
 
 #[test]

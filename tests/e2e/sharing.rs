@@ -151,7 +151,8 @@ fn search_reads_an_index_and_ours_lists_only_what_exists() {
     let project = Project::empty();
     let ours = project.run(&["plugin", "search", "--json"]).exits(0).json();
     let plugins = std::fs::read_dir(fixture("../../plugins/builtin")).unwrap().count();
-    assert_eq!(items(&ours["entries"]).count(), plugins + 2);
+    let strategies = std::fs::read_dir(fixture("../../host/strategies")).unwrap().count();
+    assert_eq!(items(&ours["entries"]).count(), plugins + strategies);
     for entry in items(&ours["entries"]) {
         let found = project
             .run(&["plugin", "inspect", "--json", entry["reference"].as_str().unwrap()])

@@ -155,7 +155,7 @@ fn a_methods_prompt_shows_the_constructor_and_no_stray_line_or_comment() {
         "/** @typedef {number} Stray */\nclass Counter {\n  constructor(start) {\n    this.count = Math.abs(start);\n  }\n  reset() {\n    this.count = -1;\n  }\n  read() {\n    return this.count;\n  }\n}\nexports.Counter = Counter;",
     );
     let prompt = project.run(&["generate", "--dry-run", "--function", "read"]).exits(0).stdout;
-    assert_has(&prompt, "constructor(start) {\n    this.count = Math.abs(start);");
+    assert_has(&prompt, "constructor(start) {\n      this.count = Math.abs(start);");
     assert_lacks(&prompt, "this.count = -1");
     assert_lacks(project.run(&["explore", "--json"]).exits(0).stdout, "Stray");
 }
@@ -164,7 +164,7 @@ fn a_methods_prompt_shows_the_constructor_and_no_stray_line_or_comment() {
 fn survivors_are_asked_about_with_no_probe() {
     let project = Project::with_source("exports.isAdult = (age) => age >= 18;");
     let server =
-        Server::new(|asked| match asked.prompt().contains("in the line `(age) => age >= 18`") {
+        Server::new(|asked| match asked.prompt().contains("in the line `exports.isAdult =") {
             true => Reply::code("assert.strictEqual(isAdult(18), true);"),
             false => Reply::code("assert.strictEqual(isAdult(3), false);"),
         });

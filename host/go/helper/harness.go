@@ -36,13 +36,14 @@ func (s *subject) harness(text string, first int, apart bool) (*harnessed, error
 	if apart {
 		suffix = fmt.Sprint("_", first)
 	}
-	edits := f.renamed(func(name string) bool { return name != "_" }, suffix)
+	renames := f.renamed(func(name string) bool { return name != "_" }, suffix)
+	edits := slices.Clone(renames)
 	for _, declaration := range f.tree.Decls {
 		if test := asTest(declaration); test != nil {
 			name := test.Name.Name
 			entries += fmt.Sprintf("%s.Cases[%d] = %[1]s.Case{Name: %[3]q, Run: %[3]s%[4]s}\n", guestName, first+len(result.Cases), name, suffix)
 			result.Cases = append(result.Cases, testCase{name, canFail(test)})
-			edits = append(edits, f.pins(test)...)
+			edits = append(edits, f.pins(test, renames)...)
 		} else if fuzz := asFuzz(declaration); fuzz != nil {
 			name := fuzz.Name.Name
 			entries += fmt.Sprintf("%s.Cases[%d] = %[1]s.Case{Name: %[3]q, Run: %[1]s.Seeded(seeded%[3]s%[4]s)}\n", guestName, first+len(result.Cases), name, suffix)
@@ -138,7 +139,7 @@ func compared(condition ast.Expr) (a, b ast.Expr) {
 }
 
 // pins has each failed comparison with a literal say what it found.
-func (f *testFile) pins(test *ast.FuncDecl) (edits []edit) {
+func (f *testFile) pins(test *ast.FuncDecl, renames []edit) (edits []edit) {
 	ast.Inspect(test, func(node ast.Node) bool {
 		if n, ok := node.(*ast.IfStmt); ok {
 			found, wanted := compared(n.Cond)
@@ -146,7 +147,7 @@ func (f *testFile) pins(test *ast.FuncDecl) (edits []edit) {
 				found, wanted = wanted, found
 			}
 			if literal := literalOf(wanted, test); literal != nil && literalOf(found, test) == nil && f.lines(found)[0] == f.lines(found)[1] && types.ExprString(found) != "nil" {
-				call := fmt.Sprintf("%s.Found(%d, %d, %q, %s);", guestName, f.at(literal.Pos()), f.at(literal.End()), f.of(origin(found)), f.of(found))
+				call := fmt.Sprintf("%s.Found(%d, %d, %q, %s);", guestName, f.at(literal.Pos()), f.at(literal.End()), f.of(origin(found)), f.edited(found, renames))
 				edits = append(edits, f.insert(n.Body.Lbrace+1, call))
 			}
 		}

@@ -41,6 +41,18 @@ func (f *testFile) at(position token.Pos) int { return f.file.Offset(position) }
 
 func (f *testFile) of(node ast.Node) string { return f.text[f.at(node.Pos()):f.at(node.End())] }
 
+// edited is a node's text with those of the edits that are in it.
+func (f *testFile) edited(node ast.Node, edits []edit) string {
+	start, end := f.at(node.Pos()), f.at(node.End())
+	var own []edit
+	for _, e := range edits {
+		if e.start > start && e.end <= end {
+			own = append(own, edit{e.start - start, e.end - start, e.text})
+		}
+	}
+	return apply(f.of(node), own)
+}
+
 // above is the comment on the lines just before a node, with its line's end.
 func (f *testFile) above(node ast.Node) string {
 	for _, group := range f.tree.Comments {

@@ -143,6 +143,7 @@ fn route(service: &Service, base: &str, model: &str, api_version: Option<String>
     let end: &[_] = match service.protocol {
         Protocol::Chat => &["chat", "completions"],
         Protocol::Completions => &["completions"],
+        Protocol::Responses => &["responses"],
         Protocol::Messages => &["messages"],
     };
     url.path_segments_mut().ok()?.pop_if_empty().extend(middle).extend(end);

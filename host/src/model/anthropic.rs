@@ -5,20 +5,20 @@ use serde_json::{Value, json};
 use super::hosted::text_of;
 use crate::domain::{Answer, Request, Role};
 
-/// It wants a limit. Thinking counts against it, and the oldest models take only half as much.
-const USUAL_TOKENS: u32 = 8192;
+/// The most that the oldest models take.
+const FEWEST_TOKENS: u32 = 4096;
 
 pub fn body(request: &Request, refuses_limit: bool) -> Value {
     let (system, others): (Vec<_>, Vec<_>) =
         request.messages.iter().partition(|one| one.role == Role::System);
     let system = Vec::from_iter(system.iter().map(|one| one.text.as_str())).join("\n\n");
     let messages = others.iter().map(|one| json!({ "role": one.role, "content": one.text }));
-    let limit = request.max_tokens.unwrap_or(USUAL_TOKENS);
+    let limit = request.max_tokens.unwrap_or(FEWEST_TOKENS);
     json!({
         "system": (!system.is_empty()).then_some(system),
         "messages": Vec::from_iter(messages),
         "temperature": request.temperature.min(1.0),
-        "max_tokens": if refuses_limit { limit.min(USUAL_TOKENS / 2) } else { limit },
+        "max_tokens": if refuses_limit { limit.min(FEWEST_TOKENS) } else { limit },
     })
 }
 

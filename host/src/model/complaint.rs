@@ -25,6 +25,8 @@ const FILTERED: [&str; 3] = ["content_filter", "content_policy", "was flagged"];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
     Temporary,
+    /// No answer came in time, though one may have been written and charged for.
+    Stalled,
     /// The key is wrong, or its account has no credit.
     NoAccess,
     /// The model's name or the address is wrong.
@@ -43,11 +45,13 @@ pub struct Complaint {
     pub message: String,
     /// The field of the request that it is about.
     pub parameter: Option<String>,
+    /// How long the server asks all requests to wait.
+    pub pause: Option<Duration>,
 }
 
 impl Complaint {
     pub fn new(meaning: Meaning, status: Option<StatusCode>, message: String) -> Self {
-        Self { meaning, status, message, parameter: None }
+        Self { meaning, status, message, parameter: None, pause: None }
     }
 
     /// None for a reply that holds no error. `json` is null if `text` is not JSON.
@@ -64,6 +68,12 @@ impl Complaint {
         let status =
             if status.is_success() { inner.unwrap_or(StatusCode::BAD_GATEWAY) } else { status };
         let message = error["message"].as_str().or(error.as_str()).unwrap_or(text).trim();
+        // OpenRouter's own message says only that the provider behind it failed.
+        let message = &match &error["metadata"]["raw"] {
+            Value::Null => message.to_owned(),
+            Value::String(raw) => format!("{message}: {raw}"),
+            raw => format!("{message}: {raw}"),
+        };
         let words = format!("{message} {} {}", error["code"], error["type"]).to_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
         let wish = header(headers, "x-should-retry").and_then(|wish| wish.parse::<bool>().ok());
@@ -84,7 +94,13 @@ impl Complaint {
         };
         let parameter = error["param"].as_str().map(String::from);
         let message = format!("{status}: {}", clip(message, 400));
-        Some(Self { meaning, status: Some(status), message, parameter })
+        Some(Self {
+            meaning,
+            status: Some(status),
+            message,
+            parameter,
+            pause: pause(headers).or_else(|| delay(error)),
+        })
     }
 
     pub fn blames(&self, field: &str) -> bool {
@@ -99,8 +115,13 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-/// How long the server asks all requests to wait.
-pub fn pause(headers: &HeaderMap) -> Option<Duration> {
+/// Gemini sends no header for it.
+fn delay(error: &Value) -> Option<Duration> {
+    let delay = error["details"].as_array()?.iter().find_map(|one| one["retryDelay"].as_str())?;
+    Duration::try_from_secs_f64(delay.strip_suffix('s')?.parse().ok()?).ok()
+}
+
+fn pause(headers: &HeaderMap) -> Option<Duration> {
     let seconds = |name: &str, unit: f64| {
         Duration::try_from_secs_f64(header(headers, name)?.parse::<f64>().ok()? * unit).ok()
     };
@@ -133,6 +154,11 @@ mod tests {
             (400, coded("content_filter".into()), Some(Filtered)),
             (400, said("`temperature` is deprecated"), Some(Rejected)),
             (403, said("It requires moderation. Your input was flagged"), Some(Filtered)),
+            (
+                400,
+                json!({ "error": { "message": "Provider returned error", "metadata": { "raw": "prompt is too long" } } }),
+                Some(TooLong),
+            ),
             (404, Value::Null, Some(NoModel)),
             (429, coded("insufficient_quota".into()), Some(NoAccess)),
             (429, said("Rate limit reached for this API key"), Some(Temporary)),
@@ -143,6 +169,14 @@ mod tests {
             let complaint = Complaint::of(status, &HeaderMap::new(), &body, "");
             assert_eq!(complaint.map(|one| one.meaning), meaning, "{body}");
         }
+    }
+
+    #[test]
+    fn a_pause_may_stand_in_the_error() {
+        let body =
+            json!([{ "error": { "details": [{ "violations": [] }, { "retryDelay": "37.5s" }] } }]);
+        let complaint = Complaint::of(StatusCode::TOO_MANY_REQUESTS, &HeaderMap::new(), &body, "");
+        assert_eq!(complaint.unwrap().pause, Some(Duration::from_millis(37_500)));
     }
 
     #[test]

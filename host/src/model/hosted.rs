@@ -9,7 +9,7 @@ use super::address::{Address, Endpoint};
 use super::complaint::{Complaint, Meaning};
 use super::http::Http;
 use super::service::{Protocol, Service};
-use super::{anthropic, openai};
+use super::{anthropic, openai, responses};
 use crate::domain::text::clip;
 use crate::domain::{Answer, Event, Problem, Progress, Request};
 
@@ -25,11 +25,19 @@ pub struct Client {
     http: Http,
     protocol: Protocol,
     name: String,
+    answer_tokens: Option<u32>,
     unwanted: RefCell<Vec<&'static str>>,
     rejections: Cell<u32>,
     last_rejection: RefCell<Option<String>>,
     has_answered: Cell<bool>,
+    has_overthought: Cell<bool>,
     progress: Progress,
+}
+
+/// Google says to leave the temperature alone from Gemini 3 on, whoever serves the model.
+fn loops_when_cold(model: &str) -> bool {
+    let version = model.to_lowercase().split_once("gemini-").map(|(_, rest)| rest.to_owned());
+    version.is_some_and(|one| !one.starts_with(['1', '2']))
 }
 
 impl Client {
@@ -45,20 +53,24 @@ impl Client {
             http: Http::new(address, endpoint.timeout, progress)?,
             protocol: service.protocol,
             name: name.to_owned(),
-            unwanted: RefCell::default(),
+            answer_tokens: service.answer_tokens,
+            unwanted: Vec::from_iter(loops_when_cold(name).then_some("temperature")).into(),
             rejections: 0.into(),
             last_rejection: RefCell::default(),
             has_answered: false.into(),
+            has_overthought: false.into(),
             progress: progress.clone(),
         })
     }
 
     pub async fn ask(&self, request: &Request) -> Result<Option<Answer>> {
+        let max_tokens = request.max_tokens.or(self.answer_tokens);
+        let request = &Request { max_tokens, ..request.clone() };
         loop {
             let unwanted = self.unwanted.borrow().clone();
             let body = self.body(request, &unwanted);
             let complaint = match self.http.post(&body).await {
-                Ok(reply) => return self.read(request, &reply),
+                Ok((reply, stalls)) => return self.read(request, &reply, stalls),
                 Err(complaint) => complaint,
             };
             let is_blamed = |name: &&str| {
@@ -85,6 +97,7 @@ impl Client {
         let mut body = match self.protocol {
             Protocol::Chat => openai::chat(request, refuses_limit),
             Protocol::Completions => openai::completion(request, refuses_limit),
+            Protocol::Responses => responses::body(request),
             Protocol::Messages => anthropic::body(request, refuses_limit),
         };
         body["model"] = self.name.as_str().into();
@@ -96,8 +109,12 @@ impl Client {
         body
     }
 
-    fn read(&self, request: &Request, reply: &Value) -> Result<Option<Answer>> {
-        let read = if self.protocol == Protocol::Messages { anthropic::read } else { openai::read };
+    fn read(&self, request: &Request, reply: &Value, stalls: u64) -> Result<Option<Answer>> {
+        let read = match self.protocol {
+            Protocol::Chat | Protocol::Completions => openai::read,
+            Protocol::Responses => responses::read,
+            Protocol::Messages => anthropic::read,
+        };
         let Some(mut answer) = read(reply) else {
             let reply = clip(&reply.to_string(), 200);
             return match self.has_answered.get() {
@@ -114,6 +131,14 @@ impl Client {
         if answer.tokens() == 0 {
             (answer.input_tokens, answer.output_tokens) = Answer::estimate(request, &answer.text);
         }
+        if answer.cut_off && answer.text.is_empty() && !self.has_overthought.replace(true) {
+            let warning = "the model used all of an answer's tokens on thinking, and wrote nothing; raise --max-answer-tokens";
+            (self.progress)(Event::Warning(warning.into()));
+        }
+        // What a stalled try cost is never told, so each counts as much as this one.
+        answer.input_tokens = answer.input_tokens.saturating_mul(1 + stalls);
+        answer.output_tokens = answer.output_tokens.saturating_mul(1 + stalls);
+        answer.cost = answer.cost.map(|cost| cost * (1 + stalls) as f64);
         Ok(Some(answer))
     }
 
@@ -143,6 +168,12 @@ impl Client {
                 "check the account's quota, or try again later; the answers so far are stored",
             ),
             (Meaning::NoAccess, _) => ("got no access to", self.http.address.key_hint.as_str()),
+            (Meaning::NoModel, _) if message.contains("v1/responses") => {
+                ("got no answer from", "name it as responses:NAME")
+            }
+            (Meaning::Stalled, _) => {
+                ("got no answer from", "raise --request-timeout, or lower --concurrency")
+            }
             (Meaning::NoModel, _) => (
                 "got no answer from",
                 "check the model's name, and --base-url, which usually ends in /v1",

@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 
 use super::address::Address;
-use super::complaint::{Complaint, Meaning, pause};
+use super::complaint::{Complaint, Meaning};
 use crate::domain::text::clip;
 use crate::domain::{Event, Progress};
 use crate::tools::download;
@@ -24,6 +24,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(900);
 /// How often a request is tried: with no reply at all, with errors, and with errors from a server
 /// that answers other requests meanwhile or says when to come back.
 const MOST_TRIES: [usize; 3] = [3, 7, 20];
+
+/// Each may be paid for.
+const MOST_STALLS: u64 = 3;
 
 pub struct Http {
     client: Client,
@@ -47,16 +50,21 @@ impl Http {
         })
     }
 
-    pub async fn post(&self, body: &Value) -> Result<Value, Complaint> {
-        let (before, mut tries) = (self.accepted.get(), 0);
+    /// The reply, and how many tries stalled before it.
+    pub async fn post(&self, body: &Value) -> Result<(Value, u64), Complaint> {
+        let (before, mut tries, mut stalls) = (self.accepted.get(), 0, 0);
         let backoff = ExponentialBuilder::default()
             .with_min_delay(Duration::from_millis(400))
             .with_max_delay(Duration::from_secs(15))
             .with_jitter()
             .without_max_times();
-        (|| self.post_once(body))
+        let reply = (|| self.post_once(body))
             .retry(backoff)
             .when(|complaint| {
+                if complaint.meaning == Meaning::Stalled {
+                    stalls += 1;
+                    return stalls < MOST_STALLS;
+                }
                 tries += 1;
                 let is_alive =
                     self.accepted.get() > before || self.resume_at.get() > Instant::now();
@@ -69,7 +77,8 @@ impl Http {
                     "the request will be tried again: {message}"
                 )))
             })
-            .await
+            .await?;
+        Ok((reply, stalls))
     }
 
     async fn post_once(&self, body: &Value) -> Result<Value, Complaint> {
@@ -94,7 +103,7 @@ impl Http {
             let answer = self.address.redact_answer(whole, &body.to_string());
             return Ok(serde_json::from_str(&answer).unwrap_or(json));
         };
-        if let Some(pause) = pause(&headers).filter(|_| complaint.meaning == Meaning::Temporary) {
+        if let Some(pause) = complaint.pause.filter(|_| complaint.meaning == Meaning::Temporary) {
             let (seconds, is_new) = (pause.as_secs(), self.resume_at.get() <= Instant::now());
             if pause > LONGEST_PAUSE {
                 complaint.meaning = Meaning::NoAccess;
@@ -124,10 +133,11 @@ impl Http {
     }
 
     fn broken(&self, error: reqwest::Error) -> Complaint {
-        let message = match error.is_timeout() && !error.is_connect() {
-            true => "it did not answer within --request-timeout".to_owned(),
-            false => format!("{:#}", anyhow::Error::from(error.without_url())),
-        };
+        if error.is_timeout() && !error.is_connect() {
+            let message = "it did not answer within --request-timeout".to_owned();
+            return Complaint::new(Meaning::Stalled, None, message);
+        }
+        let message = format!("{:#}", anyhow::Error::from(error.without_url()));
         Complaint::new(Meaning::Temporary, None, self.address.redact(message))
     }
 }

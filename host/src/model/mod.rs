@@ -7,6 +7,7 @@ mod hosted;
 mod http;
 mod local;
 mod openai;
+mod responses;
 mod service;
 mod spec;
 

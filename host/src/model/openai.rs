@@ -32,6 +32,14 @@ pub fn completion(request: &Request, refuses_limit: bool) -> Value {
     })
 }
 
+/// With the user's own key, OpenRouter's charge is only its fee, and the provider's comes on top.
+/// Otherwise the second is a part of the first.
+fn cost(usage: &Value) -> Option<f64> {
+    let own = usage["cost"].as_f64().filter(|cost| *cost >= 0.0)?;
+    let upstream = usage["cost_details"]["upstream_inference_cost"].as_f64().unwrap_or(0.0);
+    Some(if usage["is_byok"] == true || upstream > own { own + upstream.max(0.0) } else { own })
+}
+
 /// None if it is in another format.
 pub fn read(reply: &Value) -> Option<Answer> {
     let choice = reply["choices"].as_array()?.first().unwrap_or(&Value::Null);
@@ -43,7 +51,22 @@ pub fn read(reply: &Value) -> Option<Answer> {
         cut_off: choice["finish_reason"] == "length",
         input_tokens: tokens("prompt_tokens"),
         output_tokens: tokens("completion_tokens").max(rest),
-        cost: reply["usage"]["cost"].as_f64().filter(|cost| *cost >= 0.0),
+        cost: cost(&reply["usage"]),
         too_long: false,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_charge_on_a_users_own_key_is_counted_once() {
+        for (own, is_byok, total) in
+            [(0.0, None, 2.0), (0.25, Some(true), 2.25), (2.0, Some(false), 2.0)]
+        {
+            let usage = json!({ "cost": own, "is_byok": is_byok, "cost_details": { "upstream_inference_cost": 2 } });
+            assert_eq!(cost(&usage), Some(total));
+        }
+    }
 }

@@ -4,6 +4,7 @@
 pub enum Protocol {
     Chat,
     Completions,
+    Responses,
     /// Anthropic's.
     Messages,
 }
@@ -25,7 +26,13 @@ pub struct Service {
     /// In tokens, where a longer prompt is cut with no error.
     pub context: Option<u32>,
     pub reports_cost: bool,
+    /// Whether it answers one request at a time, while the others wait and use up their timeout.
+    pub is_serial: bool,
+    /// The limit on an answer and its thinking, where the service needs one or sets a vast one.
+    pub answer_tokens: Option<u32>,
 }
+
+const ROOM_TO_THINK: u32 = 16_384;
 
 const OPENAI: Service = Service {
     prefix: "openai",
@@ -37,11 +44,14 @@ const OPENAI: Service = Service {
     needs_key: true,
     context: None,
     reports_cost: false,
+    is_serial: false,
+    answer_tokens: None,
 };
 
-pub static SERVICES: [Service; 7] = [
+pub static SERVICES: [Service; 8] = [
     OPENAI,
     Service { prefix: "completions", protocol: Protocol::Completions, ..OPENAI },
+    Service { prefix: "responses", protocol: Protocol::Responses, ..OPENAI },
     Service {
         prefix: "anthropic",
         protocol: Protocol::Messages,
@@ -49,6 +59,7 @@ pub static SERVICES: [Service; 7] = [
         url_variable: Some("ANTHROPIC_BASE_URL"),
         key_variables: &["ANTHROPIC_API_KEY"],
         key_header: Some("x-api-key"),
+        answer_tokens: Some(ROOM_TO_THINK),
         ..OPENAI
     },
     Service {
@@ -64,6 +75,7 @@ pub static SERVICES: [Service; 7] = [
         url: Some("https://generativelanguage.googleapis.com/v1beta/openai"),
         url_variable: None,
         key_variables: &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+        answer_tokens: Some(ROOM_TO_THINK),
         ..OPENAI
     },
     Service {
@@ -73,6 +85,7 @@ pub static SERVICES: [Service; 7] = [
         key_variables: &["OLLAMA_API_KEY"],
         needs_key: false,
         context: Some(4096),
+        is_serial: true,
         ..OPENAI
     },
     Service {

@@ -289,6 +289,7 @@ impl Setup {
         let concurrency = match (spec, settings.concurrency) {
             (Spec::Local(_), _) => 1,
             (_, Some(chosen)) => chosen.get().into(),
+            (Spec::Hosted(service, _), _) if service.is_serial => 1,
             _ => settings.jobs.map_or(USUAL_CONCURRENCY, |_| jobs),
         };
         let plan = Plan {

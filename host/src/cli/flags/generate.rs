@@ -164,7 +164,7 @@ pub struct Targets {
 #[derive(Args)]
 #[command(next_help_heading = "Model and plugins")]
 pub struct Asking {
-    /// none, local, local:FILE.gguf, local:OWNER/REPO[/FILE], or SERVICE:NAME with openai, anthropic, azure, gemini, ollama, openrouter or completions [default: none]
+    /// none, local, local:FILE.gguf, local:OWNER/REPO[/FILE], or SERVICE:NAME with openai, anthropic, azure, gemini, ollama, openrouter, responses or completions [default: none]
     #[arg(long, value_name = "SPEC", env = "TESTWRIGHT_MODEL")]
     model: Option<String>,
 

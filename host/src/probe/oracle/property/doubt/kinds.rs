@@ -88,6 +88,10 @@ impl<P: Examiner> Evidence<'_, P> {
                 is_of_reading && near.is_any([Trait::Empty, Trait::Mark('%')]),
                 "the two texts may say the same",
             ),
+            (
+                near.is(Trait::NegativeZero) && self.belief.property.statement.contains("toString"),
+                "the language's own toString drops the sign of a zero",
+            ),
             (is_of_reading && self.belief.shown.contains(loss), "an example loses as much"),
             (is_rounded && !near.is(Trait::NegativeZero), "the format may round"),
             (
