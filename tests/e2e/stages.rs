@@ -20,7 +20,7 @@ fn a_dialogue_looks_up_a_name_and_goes_on_after_a_pass_that_gains_nothing() {
         6 => Reply::code("assert.equal(size(2), 'small');"),
         _ => Reply::code("assert.equal(size(42), 'large');"),
     });
-    let summary = project.generate(&server, &["--strategy", "dialogue"]).exits(0).json();
+    let summary = project.generate(&server, &["--strategy", "back-and-forth"]).exits(0).json();
     assert_eq!(summary["coverage"]["branches"], 100.0);
     let [.., last] = &server.asked()[..] else { panic!("no request") };
     for part in ["const LIMIT = 41;", "Those pass. Write", "Those pass, but reach nothing new"] {
@@ -37,7 +37,7 @@ fn the_answer_to_a_question_becomes_prompts_within_the_budget() {
         true => said("Here:\n- the guard\n- the rest"),
         false => Reply::code("assert.equal(sign(1), 1);"),
     });
-    project.generate(&server, &["--strategy", "slices", "--max-requests", "4"]).exits(0);
+    project.generate(&server, &["--strategy", "sliced", "--max-requests", "4"]).exits(0);
     let asked = server.asked();
     assert_eq!(asked.len(), 4);
     assert_has(asked[3].prompt(), "the guard");

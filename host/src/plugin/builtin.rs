@@ -18,5 +18,5 @@ pub const PLUGINS: Embedded = embed!("builtin", ".wasm":
 );
 
 pub const STRATEGIES: Embedded = embed!("strategies", ".toml":
-    "classic", "default", "dialogue", "judged", "realistic-faults", "short-answers", "slices"
+    "back-and-forth", "classic", "default", "judged", "realistic-faults", "short-answers", "sliced"
 );

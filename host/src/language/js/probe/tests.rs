@@ -59,6 +59,19 @@ fn reply(told: serde_json::Value) -> Reply {
 }
 
 #[test]
+fn a_type_whose_methods_give_that_type_has_values_that_end() {
+    let mut known = knowing("function mix(chain) { return chain.add().times(); }");
+    let method = json!({ "method": { "named": "#0" } });
+    let fields = json!([["add", method, false], ["times", method, false]]);
+    known.types = serde_json::from_value(json!({ "#0": { "record": fields } })).unwrap();
+    for seed in 0..20 {
+        let random = &mut Rng::with_seed(seed);
+        let mut generator = Generator { known: &known, function: Some(0), random };
+        assert!(generator.value(&types::Type::Named("#0".into()), 0).is_fake());
+    }
+}
+
+#[test]
 fn an_example_promises_nothing_that_its_text_leaves_open() {
     let known = knowing("function mix(text, size) { return text + size; }");
     for (example, promises) in [

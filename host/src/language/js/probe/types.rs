@@ -189,6 +189,14 @@ impl Types {
         }
     }
 
+    pub fn has_methods(&self, ty: &Type) -> bool {
+        match self.open(ty) {
+            Type::Record(fields) => fields.iter().any(|(_, one, _)| one.is_function()),
+            Type::OneOf(choices) => choices.iter().any(|one| self.has_methods(one)),
+            _ => false,
+        }
+    }
+
     /// Whether it says of what kind each part of its values is.
     pub fn is_exact(&self, ty: &Type) -> bool {
         match self.open(ty) {

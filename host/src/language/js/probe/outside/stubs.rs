@@ -102,7 +102,11 @@ impl Generator<'_> {
         match result.as_answer() {
             (manner, _) if self.chance(8) => manner.stub(Value::failure()),
             (Manner::Returns, Type::Undefined) => Value::SILENT_STUB,
-            (manner, ty) => manner.stub(self.value(ty, depth.max(1))),
+            // A method may give an object with the same method, and so on for ever.
+            (manner, ty) => {
+                let depth = depth.max(1) + u8::from(self.known.types.has_methods(ty));
+                manner.stub(self.value(ty, depth))
+            }
         }
     }
 
