@@ -80,7 +80,7 @@ fn options_twins_and_arguments_show_bugs_whose_tests_fail() {
 }
 
 #[test]
-fn a_node_that_is_linked_twice_and_a_key_that_is_a_pointer_raise_no_alarm() {
+fn a_node_linked_twice_a_key_that_is_a_pointer_and_a_random_input_raise_no_alarm() {
     let list = Project::with_source(
         "class Node { next = null; }
         class List {
@@ -95,7 +95,12 @@ fn a_node_that_is_linked_twice_and_a_key_that_is_a_pointer_raise_no_alarm() {
     let keys = crate::go::module(
         "func Count(names map[*int]string) (n int) {\n\tfor range names {\n\t\tn++\n\t}\n\treturn n\n}\n",
     );
-    for project in [list, keys] {
+    let random = crate::go::module(
+        "import \"math/rand\"\n\ntype Shade struct{ Level float64 }\n\n\
+         func Any() Shade { return Shade{rand.Float64()} }\n\n\
+         func Mix(a, b Shade) Shade { return Shade{(a.Level + b.Level) / 2} }\n",
+    );
+    for project in [list, keys, random] {
         assert_eq!(examine(&project, "8000", &[])["findings"], json!([]));
     }
 }

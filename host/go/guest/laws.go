@@ -201,7 +201,8 @@ func (t *hearing) verdict(claim law) (verdict any) {
 			if claim.Relation == "stays" && t.worksInPlace(left) || isOpaque(right) {
 				verdict = false
 			} else if found := difference(left, right, "", 0); found != nil {
-				verdict = found
+				// An input that is made at random differs from itself, whatever the call did.
+				verdict = orMoot(found, claim.Right.Form != "input" || difference(t.value(claim.Right), right, "", 0) == nil)
 			} else {
 				verdict = true
 			}

@@ -92,6 +92,7 @@ impl<P: Examiner> Evidence<'_, P> {
                 near.is(Trait::NegativeZero) && self.belief.property.statement.contains("toString"),
                 "the language's own toString drops the sign of a zero",
             ),
+            (is_of_reading && wanted.contains("NaN"), UNKNOWN_KIND),
             (is_of_reading && self.belief.shown.contains(loss), "an example loses as much"),
             (is_rounded && !near.is(Trait::NegativeZero), "the format may round"),
             (
