@@ -72,7 +72,11 @@ pub fn select<'a>(
             || test.basis == Basis::Aimed
             || known.coverage.gain(coverage) > 0)
         {
-            leave(test, "it reaches no code and kills no mutant that the tests before it do not");
+            let why = match kills(&test.source) {
+                Some(_) => "it reaches no code and kills no mutant that the tests before it do not",
+                None => "it reaches no new code, and no mutants were tried on it",
+            };
+            leave(test, why);
         } else if !known.essences.insert(essence(&test.source)) {
             leave(test, "the suite has the same test");
         } else {

@@ -128,7 +128,9 @@ pub async fn finish(
         }
     };
     for test in trails.iter().flat_map(|trail| &trail.tests) {
-        test.outcome.failure.iter().for_each(|failure| leave(test, &failure.message));
+        let is_disputed = matches!(test.basis, Basis::Disputed(_));
+        let start = if is_disputed { "it fails, which may show a bug: " } else { "" };
+        test.outcome.failure.iter().for_each(|one| leave(test, &format!("{start}{}", one.message)));
     }
     let chosen = select(&trails, known, |source| language.essence(source), kills, leave);
     let suspects = match (probed.figures.is_some() || !probed.findings.is_empty())
