@@ -169,7 +169,7 @@ fn oras_pulls_what_we_push_and_we_pull_what_it_pushes() {
     assert_eq!(manifest["config"]["mediaType"], "application/vnd.wasm.config.v0+json");
     let config = registry.oras(&other, &format!("manifest fetch-config {ours}")).json();
     assert_eq!(config["layerDigests"][0], manifest["layers"][0]["digest"]);
-    assert_eq!(config["component"]["exports"], json!(["testwright:plugin/refiner@0.1.0"]));
+    assert_eq!(config["component"]["exports"], json!(["testwright:plugin/refiner@0.1.1"]));
 
     author.write("r.wasm", refiner("3.0.0")).write("config.json", config.to_string());
     registry.oras(&author, &format!("push {theirs} --config config.json:application/vnd.wasm.config.v0+json r.wasm:application/wasm"));
