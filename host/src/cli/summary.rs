@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::output::{paragraph, plain};
 use super::{gaps, mutate};
+use crate::domain::Finding;
 use crate::domain::text::{clip, count, from_outside};
-use crate::domain::{Disagreement, Finding};
 use crate::run::{Gate, Percentages, Stop, Summary};
 use crate::suite::earlier::Regression;
 
@@ -159,10 +159,8 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     lines.extend(findings(&summary.findings, root));
     let is_told = |call: &str| summary.findings.iter().any(|one| one.reproduction == call);
     let others = summary.disagreements.iter().filter(|one| !is_told(&one.disagreement.expression));
-    let disagreements = Vec::from_iter(others).into_iter().map(|one| {
-        let Disagreement { expression, expected, observed } = &one.disagreement;
-        plain(&format!("{expression} gives {observed}, not {expected}"))
-    });
+    let disagreements =
+        Vec::from_iter(others).into_iter().map(|one| plain(&one.disagreement.to_string()));
     lines.extend(listed(
         "Weaker evidence, where the model expected otherwise:",
         disagreements,

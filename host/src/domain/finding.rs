@@ -176,6 +176,12 @@ pub struct Disagreement {
     pub observed: String,
 }
 
+impl std::fmt::Display for Disagreement {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} gives {}, not {}", self.expression, self.observed, self.expected)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

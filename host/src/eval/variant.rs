@@ -24,8 +24,7 @@ impl Variant {
         for word in words {
             let is_model = Spec::parse(word, Path::new(".")).is_ok();
             let is_plugin = word.to_lowercase().ends_with(".wasm")
-                || builtin::PLUGINS.iter().any(|(name, _)| *name == word)
-                    && strategy(word).is_err();
+                || builtin::PLUGINS.iter().any(|(name, _)| *name == word);
             let usual = if is_model {
                 "model"
             } else if is_plugin {

@@ -65,14 +65,15 @@ pub fn select<'a>(
             && !known.groups.contains(group);
         let has_room = has_room || test.basis == Basis::Property && !known.groups.contains(group);
         let is_intended = test.basis.tier() == Basis::Expected.tier();
-        let may_kill = kills(&test.source).map_or(is_hunted(test), |kills| kills > 0)
+        let killed = kills(&test.source);
+        let may_kill = killed.map_or(is_hunted(test), |kills| kills > 0)
             && (is_intended || known.essences.len() < known.coverage.parts().max(SMALL_SUITE));
         if !(has_room
             || may_kill
             || test.basis == Basis::Aimed
             || known.coverage.gain(coverage) > 0)
         {
-            let why = match kills(&test.source) {
+            let why = match killed {
                 Some(_) => "it reaches no code and kills no mutant that the tests before it do not",
                 None => "it reaches no new code, and no mutants were tried on it",
             };

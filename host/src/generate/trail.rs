@@ -77,9 +77,7 @@ impl Tried {
 
     /// A pinned test as the model wrote it.
     pub fn unpinned(original: &str, disagreements: &[Disagreement]) -> Self {
-        let lines = disagreements.iter().map(|Disagreement { expression, expected, observed }| {
-            format!("{expression} gives {observed}, not {expected}")
-        });
+        let lines = disagreements.iter().map(Disagreement::to_string);
         let outcome = Outcome::refused(FailureKind::Assertion, Vec::from_iter(lines).join("\n"));
         Self::new(original.to_owned(), outcome.into(), Basis::Expected)
     }

@@ -36,8 +36,8 @@ pub struct Client {
 
 /// Google says to leave the temperature alone from Gemini 3 on, whoever serves the model.
 fn loops_when_cold(model: &str) -> bool {
-    let version = model.to_lowercase().split_once("gemini-").map(|(_, rest)| rest.to_owned());
-    version.is_some_and(|one| !one.starts_with(['1', '2']))
+    let model = model.to_lowercase();
+    model.split_once("gemini-").is_some_and(|(_, version)| !version.starts_with(['1', '2']))
 }
 
 impl Client {

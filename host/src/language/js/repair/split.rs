@@ -32,6 +32,13 @@ pub fn cases<'a>(tree: &Tree<'a>, context: &Context) -> Vec<String> {
     tests.into_iter().map(whole).collect()
 }
 
+/// Whether it has an `await` outside any function.
+fn waits(tree: &Tree, statement: &Statement) -> bool {
+    tree.inside(statement.node_id()).any(|node| {
+        node.kind().as_await_expression().is_some() && tree.function_around(node.id()).is_none()
+    })
+}
+
 /// Takes out what stays at the top of a file: what cannot stand in a group, with all that it
 /// needs, and the helpers that need nothing of a group.
 fn take_top<'a>(
@@ -41,12 +48,9 @@ fn take_top<'a>(
     let parts = Vec::from_iter(body.iter().map(|one| Part::bare(tree, one)));
     let has_tests = tree.calls().any(is_test);
     let must_stay = |one: &Statement| {
-        let waits = tree.inside(one.node_id()).any(|node| {
-            node.kind().as_await_expression().is_some() && tree.function_around(node.id()).is_none()
-        });
         one.is_module_declaration()
             || fixture_kind(tree, one) == Some(FixtureKind::Mock)
-            || has_tests && waits && one.is_declaration()
+            || has_tests && waits(tree, one) && one.is_declaration()
     };
     let is_helper = |one: &Statement| {
         let is_function = match one {
@@ -85,11 +89,9 @@ fn loose_assertions(tree: &Tree, body: &[&Statement]) -> Option<(BTreeSet<String
     if !has(&["assert", "expect"]) || has(&["describe", "xdescribe", "it", "xit", "test"]) {
         return None;
     }
-    let waits = tree.nodes().any(|node| {
-        node.kind().as_await_expression().is_some() && tree.function_around(node.id()).is_none()
-    });
+    let is_async = tree.program.body.iter().any(|one| waits(tree, one));
     let parts = Vec::from_iter(body.iter().map(|one| Part::bare(tree, one)));
     let code = String::from_iter(parts.iter().map(|one| one.text.clone() + "\n"));
-    let test = format!("it('', {}() => {{\n{code}}});", if waits { "async " } else { "" });
+    let test = format!("it('', {}() => {{\n{code}}});", if is_async { "async " } else { "" });
     Some((parts.into_iter().flat_map(|one| one.uses).collect(), test))
 }
