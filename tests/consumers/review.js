@@ -10,6 +10,7 @@ const { json } = require('node:stream/consumers');
 const { promisify } = require('node:util');
 const MarkdownIt = require('markdown-it');
 const { visit } = require('./browser.js');
+const { assertNothingEmpty, steps, withResults } = require('./report.js');
 const { conforms, conformsToOurs } = require('./schemas.js');
 
 const MARKUP = '</script><img src=x onerror=alert(1)>]]>&';
@@ -32,6 +33,41 @@ async function look(page) {
   await page.locator('#differences td', { hasText: MARKUP }).first().waitFor();
   await page.locator('#survivors pre', { hasText: 'clamp(' }).first().waitFor();
   assert.equal(await page.locator('body img, body script, #failing').count(), 0);
+  assert.equal(await page.locator('h2').first().textContent(), 'What to do next');
+  const [differences, mutants, ...others] = await steps(page);
+  assert.match(differences, /^Check that you meant \d+ differences? in behaviour/);
+  assert.match(mutants, /^Add tests that catch \d+ mutants?/);
+  assert.deepEqual(
+    others.filter((step) => !step.includes('may not matter')),
+    [],
+  );
+  await assertNothingEmpty(page);
+
+  await withResults(page, ({ review }) =>
+    Object.assign(review, {
+      since: "it's $main",
+      failing: [{ file: '', line: null, title: '', message: MARKUP }],
+      lines: { covered: 0, total: 1 },
+      uncovered: [{ path: 'index.js', firstLine: 13, lastLine: 13, call: 'clamp(1)' }],
+      failedOn: ['survivors'],
+    }),
+  );
+  assert.equal((await steps(page))[0], 'Fix 1 failing test.');
+  assert.ok((await steps(page)).includes('Test 1 changed line that no test runs.'));
+  await page.locator('#uncovered td', { hasText: MARKUP }).waitFor();
+  await page.locator('#next .urgent', { hasText: '--fail-on survivors' }).waitFor();
+  assert.equal(
+    await page.locator('#next .command').textContent(),
+    String.raw`testwright generate --since 'it'\''s $main' --model none`,
+  );
+  assert.equal(await page.locator('body img, body script').count(), 0);
+  await assertNothingEmpty(page);
+
+  await withResults(page, ({ review }) =>
+    Object.assign(review, { differences: [], minorDifferences: [], survivors: [] }),
+  );
+  assert.match(await page.locator('.lead').textContent(), /No difference in behaviour was found/);
+  assert.deepEqual(await page.locator('h2').allTextContents(), ['Coverage by file']);
 }
 
 /** A stranger has copied the mark into a comment of their own. */

@@ -38,9 +38,12 @@ export function make(name, ...children) {
 /** @type {(text: string, tone?: string) => HTMLElement} */
 export const tag = (text, tone = '') => make(`span.tag.${tone}`, text);
 
-/** @type {(number: number, noun: string) => string} */
-export const count = (number, noun) =>
-  `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+/** @type {(id: string, text: string) => HTMLElement} */
+export const link = (id, text) => Object.assign(make('a', text), { href: `#${id}` });
+
+/** @type {(path: string | null, line?: number | null) => HTMLElement | null} */
+export const placeOf = (path, line) =>
+  path ? make('code.soft', line ? `${path}:${line}` : path) : null;
 
 /**
  * Its content is made when it is first opened, so that a large run stays quick.
@@ -55,23 +58,27 @@ export function fold(heading, content) {
   return details;
 }
 
+const PAGE_SIZE = 100;
+
 /**
- * Shows some items, and a button for as many more.
+ * Shows the first items, and a button for more if there are any.
  * @template T
  * @param {T[]} items
  * @param {(item: T) => HTMLElement} draw
  */
-export function paged(items, draw, size = 100) {
-  const [list, button] = [make('div.list'), make('button')];
-  function showMore() {
-    const more = items.slice(list.children.length, list.children.length + size).map(draw);
+export function paged(items, draw, first = PAGE_SIZE) {
+  const list = make('div.list', items.slice(0, first).map(draw));
+  if (items.length <= first) return list;
+  const label = () => `Show more (${items.length - list.children.length} left)`;
+  const button = make('button', label());
+  button.addEventListener('click', () => {
+    const more = items.slice(list.children.length, list.children.length + PAGE_SIZE).map(draw);
     list.append(...more);
-    button.textContent = `Show more (${items.length - list.children.length} left)`;
+    button.textContent = label();
     button.hidden = list.children.length === items.length;
-    return more[0];
-  }
-  button.addEventListener('click', () => showMore().querySelector('summary')?.focus());
-  showMore();
+    // The keyboard goes on from the first new item.
+    (more[0].querySelector('summary') ?? Object.assign(more[0], { tabIndex: -1 })).focus();
+  });
   return make('div', list, make('p', button));
 }
 
@@ -90,4 +97,15 @@ export function index(items, keysOf) {
     }
   }
   return (key) => groups.get(key) ?? [];
+}
+
+/**
+ * Those with the same key together, in the order in which the keys first come.
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => unknown} keyOf
+ */
+export function grouped(items, keyOf) {
+  const withKey = index(items, (item) => [keyOf(item)]);
+  return [...new Set(items.map(keyOf))].map(withKey);
 }

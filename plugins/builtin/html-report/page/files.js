@@ -1,12 +1,11 @@
 // Each source file, with its coverage and the mutants that survive.
-import { count, fold, index, make, paged, tag } from './elements.js';
+import { fold, index, make, paged, tag } from './elements.js';
+import { section } from './sections.js';
+import { count, excerpts } from './words.js';
 
-/** @type {(noun: string, share: import('./results.js').Share) => HTMLElement} */
+/** @type {(noun: string, share: import('./results.js').Share) => HTMLElement | false} */
 const shareTag = (noun, { covered, total }) =>
-  tag(`${covered}/${total} ${noun}`, covered === total ? 'good' : 'warn');
-
-/** @param {string} code */
-export const oneLine = (code) => code.replace(/\s+/g, ' ').replace(/^(.{90}).+/u, '$1…');
+  total > 0 && tag(`${covered} of ${count(total, noun)}`, covered === total ? 'good' : 'warn');
 
 /**
  * @param {import('./results.js').Results} results
@@ -36,16 +35,16 @@ function drawSource({ coverage, places }, path, source, survivors) {
         runs.length > 0 && most === 0
           ? ['bad', 'not run']
           : isPartial
-            ? ['warn', 'in part']
+            ? ['warn', 'partly run']
             : most > 0
               ? ['good', `${most}×`]
               : ['', ''];
-      const mutants = mutantsOn(place + 1).map(({ original, replacement }) =>
+      const mutants = mutantsOn(place + 1).map((mutant) =>
         make(
           'tr.mutant',
           make('td'),
-          make('td', 'survives'),
-          make('td', `${oneLine(original)}  →  ${oneLine(replacement)}`),
+          make('td', 'not caught'),
+          make('td', excerpts(mutant).join('  →  ')),
         ),
       );
       return [
@@ -60,20 +59,30 @@ function drawSource({ coverage, places }, path, source, survivors) {
  * @param {import('./results.js').Results} results
  * @param {Record<string, string>} sources
  */
-export function drawFiles(results, sources) {
+export function sourceSection(results, sources) {
   const survivorsIn = index(results.mutants, ({ path, fate }) =>
-    fate === 'survived' ? [path] : [],
+    fate === 'survived' || fate === 'no-coverage' ? [path] : [],
   );
-  return [
-    paged(Object.entries(results.coverage), ([path, { statements, branches }]) => {
-      const survivors = survivorsIn(path);
-      const tags = [shareTag('statements', statements), shareTag('branches', branches)];
-      if (survivors.length > 0) tags.push(tag(count(survivors.length, 'surviving mutant'), 'warn'));
-      return fold([make('code', path), ...tags], () => [
-        Object.hasOwn(sources, path)
-          ? drawSource(results, path, sources[path], survivors)
-          : make('p.soft', 'Its text is not in the package.'),
-      ]);
-    }),
-  ];
+  const missed = (/** @type {string} */ path) =>
+    results.coverage[path].statements.total - results.coverage[path].statements.covered;
+  const paths = Object.keys(results.coverage)
+    .filter((path) => results.coverage[path].statements.total > 0)
+    .sort((one, other) => missed(other) - missed(one));
+
+  /** @param {string} path */
+  function drawFile(path) {
+    const [{ statements, branches }, survivors] = [results.coverage[path], survivorsIn(path)];
+    const tags = [
+      shareTag('statement', statements),
+      shareTag('branch', branches),
+      survivors.length > 0 && tag(`${count(survivors.length, 'mutant')} not caught`, 'warn'),
+      results.summary.unloaded?.includes(path) && tag('no test loads it', 'bad'),
+    ];
+    return fold([make('code', path), ...tags], () => [
+      Object.hasOwn(sources, path)
+        ? drawSource(results, path, sources[path], survivors)
+        : make('p.soft', 'The text of this file is not in the package.'),
+    ]);
+  }
+  return paths.length > 0 && section('source', 'Coverage by file', paged(paths, drawFile));
 }

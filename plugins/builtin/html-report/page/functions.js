@@ -1,15 +1,17 @@
 // Each function's tree of prompts, answers, tests and verdicts.
-import { count, fold, index, make, paged, tag } from './elements.js';
+import { fold, index, make, paged, tag } from './elements.js';
+import { section } from './sections.js';
+import { count } from './words.js';
 
 /** @typedef {import('./results.js').Prompt} Prompt */
 /** @typedef {import('./results.js').Test} Test */
 
 /** @type {Record<string, string>} */
 const BASES = {
-  pinned: 'observed values pinned',
-  probed: 'from the probe',
-  hunted: 'hunts a mutant',
-  property: 'states a property',
+  pinned: 'expects what the code gave',
+  probed: 'found by the search',
+  hunted: 'written to catch a mutant',
+  property: 'checks a property',
 };
 
 /** @param {string} code Without what a formatter may change. */
@@ -30,7 +32,7 @@ function drawRepaired(source, { completions }) {
     .map((line) => (written.includes(bare(line)) ? line : make('mark', line)));
   const isRepaired = lines.some((line) => typeof line !== 'string');
   return [
-    isRepaired && make('p.soft', 'Marked lines were added or changed by repair or pinning.'),
+    isRepaired && make('p.soft', 'Testwright added or changed the marked lines.'),
     make('pre', lines),
   ];
 }
@@ -50,9 +52,11 @@ function treeOf({ prompts, tests }) {
       /\b(?:it|test)\(\s*(['"`])(.*?)\1\s*,/.exec(test.source)?.[2] ?? `Test ${test.id}`;
     const next = prompt ? promptsAfter(`${prompt.id} ${test.id}`) : [];
     const tags = [
-      tag(test.verdict, passes(test) ? 'good' : 'bad'),
+      test.verdict === 'passed' && test.failure
+        ? tag('passed, but cannot be kept', 'bad')
+        : tag(test.verdict, passes(test) ? 'good' : 'bad'),
       test.added && tag('kept', 'good'),
-      test.basis in BASES && tag(BASES[test.basis]),
+      Object.hasOwn(BASES, test.basis) && tag(BASES[test.basis]),
       next.length > 0 && tag(`led to ${count(next.length, 'prompt')}`),
     ];
     return fold([title, ...tags], () => [
@@ -66,10 +70,12 @@ function treeOf({ prompts, tests }) {
   function drawPrompt(prompt) {
     const [own, lineage] = [testsOf(prompt.id), prompt.provenance[0]?.lineage ?? []];
     const tags = [
-      tag(
-        `${own.filter(passes).length} of ${own.length} passed`,
-        own.some(passes) ? 'good' : 'bad',
-      ),
+      own.length > 0
+        ? tag(
+            `${own.filter(passes).length} of ${own.length} passed`,
+            own.some(passes) ? 'good' : 'bad',
+          )
+        : tag('gave no test', 'bad'),
       tag(`temperature ${prompt.temperature}`),
       tag([prompt.template, ...lineage].join(' + ')),
     ];
@@ -81,7 +87,7 @@ function treeOf({ prompts, tests }) {
         fold(
           [
             'Answer',
-            tag(count(outputTokens, 'token')),
+            outputTokens > 0 && tag(count(outputTokens, 'token')),
             cutOff && tag('cut off', 'warn'),
             tooLong && tag('the prompt was too long', 'warn'),
           ],
@@ -97,7 +103,7 @@ function treeOf({ prompts, tests }) {
     fold(
       [
         make('code', path),
-        untested ? tag('untested', 'bad') : kept > 0 && tag(`${kept} kept`, 'good'),
+        untested ? tag('untested', 'bad') : kept > 0 && tag(`${count(kept, 'test')} kept`, 'good'),
       ],
       () => [
         location && make('p.soft', `${location.path}:${location.firstLine}`),
@@ -109,7 +115,8 @@ function treeOf({ prompts, tests }) {
 }
 
 /** @param {import('./results.js').Results} results */
-export function drawFunctions(results) {
+export function functionsSection(results) {
+  if (results.tests.length + results.prompts.length === 0) return false;
   const [search, onlyUntested] = ['search', 'checkbox'].map((type) =>
     Object.assign(document.createElement('input'), { type }),
   );
@@ -126,11 +133,11 @@ export function drawFunctions(results) {
   const controls = make(
     'div.controls',
     make('label', 'Filter ', search),
-    make('label', onlyUntested, ' Only untested'),
+    results.summary.untested.length > 0 && make('label', onlyUntested, ' Only untested'),
     status,
   );
   status.role = 'status';
   controls.addEventListener('input', show);
   show();
-  return [controls, list];
+  return section('functions', 'What was tried for each function', controls, list);
 }

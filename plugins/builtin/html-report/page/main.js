@@ -1,41 +1,34 @@
-// Puts the page together.
-import { make } from './elements.js';
-import { drawFiles } from './files.js';
-import { drawFunctions } from './functions.js';
-import { drawFindings, drawPlugins, drawSummary } from './overview.js';
-import { drawReviewSummary, reviewSections } from './review.js';
-import { drawTimeline } from './timeline.js';
+// Puts the page together: what came of the run, what to do next, the figures, then the details.
+import { link, make } from './elements.js';
+import { generatePage } from './generate.js';
+import { reviewPage } from './review.js';
+
+/** @param {import('./sections.js').Page} page */
+function drawPage({ heading, outcome, steps, figures, sections }) {
+  const shown = sections.filter((one) => one !== false);
+  /** @param {import('./sections.js').Section} one */
+  const drawSection = ({ id, title, content }) =>
+    Object.assign(make('section', make('h2', title), ...content), { id });
+  document.title = heading;
+  document.body.append(
+    make('header', make('h1', heading), make('p.lead', outcome)),
+    make(
+      'main',
+      steps.some(Boolean) &&
+        drawSection({ id: 'next', title: 'What to do next', content: [make('ol', steps)] }),
+      figures,
+      shown.length > 1 &&
+        make(
+          'nav',
+          shown.map(({ id, title }) => link(id, title)),
+        ),
+      shown.map(drawSection),
+    ),
+  );
+}
 
 /** @type {[import('./results.js').Results, Record<string, string>]} */
 const [results, sources] = JSON.parse(document.getElementById('data')?.textContent ?? '');
-const { summary, review } = results;
-
-/** @type {[string, string, import('./elements.js').Child[]]} */
-const source = ['source', 'Source', drawFiles(results, sources)];
-
-/** @type {(typeof source)[]} */
-const sections = review
-  ? [...reviewSections(review), ...(Object.keys(results.coverage).length > 0 ? [source] : [])]
-  : [
-      ['findings', 'Findings', drawFindings(summary)],
-      source,
-      ['functions', 'Functions', drawFunctions(results)],
-      ['plugins', 'Plugins', drawPlugins(summary)],
-      ['time', 'Coverage against time', drawTimeline(results)],
-    ];
-
-const heading = review
-  ? `Review of ${summary.package} since ${review.since}`
-  : `Generated tests for ${summary.package}`;
-document.title = heading;
-const links = sections.map(([id, title]) => Object.assign(make('a', title), { href: `#${id}` }));
-document.body.append(
-  make('header', make('h1', heading), make('nav', links)),
-  make(
-    'main',
-    review ? drawReviewSummary(review) : drawSummary(summary),
-    sections.map(([id, title, content]) =>
-      Object.assign(make('section', make('h2', title), content), { id }),
-    ),
-  ),
+drawPage(
+  results.review ? reviewPage(results, results.review, sources) : generatePage(results, sources),
 );

@@ -66,11 +66,31 @@ export interface Credit {
   soleBranches: number;
 }
 
+export interface Score {
+  score: number;
+  killed: number;
+  timeout: number;
+  survived: number;
+  noCoverage: number;
+  skipped: number;
+}
+export interface Gate {
+  name: string;
+  wanted: number;
+  got: number | null;
+}
+export interface Unchecked {
+  check: string;
+  reason: string;
+}
+
 export interface Summary {
   package: string;
   functions: number;
   seconds: number;
+  files: string[];
   command: string;
+  scriptToAdd: string | null;
   stopped: string | null;
   tests: { kept: number; new: number; tried: number; passed: number };
   coverage: Percentages;
@@ -84,8 +104,12 @@ export interface Summary {
     cost: number | null;
   };
   probe: { executions: number } | null;
-  mutation: { score: number; survived: number; noCoverage: number; skipped: number } | null;
-  unmetGates: { name: string; wanted: number }[];
+  mutation: (Score & { survivors: Survivor[] }) | null;
+  unmetGates: Gate[];
+  untested: { path: string; reason: string }[];
+  unchecked?: Unchecked[];
+  failingBefore?: Unchecked[];
+  unloaded?: string[];
   findings: Finding[];
   disagreements: { expression: string; expected: string; observed: string }[];
   regressions: { file: string; title: string; message: string; removed: boolean }[];
@@ -97,6 +121,7 @@ export interface Finding {
   function: string;
   reproduction: string;
   message: string;
+  test: string;
   property?: string;
   evidence?: string;
   location?: { path: string; line: number } | null;
@@ -104,6 +129,7 @@ export interface Finding {
 }
 
 export interface Difference {
+  function: string;
   call: string;
   before: string;
   after: string;
@@ -133,6 +159,7 @@ export interface Judged {
 
 export interface Review {
   since: string;
+  base: string;
   changedFiles: number;
   seconds: number;
   differences: Difference[];
@@ -141,14 +168,15 @@ export interface Review {
   lines: Share | null;
   uncovered: Uncovered[];
   survivors: Survivor[];
-  mutation: { score: number } | null;
+  mutation: Score | null;
   weakened: Judged[];
   failing: Judged[];
   failingBefore: Judged[];
   newlyPassing: Judged[];
   dependencies: string[];
-  unchecked: { check: string; reason: string }[];
-  unmetGates: { name: string; wanted: number }[];
+  unchecked: Unchecked[];
+  unmetGates: Gate[];
+  failedOn: string[];
 }
 
 export interface Results {

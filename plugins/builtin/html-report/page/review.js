@@ -1,123 +1,140 @@
-// A review: what the change does otherwise, and what the tests make of it.
-import { count, fold, make, paged } from './elements.js';
-import { oneLine } from './files.js';
-import { tile } from './overview.js';
+// The page for a review: what the change does differently, and what the tests miss.
+import { drawFailure, uncheckedSection } from './checks.js';
+import { fold, grouped, make, paged, placeOf } from './elements.js';
+import { reviewFigures } from './figures.js';
+import { sourceSection } from './files.js';
+import { MUTANTS_EXPLAINED, drawMutant, drawMutantsWithCall } from './mutants.js';
+import { reviewSteps } from './review-steps.js';
+import { listSection } from './sections.js';
+import { count } from './words.js';
 
 /** @typedef {import('./results.js').Review} Review */
-/** @typedef {import('./elements.js').Child} Child */
 
-/** @type {(path: string | null, line: number | null) => HTMLElement} */
-const placeOf = (path, line) => make('code.soft', line ? `${path}:${line}` : path);
+/** Of one stretch that no test runs. The file's own view has them all. */
+const MOST_LINES = 12;
 
 /** @param {Review} review */
-export function drawReviewSummary(review) {
-  const { differences, failing, weakened, compared, lines, mutation, survivors } = review;
-  if (review.changedFiles === 0) return [make('p', 'Nothing has changed.')];
-  const killable = survivors.filter(({ call }) => call).length;
-  return [
-    make(
-      'dl.tiles',
-      compared && tile('Differences', differences.length, `in ${count(compared.calls, 'call')}`),
-      tile('Failing tests', failing.length, `and ${weakened.length} weakened`),
-      lines && tile('Changed lines', `${lines.covered}/${lines.total}`, 'are run by the tests'),
-      mutation && tile('Surviving mutants', survivors.length, `${killable} with a call`),
-      tile('Time', `${review.seconds} s`, `for ${count(review.changedFiles, 'changed file')}`),
-    ),
-    compared &&
-      make(
-        'p',
-        differences.length + review.newlyPassing.length + review.minorDifferences.length === 0 &&
-          'No difference was found. ',
-        `${count(compared.reaching, 'call')} reached the change, and ran ${compared.lines.covered} of ${count(compared.lines.total, 'changed line')}.`,
-      ),
-    ...review.unmetGates.map(({ name, wanted }) => make('p.bad', `Not met: --${name} ${wanted}`)),
-  ];
+function reviewOutcome(review) {
+  const { since, changedFiles, compared, differences, newlyPassing, minorDifferences } = review;
+  const base = `${since} (${review.base.slice(0, 7)})`;
+  if (changedFiles === 0) return `Nothing has changed since ${base}.`;
+  const changed = `${count(changedFiles, 'file')} changed since ${base}.`;
+  if (differences.length + newlyPassing.length > 0)
+    return `${changed} The code behaves differently.`;
+  if (!compared) return `${changed} No code was compared.`;
+  if (minorDifferences.length > 0)
+    return `${changed} The only differences that were found may not matter.`;
+  return compared.reaching === 0
+    ? `${changed} No call reached the change, so its behaviour was not compared.`
+    : `${changed} No difference in behaviour was found, which does not prove that there is none.`;
 }
 
-/** @type {(one: import('./results.js').Difference, since: string) => HTMLElement} */
-const drawDifference = ({ call, before, after, path, line, caveat }, since) =>
+/** @param {import('./results.js').Difference} one */
+const drawDifference = ({ function: name, call, before, after, path, line, caveat }) =>
   make(
     'div.finding',
-    make('p', placeOf(path, line), caveat && `: ${caveat}`),
+    make('h3', name, ' ', placeOf(path, line)),
     make('pre', call),
     make(
       'table.sides',
-      make('tr', make('th', since), make('td', make('code', before))),
-      make('tr', make('th', 'yours'), make('td', make('code', after))),
+      make('tr', make('th', 'Before'), make('td', make('code', before))),
+      make('tr', make('th', 'Now'), make('td', make('code', after))),
     ),
-  );
-
-/** @param {import('./results.js').Survivor} one */
-const drawSurvivor = ({ path, range, original, replacement, call, gives, test }) =>
-  make(
-    'div.finding',
-    make(
-      'p',
-      placeOf(path, range[0]),
-      ' ',
-      make('code', `${oneLine(original)}  →  ${oneLine(replacement)}`),
-    ),
-    call && make('pre', call, gives && `  // ${gives}`),
-    test && fold(['As a test'], () => [make('pre', test)]),
+    caveat && make('p.soft', `Why it may not matter: ${caveat}.`),
   );
 
 /** @param {import('./results.js').Judged} one */
-const drawTest = ({ file, line, title, message, mutants }) =>
+const drawWeakened = ({ file, line, title, message, mutants = [] }) =>
   make(
     'div.finding',
-    make('p', placeOf(file, line), ' ', make('strong', title), mutants && ` ${message}`),
-    !mutants && make('pre', message),
-    mutants?.length ? fold(['The mutants'], () => [paged(mutants, drawSurvivor)]) : null,
-  );
-
-/** @param {import('./results.js').Uncovered} one */
-const drawUncovered = ({ path, firstLine, lastLine, call }) =>
-  make(
-    'div.finding',
-    make(
-      'p',
-      placeOf(path, firstLine),
-      lastLine > firstLine && ` to line ${lastLine}`,
-      call && ', which this call reaches:',
-    ),
-    call && make('pre', call),
+    make('h3', title || 'A test', ' ', placeOf(file, line)),
+    make('p', `It ${message}.`),
+    mutants.length > 0 &&
+      fold(['The mutants that it used to catch'], () => [
+        paged(
+          grouped(mutants, ({ call }) => call),
+          drawMutantsWithCall,
+        ),
+      ]),
   );
 
 /**
- * Those that have anything in them.
- * @param {Review} review
- * @returns {[string, string, Child[]][]}
+ * @param {import('./results.js').Uncovered} one
+ * @param {Record<string, string>} sources
  */
-export function reviewSections(review) {
-  /** @type {<T>(id: string, title: string, items: T[], draw: (item: T) => HTMLElement) => [string, string, Child[]][]} */
-  const section = (id, title, items, draw) =>
-    items.length > 0 ? [[id, title, [paged(items, draw)]]] : [];
+function drawUncovered({ path, firstLine, lastLine, call }, sources) {
+  const all = Object.hasOwn(sources, path) ? sources[path].split(/\r?\n/) : [];
+  const rows = all
+    .slice(firstLine - 1, Math.min(lastLine, firstLine - 1 + MOST_LINES))
+    .map((text, place) => make('tr.bad', make('td', firstLine + place), make('td', text)));
+  const span = lastLine > firstLine ? `${firstLine}-${lastLine}` : firstLine;
+  const more = rows.length > 0 ? lastLine - firstLine + 1 - rows.length : 0;
+  return make(
+    'div.finding',
+    make('p', placeOf(`${path}:${span}`)),
+    rows.length > 0 && make('table.source', rows),
+    more > 0 && make('p.soft', `And ${count(more, 'more line')}.`),
+    call && [make('p.soft', 'This call gets there:'), make('pre', call)],
+  );
+}
+
+/**
+ * @param {import('./results.js').Results} results
+ * @param {Review} review
+ * @param {Record<string, string>} sources
+ * @returns {import('./sections.js').Page}
+ */
+export function reviewPage(results, review, sources) {
   const { since, survivors } = review;
-  return [
-    section('failing', 'Failing tests', review.failing, drawTest),
-    section('differences', 'Differences', review.differences, (one) => drawDifference(one, since)),
-    section('newly', `Tests that fail with the code of ${since}`, review.newlyPassing, drawTest),
-    section('weakened', 'Weakened tests', review.weakened, drawTest),
-    section('uncovered', 'Lines that no test runs', review.uncovered, drawUncovered),
-    section(
-      'survivors',
-      'Changes that no test notices',
-      survivors.filter(({ call }) => call),
-      drawSurvivor,
-    ),
-    section(
-      'equivalent',
-      'Mutants that may change nothing',
-      survivors.filter(({ call }) => !call),
-      drawSurvivor,
-    ),
-    section('minor', 'Differences that may not matter', review.minorDifferences, (one) =>
-      drawDifference(one, since),
-    ),
-    section('before', `Failing on ${since} too`, review.failingBefore, drawTest),
-    section('dependencies', 'Changed dependencies', review.dependencies, (one) => make('p', one)),
-    section('unchecked', 'Not checked in full', review.unchecked, (one) =>
-      make('p', `${one.check}: ${one.reason}`),
-    ),
-  ].flat();
+  const byCall = grouped(
+    survivors.filter(({ call }) => call),
+    ({ call }) => call,
+  );
+  return {
+    heading: `Review of ${results.summary.package} since ${since}`,
+    outcome: reviewOutcome(review),
+    steps: reviewSteps(review),
+    figures: reviewFigures(review),
+    sections: [
+      listSection('failing', 'Failing tests', review.failing, drawFailure),
+      listSection('differences', 'Differences in behaviour', review.differences, drawDifference),
+      listSection(
+        'newly',
+        `Tests that fail with the code of ${since}`,
+        review.newlyPassing,
+        drawFailure,
+      ),
+      listSection('weakened', 'Weakened tests', review.weakened, drawWeakened),
+      listSection('uncovered', 'Changed lines that no test runs', review.uncovered, (one) =>
+        drawUncovered(one, sources),
+      ),
+      listSection(
+        'survivors',
+        'Mutants that no test catches',
+        byCall,
+        drawMutantsWithCall,
+        MUTANTS_EXPLAINED,
+      ),
+      uncheckedSection(review.unchecked),
+      listSection(
+        'minor',
+        'Differences that may not matter',
+        review.minorDifferences,
+        drawDifference,
+      ),
+      listSection('dependencies', 'Changed dependencies', review.dependencies, (one) =>
+        make('p', one),
+      ),
+      listSection(
+        'equivalent',
+        'Uncaught mutants that may not matter',
+        survivors.filter(({ call }) => !call),
+        drawMutant,
+        MUTANTS_EXPLAINED,
+        ' No call was found that would catch these, so they may make no difference to what the code does.',
+      ),
+      listSection('before', `Tests that fail on ${since} too`, review.failingBefore, drawFailure),
+      sourceSection(results, sources),
+    ],
+  };
 }

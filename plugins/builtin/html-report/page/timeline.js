@@ -1,7 +1,11 @@
 // Coverage against time.
 import { fill, make } from './elements.js';
+import { section } from './sections.js';
 
 const [WIDTH, HEIGHT, LEFT, TOP] = [640, 180, 44, 10];
+
+/** @type {Record<string, string>} */
+const SERIES = { probe: 'The search for inputs', model: "The model's passing tests" };
 
 /** @type {(name: string, attributes: object, ...children: import('./elements.js').Child[]) => Element} */
 function shape(name, attributes, ...children) {
@@ -11,9 +15,9 @@ function shape(name, attributes, ...children) {
 }
 
 /** @param {import('./results.js').Results} results */
-export function drawTimeline({ timeline, summary }) {
+export function timelineSection({ timeline, summary }) {
   const series = Object.entries(timeline).filter(([, points]) => points.length > 0);
-  if (series.length === 0) return [make('p.soft', 'This run has no timings of its own.')];
+  if (series.length === 0) return false;
   const end = Math.max(summary.seconds, 0.1);
   const x = (/** @type {number} */ seconds) => LEFT + (seconds / end) * WIDTH;
   const y = (/** @type {number} */ percent) => TOP + HEIGHT * (1 - percent / 100);
@@ -32,21 +36,18 @@ export function drawTimeline({ timeline, summary }) {
     return [
       shape('path', { class: name, d: `M${x(0)} ${y(0)}${steps.join('')}H${x(end)}` }),
       shape('path', { class: name, d: `M${left} ${top}h28` }),
-      shape(
-        'text',
-        { x: left + 34, y: top + 4 },
-        name === 'probe' ? "the probe's programs" : "the model's passing tests",
-      ),
+      shape('text', { x: left + 34, y: top + 4 }, SERIES[name]),
     ];
   });
   const words = series.map(([name, points]) => {
     const { statements, seconds } = points[points.length - 1];
-    return `The ${name} reached ${statements}% of statements after ${seconds} s.`;
+    return `${SERIES[name]} reached ${statements}% of statements after ${seconds} s.`;
   });
   const frame = {
     viewBox: `0 0 ${WIDTH + 2 * LEFT} ${HEIGHT + 64}`,
     role: 'img',
     'aria-label': 'Statements covered, against time',
   };
-  return [make('p', words.join(' ')), shape('svg', frame, ...grid, ...lines)];
+  const chart = shape('svg', frame, ...grid, ...lines);
+  return section('time', 'Coverage over time', make('p', words.join(' ')), chart);
 }

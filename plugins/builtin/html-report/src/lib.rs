@@ -9,13 +9,24 @@ use testwright_plugin::{Collector, Result, Run, sources};
 const PAGE: &str = include_str!("../page/index.html");
 const STYLE: &str = include_str!("../page/style.css");
 
-/// Modules. Joined, they are one, once their imports of each other are left out.
-const SCRIPTS: [&str; 7] = [
+/// Modules. Joined, they are one, once their imports of each other are left out. So each import
+/// must fit on one line, and no two modules may declare the same name.
+const SCRIPTS: &[&str] = &[
     include_str!("../page/elements.js"),
-    include_str!("../page/overview.js"),
+    include_str!("../page/words.js"),
+    include_str!("../page/sections.js"),
+    include_str!("../page/figures.js"),
+    include_str!("../page/findings.js"),
+    include_str!("../page/untested.js"),
+    include_str!("../page/mutants.js"),
+    include_str!("../page/checks.js"),
+    include_str!("../page/plugins.js"),
     include_str!("../page/timeline.js"),
     include_str!("../page/files.js"),
     include_str!("../page/functions.js"),
+    include_str!("../page/generate-steps.js"),
+    include_str!("../page/generate.js"),
+    include_str!("../page/review-steps.js"),
     include_str!("../page/review.js"),
     include_str!("../page/main.js"),
 ];
