@@ -49,7 +49,8 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
     let cache = note(&mut checks, "cache", Cache::open(machine.cache.as_deref()), |cache| {
         vec![cache.path("").display().to_string()]
     });
-    note(&mut checks, "sandbox", Mode::detect(machine.sandbox).await, |mode| {
+    let root = path.and_then(|path| language::root_of(path).ok());
+    note(&mut checks, "sandbox", Mode::detect(machine.sandbox, root.as_deref()).await, |mode| {
         [format!("{mode:?}").to_lowercase()]
             .into_iter()
             .chain(mode.guarantees().iter().map(ToString::to_string))
@@ -57,7 +58,6 @@ pub async fn doctor(path: Option<&Path>, given: Settings, machine: &Machine) -> 
     });
     let machine_is_fit = checks.iter().all(|check| check.found.is_ok());
 
-    let root = path.and_then(|path| language::root_of(path).ok());
     let choices = note(
         &mut checks,
         "settings",

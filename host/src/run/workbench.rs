@@ -27,8 +27,8 @@ pub struct Machine {
 }
 
 impl Machine {
-    async fn mode(&self) -> Result<Mode> {
-        let mode = Mode::detect(self.sandbox).await?;
+    async fn mode(&self, package: &Path) -> Result<Mode> {
+        let mode = Mode::detect(self.sandbox, Some(package)).await?;
         if mode == Mode::None {
             (self.progress)(Event::Warning(
                 "there is no sandbox: the package and its tests can do all that you can".to_owned(),
@@ -76,7 +76,8 @@ impl Workbench {
                 call_limit: given.call_limit.or(settings.call_limit),
                 ..given
             };
-            let (cache, mode) = (Cache::open(machine.cache.as_deref())?, machine.mode().await?);
+            let cache = Cache::open(machine.cache.as_deref())?;
+            let mode = machine.mode(&selection.module).await?;
             let go = Go::open(selection, options, &cache, mode, &machine.grants, &machine.progress);
             return Ok(Self { language: Language::Go(go.await?.into()), cache, node: None });
         }
@@ -85,7 +86,7 @@ impl Workbench {
             Form::Source => Package::open_source(path, framework)?,
         };
         let cache = Cache::open(machine.cache.as_deref())?;
-        let (node, mode) = tokio::join!(Node::find(&package.root), machine.mode());
+        let (node, mode) = tokio::join!(Node::find(&package.root), machine.mode(&package.root));
         let (node, mode) = (node?, mode?);
         let toolbox = Toolbox::install(&cache, node.clone(), &machine.progress).await?;
         let mut js = JavaScript::new(package, toolbox, mode, &machine.grants);

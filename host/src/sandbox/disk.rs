@@ -17,6 +17,11 @@ pub fn prefix() -> String {
     format!("testwright-{}", "x".repeat(std::process::id() as usize % 7))
 }
 
+/// Where scratch folders go. The usual place on macOS leaves a socket's path, of 104 bytes, no room.
+pub fn parent() -> PathBuf {
+    if cfg!(target_os = "macos") { "/tmp".into() } else { std::env::temp_dir() }
+}
+
 /// A scratch folder on the real disk, for the modes that have no private one.
 pub struct Scratch(pub PathBuf);
 
@@ -71,6 +76,8 @@ pub fn command(words: &[String], scratch: &Path, policy: &Policy) -> Command {
         .current_dir(scratch.join("work"))
         .env_clear()
         .envs([("PATH", "/usr/bin:/bin"), ("LANG", "C.UTF-8"), ("TZ", "UTC")])
+        // Each build of Node has its own place for this file, and dies if it is refused there.
+        .env("OPENSSL_CONF", "/dev/null")
         .envs([("HOME", scratch.join("home")), ("TMPDIR", scratch.join("tmp"))])
         .envs(&policy.env);
     command

@@ -6,6 +6,7 @@
 
 #![allow(unsafe_code)]
 
+mod detect;
 mod disk;
 pub mod helper;
 #[cfg(target_os = "linux")]
@@ -24,7 +25,6 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::process::{Child, Command};
 
-use crate::domain::Problem;
 pub use policy::{Grants, Limits, Policy};
 use report::Breach;
 pub use report::Report;
@@ -52,7 +52,6 @@ pub enum Mode {
 struct Launch {
     mode: Mode,
     policy: Policy,
-    /// Empty to set up the confinement and run nothing.
     command: Vec<String>,
 }
 
@@ -65,33 +64,6 @@ pub struct Guest {
 }
 
 impl Mode {
-    /// The strongest mode that works here, or `wanted` if it does.
-    pub async fn detect(wanted: Option<Mode>) -> Result<Mode> {
-        let modes = match wanted {
-            Some(mode) => vec![mode],
-            None if cfg!(target_os = "macos") => vec![Mode::Seatbelt],
-            None => vec![Mode::Namespaces, Mode::Landlock],
-        };
-        let mut reasons = Vec::new();
-        for mode in modes {
-            match mode
-                .spawn(&Policy::new([], Vec::new()), &[])
-                .await?
-                .finish(Duration::from_secs(30))
-                .await
-            {
-                Ok(Report { exit: Some(0), .. }) => return Ok(mode),
-                Ok(Report { output, .. }) => reasons
-                    .push(format!("{mode:?}: its trial run did not end well. {}", output.trim())),
-                Err(error) => reasons.push(format!("{mode:?}: {error:#}")),
-            }
-        }
-        Err(anyhow!(reasons.join("; ")).context(Problem::environment(
-            "cannot confine generated tests on this system",
-            "they are untrusted code; if this machine is disposable, pass --no-sandbox",
-        )))
-    }
-
     /// What holds in this mode, for `doctor`.
     pub fn guarantees(self) -> &'static [&'static str] {
         match self {
@@ -123,7 +95,7 @@ impl Mode {
         let helper = Command::new(own_binary()?)
             .arg(HELPER_ARGUMENT)
             .env_clear()
-            .env("TMPDIR", std::env::temp_dir())
+            .env("TMPDIR", disk::parent())
             .stdin(their_control)
             .stdout(their_channel)
             .stderr(Stdio::null())

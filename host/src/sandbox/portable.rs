@@ -34,7 +34,7 @@ pub fn start(launch: &Launch, streams: Streams, report: &mut Report) -> Result<B
         }
         Mode::Namespaces | Mode::Landlock => bail!("this needs Linux"),
     };
-    words.extend(if command.is_empty() { vec!["true".to_owned()] } else { command.clone() });
+    words.extend_from_slice(command);
     let mut command = disk::command(&words, &scratch.0, policy);
     // SAFETY: the helper has one thread, so the child of its fork may do anything.
     unsafe { command.pre_exec(move || streams.install()) };
@@ -47,15 +47,19 @@ pub fn start(launch: &Launch, streams: Streams, report: &mut Report) -> Result<B
 /// Later rules win. A refused write or connection kills the guest, so that it cannot pass.
 fn profile(policy: &Policy, scratch: &Path) -> String {
     let mut profile = RULES.to_owned();
-    let mut rule = |action: &str, paths: &[PathBuf]| {
+    let mut rule = |form: &str, paths: &[PathBuf]| {
         for path in paths {
             let quoted = path.to_string_lossy().replace('\\', r"\\").replace('"', "\\\"");
-            let _ = writeln!(profile, "({action} (subpath \"{quoted}\"))");
+            let _ =
+                writeln!(profile, "({})", form.replace('@', &format!("(subpath \"{quoted}\")")));
         }
     };
-    rule("allow file-read*", &policy.read);
-    rule("allow file-read* file-write*", &[&policy.write[..], &[scratch.to_owned()]].concat());
-    rule("deny file-read* file-write*", &policy.hide);
+    let scratch = [scratch.to_owned()];
+    rule("allow file-read* @", &policy.read);
+    rule("allow file-read* file-write* @", &[&policy.write[..], &scratch].concat());
+    // tsx talks to itself through a socket in the temporary folder.
+    rule("allow network* (local unix-socket @) (remote unix-socket @)", &scratch);
+    rule("deny file-read* file-write* @", &policy.hide);
     if policy.network {
         profile += "(allow network* mach-lookup)\n";
     }
@@ -112,6 +116,7 @@ mod tests {
         insta::assert_snapshot!(rules, @r#"
         (allow file-read* (subpath "/p\\\"))(allow default"))
         (allow file-read* file-write* (subpath "/s"))
+        (allow network* (local unix-socket (subpath "/s")) (remote unix-socket (subpath "/s")))
         (deny file-read* file-write* (subpath "/p/.env"))
         "#);
     }

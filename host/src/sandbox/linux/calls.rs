@@ -166,3 +166,7 @@ pub const REFUSED: &[c_long] = &[
 pub fn watched() -> impl Iterator<Item = &'static (c_long, Call)> {
     WATCHED.iter().chain(LEGACY)
 }
+
+pub fn kind(call: c_long) -> Option<Call> {
+    watched().find(|(number, _)| *number == call).map(|&(_, kind)| kind)
+}

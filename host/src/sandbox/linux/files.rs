@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
-use std::os::fd::OwnedFd;
 use std::os::unix::fs::FileExt;
 use std::path::{Component, Path, PathBuf};
 
@@ -125,8 +124,6 @@ impl Files {
             _ if within(&path, OPTIONAL) && (reading || purpose == Use::Connect) => {
                 Err(Refusal::quiet(libc::ENOENT))
             }
-            // Each build of Node has its own place for this file.
-            _ if reading && path.ends_with("openssl.cnf") => Err(Refusal::quiet(libc::ENOENT)),
             Use::Change | Use::MakeFolder { .. } => {
                 Err(Refusal::new(libc::EACCES, format!("write to {shown}")))
             }
@@ -208,9 +205,9 @@ impl Files {
     }
 }
 
-fn in_memory(text: &str) -> Option<OwnedFd> {
+fn in_memory(text: &str) -> Option<fs::File> {
     let file = fs::File::from(memfd_create("stand-in", MemfdFlags::CLOEXEC).ok()?);
-    file.write_all_at(text.as_bytes(), 0).ok().map(|()| file.into())
+    file.write_all_at(text.as_bytes(), 0).ok().map(|()| file)
 }
 
 /// One of the three standard streams, by any of its names.

@@ -34,9 +34,22 @@ fn end(action: u32) -> sock_filter {
     sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k: action }
 }
 
-pub fn install(holds_forks: bool) -> io::Result<OwnedFd> {
+/// Gives the listener, or None where there can be no new one and the helper must trace the guest.
+pub fn install(holds_forks: bool) -> io::Result<Option<OwnedFd>> {
+    let listening = program(libc::SECCOMP_RET_USER_NOTIF, holds_forks);
+    match apply(listening, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER) {
+        // SAFETY: the descriptor is new.
+        Ok(listener) => Ok(Some(unsafe { OwnedFd::from_raw_fd(listener) })),
+        Err(error) if error.raw_os_error() == Some(libc::EBUSY) => {
+            apply(program(libc::SECCOMP_RET_TRACE, holds_forks), 0).map(|_| None)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn program(watching: u32, holds_forks: bool) -> Vec<sock_filter> {
     let allow = end(libc::SECCOMP_RET_ALLOW);
-    let notify = end(libc::SECCOMP_RET_USER_NOTIF);
+    let notify = end(watching);
     let refuse = end(libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32);
     let mut program = vec![load(4), jump(BPF_JEQ, ARCHITECTURE, 1, 0), refuse];
     program.extend([load(0), jump(BPF_JGE, X32, 0, 1), refuse]);
@@ -59,19 +72,26 @@ pub fn install(holds_forks: bool) -> io::Result<OwnedFd> {
 
     let watched = calls::watched().filter(|(_, kind)| holds_forks || !matches!(kind, Call::Fork));
     let watched = watched.map(|&(call, _)| (call, notify));
-    for (call, action) in watched.chain(calls::REFUSED.iter().map(|&call| (call, refuse))) {
+    // The helper refuses this one itself, so that it can still have the guest make it.
+    let refused = calls::REFUSED
+        .iter()
+        .map(|&call| (call, if call == libc::SYS_memfd_create { notify } else { refuse }));
+    for (call, action) in watched.chain(refused) {
         program.extend([jump(BPF_JEQ, call as u32, 0, 1), action]);
     }
     program.push(allow);
+    program
+}
 
+fn apply(mut program: Vec<sock_filter>, flags: libc::c_ulong) -> io::Result<i32> {
     let program = libc::sock_fprog { len: program.len() as u16, filter: program.as_mut_ptr() };
     // Without SPEC_ALLOW, older kernels slow every filtered process down against Spectre.
-    let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
-    // SAFETY: the program outlives the call, which returns a new descriptor or -1.
-    unsafe {
-        match libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program) {
-            -1 => Err(io::Error::last_os_error()),
-            fd => Ok(OwnedFd::from_raw_fd(fd as i32)),
-        }
+    let flags = flags | libc::SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+    // SAFETY: the program outlives the call.
+    match unsafe {
+        libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &program)
+    } {
+        -1 => Err(io::Error::last_os_error()),
+        result => Ok(result as i32),
     }
 }

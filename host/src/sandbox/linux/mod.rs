@@ -4,10 +4,13 @@ mod calls;
 mod files;
 mod filter;
 mod landlock;
+mod listener;
 mod namespaces;
 mod network;
 mod processes;
+mod registers;
 mod start;
+mod tracer;
 mod watcher;
 
 use std::fs::File;
@@ -21,7 +24,7 @@ use rustix::process::{Pid, PidfdFlags, pidfd_open};
 use super::disk::{self, Scratch};
 use super::helper::{Keeper, Streams};
 use super::{Breach, Launch, Limits, Mode, Report};
-use watcher::Watcher;
+use watcher::{Source, Watcher};
 
 /// The devices that a guest may open.
 const DEVICES: [&str; 5] = ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
@@ -30,6 +33,7 @@ struct Linux {
     /// The guest, or the first process of its namespace.
     child: Pid,
     exited: OwnedFd,
+    source: Box<dyn Source>,
     watcher: Watcher,
     limits: Limits,
     /// The scratch folder as the helper reaches it, even after the guest's mounts are gone.
@@ -46,14 +50,14 @@ pub fn start(launch: &Launch, streams: Streams, report: &mut Report) -> Result<B
         Some(scratch) => scratch.0.clone(),
         None => format!("/{}{}", disk::prefix(), std::process::id()).into(),
     };
-    let start::Started { child, listener, scratch } =
-        start::guest(launch, streams, &report.scratch)?;
+    let start::Started { child, source, scratch } = start::guest(launch, streams, &report.scratch)?;
     let view = PathBuf::from(format!("/proc/self/fd/{}/", scratch.as_raw_fd()));
     let files = files::Files::new(launch.policy.clone(), report.scratch.clone(), view.clone());
     Ok(Box::new(Linux {
         child,
         exited: pidfd_open(child, PidfdFlags::empty())?,
-        watcher: Watcher::new(listener, files, &launch.policy, !private),
+        source,
+        watcher: Watcher::new(files, &launch.policy, !private),
         limits: launch.policy.limits,
         scratch: view,
         _open: scratch,
@@ -80,14 +84,14 @@ impl Linux {
 
 impl Keeper for Linux {
     fn signals(&self) -> Vec<BorrowedFd<'_>> {
-        vec![self.exited.as_fd(), self.watcher.as_fd()]
+        vec![self.exited.as_fd(), self.source.signal()]
     }
 
     fn attend(&mut self, ready: &[bool], report: &mut Report) {
         if ready[0] && report.exit.is_none() {
             report.exit = self.reap(report);
         } else if ready[1] && report.exit.is_none() {
-            self.watcher.answer(report);
+            self.source.answer(&mut |caller| self.watcher.judge(caller, report));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -16,6 +16,9 @@ use rustix::net::{
 use rustix::process::{Pid, Resource, Rlimit, Signal, setrlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
+use super::listener::Listener;
+use super::tracer::Tracer;
+use super::watcher::Source;
 use super::{filter, landlock, namespaces, processes};
 use crate::sandbox::helper::Streams;
 use crate::sandbox::{Launch, Mode, disk};
@@ -23,7 +26,7 @@ use crate::sandbox::{Launch, Mode, disk};
 pub struct Started {
     pub child: Pid,
     /// Where the guest's system calls are announced.
-    pub listener: OwnedFd,
+    pub source: Box<dyn Source>,
     pub scratch: File,
 }
 
@@ -46,9 +49,19 @@ pub fn guest(launch: &Launch, streams: Streams, scratch: &Path) -> Result<Starte
     let mut ancillary = RecvAncillaryBuffer::new(&mut space);
     recvmsg(&ours, &mut [IoSliceMut::new(&mut [0])], &mut ancillary, RecvFlags::CMSG_CLOEXEC)?;
     if let Some(RecvAncillaryMessage::ScmRights(mut fds)) = ancillary.drain().next()
-        && let (Some(listener), Some(scratch)) = (fds.next(), fds.next())
+        && let Some(scratch) = fds.next()
     {
-        return Ok(Started { child, listener, scratch: scratch.into() });
+        let source: Box<dyn Source> = match fds.next() {
+            Some(listener) => Box::new(Listener::new(listener)),
+            None => {
+                let guest = processes::descendants().pop().unwrap_or(child);
+                let tracer = Tracer::attach(guest, child)
+                    .context("another program holds the seccomp listener, and tracing is denied")?;
+                ours.write_all(b"!")?;
+                Box::new(tracer)
+            }
+        };
+        return Ok(Started { child, source, scratch: scratch.into() });
     }
     let mut error = String::new();
     ours.read_to_string(&mut error)?;
@@ -90,13 +103,15 @@ fn become_guest(
 
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
     let mut ancillary = SendAncillaryBuffer::new(&mut space);
-    let fds = [listener.as_fd(), folder.as_fd()];
+    let fds =
+        Vec::from_iter([folder.as_fd()].into_iter().chain(listener.as_ref().map(AsFd::as_fd)));
     ancillary.push(SendAncillaryMessage::ScmRights(&fds));
     sendmsg(&handover, &[IoSlice::new(b"!")], &mut ancillary, SendFlags::empty())?;
-
-    if command.is_empty() {
-        processes::exit(0);
+    if listener.is_none() {
+        // Until the helper traces this process, every watched call fails.
+        UnixStream::from(handover).read_exact(&mut [0])?;
     }
+
     // Whatever the host inherited without close-on-exec must not reach the guest.
     processes::close_from(4);
     let error = disk::command(command, scratch, policy).exec();

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -19,9 +19,15 @@ const ARM: &str = "/.testwright-arm";
 /// And for this one when the package has loaded, and its tests are next.
 const LOADED: &str = "/.testwright-loaded";
 
-/// Lets the kernel switch straight between the guest and the helper, on one core.
-const SET_FLAGS: u64 = 0x4008_2104;
-const SYNC_WAKE_UP: u64 = 1;
+pub type Verdict = Result<(), Refusal>;
+
+/// One way of stopping the guest's watched calls.
+pub trait Source {
+    /// Readable when `answer` has work.
+    fn signal(&self) -> BorrowedFd<'_>;
+    /// Lets a call that waits go on as `judge` says.
+    fn answer(&mut self, judge: &mut dyn FnMut(&Caller) -> Verdict);
+}
 
 /// Why a call does not go ahead.
 pub struct Refusal {
@@ -29,7 +35,7 @@ pub struct Refusal {
     /// None when the guest would have been told the same outside the sandbox.
     pub what: Option<String>,
     /// What the guest gets in place of the file that it wanted to open.
-    pub instead: Option<OwnedFd>,
+    pub instead: Option<fs::File>,
 }
 
 impl Refusal {
@@ -41,13 +47,12 @@ impl Refusal {
         Self { errno, what: None, instead: None }
     }
 
-    pub fn instead(file: Option<OwnedFd>) -> Self {
+    pub fn instead(file: Option<fs::File>) -> Self {
         Self { instead: file, ..Self::quiet(libc::ENOENT) }
     }
 }
 
 pub struct Watcher {
-    listener: OwnedFd,
     pub files: Files,
     pub armed: bool,
     network: bool,
@@ -56,61 +61,20 @@ pub struct Watcher {
     processes: usize,
 }
 
-impl AsFd for Watcher {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.listener.as_fd()
-    }
-}
-
 impl Watcher {
-    pub fn new(listener: OwnedFd, files: Files, policy: &Policy, shares_proc: bool) -> Self {
-        // SAFETY: takes a number. Kernels before 6.6 refuse it, and are only slower for that.
-        unsafe { libc::ioctl(listener.as_raw_fd(), SET_FLAGS as _, SYNC_WAKE_UP) };
+    pub fn new(files: Files, policy: &Policy, shares_proc: bool) -> Self {
         let (network, processes) = (policy.network, policy.limits.processes);
-        Self { listener, files, armed: false, network, shares_proc, processes }
+        Self { files, armed: false, network, shares_proc, processes }
     }
 
-    pub fn answer(&mut self, report: &mut Report) {
-        let fd = self.listener.as_raw_fd();
-        // SAFETY: the structure is plain numbers, and is what this request fills in.
-        let call = unsafe {
-            let mut call = std::mem::zeroed::<libc::seccomp_notif>();
-            if libc::ioctl(fd, libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call) < 0 {
-                return;
-            }
-            call
-        };
-        let caller = Caller { pid: call.pid, arguments: call.data.args };
-        let kind = calls::watched().find(|(number, _)| *number == libc::c_long::from(call.data.nr));
-        let decision = kind.map_or(Ok(()), |&(_, kind)| self.decide(kind, &caller, report));
-        let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
-        match decision {
-            Ok(()) => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-            Err(Refusal { errno, what, instead }) => {
-                match instead.and_then(|file| self.hand_over(call.id, &file)) {
-                    Some(descriptor) => reply.val = descriptor.into(),
-                    None => reply.error = -errno,
-                }
-                report.denied = report.denied.take().or(what);
-            }
-        }
-        // SAFETY: the structure is what this request reads. It fails if the caller has died.
-        unsafe { libc::ioctl(fd, libc::SECCOMP_IOCTL_NOTIF_SEND, &reply) };
+    pub fn judge(&mut self, caller: &Caller, report: &mut Report) -> Verdict {
+        let kind = calls::kind(caller.call).ok_or(Refusal::quiet(libc::ENOSYS))?;
+        self.decide(kind, caller, report).inspect_err(|refusal| {
+            report.denied = report.denied.take().or(refusal.what.clone());
+        })
     }
 
-    /// Gives the number that the file has in the caller.
-    fn hand_over(&self, call: u64, file: &OwnedFd) -> Option<i32> {
-        let (srcfd, newfd_flags) = (file.as_raw_fd() as u32, libc::O_CLOEXEC as u32);
-        let request =
-            libc::seccomp_notif_addfd { id: call, flags: 0, srcfd, newfd: 0, newfd_flags };
-        // SAFETY: the structure is what this request reads.
-        let number = unsafe {
-            libc::ioctl(self.listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &request)
-        };
-        (number >= 0).then_some(number)
-    }
-
-    fn decide(&mut self, call: Call, caller: &Caller, report: &mut Report) -> Result<(), Refusal> {
+    fn decide(&mut self, call: Call, caller: &Caller, report: &mut Report) -> Verdict {
         let argument = |index: usize| caller.arguments[index];
         match call {
             Call::Open(name, flags) => {
@@ -175,13 +139,7 @@ impl Watcher {
         }
     }
 
-    fn named(
-        &mut self,
-        name: Name,
-        purpose: Use,
-        caller: &Caller,
-        report: &mut Report,
-    ) -> Result<(), Refusal> {
+    fn named(&mut self, name: Name, purpose: Use, caller: &Caller, report: &mut Report) -> Verdict {
         let mut path = caller.path(caller.arguments[name.path])?;
         if !self.armed && path == Path::new(ARM) {
             self.armed = true;
@@ -197,7 +155,7 @@ impl Watcher {
             && purpose == Use::Read
             && let Some(own) = processes::own_entry(caller.pid, &path)
         {
-            return Err(Refusal::instead(fs::File::open(own).ok().map(Into::into)));
+            return Err(Refusal::instead(fs::File::open(own).ok()));
         }
         if path.is_relative() {
             let folder = name.folder.map_or(libc::AT_FDCWD, |index| caller.arguments[index] as i32);
@@ -210,12 +168,7 @@ impl Watcher {
         self.files.check(&path, name.follow, purpose, report)
     }
 
-    fn reach(
-        &mut self,
-        address: Address,
-        caller: &Caller,
-        report: &mut Report,
-    ) -> Result<(), Refusal> {
+    fn reach(&mut self, address: Address, caller: &Caller, report: &mut Report) -> Verdict {
         match address {
             Address::Path(path) => {
                 let path = caller.open_path(libc::AT_FDCWD)?.join(path);
@@ -233,9 +186,10 @@ impl Watcher {
 }
 
 /// A thread of the guest, stopped in a system call.
-struct Caller {
-    pid: u32,
-    arguments: [u64; 6],
+pub struct Caller {
+    pub pid: u32,
+    pub call: libc::c_long,
+    pub arguments: [u64; 6],
 }
 
 impl Caller {
@@ -249,7 +203,7 @@ impl Caller {
         if read == length as isize { Ok(bytes) } else { Err(Refusal::quiet(libc::EFAULT)) }
     }
 
-    fn path(&self, address: u64) -> Result<PathBuf, Refusal> {
+    pub fn path(&self, address: u64) -> Result<PathBuf, Refusal> {
         // Small aligned pieces never run from a mapped page into one that is not.
         const PIECE: u64 = 256;
         let mut bytes = Vec::new();
