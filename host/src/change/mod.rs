@@ -29,6 +29,12 @@ pub fn name_in(root: &Path, file: &Path) -> String {
     path_between(root, file).display().to_string()
 }
 
+/// A folder's path from the top of its repository. Empty at the top, and where there is none.
+pub fn folder_in_repository(folder: &Path) -> String {
+    let top = folder.ancestors().find(|above| above.join(".git").exists());
+    name_in(top.unwrap_or(folder), folder)
+}
+
 impl Changes {
     /// As they are numbered now.
     pub fn lines(&self, root: &Path) -> Lines {

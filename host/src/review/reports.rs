@@ -53,7 +53,7 @@ fn document(review: &Review) -> Value {
         function
     });
     json!({
-        "version": VERSION, "summary": summary, "review": review, "functions": Vec::from_iter(functions),
+        "version": VERSION, "summary": summary, "folder": review.folder, "review": review, "functions": Vec::from_iter(functions),
         "prompts": [], "tests": [], "loads": [], "suite": [], "timeline": { "model": [], "probe": [] },
         "coverage": context.coverage, "places": BTreeMap::from_iter(context.coverage.shapes()),
         "mutants": review.mutation.as_ref().map_or(&[][..], |one| &one.all),

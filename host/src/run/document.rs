@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::results::{Ledger, Percentages, Summary, VERSION};
 use super::setup::Setup;
+use crate::change::folder_in_repository;
 use crate::domain::Coverage;
 use crate::suite::drafts::{Draft, Entry};
 
@@ -99,7 +100,8 @@ impl Ledger<'_> {
             })
         });
         json!({
-            "version": VERSION, "summary": summary, "functions": functions, "prompts": prompts,
+            "version": VERSION, "summary": summary, "folder": folder_in_repository(language.root()),
+            "functions": functions, "prompts": prompts,
             "tests": tests, "loads": loads.all, "coverage": coverage, "places": BTreeMap::from_iter(coverage.shapes()), "mutants": mutants,
             "suite": Vec::from_iter(suite), "language": language.dialect().language, "modelContinues": setup.choices.spec.continues(),
         })

@@ -71,3 +71,12 @@ pub struct Span {
     pub first_line: u32,
     pub last_line: u32,
 }
+
+/// A path of the package's, from the top of the repository in which the package is at `folder`.
+pub fn in_repository(folder: &str, path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split('/')).filter(|part| !part.is_empty()) {
+        if part == ".." { _ = parts.pop() } else { parts.push(part) }
+    }
+    parts.join("/")
+}

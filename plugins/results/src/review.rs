@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::Range;
+use crate::{Range, in_repository};
 
 /// The document, for its review.
 #[derive(Deserialize)]
@@ -132,20 +132,12 @@ impl Survivor {
 }
 
 impl Review {
-    fn in_repository(&self, path: &str) -> String {
-        let mut parts = Vec::new();
-        for part in self.folder.split('/').chain(path.split('/')).filter(|part| !part.is_empty()) {
-            if part == ".." { _ = parts.pop() } else { parts.push(part) }
-        }
-        if path.is_empty() { String::new() } else { parts.join("/") }
-    }
-
     /// The gravest first. A survivor counts if it has a call, and its line is run.
     pub fn remarks(&self) -> Vec<Remark> {
         let [failing, difference, weakened, uncovered, survivor] = RULES;
         let remark = |rule, path: &str, line: Option<u32>, message| Remark {
             rule,
-            path: self.in_repository(path),
+            path: if path.is_empty() { String::new() } else { in_repository(&self.folder, path) },
             lines: [line.unwrap_or(1); 2],
             message,
         };

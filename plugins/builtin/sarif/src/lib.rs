@@ -1,7 +1,7 @@
 //! Writes the suspected bugs, or the findings of a review, in SARIF, for code scanning.
 
 use results::review::{self, Level, Remark, Review};
-use results::{Finding, Function, Span, Summary};
+use results::{Finding, Function, Summary, in_repository};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use testwright_plugin::{Collector, Result, Run};
@@ -25,6 +25,9 @@ const RULES: [(&str, &str); 13] = [
 #[derive(Deserialize)]
 struct Results {
     summary: Summary,
+    #[serde(default)]
+    folder: String,
+    language: String,
     functions: Vec<Function>,
     review: Option<Review>,
 }
@@ -48,43 +51,52 @@ fn uri(path: &str) -> String {
         .collect()
 }
 
-fn of_review(
-    Remark { rule: (id, level, _), path, lines: [first, last], message }: Remark,
-) -> Value {
-    let level = match level {
-        Level::Error => "error",
-        Level::Warning => "warning",
-        Level::Note => "note",
-    };
-    let place = json!({ "artifactLocation": { "uri": uri(&path) }, "region": { "startLine": first, "endLine": last } });
-    json!({ "ruleId": id, "level": level, "message": { "text": text(&message) }, "locations": [{ "physicalLocation": place }] })
+impl Results {
+    /// Code scanning refuses the whole file for one result with no place, so such a one is put at the manifest.
+    fn place(&self, known: Option<(String, [u32; 2])>) -> Value {
+        let manifest = if self.language == "go" { "go.mod" } else { "package.json" };
+        let (path, [first, last]) =
+            known.unwrap_or_else(|| (in_repository(&self.folder, manifest), [1, 1]));
+        let region = json!({ "startLine": first.max(1), "endLine": last.max(1) });
+        json!({ "artifactLocation": { "uri": uri(&path) }, "region": region })
+    }
+
+    fn of_finding(&self, finding: &Finding) -> Value {
+        let Finding { function, kind, reproduction, message, .. } = finding;
+        let declared = self.functions.iter().find(|one| one.path == *function);
+        let span = declared.and_then(|one| one.location.as_ref());
+        let span = span.map(|span| (&span.path, [span.first_line, span.last_line]));
+        let own = finding.location.as_ref().map(|at| (&at.path, [at.line; 2]));
+        let known = own.or(span).map(|(path, lines)| (in_repository(&self.folder, path), lines));
+        json!({
+            "ruleId": kind,
+            "level": if finding.doubt.is_some() { "note" } else { "warning" },
+            "message": { "text": text(&format!("{reproduction} {message}.{}", finding.grounds())) },
+            "locations": [{
+                "logicalLocations": [{ "fullyQualifiedName": function, "kind": "function" }],
+                "physicalLocation": self.place(known),
+            }],
+        })
+    }
+
+    fn of_remark(&self, Remark { rule: (id, level, _), path, lines, message }: Remark) -> Value {
+        let level = match level {
+            Level::Error => "error",
+            Level::Warning => "warning",
+            Level::Note => "note",
+        };
+        let place = self.place((!path.is_empty()).then_some((path, lines)));
+        json!({ "ruleId": id, "level": level, "message": { "text": text(&message) }, "locations": [{ "physicalLocation": place }] })
+    }
 }
 
 impl Collector for Sarif {
     fn collect(run: &Run) -> Result<()> {
-        let Results { summary, functions, review } = serde_json::from_str(&run.json())?;
-        let results = summary.findings.iter().map(|finding @ Finding { function, kind, reproduction, message, .. }| {
-            let span = functions.iter().find(|one| one.path == *function).and_then(|one| one.location.as_ref());
-            let mut location = json!({ "logicalLocations": [{ "fullyQualifiedName": function, "kind": "function" }] });
-            let span = span.map(|Span { path, first_line, last_line }| (path, *first_line, *last_line));
-            let own = finding.location.as_ref().map(|at| (&at.path, at.line, at.line));
-            if let Some((path, first_line, last_line)) = own.or(span) {
-                location["physicalLocation"] = json!({
-                    "artifactLocation": { "uri": uri(path) },
-                    "region": { "startLine": first_line, "endLine": last_line },
-                });
-            }
-            json!({
-                "ruleId": kind,
-                "level": if finding.doubt.is_some() { "note" } else { "warning" },
-                "message": { "text": text(&format!("{reproduction} {message}.{}", finding.grounds())) },
-                "locations": [location],
-            })
-        });
-        // Code scanning takes no result without a file.
-        let remarks = review.iter().flat_map(Review::remarks).filter(|one| !one.path.is_empty());
-        let results = results.chain(remarks.map(of_review));
-        let rules = if review.is_some() {
+        let all: Results = serde_json::from_str(&run.json())?;
+        let findings = all.summary.findings.iter().map(|one| all.of_finding(one));
+        let remarks = all.review.iter().flat_map(Review::remarks);
+        let results = findings.chain(remarks.map(|one| all.of_remark(one)));
+        let rules = if all.review.is_some() {
             review::RULES.map(|(id, _, text)| (id, text)).to_vec()
         } else {
             RULES.to_vec()
