@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"syscall"
 	"testwright/trace"
 	"time"
 )
@@ -241,6 +242,13 @@ func (t *hearing) sense() any {
 	return orMoot(&breach{Loss: "garbled", Got: show(t.result)}, !strings.Contains(t.program, "25"))
 }
 
+// processorTime leaves out the time that other processes had the core.
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // examine runs a program, and holds it to each law.
 func examine(program string, laws []law, isPatient bool) (ran reply) {
 	runs++
@@ -256,13 +264,16 @@ func examine(program string, laws []law, isPatient bool) (ran reply) {
 	var callee reflect.Value
 	var failure *breach
 	isBuilt := try(func() { callee, t.used = (&builder{rest: program, isSpare: true}).program() }) == nil
-	if began := time.Now(); isBuilt {
+	if began, used := time.Now(), processorTime(); isBuilt {
 		passed := make([]reflect.Value, len(t.used))
 		for i, one := range t.used {
 			passed[i] = one.value
 		}
 		failure = try(func() { t.result = first(call(callee, passed)) })
 		found.Micros = time.Since(began).Microseconds()
+		if isPatient {
+			found.Micros = min(found.Micros, (processorTime() - used).Microseconds())
+		}
 	}
 	// Compiled code takes far less time for a step than JavaScript does.
 	found.Steps = int64(fuel-trace.Fuel) / 10

@@ -13,7 +13,7 @@ const { difference, isOpaque, sharedPart, show } = require('./difference.js');
 const { undoPollution } = require('./pollution.js');
 const { senseOf } = require('./sense.js');
 
-const { uptime } = process;
+const { uptime, cpuUsage } = process;
 
 /**
  * A name, or a claim. The function for each side of that gets the result, a function that makes
@@ -58,8 +58,17 @@ async function settled({ value: promise }) {
   return ended;
 }
 
-/** @param {number} time In microseconds. */
-const since = (time) => Math.round(1e6 * (uptime() - time));
+/**
+ * Gives a function that tells the microseconds since.
+ * @param {boolean} isOwn Whether to leave out the time that other processes had the core.
+ */
+function stopwatch(isOwn) {
+  const [began, used] = [uptime(), isOwn && cpuUsage()];
+  return () => {
+    const { user, system } = used ? cpuUsage(used) : { user: Infinity, system: 0 };
+    return Math.min(Math.round(1e6 * (uptime() - began)), user + system);
+  };
+}
 
 /** @param {Ending} ended */
 const isPending = ({ threw, value }) => !threw && types.isPromise(value);
@@ -155,7 +164,8 @@ async function prepared(builder, steps) {
  * @param {import('../build.js').Known} known
  * @param {() => boolean} varies Whether the run has drawn on chance or the clock.
  */
-async function check([, program, { isTree, isHostile, first, method }, laws], known, varies) {
+async function check([, program, manner, laws], known, varies) {
+  const { isTree, isPatient, isHostile, first, method } = manner;
   const steps = /** @type {Step[]} */ (program.slice(3));
   const [builder, last] = [new Builder(known), steps[steps.length - 1]];
   goals.drop();
@@ -168,10 +178,10 @@ async function check([, program, { isTree, isHostile, first, method }, laws], kn
     typeof meant === 'function' && attempt(() => Object(given?.[0])[method?.[0] ?? '']) !== meant;
   if (isAstray || isPolluted()) given = undefined;
   goals.last();
-  const began = uptime();
+  const elapsed = stopwatch(isPatient);
   /** @type {Ending | null} */
   let ended = given ? ending(() => builder.call(last, given)) : null;
-  const [micros, waits] = [since(began), ended !== null && isPending(ended)];
+  const [micros, waits] = [elapsed(), ended !== null && isPending(ended)];
   if (ended && waits) ended = await settled(ended);
   const [goal, isEndless] = [goals.last(), isSpent()];
   const crash = ended?.threw ? failure(ended.value, goal) : null;

@@ -118,7 +118,8 @@ fn swellings<P: Examiner>(
     all.into_iter().map(|(_, one)| one).collect()
 }
 
-/// In microseconds. A run that did not end counts as very long, and one that crashed as quick.
+/// In microseconds of the processor's time, so that a busy machine does not make a call look slow.
+/// A run that did not end counts as very long, and one that crashed as quick.
 async fn time<P: Examiner>(
     search: &mut Search<P>,
     all: &[(&Swelling<P>, usize)],
