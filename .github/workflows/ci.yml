@@ -22,3 +22,16 @@ jobs:
       # The tests cover both kinds of sandbox, and Ubuntu denies the stronger one by default.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      # Homebrew's Node reads libraries and settings from outside its own folder.
+      - run: brew install node go && brew link --overwrite node
+      - run: rustup default 1.95
+      - run: npm install --no-save
+        working-directory: tests/fixtures/runners
+      - run: cargo run --locked -- doctor
+      - run: 'cargo test --locked --test e2e -- verdicts:: runners:: packages:: go::'

@@ -13,16 +13,18 @@ jobs:
     strategy:
       matrix:
         include:
-          # An older system, so that the binary needs no newer a glibc than most have.
-          - { platform: linux-x64, runner: ubuntu-22.04 }
-          - { platform: linux-arm64, runner: ubuntu-22.04-arm }
+          # Built in an older system, so that the binary needs no newer a glibc than most have.
+          - { platform: linux-x64, runner: ubuntu-24.04, container: 'rust:1.95-bullseye' }
+          - { platform: linux-arm64, runner: ubuntu-24.04-arm, container: 'rust:1.95-bullseye' }
           - { platform: darwin-arm64, runner: macos-latest }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     steps:
       - uses: actions/checkout@v4
       - run: rustup default 1.95
       - run: cargo build --release --locked --config 'profile.release.strip=true'
       - name: Check that the tag is this version
+        shell: bash
         run: test "$(target/release/testwright --version)" = "testwright ${GITHUB_REF_NAME#v}"
       - uses: actions/upload-artifact@v4
         with:
