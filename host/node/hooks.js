@@ -111,7 +111,11 @@ function importHooks(setup) {
       // CommonJS is left to `require`, so that Node finds its named exports in the real text.
       const reply = file && compiledForNode(setup, file);
       if (!reply || !(reply.esm || isTypeScript(file))) return next(url, context);
-      return { format: reply.esm ? 'module' : 'commonjs', source: reply.code, shortCircuit: true };
+      if (reply.esm) return { format: 'module', source: reply.code, shortCircuit: true };
+      // Before Node 26, text from a hook gets a `require` with no `cache` or `extensions`. So this
+      // text only shows Node the exports, and hands the module to the loader of CommonJS.
+      const source = `return module._compile('', __filename);${reply.code.replace(/^#!/, '//')}`;
+      return { format: 'commonjs', source, shortCircuit: true };
     },
   };
 }

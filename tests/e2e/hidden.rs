@@ -286,3 +286,19 @@ fn the_same_holds_for_go() {
         .exits(0);
     assert!(project.root.join("data/precious").exists());
 }
+
+#[test]
+fn no_test_pins_the_present_as_a_formatter_gives_it() {
+    let project = Project::with_source(
+        "const years = () => new Intl.DateTimeFormat('en', { timeZone: 'UTC', year: 'numeric' });
+        exports.year = () => years().format();
+        exports.part = () => years().formatToParts()[0].value;
+        exports.epoch = () => years().format(0);",
+    );
+    let mut command = project.command(&["generate", "--max-executions=300"]);
+    Ran::of(command.env_remove("TESTWRIGHT_NO_PROBE")).exits(0);
+    assert_has(project.suite(), "'1970'");
+    for call in ["(lib.year(), ", "(lib.part(), "] {
+        assert_lacks(project.suite(), call);
+    }
+}

@@ -156,3 +156,19 @@ fn input_past_a_limit_is_refused_by_name() {
     project.write(format!("{}deep.js", "d/".repeat(70)), "");
     assert_has(project.run(&["explore"]).exits(2).stderr, "is more than 64 folders deep");
 }
+
+#[test]
+fn commonjs_typescript_gets_a_whole_require_when_a_module_imports_it() {
+    let project = Project::empty();
+    project
+        .write("package.json", r#"{"name": "lib", "type": "module", "main": "index.ts"}"#)
+        .write("index.ts", "export { kinds } from './old.cts';")
+        .write(
+            "old.cts",
+            "#!/usr/bin/env node\nexports.kinds = (): string => `${typeof require.cache} ${typeof require.extensions}`;",
+        );
+    let test = "import assert from 'node:assert'; import { kinds } from 'lib';
+        it('has both', () => assert.equal(kinds(), 'object object'));";
+    let results = project.validate(&[test], &[]);
+    assert_eq!(results[0]["verdict"], "passed", "{}", results[0]);
+}

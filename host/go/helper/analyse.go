@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"go/ast"
 	"go/types"
 	"maps"
@@ -238,34 +237,43 @@ func namedOf(t types.Type) *types.Named {
 
 func (t *table) callee(object *types.Func) (c callee, obstacle string) {
 	const unsatisfied = "no type was found that satisfies its constraints"
-	c, signature := callee{Code: object.Name(), Style: "function"}, object.Signature()
+	var receiver types.Type
 	if owner := ownerOf(object); owner != nil {
-		var receiver types.Type = owner
-		if owner.TypeParams().Len() > 0 {
+		if receiver = owner; owner.TypeParams().Len() > 0 {
 			if receiver, _ = t.instantiate(owner, owner.TypeParams()); receiver == nil {
 				return c, unsatisfied
 			}
 		}
-		if _, byPointer := types.Unalias(signature.Recv().Type()).(*types.Pointer); byPointer {
+		if _, byPointer := types.Unalias(object.Signature().Recv().Type()).(*types.Pointer); byPointer {
 			receiver = types.NewPointer(receiver)
 		}
-		c.Style, c.Names, c.Parameters = "method", []string{signature.Recv().Name()}, []int{t.place(receiver)}
-		c.value = fmt.Sprintf("(%s).%s", t.spell(receiver), c.Code)
-		signature = types.NewMethodSet(receiver).Lookup(t.types, object.Name()).Type().(*types.Signature)
-	} else {
-		if signature.TypeParams().Len() > 0 {
-			instance, arguments := t.instantiate(signature, signature.TypeParams())
-			if instance == nil {
-				return c, unsatisfied
-			}
-			var names []string
-			for _, argument := range arguments {
-				names = append(names, t.spell(argument))
-			}
-			c.Code, signature = c.Code+"["+strings.Join(names, ", ")+"]", instance.(*types.Signature)
-		}
-		c.value = c.Code
 	}
+	if c, ok := t.calleeOn(receiver, object); ok {
+		return c, ""
+	}
+	return c, unsatisfied
+}
+
+// calleeOn gives a function, or a method of the receiver, with types for its own type parameters.
+func (t *table) calleeOn(receiver types.Type, object *types.Func) (callee, bool) {
+	c, signature := callee{Code: object.Name(), Style: "function"}, object.Signature()
+	if receiver != nil {
+		c.Style, c.Names, c.Parameters = "method", []string{signature.Recv().Name()}, []int{t.place(receiver)}
+		c.value = "(" + t.spell(receiver) + ")."
+		signature = types.NewMethodSet(receiver).Lookup(t.types, object.Name()).Obj().Type().(*types.Signature)
+	}
+	if signature.TypeParams().Len() > 0 {
+		instance, arguments := t.instantiate(signature, signature.TypeParams())
+		if instance == nil {
+			return c, false
+		}
+		var names []string
+		for _, argument := range arguments {
+			names = append(names, t.spell(argument))
+		}
+		c.Code, signature = c.Code+"["+strings.Join(names, ", ")+"]", instance.(*types.Signature)
+	}
+	c.value += c.Code
 	for i := range signature.Params().Len() {
 		c.Names = append(c.Names, signature.Params().At(i).Name())
 	}
@@ -274,5 +282,5 @@ func (t *table) callee(object *types.Func) (c callee, obstacle string) {
 	}
 	c.Parameters = append(c.Parameters, t.tuple(signature.Params())...)
 	c.Results, c.Variadic = t.tuple(signature.Results()), signature.Variadic()
-	return c, ""
+	return c, true
 }

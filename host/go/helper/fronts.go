@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"go/token"
 	"go/types"
 	"slices"
@@ -37,11 +36,10 @@ func (t *table) openFronts(a *analysis, objects []*types.Func, uses uses) {
 		c := &a.Callees[*f.Callee]
 		receiver := t.all[c.Parameters[0]]
 		if at := slices.IndexFunc(fronts, func(one front) bool { return one.offers(method, receiver, uses) }); at >= 0 {
-			f.Exported, c.Parameters[0] = true, t.place(fronts[at].of)
 			// The front may have an instance of a generic type other than ours.
-			signature := types.NewMethodSet(fronts[at].of).Lookup(t.types, c.Code).Type().(*types.Signature)
-			c.Parameters, c.Results = append(c.Parameters[:1], t.tuple(signature.Params())...), t.tuple(signature.Results())
-			c.value = fmt.Sprintf("(%s).%s", t.spell(fronts[at].of), c.Code)
+			if opened, ok := t.calleeOn(fronts[at].of, method); ok {
+				f.Exported, *c = true, opened
+			}
 		}
 	}
 }

@@ -38,12 +38,13 @@ function watchClock({ date, step, hold }, touch, fixed) {
     return (ahead += step);
   }
 
-  function now() {
-    const [given, real] = [fixed?.(), realNow()];
-    if (given) return given;
+  function read() {
+    const real = realNow();
     if (real - held >= hold) held = real;
     return held + lead() + shift;
   }
+
+  const now = () => fixed?.() || read();
 
   /** @param {unknown[]} given */
   function noteZone(given) {
@@ -71,6 +72,9 @@ function watchClock({ date, step, hold }, touch, fixed) {
   });
   wrap(process, 'uptime', (original) => original() + lead() / 1000);
   watchPerformance(lead);
+  // A test's fake `Date` does not reach these two.
+  watchFormatting(read);
+  watchTemporal(read, touch);
   watchLocale(touch);
   return (milliseconds) => void (ahead += milliseconds);
 }
@@ -90,6 +94,49 @@ function watchPerformance(lead) {
       return performance;
     },
   });
+}
+
+/**
+ * A formatter that is given no date formats the present.
+ * @param {() => number} read
+ */
+function watchFormatting(read) {
+  if (!globalThis.Intl) return;
+  const { prototype } = Intl.DateTimeFormat;
+  /** @param {unknown} date */
+  const orNow = (date) => (date === undefined ? read() : date);
+  const { get } = Object.getOwnPropertyDescriptor(prototype, 'format') ?? {};
+  Object.defineProperty(prototype, 'format', {
+    get() {
+      const format = get?.call(this);
+      return (/** @type {unknown} */ date) => format(orNow(date));
+    },
+  });
+  wrap(prototype, 'formatToParts', (original, [date]) => original(orNow(date)));
+}
+
+/**
+ * @param {() => number} read
+ * @param {(source: string) => void} touch
+ */
+function watchTemporal(read, touch) {
+  const Temporal = Reflect.get(globalThis, 'Temporal');
+  if (!Temporal) return;
+  const { Now } = Temporal;
+  wrap(Now, 'timeZoneId', (original) => (touch('zone'), original()));
+  wrap(Now, 'instant', () => Temporal.Instant.fromEpochMilliseconds(Math.floor(read())));
+  const zoned = (zone = Now.timeZoneId()) => Now.instant().toZonedDateTimeISO(zone);
+  wrap(Now, 'zonedDateTimeISO', (_, [zone]) => zoned(zone));
+  for (const part of ['DateTime', 'Date', 'Time']) {
+    wrap(Now, `plain${part}ISO`, (_, [zone]) => zoned(zone)[`toPlain${part}`]());
+  }
+  for (const name of Object.getOwnPropertyNames(Temporal).filter((one) => one !== 'Now')) {
+    wrap(Temporal[name].prototype, 'toLocaleString', (original, given) => {
+      if (given[0] === undefined) touch('locale');
+      if (name === 'Instant') touch('zone');
+      return original(...given);
+    });
+  }
 }
 
 /** @param {(source: string) => void} touch */

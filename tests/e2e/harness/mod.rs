@@ -37,6 +37,8 @@ pub fn cache() -> PathBuf {
 pub struct Project {
     pub top: TempDir,
     pub root: PathBuf,
+    /// Where the binary and the user's commands look for programs.
+    path: String,
 }
 
 pub struct Ran {
@@ -51,7 +53,7 @@ impl Project {
         let top = tempfile::tempdir().unwrap();
         let root = top.path().canonicalize().unwrap().join("my café");
         fs::create_dir(&root).unwrap();
-        Self { top, root }
+        Self { top, root, path: std::env::var("PATH").unwrap() }
     }
 
     pub fn copy(name: &str) -> Self {
@@ -97,6 +99,12 @@ impl Project {
         self
     }
 
+    /// Has a folder's programs found before the machine's.
+    pub fn with_programs(mut self, folder: &Path) -> Self {
+        self.path = format!("{}:{}", folder.display(), self.path);
+        self
+    }
+
     pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> &Self {
         let path = self.root.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -125,6 +133,7 @@ impl Project {
         command
             .args(arguments)
             .current_dir(&self.root)
+            .env("PATH", &self.path)
             .env("TESTWRIGHT_CACHE_DIR", cache())
             .env("TESTWRIGHT_CONFIG_DIR", self.top.path().join("config"))
             .envs(
@@ -215,11 +224,9 @@ impl Project {
 
     /// Runs a command as the user would, with no sandbox.
     pub fn shell(&self, command: &str) -> Ran {
-        let path = format!(
-            "{}:{}",
-            fixture("runners/node_modules/.bin").display(),
-            std::env::var("PATH").unwrap()
-        );
+        let (own, usual) =
+            (self.root.join("node_modules/.bin"), fixture("runners/node_modules/.bin"));
+        let path = format!("{}:{}:{}", own.display(), usual.display(), self.path);
         let command = command.replace("npx ", "");
         Ran::of(
             Command::new("sh")
