@@ -106,6 +106,24 @@ fn a_node_linked_twice_a_key_that_is_a_pointer_and_a_random_input_raise_no_alarm
 }
 
 #[test]
+fn a_members_bug_is_told_once_with_its_path_from_the_root() {
+    let project = Project::empty();
+    project
+        .write("package.json", r#"{"name": "all", "workspaces": ["text"]}"#)
+        .write("text/package.json", r#"{"name": "text"}"#)
+        .write(
+            "text/index.js",
+            "exports.slug = (text) => {
+              if (text.length === 0) return 'untitled';
+              return text.trim().toLowerCase().replaceAll(' ', '-');
+            };",
+        );
+    let summary = examine(&project, "3000", &[]);
+    assert_eq!(ids(&summary, true), ["slug:idempotence"]);
+    assert_eq!(summary["findings"][0]["location"]["path"], "text/index.js");
+}
+
+#[test]
 fn go_gets_the_same_and_a_fuzz_target() {
     let project = Project::copy("bugs/go");
     let summary = examine(&project, "40000", &[]);

@@ -131,7 +131,7 @@ impl Totals {
             probe,
             mutation,
             unmet_gates,
-            findings,
+            mut findings,
             disagreements,
             plugins,
             mut files,
@@ -148,7 +148,8 @@ impl Totals {
         } = summary;
         let paths = files.iter_mut().chain(&mut reports).chain(&mut unloaded);
         let paths = paths.chain(regressions.iter_mut().map(|one| &mut one.file));
-        paths.for_each(|path| member.locate(path));
+        let places = findings.iter_mut().filter_map(|one| one.location.as_mut());
+        paths.chain(places.map(|at| &mut at.path)).for_each(|path| member.locate(path));
         for check in unchecked.iter_mut().chain(&mut failing_before) {
             check.reason = format!("{}: {}", member.name, check.reason);
         }

@@ -144,9 +144,7 @@ pub fn of_breach<P: Examiner>(
         None if breach.loss == Loss::Misread && special.contains(&Trait::Lookalike) => {
             about(format!("{} kind", property.topic))
         }
-        None if matches!(finding.kind, FindingKind::RoundTrip | FindingKind::Idempotence) => {
-            Cause(property.topic.clone(), special)
-        }
+        None if finding.kind == FindingKind::RoundTrip => Cause(property.topic.clone(), special),
         None => about(property.topic.clone()),
     };
     finding.location = crash.or(finding.location);
