@@ -180,6 +180,7 @@ fn a_test_that_checks_less_is_told() {
             .map(String::from)
             .into()
     );
+    assert_has(&review(&project, &["--no-mutation"], 0)["unchecked"], "the changes to tests");
     let loosened = items(&found["weakened"]).find(|one| one["kind"] == "loosened").unwrap();
     assert_has(&loosened["mutants"][0]["call"], "clamp(-");
 }

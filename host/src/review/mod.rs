@@ -1,4 +1,4 @@
-//! Reviews a change: what it does otherwise, what the tests miss of it, and what it did to them.
+//! Reviews a change: how it alters behaviour, what the tests miss of it, and what it did to them.
 
 mod check;
 mod differences;

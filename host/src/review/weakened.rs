@@ -143,9 +143,13 @@ impl Desk<'_> {
             suspects.extend(Suspects::of(file, old, &new).filter(|_| has_tests));
             now.extend(file.old.clone().map(|old| (old, (file, new))));
         }
-        if self.settings.mutation == Some(false)
-            || suspects.is_empty() && !self.changes.files.iter().any(is_of_runner)
-        {
+        if suspects.is_empty() && !self.changes.files.iter().any(is_of_runner) {
+            return Ok(());
+        } else if self.settings.mutation == Some(false) {
+            self.leave_out(
+                CHECK,
+                "mutants are switched off, and it takes them to see what was lost",
+            );
             return Ok(());
         }
         self.note("Trying mutants on the tests that have changed");
@@ -186,15 +190,16 @@ impl Desk<'_> {
                 None => ("deleted", "was deleted"),
                 Some(_) => ("loosened", "checks less"),
             };
-            let (line, verb) =
-                (own.map(|test| test.lines[0]), if mutants.len() == 1 { "lives" } else { "live" });
+            let line = own.map(|test| test.lines[0]);
             let void = review
                 .weakened
                 .extract_if(.., |one| one.file == name && one.line == line && line.is_some())
                 .next();
             let what = void.map_or(what.to_owned(), |one| format!("now {}", one.message));
-            let message =
-                format!("{what}, and {} that it killed {verb}", count(mutants.len(), "mutant"));
+            let message = format!(
+                "{what}, which leaves alive {} that it used to kill",
+                count(mutants.len(), "mutant")
+            );
             review.weakened.push(Weakened { file: name, line, title, kind, message, mutants });
         }
         Ok(())
