@@ -258,7 +258,7 @@ func Stop(t Reporter) { t.FailNow() }
     for part in [
         "httptest.NewRecorder()",
         "r.Header.Set(",
-        "GET / with no credentials responds with 401",
+        "GET / responds with 401 without Authorization",
         "welcome",
         "new(testing.T)",
         "mockT.Failed()",

@@ -152,9 +152,7 @@ pub fn describe(review: &Review, most: usize) -> String {
     lines.extend(gaps::survivors(&review.survivors, review.has_sought_calls, most));
     if review.survivors.iter().any(|one| one.killer.is_some()) {
         let since = plain(&shell_word(&review.since));
-        lines.push(format!(
-            "\nTo write tests for them: testwright generate --since {since} --model none"
-        ));
+        lines.push(format!("\nTo write tests for them: testwright generate --since {since}"));
     }
     lines.extend(listed(
         &format!("Failing on {since} too:"),

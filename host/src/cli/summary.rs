@@ -140,12 +140,12 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
             shares(probe.reached)
         ));
     }
-    lines.push(format!(
-        "Model: {}, {requests} ({}) and {cached}, in {} s",
-        plain(&model.name),
-        model.usage.spend(),
-        summary.seconds
-    ));
+    lines.push(if model.name == "none" && model.usage.cached == 0 {
+        format!("Done in {} s, with no model", summary.seconds)
+    } else {
+        let (name, spend) = (plain(&model.name), model.usage.spend());
+        format!("Model: {name}, {requests} ({spend}) and {cached}, in {} s", summary.seconds)
+    });
     for plugin in summary.plugins.iter().map(|credit| &credit.standing) {
         lines.extend(
             plugin

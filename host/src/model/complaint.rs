@@ -19,7 +19,8 @@ const TOO_LONG: [&str; 6] = [
 ];
 const NO_ACCESS: [&str; 5] =
     ["api key", "api_key", "credit balance", "insufficient_quota", "usage limit"];
-const NO_MODEL: [&str; 3] = ["model_not_found", "not a valid model", "invalid model"];
+const NO_MODEL: [&str; 4] =
+    ["model_not_found", "not a valid model", "invalid model", "v1/responses"];
 const FILTERED: [&str; 3] = ["content_filter", "content_policy", "was flagged"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,6 +152,7 @@ mod tests {
             (400, said("prompt is too long: 9 tokens > 8 maximum"), Some(TooLong)),
             (400, json!({ "message": "The maximum context length is 8 tokens" }), Some(TooLong)),
             (400, said("a/b is not a valid model ID"), Some(NoModel)),
+            (400, said("This model is only supported in v1/responses"), Some(NoModel)),
             (400, coded("content_filter".into()), Some(Filtered)),
             (400, said("`temperature` is deprecated"), Some(Rejected)),
             (403, said("It requires moderation. Your input was flagged"), Some(Filtered)),

@@ -172,8 +172,12 @@ pub async fn finish(
         let why = "the package's own tests have not met the mutants; `testwright mutate` gives one";
         progress(Event::Warning(format!("there is no mutation score: {why}")));
     }
-    let mutation = analysis.and_then(Analysis::report);
+    let mut mutation = analysis.and_then(Analysis::report);
     let settings = &setup.choices.settings;
+    if let Some(mutation) = mutation.as_mut().filter(|_| !settings.functions.is_empty()) {
+        mutation
+            .lead_with(&trails.iter().filter_map(|one| one.function.location.as_ref()).collect());
+    }
     let Earlier { left_alone: (others, reached_by_others), regressions, .. } = earlier;
     coverage.add(&reached_by_others);
     // A private helper is tested through its callers, a constructor through its methods, and any

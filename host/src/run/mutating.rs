@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use crate::domain::{Coverage, Fate, Mutant, Share};
+use crate::domain::{Coverage, Fate, Lines, Mutant, Share};
 use crate::language::{Language, Scope, Specimen, Witness};
 use crate::mutation::{Fates, Score, analyse, analyse_cases, combine};
 use crate::probe::Killer;
@@ -115,6 +115,12 @@ pub struct Analysis<'a> {
 impl Mutation {
     pub fn sort(&mut self) {
         self.survivors.sort_by_key(|one| (one.killer.is_none(), one.fate != Fate::Survived));
+    }
+
+    /// Puts first the survivors in the functions that the run was about.
+    pub fn lead_with(&mut self, lines: &Lines) {
+        let is_other = |one: &Mutant| !lines.holds(&one.path, one.range[0]);
+        self.survivors.sort_by_key(|one| is_other(&one.mutant));
     }
 
     /// What a gate goes by. For a sample, that is the least that the whole is likely to have.

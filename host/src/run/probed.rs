@@ -195,13 +195,18 @@ impl<P: Examiner> Probing<'_, P> {
             HashSet::<_>::from_iter(chosen.map(|one| corpus.entries[one.entry].trace.function));
         let reason = |function: usize| {
             let (count, obstacle) = tries.get(&function).cloned().unwrap_or_default();
-            match (self.refusals.get(&function).or(obstacle.as_ref()), &self.shortage) {
-(Some(why), _) => format!("no test of it can be kept: {}", brief(why)),
-_ if unchecked.contains(&function) => ran_out("time to check its test", "time-limit"),
-_ if findings.contains_key(&function) => "its calls show a suspected bug".to_owned(),
-(_, Some(shortage)) if count < FAIR_TRIES => shortage.clone(),
-_ => "no sensible call of it was found; an example in its docs would help, or a model".to_owned(),
-}
+            if let Some(why) = self.refusals.get(&function).or(obstacle.as_ref()) {
+                format!("no test of it can be kept: {}", brief(why))
+            } else if unchecked.contains(&function) {
+                ran_out("time to check its test", "time-limit")
+            } else if let Some((_, program, suspicion)) = findings.get(&function) {
+                brief(&format!("{} {}", executor.reproduction(program), suspicion.message))
+            } else if let Some(shortage) = self.shortage.as_ref().filter(|_| count < FAIR_TRIES) {
+                shortage.clone()
+            } else {
+                "no sensible call of it was found; an example in its docs would help, or a model"
+                    .to_owned()
+            }
         };
         (0..executor.functions())
             .rev()
@@ -247,7 +252,7 @@ _ => "no sensible call of it was found; an example in its docs would help, or a 
         for (Choice { entry, .. }, draft) in fresh.into_iter().zip(drafts.unwrap_or_default()) {
             match draft {
                 Some(draft) => printed.push((entry, draft)),
-                None => self.refuse(entry, "it is not steady"),
+                None => self.refuse(entry, "its result changes from run to run"),
             }
         }
         Ok(printed)

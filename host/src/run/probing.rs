@@ -209,7 +209,7 @@ impl<'a, P: Examiner> Probing<'a, P> {
         if !self.hunts || stop.is_cancelled() {
             return;
         }
-        (self.progress)(Event::Note("Hunting mutants".into()));
+        (self.progress)(Event::Note("Looking for tests that kill mutants".into()));
         let (began, effort) =
             (Instant::now(), Effort { patience: PATIENCE[1] * 2, ..self.effort(slice, 1.0, stop) });
         // The package's own tests need the same cores, and what they kill needs no new test.
@@ -244,7 +244,9 @@ impl<'a, P: Examiner> Probing<'a, P> {
                 "{dead} mutants are dead and {alive} alive, after {runs} runs in {:.1?}",
                 self.searched
             )),
-            Err(error) => Event::Warning(format!("the hunt for mutants stopped: {error:#}")),
+            Err(error) => {
+                Event::Warning(format!("the search for tests that kill mutants stopped: {error:#}"))
+            }
         });
     }
 

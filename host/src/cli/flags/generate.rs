@@ -97,7 +97,7 @@ struct Writing {
     #[arg(long, env = "TESTWRIGHT_FRAMEWORK", ignore_case = true, value_parser = frameworks())]
     framework: Option<Framework>,
 
-    /// Neither hunt mutants nor give a mutation score
+    /// Look for no tests that kill mutants, and give no mutation score
     #[arg(long, env = "TESTWRIGHT_NO_MUTATION", value_parser = BoolishValueParser::new())]
     no_mutation: bool,
 
@@ -200,7 +200,7 @@ pub struct Asking {
 
 #[derive(Args)]
 pub struct PluginFlags {
-    /// default, classic, a TOML file, or a shared one
+    /// default, classic, back-and-forth, judged, realistic-faults, short-answers, sliced, a TOML file, or a shared one
     #[arg(long, value_name = "NAME|FILE", env = "TESTWRIGHT_STRATEGY")]
     strategy: Option<Reference>,
 
@@ -244,7 +244,7 @@ struct Budgets {
     #[arg(short, long, value_name = "N", env = "TESTWRIGHT_JOBS")]
     jobs: Option<NonZeroU16>,
 
-    /// How many requests a model server gets at once [default: --jobs if it is given, or else 8]
+    /// How many requests a model server gets at once [default: 1 for Ollama; else --jobs if it is given, or 8]
     #[arg(long, value_name = "N", env = "TESTWRIGHT_CONCURRENCY")]
     concurrency: Option<NonZeroU16>,
 }

@@ -67,10 +67,10 @@ fn without_empty_variables(command: clap::Command) -> clap::Command {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Write tests for a package, into test/generated or beside its Go source
+    /// Write tests for a package, where its own tests are
     #[command(after_help = "\
 Examples:
-  testwright generate                          The probe alone, for up to five minutes
+  testwright generate                          With no model, for up to five minutes
   testwright generate --model local            With the embedded model, a download of 3.4 GB
   testwright generate --time-limit 30m         Go on from there; nothing is asked twice
   testwright generate --function 'Stack.*'     Only some functions
@@ -79,7 +79,7 @@ Examples:
   testwright generate --model anthropic:NAME --price 3,15 --max-cost 2")]
     Generate(Box<Generate>),
 
-    /// Show what a change does otherwise, what the tests miss of it, and which it has weakened
+    /// Show how a change alters behaviour, what the tests miss of it, and which tests it weakens
     #[command(after_help = "\
 It needs no model, and changes nothing in the project. A failing test exits with 1.
 
@@ -90,7 +90,7 @@ Examples:
   testwright review --min-mutation 80 --fail-on weakened --json")]
     Review(Box<Review>),
 
-    /// Say whether some tests pass, whether they are steady, and which mutants they kill
+    /// Say whether some tests pass, whether they are flaky, and which mutants they kill
     #[command(after_help = "\
 Verdicts: passed, skipped, failed, flaky, cannot-fail. Any of the last three exits with 1.
 

@@ -126,11 +126,13 @@ impl Collector for MarkdownSummary {
         }
         let Model { name, requests, cached, cost } = model;
         let cost = cost.map(|dollars| format!(", cost: \\${dollars:.2}")).unwrap_or_default();
-        writeln!(
-            page,
-            "- Model: {} (requests: {requests}, stored answers: {cached}{cost})",
-            escape(&name)
-        )?;
+        if name != "none" || cached > 0 {
+            let name = escape(&name);
+            writeln!(
+                page,
+                "- Model: {name} (requests: {requests}, stored answers: {cached}{cost})"
+            )?;
+        }
 
         let failing = regressions.iter().filter(|one| !one.removed);
         page += &table(
@@ -151,7 +153,9 @@ impl Collector for MarkdownSummary {
         page += &table("| File | Statements | Branches |\n| --- | ---: | ---: |", files);
         let untested = functions.into_iter().filter_map(|one| Some(vec![one.path, one.untested?]));
         page += &table("| Untested function | Why |\n| --- | --- |", untested);
-        let credits = plugins.into_iter().filter(|one| one.kind != "collector").map(|one| {
+        let has_helped = plugins.iter().any(|one| one.sent + one.kept > 0);
+        let credits = plugins.into_iter().filter(|one| has_helped && one.kind != "collector");
+        let credits = credits.map(|one| {
             let tokens = one.input_tokens.saturating_add(one.output_tokens);
             let figures = [
                 one.proposed.into(),

@@ -52,9 +52,11 @@ pub(super) fn differences(text: &str, expected: &[String]) -> Option<Vec<String>
     each.min_by_key(Vec::len)
 }
 
+const COMPLETE: &str = "a complete body";
+
 fn against(text: &str, expected: &[String]) -> Option<String> {
     match differences(text, expected)? {
-        none if none.is_empty() => Some("a complete body".to_owned()),
+        none if none.is_empty() => Some(COMPLETE.to_owned()),
         few => (few.len() <= MOST_SETTINGS).then(|| list(&few)),
     }
 }
@@ -64,13 +66,6 @@ impl Supply<'_> {
     pub fn response_titles(&self, case @ Case { plan, .. }: &Case) -> Option<Vec<String>> {
         let status = &*plan.checks.iter().find(|check| check.is_status())?.want;
         let request = plan.call.parts.iter().find_map(|part| self.request_in_words(part))?;
-        let request = match status {
-            "401" if !request.contains(" with ") => request + " with no credentials",
-            "400" | "403" if !request.contains(" with ") && request.starts_with('P') => {
-                request + " with no body or headers"
-            }
-            _ => request,
-        };
         let (first, _) = plan.call.parts[0].history();
         let is_made = first.callee().is_some() && !self.is_wire(first)
             || self.kinds()[self.base(first.kind)].own;
@@ -88,6 +83,16 @@ impl Supply<'_> {
             _ if !steps.is_empty() => format!(" after {}", self.steps(&steps)),
             Some(why) if self.conditions(plan.call).is_none() => why,
             _ => String::new(),
+        };
+        let is_bare = !request.contains(" with ") && !end.starts_with(" without");
+        let request = match status {
+            "401" if is_bare => request + " with no credentials",
+            "400" | "403" if is_bare && request.starts_with('P') => {
+                request + " with no body or headers"
+            }
+            // It may be complete only for another handler.
+            "400" | "422" => request.replace(COMPLETE, "a JSON body"),
+            _ => request,
         };
         let titles = self.outcomes(case, status).into_iter();
         Some(titles.map(|outcome| format!("{with}{request} {outcome}{end}")).collect())
