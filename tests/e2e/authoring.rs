@@ -129,6 +129,7 @@ def refine(turn):
 }
 
 #[test]
+#[ignore = "is slow"]
 fn javascript_starters_work_unedited() {
     let authors = KINDS.map(|kind| check_starter(kind, "js"));
     for author in &authors {

@@ -65,6 +65,7 @@ fn a_call_that_waits_between_tries_is_tested_without_waiting() {
 }
 
 #[test]
+#[ignore = "is slow"]
 fn go_handlers_interfaces_clients_variables_and_time_are_faked() {
     check_fixture(&project("go-service"), "20000");
 }

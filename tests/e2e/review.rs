@@ -93,6 +93,7 @@ fn each_difference_comes_with_a_call_that_shows_it() {
     );
     project.edit("index.js", "|ftp|", "|");
     project.edit("index.js", "[...items].sort()", "items.sort()");
+    project.edit("index.js", "exports.sorted", "// In place.\nexports.sorted");
     project.edit("index.js", "exports.legacy = () => 1;\n", "");
     project.edit("index.js", "page: 50", "page: 20");
     let found = review(&project, &["--no-mutation", "--fail-on", "differences"], 1);
@@ -101,6 +102,7 @@ fn each_difference_comes_with_a_call_that_shows_it() {
     assert_has(&link["call"], "ftp:");
     assert_eq!((&link["before"], &link["after"]), (&json!("true"), &json!("false")));
     assert_has(&difference(&found, "lib.sorted")["after"], "changes argument 1");
+    assert_eq!(difference(&found, "lib.sorted")["line"], 17);
     difference(&found, "lib.legacy");
     let functions = items(&found["differences"]).map(|one| one["function"].as_str());
     assert_eq!(BTreeSet::from_iter(functions).len(), 5, "{found:#}");
@@ -212,6 +214,7 @@ fn tests_that_never_end_fail_from_a_subfolder_too() {
 fn a_base_that_is_missing_comes_with_its_cure() {
     let project = routes();
     project.shell("git branch -m main && git checkout -qb work").exits(0);
+    assert_has(project.run(&["review", "--since", "master"]).exits(2).stderr, "mean `main`?");
     project.write("README.md", "one").commit();
     project.shell("git clone -q --depth 1 \"file://$PWD\" ../clone").exits(0);
     let mut shallow = project.command(&["review", "../clone", "--since", "origin/main"]);

@@ -50,11 +50,16 @@ fn remedy(top: &Path, reference: &str) -> String {
         true => format!(" origin {}", shell_word(&format!("{branch}:refs/remotes/{reference}"))),
         false => String::new(),
     };
+    let other = if branch == "main" { "master" } else { "main" };
+    let trunk = Some(other).filter(|other| !wanted.is_empty() && exists(top, other));
     match format!("origin/{reference}") {
         _ if is_shallow => format!(
             "this clone is shallow; run `git fetch --unshallow{wanted}`, or give actions/checkout `fetch-depth: 0`"
         ),
         remote if !wanted.is_empty() && exists(top, &remote) => format!("did you mean `{remote}`?"),
+        _ if let ("main" | "master", Some(usual)) = (branch, trunk) => {
+            format!("did you mean `{usual}`?")
+        }
         _ if wanted.is_empty() => {
             "name a branch, tag or commit that shares history with HEAD".into()
         }

@@ -61,7 +61,7 @@ pub fn survivors(all: &[Judged], has_calls: bool, most: usize) -> Vec<String> {
     let [killable, others] = with_calls(all, 2, most < usize::MAX);
     let heading = "No test notices these changes:";
     let other = if has_calls {
-        "No test notices these changes and no call was found that would, so they may change nothing:"
+        "No test notices these changes, and no call was found that would:"
     } else {
         heading
     };

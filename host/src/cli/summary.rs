@@ -71,12 +71,14 @@ fn finding(one: &Finding, root: &Path) -> String {
     Vec::from_iter(lines.iter().flatten().map(|line| plain(line))).join("\n    ")
 }
 
-fn findings(all: &[Finding], root: &Path) -> Vec<String> {
+fn findings(Summary { findings: all, bug_files, .. }: &Summary, root: &Path) -> Vec<String> {
     let (likely, others): (Vec<_>, Vec<_>) = all.iter().partition(|one| one.doubt.is_none());
     let list = |heading, some: &[&Finding]| {
         listed(heading, some.iter().map(|one| finding(one, root)), usize::MAX)
     };
-    let mut lines = list("Suspected bugs, each with a skipped test:", &likely);
+    let mut lines = list("Suspected bugs:", &likely);
+    let files = bug_files.iter().map(|file| plain(&root.join(file).display().to_string()));
+    lines.extend(files.map(|file| format!("Skipped tests that show them: {file}")));
     lines.extend((!likely.is_empty()).then(|| {
         format!("If one is no bug, add its id to `dismissed` in {}.", crate::config::FILE)
     }));
@@ -127,7 +129,13 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
         };
         lines.push(format!("  counted, and never loaded: {}{more}", shown(first)));
     }
-    lines.extend(summary.mutation.iter().map(|mutation| mutate::score(&mutation.score)));
+    if let Some(mutation) = &summary.mutation {
+        lines.push(mutate::score(&mutation.score));
+        let added = mutation.added;
+        lines.extend(
+            (added > 0).then(|| format!("  the package's own tests miss {added} of those")),
+        );
+    }
     let (requests, cached) = (
         count(model.usage.requests as usize, "request"),
         count(model.usage.cached as usize, "stored answer"),
@@ -156,7 +164,7 @@ pub fn describe(summary: &Summary, root: &Path) -> String {
     }
     lines.extend(brief(&summary.reports).iter().map(|report| format!("Report: {}", shown(report))));
 
-    lines.extend(findings(&summary.findings, root));
+    lines.extend(findings(summary, root));
     let is_told = |call: &str| summary.findings.iter().any(|one| one.reproduction == call);
     let others = summary.disagreements.iter().filter(|one| !is_told(&one.disagreement.expression));
     let disagreements =

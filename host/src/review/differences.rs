@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::package::{Desk, Earlier};
 use super::results::Extent;
 use crate::change::{FileChange, Reach, clues, keys, name_in};
-use crate::domain::{Clue, Function};
+use crate::domain::{Clue, Function, Lines};
 use crate::language::Language;
 use crate::probe::{Difference, Effort, Gaps, Lanes, Part, Reviser, Revision, Role, Search};
 use crate::run::{find_calls, uncovered, within};
@@ -204,6 +204,14 @@ impl Desk<'_> {
         }
     }
 
+    /// Moves its place to the first of its hunk's lines that is `code`.
+    fn skip_comments(&self, difference: &mut Difference, code: &Lines) {
+        let Difference { path: Some(path), line: Some(line), .. } = difference else { return };
+        let changed = self.changes.lines(self.language().root());
+        let mut hunk = (*line..).take_while(|one| changed.holds(path, *one));
+        *line = hunk.find(|one| code.holds(path, *one)).unwrap_or(*line);
+    }
+
     fn tell(&self, found: Vec<Difference>) {
         let (minor, others): (Vec<_>, Vec<_>) =
             found.into_iter().partition(|one| one.caveat.is_some());
@@ -328,20 +336,21 @@ impl Desk<'_> {
             0,
             within(Some(FOR_MAKING_SURE.max(self.budget.limit / 4)), &CancellationToken::new()),
         );
-        let (found, is_cut_short) = revision.conclude(search, &making_sure).await?;
+        let (mut found, is_cut_short) = revision.conclude(search, &making_sure).await?;
         if is_cut_short {
             self.leave_out(
                 "the behaviour",
                 "no time was left to make sure of some differences, which are not told",
             );
         }
+        let lines = self.changes.code_lines(language.root());
+        found.iter_mut().for_each(|one| self.skip_comments(one, &lines));
         self.tell(found);
         self.detail("the differences are sure");
 
         // A changed file that no program loads counts too.
         let mut reached = search.executor.coverage(revision.reached.iter().copied());
         reached.add(&language.scope(&reached, &self.machine.progress).await?.files);
-        let lines = self.changes.code_lines(language.root());
         let lines =
             uncovered(&reached, lines.iter().map(|(path, lines)| (&**path, *lines.start()))).0;
         let [calls, reaching] = revision.calls;

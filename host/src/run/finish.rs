@@ -144,7 +144,7 @@ pub async fn finish(
         false => Default::default(),
     };
     let (additions, update) = (Additions { chosen: &chosen, suspects }, setup.update.as_ref());
-    let Written { drafts, changes, mut coverage, dropped, mut unchecked, mut failing } =
+    let Written { drafts, changes, bug_files, mut coverage, dropped, mut unchecked, mut failing } =
         writing::prepare(language, &suite, &mut earlier, &survey, additions, update, progress)
             .await?;
     for Unchecked { check, reason, .. } in &unchecked {
@@ -246,6 +246,7 @@ pub async fn finish(
             .filter(|draft| !draft.tests.is_empty())
             .filter_map(|draft| language.relative(&draft.path))
             .collect(),
+        bug_files,
         reports: Vec::new(),
         untested: ledger.untested(),
         regressions,

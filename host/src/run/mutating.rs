@@ -20,6 +20,9 @@ const MOST_LABS: usize = 8;
 pub struct Mutation {
     #[serde(flatten)]
     pub score: Score,
+    /// How many of those that are caught the package's own tests were seen to miss.
+    #[serde(skip)]
+    pub added: usize,
     pub seconds: f64,
     /// In the order of the source. Those with a call come first, and of either kind those that a test reaches.
     pub survivors: Vec<Judged>,
@@ -258,6 +261,9 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn report(mut self) -> Option<Mutation> {
+        let missed = self.theirs.iter().filter(|(_, (fate, _))| fate.is_alive());
+        let now = missed.filter_map(|(mutant, _)| self.fates.get(mutant));
+        let added = now.filter(|(fate, _)| fate.is_caught()).count();
         self.fates = combine(self.theirs, self.fates);
         let judged = self
             .fates
@@ -268,6 +274,7 @@ impl<'a> Analysis<'a> {
         let of = |fate| all.iter().filter(move |one| one.fate == fate).cloned();
         Some(Mutation {
             score: Score::of(&self.fates)?,
+            added,
             seconds: (self.spent.as_secs_f64() * 10.0).round() / 10.0,
             survivors: of(Fate::Survived).chain(of(Fate::NoCoverage)).collect(),
             all,

@@ -45,6 +45,9 @@ pub struct Summary {
     pub plugins: Vec<Credit>,
     /// Relative to the package, as are the reports.
     pub files: Vec<String>,
+    /// Those with the skipped tests of the findings.
+    #[serde(skip)]
+    pub bug_files: Vec<String>,
     pub reports: Vec<String>,
     pub untested: Vec<Untested>,
     pub regressions: Vec<Regression>,

@@ -26,6 +26,8 @@ pub struct Additions<'a> {
 pub struct Written {
     pub drafts: Vec<Draft>,
     pub changes: Vec<Change>,
+    /// Those with the skipped tests of suspected bugs, relative to the package.
+    pub bug_files: Vec<String>,
     /// Of the drafts.
     pub coverage: Coverage,
     /// By group, why a test that had passed is not among them.
@@ -75,6 +77,9 @@ pub async fn prepare(
             let mut changes = drafts::changes(suite, &drafts, &checked.texts);
             let passed =
                 checked.texts.iter().filter(|(path, _)| suspects.iter().any(|one| one.0 == *path));
+            written
+                .bug_files
+                .extend(passed.clone().filter_map(|(path, _)| language.relative(path)));
             changes.extend(passed.map(|(path, text)| suite.change(path, Some(text.clone()))));
             for (path, why) in &checked.refused {
                 let name = language.relative(path).unwrap_or_default();

@@ -70,7 +70,7 @@ pub enum PluginCommand {
         json: bool,
     },
 
-    /// Save a turn of a package's last run as a fixture
+    /// Save a package's last run as a fixture: its results for a collector, or else one turn
     Record {
         /// The plugin's project
         #[arg(default_value = ".", value_name = "DIR")]

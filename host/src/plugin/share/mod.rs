@@ -175,6 +175,10 @@ impl<'a> Shelf<'a> {
 
 fn read(file: &Path) -> Result<Vec<u8>> {
     let metadata = fs::metadata(file)?;
+    ensure!(
+        !metadata.is_dir(),
+        "it is a folder; name the .wasm file that `plugin build` makes there"
+    );
     ensure!(metadata.is_file(), "it is not a file");
     check_size(metadata.len())?;
     Ok(fs::read(file)?)

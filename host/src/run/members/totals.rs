@@ -47,7 +47,8 @@ pub fn add_mutation(total: &mut Option<Mutation>, member: &Member, mut more: Mut
     let judged = more.survivors.iter_mut().chain(&mut more.all);
     judged.for_each(|one| member.locate(&mut one.mutant.path));
     let Some(total) = total else { return *total = Some(more) };
-    let Mutation { score, seconds, survivors, all } = more;
+    let Mutation { score, added, seconds, survivors, all } = more;
+    total.added += added;
     add_score(&mut total.score, score);
     total.seconds = tenths(total.seconds + seconds);
     total.survivors.extend(survivors);
@@ -135,6 +136,7 @@ impl Totals {
             disagreements,
             plugins,
             mut files,
+            mut bug_files,
             mut reports,
             untested,
             mut regressions,
@@ -146,7 +148,7 @@ impl Totals {
             script_to_add: _,
             seconds: _,
         } = summary;
-        let paths = files.iter_mut().chain(&mut reports).chain(&mut unloaded);
+        let paths = files.iter_mut().chain(&mut bug_files).chain(&mut reports).chain(&mut unloaded);
         let paths = paths.chain(regressions.iter_mut().map(|one| &mut one.file));
         let places = findings.iter_mut().filter_map(|one| one.location.as_mut());
         paths.chain(places.map(|at| &mut at.path)).for_each(|path| member.locate(path));
@@ -180,6 +182,7 @@ impl Totals {
         total.findings.extend(findings);
         total.disagreements.extend(disagreements);
         total.files.extend(files);
+        total.bug_files.extend(bug_files);
         total.reports.extend(reports);
         total.untested.extend(untested);
         total.regressions.extend(regressions);
@@ -223,7 +226,7 @@ mod tests {
         let mutation = |killed, survived, skipped| {
             let mut score = Score::default();
             add_score(&mut score, Score { killed, survived, skipped, ..Score::default() });
-            Mutation { score, seconds: 0.0, survivors: Vec::new(), all: Vec::new() }
+            Mutation { score, added: 0, seconds: 0.0, survivors: Vec::new(), all: Vec::new() }
         };
         let mut scores = Scores::default();
         scores.add(Some(&mutation(100, 0, 0)));

@@ -97,7 +97,11 @@ pub fn page(review: &Review) -> String {
         }),
         section("Changed lines that no test runs", &review.uncovered, uncovered),
         section("Changes that no test would notice", &killable, survivor),
-        section("The same with no call found, which may change nothing", &others, survivor),
+        section(
+            "Changes that no test would notice, and for which no call was found",
+            &others,
+            survivor,
+        ),
         section("Differences that may not matter", &review.minor_differences, difference),
         section(&format!("Failing on {since} too"), &review.failing_before, |one| {
             format!("{} {}\n", place(&one.file, one.line), escape(&one.title))

@@ -16,6 +16,13 @@ fn path_from(folder: &Path, to: &Path) -> String {
 }
 
 impl Package {
+    /// Whether an import may end in `.ts`, as it must where Node strips the types itself.
+    fn allows_real_endings(&self) -> bool {
+        let flags = ["allowImportingTsExtensions", "rewriteRelativeImportExtensions"];
+        let settings = self.read(&self.root.join("tsconfig.json"));
+        settings.is_ok_and(|text| flags.iter().any(|flag| text.contains(flag)))
+    }
+
     /// What a test at `file` imports in place of a candidate's specifier.
     pub(in crate::language::js) fn written_specifier(
         &self,
@@ -44,22 +51,29 @@ impl Package {
         }
         // TypeScript wants the name that the file would have once built. Jest wants none.
         let is_bare = style.framework == Framework::Jest && self.is_esm(&module) != Some(true);
-        let usual = if is_bare && is_typescript(&module) { Ending::None } else { Ending::Built };
+        let usual = match is_typescript(&module) {
+            true if is_bare => Ending::None,
+            true if style.framework == Framework::Node && self.allows_real_endings() => {
+                Ending::Real
+            }
+            _ => Ending::Built,
+        };
         // Node's own `import` guesses no ending.
         let is_strict =
             published && self.is_esm(&module) == Some(true) && theirs.imported.is_empty();
         let (stem, extension) = name.rsplit_once('.')?;
-        let ended = match theirs.ending.filter(|_| !is_strict).unwrap_or(usual) {
-            Ending::None if extension.starts_with(['m', 'c']) && !is_typescript(&module) => {
-                name.clone()
-            }
-            Ending::None if name.contains('/') => module_name(&name).to_owned(),
-            Ending::None => stem.to_owned(),
-            Ending::Built if is_typescript(&module) => {
-                format!("{stem}.{}", extension.replace("ts", "js").replace('x', ""))
-            }
-            Ending::Built | Ending::Real => name.clone(),
-        };
+        let ended =
+            match theirs.ending.filter(|one| !is_strict || *one == Ending::Real).unwrap_or(usual) {
+                Ending::None if extension.starts_with(['m', 'c']) && !is_typescript(&module) => {
+                    name.clone()
+                }
+                Ending::None if name.contains('/') => module_name(&name).to_owned(),
+                Ending::None => stem.to_owned(),
+                Ending::Built if is_typescript(&module) => {
+                    format!("{stem}.{}", extension.replace("ts", "js").replace('x', ""))
+                }
+                Ending::Built | Ending::Real => name.clone(),
+            };
         let aliased = theirs.aliases.iter().filter_map(|(alias, start)| {
             Some(format!("{alias}{}", ended.strip_prefix(start.as_str())?))
         });

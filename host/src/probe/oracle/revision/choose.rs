@@ -135,6 +135,13 @@ impl<P: Reviser> Revision<P> {
         })
     }
 
+    /// The parts to blame. Where some of a key's make a difference with no others, the rest may be harmless.
+    fn suspects<'a>(&'a self, key: &'a Key) -> &'a BTreeSet<usize> {
+        let shown = self.found.iter().filter(|(other, all)| other.is_grave() && !all.is_empty());
+        let within = shown.map(|(other, _)| &other.parts).filter(|one| one.is_subset(&key.parts));
+        within.filter(|one| !one.is_empty()).min_by_key(|one| one.len()).unwrap_or(&key.parts)
+    }
+
     /// Those of the functions that have changed come first, then the plainest.
     fn select(&self, search: &Search<P>) -> Vec<(&Key, &Candidate<P>)> {
         let mut all =
@@ -245,8 +252,9 @@ impl<P: Reviser> Revision<P> {
             self.select(search).into_iter().filter(|(_, one)| sure.contains(&hash(&one.program)))
         {
             let function = search.executor.function(key.function).clone();
+            let suspects = self.suspects(key);
             let lines =
-                key.parts.iter().filter_map(|part| self.marks.parts[*part].sides[1].as_ref());
+                suspects.iter().filter_map(|part| self.marks.parts[*part].sides[1].as_ref());
             let lines = Vec::from_iter(lines.map(|(path, lines)| (path.clone(), *lines.start())));
             let is_inside = |(path, line): &&(String, u32)| {
                 function.location.as_ref().is_some_and(|span| span.holds(path, *line))

@@ -87,6 +87,12 @@ impl<P: Examiner> Evidence<'_, P> {
                 "the types allow such a value more often than authors do",
             ),
             (
+                matches!(kind, Crash | Garbage)
+                    && plainness.has_options
+                    && self.has(Trait::Fraction),
+                "the types allow such a number more often than authors do",
+            ),
+            (
                 self.has(Trait::Vast)
                     && !(kind == Crash && self.neighbour.is_some_and(Neighbour::is_text)),
                 "a number in it is beyond any ordinary use",

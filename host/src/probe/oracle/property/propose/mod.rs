@@ -50,7 +50,11 @@ pub fn propose(question: &Question) -> Vec<Property> {
     let name = &question.subject.name;
     let always = [
         (FindingKind::Crash, Law::Ends, ENDS),
-        (FindingKind::Garbage, Law::MakesSense, "gives a result that makes sense"),
+        (
+            FindingKind::Garbage,
+            Law::MakesSense,
+            "gives no stray undefined, NaN or inherited member",
+        ),
         (FindingKind::Pollution, Law::KeepsPrototypes, "leaves Object.prototype alone"),
     ];
     let always = always.map(|(kind, law, what)| {
