@@ -43,7 +43,9 @@ async function published(name, place = name, version = VERSIONS[name]) {
     for (const entry of fs.readdirSync(root).filter((entry) => OWN_TESTS.test(entry))) {
       fs.rmSync(`${root}/${entry}`, { recursive: true });
     }
-    await run('npm', ['pkg', 'delete', 'devDependencies', 'scripts'], { cwd: root });
+    const manifest = JSON.parse(fs.readFileSync(`${root}/package.json`, 'utf8'));
+    for (const key of ['devDependencies', 'devEngines', 'scripts']) delete manifest[key];
+    fs.writeFileSync(`${root}/package.json`, JSON.stringify(manifest, null, 2));
     await run('npm', ['install', '--ignore-scripts', '--no-audit'], { cwd: root });
     fs.mkdirSync(path.dirname(kept), { recursive: true });
     fs.renameSync(root, kept);
