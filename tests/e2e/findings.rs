@@ -106,6 +106,19 @@ fn a_node_linked_twice_a_key_that_is_a_pointer_and_a_random_input_raise_no_alarm
 }
 
 #[test]
+fn a_slow_template_and_an_invalid_date_are_less_likely_bugs() {
+    let project = Project::with_source(
+        r"/** @param {string} text */
+        exports.template = (text) => text.replace(/\s+$/, '');
+        /** @param {Date} day */
+        exports.stamp = (day) => day.toISOString();",
+    );
+    let summary = examine(&project, "8000", &["--all-findings"]);
+    assert_eq!(ids(&summary, true), [""; 0], "{:#}", summary["findings"]);
+    assert!(ids(&summary, false).contains(&"template:slow"), "{:#}", summary["findings"]);
+}
+
+#[test]
 fn a_members_bug_is_told_once_with_its_path_from_the_root() {
     let project = Project::empty();
     project

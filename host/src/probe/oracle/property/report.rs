@@ -9,7 +9,7 @@ use super::examiner::{Examiner, Hope, Shown};
 use super::file::{Belief, File, Suspect};
 use super::growth::Slow;
 use super::law::{Breach, Claim, Ground, Law, Loss, Relation, Term};
-use super::propose::ENDS;
+use super::propose::{BUILT_IN, ENDS, has_word};
 use super::traits::{Trait, traits_of};
 use super::weigh::Neighbour;
 use crate::domain::text::{clip, count};
@@ -18,6 +18,9 @@ use crate::probe::Search;
 
 /// What the skipped test of a slow call allows it.
 const QUICK: Duration = Duration::from_millis(250);
+
+/// The text that a function with one of these in its name takes is likely to be a template.
+const TEMPLATING: &str = "format template";
 
 /// Worded to follow the reproduction.
 fn message(law: &Law, Breach { loss, got, wanted, .. }: &Breach, shown: &Shown) -> String {
@@ -135,6 +138,8 @@ pub fn of_breach<P: Examiner>(
         _ if finding.kind == FindingKind::Pollution => {
             about(format!("pollution in {:?}", finding.location.as_ref().map(|at| &at.path)))
         }
+        // A writer that only looks like one of the language's differs from it in many ways.
+        None if property.topic.ends_with(BUILT_IN) => about(property.topic.clone()),
         _ if special.contains(&Trait::Inherited) => about("inherited".to_owned()),
         Some(Location { path, line }) => about(format!("{path}:{line}")),
         // One function mostly hands on what another has got wrong.
@@ -156,11 +161,15 @@ pub fn of_slow<P: Examiner>(
     files: &BTreeMap<usize, File<P>>,
     Slow { swelling: one, growth, is_usual }: &Slow<P>,
 ) -> Case<P> {
-    let hope = Hope::Quick(one.leaf, &one.pump, QUICK);
+    let (hope, name) = (Hope::Quick(one.leaf, &one.pump, QUICK), &files[&one.function].name);
+    let doubt = match has_word(name, TEMPLATING) {
+        true => Some("a template is mostly the programmer's own text"),
+        false => is_usual.then_some("so much work may be needed"),
+    };
     let finding = Finding {
-        property: format!("the time of {} grows with its input", files[&one.function].name),
+        property: format!("the time of {name} grows with its input"),
         evidence: "whoever can send such a text can block the process".to_owned(),
-        doubt: is_usual.then(|| "so much work may be needed".to_owned()),
+        doubt: doubt.map(Into::into),
         ..Finding::new(
             executor.function(one.function),
             FindingKind::Slow,

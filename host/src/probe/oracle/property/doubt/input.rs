@@ -52,6 +52,10 @@ impl<P: Examiner> Evidence<'_, P> {
                 self.is_about(["stored", "found"]) && self.leaves.contains(&Leaf::List(0)),
                 "an empty path may name the whole",
             ),
+            (
+                kind == Crash && self.leaves.contains(&Leaf::Date(false)),
+                "the language refuses an invalid date, as the package might",
+            ),
             (breach.got.contains("to primitive"), "the input lacks a method that objects have"),
             (
                 names_a_member

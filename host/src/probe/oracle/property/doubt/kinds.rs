@@ -92,7 +92,14 @@ impl<P: Examiner> Evidence<'_, P> {
                 near.is(Trait::NegativeZero) && self.belief.property.statement.contains("toString"),
                 "the language's own toString drops the sign of a zero",
             ),
-            (is_of_reading && wanted.contains("NaN"), UNKNOWN_KIND),
+            (
+                is_of_reading && ["NaN", "Infinity"].iter().any(|one| wanted.contains(one)),
+                UNKNOWN_KIND,
+            ),
+            (
+                is_of_reading && got.replace(' ', "") == wanted.replace(' ', ""),
+                "the two texts may say the same",
+            ),
             (is_of_reading && self.belief.shown.contains(loss), "an example loses as much"),
             (is_rounded && !near.is(Trait::NegativeZero), "the format may round"),
             (

@@ -13,6 +13,9 @@ const CONTENTS: [(&str, &str); 2] = [
     ("tostring", "trim trimstart trimend"),
 ];
 
+/// Ends the topic of each property that is proposed here.
+pub const BUILT_IN: &str = "built in";
+
 const WRITING: &str = "stringify serialize serialise uneval source literal jsesc";
 
 pub fn propose(question: &Question) -> Vec<Property> {
@@ -20,7 +23,7 @@ pub fn propose(question: &Question) -> Vec<Property> {
     let own = &subject.name;
     let mut add = |kind, law, statement: String| {
         let property = Property::new(kind, law, Ground::Names, statement);
-        found.push(property.about(format!("{own} built in")));
+        found.push(property.about(format!("{own} {BUILT_IN}")));
     };
     let call = |builtin, terms: &[Term]| Term::call(&Callee::Builtin(builtin), terms);
     for (views, _) in CONTENTS.into_iter().filter(|(_, methods)| is_named(own, methods)) {

@@ -19,6 +19,7 @@ use super::law::{Callee, Ground, Law, Property};
 use crate::domain::FindingKind;
 use crate::probe::text::is_among;
 pub use arguments::OUTPUTS;
+pub use builtins::BUILT_IN;
 
 pub const ENDS: &str = "ends with a result or an error of its own";
 
