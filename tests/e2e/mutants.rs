@@ -334,3 +334,16 @@ fn a_pattern_that_is_a_table_gets_no_mutants_and_still_matches() {
         &[],
     );
 }
+
+#[test]
+fn a_run_ends_once_it_has_nothing_left_to_improve() {
+    let project = Project::empty();
+    for name in ["package.json", "index.js", "README.md"] {
+        project.write(name, std::fs::read(fixture("../../examples/tiny-kit").join(name)).unwrap());
+    }
+    let mut command = project.command(&["generate", "--json", "--max-executions", "60000"]);
+    command.env_remove("TESTWRIGHT_NO_PROBE").env_remove("TESTWRIGHT_NO_MUTATION");
+    let summary = Ran::of(&mut command).exits(0).json();
+    assert_eq!(summary["mutation"]["score"], 100.0);
+    assert!(summary["probe"]["executions"].as_u64() < Some(30_000), "{}", summary["probe"]);
+}

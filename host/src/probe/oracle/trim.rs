@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::hunt::encoded;
 use super::{Aim, Choice, Hunt, MutantExecutor};
+use crate::probe::search::hash;
 use crate::probe::{Effort, Grade, Hunter, Rule, Search};
 
 /// How many entries are simplified in one round.
@@ -53,16 +54,18 @@ impl<A: MutantExecutor> Hunt<A> {
         search: &mut Search<P>,
         effort: &Effort,
     ) -> Result<()> {
+        // A program can come back as a new entry, since its cost may rise once it is studied.
         let mut tried = BTreeSet::new();
         while !search.is_spent(effort) {
             let mut extra = self.choose_among(search, false);
-            extra.retain(|one| one.is_extra && !tried.contains(&one.entry));
+            let form = |one: &Choice| hash(&search.corpus.entries[one.entry].program);
+            extra.retain(|one| one.is_extra && !tried.contains(&form(one)));
             extra.sort_by_key(|one| Reverse(search.corpus.entries[one.entry].trace.cost()));
             extra.truncate(AT_ONCE * search.scale());
             if extra.is_empty() {
                 break;
             }
-            tried.extend(extra.iter().map(|one| one.entry));
+            tried.extend(extra.iter().map(form));
             self.simplify_once(search, &extra, effort).await?;
         }
         Ok(())
