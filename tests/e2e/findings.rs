@@ -80,7 +80,7 @@ fn options_twins_and_arguments_show_bugs_whose_tests_fail() {
 }
 
 #[test]
-fn a_node_linked_twice_a_key_that_is_a_pointer_and_a_random_input_raise_no_alarm() {
+fn a_node_linked_twice_a_pointer_key_a_random_input_and_a_reader_raise_no_alarm() {
     let list = Project::with_source(
         "class Node { next = null; }
         class List {
@@ -100,7 +100,11 @@ fn a_node_linked_twice_a_key_that_is_a_pointer_and_a_random_input_raise_no_alarm
          func Any() Shade { return Shade{rand.Float64()} }\n\n\
          func Mix(a, b Shade) Shade { return Shade{(a.Level + b.Level) / 2} }\n",
     );
-    for project in [list, keys, random] {
+    let reader = crate::go::module(
+        "import \"io\"\n\nfunc Take(n int, from io.Reader) string {\n\tif n != 2 {\n\t\treturn \"none\"\n\t}\n\
+         \tall, _ := io.ReadAll(from)\n\treturn string(all)\n}\n",
+    );
+    for project in [list, keys, random, reader] {
         assert_eq!(examine(&project, "8000", &[])["findings"], json!([]));
     }
 }
@@ -116,6 +120,28 @@ fn a_slow_template_and_an_invalid_date_are_less_likely_bugs() {
     let summary = examine(&project, "8000", &["--all-findings"]);
     assert_eq!(ids(&summary, true), [""; 0], "{:#}", summary["findings"]);
     assert!(ids(&summary, false).contains(&"template:slow"), "{:#}", summary["findings"]);
+}
+
+#[test]
+fn an_error_at_several_places_is_one_finding_and_misuse_is_none() {
+    let project = Project::with_source(
+        r"/** @param {string} text */
+        exports.user = (text) => decodeURIComponent(text.split(':')[0]);
+        /** @param {string} text */
+        exports.host = (text) => decodeURIComponent(text.split('@').pop());
+        /** @param {string} text @param {string[]} errors */
+        exports.check = (text, errors) => { if (text.includes('!')) errors.push('loud'); return text.length; };
+        /** @param {{ type: string, left?: any }} node */
+        exports.walk = (node) => { if (node.type === 'Pair') node.left.seen = true; };
+        /** @param {string} template @param {string[]} all */
+        exports.sprintf = (template, ...all) => template.replace(/%s/g, () => all.shift().trim());",
+    );
+    let summary = examine(&project, "20000", &["--all-findings"]);
+    let likely = ids(&summary, true);
+    assert!(matches!(likely[..], ["user:crash" | "host:crash"]), "{:#}", summary["findings"]);
+    for id in ["walk:crash", "sprintf:crash"] {
+        assert!(ids(&summary, false).contains(&id), "{id}: {:#}", summary["findings"]);
+    }
 }
 
 #[test]

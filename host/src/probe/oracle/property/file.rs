@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::examiner::{Checked, Examiner, Leaf, Plainness, Subject};
+use super::examiner::{Checked, Examiner, Leaf, Plainness, Style, Subject};
 use super::law::{Breach, Ground, Law, Loss, Property, Way};
 use super::traits::{Trait, traits, traits_of};
 use crate::domain::FindingKind;
@@ -109,6 +109,7 @@ impl Belief {
 pub struct File<P: Examiner> {
     pub name: String,
     pub doc: String,
+    pub style: Style,
     /// The first is that it ends.
     pub beliefs: Vec<Belief>,
     pub laws: Vec<Law>,
@@ -132,6 +133,7 @@ impl<P: Examiner> File<P> {
         Self {
             name: subject.name.clone(),
             doc: subject.doc.clone(),
+            style: subject.style,
             laws: beliefs.iter().map(|one| one.property.law.clone()).collect(),
             beliefs,
             bases,

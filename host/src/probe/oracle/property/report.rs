@@ -1,11 +1,11 @@
 //! Puts a broken property into words.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::case::{Case, Cause};
-use super::doubt::Evidence;
-use super::examiner::{Examiner, Hope, Shown};
+use super::doubt::{Evidence, OUT_OF_RANGE, TEMPLATE, TEMPLATING};
+use super::examiner::{Examiner, Hope, Leaf, Shown};
 use super::file::{Belief, File, Suspect};
 use super::growth::Slow;
 use super::law::{Breach, Claim, Ground, Law, Loss, Relation, Term};
@@ -18,9 +18,6 @@ use crate::probe::Search;
 
 /// What the skipped test of a slow call allows it.
 const QUICK: Duration = Duration::from_millis(250);
-
-/// The text that a function with one of these in its name takes is likely to be a template.
-const TEMPLATING: &str = "format template";
 
 /// Worded to follow the reproduction.
 fn message(law: &Law, Breach { loss, got, wanted, .. }: &Breach, shown: &Shown) -> String {
@@ -69,6 +66,18 @@ fn place_of_crash<P: Examiner>(executor: &P, breach: &Breach) -> Option<Location
     Some(Location { path, line })
 }
 
+fn symptom(finding: &Finding, Breach { loss, path, got, wanted, .. }: &Breach) -> Option<String> {
+    match (finding.kind, loss) {
+        (_, Loss::Leak | Loss::Refusal) => Some(got.clone()),
+        // The language has few words for many mistakes.
+        (_, Loss::Crash) => Some(format!("{} {got}", finding.id)),
+        (FindingKind::RoundTrip | FindingKind::Idempotence, _) => {
+            Some(format!("{path} {got} {wanted}"))
+        }
+        _ => None,
+    }
+}
+
 impl<P: Examiner> Case<P> {
     fn new(executor: &P, program: &P::Program, hope: Hope, one: Finding, cause: Cause) -> Self {
         let test = executor.skipped_test(program, hope, &one.message, &one.comment());
@@ -96,7 +105,13 @@ pub fn of_suspicion<P: Examiner>(
         FindingKind::Docs => {
             ("gives what its docs show", "the call is one of their examples", None)
         }
-        FindingKind::Type => ("gives its declared type", "the call keeps to the types", None),
+        FindingKind::Type => {
+            let leaves = executor.leaves(program);
+            let is_lookup = message.starts_with("gives undefined")
+                && matches!(leaves[..], [_, .., Leaf::Number(_)]);
+            let doubt = is_lookup.then_some(OUT_OF_RANGE);
+            ("gives its declared type", "the call keeps to the types", doubt)
+        }
         _ if is_plain_hang => (ENDS, "it ends for other input of that kind", None),
         _ => (ENDS, "the call keeps to the types", Some("no input like it is known to work")),
     };
@@ -106,7 +121,7 @@ pub fn of_suspicion<P: Examiner>(
         doubt: doubt.map(Into::into),
         ..Finding::new(function, *kind, executor.reproduction(program), message.clone())
     };
-    let cause = Cause(finding.id.clone(), BTreeSet::new());
+    let cause = Cause::about(finding.id.clone());
     Case::new(executor, program, Hope::Cleared(suspicion), finding, cause)
 }
 
@@ -133,7 +148,7 @@ pub fn of_breach<P: Examiner>(
         )
     };
     let (crash, special) = (place_of_crash(executor, breach), traits_of(executor, program));
-    let about = |what: String| Cause(what, BTreeSet::new());
+    let about = Cause::about;
     let cause = match &crash {
         _ if finding.kind == FindingKind::Pollution => {
             about(format!("pollution in {:?}", finding.location.as_ref().map(|at| &at.path)))
@@ -144,14 +159,19 @@ pub fn of_breach<P: Examiner>(
         Some(Location { path, line }) => about(format!("{path}:{line}")),
         // One function mostly hands on what another has got wrong.
         None if finding.kind == FindingKind::Garbage => about(format!("{:?}", breach.loss)),
-        None if finding.kind == FindingKind::Comparison => Cause(finding.id.clone(), special),
+        None if finding.kind == FindingKind::Comparison => {
+            Cause { special, ..about(finding.id.clone()) }
+        }
         // Many texts read as one other type, and all for one reason.
         None if breach.loss == Loss::Misread && special.contains(&Trait::Lookalike) => {
             about(format!("{} kind", property.topic))
         }
-        None if finding.kind == FindingKind::RoundTrip => Cause(property.topic.clone(), special),
+        None if finding.kind == FindingKind::RoundTrip => {
+            Cause { special, ..about(property.topic.clone()) }
+        }
         None => about(property.topic.clone()),
     };
+    let cause = Cause { symptom: symptom(&finding, breach), ..cause };
     finding.location = crash.or(finding.location);
     Case::new(executor, program, hope, finding, cause)
 }
@@ -163,7 +183,7 @@ pub fn of_slow<P: Examiner>(
 ) -> Case<P> {
     let (hope, name) = (Hope::Quick(one.leaf, &one.pump, QUICK), &files[&one.function].name);
     let doubt = match has_word(name, TEMPLATING) {
-        true => Some("a template is mostly the programmer's own text"),
+        true => Some(TEMPLATE),
         false => is_usual.then_some("so much work may be needed"),
     };
     let finding = Finding {
@@ -177,6 +197,7 @@ pub fn of_slow<P: Examiner>(
             format!("is slow: twice the text takes {growth:.0} times as long"),
         )
     };
-    let cause = Cause("slow".to_owned(), one.pump.sort().chars().map(Trait::Mark).collect());
+    let special = one.pump.sort().chars().map(Trait::Mark).collect();
+    let cause = Cause { special, ..Cause::about("slow".to_owned()) };
     Case::new(executor, &one.program, hope, finding, cause)
 }

@@ -76,7 +76,7 @@ impl<P: Examiner> Examination<P> {
             settled.extend(case.finding.doubt.is_none().then_some(crash));
             // `__proto__` is the better known way to a prototype.
             let is_roundabout = case.finding.reproduction.contains("prototype");
-            cases.push(((case.cause.1.len(), is_roundabout, suspect.plainness.cost), case));
+            cases.push(((case.cause.special.len(), is_roundabout, suspect.plainness.cost), case));
         }
         cases.sort_by_key(|(cost, _)| *cost);
         self.cases.extend(cases.into_iter().map(|(_, case)| case));

@@ -34,7 +34,8 @@ pub struct Neighbour<P: Examiner> {
     pub has_own_branch: bool,
     /// What is special about that leaf, and not about the neighbour's.
     pub special: Vec<Trait>,
-    /// Whether the function gives something for it.
+    /// Whether the function ends with no error for it, and whether it gives something.
+    pub worked: bool,
     pub gave: bool,
     /// For how many edge cases of that leaf the property holds, and for how many it breaks.
     pub held: usize,
@@ -168,7 +169,9 @@ impl<P: Examiner> Scales<'_, P> {
             let near = Vec::from_iter(near.take(if is_dear { 6 } else { 100 }));
             let ran = self.check(&Vec::from_iter(&near)).await?;
             let holding = near.into_iter().zip(ran).filter(|(_, ran)| belief.holds(ran, 0));
-            let Some((near, ran)) = holding.min_by_key(|(_, ran)| !ran.gave) else { continue };
+            let Some((near, ran)) = holding.min_by_key(|(_, ran)| (!ran.gave, !ran.worked)) else {
+                continue;
+            };
 
             let [held, broke] = self.around(&near, place, AROUND[usize::from(is_dear)]).await?;
             let executor = &self.search.executor;
@@ -192,6 +195,7 @@ impl<P: Examiner> Scales<'_, P> {
                 takes_its_like: others.get(1).is_some_and(|one| one.verdict(0).holds()),
                 has_own_branch: hits.any(|hit| !goals.contains(&(hit / 4))),
                 special,
+                worked: ran.worked,
                 gave: ran.gave,
                 held,
                 broke,

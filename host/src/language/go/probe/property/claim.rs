@@ -92,10 +92,17 @@ impl Probe<'_> {
         // With only an error to give, a call counts as true.
         let result =
             |callee: &Callee| callee.results.first().copied().filter(|_| supply.values(callee) > 0);
+        // An argument that is passed for its methods, as a reader is, may well change.
+        let is_for_use = |at: usize, value| {
+            let (kind, is_receiver) =
+                (supply.kind(value), at == 0 && supply.callee(own).style == Style::Method);
+            kind.form == Form::Interface && !kind.open && !is_receiver
+        };
         let (callee, terms) = match term {
             Term::Input(at) | Term::Before(at) => {
                 return Some(of(Part::Input, *at, Some(held(inputs.get(*at)?))));
             }
+            Term::Used(at) if is_for_use(*at, inputs.get(*at)?) => return None,
             Term::Used(at) => return Some(of(Part::Used, *at, Some(held(inputs.get(*at)?)))),
             Term::Result if supply.callee(own).results.is_empty() => return None,
             Term::Result => return Some(of(Part::Result, 0, result(supply.callee(own)))),

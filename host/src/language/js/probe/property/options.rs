@@ -41,6 +41,7 @@ const LOSSY: [&str; 26] = [
 fn is_for_options(parameter: &Parameter) -> bool {
     let name = parameter.name.to_lowercase();
     ["opt", "config", "setting"].iter().any(|word| name.starts_with(word))
+        || ["options", "opts", "config", "settings"].iter().any(|word| name.ends_with(word))
 }
 
 impl Knowledge {

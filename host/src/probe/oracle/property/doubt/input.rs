@@ -34,6 +34,10 @@ impl<P: Examiner> Evidence<'_, P> {
         .any(|words| breach.got.contains(words))
             && !self.has(Trait::Inherited)
             && !self.has(Trait::Exotic);
+        let wants_an_object = ["'in' operator", " of string '", "[object String]"]
+            .iter()
+            .any(|words| breach.got.contains(words));
+        let is_of_kinds = is_of_kinds || wants_an_object;
         let names_a_member = self
             .neighbour
             .is_some_and(|near| near.is(Trait::Inherited) && matches!(near.leaf, Leaf::Text(_)));
@@ -132,6 +136,10 @@ impl<P: Examiner> Evidence<'_, P> {
             "locale",
             "language tag",
             "time zone",
+            "time value",
+            "code point",
+            "string length",
+            "regular expression",
             "count",
             "JSON",
             "URL",

@@ -1,8 +1,8 @@
 //! The doubts that only one kind of property has.
 
-use super::{Doubt, Evidence, UNKNOWN_KIND, first};
+use super::{Doubt, Evidence, OUT_OF_RANGE, UNKNOWN_KIND, first};
 use crate::domain::FindingKind::{RoundTrip, Twins};
-use crate::probe::oracle::property::examiner::{Examiner, Leaf, Purpose};
+use crate::probe::oracle::property::examiner::{Examiner, Leaf, Purpose, Style};
 use crate::probe::oracle::property::law::{Breach, Builtin, Callee, Ground, Law, Loss, Term};
 use crate::probe::oracle::property::propose::{OUTPUTS, has_word};
 use crate::probe::oracle::property::traits::Trait;
@@ -11,11 +11,25 @@ use crate::probe::oracle::property::weigh::Neighbour;
 /// A function with one of these in its name takes a place in a list.
 const INDEXING: &str = "at index get set swap less nth insert remove delete slice range between";
 
+/// Whether it takes a bracket that is never closed.
+fn leaves_open<P: Examiner>(near: &Neighbour<P>) -> bool {
+    let (Leaf::Text(text) | Leaf::Key(text)) = &near.leaf else { return false };
+    [('(', ')'), ('[', ']'), ('{', '}'), ('<', '>')].into_iter().any(|(open, close)| {
+        near.is(Trait::Mark(open)) && text.matches(open).count() > text.matches(close).count()
+    })
+}
+
 impl<P: Examiner> Evidence<'_, P> {
     pub(super) fn of_crash(&self, near: &Neighbour<P>) -> Doubt {
         let lists = self.leaves.iter().filter(|one| matches!(one, Leaf::List(_))).count();
         let has_index = self.leaves.iter().any(|one| matches!(one, Leaf::Integer(_)))
             && (has_word(&self.file.name, INDEXING) || near.is_number() && near.breaks_often(3));
+        // As a path does that leads nowhere.
+        let names_the_part = |leaf: &Leaf| {
+            matches!(leaf, Leaf::Text(text) if text.split(['.', '/']).skip(1).any(|part| {
+                part.len() > 1 && self.breach.got.ends_with(&format!("ing '{part}')"))
+            }))
+        };
         first([
             (
                 lists > 1
@@ -27,10 +41,10 @@ impl<P: Examiner> Evidence<'_, P> {
                 self.has(Trait::Fraction) && has_word(&self.file.name, INDEXING),
                 "the caller has given a fraction for an index",
             ),
-            (
-                has_index && self.breach.got.contains("out of range"),
-                "the caller has given an index that is out of range",
-            ),
+            (has_index && self.breach.got.contains("out of range"), OUT_OF_RANGE),
+            (self.has_fields && !near.gave, "the record may lack a part that its tag calls for"),
+            (near.is(Trait::Inherited) && !near.worked, "input like it is refused"),
+            (self.leaves.iter().any(names_the_part), "the input names a part that is not there"),
         ])
     }
 
@@ -38,6 +52,9 @@ impl<P: Examiner> Evidence<'_, P> {
         let (Breach { loss, got, wanted, .. }, plainness) = (self.breach, self.suspect.plainness);
         // Such a claim is about whatever a lenient reader makes of a text, well-formed or not.
         let is_of_reading = matches!(&self.belief.property.law, Law::Claim(claim) if claim.right.all().contains(&&Term::Result));
+        let has_printer =
+            self.has_term(|one| matches!(one, Term::Call(Callee::Method(_) | Callee::Field(_), _)));
+        let is_checked = self.has_term(|one| matches!(one, Term::Literal(_)));
         let number = |code: &str| code.trim_matches(['"', '\'']).parse::<f64>().ok();
         let numbers = number(got).zip(number(wanted)).filter(|(got, wanted)| got != wanted);
         let is_rounded = match numbers {
@@ -101,6 +118,19 @@ impl<P: Examiner> Evidence<'_, P> {
                 "the two texts may say the same",
             ),
             (is_of_reading && self.belief.shown.contains(loss), "an example loses as much"),
+            (
+                is_of_reading && has_printer && self.leaves.len() > 1,
+                "the reader's other arguments may not suit what is written",
+            ),
+            ((is_of_reading || is_checked) && leaves_open(near), "the text may not be well-formed"),
+            (
+                !self.breach.path.is_empty()
+                    && self.file.style == Style::Method
+                    && near.is_number()
+                    && near.is_any([Trait::Large, Trait::Fraction]),
+                "the format may round",
+            ),
+            (*loss == Loss::Misread && !(plainness.is_vouched && near.is_text()), UNKNOWN_KIND),
             (is_rounded && !near.is(Trait::NegativeZero), "the format may round"),
             (
                 is_of_reading

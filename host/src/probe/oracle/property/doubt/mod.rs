@@ -6,6 +6,7 @@ mod kinds;
 use super::examiner::{Examiner, Leaf, Purpose};
 use super::file::{Belief, File, Suspect};
 use super::law::{Breach, Ground, Law, Loss, Term};
+use super::propose::has_word;
 use super::traits::{Trait, traits};
 use super::weigh::Neighbour;
 use crate::domain::FindingKind::{
@@ -14,6 +15,11 @@ use crate::domain::FindingKind::{
 };
 
 const UNKNOWN_KIND: &str = "nothing says that it takes such input";
+pub const OUT_OF_RANGE: &str = "the caller may have given an index that is out of range";
+pub const TEMPLATE: &str = "a template is mostly the programmer's own text";
+
+/// The text that a function with one of these in its name takes is likely to be a template.
+pub const TEMPLATING: &str = "format template printf sprintf vsprintf";
 
 type Doubt = Option<&'static str>;
 
@@ -25,6 +31,8 @@ pub struct Evidence<'a, P: Examiner> {
     breach: &'a Breach,
     neighbour: Option<&'a Neighbour<P>>,
     leaves: Vec<Leaf>,
+    /// Whether the input has a record whose fields the code knows by name.
+    has_fields: bool,
 }
 
 impl<P: Examiner> Neighbour<P> {
@@ -56,7 +64,8 @@ impl<'a, P: Examiner> Evidence<'a, P> {
     ) -> Self {
         let (belief, leaves) = (&file.beliefs[place], executor.leaves(&suspect.program));
         let (kind, breach) = (belief.property.kind, &suspect.breach);
-        Self { file, belief, kind, suspect, breach, neighbour, leaves }
+        let has_fields = executor.purposes(&suspect.program).contains(&Purpose::Field);
+        Self { file, belief, kind, suspect, breach, neighbour, leaves, has_fields }
     }
 
     fn has(&self, special: Trait) -> bool {
@@ -110,6 +119,13 @@ impl<'a, P: Examiner> Evidence<'a, P> {
             (
                 matches!(kind, Crash | Garbage | Docs) && near.is_odd_number(),
                 "the types allow such a number more often than authors do",
+            ),
+            (
+                matches!(kind, Crash | Garbage)
+                    && has_word(&self.file.name, TEMPLATING)
+                    && self.leaves.first() == Some(&near.leaf)
+                    && traits(&near.leaf).iter().any(|one| matches!(one, Trait::Mark(_))),
+                TEMPLATE,
             ),
             (
                 near.is(Trait::Inherited)

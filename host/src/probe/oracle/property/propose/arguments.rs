@@ -27,7 +27,8 @@ const ADMISSIONS: [&str; 7] =
 
 /// An argument with one of these in its name is there to be filled or used up.
 pub const OUTPUTS: &str = "buf buffer dst dest destination out output target result results acc \
-    accumulator status state ctx context cache memo seen visited stack stream reader writer";
+    accumulator status state ctx context cache memo seen visited stack stream reader writer \
+    errors errs warnings diagnostics issues";
 
 const ORDINALS: [&str; 4] = ["first", "second", "third", "fourth"];
 
@@ -42,7 +43,7 @@ pub fn propose(Question { subject, .. }: &Question) -> Vec<Property> {
         // An object may take over the list that it is made from.
         _ if subject.style == Style::Maker && name.starts_with(char::is_uppercase) => None,
         _ if subject.says(&PROMISES) => Some(Ground::Docs),
-        _ if input == first && has_word(name, "set unset") => None,
+        _ if input == first && has_word(name, "set unset del delete") => None,
         _ if input > 0 && has_word(name, "copy into fill read scan") => None,
         _ if subject.says(&ADMISSIONS) || input == 0 && has_word(name, CHANGING) => None,
         _ => (input >= first || subject.derives).then_some(Ground::Runs),
