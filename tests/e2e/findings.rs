@@ -80,7 +80,7 @@ fn options_twins_and_arguments_show_bugs_whose_tests_fail() {
 }
 
 #[test]
-fn a_node_linked_twice_a_pointer_key_a_random_input_and_a_reader_raise_no_alarm() {
+fn misuse_random_input_and_functions_that_only_look_like_twins_raise_no_alarm() {
     let list = Project::with_source(
         "class Node { next = null; }
         class List {
@@ -104,7 +104,16 @@ fn a_node_linked_twice_a_pointer_key_a_random_input_and_a_reader_raise_no_alarm(
         "import \"io\"\n\nfunc Take(n int, from io.Reader) string {\n\tif n != 2 {\n\t\treturn \"none\"\n\t}\n\
          \tall, _ := io.ReadAll(from)\n\treturn string(all)\n}\n",
     );
-    for project in [list, keys, random, reader] {
+    let packed = crate::go::module(
+        "type Packed []byte\n\nfunc (p Packed) Rest() int {\n\tif len(p) == 0 || p[0] != '!' {\n\
+         \t\treturn 0\n\t}\n\treturn int(p[1])\n}\n",
+    );
+    let twins = crate::go::module(
+        "import \"strings\"\n\nfunc Load(data []byte, width int) string {\n\tif width == 2 {\n\
+         \t\treturn strings.ReplaceAll(string(data), \"%\", \"%%\")\n\t}\n\treturn string(data)\n}\n\n\
+         func LoadString(text string) string { return text }\n",
+    );
+    for project in [list, keys, random, reader, packed, twins] {
         assert_eq!(examine(&project, "8000", &[])["findings"], json!([]));
     }
 }
@@ -142,6 +151,23 @@ fn an_error_at_several_places_is_one_finding_and_misuse_is_none() {
     for id in ["walk:crash", "sprintf:crash"] {
         assert!(ids(&summary, false).contains(&id), "{id}: {:#}", summary["findings"]);
     }
+}
+
+#[test]
+fn a_result_of_the_wrong_type_that_is_handed_on_is_one_finding() {
+    let project = Project::with_source(
+        "/** @param {string} text @returns {string} */
+        exports.unpack = (text) => (text.startsWith('#') ? text.slice(1) : null);
+        /** @param {string} text @returns {string} */
+        exports.unpackLoud = (text) => exports.unpack(text.toUpperCase());",
+    );
+    project.write(
+        "index.d.ts",
+        "export function unpack(text: string): string;\nexport function unpackLoud(text: string): string;\n",
+    );
+    let summary = examine(&project, "3000", &[]);
+    let kinds = Vec::from_iter(items(&summary["findings"]).map(|one| &one["kind"]));
+    assert_eq!(kinds, ["type"], "{:#}", summary["findings"]);
 }
 
 #[test]

@@ -116,6 +116,10 @@ func (t *hearing) value(of *term) reflect.Value {
 	switch of.Form {
 	case "input":
 		_, anew := (&builder{rest: t.program, isSpare: true}).program()
+		if anew[of.Number].print != t.used[of.Number].print {
+			// An input that is made at random differs from itself, whatever the call did.
+			panic(unbuilt{})
+		}
 		return anew[of.Number].held()
 	case "used":
 		return t.used[of.Number].held()
@@ -202,8 +206,7 @@ func (t *hearing) verdict(claim law) (verdict any) {
 			if claim.Relation == "stays" && t.worksInPlace(left) || isOpaque(right) {
 				verdict = false
 			} else if found := difference(left, right, "", 0); found != nil {
-				// An input that is made at random differs from itself, whatever the call did.
-				verdict = orMoot(found, claim.Right.Form != "input" || difference(t.value(claim.Right), right, "", 0) == nil)
+				verdict = found
 			} else {
 				verdict = true
 			}

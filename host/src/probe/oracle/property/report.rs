@@ -69,8 +69,8 @@ fn place_of_crash<P: Examiner>(executor: &P, breach: &Breach) -> Option<Location
 fn symptom(finding: &Finding, Breach { loss, path, got, wanted, .. }: &Breach) -> Option<String> {
     match (finding.kind, loss) {
         (_, Loss::Leak | Loss::Refusal) => Some(got.clone()),
-        // The language has few words for many mistakes.
-        (_, Loss::Crash) => Some(format!("{} {got}", finding.id)),
+        // The language has few words for many mistakes. Go adds the numbers in brackets.
+        (_, Loss::Crash) => Some(format!("{} {}", finding.id, got.split('[').next()?)),
         (FindingKind::RoundTrip | FindingKind::Idempotence, _) => {
             Some(format!("{path} {got} {wanted}"))
         }
@@ -121,7 +121,10 @@ pub fn of_suspicion<P: Examiner>(
         doubt: doubt.map(Into::into),
         ..Finding::new(function, *kind, executor.reproduction(program), message.clone())
     };
-    let cause = Cause::about(finding.id.clone());
+    // The functions of one file mostly hand a result on.
+    let file = finding.location.as_ref().filter(|_| *kind == FindingKind::Type);
+    let symptom = file.map(|at| format!("{} {message}", at.path));
+    let cause = Cause { symptom, ..Cause::about(finding.id.clone()) };
     Case::new(executor, program, Hope::Cleared(suspicion), finding, cause)
 }
 

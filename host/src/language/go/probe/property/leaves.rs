@@ -19,6 +19,8 @@ impl Supply<'_> {
         let is_sound = |value: &Value| match (&value.shape, self.kind(value)) {
             (Shape::Zero, kind) => kind.form == Form::Slice,
             (Shape::Int(_), kind) => !kind.own || self.members(value.kind) == 0,
+            // Bytes under a name of the package's have a format, which only its own code writes.
+            (Shape::Text(_), kind) => !(kind.own && kind.form == Form::Slice),
             (Shape::Record, kind) => {
                 let is_optional = ["Opt", "Config"].iter().any(|word| kind.label.contains(word));
                 let is_filled = is_optional || !value.parts.iter().any(Value::is_zero);

@@ -138,7 +138,7 @@ impl<P: Examiner> Evidence<'_, P> {
             "time zone",
             "time value",
             "code point",
-            "string length",
+            " length",
             "regular expression",
             "count",
             "JSON",

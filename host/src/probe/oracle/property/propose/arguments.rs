@@ -9,7 +9,7 @@ use crate::probe::oracle::property::law::{Ground, Property, Relation, Term};
 const CHANGING: &str = "set add remove delete del push pop shift unshift splice insert append put \
     sort shuffle swap reverse fill assign extend update apply mutate place into next read write \
     take consume pull drain flush reset clear unmarshal scan register attach ensure select \
-    extract dequeue enqueue poll split cut detach move flip inplace";
+    extract dequeue enqueue poll split cut detach move flip inplace populate inject";
 
 const PROMISES: [&str; 8] = [
     "not mutate",

@@ -34,8 +34,14 @@ pub fn propose(question: &Question) -> Vec<Property> {
     let mut add = |law, statement| {
         found.push(Property::new(FindingKind::Twins, law, Ground::Names, statement));
     };
+    let takes_as_many =
+        |other: &Subject| other.parameters.is_empty() || other.parameters.len() >= subject.inputs;
     for (twin, name) in question.siblings() {
-        if name.len() > own.len() && without(name, MANNERS) == words(own) {
+        let mut those = all.iter().filter(|one| twin == Callee::Function(one.function));
+        if name.len() > own.len()
+            && without(name, MANNERS) == words(own)
+            && those.all(takes_as_many)
+        {
             let law = Term::call(&twin, [Term::Rest(0)]).equals(Term::Result);
             add(law, format!("{name} agrees with {own}"));
         }
@@ -60,10 +66,9 @@ pub fn propose(question: &Question) -> Vec<Property> {
     for other in all.iter().filter(|one| one.function != subject.function) {
         let (name, call) =
             (&other.name, Term::call(&Callee::Function(other.function), [Term::Rest(0)]));
-        let takes_as_many = other.parameters.is_empty() || other.parameters.len() >= subject.inputs;
         if (subject.style, other.style) == (Style::Method, Style::Function)
             && name == own
-            && takes_as_many
+            && takes_as_many(other)
         {
             add(call.equals(Term::Result), format!("the method {own} agrees with the function"));
         } else if validates(subject, other) {
