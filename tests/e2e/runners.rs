@@ -213,3 +213,20 @@ fn the_suite_passes_eslint_and_the_package_s_tsc() {
         assert_eq!(checked.code, 0, "{}{}", checked.stdout, project.suite());
     }
 }
+
+#[test]
+fn imports_get_their_endings_where_vitest_is_not_installed() {
+    let project = Project::empty();
+    let manifest = json!({ "name": "lib", "type": "module", "main": "src/index.js" });
+    project
+        .write("package.json", manifest.to_string())
+        .write("src/index.js", "export * from './sign.js';\n")
+        .write("src/sign.js", format!("{SOURCE}export {{ sign }};"))
+        .write(
+            "src/sign.test.js",
+            "import { expect, it } from 'vitest';\nimport { sign } from './sign';\n\
+             it('is positive', () => { expect(sign(12345)).toBe(1); });\n",
+        );
+    let summary = project.generate(&server(), &[]).exits(0).json();
+    assert!(summary["tests"]["kept"].as_u64() >= Some(1), "{summary:#}");
+}

@@ -58,9 +58,11 @@ impl Package {
             }
             _ => Ending::Built,
         };
-        // Node's own `import` guesses no ending.
-        let is_strict =
-            published && self.is_esm(&module) == Some(true) && theirs.imported.is_empty();
+        // Node's own `import` guesses no ending, and it stands in for a runner that is not installed.
+        let lacks_runner = matches!(style.framework, Framework::Jest | Framework::Vitest)
+            && self.installed(style.framework.name()).is_none();
+        let is_strict = self.is_esm(&module) == Some(true)
+            && (published && theirs.imported.is_empty() || lacks_runner && !is_typescript(&module));
         let (stem, extension) = name.rsplit_once('.')?;
         let ended =
             match theirs.ending.filter(|one| !is_strict || *one == Ending::Real).unwrap_or(usual) {
