@@ -163,15 +163,34 @@ async fn measure<P: Examiner>(
         return Ok(None);
     }
     let again = time(search, &[(one, times), (one, times / 2), (one, times / 2)], effort).await?;
-    let took = took.min(again[0]) as f64;
-    let growth = took / again[1].min(again[2]).max(1) as f64;
-    let harmful = match doubles {
-        true => times + 8,
-        false => (times as f64 * (HARMFUL / took).powf(1.0 / growth.log2().min(3.0))) as usize,
-    };
-    let unit = 10_usize.pow(harmful.max(10).ilog10() - 1);
-    let is_slow = growth >= GROWTH && harmful * one.pump.piece.len() <= LONGEST;
-    Ok(is_slow.then_some((harmful.next_multiple_of(unit), growth)))
+    let timing = Timing { times, doubles, whole: took.min(again[0]), half: again[1].min(again[2]) };
+    Ok(timing.harmful(one.pump.piece.len()))
+}
+
+/// The least microseconds that so many repeats took, and that half as many did.
+struct Timing {
+    times: usize,
+    doubles: bool,
+    whole: u64,
+    half: u64,
+}
+
+impl Timing {
+    /// The repeats to report for a piece of this length, and the growth. None if it is not slow.
+    fn harmful(&self, length: usize) -> Option<(usize, f64)> {
+        let growth = self.whole as f64 / self.half.max(1) as f64;
+        // What was slow only once was held up by something else, such as a compiler.
+        if self.whole < MEASURABLE / 2 || growth < GROWTH {
+            return None;
+        }
+        let factor = (HARMFUL / self.whole as f64).powf(1.0 / growth.log2().min(3.0));
+        let times = match self.doubles {
+            true => self.times + 8,
+            false => (self.times as f64 * factor) as usize,
+        };
+        let unit = 10_usize.pow(times.max(10).ilog10() - 1);
+        (times * length <= LONGEST).then_some((times.next_multiple_of(unit), growth))
+    }
 }
 
 pub async fn find_slow<P: Examiner>(
@@ -232,4 +251,20 @@ pub async fn find_slow<P: Examiner>(
         }
     }
     Ok(found)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_time_that_is_long_and_grows_is_harmful() {
+        let harmful = |whole, half| Timing { times: 300, doubles: false, whole, half }.harmful(1);
+        assert_eq!(harmful(60_000, 15_000), Some((1500, 4.0)));
+        for (whole, half) in
+            [(60_000, 59_999), (60_000, 30_000), (60_000, u64::MAX), (20, 2), (0, 0)]
+        {
+            assert_eq!(harmful(whole, half), None, "{whole} after {half}");
+        }
+    }
 }
