@@ -11,6 +11,11 @@ use crate::probe::oracle::property::traits::Trait;
 use crate::probe::oracle::property::weigh::Neighbour;
 
 impl<P: Examiner> Evidence<'_, P> {
+    /// Whether the result or the error has one of these phrases.
+    fn says(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.breach.got.contains(phrase))
+    }
+
     pub(super) fn of_input(&self) -> Doubt {
         let (Suspect { plainness, breach, .. }, kind) = (self.suspect, self.kind);
         let is_from = |leaf: &Leaf, least: f64| match *leaf {
@@ -22,22 +27,16 @@ impl<P: Examiner> Evidence<'_, P> {
             matches!(leaf, Leaf::Text(text) | Leaf::Key(text)
                 if ["undefined", "NaN", "[object", "Invalid"].iter().any(|word| text.contains(word)))
         };
-        let is_of_kinds = [
+        let is_of_kinds = self.says(&[
             "is not a function",
             "not iterable",
             "Cannot create property",
             "BigInt",
             "a Symbol",
             "interface conversion",
-        ]
-        .iter()
-        .any(|words| breach.got.contains(words))
-            && !self.has(Trait::Inherited)
-            && !self.has(Trait::Exotic);
-        let wants_an_object = ["'in' operator", " of string '", "[object String]"]
-            .iter()
-            .any(|words| breach.got.contains(words));
-        let is_of_kinds = is_of_kinds || wants_an_object;
+        ]) && !self.has(Trait::Inherited)
+            && !self.has(Trait::Exotic)
+            || self.says(&["'in' operator", " of string '", "[object String]"]);
         let names_a_member = self
             .neighbour
             .is_some_and(|near| near.is(Trait::Inherited) && matches!(near.leaf, Leaf::Text(_)));
@@ -161,8 +160,7 @@ impl<P: Examiner> Evidence<'_, P> {
             ),
             (
                 *loss == Loss::Leak
-                    && (is_refused.iter().any(|word| got.contains(word))
-                        || self.neighbour.is_some_and(|near| !near.gave)),
+                    && (self.says(&is_refused) || self.neighbour.is_some_and(|near| !near.gave)),
                 "the language refuses the input, as the package might",
             ),
         ])
